@@ -1,0 +1,40 @@
+"""One person's memory, shared by all their coding agents on all their machines.
+
+with amem.Memory.open() as memory:
+    memory.notes.add("Use pnpm", kind="decision")
+    hits = memory.recall.search("pnpm")
+"""
+
+from amem.version import VERSION
+
+__version__ = VERSION
+__all__ = ["AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SyncStatus", "__version__"]
+
+# Hooks import this package too, so its names are loaded on first use.
+_MODULES = {
+    "AmemError": "amem.errors",
+    "Brief": "amem.recall.brief",
+    "Hit": "amem.recall.search",
+    "ImportReport": "amem.exchange.model",
+    "Memory": "amem.memory",
+    "Note": "amem.notes.model",
+    "SyncStatus": "amem.sync.model",
+}
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from amem.errors import AmemError
+    from amem.exchange.model import ImportReport
+    from amem.memory import Memory
+    from amem.notes.model import Note
+    from amem.recall.brief import Brief
+    from amem.recall.search import Hit
+    from amem.sync.model import SyncStatus
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'amem' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(_MODULES[name]), name)

@@ -1,0 +1,3 @@
+from amem.entry import main
+
+main()

@@ -1,0 +1,57 @@
+"""Jobs that run detached: `python -m amem.background HOME JOB`. See amem.home.detach."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from amem.errors import AmemError
+from amem.home import detach, files
+from amem.home.layout import Home
+from amem.memory import Memory
+
+# Long enough for a burst of writes to become one sync.
+_GATHER_SECONDS = 0.5
+# A worker waits out a short backoff. After a longer one, the next write or session tries again.
+_LONGEST_WAIT = 10
+
+
+def _sync(memory: Memory) -> None:
+    status = memory.sync.status()
+    if status.remote and status.auto and not memory.sync.backoff():
+        memory.sync.run()
+
+
+def _before_sync(memory: Memory) -> None:
+    wait = memory.sync.backoff()
+    if wait <= _LONGEST_WAIT:
+        time.sleep(wait + _GATHER_SECONDS)
+
+
+def _index(memory: Memory) -> None:
+    memory.recall.refresh(everywhere=True)
+
+
+_JOBS = {"sync": _sync, "index": _index}
+
+
+def work(home: Home, job: str) -> None:
+    flag, lock = detach.wanted_flag(home, job), detach.worker_lock(home, job)
+    while os.path.exists(flag) and lock.acquire():
+        try:
+            with Memory.open(home.root, home.root) as memory:
+                if job == "sync":
+                    _before_sync(memory)
+                files.remove(flag)  # a request from here on asks for another run
+                # A sync records its own failure, for `status` and the brief.
+                with suppress(AmemError):
+                    _JOBS[job](memory)
+        finally:
+            lock.release()
+
+
+if __name__ == "__main__":
+    os.chdir(os.sep)  # so that the user's folder can be unmounted or deleted
+    if hasattr(os, "nice"):
+        os.nice(10)
+    work(Home(sys.argv[1]), sys.argv[2])

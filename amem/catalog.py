@@ -1,0 +1,14 @@
+"""Every family of rows, and the module that declares and folds it."""
+
+from amem.index.projection import Catalog
+
+# Between releases, raise `revision` when tables or folds change, and every index is rebuilt. A release
+# that changes them raises INDEX_NUMBER too, so that versions installed side by side keep a file each.
+CATALOG = Catalog(
+    {
+        "note": "amem.notes.tables",
+        "purge": "amem.notes.tables",
+        "project": "amem.projects.tables",
+    },
+    revision=1,
+)

@@ -1,0 +1,83 @@
+"""`amem config` and `amem formats`"""
+
+import json
+
+import click
+
+from amem.cli import terminal
+from amem.cli.base import command
+from amem.home.floors import SCOPES
+from amem.memory import Memory
+from amem.privacy.display import printable
+from amem.upkeep.config import FormatsReport, SettingValue
+
+
+def _print_value(setting: SettingValue) -> None:
+    value = setting.value
+    terminal.out(printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)))
+
+
+def _print_settings(settings: list[SettingValue]) -> None:
+    for setting in settings:
+        line = printable(f"{setting.key} = {json.dumps(setting.value, ensure_ascii=False)}")
+        terminal.out(line.ljust(32) + terminal.styled(f"  # {setting.about}", dim=True))
+
+
+def _print_setting(setting: SettingValue) -> None:
+    _print_settings([setting])
+
+
+_SUBCOMMANDS = {"get": "config:get", "set": "config:set_value", "unset": "config:unset", "list": "config:list_all"}
+
+
+@command("config", _print_settings, subcommands=_SUBCOMMANDS)
+def config(memory: Memory) -> list[SettingValue]:
+    """Show and change this machine's settings."""
+    return memory.config.list()
+
+
+@command("list", _print_settings)
+def list_all(memory: Memory) -> list[SettingValue]:
+    """Show every setting."""
+    return memory.config.list()
+
+
+@command("get", _print_value)
+@click.argument("key")
+def get(memory: Memory, key: str) -> SettingValue:
+    """Print one setting."""
+    return memory.config.get(key)
+
+
+@command("set", _print_setting)
+@click.argument("key")
+@click.argument("value")
+def set_value(memory: Memory, key: str, value: str) -> SettingValue:
+    """Change a setting. A list is separated by commas, or written as JSON."""
+    return memory.config.set(key, value)
+
+
+@command("unset", _print_setting)
+@click.argument("key")
+def unset(memory: Memory, key: str) -> SettingValue:
+    """Return a setting to its default."""
+    return memory.config.unset(key)
+
+
+def _print_floors(report: FormatsReport) -> None:
+    floors = {floor.scope: f"{floor.min_reader} since {floor.since}" for floor in report.floors}
+    terminal.fields([("amem", report.version), *((scope, floors.get(scope, "no floor")) for scope in SCOPES)])
+
+
+@command("formats", _print_floors, subcommands={"raise": "config:raise_floor"})
+def formats(memory: Memory) -> FormatsReport:
+    """Show the oldest amem that may open this home."""
+    return memory.formats.get()
+
+
+@command("raise", _print_floors, persons_only=True)
+@click.argument("scope", type=click.Choice(SCOPES))
+@click.argument("version")
+def raise_floor(memory: Memory, scope: str, version: str) -> FormatsReport:
+    """Lock out older versions of amem, so that newer rows may be written."""
+    return memory.formats.raise_floor(scope, version)

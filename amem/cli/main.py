@@ -1,0 +1,120 @@
+"""The root command, and the one place where a failure becomes a message and an exit code."""
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from amem.cli import terminal
+from amem.cli.base import Group
+from amem.errors import AmemError
+from amem.version import VERSION
+
+SECTIONS = {
+    "Remember and recall": {
+        "note": "note:note",
+        "search": "recall:search",
+        "list": "recall:list_notes",
+        "show": "recall:show",
+        "brief": "recall:brief",
+    },
+    "Keep it true": {
+        "forget": "curate:forget",
+        "restore": "curate:restore",
+        "resolve": "curate:resolve",
+        "promote": "curate:promote",
+        "decay": "curate:decay",
+    },
+    "Machines and agents": {
+        "sync": "sync:sync",
+        "import": "exchange:import_notes",
+        "export": "exchange:export",
+        "hook": "hook:hook",
+    },
+    "Upkeep": {
+        "status": "upkeep:status",
+        "config": "config:config",
+        "project": "project:project",
+        "formats": "config:formats",
+        "reindex": "upkeep:reindex",
+        "demo": "demo:demo",
+    },
+}
+
+
+class _Root(Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(8), c.get_short_help_str(120)) for name, c in commands.items() if c])
+
+
+root = _Root(
+    "amem",
+    {name: target for section in SECTIONS.values() for name, target in section.items()},
+    help="One memory for all your coding agents, on all your machines.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+click.version_option(VERSION, "--version", message="amem %(version)s")(root)
+
+
+def _speak_utf8(arguments: list[str]) -> list[str]:
+    """Whatever the locale says, pipes carry UTF-8, and so do arguments that are valid as such."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if sys.getfilesystemencoding() == "utf-8":
+        return arguments
+    try:
+        return [os.fsencode(argument).decode() for argument in arguments]
+    except UnicodeError:
+        return arguments
+
+
+def _fail(error: AmemError, *, as_json: bool, exit_code: int = 1) -> NoReturn:
+    if as_json:
+        fields = {"code": error.code, "message": error.message, "hint": error.hint}
+        readable = {name: text.encode(errors="replace").decode() for name, text in fields.items()}
+        terminal.print_json({"error": readable}, err=True)
+    else:
+        terminal.say(f"amem: {error.message} [{error.code}]\n{error.hint}")
+    sys.exit(exit_code)
+
+
+def _usage(error: click.UsageError) -> AmemError:
+    path = error.ctx.command_path if error.ctx else "amem"
+    message, hint = error.format_message(), f"See `{path} --help`."
+    if isinstance(error, click.NoSuchOption):
+        hint += " Put -- before text that starts with a dash."
+    # click repeats what it could not place, and that may be a secret or a whole note.
+    if "unexpected extra argument" in message:
+        message, hint = "There are too many arguments.", f"Put text with spaces in quotes. {hint}"
+    return AmemError("usage", message if len(message) < 200 and "\n" not in message else "Bad arguments.", hint)
+
+
+def run(arguments: list[str]) -> None:
+    arguments = _speak_utf8(arguments)
+    as_json = "--json" in arguments[: arguments.index("--") if "--" in arguments else None]
+    try:
+        sys.exit(root.main(arguments or ["--help"], "amem", standalone_mode=False, windows_expand_args=False))
+    except AmemError as error:
+        _fail(error, as_json=as_json)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.UsageError as error:
+        _fail(_usage(error), as_json=as_json, exit_code=2)
+    except click.ClickException as error:
+        _fail(AmemError("failed", error.format_message(), "Nothing was changed."), as_json=as_json)
+    except click.Abort:
+        _fail(AmemError("interrupted", "Interrupted.", "Whatever was stored before that is safe."), as_json=as_json)
+    except OSError as error:
+        _fail(AmemError("io", f"{error}.", "Check the file or pipe, and the free space."), as_json=as_json)
+    except Exception as error:
+        if os.environ.get("AMEM_DEBUG"):
+            raise
+        hint = "This is a bug in amem. Run the command with AMEM_DEBUG=1 for a traceback to report."
+        _fail(AmemError("internal", f"{type(error).__name__}: {error}", hint), as_json=as_json)

@@ -1,0 +1,61 @@
+"""`amem project [link|unlink]`"""
+
+from dataclasses import dataclass
+
+import click
+
+from amem.cli import terminal
+from amem.cli.base import command
+from amem.memory import Memory
+from amem.privacy.display import count, one_line
+from amem.projects.service import Project
+
+
+@dataclass
+class ProjectReport:
+    project: Project | None
+    # Every project key that has notes, with how many are live.
+    notes: dict[str, int]
+
+
+def project_fields(project: Project | None) -> list[tuple[str, object]]:
+    if not project:
+        return [("project", "none: outside a git repository, notes are shared")]
+    suggestion = "Run `amem project link` if it is the same project, or `amem project unlink` if not."
+    return [
+        ("project", project.key),
+        ("linked", "\n".join(project.linked)),
+        ("origin was", project.previous and f"{project.previous}\n{suggestion}"),
+    ]
+
+
+def _print_project(project: Project) -> None:
+    terminal.fields(project_fields(project))
+
+
+def _print_report(report: ProjectReport) -> None:
+    known = "\n".join(f"{one_line(key)} ({count(number, 'note')})" for key, number in report.notes.items())
+    terminal.fields([*project_fields(report.project), ("all projects", known)])
+
+
+@command("project", _print_report, subcommands={"link": "project:link", "unlink": "project:unlink"})
+def project(memory: Memory) -> ProjectReport:
+    """Show which project this folder belongs to, or link it to another."""
+    return ProjectReport(memory.projects.current(), memory.notes.count_by_project())
+
+
+@command("link", _print_project)
+@click.argument("other", required=False)
+def link(memory: Memory, other: str | None) -> Project:
+    """Make this project and another one, on every machine.
+
+    OTHER is a checkout's folder, a remote URL or a key; by default, this checkout's earlier origin.
+    """
+    return memory.projects.link(other)
+
+
+@command("unlink", _print_project)
+@click.argument("other", required=False)
+def unlink(memory: Memory, other: str | None) -> Project:
+    """Undo a link, or dismiss the suggestion of one."""
+    return memory.projects.unlink(other)

@@ -1,0 +1,107 @@
+"""`amem search|list|show|brief`"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from amem.cli import terminal
+from amem.cli.base import command
+from amem.cli.notelines import print_notes
+from amem.memory import Memory
+from amem.notes.model import KINDS, SCOPES, STATUSES, Note, NoteWithChain
+from amem.privacy.display import one_line, printable
+from amem.recall.brief import Brief
+from amem.recall.search import Hit
+
+F = TypeVar("F", bound=Callable[..., Any])
+_PATH = click.Path(readable=False)
+
+
+def _filters(limit: int) -> Callable[[F], F]:
+    options = [
+        click.option("--kind", multiple=True, type=click.Choice(KINDS), help="Only this kind. Repeatable."),
+        click.option("--scope", type=click.Choice(SCOPES), help="Only this scope."),
+        click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat to require several."),
+        click.option("--path", "paths", multiple=True, type=_PATH, help="Only about this file or folder."),
+        click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
+        click.option("--since", metavar="WHEN", help="A date, or a span such as 12h, 7d or 3mo."),
+        click.option("--all-projects", is_flag=True, help="Not only this project and the shared notes."),
+        click.option("--limit", type=click.IntRange(min=0), default=limit, show_default=True, help="0 for all."),
+    ]
+
+    def decorate(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def _print_found(notes: Sequence[Note]) -> None:
+    print_notes(notes)
+    given = click.get_current_context().params
+    if not notes:
+        terminal.say("No notes found." + ("" if given["all_projects"] else " --all-projects looks further."))
+    elif len(notes) == given["limit"] and "query" not in given:
+        terminal.say(f"These are the newest {len(notes)}. --limit 0 shows all.")
+
+
+@command("search", _print_found)
+@click.argument("query", nargs=-1, required=True)
+@_filters(limit=10)
+def search(memory: Memory, query: tuple[str, ...], **filters: Any) -> list[Hit]:
+    """Find notes with a plain question.
+
+    Any word may match, and nothing is query syntax.
+    """
+    return memory.recall.search(" ".join(query), **filters)
+
+
+@command("list", _print_found)
+@_filters(limit=50)
+def list_notes(memory: Memory, **filters: Any) -> list[Note]:
+    """List this project's notes and the shared ones, newest first."""
+    return memory.notes.list(**filters)
+
+
+def _print_note(note: NoteWithChain) -> None:
+    terminal.fields([
+        ("id", note.id), ("kind", note.kind), ("status", note.status), ("scope", note.scope),
+        ("project", note.project), ("tier", note.tier), ("at", note.at), ("by", one_line(note.by)),
+        ("paths", "\n".join(map(one_line, note.paths))), ("tags", one_line(", ".join(note.tags))),
+        ("ref", one_line(note.ref or "")), ("title", one_line(note.title or "")),
+    ])  # fmt: skip
+    terminal.out(f"\n{printable(note.text).rstrip()}")
+    if len(note.chain) > 1:
+        terminal.out(terminal.styled("\nVersions, oldest first", bold=True))
+        print_notes(note.chain)
+    if note.status == "disputed":
+        terminal.say("\nIt is disputed. Keep one side with `amem resolve ID`, or none with `amem forget ID --chain`.")
+
+
+@command("show", _print_note)
+@click.argument("id")
+def show(memory: Memory, id: str) -> NoteWithChain:
+    """Show a note whole, with its versions.
+
+    Any unique prefix of an id will do. A superseded id leads to the version that replaced it.
+    """
+    note = memory.notes.get(id)
+    if not note.id.startswith(id.lower()):
+        terminal.say(f"{id} leads to this version.")
+    return note
+
+
+def _print_brief(result: Brief) -> None:
+    if result.text:
+        terminal.out(result.text)
+
+
+@command("brief", _print_brief)
+@click.option("--for", "intent", metavar="TEXT", help="What you are about to do.")
+@click.option("--path", "paths", multiple=True, type=_PATH, help="A file at hand. Repeatable.")
+@click.option("--bytes", "size", type=int, help="The budget, in place of the setting brief.bytes.")
+def brief(memory: Memory, intent: str | None, paths: tuple[str, ...], size: int | None) -> Brief:
+    """Print what an agent should know here."""
+    return memory.recall.brief(intent, paths=paths, bytes=size)

@@ -1,0 +1,39 @@
+"""`amem status|reindex`"""
+
+from amem.cli import terminal
+from amem.cli.base import command
+from amem.cli.project import project_fields
+from amem.cli.sync import status_fields
+from amem.memory import Memory
+from amem.privacy.display import count
+from amem.upkeep.service import Status
+
+
+def _print_status(status: Status) -> None:
+    notes = ", ".join(f"{number:,} {name}" for name, number in status.notes.items() if number)
+    disputed, unknown, damaged = status.notes["disputed"], status.unknown_rows, status.damaged_lines
+    terminal.fields([
+        ("home", status.home),
+        *project_fields(status.project),
+        ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
+        ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
+        ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
+        ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
+        *status_fields(status.sync),
+    ])  # fmt: skip
+
+
+@command("status", _print_status)
+def status(memory: Memory) -> Status:
+    """Show what this home holds, and whether anything needs you."""
+    return memory.upkeep.status()
+
+
+def _print_indexed(status: Status) -> None:
+    terminal.out(f"Indexed {count(status.rows, 'row')}.")
+
+
+@command("reindex", _print_indexed)
+def reindex(memory: Memory) -> Status:
+    """Rebuild the index and the prebuilt briefs from the log."""
+    return memory.upkeep.reindex()

@@ -1,0 +1,51 @@
+"""Every expected failure carries a stable code, its cause and the next step."""
+
+
+class AmemError(Exception):
+    """The root of amem's errors. Programs branch on `code`; `message` and `hint` are for people."""
+
+    def __init__(self, code: str, message: str, hint: str) -> None:
+        super().__init__(code, message, hint)
+        self.code = code
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}"
+
+
+class InputError(AmemError):
+    """What was given cannot be used as it is."""
+
+
+class NotFoundError(AmemError):
+    """An id or a name matches nothing, or more than one thing."""
+
+
+class RefusedError(AmemError):
+    """The request is well formed, but a rule forbids it: a floor, the secret screen, authority."""
+
+
+class StorageError(AmemError):
+    """The home cannot be read or written."""
+
+
+class BacklogError(StorageError):
+    """Catching the index up would take longer than the caller has."""
+
+    def __init__(self) -> None:
+        super().__init__("indexing", "The index is being rebuilt.", "It will be ready in a few seconds.")
+
+
+class SyncError(AmemError):
+    """The remote could not be reached, or refused."""
+
+
+def invalid(message: str, hint: str) -> InputError:
+    return InputError("invalid_input", message, hint)
+
+
+def one_of(what: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise invalid(f"{value[:40]!r} is not a {what}.", f"Use one of: {', '.join(choices)}.")
+    return value

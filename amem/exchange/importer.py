@@ -1,0 +1,166 @@
+"""Turning checked lines into notes, without doubling one or bringing back one that was forgotten."""
+
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from amem.errors import AmemError, InputError
+from amem.exchange import lines
+from amem.exchange.lines import Line
+from amem.exchange.model import BadLine, ImportReport
+from amem.home import remotes, times
+from amem.home.actor import AUTOMATIC, PERSON
+from amem.notes import compose, queries, rows, versions
+from amem.notes.model import Stored
+from amem.notes.queries import Where
+from amem.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
+from amem.projects.service import Projects
+from amem.store import Draft, Store
+
+EXPORT_ORIGIN = "amem:"
+# The write lock is let go between batches, so that other writers are not kept waiting.
+_BATCH = 5000
+
+
+class _Item(NamedTuple):
+    payload: NotePayload
+    draft: Draft
+    exported_as: str | None
+    archived: bool
+
+
+class Importer:
+    def __init__(self, store: Store, projects: Projects) -> None:
+        self._store = store
+        self._projects = projects
+        self._report = ImportReport()
+        self._checkout = projects.checkout()
+        self._families: dict[str | None, list[str]] = {}
+        self._origins: Counter[str] = Counter()
+        self._taken: set[tuple[int, str | None]] = set()
+        self._purged_origins: set[str] = set()
+
+    def run(self, given: Iterable[tuple[int, Line | AmemError]], progress: Callable[[float], None]) -> ImportReport:
+        """`progress` is told the share that is done, from 0 to 1."""
+        numbered = list(given)
+        self._origins.update(line.get("origin", "") for _, line in numbered if isinstance(line, dict))
+        for start in range(0, len(numbered), _BATCH):
+            progress(start / len(numbered))
+            items = []
+            for number, line in numbered[start : start + _BATCH]:
+                try:
+                    if isinstance(line, AmemError):
+                        raise line
+                    items.append(self._prepare(line))
+                except AmemError as error:
+                    self._report.errors.append(BadLine(number, error.code, error.message, error.hint))
+            if items:
+                self._write(items)
+        progress(1)
+        return self._report
+
+    def _prepare(self, line: Line) -> _Item:
+        fields: dict[str, Any] = {"kind": "finding", "tier": "long", **line}
+        exported_id, checksum = fields.pop("id", ""), fields.pop("checksum", None)
+        at, by, status = fields.pop("at", None), fields.pop("by", PERSON), fields.pop("status", None)
+        is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
+        is_copy = is_exported and checksum == lines.checksum_of(fields)
+        self._place(fields)
+        payload = compose.payload(fields)
+        if is_copy:
+            payload["copy_of"] = exported_id
+        if not (is_copy and "digest" in payload):
+            payload["digest"] = lines.digest_of(payload)
+        if "origin" not in payload:
+            payload["origin"] = TEXT_ORIGIN + payload["digest"]
+        draft = self._store.draft(
+            rows.NOTE,
+            payload,
+            local=payload["tier"] == "short",
+            at=None if at is None else times.parse_time(at),
+            # A file may say that an agent wrote a note, but an agent's import is never the person's word.
+            by=by[:40] if self._store.actor == PERSON else self._store.actor,
+        )
+        return _Item(payload, draft, exported_id if is_exported else None, status is not None)
+
+    def _place(self, fields: dict[str, Any]) -> None:
+        named = fields.get("project")
+        if fields.setdefault("scope", "project" if named or self._checkout else "shared") == "shared":
+            return
+        if named:
+            is_url = "://" in named or "@" in named.partition("/")[0]
+            fields["project"] = remotes.project_key(named, self._projects.cwd) if is_url else named
+        elif self._checkout:
+            fields["project"] = self._checkout.key
+        else:
+            raise InputError(
+                "no_project",
+                "Its scope is `project`, but it names none and this folder is in no git repository.",
+                "Add `project` to the line, or import from inside the repository.",
+            )
+
+    def _write(self, items: list[_Item]) -> None:
+        store = self._store
+        with store.writing():
+            self._projects.checkout()  # now that the home exists, record which checkout these notes are of
+            db = store.db()
+            self._purged_origins = {
+                origin
+                for (origin,) in db.execute("SELECT origin FROM stubs JOIN note_marks ON target = id WHERE purges")
+            }
+            fresh = [item for item in items if self._admit(db, item)]
+            self._report.skipped += len(items) - len(fresh)
+            ids = store.append(*(item.draft for item in fresh)) if fresh else []
+            self._report.imported += len(ids)
+            archived = [i for i, item in zip(ids, fresh, strict=True) if item.archived and not item.draft.local]
+            if archived:
+                store.append(store.draft(rows.ARCHIVE, MarkPayload(targets=archived), by=AUTOMATIC))
+
+    def _admit(self, db: sqlite3.Connection, item: _Item) -> bool:
+        """Whether the note is new. If it is a new version of one that is here, this links it."""
+        payload, project = item.payload, item.payload.get("project")
+        if project not in self._families:
+            self._families[project] = versions.project_family(db, project)
+        family = self._families[project]
+        key = rows.equality_key(payload)
+        if (key, project) in self._taken or payload["origin"] in self._purged_origins:
+            return False
+        origin = rows.number(payload["origin"])
+        known = db.execute(
+            """SELECT project, 0 FROM notes WHERE origin = ? AND digest = ?
+            UNION ALL SELECT project, 1 FROM notes WHERE key = ?""",
+            (origin, rows.number(payload["digest"]), key),
+        ).fetchall()
+        is_edited_export = item.exported_as and "copy_of" not in payload
+        # An edit of an export may change the title or tags alone, and then it equals what it replaces.
+        if any(where in family and not (by_key and is_edited_export) for where, by_key in known):
+            return False
+        if item.exported_as and self._is_known(db, item.exported_as, purged_only=bool(is_edited_export)):
+            return False
+        if replaced := self._replaced(db, item, Where().also("n.origin = ?", origin).among("+n.project", family)):
+            versions.link(db, payload, replaced)
+            self._report.updated += 1
+        self._taken.add((key, project))
+        return True
+
+    def _is_known(self, db: sqlite3.Connection, row_id: str, *, purged_only: bool) -> bool:
+        purged = db.execute("SELECT 1 FROM note_marks WHERE purges AND target = ?", (row_id,)).fetchone()
+        return bool(purged or (not purged_only and db.execute("SELECT 1 FROM rows WHERE id = ?", (row_id,)).fetchone()))
+
+    def _replaced(self, db: sqlite3.Connection, item: _Item, same_origin: Where) -> list[Stored]:
+        """The standing versions that a changed source supersedes."""
+        payload, now = item.payload, self._store.now()
+        # An origin on several lines is a label for where they came from, and names no one note.
+        if "copy_of" in payload or self._origins[payload["origin"]] != 1:
+            return []
+        earlier = queries.by_ids(db, filter(None, [item.exported_as]), now) or queries.select(db, same_origin, now)
+        heads = {
+            head.id: head for head in (versions.current(db, old.id, now) for old in earlier if old.status != "purged")
+        }
+        standing = [head for head in heads.values() if head.status in versions.CURRENT]
+        if len(standing) != 1 or (item.draft.local and not standing[0].is_local):
+            return []
+        old: Any = standing[0].payload
+        return standing if self._store.floors.reach(rows.NOTE.floor(old)) else []

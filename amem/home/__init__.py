@@ -1,0 +1,1 @@
+"""Paths, settings, floors, and the identity of this machine and of a checkout."""

@@ -1,0 +1,28 @@
+"""Who is acting: the person, or an agent in their shell."""
+
+from collections.abc import Mapping
+
+from amem.errors import RefusedError
+
+PERSON = "person"
+AUTOMATIC = "amem"
+MARKERS = {"CODEX_THREAD_ID": "codex", "GEMINI_CLI": "gemini", "CURSOR_AGENT": "cursor", "CLAUDECODE": "claude"}
+
+
+def from_environment(env: Mapping[str, str], *, at_terminal: bool) -> str:
+    for marker, agent in MARKERS.items():
+        # An IDE's own terminal has CLAUDECODE too, and there the person types.
+        if marker == "CLAUDECODE" and at_terminal and not env.get("CLAUDE_CODE_CHILD_SESSION"):
+            continue
+        if env.get(marker, "0") not in ("", "0"):
+            return agent
+    return PERSON
+
+
+def require_person(actor: str, action: str) -> None:
+    if actor != PERSON:
+        raise RefusedError(
+            "person_required",
+            f"Only the person may {action}, and an agent ({actor}) seems to be running this.",
+            "Run it in a terminal. If the person asked for exactly this, add --as-person.",
+        )

@@ -1,0 +1,163 @@
+"""Private, atomic and (on request) durable files."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import sys
+
+from amem.errors import StorageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+BINARY = getattr(os, "O_BINARY", 0)
+TEMPORARY_SUFFIX = ".tmp"
+
+
+def signature(path: str) -> str:
+    """Changes whenever the file does, and is empty for a missing one. ctime catches a restored mtime."""
+    try:
+        stat = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_ino}"
+
+
+def signed_size(file_signature: str) -> int:
+    return int(file_signature.partition(":")[0] or 0)
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def read(path: str) -> bytes:
+    """The file's bytes; none if it is missing."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+
+
+def read_cache(path: str) -> dict[str, Any]:
+    """A JSON object that can be made again, so a missing or damaged one is simply empty."""
+    try:
+        value = json.loads(read(path))
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def flush(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            # There, fsync alone leaves the bytes in the drive's cache.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError:
+            pass
+    os.fsync(descriptor)
+
+
+def flush_folder(folder: str) -> None:
+    if sys.platform == "win32":
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network mounts cannot
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def make_folder(folder: str, *, durable: bool = False) -> None:
+    if os.path.isdir(folder):
+        return
+    parent = os.path.dirname(folder)
+    if parent != folder:
+        make_folder(parent, durable=durable)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if durable:
+        flush_folder(parent)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600) -> None:
+    """Readers see the old file or the new one, never a part. Only `durable` survives a power cut."""
+    folder = os.path.dirname(path)
+    make_folder(folder, durable=durable)
+    temporary = f"{path}.{os.urandom(4).hex()}{TEMPORARY_SUFFIX}"
+    try:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode)
+        try:
+            write_all(descriptor, data)
+            if durable:
+                flush(descriptor)
+        finally:
+            os.close(descriptor)
+        os.replace(temporary, path)
+    except BaseException:
+        remove(temporary)
+        raise
+    if durable:
+        flush_folder(folder)
+
+
+def write_json(path: str, value: object, *, durable: bool = False) -> None:
+    replace(path, json.dumps(value, indent=2 if durable else None).encode() + b"\n", durable=durable)
+
+
+def touch(path: str) -> None:
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+
+
+def remove_tree(folder: str) -> None:
+    for parent, folders, names in os.walk(folder, topdown=False):
+        for name in names:
+            if sys.platform == "win32":  # git's objects are read-only, which there forbids deleting
+                os.chmod(os.path.join(parent, name), 0o600)
+            remove(os.path.join(parent, name))
+        for name in folders:
+            if os.path.islink(link := os.path.join(parent, name)):
+                remove(link)
+        try:
+            os.rmdir(parent)
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.ENOENT):  # another process is at work here
+                raise
+
+
+def storage_error(error: OSError, root: str) -> StorageError:
+    cause = f"{error.strerror or error} ({error.filename or root})"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return StorageError("disk_full", f"No room to write: {cause}.", "Free some space and try again.")
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return StorageError(
+            "read_only",
+            f"amem may not use its home: {cause}.",
+            f"Allow reading and writing {root} (in an agent's sandbox, add it as a writable folder).",
+        )
+    return StorageError("storage", f"{cause}.", f"Check that {root} is a folder, then run `amem doctor`.")

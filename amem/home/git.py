@@ -1,0 +1,97 @@
+"""Running git with the user's credentials and URL rules, but none of their repository's state."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from typing import IO
+
+from amem.errors import SyncError
+
+# Git exports these to its hooks; inherited, they would point our commands at the user's project.
+_REPOSITORY_VARIABLES = frozenset({
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
+    "GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE", "GIT_TEMPLATE_DIR",
+})  # fmt: skip
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
+
+
+def _environment(env: Mapping[str, str], *, attended: bool) -> dict[str, str]:
+    cleaned = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES}
+    cleaned.update(LC_ALL="C", LANGUAGE="C", GIT_DEFAULT_HASH="sha1", GIT_NO_REPLACE_OBJECTS="1")
+    if not attended:
+        cleaned.update(_NO_PROMPTS)
+        cleaned.pop("SSH_ASKPASS", None)
+        if "VSCODE_GIT_ASKPASS_MAIN" in cleaned:  # this helper opens a dialog; a script of the user's may stay
+            cleaned.pop("GIT_ASKPASS", None)
+    return cleaned
+
+
+def _stop(process: "subprocess.Popen[bytes]", *, attended: bool) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    elif attended:
+        process.terminate()
+    else:
+        try:
+            # Asked first, git removes its lock files, in a remote on this disk too.
+            os.killpg(process.pid, signal.SIGTERM)
+            try:
+                process.wait(0.5)
+            except subprocess.TimeoutExpired:
+                pass
+            os.killpg(process.pid, signal.SIGKILL)
+        except (ProcessLookupError, PermissionError):
+            pass
+    process.wait()
+
+
+def run(
+    arguments: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    cwd: str | None = None,
+    feed: bytes = b"",
+    timeout: float | None = 30,
+    attended: bool = False,
+    output: IO[bytes] | None = None,
+) -> "subprocess.CompletedProcess[bytes]":
+    """Unless `attended`, git has no terminal to prompt on, and at the timeout its children end with it."""
+    try:
+        process = subprocess.Popen(
+            ["git", *arguments],
+            cwd=cwd,
+            env=_environment(env, attended=attended),
+            stdin=subprocess.PIPE,
+            stdout=output or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=not attended,
+            umask=0o077 if cwd is None and sys.platform != "win32" else -1,
+        )
+    except FileNotFoundError as error:
+        raise SyncError("git_missing", "git was not found.", "Install git and put it on PATH.") from error
+    with process:
+        try:
+            stdout, stderr = process.communicate(feed, timeout)
+        except subprocess.TimeoutExpired as error:
+            _stop(process, attended=attended)
+            raise SyncError(
+                "sync_timeout",
+                "git did not finish in time: the remote is not answering, or is waiting for a passphrase.",
+                "Run `amem sync` in a terminal to see which. For a slow line, raise the setting sync.timeout.",
+            ) from error
+        except BaseException:
+            _stop(process, attended=attended)
+            raise
+    return subprocess.CompletedProcess(arguments, process.returncode, stdout or b"", stderr)
+
+
+def ask(root: str, env: Mapping[str, str], *arguments: str) -> str | None:
+    """What git prints in a user's repository, or None where it fails or is missing."""
+    try:
+        result = run(arguments, env, cwd=root)
+    except SyncError:
+        return None
+    return None if result.returncode else result.stdout.decode(errors="replace").strip()

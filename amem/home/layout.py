@@ -1,0 +1,53 @@
+"""Where everything in a home lives. Paths are plain strings because hooks cannot afford pathlib."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+INDEX_NUMBER = 1
+
+
+class Home:
+    def __init__(self, root: str) -> None:
+        self.root = os.path.abspath(os.path.expanduser(root))
+        self.log = self.path("log")
+        self.local = self.path("local")
+        self.formats = self.path("formats.json")
+        self.config = self.path("config.toml")
+        self.machine = self.path("machine.json")
+        self.checkouts = self.path("checkouts")
+        self.index = self.path(f"index-v{INDEX_NUMBER}.db")
+        self.briefs = self.path("briefs")
+        self.sync_git = self.path("sync.git")
+        self.sync_state = self.path("sync-state.json")
+        self.quarantine = self.path("quarantine")
+        # Flags: purged text may still be in the segments and caches; in sync.git or on the remote.
+        self.purge_pending = self.path("purge-pending")
+        self.purge_unsynced = self.path("purge-unsynced")
+
+    @classmethod
+    def locate(cls, env: Mapping[str, str]) -> Home:
+        if env.get("AMEM_HOME"):
+            return cls(env["AMEM_HOME"])
+        # The XDG specification says to ignore a relative path.
+        if os.path.isabs(env.get("XDG_DATA_HOME", "")):
+            return cls(os.path.join(env["XDG_DATA_HOME"], "amem"))
+        if sys.platform == "win32" and env.get("LOCALAPPDATA"):
+            return cls(os.path.join(env["LOCALAPPDATA"], "amem"))
+        return cls(os.path.join(env.get("HOME") or "~", ".local", "share", "amem"))
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.root, *parts)
+
+    def lock(self, name: str) -> str:
+        return self.path("locks", name)
+
+    @property
+    def started(self) -> bool:
+        """Whether anything was ever written here. Until then, reading creates nothing."""
+        return os.path.isdir(self.log) or os.path.isdir(self.local)

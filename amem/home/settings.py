@@ -1,0 +1,138 @@
+"""config.toml: the settings that exist, their types and their defaults."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+from amem.errors import InputError, NotFoundError
+from amem.home import files, textfiles
+
+Value = bool | int | str | list[str]
+T = TypeVar("T", bool, int, str, list[str])
+
+ALL: dict[str, "Setting[Any]"] = {}
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+class Setting(Generic[T]):
+    def __init__(
+        self, key: str, default: T, about: str, expects: str, accepts: Callable[[T], bool] = lambda _: True
+    ) -> None:
+        self.key = key
+        self.default: T = default
+        self.about = about
+        self.expects = expects
+        self.accepts: Callable[[T], bool] = accepts
+        ALL[key] = self
+
+    def read(self, given: object, where: str = "") -> T:
+        """The value that a person meant, typed or quoted, or an error that says what is expected."""
+        value: Any = given
+        if isinstance(given, str) and not isinstance(self.default, str):
+            value = self._from_text(given.strip())
+        elif isinstance(self.default, bool) and given in (0, 1):
+            value = bool(given)
+        well_typed = type(value) is type(self.default) and (
+            not isinstance(value, list) or all(isinstance(item, str) for item in value)
+        )
+        if not (well_typed and self.accepts(value)):
+            raise InputError(
+                "bad_setting",
+                f"{self.key}{where} must be {self.expects}.",
+                f"Run `amem config set {self.key} VALUE`, or `amem config unset {self.key}` for the default.",
+            )
+        checked: T = value
+        return checked
+
+    def _from_text(self, text: str) -> object:
+        if isinstance(self.default, bool):
+            return _TRUTHS.get(text.lower())
+        try:
+            if isinstance(self.default, int):
+                return int(text)
+            if text.startswith("["):
+                return json.loads(text)
+        except (ValueError, RecursionError):
+            return None
+        return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _number(key: str, default: int, about: str, low: int, high: int) -> Setting[int]:
+    return Setting(key, default, about, f"a whole number from {low} to {high}", lambda n: low <= n <= high)
+
+
+BRIEF_BYTES = _number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
+MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; the host name if empty.", "text")
+PRIVACY_DENY: Setting[list[str]] = Setting(
+    "privacy.deny", [], "Words and phrases that are never stored or published.", "a list of words"
+)
+SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")
+SYNC_AUTO = Setting("sync.auto", True, "Sync in the background after writes and at session start.", "true or false")
+SYNC_TIMEOUT = _number("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)
+
+
+def named(key: str) -> Setting[Any]:
+    if key not in ALL:
+        raise NotFoundError("unknown_setting", f"There is no setting {key!r}.", f"Use one of: {', '.join(ALL)}.")
+    return ALL[key]
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
+    flat: dict[str, object] = {}
+    for key, value in table.items():
+        name = prefix + key.strip().lower().replace("-", "_")
+        flat.update(_flatten(value, f"{name}.") if isinstance(value, dict) else {name: value})
+    return flat
+
+
+def _text(path: str) -> str:
+    return textfiles.unix_lines(textfiles.decode(files.read(path), path))
+
+
+def _unreadable(path: str, error: Exception) -> InputError:
+    return InputError("bad_config", f"{path} is not valid TOML: {error}.", "Correct that line, or delete the file.")
+
+
+class Settings:
+    """Values are checked when used, so one bad value stops only what needs it."""
+
+    def __init__(self, given: dict[str, object], path: str) -> None:
+        self.given = given
+        self._path = path
+
+    @classmethod
+    def load(cls, path: str) -> "Settings":
+        text = _text(path)
+        if not text:
+            return cls({}, path)
+        import tomllib
+
+        try:
+            return cls(_flatten(tomllib.loads(text)), path)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise _unreadable(path, error) from error
+
+    def __getitem__(self, setting: Setting[T]) -> T:
+        if setting.key not in self.given:
+            return setting.default
+        return setting.read(self.given[setting.key], f" in {self._path}")
+
+
+def save(path: str, key: str, value: Value | None) -> None:
+    """Set one value, or with None remove it. Comments, other keys and a symlink stay."""
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    section, _, name = key.partition(".")
+    try:
+        document = tomlkit.parse(_text(path))
+        if not isinstance(document.get(section, {}), dict):
+            raise TOMLKitError(f"{section} should be a table, written [{section}]")
+        if value is not None:
+            document.setdefault(section, {})[name] = value
+        else:
+            document.get(section, {}).pop(name, None)
+    except TOMLKitError as error:
+        raise _unreadable(path, error) from error
+    files.replace(os.path.realpath(path), tomlkit.dumps(document).encode(), durable=True)

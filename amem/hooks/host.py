@@ -1,0 +1,83 @@
+"""What a host sends to a hook, and the form in which it takes the answer."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_INPUT_SECONDS = 0.4
+_MAX_INPUT_BYTES = 1 << 20
+
+
+def _chunk(timeout: float) -> bytes:
+    """More input; none at its end, or when the host leaves stdin open and says nothing."""
+    if sys.platform == "win32":  # select() takes only sockets there
+        import threading
+
+        chunks: list[bytes] = []
+        reader = threading.Thread(target=lambda: chunks.append(os.read(0, 1 << 16)), daemon=True)
+        reader.start()
+        reader.join(timeout)
+        return b"".join(chunks)
+    import select
+
+    return os.read(0, 1 << 16) if select.select([0], [], [], timeout)[0] else b""
+
+
+def _read_input() -> dict[str, Any]:
+    deadline = time.monotonic() + _INPUT_SECONDS
+    data = b""
+    try:
+        while not os.isatty(0) and len(data) < _MAX_INPUT_BYTES:
+            chunk = _chunk(max(deadline - time.monotonic(), 0))
+            data += chunk
+            if not chunk or data.rstrip().endswith(b"}"):
+                try:
+                    fields = json.loads(data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "replace"))
+                    return fields if isinstance(fields, dict) else {}
+                except (ValueError, RecursionError):
+                    if not chunk:
+                        break
+    except OSError:
+        pass
+    return {}
+
+
+class Event:
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        self.name = self.text("hook_event_name")
+        # Cursor names its events in camelCase, and runs a user's hooks outside the project.
+        self.is_cursor = "cursor_version" in fields or self.name[:1].islower()
+        roots = fields.get("workspace_roots")
+        root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+        self.cwd = (self.text("cwd") or root or ".").replace("\0", "")
+
+    @classmethod
+    def read(cls) -> Event:
+        return cls(_read_input())
+
+    def text(self, field: str) -> str:
+        value = self.fields.get(field)
+        return value if isinstance(value, str) else ""
+
+    def answer(self, default_name: str, context: str = "", for_person: str = "") -> None:
+        """`context` goes to the model. With nothing to say, nothing is printed."""
+        output: dict[str, Any] = {}
+        if context and self.is_cursor:
+            output["additional_context"] = context
+        elif context:
+            output["hookSpecificOutput"] = {"hookEventName": self.name or default_name, "additionalContext": context}
+        if for_person and not self.is_cursor:
+            output["systemMessage"] = for_person
+        if output:
+            # ASCII, so that no console encoding can damage it.
+            data = memoryview(json.dumps(output).encode() + b"\n")
+            while data:
+                data = data[os.write(1, data) :]

@@ -1,0 +1,63 @@
+"""`amem hook session-start`: the brief, from the sidecars when they are current."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from amem.errors import BacklogError
+from amem.home import checkouts, files
+from amem.home.layout import Home
+from amem.home.repository import Repository
+from amem.log import listing
+from amem.recall import frame, sidecars
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from amem.hooks.host import Event
+    from amem.recall.sidecars import SessionStart
+
+_TOLD_REMEMBERED = 500
+
+
+def _prebuilt(home: Home, event: Event) -> SessionStart | None:
+    repository = Repository.find(event.cwd)
+    checkout = checkouts.load(home, repository) if repository else None
+    if repository and not (checkout and checkout.is_current(repository)):
+        return None
+    return sidecars.load(home, checkout, listing.stamp(listing.segments(home)), time.time())
+
+
+def _not_yet_told(home: Home, once: dict[str, str]) -> list[str]:
+    path = home.path("told.json")
+    told = files.read_cache(path) if once else {}
+    fresh = [key for key in once if key not in told]
+    if fresh:
+        try:
+            files.write_json(path, dict.fromkeys([*told, *fresh][-_TOLD_REMEMBERED:], True))
+        except OSError:
+            pass  # better told twice than never
+    return [once[key] for key in fresh]
+
+
+def respond(event: Event) -> tuple[str, str]:
+    """What to tell the model, and what to tell the person."""
+    home = Home.locate(os.environ)
+    if not home.started:
+        return "", ""
+    start = _prebuilt(home, event)
+    if not start:
+        from amem.hooks.cold import with_memory
+
+        try:
+            start = with_memory(home, event, lambda memory: memory.recall.session_start())
+        except BacklogError as error:
+            return frame.framed(f"Notice: {error} `amem brief` then prints this session's brief.\n"), f"amem: {error}"
+    if start.auto_sync:
+        from amem.home import detach
+
+        if detach.auto_sync_allowed(os.environ):
+            detach.request(home, os.environ, "sync")
+    # Cursor has no way to show the person a message, so it must not use up one that is told once.
+    messages = start.messages + ([] if event.is_cursor else _not_yet_told(home, start.once))
+    return start.text, "\n".join(f"amem: {message}" for message in messages)

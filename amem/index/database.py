@@ -1,0 +1,103 @@
+"""An index that is always caught up with the log, whatever state its file is in."""
+
+import os
+import sqlite3
+
+from amem.errors import BacklogError
+from amem.home import files
+from amem.home.layout import Home
+from amem.index import connection, progress
+from amem.index.projection import Catalog
+from amem.log import listing
+
+
+def _inode(path: str) -> str:
+    return files.signature(path).rpartition(":")[2]
+
+
+class Index:
+    def __init__(self, home: Home, catalog: Catalog, max_backlog: int | None = None) -> None:
+        self._home = home
+        self._catalog = catalog
+        self._max_backlog = max_backlog
+        self._file: sqlite3.Connection | None = None
+        self._file_inode = ""
+        # Serves when the file is locked, read-only or on a full disk.
+        self._copy: sqlite3.Connection | None = None
+        self._copy_anew = False
+        self.log_stamp = ""
+
+    def current(self) -> sqlite3.Connection:
+        """A snapshot holding at least the log as it is now, until `release` or the next call."""
+        self.release()
+        listed = listing.segments(self._home)
+        db = self._copy if self._copy and self._backlog(self._copy, listed) is None else self._caught_up(listed)
+        db.execute("BEGIN")
+        self.log_stamp = listing.stamp(dict(db.execute("SELECT name, signature FROM segments")))
+        return db
+
+    def release(self) -> None:
+        for db in (self._file, self._copy):
+            if db and db.in_transaction:
+                db.rollback()
+
+    def close(self) -> None:
+        for db in (self._file, self._copy):
+            if db:
+                db.close()
+        self._file = self._copy = None
+
+    def discard(self) -> None:
+        """Forget the index, so that the next reader builds it from the log."""
+        self.close()
+        self._copy_anew = True
+        try:
+            connection.delete(self._home.index)
+        except OSError:
+            pass  # a read-only home, which is then served from memory
+
+    def _backlog(self, db: sqlite3.Connection, listed: dict[str, str]) -> int | None:
+        return progress.backlog(db, self._catalog.layout, listed)
+
+    def _caught_up(self, listed: dict[str, str]) -> sqlite3.Connection:
+        for _ in range(2 if self._home.started else 0):
+            try:
+                return self._update(self._open_file(), listed, path=self._home.index)
+            except sqlite3.Error as error:
+                if not connection.is_damage(error):
+                    break
+                self.discard()
+            except OSError:
+                break
+        if not self._copy:
+            self._copy = connection.in_memory() if self._copy_anew else connection.private_copy(self._home.index)
+        return self._update(self._copy, listed)
+
+    def _open_file(self) -> sqlite3.Connection:
+        path = self._home.index
+        if self._file and _inode(path) != self._file_inode:  # deleted or replaced under a long-lived reader
+            self._file.close()
+            self._file = None
+        if not self._file:
+            if not os.path.exists(path):
+                connection.delete(path)
+                files.touch(path)  # SQLite would make it readable by all
+            self._file_inode = _inode(path)
+            self._file = connection.connect(path, "mode=rw")
+        return self._file
+
+    def _update(self, db: sqlite3.Connection, listed: dict[str, str], path: str = "") -> sqlite3.Connection:
+        backlog = self._backlog(db, listed)
+        if backlog is None:
+            return db
+        limit = self._max_backlog
+        if limit is not None and backlog > limit:
+            raise BacklogError
+        from amem.index.catchup import catch_up  # with orjson and hashlib, which most reads never need
+
+        if path:
+            connection.prepare_for_writing(db, path)
+        small_log = limit is None or sum(map(files.signed_size, listed.values())) <= limit
+        if not catch_up(db, self._home, self._catalog, may_rebuild=small_log):
+            raise BacklogError
+        return db

@@ -1,0 +1,47 @@
+"""How a capability says which rows it folds, and into which tables."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from amem.log.rows import Row
+    from amem.log.rowtypes import RowType
+
+    # A row that is understood: its `seq` in the table `rows`, the row, and its `at` in Unix seconds.
+    Entry = tuple[int, Row, int]
+
+
+class Projection(NamedTuple):
+    types: Sequence[RowType[Any]]
+    tables: Sequence[str]
+    # Made after the rows of a rebuild, which is faster than keeping them up row by row.
+    indexes: Sequence[str]
+    insert: Callable[[sqlite3.Connection, list[Entry]], None]
+    # Brings derived state up to date, once every row from this `seq` on is inserted.
+    settle: Callable[[sqlite3.Connection, int], None] | None = None
+    # Is offered the id and payload of every row, of any op, that this version cannot read.
+    adopt: Callable[[sqlite3.Connection, int, str, dict[str, Any]], None] | None = None
+
+
+class Catalog:
+    """The projections, each loaded only when one of its rows turns up."""
+
+    def __init__(self, modules: Mapping[str, str], revision: int) -> None:
+        """`modules` maps an op's first word to the module whose PROJECTION folds it."""
+        self._modules = modules
+        self.layout = f"{revision}:{','.join(sorted(modules))}"
+
+    def all(self) -> list[Projection]:
+        return [import_module(module).PROJECTION for module in dict.fromkeys(self._modules.values())]
+
+    def find(self, op: str) -> tuple[Projection, RowType[Any]] | None:
+        if module := self._modules.get(op.partition(".")[0]):
+            projection: Projection = import_module(module).PROJECTION
+            for row_type in projection.types:
+                if row_type.op == op:
+                    return projection, row_type
+        return None

@@ -1,0 +1,1 @@
+"""Rows on disk: the only data that is not a cache."""

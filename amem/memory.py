@@ -1,0 +1,151 @@
+"""The public API: a home, seen from a working folder."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from amem.catalog import CATALOG
+from amem.home import actor as actors
+from amem.home.layout import Home
+from amem.home.settings import SYNC_AUTO, SYNC_REMOTE
+from amem.projects.service import Projects
+from amem.store import Change, Store
+
+if TYPE_CHECKING:
+    from amem.exchange.service import Exchange
+    from amem.notes.service import Notes
+    from amem.recall.service import Notices, Recall
+    from amem.sync.service import Sync
+    from amem.upkeep.config import Config, Formats
+    from amem.upkeep.service import Upkeep
+
+
+class Memory:
+    """One attribute for each capability, imported on first use.
+
+    It may stay open for long: every call sees what other processes have written. Use one for each thread.
+    """
+
+    def __init__(self, store: Store, cwd: str) -> None:
+        self._store = store
+        self.projects = Projects(store, cwd)
+        store.after_change = self._after_change
+
+    @classmethod
+    def open(
+        cls,
+        home: str | os.PathLike[str] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        *,
+        env: Mapping[str, str] | None = None,
+        clock: Callable[[], float] = time.time,
+        actor: str | None = None,
+        notify: Callable[[str], None] = lambda _: None,
+        max_backlog: int | None = None,
+    ) -> Self:
+        """Opening makes nothing: the first write makes the home.
+
+        `actor` is who rows are attributed to, by default the agent that `env` names or else the person.
+        `notify` is told what a person would want to know about a call that succeeded. With `max_backlog`,
+        a call that would first have to index more bytes than that fails with code `indexing`.
+        """
+        env = os.environ if env is None else env
+        store = Store(
+            Home.locate(env) if home is None else Home(os.fspath(home)),
+            CATALOG,
+            env=env,
+            clock=clock,
+            actor=actor or actors.from_environment(env, at_terminal=False),
+            notify=notify,
+            max_backlog=max_backlog,
+        )
+        store.operate(lambda: None)  # a home above this version is refused at once
+        return cls(store, _working_folder(cwd))
+
+    def close(self) -> None:
+        self._store.index.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def home(self) -> str:
+        return self._store.home.root
+
+    @cached_property
+    def notes(self) -> Notes:
+        from amem.notes.service import Notes
+
+        return Notes(self._store, self.projects)
+
+    @cached_property
+    def recall(self) -> Recall:
+        from amem.recall.service import Recall
+
+        return Recall(self._store, self.projects, self._notices)
+
+    @cached_property
+    def sync(self) -> Sync:
+        from amem.sync.service import Sync
+
+        return Sync(self._store, self.projects.cwd)
+
+    @cached_property
+    def exchange(self) -> Exchange:
+        from amem.exchange.service import Exchange
+
+        return Exchange(self._store, self.projects)
+
+    @cached_property
+    def config(self) -> Config:
+        from amem.upkeep.config import Config
+
+        return Config(self._store)
+
+    @cached_property
+    def formats(self) -> Formats:
+        from amem.upkeep.config import Formats
+
+        return Formats(self._store)
+
+    @cached_property
+    def upkeep(self) -> Upkeep:
+        from amem.upkeep.service import Upkeep
+
+        return Upkeep(self._store, self.projects, self.sync)
+
+    def _notices(self) -> Notices:
+        from amem.recall.service import Notices
+
+        store = self._store
+        if not (url := store.settings[SYNC_REMOTE]):
+            return Notices()
+        from amem.sync import state, waiting
+
+        line, until = waiting.trouble(store.home, state.load(store.home, url), store.now())
+        return Notices([line] if line else [], until)
+
+    def _after_change(self, change: Change) -> None:
+        store = self._store
+        try:
+            self.recall.refresh(everywhere=change.everywhere)
+        finally:
+            if change.synced and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
+                from amem.home import detach
+
+                if detach.auto_sync_allowed(store.env):
+                    detach.request(store.home, store.env, "sync")
+
+
+def _working_folder(cwd: str | os.PathLike[str] | None) -> str:
+    try:
+        return os.path.realpath(os.getcwd() if cwd is None else cwd)
+    except FileNotFoundError:  # the shell is in a folder that was deleted
+        return os.path.abspath(os.sep)

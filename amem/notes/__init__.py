@@ -1,0 +1,1 @@
+"""Notes and preferences: their rows, their fold and their rules."""

@@ -1,0 +1,216 @@
+"""The actions that write rows about notes. Each is one row, checked and written under the write lock."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from amem.errors import RefusedError, invalid
+from amem.home import times
+from amem.home.actor import AUTOMATIC
+from amem.log.rowtypes import RowType
+from amem.notes import chains, compose, queries, rows, versions
+from amem.notes.model import LIVE, SHORT_ID, Note, Stored, labels_of
+from amem.notes.queries import Where
+from amem.notes.rows import MarkPayload, NotePayload, ResolvePayload
+from amem.notes.versions import CURRENT
+from amem.projects.service import Projects
+from amem.store import Store
+
+DECAY_DAYS = 90
+_TARGETS_PER_ROW = 1000
+
+
+def _short(stored: Stored) -> str:
+    return stored.id[:SHORT_ID]
+
+
+def _ineligible(message: str, hint: str) -> RefusedError:
+    return RefusedError("ineligible", message, hint)
+
+
+class Changes:
+    def __init__(self, store: Store, projects: Projects) -> None:
+        self._store = store
+        self._projects = projects
+        self._now = store.now()
+
+    def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
+        """`kind`, `scope` and `tier` may be None: they then follow what is superseded, or the defaults."""
+        targets = [self._editable(typed) for typed in supersedes]
+        model = targets[0].payload if targets else {}
+        if targets and not fields["scope"]:
+            fields["project"] = model.get("project")
+        in_repository = self._projects.repository is not None
+        for field, default in (
+            ("kind", "finding"),
+            ("tier", "long"),
+            ("scope", "project" if in_repository else "shared"),
+        ):
+            fields[field] = fields[field] or model.get(field, default)
+        payload = self._vetted(fields, targets)
+        if payload["scope"] == "project" and "project" not in payload:
+            self._projects.required()
+        with self._store.writing():
+            # Asked only now, in a home that exists, so that the checkout's key is recorded before the note.
+            if payload["scope"] == "project" and "project" not in payload:
+                payload["project"] = self._projects.required().key
+            return self._write_version(payload, [self._editable(target.id) for target in targets])
+
+    def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
+        self._editable(typed)  # so that a wrong id makes no home
+        with self._store.writing():
+            old = self._editable(typed)
+            kept = {field: value for field, value in old.payload.items() if field not in rows.VERSION_FIELDS}
+            fields = {**kept, **changes, "allow_secret": allow_secret}
+            if kept.get("allow_secret") and not allow_secret:
+                # The earlier permission covers the words it was given for, and no new ones.
+                tidied: Mapping[str, Any] = compose.payload(fields)
+                self._store.screen.check({f: v for f, v in tidied.items() if v != kept.get(f)})
+                fields["allow_secret"] = self._store.screen.objection(tidied) is not None
+            return self._write_version(self._vetted(fields, [old]), [old])
+
+    def promote(self, typed: str) -> Note:
+        stored = versions.current(self._store.db(), typed, self._now)
+        if not stored.is_local:
+            self._store.notify(f"{_short(stored)} is already long-term.")
+            return stored.note()
+        return self.revise(stored.id, {"tier": "long"})
+
+    def _editable(self, typed: str) -> Stored:
+        stored = versions.current(self._store.db(), typed, self._now)
+        if stored.status == "forgotten":
+            raise _ineligible(f"{_short(stored)} is forgotten.", f"Run `amem restore {_short(stored)}` first.")
+        if stored.status == "superseded":
+            raise _ineligible(f"{_short(stored)} was replaced by a row of a newer amem.", "Upgrade amem to change it.")
+        return stored
+
+    def _vetted(self, fields: Mapping[str, Any], replaced: Sequence[Stored]) -> NotePayload:
+        payload = compose.payload(fields)
+        for stored in replaced:
+            old: Any = stored.payload
+            self._store.floors.require(rows.NOTE.floor(old), f"a change to a {old['kind']}")
+            if payload["tier"] == "short" and not stored.is_local:
+                raise _ineligible(
+                    "A short-tier note stays on this machine, so it cannot replace a long-term one.",
+                    "Leave out --tier short.",
+                )
+        self._store.draft(rows.NOTE, payload)
+        return payload
+
+    def _write_version(self, payload: NotePayload, replaced: Sequence[Stored]) -> Note:
+        db = self._store.db()
+        family = versions.project_family(db, payload.get("project"))
+        for equal in reversed(queries.equals(db, rows.equality_key(payload), family, self._now)):
+            relabelled = labels_of(equal.payload) != labels_of(dict(payload))
+            if not replaced:
+                unapplied = relabelled and ("title" in payload or "tags" in payload)
+                advice = f" To change its title or tags: amem note edit {_short(equal)}" if unapplied else ""
+                self._store.notify(f"Already stored as {_short(equal)}.{advice}")
+                return equal.note()
+            if [stored.id for stored in replaced] == [equal.id] and not relabelled:
+                self._store.notify("Nothing changed.")
+                return equal.note()
+        named = {other.id: other for stored in replaced for other in versions.with_equals(db, stored, self._now)}
+        versions.link(db, payload, list(named.values()))
+        draft = self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short")
+        return self._notes(self._store.append(draft))[0]
+
+    def _notes(self, ids: Sequence[str]) -> list[Note]:
+        return [stored.note() for stored in queries.by_ids(self._store.db(), ids, self._now)]
+
+    def _mark(self, row_type: RowType[MarkPayload], targets: Sequence[Stored], by: str = "") -> None:
+        # A synced row says nothing of local notes, so a chain that was promoted takes one of each.
+        for local in (False, True):
+            if ids := [stored.id for stored in targets if stored.is_local == local]:
+                payload = MarkPayload(targets=ids, seen=chains.seen(self._store.db(), ids, local=local))
+                self._store.append(self._store.draft(row_type, payload, local=local, by=by))
+
+    def forget(self, typed: str, *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
+        """The versions forgotten, and those that this brought back."""
+        versions.named(self._store.db(), typed, self._now)
+        with self._store.writing():
+            db = self._store.db()
+            named = versions.named(db, typed, self._now)
+            ids = {named.id}
+            if named.status == "superseded":
+                # An old id stands for the live version, and its own text must not come back in its place.
+                ids |= chains.load(db, named.id).descendants(named.id)
+            for stored in queries.by_ids(db, sorted(ids), self._now):
+                if stored.status in CURRENT:
+                    ids.update(equal.id for equal in versions.with_equals(db, stored, self._now))
+            before = queries.by_ids(db, chains.load(db, *ids).versions, self._now)
+            wanted = [stored for stored in before if whole_chain or stored.id in ids]
+            targets = [stored for stored in wanted if stored.status not in ("forgotten", "duplicate")]
+            self._mark(rows.FORGET, targets)
+        superseded = [stored.id for stored in before if stored.status == "superseded"]
+        released = [note for note in self._notes(superseded) if note.status in LIVE]
+        return self._notes([stored.id for stored in targets]), released
+
+    def restore(self, typed: str) -> Note:
+        versions.named(self._store.db(), typed, self._now)
+        with self._store.writing():
+            stored = versions.current(self._store.db(), typed, self._now)
+            if stored.status == "expired":
+                raise _ineligible(f"{_short(stored)} has expired.", f"Keep it with `amem promote {_short(stored)}`.")
+            if stored.status in ("forgotten", "archived"):
+                self._mark(rows.RESTORE, [stored])
+            else:
+                self._store.notify(f"{_short(stored)} is {stored.status}: there was nothing to restore.")
+        return self._notes([stored.id])[0]
+
+    def resolve(self, typed: str) -> Note:
+        versions.named(self._store.db(), typed, self._now)
+        with self._store.writing():
+            db = self._store.db()
+            kept = versions.named(db, typed, self._now)
+            if kept.status != "disputed":
+                raise RefusedError(
+                    "not_disputed",
+                    f"{_short(kept)} is {kept.status}, not disputed.",
+                    "`amem list --status disputed` shows the notes to choose between.",
+                )
+            chain = chains.load(db, kept.id)
+            own_line = {kept.id, *chain.ancestors(kept.id)}
+            # Whole branches go: forgetting only their tips would release the versions before them.
+            rivals = set().union(*map(chain.descendants, own_line)) - own_line
+            dropped = sorted(rival for rival in rivals if chain.status[rival] != "forgotten")
+            seen = chains.seen(db, [kept.id, *dropped], local=kept.is_local)
+            payload = ResolvePayload(keep=[kept.id], targets=dropped, seen=seen)
+            self._store.append(self._store.draft(rows.RESOLVE, payload, local=kept.is_local))
+        return self._notes([kept.id])[0]
+
+    def decay(self, ids: Sequence[str], scope: Where, *, apply: bool) -> list[Note]:
+        if not (apply and self._decayed(ids, scope)):
+            return [stored.note() for stored in self._decayed(ids, scope)]
+        with self._store.writing():
+            due = self._decayed(ids, scope)
+            for start in range(0, len(due), _TARGETS_PER_ROW):
+                self._mark(rows.ARCHIVE, due[start : start + _TARGETS_PER_ROW], by=AUTOMATIC)
+        return self._notes([stored.id for stored in due])
+
+    def _decayed(self, ids: Sequence[str], scope: Where) -> list[Stored]:
+        db, cutoff = self._store.db(), self._now - DECAY_DAYS * times.DAY
+        if not ids:
+            old = "n.status = 'active' AND n.kind != 'preference' AND n.expires IS NULL AND n.at <= ?"
+            return queries.select(db, scope.also(old, cutoff), self._now)
+        named = {stored.id: stored for stored in (versions.current(db, typed, self._now) for typed in ids)}
+        for stored in named.values():
+            if stored.payload["kind"] == "preference":
+                raise _ineligible(
+                    f"{_short(stored)} is a preference, and preferences never decay.",
+                    f"To drop it, run `amem forget {_short(stored)}`.",
+                )
+            if stored.status not in ("active", "archived") or stored.touched > cutoff:
+                raise _ineligible(
+                    f"{_short(stored)} is not an active note that went untouched for {DECAY_DAYS} days.",
+                    "`amem decay` lists those that are; `amem forget` drops any note.",
+                )
+        return [stored for stored in named.values() if stored.status == "active"]
+
+
+def destination(projects: Projects, known: list[str], scope: str | None, project: str | None) -> dict[str, Any]:
+    """The fields that `note move` changes."""
+    if not (scope or project) or (project and scope == "shared"):
+        raise invalid("A note moves to one place.", "Give either --scope or --project.")
+    if project:
+        return {"scope": "project", "project": projects.key_for(project, known)}
+    return {"scope": scope, "project": projects.required().key if scope == "project" else None}

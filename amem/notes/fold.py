@@ -1,0 +1,159 @@
+"""The status of each version of a note: a pure function of the rows about it, in any order."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+Effect = Literal["forget", "keep", "archive", "purge"]
+
+
+class Version(NamedTuple):
+    id: str
+    clock: int
+    at: int
+    parents: Sequence[str] = ()
+    seen: Sequence[str] = ()
+    retires: Sequence[str] = ()
+    copy_of: str | None = None
+    # Imports of one source into one project share this, and are one version.
+    source: object = None
+    # What a person would see. None for a row that this amem cannot read.
+    content: object = None
+
+
+class Mark(NamedTuple):
+    id: str
+    at: int
+    effects: Mapping[str, Effect | None]
+    seen: Sequence[str] = ()
+
+
+def reach(starts: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
+    """Everything one or more steps away."""
+    found: set[str] = set()
+    pending = list(starts)
+    while pending:
+        fresh = set(step(pending.pop())) - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
+class Chain:
+    """Versions that are linked to each other, and the marks on them.
+
+    Copies of one version are folded as one, under the id in `main`. The others are `duplicate`.
+    """
+
+    def __init__(self, versions: Iterable[Version], marks: Iterable[Mark]) -> None:
+        self.versions = {version.id: version for version in sorted(versions, key=lambda v: (v.clock, v.id))}
+        self.marks = {mark.id: mark for mark in marks}
+        self._main = self._join_copies()
+        self._copies: dict[str, list[str]] = {}
+        for version_id in self.versions:
+            self._copies.setdefault(self.main(version_id), []).append(version_id)
+        self._parents = self._link_parents()
+        self._marks_on: dict[str, dict[str, Effect]] = {}
+        for mark in self.marks.values():
+            for target, effect in mark.effects.items():
+                if effect:
+                    self._marks_on.setdefault(self.main(target), {})[mark.id] = effect
+        self.status = self._statuses()
+
+    def main(self, version_id: str) -> str:
+        return self._main.get(version_id, version_id)
+
+    def ancestors(self, *ids: str) -> set[str]:
+        return reach(ids, lambda version_id: self._parents.get(version_id, ()))
+
+    def descendants(self, version_id: str) -> set[str]:
+        """Later versions, a promoted one included."""
+        children: dict[str, list[str]] = {}
+        for version in self.versions.values():
+            child = self.main(version.id)
+            for parent in (*self._parents[child], *map(self.main, version.retires)):
+                children.setdefault(parent, []).append(child)
+        return reach([version_id], lambda parent: children.get(parent, ()))
+
+    def touched(self, version_id: str) -> int:
+        """When it was written, or last kept by a person's choice."""
+        return max([self.versions[version_id].at, *(self.marks[m].at for m in self._keeps(version_id))])
+
+    def latest(self, among: Callable[[str], bool]) -> list[str]:
+        """The rows that no other has seen: what a new row about this chain puts in `seen`."""
+        ids = {row_id for row_id in (*self.versions, *self.marks) if among(row_id)}
+        return sorted(ids.difference(*map(self._saw, ids)))
+
+    def _join_copies(self) -> dict[str, str]:
+        neighbours: dict[str, list[str]] = {}
+        first_of_source: dict[object, str] = {}
+        for version in self.versions.values():
+            same_source = version.source and first_of_source.setdefault(version.source, version.id)
+            for other in (version.copy_of, same_source):
+                if isinstance(other, str) and other != version.id:
+                    neighbours.setdefault(version.id, []).append(other)
+                    neighbours.setdefault(other, []).append(version.id)
+        main: dict[str, str] = {}
+        # An original is preferred to its copies, and otherwise the earliest.
+        for version in sorted(self.versions.values(), key=lambda v: v.copy_of is not None):
+            if version.id in neighbours and version.id not in main:
+                main.update(dict.fromkeys(reach([version.id], neighbours.__getitem__), version.id))
+        return main
+
+    def _link_parents(self) -> dict[str, set[str]]:
+        parents: dict[str, set[str]] = {main: set() for main in self._copies}
+        for version in reversed(self.versions.values()):
+            child = self.main(version.id)
+            for parent in map(self.main, version.parents):
+                # Ids are hashes, so only copies can close a circle, which would supersede every version.
+                if not self._main or child not in {parent, *reach([parent], lambda v: parents.get(v, ()))}:
+                    parents[child].add(parent)
+        return parents
+
+    def _saw(self, row_id: str) -> Sequence[str]:
+        if version := self.versions.get(row_id):
+            return (*version.parents, *version.seen)
+        return (*mark.effects, *mark.seen) if (mark := self.marks.get(row_id)) else ()
+
+    def _keeps(self, version_id: str) -> list[str]:
+        return [mark for mark, effect in self._marks_on.get(version_id, {}).items() if effect == "keep"]
+
+    def _standing(self, version_id: str, *effects: Effect) -> dict[str, Effect]:
+        """Of the marks with these effects, those that no other of them has seen."""
+        marks = {mark: effect for mark, effect in self._marks_on.get(version_id, {}).items() if effect in effects}
+        overruled = reach(marks, self._saw) if len(marks) > 1 else ()
+        return {mark: effect for mark, effect in marks.items() if mark not in overruled}
+
+    def _statuses(self) -> dict[str, str]:
+        if any("purge" in marks.values() for marks in self._marks_on.values()):
+            return dict.fromkeys(self.versions, "purged")
+        choices = {main: self._standing(main, "forget", "keep") for main in self._copies}
+        forgotten = {main for main, marks in choices.items() if set(marks.values()) == {"forget"}}
+        standing = self._copies.keys() - forgotten
+        retired = {self.main(local) for version in self.versions.values() for local in version.retires}
+        heads = standing - retired - self.ancestors(*standing, *retired)
+
+        status = dict.fromkeys(self.versions, "duplicate")
+        status.update(dict.fromkeys(standing, "superseded"))
+        status.update(dict.fromkeys(forgotten, "forgotten"))
+        for head in heads:
+            # Archiving is automatic, so a restore beats one that had not seen it.
+            archived = set(self._standing(head, "archive", "keep").values()) == {"archive"}
+            status[head] = "archived" if archived else "active"
+        readable = {head: self.ancestors(head) for head in heads if self.versions[head].content is not None}
+        for head, ancestors in readable.items():
+            unseen = [a for a in ancestors & forgotten if self._missed_each_other(head, choices[a])]
+            has_rival = any(
+                ancestors & theirs and self.versions[other].content != self.versions[head].content
+                for other, theirs in readable.items()
+            )
+            if unseen or has_rival or "forget" in choices[head].values():
+                # Of a chain that was forgotten whole, only the last version stands against the edit.
+                status.update(dict.fromkeys({head, *unseen} - self.ancestors(*unseen), "disputed"))
+        return status
+
+    def _missed_each_other(self, edit: str, forgets: Iterable[str]) -> bool:
+        known_to_edit = reach([*self._copies[edit], *self._keeps(edit)], self._saw)
+        return any(
+            forget not in known_to_edit and reach([forget], self._saw).isdisjoint(self._copies[edit])
+            for forget in forgets
+        )

@@ -1,0 +1,126 @@
+"""Reading notes from the index."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from amem.errors import NotFoundError
+from amem.notes.model import LIVE, STATUSES, Stored
+from amem.projects import links
+from amem.projects.anchors import folders_of
+from amem.store import placeholders
+
+SHARED = ""  # the `project` of a shared note in the index
+_SELECT = f"SELECT {Stored.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
+_SELECT_BY_ID = f"SELECT {Stored.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
+
+
+class Where(NamedTuple):
+    """A condition on `notes n`."""
+
+    sql: str = "1"
+    values: tuple[object, ...] = ()
+
+    def also(self, sql: str, *values: object) -> "Where":
+        return Where(f"{self.sql} AND ({sql})", (*self.values, *values))
+
+    def among(self, column: str, values: Sequence[object]) -> "Where":
+        return self.also(f"{column} IN ({placeholders(values)})", *values)
+
+    def with_status(self, statuses: Sequence[str], now: float) -> "Where":
+        stored = [status for status in statuses if status != "expired"]
+        sql = f"n.status IN ({placeholders(stored)})"
+        if "expired" in statuses:
+            sql += " OR n.status = 'active' AND n.expires <= ?"
+            if "active" in statuses:
+                return self.among("n.status", stored)
+        else:
+            sql += " AND (n.status != 'active' OR n.expires IS NULL OR n.expires > ?)"
+        return self.also(sql, *stored, now)
+
+    def anchored(self, paths: Sequence[str]) -> "Where":
+        """Anchored to one of the paths, a folder above it, a file below it, or a glob that matches it."""
+        selects: list[str] = []
+        values: list[str] = []
+        for path in paths:
+            above = folders_of(path)
+            selects.append(
+                f"SELECT seq FROM note_paths WHERE path IN ({placeholders(above)}) "
+                "UNION SELECT seq FROM note_paths WHERE path > ? AND path < ? "
+                "UNION SELECT seq FROM note_paths WHERE is_glob AND ? GLOB replace(path, '**/', '*')"
+            )
+            values += [*above, *(("", "\U0010ffff") if path == "." else (f"{path}/", f"{path}0")), path]
+        return self.also(f"n.seq IN ({' UNION '.join(selects)})", *values)
+
+
+def visible_from(project_keys: Sequence[str]) -> Where:
+    return Where().among("n.project", [SHARED, *project_keys])
+
+
+def select(db: sqlite3.Connection, where: Where, now: float) -> list[Stored]:
+    return [Stored(row, now) for row in db.execute(f"{_SELECT} WHERE {where.sql} ORDER BY n.clock", where.values)]
+
+
+def at_seq(db: sqlite3.Connection, seq: int, now: float) -> Stored:
+    return Stored(db.execute(f"{_SELECT} WHERE n.seq = ?", (seq,)).fetchone(), now)
+
+
+def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) -> Iterator[Stored]:
+    """Sorting happens on the narrow table, and only the notes that are taken get parsed."""
+    query = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC, n.key LIMIT ?"
+    for (seq,) in db.execute(query, (*where.values, limit)):
+        yield at_seq(db, seq, now)
+
+
+def once_each(db: sqlite3.Connection, notes: Iterable[Stored]) -> Iterator[Stored]:
+    """Equals that were made offline show once."""
+    standing = links.standing(db)
+    shown = set()
+    for stored in notes:
+        project = min(links.family(standing, stored.payload.get("project", SHARED)))
+        sameness = (stored.sameness, project, stored.status in (*LIVE, "archived") or stored.id)
+        if sameness not in shown:
+            shown.add(sameness)
+            yield stored
+
+
+def by_ids(db: sqlite3.Connection, ids: Iterable[str], now: float) -> list[Stored]:
+    """The readable notes among these ids, in the order given."""
+    found = (db.execute(f"{_SELECT_BY_ID} WHERE r.id = ?", (row_id,)).fetchone() for row_id in ids)
+    return [Stored(row, now) for row in found if row]
+
+
+def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+    prefix = typed.strip().strip("[]").lower()
+    matches = []
+    if prefix.isascii() and prefix.isalnum():
+        query = f"{_SELECT_BY_ID} WHERE r.id >= ? AND r.id < ? AND n.status != 'purged' LIMIT 4"
+        matches = [Stored(row, now) for row in db.execute(query, (prefix, prefix + "g"))]
+    if not matches:
+        raise NotFoundError(
+            "not_found",
+            f"No note has an id that starts with {typed[:40]!r}.",
+            "Find it with `amem search` or `amem list --status all`. If it is from another machine, `amem sync`.",
+        )
+    if len(matches) > 1:
+        raise NotFoundError(
+            "ambiguous_id",
+            f"{typed!r} starts several ids, such as {', '.join(stored.id[:12] for stored in matches)}.",
+            "Type more of it.",
+        )
+    return matches[0]
+
+
+def equals(
+    db: sqlite3.Connection, key: int, projects: Sequence[str], now: float, statuses: Sequence[str] = LIVE
+) -> list[Stored]:
+    # The unary plus keeps SQLite on the index of keys.
+    found = select(db, Where().also("n.key = ?", key).among("+n.project", projects), now)
+    return [stored for stored in found if stored.status in statuses]
+
+
+def project_keys(db: sqlite3.Connection) -> dict[str, int]:
+    """Each project that has notes, with how many are live."""
+    query = f"""SELECT project, sum(status IN ({placeholders(LIVE)})) FROM notes
+        WHERE project != '' AND status IN ({placeholders(STATUSES)}) GROUP BY project"""
+    return dict(db.execute(query, (*LIVE, *STATUSES)))

@@ -1,0 +1,85 @@
+"""The rows about notes."""
+
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict
+
+from amem.log.rowtypes import RowType
+from amem.notes.model import PREFERENCES_SINCE, Kind, Scope, Tier
+
+# Local rows that this synced one retires. `from` is a keyword, hence this spelling.
+_Retires = TypedDict("_Retires", {"from": NotRequired[list[str]]})
+
+
+class NotePayload(_Retires):
+    """One version of a note."""
+
+    text: str
+    kind: Kind
+    scope: Scope
+    tier: Tier
+    project: NotRequired[str]
+    title: NotRequired[str]
+    paths: NotRequired[list[str]]
+    tags: NotRequired[list[str]]
+    ref: NotRequired[str]
+    session: NotRequired[str]
+    allow_secret: NotRequired[bool]
+    supersedes: NotRequired[list[str]]
+    # Versions before those, so that a chain holds together where one of its rows is missing.
+    earlier: NotRequired[list[str]]
+    seen: NotRequired[list[str]]
+    origin: NotRequired[str]
+    digest: NotRequired[str]
+    # The exported version that this row is an unchanged import of.
+    copy_of: NotRequired[str]
+
+
+class MarkPayload(TypedDict):
+    targets: list[str]
+    seen: NotRequired[list[str]]
+
+
+class ResolvePayload(MarkPayload):
+    """`keep` is restored and `targets` are forgotten."""
+
+    keep: list[str]
+
+
+NOTE = RowType("note", NotePayload, floor=lambda note: PREFERENCES_SINCE if note["kind"] == "preference" else None)
+FORGET = RowType("note.forget", MarkPayload)
+RESTORE = RowType("note.restore", MarkPayload)
+ARCHIVE = RowType("note.archive", MarkPayload)
+RESOLVE = RowType("note.resolve", ResolvePayload)
+PURGE = RowType("purge", MarkPayload)
+
+LINK_FIELDS = ("supersedes", "earlier", "from")
+# What belongs to one version, and is not handed on to the next.
+VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "copy_of")
+# An origin made from the note's own words, for a source that gave none. A purge must not keep it.
+TEXT_ORIGIN = "text:"
+
+
+def ids_in(payload: Mapping[str, Any], *fields: str) -> list[str]:
+    """The ids in these fields, read with care: the payload may be of a shape that we do not know."""
+    found: list[str] = []
+    for field in fields:
+        value = payload.get(field, ())
+        found += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+    return found
+
+
+def number(text: str) -> int:
+    """A compact stand-in for a text in the index."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def equality_key(payload: Mapping[str, Any]) -> int:
+    """The same for equal notes. The project is left out, since linked projects have different keys."""
+    paths = "\0".join(sorted(payload["paths"])) if "paths" in payload else ""
+    return number(
+        f"{payload['kind']} {payload['scope']} {payload['tier']} {payload.get('ref', '')!r} {paths!r} "
+        + payload["text"].strip()
+    )

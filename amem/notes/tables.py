@@ -1,0 +1,137 @@
+"""How rows about notes are indexed."""
+
+import sqlite3
+from typing import TYPE_CHECKING, Any
+
+from amem.home import times
+from amem.index.projection import Projection
+from amem.index.terms import TOKENIZER, searchable
+from amem.notes import rows
+from amem.notes.model import SHORT_TIER_DAYS
+from amem.notes.rows import LINK_FIELDS, equality_key, ids_in, number
+
+if TYPE_CHECKING:
+    from amem.index.projection import Entry
+
+_TABLES = (
+    # Narrow on purpose, for fast filters and counts; the text is in rows.line. `project` is empty for
+    # shared notes, `at` is when the note was last touched, and only short-tier notes have `expires`.
+    """CREATE TABLE notes(
+        seq INTEGER PRIMARY KEY, kind TEXT, project TEXT, status TEXT, at INT, clock INT, expires INT,
+        key INT, origin INT, digest INT, session INT)""",
+    "CREATE TABLE note_links(seq INT, src TEXT, dst TEXT)",
+    "CREATE TABLE note_marks(seq INT, target TEXT, purges INT)",
+    "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
+    "CREATE TABLE note_tags(seq INT, tag TEXT)",
+    f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
+    "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 16000000)",
+)
+_INDEXES = (
+    "CREATE INDEX notes_by_project ON notes(project, status, kind, at, clock)",
+    "CREATE INDEX notes_expiring ON notes(expires) WHERE expires IS NOT NULL",
+    "CREATE INDEX notes_by_key ON notes(key)",
+    "CREATE INDEX notes_by_origin ON notes(origin, digest) WHERE origin IS NOT NULL",
+    "CREATE INDEX notes_by_session ON notes(session, clock) WHERE session IS NOT NULL",
+    "CREATE INDEX note_links_by_src ON note_links(src)",
+    "CREATE INDEX note_links_by_dst ON note_links(dst)",
+    "CREATE INDEX note_links_by_seq ON note_links(seq)",
+    "CREATE INDEX note_marks_by_target ON note_marks(target)",
+    "CREATE INDEX note_marks_by_seq ON note_marks(seq)",
+    "CREATE INDEX note_marks_purging ON note_marks(target) WHERE purges",
+    "CREATE INDEX note_paths_by_path ON note_paths(path, seq)",
+    "CREATE INDEX note_paths_globbing ON note_paths(path, seq) WHERE is_glob",
+    "CREATE INDEX note_tags_by_tag ON note_tags(tag, seq)",
+)
+_LINKING = frozenset({*LINK_FIELDS, "copy_of"})
+
+
+def _link(db: sqlite3.Connection, seq: int, row_id: str, others: list[str]) -> None:
+    db.executemany("INSERT INTO note_links VALUES (?, ?, ?)", [(seq, row_id, other) for other in others])
+
+
+def _mark(db: sqlite3.Connection, seq: int, targets: list[str], *, purges: bool = False) -> None:
+    db.executemany("INSERT INTO note_marks VALUES (?, ?, ?)", [(seq, target, purges) for target in targets])
+
+
+def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
+    notes, words = [], []
+    paths: list[tuple[int, str, int]] = []
+    tags: list[tuple[int, str]] = []
+    for seq, row, at in entries:
+        payload = row["payload"]
+        if row["op"] != rows.NOTE.op:
+            kept = payload["keep"] if row["op"] == rows.RESOLVE.op else []
+            _mark(db, seq, payload["targets"] + kept, purges=row["op"] == rows.PURGE.op)
+            continue
+        project = payload.get("project", "")
+        imported = "origin" in payload
+        notes.append((
+            seq, payload["kind"], project, at, row["clock"],
+            at + SHORT_TIER_DAYS * times.DAY if payload["tier"] == "short" else None,
+            equality_key(payload),
+            number(payload["origin"]) if imported else None,
+            number(payload.get("digest", "")) if imported else None,
+            number(f"{project} {payload['session']}") if "session" in payload else None,
+        ))  # fmt: skip
+        labels = ""
+        for path in payload.get("paths", ()):
+            paths.append((seq, path, int("*" in path or "?" in path)))
+            labels += f"{path} "
+        for tag in payload.get("tags", ()):
+            tags.append((seq, tag.casefold()))
+            labels += f"{tag} "
+        title = payload.get("title", "")
+        words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
+        if not _LINKING.isdisjoint(payload):
+            _link(db, seq, row["id"], ids_in(payload, *_LINKING))
+    db.executemany("INSERT INTO notes VALUES (?, ?, ?, 'active', ?, ?, ?, ?, ?, ?, ?)", notes)
+    db.executemany("INSERT INTO note_words(rowid, title, body, labels) VALUES (?, ?, ?, ?)", words)
+    db.executemany("INSERT INTO note_paths VALUES (?, ?, ?)", paths)
+    db.executemany("INSERT INTO note_tags VALUES (?, ?)", tags)
+
+
+def _adopt(db: sqlite3.Connection, seq: int, row_id: str, payload: dict[str, Any]) -> None:
+    """What an unreadable row supersedes stays superseded, and what it has seen stays seen."""
+    _link(db, seq, row_id, ids_in(payload, *LINK_FIELDS))
+    _mark(db, seq, ids_in(payload, "targets"))
+
+
+def _settle(db: sqlite3.Connection, first_seq: int) -> None:
+    """A note is inserted as active. Only chains with a link or a mark need the fold."""
+    db.execute(
+        """INSERT INTO note_links
+        SELECT n.seq, (SELECT id FROM rows WHERE seq = n.seq), (SELECT id FROM rows WHERE seq = o.seq)
+        FROM notes n CROSS JOIN notes o INDEXED BY notes_by_origin
+        WHERE n.seq >= ? AND o.origin = n.origin AND o.digest = n.digest AND o.seq < n.seq
+            AND o.project = n.project""",
+        (first_seq,),
+    )
+    changed = "SELECT src FROM note_links WHERE seq >= ?1 UNION SELECT target FROM note_marks WHERE seq >= ?1"
+    if first_seq > 1:  # a note may arrive after the rows that name it
+        changed += """ UNION SELECT id FROM rows r WHERE seq >= ?1 AND (
+            EXISTS (SELECT 1 FROM note_links WHERE dst = r.id)
+            OR EXISTS (SELECT 1 FROM note_marks WHERE target = r.id))"""
+    pending = {row_id for (row_id,) in db.execute(changed, (first_seq,))}
+    if not pending:
+        return
+    from amem.notes import chains
+
+    loader = chains.Loader(db)
+    while pending:
+        ids = chains.connected(db, [pending.pop()])
+        pending -= ids
+        chain = loader.chain(ids)
+        db.executemany(
+            "UPDATE notes SET status = ?, at = ? WHERE seq = (SELECT seq FROM rows WHERE id = ?)",
+            [(status, chain.touched(row_id), row_id) for row_id, status in chain.status.items()],
+        )
+
+
+PROJECTION = Projection(
+    types=(rows.NOTE, rows.FORGET, rows.RESTORE, rows.ARCHIVE, rows.RESOLVE, rows.PURGE),
+    tables=_TABLES,
+    indexes=_INDEXES,
+    insert=_insert,
+    settle=_settle,
+    adopt=_adopt,
+)

@@ -1,0 +1,64 @@
+"""Finding the version that an id stands for, and linking a new version to those it replaces."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from amem.notes import chains, queries
+from amem.notes.model import LIVE, Stored
+from amem.notes.rows import NotePayload
+from amem.projects import links
+
+CURRENT = (*LIVE, "archived")
+_EARLIER_VERSIONS = 16
+
+
+def named(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+    """The very version that was named."""
+    stored = queries.by_prefix(db, typed, now)
+    if stored.status == "duplicate":
+        return next(iter(queries.by_ids(db, [chains.load(db, stored.id).main(stored.id)], now)), stored)
+    return stored
+
+
+def current(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+    """The version named or, for a superseded one, the newest that stands in its place."""
+    stored = named(db, typed, now)
+    if stored.status != "superseded":
+        return stored
+    chain = chains.load(db, stored.id)
+    descendants = chain.descendants(stored.id)
+    later = queries.by_ids(db, [version for version in chain.versions if version in descendants], now)
+    standing = [version for version in later if version.status in (*CURRENT, "expired")]
+    return (standing or [version for version in later if version.status == "forgotten"] or [stored])[-1]
+
+
+def project_family(db: sqlite3.Connection, project: str | None) -> list[str]:
+    return links.family(links.standing(db), project) if project else [queries.SHARED]
+
+
+def with_equals(db: sqlite3.Connection, stored: Stored, now: float) -> list[Stored]:
+    """The note, then the equals that are shown as one with it."""
+    same_key = queries.equals(db, stored.key, project_family(db, stored.payload.get("project")), now, CURRENT)
+    is_side = stored.status == "disputed"
+    return [
+        stored,
+        *(o for o in same_key if o.id != stored.id and (o.sameness == stored.sameness or not is_side)),
+    ]
+
+
+def link(db: sqlite3.Connection, payload: NotePayload, replaced: Sequence[Stored]) -> None:
+    """Make the payload the successor of these versions."""
+    local = payload["tier"] == "short"
+    retired = [stored.id for stored in replaced if stored.is_local and not local]
+    superseded = [stored.id for stored in replaced if stored.id not in retired]
+    if retired:
+        payload["from"] = retired
+    if not superseded:
+        return
+    payload["supersedes"] = superseded
+    chain = chains.load(db, *superseded)
+    ancestors = chain.ancestors(*superseded)
+    if earlier := [version for version in chain.versions if version in ancestors][-_EARLIER_VERSIONS:]:
+        payload["earlier"] = earlier
+    if seen := chains.seen(db, superseded, local=local):
+        payload["seen"] = seen

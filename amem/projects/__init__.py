@@ -1,0 +1,1 @@
+"""Which project a checkout belongs to, and the links between project keys."""

@@ -1,0 +1,149 @@
+"""`memory.projects`"""
+
+import os
+from dataclasses import dataclass
+
+from amem.errors import InputError, NotFoundError, invalid
+from amem.home import checkouts
+from amem.home.actor import AUTOMATIC
+from amem.home.checkouts import Checkout
+from amem.home.repository import Repository
+from amem.projects import anchors, links
+from amem.store import Capability, Store, operation
+
+
+@dataclass
+class Project:
+    key: str
+    # Other keys whose notes belong to this project.
+    linked: list[str]
+    # The key under the checkout's earlier origin, until the person links or dismisses it.
+    previous: str | None
+
+    @property
+    def keys(self) -> list[str]:
+        return [self.key, *self.linked]
+
+
+class Projects(Capability):
+    def __init__(self, store: Store, cwd: str) -> None:
+        super().__init__(store)
+        self.cwd = cwd
+
+    @property
+    def repository(self) -> Repository | None:
+        return Repository.find(self.cwd)
+
+    @operation
+    def current(self) -> Project | None:
+        """The project of the working folder; None outside a repository."""
+        checkout = self.checkout()
+        return self.describe(checkout.key, checkout.previous) if checkout else None
+
+    def describe(self, key: str, previous: str | None = None) -> Project:
+        keys = links.family(links.standing(self._store.db()), key)
+        return Project(key, keys[1:], None if previous in keys else previous)
+
+    def checkout(self, repository: Repository | None = None) -> Checkout | None:
+        repository = repository or self.repository
+        if not repository:
+            return None
+        known = checkouts.load(self._store.home, repository)
+        if known and known.is_current(repository):
+            return known
+        from amem.projects import identity
+
+        found = identity.identify(repository, known, self._store.env)
+        try:
+            if known and known.key != found.key and not identity.is_url_key(known.key):
+                self._write(known.key, found.key, joins=True, by=AUTOMATIC)
+            if self._store.home.started:
+                checkouts.save(self._store.home, repository, found)
+        except OSError:
+            return known or found  # a read-only home: the notes are still under the known key
+        return found
+
+    def required(self) -> Checkout:
+        checkout = self.checkout()
+        if not checkout:
+            raise InputError(
+                "no_project",
+                f"{self.cwd} is not in a git repository, so there is no project here.",
+                "Run this inside one, or use --scope shared.",
+            )
+        return checkout
+
+    def anchor(self, path: str) -> str:
+        repository = self.repository
+        return anchors.anchor(path, self.cwd, repository.root if repository else None)
+
+    def key_for(self, name: str, known: list[str]) -> str:
+        """The key that a person means by a key, its last part, a checkout's folder or a remote URL."""
+        from amem.home import remotes
+
+        if name in known:
+            return name
+        folder = os.path.join(self.cwd, os.path.expanduser(name))
+        repository = Repository.find(folder) if os.path.isdir(folder) else None
+        at_root = repository and repository.root == os.path.realpath(folder)
+        if (at_root or name == ".") and repository and (checkout := self.checkout(repository)):
+            return checkout.key
+        ending = [key for key in known if key.endswith(f"/{name}")]
+        if len(ending) == 1:
+            return ending[0]
+        if name.startswith((checkouts.UNBORN, checkouts.ROOT_COMMIT)) or (name[:6] == "file:/" and name[6:7] != "/"):
+            return name
+        if remotes.local_path(name) != name or os.path.isfile(os.path.join(folder, "HEAD")):
+            return remotes.project_key(name, self.cwd)
+        if "." in name.partition("/")[0].strip(".") and "/" in name:
+            return remotes.project_key(f"https://{name}", self.cwd)
+        raise NotFoundError(
+            "unknown_project",
+            f"{name!r} names {'several projects' if ending else 'no project'}.",
+            "Give a checkout's folder, a remote URL, or a key from `amem project`.",
+        )
+
+    @operation
+    def link(self, other: str | None = None) -> Project:
+        """Make this project and another one. Without a name, the other is this checkout's earlier origin."""
+        here, key = self._pair(other)
+        if key == here.key:
+            raise invalid("That is this project.", "Name the other one, by its folder or its remote URL.")
+        if key not in self.describe(here.key).keys:
+            self._write(key, here.key, joins=True)
+        return self.describe(here.key, here.previous)
+
+    @operation
+    def unlink(self, other: str | None = None) -> Project:
+        """Undo a link, or dismiss the suggestion of one. Each note stays with the key it was written under."""
+        here, key = self._pair(other)
+        direct = any({link.old, link.new} == {key, here.key} for link in links.standing(self._store.db()))
+        if not direct and key != here.previous:
+            raise NotFoundError(
+                "not_linked", f"{key} is not directly linked to this project.", "`amem project` shows the links."
+            )
+        if direct:
+            self._write(key, here.key, joins=False)
+        if key == here.previous and (repository := self.repository):
+            checkouts.save(self._store.home, repository, Checkout(here.key, None, here.stamp))
+            self._store.changed()
+        return self.describe(here.key)
+
+    def _pair(self, other: str | None) -> tuple[Checkout, str]:
+        here = self.required()
+        known = [*self.describe(here.key).linked, *filter(None, [here.previous])]
+        if other is not None:
+            return here, self.key_for(other, known)
+        if not here.previous and len(known) != 1:
+            raise invalid("No other project was named.", "Give its folder, its remote URL or its key.")
+        return here, here.previous or known[0]
+
+    def _write(self, old: str, new: str, *, joins: bool, by: str = "") -> None:
+        from amem.projects.tables import LINK, UNLINK, LinkPayload
+
+        with self._store.writing():
+            earlier = links.latest(self._store.db()).get(frozenset((old, new)), [])
+            if by == AUTOMATIC and earlier:
+                return
+            payload = LinkPayload(old=old, new=new, seen=[row.id for row in earlier])
+            self._store.append(self._store.draft(LINK if joins else UNLINK, payload, by=by))

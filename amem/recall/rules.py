@@ -1,0 +1,47 @@
+"""The slot for preferences at the top of a brief."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from amem.notes import queries
+from amem.notes.model import LIVE, Stored
+from amem.privacy.display import one_line
+from amem.recall.lines import rule_line, size
+
+HEADING = "## Preferences\n"
+RULE_BYTES = 240
+SESSION_SHARE = 0.4
+COMMAND_SHARE = 0.5
+
+
+class Slot(NamedTuple):
+    text: str
+    shown: list[Stored]
+    dropped: list[Stored]
+
+
+def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> list[Stored]:
+    """Newest first. One dated far ahead would otherwise stay first for ever, so it goes last."""
+    where = queries.visible_from(project_keys).among("n.status", LIVE).also("n.kind = 'preference'")
+    rules = queries.once_each(db, queries.newest(db, where, now))
+    return sorted(rules, key=lambda rule: rule.is_misdated(now))
+
+
+def is_too_long(text: str) -> bool:
+    return size(one_line(text)) > RULE_BYTES
+
+
+def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
+    """One rule for each 240 bytes of the budget, within `room` bytes, and each whole or not at all."""
+    text = HEADING
+    shown: list[Stored] = []
+    dropped = []
+    for rule in rules:
+        has_place = len(shown) < budget // RULE_BYTES and not is_too_long(rule.payload["text"])
+        if has_place and size(longer := text + rule_line(rule)) <= room:
+            text = longer
+            shown.append(rule)
+        else:
+            dropped.append(rule)
+    return Slot(text if shown else "", shown, dropped)

@@ -1,0 +1,84 @@
+"""Which notes deserve a place in a brief, best first."""
+
+import heapq
+import sqlite3
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from amem.home import times
+from amem.notes import queries
+from amem.notes.model import LIVE, Stored
+from amem.notes.queries import SHARED, Where
+
+# What must not be broken and what has failed before save an agent the most.
+_KIND_WEIGHTS = {"contract": 1.0, "fail": 0.9, "decision": 0.8, "finding": 0.5}
+_HALF_WEIGHT_AGE = 60 * times.DAY
+_SHARED_WEIGHT = 0.85
+_DISPUTED_BONUS = 1.0
+_PATH_BONUS = 3.0
+_INTENT_BONUS = 5.0
+_COLUMNS = "n.seq, n.kind, n.project, n.status, n.at, n.clock"
+
+
+class Focus(NamedTuple):
+    intent: str = ""
+    paths: Sequence[str] = ()
+
+
+def _live_notes(project_keys: Sequence[str], now: float) -> Where:
+    return queries.visible_from(project_keys).with_status(LIVE, now).also("n.kind != 'preference'")
+
+
+def count(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> int:
+    # Expiry is subtracted rather than tested, so that the large count reads the index alone.
+    where = queries.visible_from(project_keys).among("n.status", LIVE).among("n.kind", [*_KIND_WEIGHTS])
+    expired = where.also("n.status = 'active' AND n.expires <= ?", now)
+    query = f"""SELECT (SELECT count(*) FROM notes n WHERE {where.sql})
+        - (SELECT count(*) FROM notes n INDEXED BY notes_expiring WHERE {expired.sql})"""
+    total: int = db.execute(query, (*where.values, *expired.values)).fetchone()[0]
+    return total
+
+
+def next_expiry(db: sqlite3.Connection, now: float) -> float:
+    soonest: int | None = db.execute("SELECT min(expires) FROM notes WHERE expires > ?", (now,)).fetchone()[0]
+    return soonest or float("inf")
+
+
+def _weight(kind: str, project: str, status: str, at: int, now: float) -> float:
+    age = 10 * times.YEAR if at > now + times.YEAR else max(now - at, 0)
+    freshness = 0.4 + 0.6 * _HALF_WEIGHT_AGE / (_HALF_WEIGHT_AGE + age)
+    weight = _KIND_WEIGHTS[kind] * freshness * (_SHARED_WEIGHT if project == SHARED else 1)
+    return weight + (_DISPUTED_BONUS if status == "disputed" else 0)
+
+
+def ranked(
+    db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int
+) -> Iterator[Stored]:
+    """At least the best `wanted`, read from the index without a pass over all notes."""
+    newest = f"SELECT {_COLUMNS} FROM notes n WHERE {{}} ORDER BY n.at DESC, n.clock DESC LIMIT ?"
+    group = "n.project = ? AND n.status = ? AND n.kind = ? AND (n.expires IS NULL OR n.expires > ?)"
+    candidates: list[tuple[int, str, str, str, int, int]] = []
+    for key, status, kind in product([SHARED, *project_keys], LIVE, _KIND_WEIGHTS):
+        expiry = now if status == "active" else 0
+        candidates += db.execute(newest.format(group), (key, status, kind, expiry, wanted))
+    bonus: dict[int, float] = {}
+    live = _live_notes(project_keys, now)
+    if focus.paths:
+        anchored = live.anchored(focus.paths)
+        found = db.execute(newest.format(anchored.sql), (*anchored.values, wanted)).fetchall()
+        candidates += found
+        bonus = {row[0]: _PATH_BONUS for row in found}
+    if focus.intent:
+        from amem.recall import matching, question
+
+        scores = matching.scores(db, question.terms_of(focus.intent), live, wanted)
+        best = heapq.nlargest(wanted, scores, key=scores.__getitem__)
+        for seq in best:
+            bonus[seq] = bonus.get(seq, 0) + _INTENT_BONUS * scores[seq] / scores[best[0]]
+            candidates += db.execute(f"SELECT {_COLUMNS} FROM notes n WHERE n.seq = ?", (seq,))
+    order = {
+        seq: (bonus.get(seq, 0) + _weight(kind, project, status, at, now), clock)
+        for seq, kind, project, status, at, clock in candidates
+    }
+    return (queries.at_seq(db, seq, now) for seq in sorted(order, key=order.__getitem__, reverse=True))

@@ -1,0 +1,99 @@
+"""Prebuilt brief sections, which the session-start hook serves without opening the index."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+
+from amem.home import files
+from amem.recall import frame
+from amem.version import VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from amem.home.checkouts import Checkout
+    from amem.home.layout import Home
+
+CURATED = "brief-curated.json"
+PREFERENCES = "brief-preferences.json"
+MAX_BYTES = 32 * 1024
+GOOD_FOR_SECONDS = 24 * 3600
+
+
+class SessionStart:
+    """What the hook needs."""
+
+    def __init__(self, curated: dict[str, Any], preferences: dict[str, Any]) -> None:
+        self.text: str = frame.framed(preferences.get("text", ""), curated["text"])
+        self.auto_sync: bool = curated["auto_sync"]
+        # For the person and not the model: at every start, and once for each key.
+        self.messages: list[str] = curated["messages"]
+        self.once: dict[str, str] = curated["once"]
+
+
+def folder(home: Home, checkout: Checkout | None) -> str:
+    if not checkout:
+        return os.path.join(home.briefs, "shared")
+    key = checkout.key
+    name = "".join(c if c.isascii() and c.isalnum() else "-" for c in key[-48:]).strip("-")
+    return os.path.join(home.briefs, f"{name}-{zlib.crc32(ascii(key).encode()):08x}")
+
+
+def binding(home: Home, checkout: Checkout | None) -> dict[str, str | None]:
+    """Everything that a brief depends on, but for the log and the time. Take it before reading any of it."""
+    return {
+        "version": VERSION,
+        "home": home.root,
+        "project": checkout.key if checkout else None,
+        "previous": checkout.previous if checkout else None,
+        "settings": files.signature(home.config),
+        "floors": files.signature(home.formats),
+        "sync": files.signature(home.sync_state),
+    }
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def load(home: Home, checkout: Checkout | None, log_stamp: str, now: float) -> SessionStart | None:
+    """None if either sidecar is missing, damaged or out of date."""
+    wanted = {**binding(home, checkout), "log": log_stamp}
+    sections: list[dict[str, Any]] = []
+    try:
+        for name in (CURATED, PREFERENCES):
+            if sections and not sections[0]["with_preferences"]:
+                return SessionStart(sections[0], {})
+            section = files.read_cache(os.path.join(folder(home, checkout), name))
+            is_fresh = section["bound_to"] == wanted and section["built"] <= now < section["expires"]
+            if not is_fresh or section["checksum"] != _checksum(section["text"]):
+                return None
+            sections.append(section)
+        return SessionStart(*sections)
+    except (KeyError, TypeError, AttributeError):
+        return None
+
+
+def save(home: Home, checkout: Checkout | None, name: str, section: dict[str, Any]) -> None:
+    sealed = {**section, "checksum": _checksum(section["text"])}
+    data = json.dumps(sealed, ensure_ascii=False).encode(errors="backslashreplace")
+    if len(data) <= MAX_BYTES:
+        files.replace(os.path.join(folder(home, checkout), name), data)
+
+
+def known_checkouts(home: Home) -> list[Checkout | None]:
+    """Those that have sidecars."""
+    from amem.home.checkouts import Checkout
+
+    found: list[Checkout | None] = []
+    for name in files.names_in(home.briefs):
+        bound_to = files.read_cache(os.path.join(home.briefs, name, CURATED)).get("bound_to")
+        if isinstance(bound_to, dict):
+            key, previous = bound_to.get("project"), bound_to.get("previous")
+            found.append(
+                Checkout(key, previous if isinstance(previous, str) else None) if isinstance(key, str) else None
+            )
+    return found

@@ -1,0 +1,1 @@
+"""Exchanging rows with a git remote."""

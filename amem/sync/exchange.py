@@ -1,0 +1,65 @@
+"""One sync: a fetch, and at most one push unless another machine got there first."""
+
+import os
+import random
+import time
+
+from amem.errors import SyncError
+from amem.home import files
+from amem.log import listing
+from amem.notes import purge
+from amem.store import Store
+from amem.sync import failures, pull
+from amem.sync.mirror import DamagedMirrorError, Mirror
+from amem.sync.publish import Publication
+from amem.sync.remote import Remote
+from amem.sync.state import State
+
+_ATTEMPTS = 5
+
+
+def _round(store: Store, mirror: Mirror, state: State) -> None:
+    remote = Remote(mirror, state)
+    copies = remote.read(remote.unsettled(listing.segments(store.home)))
+    state.received += pull.whole_rows(store, copies)
+    purge.finish(store)
+    purged = purge.named(store.db())
+    pull.stubs(store, copies, purged)
+    publication = Publication(store, remote, state, purged)
+    state.held.update(publication.held)
+    if publication.removes_text:
+        files.replace(store.home.purge_unsynced, b"", durable=True)
+    if updates := publication.updates():
+        mirror.push(updates, store.now())
+    publication.record()
+    state.sent = publication.sent
+
+
+def run(store: Store, mirror: Mirror, state: State) -> None:
+    """Leaves the rows sent and received in `state`."""
+    state.sent = state.received = 0
+    home = store.home
+    purge.finish(store)
+    try:
+        mirror.prepare()
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                _round(store, mirror, state)
+                break
+            except DamagedMirrorError:
+                if attempt > 1:
+                    raise
+                mirror.reset()
+            except SyncError as error:
+                if error.code not in (failures.RACE, "sync_locked") or attempt == _ATTEMPTS:
+                    raise
+                time.sleep(random.uniform(0, 0.1 * attempt))
+    finally:
+        # The fetch may have brought purged text back, and an empty repository is the surest cure.
+        if os.path.exists(home.purge_unsynced):
+            mirror.reset()
+    files.remove(home.purge_unsynced)
+    try:
+        mirror.repack_if_due()
+    except DamagedMirrorError:
+        mirror.reset()

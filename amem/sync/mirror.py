@@ -1,0 +1,182 @@
+"""sync.git: a bare repository driven by plumbing alone. It is a cache, used only under the sync lock."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha1
+from typing import IO, NamedTuple
+
+from amem.errors import SyncError
+from amem.home import files, git, remotes
+from amem.log.rows import MAX_ROW_BYTES
+from amem.sync import failures
+
+BRANCHES = "refs/heads/amem/"
+_FETCHED = "refs/fetched/"
+_OUTGOING = "refs/outgoing/"
+_OVERRIDES = (
+    f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.logAllRefUpdates=false", "gc.auto=0",
+    "maintenance.auto=false", "fetch.writeCommitGraph=false", "push.gpgSign=false", "push.followTags=false",
+    "push.recurseSubmodules=no", "push.negotiate=false", "repack.writeBitmaps=false", "color.ui=false",
+    # Nothing is ever checked out, so an odd path on the remote is harmless, and must not stop a fetch.
+    "fetch.fsckObjects=false",
+)  # fmt: skip
+_REPACK_AT_BYTES = 400_000
+_REPACK_AT_PACKS = 10
+
+
+class DamagedMirrorError(SyncError):
+    def __init__(self, detail: bytes) -> None:
+        message = f"git failed in sync.git: {' '.join(detail.decode(errors='replace').split())[:300]}"
+        super().__init__("sync_failed", message, "Check the free space. sync.git is a cache, and may be deleted.")
+
+
+class Update(NamedTuple):
+    """A new tip for one writer's branch."""
+
+    writer: str
+    expected: str  # the tip that was fetched; empty for a new branch
+    written: Mapping[str, bytes]
+    # Given to drop the branch's history: the blobs of the files that carry over.
+    only: Mapping[str, str] | None = None
+
+
+def blob_id(data: bytes) -> str:
+    return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def _bounded_lines(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    """The lines in the next `size` bytes. Of one too long to be a row, only the start is kept."""
+    skipping = False
+    while size > 0 and (piece := stream.readline(min(size, MAX_ROW_BYTES + 8))):
+        size -= len(piece)
+        if not skipping:
+            yield piece
+        skipping = not piece.endswith(b"\n")
+
+
+class Mirror:
+    def __init__(self, path: str, url: str, env: Mapping[str, str], timeout: float | None) -> None:
+        """Without a timeout the sync is attended: git may prompt, and takes as long as it needs."""
+        self._path = path
+        self._url = url
+        self._env = env
+        self._timeout = timeout
+        self._waited = 0.0
+
+    def _run(
+        self, *arguments: str, feed: bytes = b"", output: IO[bytes] | None = None, remote: bool = False
+    ) -> "subprocess.CompletedProcess[bytes]":
+        options = [f"--git-dir={self._path}", *(word for override in _OVERRIDES for word in ("-c", override))]
+        if not remote:
+            return git.run([*options, *arguments], self._env, feed=feed, output=output, timeout=600)
+        left = None if self._timeout is None else max(self._timeout - self._waited, 0.1)
+        started = time.monotonic()
+        try:
+            return git.run([*options, *arguments], self._env, timeout=left, attended=left is None)
+        finally:
+            self._waited += time.monotonic() - started
+
+    def _local(self, *arguments: str, feed: bytes = b"", output: IO[bytes] | None = None) -> bytes:
+        result = self._run(*arguments, feed=feed, output=output)
+        if result.returncode:
+            raise DamagedMirrorError(result.stderr)
+        return result.stdout
+
+    def prepare(self) -> None:
+        if not os.path.isfile(os.path.join(self._path, "HEAD")):
+            self.reset()
+        for folder, subfolders, names in os.walk(self._path):
+            subfolders[:] = [name for name in subfolders if name != "objects"]
+            # We hold the sync lock, so a lock file of git's can only have been left by a kill.
+            for name in names:
+                if name.endswith(".lock"):
+                    files.remove(os.path.join(folder, name))
+
+    def reset(self) -> None:
+        files.remove_tree(self._path)
+        files.make_folder(self._path)
+        self._local("init", "--quiet", "--bare", "--template=")
+
+    def remote_branches(self) -> list[str]:
+        result = self._run("ls-remote", "--heads", "--", self._url, remote=True)
+        if result.returncode:
+            raise failures.explain("reach the remote", result.stderr.decode(errors="replace"))
+        return [line.split("\t")[-1] for line in result.stdout.decode(errors="replace").splitlines()]
+
+    def fetch(self) -> dict[str, tuple[str, int]]:
+        """Each branch under amem/, with its tip and the tip's time. No other branch is downloaded."""
+        result = self._run(
+            "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules",
+            "--", self._url, f"+{BRANCHES}*:{_FETCHED}*", remote=True,
+        )  # fmt: skip
+        if result.returncode:
+            self._local("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
+            raise failures.explain("fetch", result.stderr.decode(errors="replace"))
+        tips = self._local("for-each-ref", "--format=%(refname) %(objectname) 0%(committerdate:unix)", _FETCHED)
+        entries = (line.rsplit(" ", 2) for line in tips.decode(errors="replace").split("\n") if line)
+        return {ref.removeprefix(_FETCHED): (tip, min(int(at), 1 << 37)) for ref, tip, at in entries}
+
+    def tree(self, tip: str) -> Iterator[tuple[str, str | None]]:
+        """The names at the top of a commit, each with its blob if it is an ordinary file."""
+        for entry in self._local("ls-tree", "-z", tip).split(b"\0")[:-1]:
+            about, _, name = entry.decode(errors="replace").partition("\t")
+            mode, _, object_id = about.split()
+            yield name, object_id if mode in ("100644", "100755") else None
+
+    def read(self, blobs: Sequence[str]) -> Iterator[list[bytes]]:
+        """Each blob's lines. They pass through a file, so a huge one costs no memory."""
+        if not blobs:
+            return
+        with tempfile.TemporaryFile(dir=self._path) as stream:
+            self._local("cat-file", "--batch", feed="\n".join(blobs).encode() + b"\n", output=stream)
+            stream.seek(0)
+            for _ in blobs:
+                header = stream.readline().split()
+                if header[1:2] != [b"blob"]:
+                    raise DamagedMirrorError(b" ".join(header))
+                yield list(_bounded_lines(stream, int(header[2])))
+                stream.read(1)
+
+    def push(self, updates: Sequence[Update], now: float) -> None:
+        """One push. A branch that moved since the fetch is refused, and then none of them changes."""
+        script = []
+        for update in updates:
+            script.append(
+                f"commit {_OUTGOING}{update.writer}\ncommitter amem <amem@localhost> {int(now)} +0000\n".encode()
+            )
+            script.append(b"data 10\nSync rows\n")
+            if update.only is None and update.expected:
+                script.append(f"from {update.expected}\n".encode())
+            script += [f"M 100644 {blob} {name}\n".encode() for name, blob in (update.only or {}).items()]
+            for name, data in update.written.items():
+                script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name.encode(), len(data), data))
+        self._local("fast-import", "--quiet", "--force", "--done", feed=b"".join(script) + b"done\n")
+
+        options = ["push", "--porcelain", "--no-verify"]
+        options += [f"--force-with-lease={BRANCHES}{u.writer}:{u.expected}" for u in updates if u.only is not None]
+        if remotes.local_path(self._url) is not None:
+            # A remote on this disk would run the user's global hooks in place of its own.
+            options.append("--receive-pack=git -c core.hooksPath=hooks receive-pack")
+        targets = ["--", self._url, *(f"{_OUTGOING}{u.writer}:{BRANCHES}{u.writer}" for u in updates)]
+        result = self._run(*options, *["--atomic"] * (len(updates) > 1), *targets, remote=True)
+        if b"does not support --atomic" in result.stderr:
+            result = self._run(*options, *targets, remote=True)
+        if result.returncode:
+            raise failures.explain("push", (result.stderr + result.stdout).decode(errors="replace"))
+
+    def repack_if_due(self) -> None:
+        """Every push leaves a whole copy of a segment as a loose object, which a pack stores as a small delta."""
+        loose = packed = packs = 0
+        for folder, _, names in os.walk(os.path.join(self._path, "objects")):
+            for name in names:
+                size = max(files.signed_size(files.signature(os.path.join(folder, name))), 4096)
+                if name.startswith("pack-"):
+                    packed, packs = packed + size, packs + name.endswith(".pack")
+                else:
+                    loose += size
+        if loose > max(_REPACK_AT_BYTES, packed / 4) or packs > _REPACK_AT_PACKS:
+            self._local("repack", "-a", "-d", "-q", "-n", "--depth=250")
+            self._local("prune", "--expire=now")

@@ -1,0 +1,45 @@
+"""What sync reports. The attributes are the keys of `--json`."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Writer:
+    id: str
+    name: str | None
+    version: str | None
+    last_push: str | None
+    this_machine: bool
+
+
+@dataclass
+class HeldRow:
+    id: str
+    reason: str
+
+
+@dataclass
+class Failure:
+    code: str
+    message: str
+    hint: str
+
+
+@dataclass
+class SyncStatus:
+    remote: str | None  # without credentials
+    auto: bool
+    # Rows, in the last sync.
+    sent: int
+    received: int
+    # Rows written here that the remote does not have yet, the held ones included.
+    waiting: int
+    last_success: str | None
+    last_attempt: str | None
+    failure: Failure | None
+    # One line, when sync is failing, holds rows back, or has left rows waiting for over a day.
+    trouble: str | None
+    held: list[HeldRow]
+    # What is on the remote and was not taken.
+    ignored: list[str]
+    writers: list[Writer]

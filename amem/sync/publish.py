@@ -1,0 +1,121 @@
+"""Working out what the remote lacks, and what it must no longer hold."""
+
+from collections.abc import Collection
+
+import orjson
+
+from amem.home import files, machine
+from amem.home.settings import MACHINE_NAME
+from amem.log import listing, rows, segments
+from amem.log.segments import Contents
+from amem.notes import purge
+from amem.store import Store
+from amem.sync.mirror import Update, blob_id
+from amem.sync.remote import CARD, Remote
+from amem.sync.state import State
+from amem.version import VERSION
+
+
+def own_card(store: Store) -> dict[str, str]:
+    return {"name": store.settings[MACHINE_NAME] or machine.host_name(), "version": VERSION}
+
+
+class Publication:
+    def __init__(self, store: Store, remote: Remote, state: State, purged: Collection[str]) -> None:
+        self._store = store
+        self._remote = remote
+        self._state = state
+        self._purged = purged
+        self._written: dict[str, dict[str, bytes]] = {}
+        self._rewritten: set[str] = set()
+        # What will be true once the push has gone through.
+        self._after = State()
+        self.sent = 0
+        self._compared = remote.read(remote.unsettled(listing.segments(store.home)))
+        for segment, theirs in self._compared.items():
+            self._compare(segment, theirs)
+        self._add_cards()
+
+    @property
+    def removes_text(self) -> bool:
+        return bool(self._rewritten)
+
+    @property
+    def held(self) -> dict[str, str]:
+        return self._after.held
+
+    def _compare(self, segment: str, theirs: Contents) -> None:
+        with self._store.writing():
+            signature = files.signature(self._store.home.path(segment))
+            ours = segments.read(self._store.home, segment)
+        writer, name = segment.split("/")[1:]
+        unfounded = theirs.stubs.difference(self._purged)
+        if unfounded:
+            self._state.ignored[segment] = "has stubs that no purge row accounts for"
+        lines = {row_id: line for row_id, line in theirs.lines.items() if row_id not in unfounded}
+        exposed = (lines.keys() - theirs.stubs).intersection(self._purged)
+        if exposed or (self._purged and any(purge.is_remnant(line, self._purged) for _, line in theirs.damaged)):
+            self._rewritten.add(writer)
+            lines.update({row_id: purge.stub_for(lines[row_id]) for row_id in exposed})
+            self._written.setdefault(writer, {})[name] = segments.joined(lines.values())
+
+        lacking = {
+            i: line for i, line in ours.lines.items() if i not in lines and (i in self._purged or i not in ours.stubs)
+        }
+        held = self._screen(segment, ours, lacking)
+        if sending := [line for row_id, line in lacking.items() if row_id not in held]:
+            self.sent += len(sending)
+            self._written.setdefault(writer, {})[name] = segments.joined([*lines.values(), *sending])
+
+        self._after.held.update(held)
+        self._after.offered_bytes[segment] = files.signed_size(signature)
+        if ours.lines:
+            self._after.published_through[segment] = next(reversed(ours.lines))
+        if not (held or unfounded) and lines.keys() <= ours.lines.keys():
+            data = self._written.get(writer, {}).get(name)
+            blob = self._remote.blobs.get(segment, "") if data is None else blob_id(data)
+            self._after.settled[segment] = [blob, signature]
+
+    def _screen(self, segment: str, ours: Contents, lacking: dict[str, bytes]) -> dict[str, str]:
+        """Of the rows that were never on any remote, those that may hold a secret."""
+        order, last = list(ours.lines), self._state.published_through.get(segment)
+        published = set(order[: order.index(last) + 1] if last in ours.lines else ()) - self._state.held.keys()
+        held = {}
+        for row_id in lacking.keys() - published - ours.stubs - set(self._state.allowed):
+            payload = rows.parse(lacking[row_id]).get("payload")
+            if isinstance(payload, dict) and (kind := self._store.screen.objection(payload)):
+                held[row_id] = kind
+        return held
+
+    def _add_cards(self) -> None:
+        me = machine.recorded_writer(self._store.home)
+        for writer in {*self._written, *([me] if me in self._remote.tips else [])}:
+            card = own_card(self._store) if writer == me else self._state.writers.get(writer, {}).get("card")
+            there = self._remote.files(writer).get(CARD)
+            data = orjson.dumps(card) + b"\n"
+            if card and (there != blob_id(data) if writer == me else not there):
+                self._written.setdefault(writer, {})[CARD] = data
+
+    def updates(self) -> list[Update]:
+        return [
+            Update(
+                writer,
+                self._remote.tips.get(writer, ""),
+                written,
+                only=self._remote.files(writer) if writer in self._rewritten else None,
+            )
+            for writer, written in sorted(self._written.items())
+        ]
+
+    def record(self) -> None:
+        """Call once the push has gone through."""
+        state, after = self._state, self._after
+        for segment in self._compared:
+            state.settled.pop(segment, None)
+        state.settled.update(after.settled)
+        state.offered_bytes.update(after.offered_bytes)
+        state.published_through.update(after.published_through)
+        state.held = after.held
+        for writer, written in self._written.items():
+            for name in written:
+                state.ignored.pop(f"{listing.writer_folder(writer)}/{name}", None)

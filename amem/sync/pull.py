@@ -1,0 +1,67 @@
+"""Adding the remote's rows to the log. Rows are copied as bytes, and none is ever removed from the home."""
+
+from collections.abc import Collection, Mapping
+from itertools import groupby
+
+from amem.home import files, machine
+from amem.log import listing, segments
+from amem.log.segments import Contents
+from amem.store import Store
+
+
+def _is_fork(ours: Contents, theirs: Contents) -> bool:
+    """Neither copy holds all the other's rows, and damage does not explain it."""
+    only_ours, only_theirs = ours.lines.keys() - theirs.lines.keys(), theirs.lines.keys() - ours.lines.keys()
+    return bool(only_ours) and len(only_theirs) > len(ours.damaged)
+
+
+def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> None:
+    """Two homes wrote as one writer. What only we hold moves to our own folder, and the rest is theirs."""
+    home = store.home
+    me = machine.writer(home)
+    if me == writer:
+        me = machine.writer(home, renew=True)
+        store.notify(f"Another home writes as {writer}, so this one is now {me}. Nothing was lost.")
+    for segment, theirs in copies.items():
+        ours = segments.read(home, segment)
+        moving = [line for row_id, line in ours.lines.items() if row_id not in theirs.lines]
+        if not moving:
+            continue
+        # In this order, a crash leaves the rows in both places, where they count once.
+        segments.append_to_folder(home, listing.writer_folder(me), moving)
+        staying = [line for row_id, line in ours.lines.items() if row_id in theirs.lines]
+        if staying or ours.damaged:
+            segments.rewrite(home, segment, [*staying, *(line for _, line in ours.damaged)])
+        else:
+            files.remove(home.path(segment))
+        store.changed()
+
+
+def whole_rows(store: Store, copies: Mapping[str, Contents]) -> int:
+    """Returns how many were new to their segments."""
+    received = 0
+    for writer, names in groupby(copies, key=listing.writer_of):
+        theirs = {name: copies[name] for name in names}
+        with store.writing():
+            ours = {name: segments.read(store.home, name) for name in theirs if theirs[name].lines}
+            if writer and any(_is_fork(ours[name], theirs[name]) for name in ours):
+                _heal_fork(store, writer, theirs)
+            for name in ours:
+                new = theirs[name].lines.keys() - ours[name].lines.keys() - theirs[name].stubs
+                received += _append(store, name, theirs[name], new)
+    return received
+
+
+def stubs(store: Store, copies: Mapping[str, Contents], purged: Collection[str]) -> None:
+    """Stubs come second, because one counts only where a purge row names it."""
+    for name, theirs in copies.items():
+        if counted := theirs.stubs.intersection(purged):
+            with store.writing():
+                _append(store, name, theirs, counted - segments.read(store.home, name).lines.keys())
+
+
+def _append(store: Store, segment: str, theirs: Contents, ids: Collection[str]) -> int:
+    if ids:
+        segments.append(store.home, segment, [line for row_id, line in theirs.lines.items() if row_id in ids])
+        store.changed()
+    return len(ids)

@@ -1,0 +1,85 @@
+"""What a fetch found on the remote. Nothing in it is trusted until its rows are verified."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from amem.home import machine
+from amem.log import listing, rows, segments
+from amem.log.segments import Contents
+from amem.privacy.display import clip, count, one_line
+from amem.sync.mirror import Mirror
+from amem.sync.state import State
+
+CARD = "writer.json"
+_NAMES_REPORTED = 3
+
+
+def _shown(name: str) -> str:
+    return clip(one_line(name), 60)
+
+
+def _card(lines: list[bytes]) -> dict[str, str]:
+    try:
+        card = rows.loads(b"".join(lines[:20]))
+        return {key: _shown(card[key]) for key in ("name", "version") if isinstance(card.get(key), str)}
+    except (ValueError, AttributeError):
+        return {}
+
+
+class Remote:
+    def __init__(self, mirror: Mirror, state: State) -> None:
+        """Fetches, and brings `state.writers` up to date."""
+        self._mirror = mirror
+        self._state = state
+        self._read: dict[str, Contents] = {}
+        self.tips: dict[str, str] = {}
+        # Each segment's blob, under the name that the segment has in the home.
+        self.blobs: dict[str, str] = {}
+        ignored = {}
+        for writer, (tip, at) in mirror.fetch().items():
+            if not machine.is_writer_id(writer):
+                ignored[f"amem/{_shown(writer)}"] = "is not a writer's branch"
+                continue
+            if state.writers.get(writer, {}).get("tip") != tip:
+                state.writers[writer] = {**self._survey(writer, tip), "tip": tip, "at": at}
+            self.tips[writer] = tip
+            for name, blob in self.files(writer).items():
+                if name != CARD:
+                    self.blobs[f"{listing.writer_folder(writer)}/{name}"] = blob
+            if foreign := state.writers[writer]["foreign"]:
+                ignored[f"amem/{writer}"] = f"holds files that are not segments: {foreign}"
+        state.ignored = ignored | {where: what for where, what in state.ignored.items() if where in self.blobs}
+
+    def _survey(self, writer: str, tip: str) -> dict[str, Any]:
+        ours, foreign = {}, []
+        for name, blob in self._mirror.tree(tip):
+            if blob and (name == CARD or listing.is_segment_name(name)):
+                ours[name] = blob
+            else:
+                foreign.append(_shown(name))
+        known = self._state.writers.get(writer, {})
+        card = known.get("card", {})
+        if CARD in ours and known.get("files", {}).get(CARD) != ours[CARD]:
+            card = _card(next(self._mirror.read([ours[CARD]])))
+        more = ", …" if len(foreign) > _NAMES_REPORTED else ""
+        return {"files": ours, "card": card, "foreign": ", ".join(foreign[:_NAMES_REPORTED]) + more}
+
+    def files(self, writer: str) -> dict[str, str]:
+        return dict(self._state.writers[writer]["files"]) if writer in self.tips else {}
+
+    def read(self, names: Iterable[str]) -> dict[str, Contents]:
+        """The remote's copies of these segments; empty for one that it lacks."""
+        names = list(names)
+        unread = [name for name in names if name in self.blobs and name not in self._read]
+        for name, lines in zip(unread, self._mirror.read([self.blobs[name] for name in unread]), strict=True):
+            self._read[name] = segments.sort_lines(lines)
+            self._state.ignored.pop(name, None)
+            if damaged := len(self._read[name].damaged):
+                self._state.ignored[name] = f"has {count(damaged, 'line')} that failed verification"
+        return {name: self._read.get(name) or Contents({}, set(), []) for name in names}
+
+    def unsettled(self, listed: dict[str, str]) -> list[str]:
+        """The synced segments that may differ between here and there."""
+        names = {name for name in listed if machine.is_writer_id(listing.writer_of(name))} | self.blobs.keys()
+        settled = self._state.settled
+        return sorted(n for n in names if settled.get(n) != [self.blobs.get(n, ""), listed.get(n, "")])

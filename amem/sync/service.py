@@ -1,0 +1,183 @@
+"""`memory.sync`"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
+from amem.home import files, machine, remotes, settings, times
+from amem.home.locks import Lock
+from amem.home.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
+from amem.privacy.display import clip, count, one_line
+from amem.store import Capability, Store, operation
+from amem.sync import state as states
+from amem.sync import waiting
+from amem.sync.model import Failure, HeldRow, SyncStatus, Writer
+from amem.sync.state import State
+
+if TYPE_CHECKING:
+    from amem.sync.mirror import Mirror
+
+_LONGEST_BACKOFF = 15 * 60
+
+
+class Sync(Capability):
+    def __init__(self, store: Store, cwd: str) -> None:
+        super().__init__(store)
+        self._cwd = cwd
+
+    def lock(self) -> Lock:
+        return Lock(self._store.home.lock("sync"), wait=self._store.settings[SYNC_TIMEOUT] + 30)
+
+    def mirror(self, url: str, *, attended: bool = False) -> Mirror:
+        from amem.sync.mirror import Mirror
+
+        store = self._store
+        return Mirror(store.home.sync_git, url, store.env, None if attended else store.settings[SYNC_TIMEOUT])
+
+    def _state(self, url: str) -> State:
+        return states.load(self._store.home, url)
+
+    @operation
+    def init(self, url: str, *, confirmed: bool = False, attended: bool = False) -> SyncStatus:
+        """Check a remote and sync with it from now on. One that has other branches must be `confirmed`."""
+        from amem.sync.mirror import BRANCHES
+        from amem.sync.remote import Remote
+
+        url = url.strip()
+        if not url or url.startswith("-") or not url.isprintable():
+            raise invalid("That is not a git URL.", "Give one such as git@github.com:you/memory.git, or a folder.")
+        if (path := remotes.local_path(url)) is not None and not url.startswith("file://"):
+            url = os.path.abspath(os.path.join(self._cwd, path))
+        self._store.start_home()
+        with self.lock():
+            mirror = self.mirror(url, attended=attended)
+            mirror.prepare()
+            others = [ref for ref in mirror.remote_branches() if not ref.startswith(BRANCHES)]
+            self._check_branches(others, confirmed or url == self._store.settings[SYNC_REMOTE])
+            state = self._state(url)
+            Remote(mirror, state)
+            if os.path.exists(self._store.home.purge_unsynced):
+                mirror.reset()
+            state.failure, state.failures = {}, 0
+            state.save(self._store.home)
+            self._set_remote(url)
+        return self.status()
+
+    def _check_branches(self, refs: list[str], confirmed: bool) -> None:
+        names = [clip(one_line(ref.removeprefix("refs/heads/")), 40) for ref in refs]
+        if "amem" in names:
+            raise RefusedError(
+                "branch_clash",
+                "The remote has a branch named `amem`, so git cannot make the branches amem/<writer> there.",
+                "Rename that branch, or use another remote.",
+            )
+        if names and not confirmed:
+            raise RefusedError(
+                "confirmation_required",
+                f"The remote has other branches ({', '.join(names[:5])}), so it may be a team's. "
+                "Rows are not encrypted: whoever can read it will read the notes of all your projects.",
+                "Use a private repository of your own, or confirm with --yes.",
+            )
+
+    def _set_remote(self, url: str | None) -> None:
+        with self._store.writing():
+            settings.save(self._store.home.config, SYNC_REMOTE.key, url)
+        self._store.reload()
+        self._store.changed()
+
+    @operation
+    def off(self) -> SyncStatus:
+        """Stop syncing. Every row stays, here and on the remote."""
+        if self._store.settings[SYNC_REMOTE]:
+            self._set_remote(None)
+        return self.status()
+
+    @operation
+    def run(self, *, allow: str | Sequence[str] = (), attended: bool = False) -> SyncStatus:
+        """Exchange rows with the remote. `allow` names held rows to publish after all.
+
+        Unless `attended`, git never prompts, and gives up after the setting sync.timeout.
+        """
+        from amem.sync import exchange
+
+        store = self._store
+        url = store.settings[SYNC_REMOTE]
+        if not url:
+            raise SyncError("sync_not_set_up", "No remote is set.", "Run `amem sync init URL` with any git remote.")
+        store.start_home()
+        with self.lock():
+            state = self._state(url)
+            state.allowed += [self._held_id(state, typed) for typed in ([allow] if isinstance(allow, str) else allow)]
+            state.last_attempt = float(store.now())
+            try:
+                try:
+                    exchange.run(store, self.mirror(url, attended=attended), state)
+                except OSError as error:
+                    raise files.storage_error(error, store.home.root) from error
+            except AmemError as error:
+                state.failure = {"code": error.code, "message": error.message, "hint": error.hint}
+                state.failures += 1
+                raise
+            else:
+                state.failure, state.failures, state.last_success = {}, 0, float(store.now())
+            finally:
+                state.save(store.home)
+                store.changed(everywhere=True)
+        if state.received and (ahead := store.rows_far_ahead()):
+            store.notify(f"The clock of {count(ahead, 'row')} is over a year ahead, and is ignored. See `amem doctor`.")
+        return self.status()
+
+    def _held_id(self, state: State, typed: str) -> str:
+        matches = [row_id for row_id in state.held if typed and row_id.startswith(typed.lower())]
+        if len(matches) != 1:
+            raise NotFoundError(
+                "not_found", f"{typed[:40]!r} is not the id of one held row.", "`amem sync status` lists them."
+            )
+        return matches[0]
+
+    @operation
+    def backoff(self) -> float:
+        """Seconds until a background sync should try again; 0 unless the last ones failed."""
+        state = self._state(self._store.settings[SYNC_REMOTE])
+        elapsed = self._store.now() - state.last_attempt
+        if not state.failures or elapsed < 0:
+            return 0
+        return float(max(min(2 ** min(state.failures, 20), _LONGEST_BACKOFF) - elapsed, 0))
+
+    @operation
+    def status(self) -> SyncStatus:
+        """As of the last sync. It never touches the network."""
+        store = self._store
+        url = store.settings[SYNC_REMOTE]
+        state = self._state(url) if url else State()
+        return SyncStatus(
+            remote=state.remote or None,
+            auto=store.settings[SYNC_AUTO],
+            sent=state.sent,
+            received=state.received,
+            waiting=waiting.number(store.home, state) if url else 0,
+            last_success=times.stamp(state.last_success) if state.last_success else None,
+            last_attempt=times.stamp(state.last_attempt) if state.last_attempt else None,
+            failure=Failure(**state.failure) if state.failure else None,
+            trouble=waiting.trouble(store.home, state, store.now())[0] if url else None,
+            held=[HeldRow(row_id, reason) for row_id, reason in sorted(state.held.items())],
+            ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())],
+            writers=self._writers(state),
+        )
+
+    def _writers(self, state: State) -> list[Writer]:
+        from amem.sync.publish import own_card
+
+        home = self._store.home
+        me = machine.recorded_writer(home)
+        on_remote = {writer for writer, known in state.writers.items() if known.get("files")}
+        writers = []
+        for writer in sorted(on_remote.union(filter(machine.is_writer_id, files.names_in(home.log)))):
+            known = state.writers.get(writer, {})
+            card = own_card(self._store) if writer == me else known.get("card", {})
+            pushed = times.stamp(known["at"]) if known.get("at") else None
+            writers.append(Writer(writer, card.get("name"), card.get("version"), pushed, writer == me))
+        return writers

@@ -1,0 +1,80 @@
+"""`memory.config` and `memory.formats`"""
+
+from dataclasses import dataclass
+
+from amem.errors import invalid
+from amem.home import floors, remotes, settings
+from amem.home.actor import require_person
+from amem.home.floors import Floor
+from amem.home.settings import SYNC_REMOTE, Value
+from amem.store import Capability, operation
+from amem.version import VERSION
+
+
+@dataclass
+class SettingValue:
+    key: str
+    value: Value
+    default: Value
+    about: str
+
+
+@dataclass
+class FormatsReport:
+    version: str
+    file: str
+    floors: list[Floor]
+
+
+class Config(Capability):
+    @operation
+    def get(self, key: str) -> SettingValue:
+        setting = settings.named(key)
+        value = self._store.settings[setting]
+        shown = remotes.without_credentials(value) if setting is SYNC_REMOTE else value
+        return SettingValue(key, shown, setting.default, setting.about)
+
+    @operation
+    def set(self, key: str, value: Value) -> SettingValue:
+        """A value may be given as it would be typed: "4800", "off", "one,two"."""
+        setting = settings.named(key)
+        if setting is SYNC_REMOTE:
+            raise invalid("A remote is checked before it is used.", "Run `amem sync init URL`.")
+        return self._save(key, setting.read(value))
+
+    @operation
+    def unset(self, key: str) -> SettingValue:
+        return self._save(settings.named(key).key, None)
+
+    def _save(self, key: str, value: Value | None) -> SettingValue:
+        with self._store.writing():
+            settings.save(self._store.home.config, key, value)
+        self._store.reload()
+        self._store.changed()
+        return self.get(key)
+
+    @operation
+    def list(self) -> list[SettingValue]:
+        for key in sorted(self._store.settings.given.keys() - settings.ALL.keys()):
+            self._store.notify(f"{self._store.home.config} has a setting {key}, which this amem does not know.")
+        return [self.get(key) for key in settings.ALL]
+
+
+class Formats(Capability):
+    @operation
+    def get(self) -> FormatsReport:
+        return FormatsReport(VERSION, self._store.home.formats, list(self._store.floors.highest.values()))
+
+    @operation
+    def raise_floor(self, scope: str, version: str) -> FormatsReport:
+        """From now on, an amem older than `version` refuses this home."""
+        store = self._store
+        require_person(store.actor, "raise a format floor")
+        if floors.load(store.home, store.now()).raise_to(scope, version):
+            with store.writing():
+                raised = floors.load(store.home, store.now())
+                raised.raise_to(scope, version)
+                raised.save()
+            store.reload()
+            store.changed()
+        return self.get()

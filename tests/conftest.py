@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.world import Machine, bare_remote, isolated_env
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Even a test that uses no Machine cannot reach the real home, git config or agent."""
+    env = isolated_env(tmp_path / "unused-user")
+    for name in os.environ.keys() - env.keys():
+        monkeypatch.delenv(name)
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def a(tmp_path):
+    return Machine(tmp_path / "a")
+
+
+@pytest.fixture
+def b(tmp_path):
+    return Machine(tmp_path / "b")
+
+
+@pytest.fixture
+def memory(a):
+    with a.open() as opened:
+        yield opened
+
+
+@pytest.fixture
+def remote(a, tmp_path):
+    return bare_remote(a, tmp_path / "remote.git")
+
+
+@pytest.fixture
+def pair(a, b, remote):
+    """Two machines in clones of one project, both set up to sync."""
+    for machine in (a, b):
+        machine.sync(remote)
+    return a, b
