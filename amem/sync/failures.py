@@ -45,7 +45,8 @@ _CAUSES = (
         "Create it (`git init --bare PATH`, or an empty private repository), or give `amem sync init` another.",
     ),
     (
-        r"Could not resolve|Connection (refused|timed out|reset|closed)|unreachable|No route|(Failed|unable) to connect",
+        r"Could not resolve|Connection (refused|timed out|reset|closed)|unreachable|No route"
+        r"|(Failed|unable) to connect",
         "sync_offline",
         "Nothing is lost: the rows go out with the next sync that gets through.",
     ),
