@@ -100,3 +100,6 @@ def demo() -> None:
         terminal.print_json(steps)
     else:
         terminal.say('That was a temporary folder, now removed. To start your own: amem note add "TEXT"')
+
+
+vars(demo.callback)["returns"] = play  # the contract of --json, as in base.command

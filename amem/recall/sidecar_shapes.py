@@ -1,0 +1,35 @@
+"""What the sidecar files hold. Hooks cannot afford `typing`, so import this for type checking only."""
+
+from typing_extensions import TypedDict
+
+
+class Binding(TypedDict):
+    """A sidecar is served only while all of this is unchanged."""
+
+    version: str
+    home: str
+    project: str | None
+    previous: str | None
+    # Signatures of config.toml, formats.json and sync-state.json, and a stamp of the segments.
+    settings: str
+    floors: str
+    sync: str
+    log: str
+
+
+class PreferencesSidecar(TypedDict):
+    bound_to: Binding
+    # Unix seconds.
+    built: float
+    expires: float
+    text: str
+    # The CRC-32 of `text`.
+    checksum: int
+
+
+class CuratedSidecar(PreferencesSidecar):
+    with_preferences: bool
+    auto_sync: bool
+    # For the person and not the model: at every start, and once for each key.
+    messages: list[str]
+    once: dict[str, str]

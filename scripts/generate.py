@@ -1,0 +1,256 @@
+#!/usr/bin/env python3
+"""Write contracts/ and docs/cli.md from the code. With --check, only name the files that are stale."""
+
+import argparse
+import inspect
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Annotated, Any, Literal, NotRequired, get_type_hints
+
+import click
+from pydantic import Field, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+from typing_extensions import TypedDict
+
+from amem.catalog import CATALOG
+from amem.cli.main import SECTIONS, root
+from amem.exchange.lines import Line
+from amem.home import settings
+from amem.home.floors import Floor
+from amem.log.rows import Row
+from amem.recall.sidecar_shapes import CuratedSidecar, PreferencesSidecar
+from amem.sync.model import Failure
+
+ROOT = Path(__file__).resolve().parent.parent
+Schema = dict[str, Any]
+Words = tuple[str, ...]
+RowId = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+
+StubPayload = TypedDict(
+    "StubPayload",
+    {
+        "supersedes": NotRequired[list[str]],
+        "earlier": NotRequired[list[str]],
+        "from": NotRequired[list[str]],
+        "seen": NotRequired[list[str]],
+        "origin": NotRequired[str],
+    },
+)
+
+
+class Stub(TypedDict):
+    id: RowId
+    op: Literal["stub"]
+    clock: int
+    payload: StubPayload
+
+
+class FloorsFile(TypedDict):
+    floors: list[Floor]
+
+
+class ErrorOutput(TypedDict):
+    error: Failure
+
+
+class _Generator(GenerateJsonSchema):
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        # A dataclass prints every field, default or not.
+        return field["type"] == "dataclass-field" or super().field_is_required(field, total)
+
+
+def _plain(schema: Any) -> Any:
+    """Only what constrains a value, spelled one way: the rest varies between versions of pydantic."""
+    if not isinstance(schema, dict):
+        return schema
+    plain: Schema = {}
+    for keyword, value in schema.items():
+        if keyword in ("properties", "$defs"):
+            plain[keyword] = {name: _plain(member) for name, member in value.items()}
+        elif keyword in ("anyOf", "oneOf", "allOf", "prefixItems"):
+            plain[keyword] = sorted(map(_plain, value), key=_text) if keyword == "anyOf" else [*map(_plain, value)]
+        elif keyword in ("items", "additionalProperties", "propertyNames"):
+            if value not in (True, {}):
+                plain[keyword] = _plain(value)
+        elif keyword not in ("title", "description", "default") and not (keyword == "enum" and "const" in schema):
+            plain[keyword] = sorted(value) if keyword == "required" else value
+    return plain
+
+
+def _text(schema: Schema) -> str:
+    return json.dumps(schema, indent=2, sort_keys=True) + "\n"
+
+
+def schema_of(shape: Any) -> Schema:
+    schema: Schema = _plain(TypeAdapter(shape).json_schema(mode="serialization", schema_generator=_Generator))
+    return schema
+
+
+def row_schema() -> Schema:
+    """The envelope, and for each known op its payload. A row of any other op is valid too."""
+    schema = schema_of(Row)
+    schema["properties"]["id"] = schema_of(RowId)
+    definitions, cases = {}, []
+    row_types = [row_type for projection in CATALOG.all() for row_type in projection.types]
+    for row_type in sorted(row_types, key=lambda row_type: row_type.op):
+        payload, name = schema_of(row_type.payload), row_type.payload.__name__
+        for key, definition in {**payload.pop("$defs", {}), name: payload}.items():
+            if definitions.setdefault(key, definition) != definition:
+                raise ValueError(f"two payload classes are named {key}")
+        cases.append({
+            "if": {"properties": {"op": {"const": row_type.op}}},
+            "then": {"properties": {"payload": {"$ref": f"#/$defs/{name}"}}},
+        })  # fmt: skip
+    return {**schema, "allOf": cases, "$defs": definitions}
+
+
+def _walk(command: click.Command, words: Words) -> Iterator[tuple[Words, click.Command]]:
+    yield words, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            if (child := command.get_command(context, name)) and not child.hidden:
+                yield from _walk(child, (*words, name))
+
+
+def commands() -> dict[Words, click.Command]:
+    """Each command once, under its shortest name, in the order of --help."""
+    every = list(_walk(root, ()))[1:]
+    shortest = {command: words for words, command in sorted(every, key=lambda pair: -len(pair[0]))}
+    return {words: command for words, command in every if shortest[command] == words}
+
+
+def output_type(command: click.Command) -> Any:
+    """The declared type of a command's --json output; None if it has none."""
+    function = vars(command.callback).get("returns") if command.callback else None
+    if not function:
+        return None
+    # Parameters may name types that are imported for type checking only.
+    only_return = SimpleNamespace(__annotations__={"return": function.__annotations__["return"]})
+    return get_type_hints(only_return, function.__globals__)["return"]
+
+
+def contracts() -> dict[str, str]:
+    schemas = {
+        "row": ("A line of a segment", row_schema()),
+        "stub": ("What stands in a segment for a purged row", schema_of(Stub)),
+        "formats": ("formats.json", schema_of(FloorsFile)),
+        "brief-curated": ("brief-curated.json", schema_of(CuratedSidecar)),
+        "brief-preferences": ("brief-preferences.json", schema_of(PreferencesSidecar)),
+        "line": ("A line of amem import and amem export", schema_of(Line)),
+        "error": ("The stderr of a command that fails under --json", schema_of(ErrorOutput)),
+    }
+    for words, command in commands().items():
+        if shape := output_type(command):
+            schemas[f"cli/{'-'.join(words)}"] = (f"amem {' '.join(words)} --json", schema_of(shape))
+    return {
+        f"contracts/{name}.schema.json": _text({"$schema": _Generator.schema_dialect, "title": title, **schema})
+        for name, (title, schema) in schemas.items()
+    }
+
+
+# The reference is put together from the declarations, since click's own help text varies with its version.
+
+
+def _value(parameter: click.Parameter) -> str:
+    if parameter.metavar:
+        return parameter.metavar
+    if isinstance(parameter.type, click.Choice):
+        return "|".join(map(str, parameter.type.choices))
+    if isinstance(parameter, click.Argument):
+        return str(parameter.name).upper()
+    return "N" if isinstance(parameter.type, click.types.IntParamType) else parameter.opts[0].lstrip("-").upper()
+
+
+def _argument(argument: click.Argument) -> str:
+    if argument.metavar:
+        return argument.metavar
+    return (_value(argument) if argument.required else f"[{_value(argument)}]") + "..." * (argument.nargs == -1)
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def _flag(option: click.Option) -> str:
+    spelling = ", ".join([*option.opts, *option.secondary_opts]) + ("" if option.is_flag else f" {_value(option)}")
+    default = f" Default: {option.default}." if option.show_default else ""
+    return _row(f"`{spelling}`", (option.help or "") + default)
+
+
+def _section(words: Words, command: click.Command) -> list[str]:
+    arguments = [_argument(p) for p in command.params if isinstance(p, click.Argument)]
+    blocks = [f"### `{' '.join(['amem', *words, *arguments])}`", inspect.cleandoc(command.help or "")]
+    aliases = [f"`amem {' '.join(other)}`" for other, same in _walk(root, ()) if same is command and other != words]
+    if aliases:
+        blocks.append(f"Also {', '.join(aliases)}.")
+    options = [p for p in command.params if isinstance(p, click.Option) and not p.hidden and p.opts != ["--json"]]
+    if options:
+        blocks.append("\n".join(["| flag | meaning |", "|---|---|", *map(_flag, options)]))
+    return blocks
+
+
+_INTRODUCTION = """\
+# Command line
+
+<!-- Written by scripts/generate.py. -->
+
+Results go to stdout, and messages and progress to stderr. A failure exits 1, or 2 for bad usage. With `--json`, a
+command prints what its schema in [contracts/cli](../contracts/cli) describes, and a failure prints
+`{"error": {"code", "message", "hint"}}` on stderr. Any unique prefix of an id will do."""
+
+_ENVIRONMENT = """\
+## Environment
+
+| variable | meaning |
+|---|---|
+| `AMEM_HOME` | Where amem keeps everything: see [the home](format.md#the-home). |
+| `AMEM_NO_AUTO_SYNC` | Set to 1, no background sync is started. |
+| `AMEM_DEBUG` | Set to 1, an internal error shows its traceback. |
+| `NO_COLOR` | Turns colour off. |"""
+
+
+def reference() -> str:
+    blocks, every = [_INTRODUCTION], commands()
+    for title, names in SECTIONS.items():
+        blocks.append(f"## {title}")
+        blocks += [block for words in every if words[0] in names for block in _section(words, every[words])]
+    rows = [_row(f"`{s.key}`", f"`{json.dumps(s.default)}`", s.expects, s.about) for s in settings.ALL.values()]
+    blocks += ["## Settings", "`amem config` keeps these in the home's `config.toml`. They do not sync."]
+    blocks += ["\n".join(["| key | default | takes | meaning |", "|---|---|---|---|", *rows]), _ENVIRONMENT]
+    return "\n\n".join(blocks) + "\n"
+
+
+def changes(folder: Path = ROOT) -> dict[str, str | None]:
+    """The right text for each stale file; None for a schema that nothing declares any more."""
+    present = {path.relative_to(folder).as_posix() for path in folder.glob("contracts/**/*.schema.json")}
+    wanted = {**dict.fromkeys(present), **contracts(), "docs/cli.md": reference()}
+    return {
+        name: text
+        for name, text in sorted(wanted.items())
+        if not (folder / name).exists() or (folder / name).read_text(encoding="utf-8") != text
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if a file is stale")
+    only_check = parser.parse_args().check
+    stale = changes()
+    for name, text in stale.items():
+        print(name)
+        if only_check:
+            continue
+        if text is None:
+            (ROOT / name).unlink()
+        else:
+            (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
+            (ROOT / name).write_text(text, encoding="utf-8", newline="\n")
+    return int(only_check and bool(stale))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
