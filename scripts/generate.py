@@ -93,7 +93,8 @@ def row_schema() -> Schema:
     """The envelope, and for each known op its payload. A row of any other op is valid too."""
     schema = schema_of(Row)
     schema["properties"]["id"] = schema_of(RowId)
-    definitions, cases = {}, []
+    definitions: Schema = {}
+    cases = []
     row_types = [row_type for projection in CATALOG.all() for row_type in projection.types]
     for row_type in sorted(row_types, key=lambda row_type: row_type.op):
         payload, name = schema_of(row_type.payload), row_type.payload.__name__

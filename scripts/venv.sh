@@ -1,8 +1,8 @@
 # Sourced by the other scripts: `ensure_venv TARGET NAME` makes .venv and installs TARGET (such as ".[dev]")
-# in it, the first time and whenever pyproject.toml has changed. Sets $bin.
+# in it, the first time and whenever pyproject.toml has changed or the checkout has moved. Sets $bin.
 
 find_python() {
-    for candidate in ${PYTHON:-} python3 python python3.14 python3.13 python3.12 python3.11; do
+    for candidate in "${PYTHON:-python3}" python3 python python3.14 python3.13 python3.12 python3.11; do
         if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
             echo "$candidate"
             return
@@ -15,14 +15,20 @@ find_python() {
 ensure_venv() {
     bin="$root/.venv/bin"
     stamp="$root/.venv/installed-$2"
+    here=$(cd "$root" && pwd -P)
+    # A venv holds absolute paths, so one that was moved or copied would run the old checkout's code.
+    if [ -f "$root/.venv/made-in" ] && [ "$(cat "$root/.venv/made-in")" != "$here" ]; then
+        rm -rf "$root/.venv"
+    fi
     if [ -x "$bin/python" ] && cmp -s "$root/pyproject.toml" "$stamp"; then
         return
     fi
     echo "Installing into $root/.venv (once)..." >&2
-    if [ ! -x "$bin/pip" ]; then
+    if [ ! -x "$bin/python" ] || [ ! -x "$bin/pip" ]; then
         python=$(find_python)
-        "$python" -m venv "$root/.venv"
+        "$python" -m venv --clear "$root/.venv" >&2
     fi
+    echo "$here" >"$root/.venv/made-in"
     (cd "$root" && "$bin/python" -m pip install --quiet --disable-pip-version-check --editable "$1") >&2
     cp "$root/pyproject.toml" "$stamp"
 }
