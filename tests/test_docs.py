@@ -1,0 +1,96 @@
+"""The docs' links lead somewhere, their commands exist, and their examples run."""
+
+import json
+import re
+import shlex
+
+import click
+import pytest
+
+from amem.cli.main import root
+from scripts.generate import ROOT
+from tests.test_contracts import validate
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+FENCE = r"(?ms)^```(\w*)\n(.*?)^```$"
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return [body for named, body in re.findall(FENCE, text_of(page)) if named == language]
+
+
+def prose(page):
+    return re.sub(FENCE, "", text_of(page))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_and_named_files_exist(page):
+    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
+        name, _, anchor = target.partition("#")
+        linked = page.parent / name if name else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), target
+    for name in re.findall(r"`((?:amem|scripts|tests)/[\w/.]+)`", prose(page)):
+        assert (ROOT / name).exists(), name
+
+
+@each_page
+def test_commands_and_their_flags_exist(page):
+    typed = re.findall(r"`amem ([^`]+)`", prose(page))
+    typed += re.findall(r"(?:^|[ /])amem ([^\n&|#]+)", "\n".join(blocks(page, "sh")), re.MULTILINE)
+    for line in typed:
+        command, words = root, shlex.split(line)
+        while isinstance(command, click.Group) and words and re.fullmatch("[a-z][a-z-]*", words[0]):
+            command = command.get_command(click.Context(command), words.pop(0))
+            assert command, line
+        flags = {"--help", *(flag for parameter in command.params for flag in parameter.opts)}
+        assert {word for word in words if re.fullmatch("--[a-z-]+", word)} <= flags, line
+
+
+def test_nothing_installs_amem_by_bare_name():
+    for path in (*PAGES, *ROOT.glob("amem/**/*.py")):
+        assert not re.search(r"""(install|uvx|pipx run|uv add) +(-\S+ +)*["']?amem\b(?!\S* @|-\d)""", text_of(path))
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in text_of("README.md")] == []
+
+
+def test_the_readmes_commands_print_its_brief(a):
+    commands = next(block for block in blocks("README.md", "sh") if block.startswith("amem note add"))
+    outputs = [a.run(*shlex.split(line)[1:]).stdout for line in commands.splitlines()]
+    printed, shown = (re.sub(r"\[[0-9a-f]{8}", "[", text) for text in (outputs[-1], blocks("README.md", "text")[0]))
+    assert printed == shown
+
+
+def test_the_python_example_runs_and_the_listed_methods_exist(memory):
+    exec(blocks("docs/python.md", "python")[0], {})
+    table = re.findall(r"(?m)^\| `memory\.(\w+)` \| (.*) \|$", text_of("docs/python.md"))
+    assert table
+    for capability, methods in table:
+        for method in re.findall(r"`(\w+)`", methods):
+            assert callable(getattr(getattr(memory, capability), method))
+
+
+def test_the_formats_example_reader_reads_a_real_segment(a):
+    example = {}
+    exec(blocks("docs/format.md", "python")[0], example)
+    notes = [a.add("Đ\u2028日本語"), a.add("Second")]
+    segment = b"\xef\xbb\xbf" + a.segments()[0].read_bytes().replace(b"\n", b"\r\n")
+    assert [row["id"] for row in example["read_rows"](segment)] == [note.id for note in notes]
+    assert [row["id"] for row in example["read_rows"](segment.replace(b"Second", b"Forged"))] == [notes[0].id]
+
+
+def test_the_json_examples_are_valid(memory):
+    validate("formats", json.loads(blocks("docs/format.md", "json")[0]))
+    assert memory.exchange.import_bytes(blocks("docs/notes.md", "json")[0].encode()).imported == 1
