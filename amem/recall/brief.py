@@ -51,7 +51,7 @@ def _footer(rules_left: int, notes_left: int) -> str:
 
 def compose(db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float) -> Sections:
     total = selection.count(db, request.project_keys, now)
-    room = request.budget - size(frame.OPEN + frame.CLOSE)
+    room = request.budget - size(f"{frame.OPEN}{frame.CLOSE}\n")  # printing it adds the line end
     share = min(request.budget * request.rule_share, room - size(_footer(len(live_rules), total)))
     slot = rules.fill(live_rules, request.budget, share)
     room -= size(slot.text) + size(_footer(len(slot.dropped), total))

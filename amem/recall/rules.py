@@ -4,15 +4,17 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from amem.home.actor import PERSON
 from amem.notes import queries
-from amem.notes.model import LIVE, Stored
-from amem.privacy.display import one_line
+from amem.notes.model import LIVE, SHORT_ID, Stored
+from amem.privacy.display import clip, one_line
 from amem.recall.lines import rule_line, size
 
 HEADING = "## Preferences\n"
 RULE_BYTES = 240
 SESSION_SHARE = 0.4
 COMMAND_SHARE = 0.5
+_DROPPED_ANNOUNCED = 10
 
 
 class Slot(NamedTuple):
@@ -26,6 +28,12 @@ def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> lis
     where = queries.visible_from(project_keys).among("n.status", LIVE).also("n.kind = 'preference'")
     rules = queries.once_each(db, queries.newest(db, where, now))
     return sorted(rules, key=lambda rule: rule.is_misdated(now))
+
+
+def projects(db: sqlite3.Connection) -> list[str]:
+    """The keys of those that have rules of their own."""
+    where = queries.Where().among("n.status", LIVE).also("n.kind = 'preference' AND n.project != ?", queries.SHARED)
+    return [key for (key,) in db.execute(f"SELECT DISTINCT n.project FROM notes n WHERE {where.sql}", where.values)]
 
 
 def is_too_long(text: str) -> bool:
@@ -45,3 +53,14 @@ def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
         else:
             dropped.append(rule)
     return Slot(text if shown else "", shown, dropped)
+
+
+def announcements(rules: Sequence[Stored], shown: Sequence[str]) -> dict[str, str]:
+    """By id, what to tell the person of the rules that agents wrote: all that are shown, and the newest others."""
+    by_agents = [rule for rule in rules if rule.row["by"] != PERSON]
+    dropped = [rule for rule in by_agents if rule.id not in shown]
+    return {
+        rule.id: f"{clip(one_line(rule.row['by']), 20)} wrote a preference: "
+        f'"{clip(one_line(rule.payload["text"]), 120)}". To drop it: amem forget {rule.id[:SHORT_ID]}'
+        for rule in [rule for rule in by_agents if rule.id in shown] + dropped[:_DROPPED_ANNOUNCED]
+    }

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from amem.errors import invalid
 from amem.home import files
-from amem.home.actor import PERSON
 from amem.home.checkouts import Checkout
 from amem.home.settings import BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE
 from amem.notes import filters as filtering
 from amem.notes import queries
 from amem.notes.filters import Filters, several
 from amem.notes.model import LIVE, PREFERENCES_SINCE, SHORT_ID, Note
-from amem.privacy.display import clip, count, one_line
+from amem.privacy.display import count
 from amem.projects.service import Project, Projects
 from amem.store import Capability, Store, operation
 
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from amem.recall.brief import Brief
     from amem.recall.search import Hit
     from amem.recall.sidecars import SessionStart
-
-_AGENT_RULES_ANNOUNCED = 20
 
 
 class Notices(NamedTuple):
@@ -81,15 +78,19 @@ class Recall(Capability):
                 f"This rule is over {rules.RULE_BYTES} bytes, so it will not fit in a brief. "
                 f"Shorten it: amem note edit {note.id[:SHORT_ID]}"
             )
-        project = self._projects.describe(note.project) if note.project else self._projects.current()
-        budget = self._store.settings[BRIEF_BYTES]
-        live = rules.live(self._store.db(), project.keys if project else [], self._store.now())
-        after = rules.fill(live, budget, budget * rules.SESSION_SHARE)
-        before = rules.fill([rule for rule in live if rule.id != note.id], budget, budget * rules.SESSION_SHARE)
+        db, budget = self._store.db(), self._store.settings[BRIEF_BYTES]
+        # A shared rule competes with the rules of every project.
+        places = [note.project] if note.project else rules.projects(db)
         advice = "Forget or shorten a preference, or raise the setting brief.bytes."
-        if any(rule.id == note.id for rule in after.dropped):
-            return f"This rule will not fit in the session brief. {advice}"
-        if pushed := [rule.id[:SHORT_ID] for rule in after.dropped if rule in before.shown]:
+        pushed: dict[str, None] = {}
+        for keys in [self._projects.describe(key).keys for key in places] or [[]]:
+            live = rules.live(db, keys, self._store.now())
+            after = rules.fill(live, budget, budget * rules.SESSION_SHARE)
+            before = rules.fill([rule for rule in live if rule.id != note.id], budget, budget * rules.SESSION_SHARE)
+            if any(rule.id == note.id for rule in after.dropped):
+                return f"This rule will not fit in the session brief. {advice}"
+            pushed.update((rule.id[:SHORT_ID], None) for rule in after.dropped if rule in before.shown)
+        if pushed:
             return f"This rule pushes {', '.join(pushed)} out of the session brief. {advice}"
         return None
 
@@ -151,11 +152,7 @@ class Recall(Capability):
             "with_preferences": with_preferences,
             "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
             "messages": [f"{problem} Until then, the defaults apply."] if problem else [],
-            "once": {
-                rule.id: f"{clip(one_line(rule.row['by']), 20)} wrote a preference: "
-                f'"{clip(one_line(rule.payload["text"]), 120)}". To drop it: amem forget {rule.id[:SHORT_ID]}'
-                for rule in [rule for rule in live if rule.row["by"] != PERSON][:_AGENT_RULES_ANNOUNCED]
-            },
+            "once": rules.announcements(live, sections.brief.preferences),
         }
         try:
             if with_preferences and store.home.started:
