@@ -117,5 +117,6 @@ class Publication:
         state.published_through.update(after.published_through)
         state.held = after.held
         for writer, written in self._written.items():
+            state.writers.setdefault(writer, {})["at"] = int(self._store.now())
             for name in written:
                 state.ignored.pop(f"{listing.writer_folder(writer)}/{name}", None)
