@@ -58,8 +58,10 @@ def bad_line(message: str) -> InputError:
 
 
 def _tidy(given: dict[str, Any]) -> dict[str, Any]:
-    """The spellings that mean one thing only: other case, null for absent, a number or lone item."""
+    """The spellings that mean one thing only: other case, a flag's name, null for absent, a number or lone item."""
     fields = {key.strip().lower(): value for key, value in given.items() if value not in (None, "", [])}
+    for name in fields.keys() & ("tag", "path"):
+        fields.setdefault(f"{name}s", fields[name])
     for name in fields.keys() & _ENUMS:
         if isinstance(fields[name], str):
             fields[name] = fields[name].strip().lower()

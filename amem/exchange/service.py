@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from amem.errors import AmemError, InputError
@@ -9,18 +10,26 @@ from amem.exchange import lines
 from amem.exchange.importer import EXPORT_ORIGIN, Importer
 from amem.exchange.lines import Line
 from amem.exchange.model import ImportReport
+from amem.home.checkouts import ROOT_COMMIT, UNBORN
 from amem.notes import queries
 from amem.notes.model import Stored
-from amem.notes.versions import CURRENT
+from amem.notes.versions import CURRENT, project_family
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 
 _EXPORTED = ("text", "kind", "title", "scope", "project", "tier", "session", "ref", "paths", "tags", "allow_secret")
 
 
-def _line(stored: Stored) -> Line:
+def _lasting_key(family: list[str]) -> str:
+    """An export has no links, so notes from before a first commit or remote go under the key that a clone has."""
+    return min(family, key=lambda key: (key.startswith(UNBORN), key.startswith(ROOT_COMMIT)))
+
+
+def _line(stored: Stored, project_key: Callable[[str], str]) -> Line:
     payload = stored.payload
     line: Any = {name: payload[name] for name in _EXPORTED if payload.get(name)}
+    if "project" in line:
+        line["project"] = project_key(line["project"])
     line.update(at=stored.row["at"], by=stored.row["by"], id=payload.get("copy_of", stored.id))
     line["origin"] = payload.get("origin", EXPORT_ORIGIN + line["id"])
     line["digest"] = payload.get("digest", lines.digest_of(payload))
@@ -75,4 +84,5 @@ class Exchange(Capability):
         """The live and archived notes of all projects, in the order they were written."""
         db, now = self._store.db(), self._store.now()
         standing = queries.select(db, queries.Where().with_status(CURRENT, now), now)
-        return [_line(stored) for stored in queries.once_each(db, reversed(standing))][::-1]
+        project_key = cache(lambda key: _lasting_key(project_family(db, key)))
+        return [_line(stored, project_key) for stored in queries.once_each(db, reversed(standing))][::-1]
