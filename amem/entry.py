@@ -15,4 +15,7 @@ def main() -> None:
     else:
         from amem.cli.main import run
 
-        run(arguments)
+        try:
+            run(arguments)
+        finally:
+            gc.freeze()  # spares the exit a last walk over every object

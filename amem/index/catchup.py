@@ -81,7 +81,8 @@ class _Pass:
         unread = b"" if rows.verified_id(last) or rows.is_stub(last) else lines.pop()
         offset, damaged = len(data) - len(unread), done.damaged
         found: dict[str, bytes] = {}
-        for line in map(rows.bare, lines):
+        needs_baring = b"\r" in data or rows.BOM in data
+        for line in map(rows.bare, lines) if needs_baring else lines:
             if row_id := rows.verified_id(line):
                 found[row_id] = line
             elif rows.is_stub(line):

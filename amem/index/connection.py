@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import suppress
 
 from amem.home import files
 
@@ -34,21 +35,26 @@ def is_on_network(path: str, mounts: str) -> bool:
     return filesystem.startswith(_NETWORK_FILESYSTEMS)
 
 
-def prepare_for_writing(db: sqlite3.Connection, path: str) -> None:
+def prepare_for_writing(db: sqlite3.Connection) -> None:
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA journal_size_limit = 1048576")
+    db.execute("PRAGMA cache_size = -32000")
+    if not db.execute("PRAGMA page_count").fetchone()[0]:
+        db.execute("PRAGMA page_size = 8192")
+        db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+
+
+def choose_journal(db: sqlite3.Connection, path: str) -> None:
+    """Called after a write, so that the first build of an index is not written twice, through the WAL."""
     try:
         mounts = os.fsdecode(files.read("/proc/mounts"))
     except OSError:
         mounts = ""
-    if not db.execute("PRAGMA page_count").fetchone()[0]:
-        db.execute("PRAGMA page_size = 8192")
-        db.execute("PRAGMA auto_vacuum = INCREMENTAL")
     # WAL needs memory shared between processes, which hosts that share a folder do not have.
     wanted = "delete" if is_on_network(os.path.realpath(path), mounts) else "wal"
     if db.execute("PRAGMA journal_mode").fetchone()[0] != wanted:
-        db.execute(f"PRAGMA journal_mode = {wanted}")
-    db.execute("PRAGMA synchronous = NORMAL")
-    db.execute("PRAGMA journal_size_limit = 1048576")
-    db.execute("PRAGMA cache_size = -32000")
+        with suppress(sqlite3.OperationalError):  # someone is reading, and the next write will try again
+            db.execute(f"PRAGMA journal_mode = {wanted}")
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -96,8 +96,10 @@ class Index:
         from amem.index.catchup import catch_up  # with orjson and hashlib, which most reads never need
 
         if path:
-            connection.prepare_for_writing(db, path)
+            connection.prepare_for_writing(db)
         small_log = limit is None or sum(map(files.signed_size, listed.values())) <= limit
         if not catch_up(db, self._home, self._catalog, may_rebuild=small_log):
             raise BacklogError
+        if path:
+            connection.choose_journal(db, path)
         return db

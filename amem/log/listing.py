@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from amem.home import files
 
 TYPE_CHECKING = False
@@ -31,9 +29,9 @@ def segments(home: Home) -> dict[str, str]:
     """Each segment's name relative to the home, with its file's signature."""
     found = {}
     for folder in [*map(writer_folder, files.names_in(home.log)), LOCAL]:
-        path = home.path(folder)
+        path = home.path(folder, "")
         for name in files.names_in(path):
-            if is_segment_name(name) and (signature := files.signature(os.path.join(path, name))):
+            if is_segment_name(name) and (signature := files.signature(path + name)):
                 found[f"{folder}/{name}"] = signature
     return found
 

@@ -69,11 +69,10 @@ def _too_deep(value: object, room: int = MAX_DEPTH) -> bool:
     return room == 0 or any(_too_deep(item, room - 1) for item in items)
 
 
-def loads(data: bytes | str) -> Any:
+def loads(data: bytes) -> Any:
     """JSON within the nesting limit. Raises ValueError."""
     value = orjson.loads(data)
-    raw = data.encode() if isinstance(data, str) else data
-    if raw.count(b"{") + raw.count(b"[") > MAX_DEPTH and _too_deep(value):
+    if data.count(b"{") + data.count(b"[") > MAX_DEPTH and _too_deep(value):
         raise ValueError(f"nested more than {MAX_DEPTH} levels deep")
     return value
 

@@ -5,7 +5,7 @@ payloads use. The same classes give the JSON Schemas in contracts/, and a test h
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 Check = Callable[[Any], bool]
@@ -14,20 +14,21 @@ _SCALARS = (str, int, bool)
 
 def _record(shape: Any) -> Check:
     hints = get_type_hints(shape)
-    scalars = {name: hint for name, hint in hints.items() if hint in _SCALARS}
-    others = [(name, checker(hint)) for name, hint in hints.items() if name not in scalars]
-    required = shape.__required_keys__
-    expected = scalars.get
+
+    # Rows come in a handful of layouts, so the keys and scalar types of each are judged once.
+    @lru_cache(maxsize=256)
+    def still_to_check(names: tuple[str, ...], *types: type) -> list[tuple[str, Check]] | None:
+        known = {name: found for name, found in zip(names, types, strict=True) if name in hints}
+        mistyped = any(hints[name] in _SCALARS and found is not hints[name] for name, found in known.items())
+        if mistyped or not known.keys() >= shape.__required_keys__:
+            return None
+        return [(name, checker(hints[name])) for name in known if hints[name] not in _SCALARS]
 
     def check(value: Any) -> bool:
-        if type(value) is not dict or not value.keys() >= required:
+        if type(value) is not dict or (rest := still_to_check(tuple(value), *map(type, value.values()))) is None:
             return False
-        for name, item in value.items():
-            wanted = expected(name)
-            if wanted is not None and type(item) is not wanted:
-                return False
-        for name, holds in others:  # noqa: SIM110 (a generator here slows a reindex)
-            if name in value and not holds(value[name]):
+        for name, holds in rest:  # noqa: SIM110 (a generator here slows a reindex)
+            if not holds(value[name]):
                 return False
         return True
 

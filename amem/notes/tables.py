@@ -1,6 +1,7 @@
 """How rows about notes are indexed."""
 
 import sqlite3
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from amem.home import times
@@ -13,18 +14,27 @@ from amem.notes.rows import LINK_FIELDS, equality_key, ids_in, number
 if TYPE_CHECKING:
     from amem.index.projection import Entry
 
+_COUNT = """INSERT INTO note_counts VALUES ({})
+    ON CONFLICT (project, status, kind) DO UPDATE SET number = number + excluded.number"""
 _TABLES = (
     # Narrow on purpose, for fast filters and counts; the text is in rows.line. `project` is empty for
     # shared notes, `at` is when the note was last touched, and only short-tier notes have `expires`.
     """CREATE TABLE notes(
         seq INTEGER PRIMARY KEY, kind TEXT, project TEXT, status TEXT, at INT, clock INT, expires INT,
         key INT, origin INT, digest INT, session INT)""",
+    # Kept up so that a brief can say how many notes it left out without counting them.
+    "CREATE TABLE note_counts(project TEXT, status TEXT, kind TEXT, number INT, PRIMARY KEY (project, status, kind))",
+    f"""CREATE TRIGGER note_recount AFTER UPDATE OF status ON notes WHEN old.status != new.status BEGIN
+        {_COUNT.format("old.project, old.status, old.kind, -1")};
+        {_COUNT.format("new.project, new.status, new.kind, 1")};
+    END""",
     "CREATE TABLE note_links(seq INT, src TEXT, dst TEXT)",
     "CREATE TABLE note_marks(seq INT, target TEXT, purges INT)",
     "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
     f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
-    "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 16000000)",
+    "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 4000000)",
+    "INSERT INTO note_words(note_words, rank) VALUES ('automerge', 8)",
 )
 _INDEXES = (
     "CREATE INDEX notes_by_project ON notes(project, status, kind, at, clock)",
@@ -85,6 +95,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         if not _LINKING.isdisjoint(payload):
             _link(db, seq, row["id"], ids_in(payload, *_LINKING))
     db.executemany("INSERT INTO notes VALUES (?, ?, ?, 'active', ?, ?, ?, ?, ?, ?, ?)", notes)
+    counts = Counter((note[2], note[1]) for note in notes)
+    db.executemany(_COUNT.format("?, 'active', ?, ?"), [(*group, added) for group, added in counts.items()])
     db.executemany("INSERT INTO note_words(rowid, title, body, labels) VALUES (?, ?, ?, ?)", words)
     db.executemany("INSERT INTO note_paths VALUES (?, ?, ?)", paths)
     db.executemany("INSERT INTO note_tags VALUES (?, ?)", tags)
@@ -98,14 +110,17 @@ def _adopt(db: sqlite3.Connection, seq: int, row_id: str, payload: dict[str, Any
 
 def _settle(db: sqlite3.Connection, first_seq: int) -> None:
     """A note is inserted as active. Only chains with a link or a mark need the fold."""
-    db.execute(
-        """INSERT INTO note_links
+    # Two imports of one source are linked as copies. Few homes have any, and a rebuild can tell that at once.
+    repeated = "SELECT 1 FROM notes WHERE origin IS NOT NULL GROUP BY origin, digest HAVING count(*) > 1"
+    if first_seq > 1 or db.execute(repeated).fetchone():
+        db.execute(
+            """INSERT INTO note_links
         SELECT n.seq, (SELECT id FROM rows WHERE seq = n.seq), (SELECT id FROM rows WHERE seq = o.seq)
         FROM notes n CROSS JOIN notes o INDEXED BY notes_by_origin
         WHERE n.seq >= ? AND o.origin = n.origin AND o.digest = n.digest AND o.seq < n.seq
             AND o.project = n.project""",
-        (first_seq,),
-    )
+            (first_seq,),
+        )
     changed = "SELECT src FROM note_links WHERE seq >= ?1 UNION SELECT target FROM note_marks WHERE seq >= ?1"
     if first_seq > 1:  # a note may arrive after the rows that name it
         changed += """ UNION SELECT id FROM rows r WHERE seq >= ?1 AND (

@@ -17,7 +17,7 @@ _POSTINGS = """SELECT n.seq, bm25(note_words, 3, 1, 2) FROM note_words CROSS JOI
 
 def scores(db: sqlite3.Connection, terms: Sequence[str], where: Where, wanted: int | None) -> dict[int, float]:
     """Each matching note's score by `seq`. With `wanted`, notes that match only common terms may be left out."""
-    total: int = db.execute("SELECT count(*) FROM notes").fetchone()[0]
+    total: int = db.execute("SELECT coalesce(sum(number), 0) FROM note_counts").fetchone()[0]
     count = "SELECT count(*) FROM note_words WHERE note_words MATCH ?"
     frequencies = sorted((db.execute(count, (term,)).fetchone()[0], term) for term in terms)
     found: dict[int, float] = {}

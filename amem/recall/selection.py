@@ -31,10 +31,9 @@ def _live_notes(project_keys: Sequence[str], now: float) -> Where:
 
 
 def count(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> int:
-    # Expiry is subtracted rather than tested, so that the large count reads the index alone.
     where = queries.visible_from(project_keys).among("n.status", LIVE).among("n.kind", [*_KIND_WEIGHTS])
     expired = where.also("n.status = 'active' AND n.expires <= ?", now)
-    query = f"""SELECT (SELECT count(*) FROM notes n WHERE {where.sql})
+    query = f"""SELECT (SELECT coalesce(sum(number), 0) FROM note_counts n WHERE {where.sql})
         - (SELECT count(*) FROM notes n INDEXED BY notes_expiring WHERE {expired.sql})"""
     total: int = db.execute(query, (*where.values, *expired.values)).fetchone()[0]
     return total
@@ -56,8 +55,8 @@ def ranked(
     db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int
 ) -> Iterator[Stored]:
     """At least the best `wanted`, read from the index without a pass over all notes."""
-    newest = f"SELECT {_COLUMNS} FROM notes n WHERE {{}} ORDER BY n.at DESC, n.clock DESC LIMIT ?"
-    group = "n.project = ? AND n.status = ? AND n.kind = ? AND (n.expires IS NULL OR n.expires > ?)"
+    newest = f"SELECT {_COLUMNS} FROM notes n {{}} ORDER BY n.at DESC, n.clock DESC LIMIT ?"
+    group = "WHERE n.project = ? AND n.status = ? AND n.kind = ? AND (n.expires IS NULL OR n.expires > ?)"
     candidates: list[tuple[int, str, str, str, int, int]] = []
     for key, status, kind in product([SHARED, *project_keys], LIVE, _KIND_WEIGHTS):
         expiry = now if status == "active" else 0
@@ -66,7 +65,8 @@ def ranked(
     live = _live_notes(project_keys, now)
     if focus.paths:
         anchored = live.anchored(focus.paths)
-        found = db.execute(newest.format(anchored.sql), (*anchored.values, wanted)).fetchall()
+        # NOT INDEXED: start from the few anchored notes, and not from all of the project's.
+        found = db.execute(newest.format(f"NOT INDEXED WHERE {anchored.sql}"), (*anchored.values, wanted)).fetchall()
         candidates += found
         bonus = {row[0]: _PATH_BONUS for row in found}
     if focus.intent:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from amem.home import machine
 from amem.home.floors import Floor
 from amem.notes.model import STATUSES
-from amem.notes.queries import Where
 from amem.projects.service import Project, Projects
 from amem.store import Capability, Store, operation
 from amem.sync.model import SyncStatus
@@ -35,25 +34,31 @@ class Upkeep(Capability):
         self._projects = projects
         self._sync = sync
 
-    def _count(self, source: str, where: Where = Where()) -> int:  # noqa: B008 (a tuple)
-        number: int = (
-            self._store.db().execute(f"SELECT count(*) FROM {source} WHERE {where.sql}", where.values).fetchone()[0]
-        )
-        return number
+    def _number(self, query: str, *values: object) -> int:
+        number: int | None = self._store.db().execute(query, values).fetchone()[0]
+        return number or 0
+
+    def _notes_by_status(self) -> dict[str, int]:
+        counted = "SELECT sum(number) FROM note_counts WHERE status = ?"
+        notes: dict[str, int] = {status: self._number(counted, status) for status in STATUSES}
+        expired = "SELECT count(*) FROM notes INDEXED BY notes_expiring WHERE expires <= ? AND status = 'active'"
+        notes["expired"] = self._number(expired, self._store.now())
+        notes["active"] -= notes["expired"]
+        return notes
 
     @operation
     def status(self) -> Status:
-        store, now = self._store, self._store.now()
+        store = self._store
         project = self._projects.current()
         return Status(
             version=VERSION,
             home=store.home.root,
             writer=machine.recorded_writer(store.home),
             project=project,
-            notes={status: self._count("notes n", Where().with_status([status], now)) for status in STATUSES},
-            rows=self._count("rows"),
-            unknown_rows=self._count("rows", Where("inert")),
-            damaged_lines=store.db().execute("SELECT coalesce(sum(damaged + torn), 0) FROM segments").fetchone()[0],
+            notes=self._notes_by_status(),
+            rows=self._number("SELECT count(*) FROM rows"),
+            unknown_rows=self._number("SELECT count(*) FROM rows WHERE inert"),
+            damaged_lines=self._number("SELECT sum(damaged + torn) FROM segments"),
             floors=list(store.floors.highest.values()),
             sync=self._sync.status(),
         )

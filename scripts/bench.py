@@ -1,0 +1,82 @@
+#!/usr/bin/env python3
+"""Times whole processes of an installed amem, as ratios within one run. See docs/performance.md."""
+
+import argparse
+import json
+import platform
+import statistics
+import tempfile
+from pathlib import Path
+
+from benchlib.corpus import Corpus
+from benchlib.harness import Site, install, medians, report
+
+BULK_SIZE = 100_000
+BULK_ROUNDS = 3
+
+
+def session_start(site):
+    event = {"cwd": str(site.project), "hook_event_name": "SessionStart", "source": "startup"}
+    run = site.amem("hook", "session-start", stdin=json.dumps(event).encode())
+    assert b"## Preferences" in run.output, run.output
+    return run
+
+
+def commands(site, corpus, size, rounds):
+    reading = 10 if size > 10_000 else 8
+    cases = {
+        "note add": (8, lambda: site.amem("note", "add", corpus.text())),
+        "hook session-start": (2.5, lambda: session_start(site)),
+        "search": (reading, lambda: site.amem("search", corpus.question())),
+        "brief": (reading, lambda: site.amem("brief")),
+        "brief --for --path": (
+            reading,
+            lambda: site.amem("brief", "--for", corpus.question(), "--path", corpus.path()),
+        ),
+    }
+    timed = {name: case for name, (_, case) in cases.items()}
+    seconds = medians({"python": lambda: site.python("-c", "pass"), **timed}, rounds)
+    print(f"{size:,} notes; python -c pass takes {seconds['python'] * 1000:.1f} ms")
+    for name, (target, _) in cases.items():
+        report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
+
+
+def bulk(scratch, programs):
+    Corpus().write(notes := scratch / "bulk.jsonl", BULK_SIZE)
+    runs = {"import": [], "bare": [], "reindex": []}
+    for number in range(BULK_ROUNDS):
+        site = Site(scratch / f"bulk-{number}", programs)
+        runs["import"].append(site.amem("import", notes))
+        bare_index = Path(__file__).parent / "benchlib" / "bare_index.py"
+        runs["bare"].append(site.python(bare_index, site.home, site.project / "bare.db"))
+        runs["reindex"].append(site.amem("reindex"))
+    seconds = {name: statistics.median(run.seconds for run in each) for name, each in runs.items()}
+    print(f"{BULK_SIZE:,} notes in bulk; a bare parse, hash and FTS5 insert takes {seconds['bare']:.2f} s")
+    report("reindex / bare", seconds["reindex"] / seconds["bare"], 3, detail=f"{seconds['reindex']:.2f} s")
+    report("reindex, peak memory", max(run.megabytes for run in runs["reindex"]), 200, unit=" MB")
+    report("import / reindex", seconds["import"] / seconds["reindex"], 3, detail=f"{seconds['import']:.2f} s")
+
+
+def main():
+    parts = ["commands", "bulk"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
+    parser.add_argument("--rounds", type=int, default=31)
+    parser.add_argument("--venv", type=Path, help="install into this environment, and keep it for the next run")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="amem-bench-") as folder:
+        scratch = Path(folder)
+        programs = install((options.venv or scratch / "venv").resolve())
+        print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
+        for size in options.sizes if "commands" in options.only else ():
+            site, corpus = Site(scratch / str(size), programs), Corpus()
+            corpus.write(scratch / "notes.jsonl", size)
+            site.amem("import", scratch / "notes.jsonl")
+            commands(site, corpus, size, options.rounds)
+        if "bulk" in options.only:
+            bulk(scratch, programs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""Start-up is most of the cost of a short command, so what each one imports is part of its contract."""
+
+import json
+
+import pytest
+
+NEVER_ON_A_HOT_PATH = {"pydantic", "filelock", "subprocess", "packaging", "tomlkit", "yaml", "mcp", "asyncio", "numpy"}
+
+
+def imported(machine, *arguments, **options):
+    """The modules that a command loads beyond those of a bare interpreter."""
+    report = machine.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}, **options).stderr
+    names = [line.rpartition("|")[2].strip() for line in report.splitlines() if line.startswith("import time:")]
+    return set(names[names.index("amem.version") :])
+
+
+def packages(modules):
+    return {name.partition(".")[0] for name in modules if not name.startswith("_")}
+
+
+def test_the_warm_hook_loads_little_beyond_json(a, remote):
+    a.sync(remote)
+    a.add("Prefer tabs", kind="preference")
+    modules = imported(a, "hook", "session-start", stdin=json.dumps({"cwd": str(a.cwd)}))
+    needed_by_json = {"json", "re", "enum", "functools", "collections", "operator", "keyword", "copyreg", "reprlib"}
+    allowed = {"amem", "gc", "errno", "select", "zlib", "fcntl", "itertools", "types", *needed_by_json}
+    assert "amem.recall.sidecars" in modules
+    assert packages(modules) - allowed == set()
+
+
+@pytest.mark.parametrize("command", [("note", "add", "Use uv"), ("search", "pnpm"), ("list",), ("brief",)])
+def test_everyday_commands_load_no_slow_library(a, remote, command):
+    a.sync(remote)
+    a.add("Use pnpm")
+    a.plant("note", {"text": "A row to catch up on", "kind": "finding", "scope": "shared", "tier": "long"})
+    modules = imported(a, *command)
+    assert "sqlite3" in modules
+    assert packages(modules) & NEVER_ON_A_HOT_PATH == set()
