@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 _JSON = "amem.json"
 
+allow_secret_option = click.option("--allow-secret", is_flag=True, help="Store it although it looks like a credential.")
+
 
 def json_option() -> click.Option:
     def remember(context: click.Context, _: click.Parameter, given: bool) -> None:

@@ -3,7 +3,7 @@
 import click
 
 from amem.cli import terminal
-from amem.cli.base import command
+from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_id, print_notes
 from amem.memory import Memory
 from amem.notes.model import SHORT_ID, Note
@@ -41,9 +41,10 @@ def resolve(memory: Memory, id: str) -> Note:
 
 @command("promote", print_id)
 @click.argument("id")
-def promote(memory: Memory, id: str) -> Note:
+@allow_secret_option
+def promote(memory: Memory, id: str, allow_secret: bool) -> Note:
     """Make a short-tier note long-term, and print its new id."""
-    return memory.notes.promote(id)
+    return memory.notes.promote(id, allow_secret=allow_secret)
 
 
 @command("decay", print_notes)

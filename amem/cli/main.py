@@ -61,17 +61,20 @@ root = _Root(
 click.version_option(VERSION, "--version", message="amem %(version)s")(root)
 
 
-def _speak_utf8(arguments: list[str]) -> list[str]:
+def _speak_utf8(arguments: list[str]) -> None:
     """Whatever the locale says, pipes carry UTF-8, and so do arguments that are valid as such."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     if sys.getfilesystemencoding() == "utf-8":
-        return arguments
+        return
     try:
-        return [os.fsencode(argument).decode() for argument in arguments]
-    except UnicodeError:
-        return arguments
+        typed = os.fsencode(" ".join([*arguments, os.getcwd()])).decode()
+    except (UnicodeError, OSError):
+        return
+    if not typed.isascii():
+        # Decoding them here would give text that no longer names its file, so start again in UTF-8 mode.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _fail(error: AmemError, *, as_json: bool, exit_code: int = 1) -> NoReturn:
@@ -87,22 +90,28 @@ def _fail(error: AmemError, *, as_json: bool, exit_code: int = 1) -> NoReturn:
 def _usage(error: click.UsageError) -> AmemError:
     path = error.ctx.command_path if error.ctx else "amem"
     message, hint = error.format_message(), f"See `{path} --help`."
+    # click repeats what it could not place, and that may be a secret or a whole note.
     if isinstance(error, click.NoSuchOption):
         hint += " Put -- before text that starts with a dash."
-    # click repeats what it could not place, and that may be a secret or a whole note.
+        if len(error.option_name) > 20 or " " in error.option_name:
+            message = "No such option."
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        message = "Missing command."
     if "unexpected extra argument" in message:
         message, hint = "There are too many arguments.", f"Put text with spaces in quotes. {hint}"
     return AmemError("usage", message if len(message) < 200 and "\n" not in message else "Bad arguments.", hint)
 
 
 def run(arguments: list[str]) -> None:
-    arguments = _speak_utf8(arguments)
+    _speak_utf8(arguments)
     as_json = "--json" in arguments[: arguments.index("--") if "--" in arguments else None]
     try:
         sys.exit(root.main(arguments or ["--help"], "amem", standalone_mode=False, windows_expand_args=False))
     except AmemError as error:
         _fail(error, as_json=as_json)
     except click.exceptions.NoArgsIsHelpError as error:
+        if as_json:
+            _fail(_usage(error), as_json=True, exit_code=2)
         error.show()
         sys.exit(2)
     except click.UsageError as error:

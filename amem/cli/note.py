@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from amem.cli import terminal
-from amem.cli.base import Group, command
+from amem.cli.base import Group, allow_secret_option, command
 from amem.cli.notelines import print_id
 from amem.errors import AmemError, InputError
 from amem.home import files, textfiles
@@ -39,7 +39,6 @@ _paths = click.option(
     "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file or folder it is about. Repeatable."
 )
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
-_allow_secret = click.option("--allow-secret", is_flag=True, help="Store it although it looks like a credential.")
 
 
 def _piped_text() -> str:
@@ -51,6 +50,13 @@ def _piped_text() -> str:
     return textfiles.decode(data, "The input")
 
 
+def _run_editor(path: str) -> None:
+    try:
+        click.edit(filename=path)
+    except click.ClickException as error:
+        raise InputError("editor_failed", f"{error.message}.", "Check $VISUAL or $EDITOR.") from error
+
+
 def _through_editor(start: str, save: Callable[[str], Note]) -> Note:
     """What the person typed stays in its file until it is stored."""
     import tempfile
@@ -59,15 +65,13 @@ def _through_editor(start: str, save: Callable[[str], Note]) -> Note:
     files.write_all(descriptor, start.encode())
     os.close(descriptor)
     try:
-        click.edit(filename=path)
+        _run_editor(path)
         text = textfiles.decode(files.read(path), path)
         stored = save(start if text.rstrip() == start.rstrip() else textfiles.unix_lines(text).rstrip())
-    except (AmemError, click.ClickException) as error:
+    except AmemError as error:
         if files.read(path).strip() in (b"", start.strip().encode()):
             files.remove(path)
             raise
-        if not isinstance(error, AmemError):
-            error = InputError("editor_failed", f"{error.message}.", "Check $VISUAL or $EDITOR.")
         raise InputError(error.code, error.message, f"{error.hint} What you typed is in {path}.") from error
     files.remove(path)
     return stored
@@ -93,7 +97,7 @@ def _warned(memory: Memory, stored: Note) -> Note:
 @_tags
 @click.option("--ref", help="A commit, ticket or URL.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="The note that this one replaces.")
-@_allow_secret
+@allow_secret_option
 def add(memory: Memory, text: str | None, **fields: Any) -> Note:
     """Store a note and print its id.
 
@@ -111,7 +115,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
 @_title
 @_paths
 @_tags
-@_allow_secret
+@allow_secret_option
 def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given: Any) -> Note:
     """Supersede a note, keeping what you do not change.
 
@@ -134,6 +138,7 @@ def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given:
 @click.argument("id")
 @click.option("--scope", type=click.Choice(SCOPES), help="project means the one you are in.")
 @click.option("--project", help="A checkout's folder, a remote URL or a project key.")
-def move(memory: Memory, id: str, scope: str | None, project: str | None) -> Note:
+@allow_secret_option
+def move(memory: Memory, id: str, scope: str | None, project: str | None, allow_secret: bool) -> Note:
     """Move a note to another scope or project."""
-    return _warned(memory, memory.notes.move(id, scope=scope, project=project))
+    return _warned(memory, memory.notes.move(id, scope=scope, project=project, allow_secret=allow_secret))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 from amem.errors import InputError, NotFoundError
@@ -78,12 +78,14 @@ def named(key: str) -> Setting[Any]:
     return ALL[key]
 
 
-def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
-    flat: dict[str, object] = {}
+def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+    """Each value's setting name, with its table and its key as the person spelled it."""
     for key, value in table.items():
         name = prefix + key.strip().lower().replace("-", "_")
-        flat.update(_flatten(value, f"{name}.") if isinstance(value, dict) else {name: value})
-    return flat
+        if isinstance(value, dict):
+            yield from _entries(value, f"{name}.")
+        else:
+            yield name, table, key
 
 
 def _text(path: str) -> str:
@@ -109,7 +111,7 @@ class Settings:
         import tomllib
 
         try:
-            return cls(_flatten(tomllib.loads(text)), path)
+            return cls({name: table[key] for name, table, key in _entries(tomllib.loads(text))}, path)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise _unreadable(path, error) from error
 
@@ -129,10 +131,16 @@ def save(path: str, key: str, value: Value | None) -> None:
         document = tomlkit.parse(_text(path))
         if not isinstance(document.get(section, {}), dict):
             raise TOMLKitError(f"{section} should be a table, written [{section}]")
-        if value is not None:
-            document.setdefault(section, {})[name] = value
+        places = [(table, spelled) for found, table, spelled in _entries(document) if found == key]
+        if value is None:
+            for table, spelled in places:
+                del table[spelled]
         else:
-            document.get(section, {}).pop(name, None)
+            for table, spelled in places or [(document.setdefault(section, {}), name)]:
+                table[spelled] = value
+        data = tomlkit.dumps(document).encode()
     except TOMLKitError as error:
         raise _unreadable(path, error) from error
-    files.replace(os.path.realpath(path), tomlkit.dumps(document).encode(), durable=True)
+    except UnicodeEncodeError:
+        raise InputError("bad_encoding", f"The value of {key} is not valid Unicode.", "Pass it as UTF-8.") from None
+    files.replace(os.path.realpath(path), data, durable=True)

@@ -56,24 +56,27 @@ class Changes:
             return self._write_version(payload, [self._editable(target.id) for target in targets])
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
-        self._editable(typed)  # so that a wrong id makes no home
+        self._revised(self._editable(typed), changes, allow_secret)  # a refusal must come before the lock is made
         with self._store.writing():
             old = self._editable(typed)
-            kept = {field: value for field, value in old.payload.items() if field not in rows.VERSION_FIELDS}
-            fields = {**kept, **changes, "allow_secret": allow_secret}
-            if kept.get("allow_secret") and not allow_secret:
-                # The earlier permission covers the words it was given for, and no new ones.
-                tidied: Mapping[str, Any] = compose.payload(fields)
-                self._store.screen.check({f: v for f, v in tidied.items() if v != kept.get(f)})
-                fields["allow_secret"] = self._store.screen.objection(tidied) is not None
-            return self._write_version(self._vetted(fields, [old]), [old])
+            return self._write_version(self._revised(old, changes, allow_secret), [old])
 
-    def promote(self, typed: str) -> Note:
+    def _revised(self, old: Stored, changes: Mapping[str, Any], allow_secret: bool) -> NotePayload:
+        kept = {field: value for field, value in old.payload.items() if field not in rows.VERSION_FIELDS}
+        fields = {**kept, **changes, "allow_secret": allow_secret}
+        if kept.get("allow_secret") and not allow_secret:
+            # The earlier permission covers the words it was given for, and no new ones.
+            tidied: Mapping[str, Any] = compose.payload(fields)
+            self._store.screen.check({f: v for f, v in tidied.items() if v != kept.get(f)})
+            fields["allow_secret"] = self._store.screen.objection(tidied) is not None
+        return self._vetted(fields, [old])
+
+    def promote(self, typed: str, *, allow_secret: bool) -> Note:
         stored = versions.current(self._store.db(), typed, self._now)
         if not stored.is_local:
             self._store.notify(f"{_short(stored)} is already long-term.")
             return stored.note()
-        return self.revise(stored.id, {"tier": "long"})
+        return self.revise(stored.id, {"tier": "long"}, allow_secret=allow_secret)
 
     def _editable(self, typed: str) -> Stored:
         stored = versions.current(self._store.db(), typed, self._now)
@@ -106,7 +109,8 @@ class Changes:
                 advice = f" To change its title or tags: amem note edit {_short(equal)}" if unapplied else ""
                 self._store.notify(f"Already stored as {_short(equal)}.{advice}")
                 return equal.note()
-            if [stored.id for stored in replaced] == [equal.id] and not relabelled:
+            moved = equal.payload.get("project") != payload.get("project")  # between linked projects
+            if [stored.id for stored in replaced] == [equal.id] and not (relabelled or moved):
                 self._store.notify("Nothing changed.")
                 return equal.note()
         named = {other.id: other for stored in replaced for other in versions.with_equals(db, stored, self._now)}

@@ -53,7 +53,11 @@ def payload(fields: Mapping[str, Any]) -> NotePayload:
     if one_of("scope", note["scope"], SCOPES) == "shared":
         note.pop("project", None)
     if note["kind"] == "preference" and note["tier"] == "short":
-        raise RefusedError("ineligible", "A preference is always long-term.", "Leave out --tier short.")
+        raise RefusedError(
+            "ineligible",
+            "A preference is always long-term.",
+            "Leave out --tier short, or `amem promote` the note first.",
+        )
     for field in ("title", "ref", "session", "origin", "project"):
         if note.get(field):
             note[field] = _label(f"{field}s", note[field])

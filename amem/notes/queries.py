@@ -43,7 +43,7 @@ class Where(NamedTuple):
         selects: list[str] = []
         values: list[str] = []
         for path in paths:
-            above = folders_of(path)
+            above = folders_of(path) + ([] if path.startswith("/") else ["."])
             selects.append(
                 f"SELECT seq FROM note_paths WHERE path IN ({placeholders(above)}) "
                 "UNION SELECT seq FROM note_paths WHERE path > ? AND path < ? "

@@ -82,17 +82,19 @@ class Notes(Capability):
         return self._changes().revise(id, changes, allow_secret=allow_secret)
 
     @operation
-    def move(self, id: str, *, scope: str | None = None, project: str | None = None) -> Note:
+    def move(
+        self, id: str, *, scope: str | None = None, project: str | None = None, allow_secret: bool = False
+    ) -> Note:
         """Supersede a note with one in another scope, or in a project named by key, folder or URL."""
         from amem.notes.changes import destination
 
         known = [*queries.project_keys(self._store.db())]
-        return self._changes().revise(id, destination(self._projects, known, scope, project))
+        return self._changes().revise(id, destination(self._projects, known, scope, project), allow_secret=allow_secret)
 
     @operation
-    def promote(self, id: str) -> Note:
+    def promote(self, id: str, *, allow_secret: bool = False) -> Note:
         """Make a short-tier note long-term, and so synced."""
-        return self._changes().promote(id)
+        return self._changes().promote(id, allow_secret=allow_secret)
 
     @operation
     def forget(self, id: str, *, chain: bool = False) -> builtins.list[Note]:

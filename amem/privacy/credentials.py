@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 
 _EDGE = r"(?<![A-Za-z0-9])"
-_NAMES = r"password|passwd|passphrase|secret|token|api[ _-]?key|access[_-]?key|private[_-]?key|accountkey"
+_NAMES = (
+    r"(?i:(?:password|passwd|passphrase|_pass|_pwd|secret|token|api[ _-]?key|access[_-]?key|private[_-]?key|accountkey)"
+    r"(?:[_-]?key(?:_base)?)?)"
+)
+# Between a name and its value, in code, settings, Markdown or a sentence.
+_ASSIGNS = r"""["'`*\]]{0,2}(?:[ \t]{0,32}(?::=|=>|[:=])(?:\*\*)?[ \t]{0,32}| is:? )"""
+_VALUE = r"""["'`]?(?P<value>[^\s"'`,;]{8,})"""
 
 # (kind, lower-case triggers, pattern). A pattern is compiled only when a trigger occurs, which keeps
 # ordinary notes fast. Where a pattern has a group `value`, the value must also look like a secret.
@@ -37,19 +43,18 @@ _SHAPES: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ("JSON web token", ("eyj",), r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
     ("URL with a password", ("://",), r"://[^\s/:@]{0,200}:(?P<password>[^\s/@]{1,500})@[\w\[]"),
     ("bearer token", ("bearer ",), r"(?i:bearer) +(?P<value>[\w.~+/=-]{20,})"),
-    ("HTTP password", ("basic ",), r"(?i:authorization: *basic) +[A-Za-z0-9+/]{12,}={0,2}"),
-    (
-        "password or key",
-        ("passw", "passphrase", "secret", "token", "key"),
-        rf"""(?i:(?:{_NAMES})(?:[_-]?key)?)["']?(?: {{0,8}}[:=] {{0,8}}| is )["'`]?(?P<value>[^\s"'`,;]{{8,}})""",
-    ),
+    ("HTTP password", ("basic ",), r"(?i:authorization: *basic) +(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{12,}={0,2}"),
+    ("password or key", ("pass", "_pwd", "secret", "token", "key"), _NAMES + _ASSIGNS + _VALUE),
+    ("password or key", ("--pass", "--secret", "--token", "--api"), rf"--{_NAMES} (?!-){_VALUE}"),
 )
 
-_PLACEHOLDER = r"(?i)[$<{%\[]|\*+$|x+$|\.+$|(?:my|your)?[_-]?(?:pass|passwd|password|pwd|token|secret)$"
+_PLACEHOLDER = r"(?i)[$<{\[]|%(?:\w+%|s$|\()|\*+$|x+$|\.+$|(?:my|your)?[_-]?(?:pass|passwd|password|pwd|token|secret)$"
 _CODE_OR_NAME = (
     r"[\w.]+[(\[]|[~.]{0,2}/[a-z._]|\w+://"  # a call, a lookup, a path or a URL
     r"|(?:[a-z]+\d{0,4}|\d{1,4}[a-z]{0,4})(?:[._/-](?:[a-z]+\d{0,4}|\d{1,4}[a-z]{0,4}))+$"  # lower-case words
     r"|[A-Z]+\d{0,3}(?:[._-][A-Z]*\d{0,3})+$"  # a constant's name
+    r"|(?:self|this|config|settings|options|args|env|process)\.[\w.]+$"  # an attribute
+    r"|[\w-]{2,20}-[a-z]{2,}ed$|\d+(?:characters|chars|digits|bytes|bits|tokens)$"  # a description: SHA-256-hashed
     r"|(?i:1password|argon2i?d?|(?:hmac)?sha\d{3}|base\d\d(?:url)?)$"
 )
 
