@@ -73,6 +73,7 @@ def main():
             site, corpus = Site(scratch / str(size), programs), Corpus()
             corpus.write(scratch / "notes.jsonl", size)
             site.amem("import", scratch / "notes.jsonl")
+            site.start_syncing(scratch / f"{size}.git")
             commands(site, corpus, size, options.rounds)
         if "bulk" in options.only:
             bulk(scratch, programs)

@@ -127,14 +127,14 @@ class Importer:
         key = rows.equality_key(payload)
         if (key, project) in self._taken or payload["origin"] in self._purged_origins:
             return False
-        origin = rows.number(payload["origin"])
+        origin, digest = rows.source_key(payload)
         # A source that changed its title or tags alone still supersedes its own earlier import.
         may_relabel = not item.exported_as and self._origins[payload["origin"]] == 1
         known = db.execute(
             """SELECT project, 0 FROM notes WHERE origin = ? AND digest = ?
             UNION ALL SELECT project, 1 FROM notes WHERE key = ?
                 AND NOT (? AND origin IS ? AND status IN ('active', 'superseded', 'duplicate'))""",
-            (origin, rows.number(payload["digest"]), key, may_relabel, origin),
+            (origin, digest, key, may_relabel, origin),
         ).fetchall()
         is_edited_export = item.exported_as and "copy_of" not in payload
         # An edit of an export may change the title or tags alone, and then it equals what it replaces.

@@ -21,13 +21,11 @@ _TABLES = (
     """CREATE TABLE segments(
         name TEXT PRIMARY KEY, signature TEXT, offset INT, crc INT, damaged INT, torn INT) WITHOUT ROWID""",
     "CREATE TABLE rows(seq INTEGER PRIMARY KEY, id TEXT, clock INT, local INT, inert INT, line BLOB)",
-    "CREATE TABLE stubs(id TEXT PRIMARY KEY, origin TEXT) WITHOUT ROWID",
-)
-_INDEXES = (
-    "CREATE UNIQUE INDEX rows_by_id ON rows(id)",
     "CREATE INDEX rows_by_clock ON rows(clock)",
     "CREATE INDEX rows_inert ON rows(seq) WHERE inert",
+    "CREATE TABLE stubs(id TEXT PRIMARY KEY, origin TEXT) WITHOUT ROWID",
 )
+_INDEXES = ("CREATE UNIQUE INDEX rows_by_id ON rows(id)",)
 _LARGEST_CLOCK = 2**63 - 1
 _is_row = shapes.checker(rows.Row)
 
@@ -116,7 +114,8 @@ class _Pass:
                 batches.setdefault(understood[0], []).append((self._next_seq, row, understood[1]))
             elif isinstance(row.get("payload"), dict):
                 self._offer_inert(row_id, row["payload"])
-            stored.append((self._next_seq, row_id, clock, int(local), 0 if understood else 1, line))
+            # sqlite3 binds a bytearray directly, but looks for an adapter for bytes.
+            stored.append((self._next_seq, row_id, clock, int(local), 0 if understood else 1, bytearray(line)))
             self._next_seq += 1
         self._ids.update(found)
         self._db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", stored)

@@ -38,7 +38,7 @@ def is_on_network(path: str, mounts: str) -> bool:
 def prepare_for_writing(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA journal_size_limit = 1048576")
-    db.execute("PRAGMA cache_size = -32000")
+    db.execute("PRAGMA cache_size = -64000")
     if not db.execute("PRAGMA page_count").fetchone()[0]:
         db.execute("PRAGMA page_size = 8192")
         db.execute("PRAGMA auto_vacuum = INCREMENTAL")

@@ -76,6 +76,16 @@ def number(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
+def source_key(payload: Mapping[str, Any]) -> tuple[int, int]:
+    """Numbers for an imported note's origin and digest."""
+    origin, digest = payload["origin"], payload.get("digest", "")
+    try:
+        digest_number = int(digest[:15], 16) if len(digest) == 32 else number(digest)  # a hash already
+    except ValueError:
+        digest_number = number(digest)
+    return digest_number if origin == TEXT_ORIGIN + digest else number(origin), digest_number
+
+
 def equality_key(payload: Mapping[str, Any]) -> int:
     """The same for equal notes. The project is left out, since linked projects have different keys."""
     paths = "\0".join(sorted(payload["paths"])) if "paths" in payload else ""

@@ -52,6 +52,8 @@ _INDEXES = (
     "CREATE INDEX note_paths_globbing ON note_paths(path, seq) WHERE is_glob",
     "CREATE INDEX note_tags_by_tag ON note_tags(tag, seq)",
 )
+# Zero stands for NULL, because sqlite3 binds None several times more slowly than a number.
+_INSERT_NOTE = "INSERT INTO notes VALUES (?, ?, ?, 'active', ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, nullif(?, 0))"
 _LINKING = frozenset({*LINK_FIELDS, "copy_of"})
 
 
@@ -74,14 +76,12 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             _mark(db, seq, payload["targets"] + kept, purges=row["op"] == rows.PURGE.op)
             continue
         project = payload.get("project", "")
-        imported = "origin" in payload
+        origin, digest = rows.source_key(payload) if "origin" in payload else (0, 0)
         notes.append((
             seq, payload["kind"], project, at, row["clock"],
-            at + SHORT_TIER_DAYS * times.DAY if payload["tier"] == "short" else None,
-            equality_key(payload),
-            number(payload["origin"]) if imported else None,
-            number(payload.get("digest", "")) if imported else None,
-            number(f"{project} {payload['session']}") if "session" in payload else None,
+            at + SHORT_TIER_DAYS * times.DAY if payload["tier"] == "short" else 0,
+            equality_key(payload), origin, digest,
+            number(f"{project} {payload['session']}") if "session" in payload else 0,
         ))  # fmt: skip
         labels = ""
         for path in payload.get("paths", ()):
@@ -94,7 +94,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
         if not _LINKING.isdisjoint(payload):
             _link(db, seq, row["id"], ids_in(payload, *_LINKING))
-    db.executemany("INSERT INTO notes VALUES (?, ?, ?, 'active', ?, ?, ?, ?, ?, ?, ?)", notes)
+    db.executemany(_INSERT_NOTE, notes)
     counts = Counter((note[2], note[1]) for note in notes)
     db.executemany(_COUNT.format("?, 'active', ?, ?"), [(*group, added) for group, added in counts.items()])
     db.executemany("INSERT INTO note_words(rowid, title, body, labels) VALUES (?, ?, ?, ?)", words)

@@ -60,6 +60,11 @@ class Site:
     def amem(self, *arguments, stdin=b""):
         return self.run(self.programs / "amem", *arguments, stdin=stdin)
 
+    def start_syncing(self, remote):
+        self.run("git", "init", "--quiet", "--bare", remote)
+        self.amem("sync", "init", remote)
+        self.amem("sync")
+
     def python(self, *arguments):
         return self.run(self.programs / "python", *arguments)
 
