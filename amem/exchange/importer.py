@@ -1,5 +1,6 @@
 """Turning checked lines into notes, without doubling one or bringing back one that was forgotten."""
 
+import json
 import re
 import sqlite3
 from collections import Counter
@@ -21,14 +22,21 @@ from amem.store import Draft, Store
 
 EXPORT_ORIGIN = "amem:"
 # The write lock is let go between batches, so that other writers are not kept waiting.
-_BATCH = 5000
+_BATCH = 10_000
 
 
 class _Item(NamedTuple):
     payload: NotePayload
+    key: int
+    source: tuple[int, int]
     draft: Draft
     exported_as: str | None
     archived: bool
+
+
+def _present(db: sqlite3.Connection, column: str, numbers: list[int]) -> set[int]:
+    query = f"SELECT {column} FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
+    return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
 
 
 class Importer:
@@ -83,7 +91,8 @@ class Importer:
             # A file may say that an agent wrote a note, but an agent's import is never the person's word.
             by=by[:40] if self._store.actor == PERSON else self._store.actor,
         )
-        return _Item(payload, draft, exported_id if is_exported else None, status is not None)
+        key, source = rows.equality_key(payload), rows.source_key(payload)
+        return _Item(payload, key, source, draft, exported_id if is_exported else None, status is not None)
 
     def _place(self, fields: dict[str, Any]) -> None:
         named = fields.get("project")
@@ -110,7 +119,9 @@ class Importer:
                 origin
                 for (origin,) in db.execute("SELECT origin FROM stubs JOIN note_marks ON target = id WHERE purges")
             }
-            fresh = [item for item in items if self._admit(db, item)]
+            keys = _present(db, "key", [item.key for item in items])
+            origins = _present(db, "origin", [item.source[0] for item in items])
+            fresh = [i for i in items if self._admit(db, i, may_be_here=i.key in keys or i.source[0] in origins)]
             self._report.skipped += len(items) - len(fresh)
             ids = store.append(*(item.draft for item in fresh)) if fresh else []
             self._report.imported += len(ids)
@@ -118,23 +129,29 @@ class Importer:
             if archived:
                 store.append(store.draft(rows.ARCHIVE, MarkPayload(targets=archived), by=AUTOMATIC))
 
-    def _admit(self, db: sqlite3.Connection, item: _Item) -> bool:
-        """Whether the note is new. If it is a new version of one that is here, this links it."""
+    def _admit(self, db: sqlite3.Connection, item: _Item, *, may_be_here: bool) -> bool:
+        taken = (item.key, item.payload.get("project"))
+        if taken in self._taken or item.payload["origin"] in self._purged_origins:
+            return False
+        if (may_be_here or item.exported_as) and not self._is_new(db, item):
+            return False
+        self._taken.add(taken)
+        return True
+
+    def _is_new(self, db: sqlite3.Connection, item: _Item) -> bool:
+        """If it is a new version of a note that is here, this also links it."""
         payload, project = item.payload, item.payload.get("project")
         if project not in self._families:
             self._families[project] = versions.project_family(db, project)
         family = self._families[project]
-        key = rows.equality_key(payload)
-        if (key, project) in self._taken or payload["origin"] in self._purged_origins:
-            return False
-        origin, digest = rows.source_key(payload)
+        origin, digest = item.source
         # A source that changed its title or tags alone still supersedes its own earlier import.
         may_relabel = not item.exported_as and self._origins[payload["origin"]] == 1
         known = db.execute(
             """SELECT project, 0 FROM notes WHERE origin = ? AND digest = ?
             UNION ALL SELECT project, 1 FROM notes WHERE key = ?
                 AND NOT (? AND origin IS ? AND status IN ('active', 'superseded', 'duplicate'))""",
-            (origin, digest, key, may_relabel, origin),
+            (origin, digest, item.key, may_relabel, origin),
         ).fetchall()
         is_edited_export = item.exported_as and "copy_of" not in payload
         # An edit of an export may change the title or tags alone, and then it equals what it replaces.
@@ -145,7 +162,6 @@ class Importer:
         if replaced := self._replaced(db, item, Where().also("n.origin = ?", origin).among("+n.project", family)):
             versions.link(db, payload, replaced)
             self._report.updated += 1
-        self._taken.add((key, project))
         return True
 
     def _is_known(self, db: sqlite3.Connection, row_id: str, *, purged_only: bool) -> bool:

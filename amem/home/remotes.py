@@ -47,6 +47,8 @@ def project_key(url: str, root: str) -> str:
 
 def without_credentials(text: str) -> str:
     """For showing a URL, or a message of git's that quotes one."""
+    if "@" not in text:
+        return text
     text = re.sub(r"(?i)(https?://)\S*@", r"\1", text)
     return re.sub(r"(://[^/\s:@]*):\S*@", r"\1@", text)
 

@@ -37,7 +37,7 @@ _TABLES = (
     "INSERT INTO note_words(note_words, rank) VALUES ('automerge', 8)",
 )
 _INDEXES = (
-    "CREATE INDEX notes_by_project ON notes(project, status, kind, at, clock)",
+    "CREATE INDEX notes_by_project ON notes(project, status, kind, at, clock, expires)",
     "CREATE INDEX notes_expiring ON notes(expires) WHERE expires IS NOT NULL",
     "CREATE INDEX notes_by_key ON notes(key)",
     "CREATE INDEX notes_by_origin ON notes(origin, digest) WHERE origin IS NOT NULL",

@@ -47,16 +47,15 @@ def _word_pattern(word: str) -> str:
     return rf"(?<!{edge}){pattern}(?!{edge})"
 
 
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings(item)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if key not in _STRUCTURAL:
-                yield from _strings(item)
+def _strings(payload: Mapping[str, object]) -> Iterator[str]:
+    values: list[object] = [payload]
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list):
+            values += value
+        elif isinstance(value, dict):
+            values += [item for key, item in value.items() if key not in _STRUCTURAL]
 
 
 class Screen:

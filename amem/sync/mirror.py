@@ -153,9 +153,10 @@ class Mirror:
             script += [f"M 100644 {blob} {name}\n".encode() for name, blob in (update.only or {}).items()]
             for name, data in update.written.items():
                 script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name.encode(), len(data), data))
-        self._local("fast-import", "--quiet", "--force", "--done", feed=b"".join(script) + b"done\n")
+        self._local("fast-import", "--depth=0", "--quiet", "--force", "--done", feed=b"".join(script) + b"done\n")
 
-        options = ["push", "--porcelain", "--no-verify"]
+        # A segment resembles only its own last version, which a window of one finds. A wider search is wasted.
+        options = ["-c", "pack.window=1", "push", "--porcelain", "--no-verify"]
         options += [f"--force-with-lease={BRANCHES}{u.writer}:{u.expected}" for u in updates if u.only is not None]
         if remotes.local_path(self._url) is not None:
             # A remote on this disk would run the user's global hooks in place of its own.

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from amem.home import machine, times
+from amem.home import files, machine, times
 from amem.home.layout import Home
 from amem.log import listing
 from amem.privacy.display import count
@@ -12,8 +12,9 @@ from amem.sync.state import State
 
 def _lines(home: Home, state: State) -> Iterator[bytes]:
     writer = machine.recorded_writer(home)
-    for segment in listing.segments(home):
-        if writer and listing.writer_of(segment) == writer:
+    for segment, signature in listing.segments(home).items():
+        grew = files.signed_size(signature) > state.offered_bytes.get(segment, 0)
+        if grew and writer and listing.writer_of(segment) == writer:
             with open(home.path(segment), "rb") as file:
                 file.seek(state.offered_bytes.get(segment, 0))
                 yield from (line for line in file if line.strip())
