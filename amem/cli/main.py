@@ -26,6 +26,7 @@ SECTIONS = {
         "resolve": "curate:resolve",
         "promote": "curate:promote",
         "decay": "curate:decay",
+        "purge": "upkeep:purge",
     },
     "Machines and agents": {
         "sync": "sync:sync",

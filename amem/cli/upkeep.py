@@ -1,11 +1,15 @@
-"""`amem status|reindex`"""
+"""`amem status|reindex|purge`"""
+
+import click
 
 from amem.cli import terminal
-from amem.cli.base import command
+from amem.cli.base import command, confirm
 from amem.cli.project import project_fields
 from amem.cli.sync import status_fields
+from amem.errors import RefusedError
 from amem.memory import Memory
 from amem.privacy.display import count
+from amem.upkeep.purging import PurgeReport
 from amem.upkeep.service import Status
 
 
@@ -37,3 +41,25 @@ def _print_indexed(status: Status) -> None:
 def reindex(memory: Memory) -> Status:
     """Rebuild the index and the prebuilt briefs from the log."""
     return memory.upkeep.reindex()
+
+
+def _print_purged(report: PurgeReport) -> None:
+    terminal.out(f"Purged {count(len(report.purged), 'version')} from this machine.")
+    if report.needs_sync:
+        terminal.say("It leaves the remote at the next `amem sync`, and each other machine at its own next one.")
+    terminal.say(report.out_of_reach)
+
+
+@command("purge", _print_purged, persons_only=True)
+@click.argument("id")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:
+    """Erase a note's text on every machine, for good.
+
+    For the secret that got in. It takes every version, and any machine can purge any writer's note.
+    """
+    try:
+        return memory.upkeep.purge(id, confirmed=yes)
+    except RefusedError as refusal:
+        confirm(refusal)
+        return memory.upkeep.purge(id, confirmed=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from amem.errors import NotFoundError
-from amem.notes.model import LIVE, STATUSES, Stored
+from amem.notes.model import LIVE, SHORT_ID, STATUSES, Stored
 from amem.projects import links
 from amem.projects.anchors import folders_of
 from amem.store import placeholders
@@ -109,6 +109,16 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
             "Type more of it.",
         )
     return matches[0]
+
+
+def any_row_id(db: sqlite3.Connection, typed: str, now: float) -> str:
+    """The id of a note, or of a row that this amem cannot read, which sync may be holding back too."""
+    prefix = typed.strip().lower()
+    if len(prefix) >= SHORT_ID and prefix.isascii():
+        inert = db.execute("SELECT id FROM rows WHERE inert AND id >= ? AND id < ?", (prefix, prefix + "g")).fetchall()
+        if len(inert) == 1:
+            return str(inert[0][0])
+    return by_prefix(db, typed, now).id
 
 
 def equals(

@@ -9,6 +9,8 @@ from amem.projects.service import Project, Projects
 from amem.store import Capability, Store, operation
 from amem.sync.model import SyncStatus
 from amem.sync.service import Sync
+from amem.upkeep import purging
+from amem.upkeep.purging import PurgeReport
 from amem.version import VERSION
 
 
@@ -62,6 +64,11 @@ class Upkeep(Capability):
             floors=list(store.floors.highest.values()),
             sync=self._sync.status(),
         )
+
+    @operation
+    def purge(self, id: str, *, confirmed: bool = False) -> PurgeReport:
+        """Erase the text of every version of a note: here now, and elsewhere as each machine syncs."""
+        return purging.run(self._store, self._sync, id, confirmed=confirmed)
 
     @operation
     def reindex(self) -> Status:

@@ -1,0 +1,78 @@
+"""Purging a note on request. What every holder then does is in amem.notes.purge."""
+
+import os
+import sqlite3
+from dataclasses import dataclass
+
+from amem.errors import RefusedError
+from amem.home import files
+from amem.home.actor import require_person
+from amem.home.settings import SYNC_REMOTE
+from amem.notes import chains, purge, queries, versions
+from amem.notes.model import SHORT_ID, STATUSES
+from amem.privacy.display import count
+from amem.store import Store
+from amem.sync.service import Sync
+
+OUT_OF_REACH = (
+    "Out of reach: backups, exports, what agents were already shown, and objects that the remote's host keeps "
+    "after no ref leads to them. If it was a credential, rotate it."
+)
+
+
+@dataclass
+class PurgeReport:
+    # The id of every version.
+    purged: list[str]
+    # Whether the remote and other machines still have to hear of it.
+    needs_sync: bool
+    out_of_reach: str = OUT_OF_REACH
+
+
+def _already_purged(db: sqlite3.Connection, typed: str) -> list[str]:
+    matches = [row_id for row_id in purge.named(db) if len(typed) >= SHORT_ID and row_id.startswith(typed.lower())]
+    return matches if len(matches) == 1 else []
+
+
+def _versions(store: Store, typed: str) -> set[str]:
+    """The chain, and the chains of equals that were made apart from it, since they hold the same text."""
+    db, now = store.db(), store.now()
+    ids: set[str] = set()
+    fresh = {queries.any_row_id(db, typed, now)}
+    while fresh:
+        linked = chains.connected(db, fresh) - ids
+        ids |= linked
+        fresh = set()
+        for stored in queries.by_ids(db, linked, now):
+            family = versions.project_family(db, stored.payload.get("project"))
+            fresh.update(equal.id for equal in queries.equals(db, stored.key, family, now, STATUSES))
+        fresh -= ids
+    return ids
+
+
+def finish(store: Store, sync: Sync) -> None:
+    """Complete whatever purge is under way here, sync.git included."""
+    home = store.home
+    with sync.lock():
+        purge.finish(store)
+        if os.path.exists(home.purge_unsynced):
+            files.remove_tree(home.sync_git)
+
+
+def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport:
+    require_person(store.actor, "purge a note")
+    purged = _already_purged(store.db(), typed)
+    if not purged:
+        ids = _versions(store, typed)
+        if not confirmed:
+            shown = ", ".join(sorted(row_id[:SHORT_ID] for row_id in ids)[:10])
+            raise RefusedError(
+                "confirmation_required",
+                f"This erases {count(len(ids), 'version')} ({shown}) on all your machines, and cannot be undone.",
+                "Confirm with --yes. To only hide the note, use `amem forget`.",
+            )
+        with store.writing():
+            purged = sorted(_versions(store, typed))
+            purge.begin(store, purged)
+    finish(store, sync)
+    return PurgeReport(purged, needs_sync=bool(store.settings[SYNC_REMOTE]))
