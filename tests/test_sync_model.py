@@ -1,7 +1,8 @@
 """Three homes and a real remote, driven at random and held to a simple model.
 
-AMEM_TEST_LONG=1 runs it deeper, and AMEM_TEST_SEED picks other runs. For a new row type, give `Event` an action,
-`World` a rule that performs and records it, and `World.check` what a home must then show.
+AMEM_TEST_LONG=1 runs it deeper, AMEM_TEST_SEED picks other runs, and AMEM_TEST_SHRINK=1 shortens a failing one.
+For a new row type, give `Event` an action, `World` a rule that performs and records it, and `World.check`
+what a home must then show.
 """
 
 import json
@@ -14,6 +15,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
@@ -21,6 +23,12 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from amem.home.layout import Home
 from amem.log import segments
 from tests.world import DAY, Machine, bare_remote, files_holding
+
+# Read on import, since tests run without the variables that start with AMEM_.
+RUNS, STEPS = (40, 50) if os.environ.get("AMEM_TEST_LONG") else (4, 25)
+SEED = os.environ.get("AMEM_TEST_SEED", "0")
+# Shrinking replays a failure hundreds of times, so it is done only on request.
+PHASES = [Phase.generate, Phase.shrink] if os.environ.get("AMEM_TEST_SHRINK") else [Phase.generate]
 
 LIVE = ("active", "disputed")
 CACHES = ("index-v*.db*", "briefs", "sync.git", "sync-state.json")
@@ -246,6 +254,15 @@ class World(RuleBasedStateMachine):
         self.knows[target] = self.knows[source]
         self.check(target)
 
+    @rule(order=st.permutations(range(3)), pick=picks)
+    def fork(self, order, pick):
+        """A home and its clone both write as one writer, and one of them syncs."""
+        source, target, _ = order
+        self.copy_home(order, cloned=True)
+        self.add(source)
+        self.edit(target, pick)
+        self.sync(source)
+
     @rule(home=homes)
     def back_up(self, home):
         backup = self.folder / f"backup{len(self.backups)}"
@@ -283,12 +300,31 @@ class World(RuleBasedStateMachine):
             assert grown == index_contents(machine)
 
 
-def test_homes_agree_with_each_other_and_with_the_model(monkeypatch):
-    monkeypatch.setattr(segments, "CLOSE_AT_BYTES", 1000)  # so that a few rows span several segments
-    runs, steps = (40, 50) if os.environ.get("AMEM_TEST_LONG") else (5, 25)
-    # Shrinking replays a failure hundreds of times, so it is done only on request.
-    phases = [Phase.generate, Phase.shrink] if os.environ.get("AMEM_TEST_SHRINK") else [Phase.generate]
-    run_state_machine_as_test(
-        seed(os.environ.get("AMEM_TEST_SEED", "0"))(World),
-        settings=settings(max_examples=runs, stateful_step_count=steps, phases=phases),
-    )
+@pytest.fixture(autouse=True)
+def small_segments(monkeypatch):
+    monkeypatch.setattr(segments, "CLOSE_AT_BYTES", 1000)
+
+
+def test_homes_agree_with_each_other_and_with_the_model():
+    chosen = settings(max_examples=RUNS, stateful_step_count=STEPS, phases=PHASES)
+    run_state_machine_as_test(seed(SEED)(World), settings=chosen)
+
+
+def test_a_history_with_every_rule():
+    """A quick random run may leave some out."""
+    world = World()
+    world.start_with_shared_notes()
+    world.skew_clock(1, days=-800)
+    world.cross((0, 1, 2), 0, "forget")
+    world.resolve(1, 1)
+    world.restore(1, 0)
+    world.skew_clock(2, days=800)
+    world.fork((0, 2, 1), 0)
+    world.sync(2)
+    world.cross((2, 1, 0), 0, "purge")
+    world.restore_backup(0)
+    world.edit(0, 0)
+    world.empty_remote()
+    world.sync(0)
+    world.delete_caches(1, CACHES)
+    world.teardown()

@@ -76,7 +76,8 @@ def in_config(config: str) -> dict[str, str] | None:
         if line.endswith("\\") or re.match(r"(?i)\[(include|remote\.)", line):
             return None
         if section := re.match(r'\[([\w.-]+)(?:\s+"((?:[^"\\]|\\.)*)")?\]\s*', line):
-            remote = section[2] if section[1].lower() == "remote" else None
+            is_remote = section[1].lower() == "remote" and section[2] is not None
+            remote = re.sub(r"\\(.)", r"\1", section[2]) if is_remote else None
             line = line[section.end() :]
         if remote is not None and (entry := re.match(r"(?i)url\s*=(.*)", line)) and _value(entry[1]):
             urls.setdefault(remote, _value(entry[1]))

@@ -14,7 +14,7 @@ def _first_line(path: str) -> str:
         return ""
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096)).replace("\0", "").strip()
+            return os.fsdecode(file.readline(4096)).replace("\0", "").strip(" \t\r\n")
     except (OSError, UnicodeError):
         return ""
 
