@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from contextlib import suppress
 
 from amem.errors import AmemError
 from amem.home import detach, files
@@ -14,6 +13,9 @@ from amem.memory import Memory
 _GATHER_SECONDS = 0.5
 # A worker waits out a short backoff. After a longer one, the next write or session tries again.
 _LONGEST_WAIT = 10
+# Failures that pass by themselves, and how often one worker tries again after them.
+_PASSING = ("sync_offline", "sync_race", "busy")
+_RETRIES = 3
 
 
 def _sync(memory: Memory) -> None:
@@ -32,26 +34,35 @@ def _index(memory: Memory) -> None:
     memory.recall.refresh(everywhere=True)
 
 
-_JOBS = {"sync": _sync, "index": _index}
+def _sweep(memory: Memory) -> None:
+    memory.upkeep.sweep()
+
+
+_JOBS = {"sync": _sync, "index": _index, "sweep": _sweep}
 
 
 def work(home: Home, job: str) -> None:
     flag, lock = detach.wanted_flag(home, job), detach.worker_lock(home, job)
+    retries = _RETRIES
     while os.path.exists(flag) and lock.acquire():
         try:
             with Memory.open(home.root, home.root) as memory:
                 if job == "sync":
                     _before_sync(memory)
                 files.remove(flag)  # a request from here on asks for another run
-                # A sync records its own failure, for `status` and the brief.
-                with suppress(AmemError):
+                try:
                     _JOBS[job](memory)
+                except AmemError as error:  # a sync records its own failure, for `status` and the brief
+                    if error.code in _PASSING and retries:
+                        retries -= 1
+                        files.touch(flag)
         finally:
             lock.release()
 
 
 if __name__ == "__main__":
     os.chdir(os.sep)  # so that the user's folder can be unmounted or deleted
+    os.closerange(3, 4096)  # a pipe that the host left open to us would keep it waiting
     if hasattr(os, "nice"):
         os.nice(10)
     work(Home(sys.argv[1]), sys.argv[2])

@@ -133,15 +133,17 @@ class Memory:
         return Notices([line] if line else [], until)
 
     def _after_change(self, change: Change) -> None:
+        from amem.home import detach
+
         store = self._store
         try:
             self.recall.refresh(everywhere=change.everywhere)
         finally:
-            if change.synced and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
-                from amem.home import detach
-
-                if detach.auto_sync_allowed(store.env):
-                    detach.request(store.home, store.env, "sync")
+            wants_sync = change.synced and detach.auto_sync_allowed(store.env)
+            if wants_sync and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
+                detach.request(store.home, store.env, "sync")
+            if store.home.is_sweep_due():
+                detach.request(store.home, store.env, "sweep")
 
 
 def _working_folder(cwd: str | os.PathLike[str] | None) -> str:

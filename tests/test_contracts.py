@@ -10,7 +10,6 @@ from jsonschema import Draft202012Validator
 from amem.catalog import CATALOG
 from amem.cli import main
 from amem.log import shapes
-from amem.notes import purge
 from scripts import generate
 from tests.world import converge
 
@@ -120,9 +119,10 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("list", "--no-such-flag", code=2)
 
     doomed = shell("note edit", shell("note add", "Purge me")["id"], "Purge me too")
-    with a.open() as memory:
-        purge.begin(memory._store, [doomed["id"]])
-        purge.finish(memory._store)
+    shell("purge", doomed["id"], "--yes")
+    shell("sweep")
+    (a.home / "formats.json").chmod(0o644)
+    assert shell("doctor", "--fix")["findings"]
     a.hook(env={"CLAUDECODE": "1"})
 
     declared = {words for words, command in generate.commands().items() if generate.output_type(command)}

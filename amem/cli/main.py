@@ -36,10 +36,12 @@ SECTIONS = {
     },
     "Upkeep": {
         "status": "upkeep:status",
+        "doctor": "upkeep:doctor",
         "config": "config:config",
         "project": "project:project",
         "formats": "config:formats",
         "reindex": "upkeep:reindex",
+        "sweep": "upkeep:sweep",
         "demo": "demo:demo",
     },
 }

@@ -1,4 +1,4 @@
-"""`amem status|reindex|purge`"""
+"""`amem status|doctor|reindex|sweep|purge`"""
 
 import click
 
@@ -6,11 +6,13 @@ from amem.cli import terminal
 from amem.cli.base import command, confirm
 from amem.cli.project import project_fields
 from amem.cli.sync import status_fields
-from amem.errors import RefusedError
+from amem.errors import RefusedError, StorageError
 from amem.memory import Memory
-from amem.privacy.display import count
+from amem.privacy.display import count, printable
+from amem.upkeep.doctor.model import Diagnosis
 from amem.upkeep.purging import PurgeReport
 from amem.upkeep.service import Status
+from amem.upkeep.sweep import SweepReport
 
 
 def _print_status(status: Status) -> None:
@@ -63,3 +65,40 @@ def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:
     except RefusedError as refusal:
         confirm(refusal)
         return memory.upkeep.purge(id, confirmed=True)
+
+
+def _print_diagnosis(diagnosis: Diagnosis) -> None:
+    colors = {"ok": "green", "fixed": "green", "warning": "yellow", "problem": "red"}
+    for check in diagnosis.checks:
+        findings = [finding for finding in diagnosis.findings if finding.check == check]
+        if not findings:
+            terminal.out(f"{terminal.styled('ok     ', colors['ok'])}  {check}")
+        for finding in findings:
+            verdict = "fixed" if finding.fixed else finding.severity
+            terminal.out(f"{terminal.styled(verdict.ljust(7), colors[verdict])}  {check}: {printable(finding.message)}")
+            terminal.out(f"         {printable(finding.remedy)}")
+
+
+def _unhealthy(diagnosis: Diagnosis) -> StorageError | None:
+    left = sum(finding.severity == "problem" and not finding.fixed for finding in diagnosis.findings)
+    return StorageError("unhealthy", f"{count(left, 'problem')} found.", "Each has its remedy.") if left else None
+
+
+@command("doctor", _print_diagnosis, fails=_unhealthy)
+@click.option("--fix", is_flag=True, help="Repair what can be repaired. Damaged bytes go to quarantine.")
+def doctor(memory: Memory, fix: bool) -> Diagnosis:
+    """Check the log, the caches and the remote, and say how to mend them.
+
+    It exits 1 while a problem is left. Warnings do not count.
+    """
+    return memory.upkeep.doctor(fix=fix)
+
+
+def _print_swept(report: SweepReport) -> None:
+    terminal.out(f"Swept {count(report.rows, 'expired row')} and {count(len(report.files), 'unused file')}.")
+
+
+@command("sweep", _print_swept)
+def sweep(memory: Memory) -> SweepReport:
+    """Drop expired local rows and unused caches now, as happens daily."""
+    return memory.upkeep.sweep()

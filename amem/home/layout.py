@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
 INDEX_NUMBER = 1
+_SWEEP_SECONDS = 24 * 3600
 
 
 class Home:
@@ -25,6 +27,7 @@ class Home:
         self.briefs = self.path("briefs")
         self.sync_git = self.path("sync.git")
         self.sync_state = self.path("sync-state.json")
+        self.swept = self.path("swept")
         self.quarantine = self.path("quarantine")
         # Flags: purged text may still be in the segments and caches; in sync.git or on the remote.
         self.purge_pending = self.path("purge-pending")
@@ -46,6 +49,17 @@ class Home:
 
     def lock(self, name: str) -> str:
         return self.path("locks", name)
+
+    def is_sweep_due(self) -> bool:
+        """Once a day, counted for a new home from its first write; at once if a purge was cut short."""
+        if os.path.exists(self.purge_pending):
+            return True
+        for path in (self.swept, self.log):
+            try:
+                return abs(time.time() - os.stat(path).st_mtime) > _SWEEP_SECONDS
+            except OSError:
+                continue
+        return False
 
     @property
     def started(self) -> bool:

@@ -6,7 +6,7 @@ import os
 import time
 
 from amem.errors import BacklogError
-from amem.home import checkouts, files
+from amem.home import checkouts, detach, files
 from amem.home.layout import Home
 from amem.home.repository import Repository
 from amem.log import listing
@@ -53,11 +53,10 @@ def respond(event: Event) -> tuple[str, str]:
             start = with_memory(home, event, lambda memory: memory.recall.session_start())
         except BacklogError as error:
             return frame.framed(f"Notice: {error} `amem brief` then prints this session's brief.\n"), f"amem: {error}"
-    if start.auto_sync:
-        from amem.home import detach
-
-        if detach.auto_sync_allowed(os.environ):
-            detach.request(home, os.environ, "sync")
+    if start.auto_sync and detach.auto_sync_allowed(os.environ):
+        detach.request(home, os.environ, "sync")
+    if home.is_sweep_due():
+        detach.request(home, os.environ, "sweep")
     # Cursor has no way to show the person a message, so it must not use up one that is told once.
     messages = start.messages + ([] if event.is_cursor else _not_yet_told(home, start.once))
     return start.text, "\n".join(f"amem: {message}" for message in messages)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from amem.home.settings import Settings
     from amem.log.rows import Row
     from amem.log.rowtypes import RowType
 
@@ -25,6 +26,9 @@ class Projection(NamedTuple):
     settle: Callable[[sqlite3.Connection, int], None] | None = None
     # Is offered the id and payload of every row, of any op, that this version cannot read.
     adopt: Callable[[sqlite3.Connection, int, str, dict[str, Any]], None] | None = None
+
+    # The ids of the local rows that no longer matter at this time, for the sweep.
+    expired: Callable[[sqlite3.Connection, float, Settings], Iterable[str]] | None = None
 
 
 class Catalog:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from amem.home import times
@@ -142,6 +143,18 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
         )
 
 
+def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
+    """A chain goes whole, with its marks: dropping a later version alone would release an earlier one."""
+    from amem.notes import chains
+
+    due = {i for (i,) in db.execute("SELECT id FROM notes CROSS JOIN rows USING (seq) WHERE expires <= ?", (now,))}
+    loader = chains.Loader(db)
+    for row_id in due:
+        chain = loader.chain(chains.connected(db, [row_id]))
+        if due.issuperset(loader.local.intersection(chain.versions)):
+            yield from loader.local.intersection([*chain.versions, *chain.marks])
+
+
 PROJECTION = Projection(
     types=(rows.NOTE, rows.FORGET, rows.RESTORE, rows.ARCHIVE, rows.RESOLVE, rows.PURGE),
     tables=_TABLES,
@@ -149,4 +162,5 @@ PROJECTION = Projection(
     insert=_insert,
     settle=_settle,
     adopt=_adopt,
+    expired=_expired,
 )

@@ -59,6 +59,10 @@ def _checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+def is_intact(section: dict[str, Any]) -> bool:
+    return isinstance(section.get("text"), str) and section.get("checksum") == _checksum(section["text"])
+
+
 def load(home: Home, checkout: Checkout | None, log_stamp: str, now: float) -> SessionStart | None:
     """None if either sidecar is missing, damaged or out of date."""
     wanted = {**binding(home, checkout), "log": log_stamp}
@@ -69,7 +73,7 @@ def load(home: Home, checkout: Checkout | None, log_stamp: str, now: float) -> S
                 return SessionStart(sections[0], {})
             section = files.read_cache(os.path.join(folder(home, checkout), name))
             is_fresh = section["bound_to"] == wanted and section["built"] <= now < section["expires"]
-            if not is_fresh or section["checksum"] != _checksum(section["text"]):
+            if not is_fresh or not is_intact(section):
                 return None
             sections.append(section)
         return SessionStart(*sections)

@@ -19,8 +19,8 @@ _CAUSES = (
         "Rename the remote's branch `amem`, or use another remote.",
     ),
     (
-        r"stale info|fetch first|\(non-fast-forward\)|cannot lock ref|failed to update ref|reference already exists"
-        r"|incorrect old value",
+        r"stale info|fetch first|\[rejected\] \(non-fast-forward\)|cannot lock ref|failed to update ref"
+        r"|reference already exists|incorrect old value",
         RACE,
         "Other machines kept pushing at the same moment. Run `amem sync` again.",
     ),

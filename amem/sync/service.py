@@ -43,8 +43,7 @@ class Sync(Capability):
     @operation
     def init(self, url: str, *, confirmed: bool = False, attended: bool = False) -> SyncStatus:
         """Check a remote and sync with it from now on. One that has other branches must be `confirmed`."""
-        from amem.sync.mirror import BRANCHES
-        from amem.sync.remote import Remote
+        from amem.sync.mirror import DamagedMirrorError
 
         url = url.strip()
         if not url or url.startswith("-") or not url.isprintable():
@@ -54,17 +53,27 @@ class Sync(Capability):
         self._store.start_home()
         with self.lock():
             mirror = self.mirror(url, attended=attended)
-            mirror.prepare()
-            others = [ref for ref in mirror.remote_branches() if not ref.startswith(BRANCHES)]
-            self._check_branches(others, confirmed or url == self._store.settings[SYNC_REMOTE])
             state = self._state(url)
-            Remote(mirror, state)
+            confirmed = confirmed or url == self._store.settings[SYNC_REMOTE]
+            mirror.prepare()
+            try:
+                self._survey(mirror, state, confirmed)
+            except DamagedMirrorError:
+                mirror.reset()
+                self._survey(mirror, state, confirmed)
             if os.path.exists(self._store.home.purge_unsynced):
                 mirror.reset()
             state.failure, state.failures = {}, 0
             state.save(self._store.home)
             self._set_remote(url)
         return self.status()
+
+    def _survey(self, mirror: Mirror, state: State, confirmed: bool) -> None:
+        from amem.sync.mirror import BRANCHES
+        from amem.sync.remote import Remote
+
+        self._check_branches([ref for ref in mirror.remote_branches() if not ref.startswith(BRANCHES)], confirmed)
+        Remote(mirror, state)
 
     def _check_branches(self, refs: list[str], confirmed: bool) -> None:
         names = [clip(one_line(ref.removeprefix("refs/heads/")), 40) for ref in refs]
@@ -137,6 +146,14 @@ class Sync(Capability):
                 "not_found", f"{typed[:40]!r} is not the id of one held row.", "`amem sync status` lists them."
             )
         return matches[0]
+
+    @operation
+    def probe(self) -> None:
+        """Fails as a background sync would, if the remote cannot be reached. Changes no row."""
+        with self.lock():
+            mirror = self.mirror(self._store.settings[SYNC_REMOTE])
+            mirror.prepare()
+            mirror.remote_branches()
 
     @operation
     def backoff(self) -> float:

@@ -1,5 +1,6 @@
 """`memory.upkeep`"""
 
+import os
 from dataclasses import dataclass
 
 from amem.home import machine
@@ -9,8 +10,11 @@ from amem.projects.service import Project, Projects
 from amem.store import Capability, Store, operation
 from amem.sync.model import SyncStatus
 from amem.sync.service import Sync
-from amem.upkeep import purging
+from amem.upkeep import purging, sweep
+from amem.upkeep.doctor import run as doctor
+from amem.upkeep.doctor.model import Diagnosis
 from amem.upkeep.purging import PurgeReport
+from amem.upkeep.sweep import SweepReport
 from amem.version import VERSION
 
 
@@ -69,6 +73,21 @@ class Upkeep(Capability):
     def purge(self, id: str, *, confirmed: bool = False) -> PurgeReport:
         """Erase the text of every version of a note: here now, and elsewhere as each machine syncs."""
         return purging.run(self._store, self._sync, id, confirmed=confirmed)
+
+    @operation
+    def doctor(self, *, fix: bool = False) -> Diagnosis:
+        """Check the home. With `fix`, repair what can be repaired without discarding a byte of the log."""
+        diagnosis = doctor.diagnose(self._store, doctor.checks(self._store, self._sync), fix=fix)
+        if fix and diagnosis.ok:
+            self.sweep()
+        return diagnosis
+
+    @operation
+    def sweep(self) -> SweepReport:
+        """Drop expired local rows and unused files, and shrink the index. Runs by itself once a day."""
+        if os.path.exists(self._store.home.purge_pending):
+            purging.finish(self._store, self._sync)
+        return sweep.run(self._store)
 
     @operation
     def reindex(self) -> Status:

@@ -1,0 +1,1 @@
+"""`amem doctor`: each check yields what it finds, with a remedy and, where it is safe, a fix."""
