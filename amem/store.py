@@ -169,14 +169,7 @@ class Store:
         try:
             self.reload()
             self.floors.check_reader()
-            try:
-                return work()
-            except sqlite3.Error as error:
-                if not connection.is_damage(error):
-                    raise
-                # Running it again is safe: an operation that finds its own row changes nothing more.
-                self.index.discard()
-                return work()
+            return self._healing(work)
         except OSError as error:
             raise files.storage_error(error, self.home.root) from error
         except sqlite3.Error as error:
@@ -184,16 +177,29 @@ class Store:
         finally:
             self._finish()
 
+    def _healing(self, work: Callable[[], R]) -> R:
+        try:
+            return work()
+        except sqlite3.Error as error:
+            if not connection.is_damage(error):
+                raise
+        except (ValueError, LookupError, TypeError):  # what parsing a garbled value raises
+            if not self.index.is_garbled():
+                raise
+        self.index.heal()
+        # Running it again is safe: an operation that finds its own row changes nothing more.
+        return work()
+
     def _finish(self) -> None:
         try:
             if self._change is not None:
-                self.after_change(self._change)
+                self._healing(functools.partial(self.after_change, self._change))
         except (AmemError, OSError, sqlite3.Error):
             pass  # only caches and background work follow a write, and the write stands without them
         finally:
             self._change = None
             self._depth = 0
-            self.index.release()
+            self.index.rest()
 
 
 class Capability:

@@ -74,6 +74,8 @@ class _Pass:
         if len(data) < done.offset or zlib.crc32(memoryview(data)[: done.offset]) != done.crc:
             raise _RewrittenError
         lines = data[done.offset :].split(b"\n")
+        if done.offset and data[done.offset - 1] != ord("\n") and lines[0].strip(b"\r"):
+            raise _RewrittenError  # a row that lacked its line end has been run into
         last = rows.bare(lines[-1])
         # An unfinished last line may still be being written, so it is read again next time.
         unread = b"" if rows.verified_id(last) or rows.is_stub(last) else lines.pop()
@@ -149,6 +151,17 @@ class _Pass:
             if projection.adopt:
                 self._used[id(projection)] = projection
                 projection.adopt(self._db, self._next_seq, row_id, payload)
+
+
+def is_sound(db: sqlite3.Connection) -> bool:
+    """Whether the pages hold together and each stored row still hashes to its id. Reads the whole index."""
+    try:
+        return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",) and all(
+            type(line) is bytes and rows.verified_id(line) == row_id
+            for row_id, line in db.execute("SELECT id, line FROM rows")
+        )
+    except sqlite3.Error:
+        return False
 
 
 def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:

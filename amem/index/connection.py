@@ -63,10 +63,15 @@ def is_damage(error: sqlite3.Error) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 
-def delete(path: str) -> None:
-    # The side files go first: left without their database, they would be applied to the next one.
-    for suffix in (*_SIDE_FILES, ""):
+def delete_side_files(path: str) -> None:
+    """Left without their database, they would be applied to the next one."""
+    for suffix in _SIDE_FILES:
         files.remove(path + suffix)
+
+
+def delete(path: str) -> None:
+    delete_side_files(path)
+    files.remove(path)
 
 
 def private_copy(path: str) -> sqlite3.Connection:

@@ -25,13 +25,19 @@ class Index:
         # Serves when the file is locked, read-only or on a full disk.
         self._copy: sqlite3.Connection | None = None
         self._copy_anew = False
+        # No longer current, but the operation under way may still hold them.
+        self._retired: list[sqlite3.Connection] = []
         self.log_stamp = ""
 
     def current(self) -> sqlite3.Connection:
         """A snapshot holding at least the log as it is now, until `release` or the next call."""
         self.release()
         listed = listing.segments(self._home)
-        db = self._copy if self._copy and self._backlog(self._copy, listed) is None else self._caught_up(listed)
+        if self._copy and self._backlog(self._copy, listed) is None:
+            return self._snapshot(self._copy)
+        return self._caught_up(listed)
+
+    def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
         self.log_stamp = listing.stamp(dict(db.execute("SELECT name, signature FROM segments")))
         return db
@@ -41,7 +47,14 @@ class Index:
             if db and db.in_transaction:
                 db.rollback()
 
+    def rest(self) -> None:
+        """Between operations: hold no snapshot, which would keep the WAL from being reused."""
+        self.release()
+        while self._retired:
+            self._retired.pop().close()
+
     def close(self) -> None:
+        self.rest()
         for db in (self._file, self._copy):
             if db:
                 db.close()
@@ -56,31 +69,51 @@ class Index:
         except OSError:
             pass  # a read-only home, which is then served from memory
 
+    def is_garbled(self) -> bool:
+        """SQLite notices damage to its own structures, but hands back damaged values. Slow: ask after a failure."""
+        from amem.index.catchup import is_sound
+
+        db = self._copy or self._file
+        return db is not None and not is_sound(db)
+
+    def heal(self) -> None:
+        """Discard a damaged index, but not one that another process has already put in its place."""
+        if self._file and _inode(self._home.index) != self._file_inode:
+            self.close()
+        else:
+            self.discard()
+
     def _backlog(self, db: sqlite3.Connection, listed: dict[str, str]) -> int | None:
         return progress.backlog(db, self._catalog.layout, listed)
 
     def _caught_up(self, listed: dict[str, str]) -> sqlite3.Connection:
         for _ in range(2 if self._home.started else 0):
             try:
-                return self._update(self._open_file(), listed, path=self._home.index)
+                db = self._snapshot(self._update(self._open_file(), listed, path=self._home.index))
             except sqlite3.Error as error:
                 if not connection.is_damage(error):
                     break
-                self.discard()
+                self.heal()
             except OSError:
                 break
+            else:
+                if self._copy:
+                    self._retired.append(self._copy)
+                self._copy, self._copy_anew = None, False
+                return db
+        self.release()
         if not self._copy:
             self._copy = connection.in_memory() if self._copy_anew else connection.private_copy(self._home.index)
-        return self._update(self._copy, listed)
+        return self._snapshot(self._update(self._copy, listed))
 
     def _open_file(self) -> sqlite3.Connection:
         path = self._home.index
         if self._file and _inode(path) != self._file_inode:  # deleted or replaced under a long-lived reader
-            self._file.close()
+            self._retired.append(self._file)
             self._file = None
         if not self._file:
             if not os.path.exists(path):
-                connection.delete(path)
+                connection.delete_side_files(path)
                 files.touch(path)  # SQLite would make it readable by all
             self._file_inode = _inode(path)
             self._file = connection.connect(path, "mode=rw")
