@@ -1,0 +1,126 @@
+#!/usr/bin/env python3
+"""Add each chapter that tests/frozen/ lacks to the frozen home, as new segments. Frozen bytes are never changed.
+
+To freeze a new row type, write a function that uses it and list it in CHAPTERS. Chapters share one home, so give
+each its own texts and projects.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from amem import Memory
+from amem.home.times import DAY
+from amem.notes.model import STATUSES
+
+FROZEN = Path(__file__).resolve().parent.parent / "tests" / "frozen"
+# The frozen home is always read at this moment, 2026-06-01T00:00:00Z.
+READ_AT = 1_780_272_000
+
+
+class Scene:
+    """Two writers in a scratch folder, with one checkout and a clock that the chapter sets."""
+
+    def __init__(self, folder: Path, project: str) -> None:
+        self.days_ago = 0
+        self.homes = [folder / "one", folder / "two"]
+        checkout, env = folder / "checkout", {"PATH": os.environ["PATH"], "HOME": str(folder)}
+        subprocess.run(["git", "init", "--quiet", checkout], env=env, check=True)
+        subprocess.run(["git", "-C", checkout, "remote", "add", "origin", f"https://{project}"], env=env, check=True)
+        self.one, self.two = (
+            Memory.open(home, checkout, env=env, actor=actor, clock=lambda: READ_AT - self.days_ago * DAY)
+            for home, actor in zip(self.homes, ("person", "claude-code"), strict=True)
+        )
+
+    def meet(self) -> None:
+        """Give each writer the other's segments, as a sync would."""
+        for memory, source, target in zip((self.one, self.two), self.homes, self.homes[::-1], strict=True):
+            if writer := memory.upkeep.status().writer:
+                shutil.copytree(source / "log" / writer, target / "log" / writer, dirs_exist_ok=True)
+
+
+def notes(scene: Scene) -> None:
+    one, two = scene.one.notes, scene.two.notes
+    scene.days_ago = 120
+    old = one.add("The build used to need Java 8")
+    two.add("Run the linter before a commit", kind="preference")
+    scene.days_ago = 20
+    one.decay(old.id, apply=True)
+    one.add("Staging is down this week", tier="short")
+
+    scene.days_ago = 5
+    one.add("The release branch is frozen", tier="short")
+    one.promote(one.add("Retries hide the flaky test", kind="fail", tier="short").id)
+    one.add("Answer in Korean: 한국어\u2028🎉", kind="preference", scope="shared")
+    one.add("Amounts are in cents", kind="contract", title="Money", tags=["api"], paths=["src/pay.py"], ref="PAY-1")
+    one.edit(one.add("Use npm", kind="decision").id, "Use pnpm")
+    one.forget(one.add("The cache is safe to share").id)
+    one.restore(one.forget(one.add("Backups run nightly").id)[0].id)
+    secret = one.add("A purged text")
+    disputed, settled = one.add("Deploy on Monday"), one.add("Indent by two")
+    scene.one.exchange.import_notes(
+        [{"text": "Imported from a wiki", "origin": "wiki:1", "at": "2026-05-01T00:00:00Z"}]
+    )
+    scene.meet()
+
+    scene.days_ago = 4
+    one.edit(disputed.id, "Deploy on Tuesday")
+    two.edit(disputed.id, "Deploy on Thursday")
+    kept = one.edit(settled.id, "Indent by four")
+    two.edit(settled.id, "Indent by tabs")
+    two.edit(secret.id, "A purged text, edited")
+    for name in ("linked", "unlinked"):
+        one.move(one.add(f"From the {name} project").id, project=f"https://example.com/frozen/{name}")
+        scene.one.projects.link(f"https://example.com/frozen/{name}")
+    scene.one.projects.unlink("https://example.com/frozen/unlinked")
+    scene.meet()
+
+    scene.days_ago = 3
+    one.resolve(kept.id)
+    scene.one.upkeep.purge(secret.id, confirmed=True)
+
+
+# Each chapter ends with everything in the home of `scene.one`, and works in the project example.com/frozen/<its name>.
+CHAPTERS: list[Callable[[Scene], None]] = [notes]
+
+
+def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:
+    home, project = frozen / "home", f"example.com/frozen/{chapter.__name__}"
+    with tempfile.TemporaryDirectory() as scratch:
+        scene = Scene(Path(scratch), project)
+        with scene.one as memory, scene.two:
+            chapter(scene)
+            scene.days_ago = 0
+            found = [note for s in STATUSES for note in memory.notes.list(limit=0, all_projects=True, status=s)]
+            expected = {
+                "project": project,
+                "linked": memory.projects.describe(project).linked,
+                "rows": memory.upkeep.status().rows,
+                "notes": sorted(map(asdict, found), key=lambda note: note["id"]),
+            }
+        source, digests = scene.homes[0], {}
+        for segment in sorted(source.rglob("*.jsonl")):
+            name = segment.relative_to(source).as_posix()
+            if name.startswith("local/"):  # writers' folders are new each time, but this one is shared
+                name = f"local/{len([*home.glob('local/*.jsonl')]) + 1:06}.jsonl"
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            with (home / name).open("xb") as file:
+                file.write(segment.read_bytes())
+            digests[name] = hashlib.sha256(segment.read_bytes()).hexdigest()
+        if not (home / "formats.json").exists():
+            shutil.copy(source / "formats.json", home)
+    text = json.dumps({"segments": digests, **expected}, indent=1)
+    (frozen / f"{chapter.__name__}.json").write_bytes(text.encode() + b"\n")
+
+
+if __name__ == "__main__":
+    for chapter in CHAPTERS:
+        if not (FROZEN / f"{chapter.__name__}.json").exists():
+            freeze(chapter)
+            print(f"Froze {chapter.__name__}. Read tests/frozen/{chapter.__name__}.json before you commit it.")
