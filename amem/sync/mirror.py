@@ -1,6 +1,7 @@
 """sync.git: a bare repository driven by plumbing alone. It is a cache, used only under the sync lock."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -16,13 +17,21 @@ from amem.sync import failures
 BRANCHES = "refs/heads/amem/"
 _FETCHED = "refs/fetched/"
 _OUTGOING = "refs/outgoing/"
+_LOOSE_OBJECTS = 8
 _OVERRIDES = (
     f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.logAllRefUpdates=false", "gc.auto=0",
     "maintenance.auto=false", "fetch.writeCommitGraph=false", "push.gpgSign=false", "push.followTags=false",
     "push.recurseSubmodules=no", "push.negotiate=false", "repack.writeBitmaps=false", "color.ui=false",
     # Nothing is ever checked out, so an odd path on the remote is harmless, and must not stop a fetch.
     "fetch.fsckObjects=false",
+    # Many segments at once stay the pack that they came in. Loose, each would be compressed again to be
+    # sent, and again by a repack that searches them all for deltas that do not exist.
+    f"fetch.unpackLimit={_LOOSE_OBJECTS}", f"fastimport.unpackLimit={_LOOSE_OBJECTS}",
+    "core.compression=1", "core.looseCompression=1", "pack.compression=1",
+    # Nothing this large is a segment, so git streams it and seeks no deltas for it.
+    "core.bigFileThreshold=8m",
 )  # fmt: skip
+_DAMAGE = re.compile(rb"^(?:error|fatal): .*(?:corrupt|inflate|unable to (?:read|unpack)|bad (?:tree )?object)", re.M)
 _REPACK_AT_BYTES = 400_000
 _REPACK_AT_PACKS = 10
 
@@ -96,28 +105,43 @@ class Mirror:
                     files.remove(os.path.join(folder, name))
 
     def reset(self) -> None:
+        if os.path.isfile(self._path):
+            files.remove(self._path)
         files.remove_tree(self._path)
         files.make_folder(self._path)
         self._local("init", "--quiet", "--bare", "--template=")
 
+    def _failure(self, action: str, output: bytes) -> SyncError:
+        """Why talking to the remote failed, which may be our own damage."""
+        error = failures.explain(action, output.decode(errors="replace"))
+        if _DAMAGE.search(output):
+            return DamagedMirrorError(error.message.encode())
+        self._local("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
+        return error
+
     def remote_branches(self) -> list[str]:
         result = self._run("ls-remote", "--heads", "--", self._url, remote=True)
         if result.returncode:
-            raise failures.explain("reach the remote", result.stderr.decode(errors="replace"))
+            raise self._failure("reach the remote", result.stderr)
         return [line.split("\t")[-1] for line in result.stdout.decode(errors="replace").splitlines()]
 
     def fetch(self) -> dict[str, tuple[str, int]]:
-        """Each branch under amem/, with its tip and the tip's time. No other branch is downloaded."""
+        """Each branch under amem/, with its tip and the tip's time. No other branch is downloaded.
+
+        The tip is empty where the branch does not name a commit.
+        """
         result = self._run(
             "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules",
             "--", self._url, f"+{BRANCHES}*:{_FETCHED}*", remote=True,
         )  # fmt: skip
         if result.returncode:
-            self._local("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
-            raise failures.explain("fetch", result.stderr.decode(errors="replace"))
-        tips = self._local("for-each-ref", "--format=%(refname) %(objectname) 0%(committerdate:unix)", _FETCHED)
-        entries = (line.rsplit(" ", 2) for line in tips.decode(errors="replace").split("\n") if line)
-        return {ref.removeprefix(_FETCHED): (tip, min(int(at), 1 << 37)) for ref, tip, at in entries}
+            raise self._failure("fetch", result.stderr)
+        shape = "--format=%(refname) %(objecttype) %(objectname) 0%(committerdate:unix)"
+        lines = self._local("for-each-ref", shape, _FETCHED).decode(errors="replace").split("\n")
+        return {
+            ref.removeprefix(_FETCHED): (tip if kind == "commit" else "", min(int(at), 1 << 37))
+            for ref, kind, tip, at in (line.rsplit(" ", 3) for line in lines if line)
+        }
 
     def tree(self, tip: str) -> Iterator[tuple[str, str | None]]:
         """The names at the top of a commit, each with its blob if it is an ordinary file."""
@@ -126,8 +150,8 @@ class Mirror:
             mode, _, object_id = about.split()
             yield name, object_id if mode in ("100644", "100755") else None
 
-    def read(self, blobs: Sequence[str]) -> Iterator[list[bytes]]:
-        """Each blob's lines. They pass through a file, so a huge one costs no memory."""
+    def read(self, blobs: Sequence[str]) -> Iterator[Iterator[bytes]]:
+        """Each blob's lines, good until the next blob. They pass through a file, so a huge one costs no memory."""
         if not blobs:
             return
         with tempfile.TemporaryFile(dir=self._path) as stream:
@@ -137,8 +161,9 @@ class Mirror:
                 header = stream.readline().split()
                 if header[1:2] != [b"blob"]:
                     raise DamagedMirrorError(b" ".join(header))
-                yield list(_bounded_lines(stream, int(header[2])))
-                stream.read(1)
+                end = stream.tell() + int(header[2]) + 1
+                yield _bounded_lines(stream, int(header[2]))
+                stream.seek(end)
 
     def push(self, updates: Sequence[Update], now: float) -> None:
         """One push. A branch that moved since the fetch is refused, and then none of them changes."""
@@ -153,10 +178,14 @@ class Mirror:
             script += [f"M 100644 {blob} {name}\n".encode() for name, blob in (update.only or {}).items()]
             for name, data in update.written.items():
                 script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name.encode(), len(data), data))
-        self._local("fast-import", "--depth=0", "--quiet", "--force", "--done", feed=b"".join(script) + b"done\n")
+        # A pack this small is unpacked at once, so compressing it would be wasted.
+        small = sum(len(update.written) + 2 for update in updates) <= _LOOSE_OBJECTS
+        importing = ["-c", f"pack.compression={int(not small)}", "fast-import", "--depth=0", "--quiet", "--force"]
+        self._local(*importing, "--done", feed=b"".join(script) + b"done\n")
 
         # A segment resembles only its own last version, which a window of one finds. A wider search is wasted.
-        options = ["-c", "pack.window=1", "push", "--porcelain", "--no-verify"]
+        window = int(any(update.expected for update in updates))
+        options = ["-c", f"pack.window={window}", "push", "--porcelain", "--no-verify"]
         options += [f"--force-with-lease={BRANCHES}{u.writer}:{u.expected}" for u in updates if u.only is not None]
         if remotes.local_path(self._url) is not None:
             # A remote on this disk would run the user's global hooks in place of its own.
@@ -166,7 +195,7 @@ class Mirror:
         if b"does not support --atomic" in result.stderr:
             result = self._run(*options, *targets, remote=True)
         if result.returncode:
-            raise failures.explain("push", (result.stderr + result.stdout).decode(errors="replace"))
+            raise self._failure("push", result.stderr + result.stdout)
 
     def repack_if_due(self) -> None:
         """Every push leaves a whole copy of a segment as a loose object, which a pack stores as a small delta."""

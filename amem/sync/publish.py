@@ -54,7 +54,8 @@ class Publication:
             self._state.ignored[segment] = "has stubs that no purge row accounts for"
         lines = {row_id: line for row_id, line in theirs.lines.items() if row_id not in unfounded}
         exposed = (lines.keys() - theirs.stubs).intersection(self._purged)
-        if exposed or (self._purged and any(purge.is_remnant(line, self._purged) for _, line in theirs.damaged)):
+        remnants = (purge.is_remnant(line, self._purged) for _, line in theirs.damaged)
+        if exposed or (self._purged and (self._remote.dropped[segment] or any(remnants))):
             self._rewritten.add(writer)
             lines.update({row_id: purge.stub_for(lines[row_id]) for row_id in exposed})
             self._written.setdefault(writer, {})[name] = segments.joined(lines.values())

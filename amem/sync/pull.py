@@ -12,7 +12,8 @@ from amem.store import Store
 def _is_fork(ours: Contents, theirs: Contents) -> bool:
     """Neither copy holds all the other's rows, and damage does not explain it."""
     only_ours, only_theirs = ours.lines.keys() - theirs.lines.keys(), theirs.lines.keys() - ours.lines.keys()
-    return bool(only_ours) and len(only_theirs) > len(ours.damaged)
+    # Anyone can make up a stub, so it is no sign of another home.
+    return bool(only_ours) and len(only_theirs - theirs.stubs) > len(ours.damaged)
 
 
 def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> None:

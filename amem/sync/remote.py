@@ -1,6 +1,8 @@
 """What a fetch found on the remote. Nothing in it is trusted until its rows are verified."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from amem.home import machine
@@ -12,15 +14,18 @@ from amem.sync.state import State
 
 CARD = "writer.json"
 _NAMES_REPORTED = 3
+# Past this much of one file, which no segment reaches, a damaged line is counted but not kept.
+_KEPT_BYTES = 4 << 20
+_KEPT_LINES = 50_000
 
 
 def _shown(name: str) -> str:
     return clip(one_line(name), 60)
 
 
-def _card(lines: list[bytes]) -> dict[str, str]:
+def _card(lines: Iterable[bytes]) -> dict[str, str]:
     try:
-        card = rows.loads(b"".join(lines[:20]))
+        card = rows.loads(b"".join(islice(lines, 20)))
         return {key: _shown(card[key]) for key in ("name", "version") if isinstance(card.get(key), str)}
     except (ValueError, AttributeError):
         return {}
@@ -35,9 +40,11 @@ class Remote:
         self.tips: dict[str, str] = {}
         # Each segment's blob, under the name that the segment has in the home.
         self.blobs: dict[str, str] = {}
+        # By segment: how many damaged lines are missing from its contents.
+        self.dropped: Counter[str] = Counter()
         ignored = {}
         for writer, (tip, at) in mirror.fetch().items():
-            if not machine.is_writer_id(writer):
+            if not (tip and machine.is_writer_id(writer)):
                 ignored[f"amem/{_shown(writer)}"] = "is not a writer's branch"
                 continue
             if state.writers.get(writer, {}).get("tip") != tip:
@@ -60,7 +67,7 @@ class Remote:
         known = self._state.writers.get(writer, {})
         card = known.get("card", {})
         if CARD in ours and known.get("files", {}).get(CARD) != ours[CARD]:
-            card = _card(next(self._mirror.read([ours[CARD]])))
+            [card] = map(_card, self._mirror.read([ours[CARD]]))
         more = ", …" if len(foreign) > _NAMES_REPORTED else ""
         return {"files": ours, "card": card, "foreign": ", ".join(foreign[:_NAMES_REPORTED]) + more}
 
@@ -72,11 +79,20 @@ class Remote:
         names = list(names)
         unread = [name for name in names if name in self.blobs and name not in self._read]
         for name, lines in zip(unread, self._mirror.read([self.blobs[name] for name in unread]), strict=True):
-            self._read[name] = segments.sort_lines(lines)
+            self._read[name] = segments.sort_lines(self._within_bounds(name, lines))
             self._state.ignored.pop(name, None)
-            if damaged := len(self._read[name].damaged):
+            if damaged := len(self._read[name].damaged) + self.dropped[name]:
                 self._state.ignored[name] = f"has {count(damaged, 'line')} that failed verification"
         return {name: self._read.get(name) or Contents({}, set(), []) for name in names}
+
+    def _within_bounds(self, name: str, lines: Iterable[bytes]) -> Iterator[bytes]:
+        size = 0
+        for number, line in enumerate(lines):
+            size += len(line)
+            if (size < _KEPT_BYTES and number < _KEPT_LINES) or not segments.sort_lines([line]).damaged:
+                yield line
+            else:
+                self.dropped[name] += 1
 
     def unsettled(self, listed: dict[str, str]) -> list[str]:
         """The synced segments that may differ between here and there."""
