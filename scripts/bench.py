@@ -8,6 +8,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from benchlib import sync
 from benchlib.corpus import Corpus
 from benchlib.harness import Site, install, medians, report
 
@@ -58,7 +59,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "bulk"]
+    parts = ["commands", "bulk", "sync"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -77,6 +78,9 @@ def main():
             commands(site, corpus, size, options.rounds)
         if "bulk" in options.only:
             bulk(scratch, programs)
+        if "sync" in options.only:
+            sync.scaling(scratch, programs, options.rounds)
+            sync.growth(scratch, programs)
 
 
 if __name__ == "__main__":

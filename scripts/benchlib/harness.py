@@ -63,7 +63,7 @@ class Site:
     def start_syncing(self, remote):
         self.run("git", "init", "--quiet", "--bare", remote)
         self.amem("sync", "init", remote)
-        self.amem("sync")
+        return self.amem("sync")
 
     def python(self, *arguments):
         return self.run(self.programs / "python", *arguments)
