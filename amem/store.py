@@ -6,6 +6,7 @@ import functools
 import os
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from amem.errors import AmemError, InputError, StorageError, invalid
@@ -199,7 +200,8 @@ class Store:
         finally:
             self._change = None
             self._depth = 0
-            self.index.rest()
+            with suppress(OSError):
+                self.index.rest()
 
 
 class Capability:

@@ -45,9 +45,9 @@ def rebuilt_view(machine):
         return view(memory)
 
 
-def fill(machine, number, words=5):
+def fill(machine, number):
     with machine.open() as memory:
-        memory.exchange.import_notes({"text": f"deploy {n} " + "step " * words} for n in range(number))
+        memory.exchange.import_notes({"text": f"deploy step {n}"} for n in range(number))
 
 
 @pytest.mark.parametrize("kind", ["old", "empty", "junk", "cut short", "of another home", "of another program"])
@@ -75,6 +75,27 @@ def test_any_file_in_the_place_of_the_index_reads_as_a_rebuild(a, b, kind):
     assert texts(found[0]) == ["deploy on Mondays"]
     assert found == rebuilt_view(a)
     assert log_bytes(a) == before
+
+
+@posix
+@pytest.mark.parametrize("how", ["copied over", "moved over"])
+@pytest.mark.parametrize("server", ["running", "killed"])
+def test_an_old_index_is_not_mixed_with_what_a_server_wrote(a, memory, how, server):
+    fill(a, 300)
+    shutil.copy(index_of(a), "old.db")
+    fill(a, 600)
+    if server == "running":
+        memory.notes.add("deploy last")
+    else:
+        script = "import amem, os; memory = amem.Memory.open(); memory.notes.add('deploy last'); os._exit(0)"
+        subprocess.run([sys.executable, "-c", script], cwd=a.cwd, env=a.env, check=True)
+    # In a process: closing the file here would drop the locks of `memory`.
+    subprocess.run(["cp" if how == "copied over" else "mv", "old.db", index_of(a)], check=True)
+    assert len(a.json("search", "deploy", "--limit", "0")) == 601
+    memory.notes.add("deploy again")
+    found = view(memory)
+    assert len(found[0]) == 602
+    assert found == rebuilt_view(a)
 
 
 @posix
@@ -352,14 +373,16 @@ def test_a_long_lived_memory_does_not_pin_the_wal(a, memory):
         assert pragma(a, "wal_checkpoint(TRUNCATE)") == 0, kept
 
 
-def test_the_wal_stays_small_beside_a_long_lived_memory(a, memory):
+def test_the_wal_is_emptied_beside_a_long_lived_memory(a, memory):
     memory.notes.add("first")
     wal = Path(f"{index_of(a)}-wal")
-    fill(a, 250, words=10_000)
-    assert index_of(a).stat().st_size > 12_000_000
-    for n in range(100):
-        memory.notes.add(f"note {n}")
-        assert wal.stat().st_size < 9_000_000
+    fill(a, 500)
+    assert wal.stat().st_size == 0
+    with locked(a, "BEGIN; SELECT * FROM meta"):
+        memory.notes.add("beside a reader")
+        assert wal.stat().st_size > 0
+    memory.notes.add("after the reader")
+    assert wal.stat().st_size == 0
 
 
 def test_a_long_lived_memory_returns_to_the_file_after_a_lock(a, memory, monkeypatch):

@@ -57,6 +57,16 @@ def choose_journal(db: sqlite3.Connection, path: str) -> None:
             db.execute(f"PRAGMA journal_mode = {wanted}")
 
 
+def empty_wal(db: sqlite3.Connection) -> None:
+    """Without waiting: if someone is reading, the next write or the last to close does it."""
+    with suppress(sqlite3.Error):
+        db.execute("PRAGMA busy_timeout = 0")
+        try:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+
+
 def is_damage(error: sqlite3.Error) -> bool:
     """Whether the file is at fault, rather than a lock, a permission or the disk."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF

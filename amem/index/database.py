@@ -22,6 +22,8 @@ class Index:
         self._max_backlog = max_backlog
         self._file: sqlite3.Connection | None = None
         self._file_inode = ""
+        self._file_at_rest = ""  # its signature when the last operation ended
+        self._wrote = False
         # Serves when the file is locked, read-only or on a full disk.
         self._copy: sqlite3.Connection | None = None
         self._copy_anew = False
@@ -48,17 +50,25 @@ class Index:
                 db.rollback()
 
     def rest(self) -> None:
-        """Between operations: hold no snapshot, which would keep the WAL from being reused."""
+        """Between operations, hold no snapshot and leave the file whole by itself.
+
+        SQLite would lay a WAL, or our cached pages, over any older file put in its place, and see no fault.
+        """
         self.release()
         while self._retired:
             self._retired.pop().close()
+        if self._file and not self._file_at_rest:
+            if self._wrote and _inode(self._home.index) == self._file_inode:
+                connection.empty_wal(self._file)
+            self._file_at_rest = files.signature(self._home.index)
+        self._wrote = False
 
     def close(self) -> None:
-        self.rest()
-        for db in (self._file, self._copy):
+        for db in (self._file, self._copy, *self._retired):
             if db:
                 db.close()
         self._file = self._copy = None
+        self._retired = []
 
     def discard(self) -> None:
         """Forget the index, so that the next reader builds it from the log."""
@@ -108,7 +118,11 @@ class Index:
 
     def _open_file(self) -> sqlite3.Connection:
         path = self._home.index
-        if self._file and _inode(path) != self._file_inode:  # deleted or replaced under a long-lived reader
+        if self._file and self._file_at_rest and files.signature(path) != self._file_at_rest:
+            self._file.close()
+            self._file = None
+        self._file_at_rest = ""
+        if self._file and _inode(path) != self._file_inode:  # deleted or replaced during this operation
             self._retired.append(self._file)
             self._file = None
         if not self._file:
@@ -134,5 +148,6 @@ class Index:
         if not catch_up(db, self._home, self._catalog, may_rebuild=small_log):
             raise BacklogError
         if path:
+            self._wrote = True
             connection.choose_journal(db, path)
         return db
