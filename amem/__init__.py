@@ -17,7 +17,7 @@ _MODULES = {
     "Hit": "amem.recall.search",
     "ImportReport": "amem.exchange.model",
     "Memory": "amem.memory",
-    "Note": "amem.notes.model",
+    "Note": "amem.notes.note",
     "SyncStatus": "amem.sync.model",
 }
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from amem.errors import AmemError
     from amem.exchange.model import ImportReport
     from amem.memory import Memory
-    from amem.notes.model import Note
+    from amem.notes.note import Note
     from amem.recall.brief import Brief
     from amem.recall.search import Hit
     from amem.sync.model import SyncStatus

@@ -10,5 +10,5 @@ CATALOG = Catalog(
         "purge": "amem.notes.tables",
         "project": "amem.projects.tables",
     },
-    revision=4,
+    revision=5,
 )

@@ -18,7 +18,9 @@ from amem.store import Change, Store
 if TYPE_CHECKING:
     from amem.exchange.service import Exchange
     from amem.notes.service import Notes
-    from amem.recall.service import Notices, Recall
+    from amem.recall.notices import Notices
+    from amem.recall.service import Recall
+    from amem.review.service import Review
     from amem.sync.service import Sync
     from amem.upkeep.config import Config, Formats
     from amem.upkeep.service import Upkeep
@@ -92,6 +94,12 @@ class Memory:
         return Recall(self._store, self.projects, self._notices)
 
     @cached_property
+    def review(self) -> Review:
+        from amem.review.service import Review
+
+        return Review(self._store, self.projects)
+
+    @cached_property
     def sync(self) -> Sync:
         from amem.sync.service import Sync
 
@@ -122,7 +130,7 @@ class Memory:
         return Upkeep(self._store, self.projects, self.sync)
 
     def _notices(self) -> Notices:
-        from amem.recall.service import Notices
+        from amem.recall.notices import Notices
 
         store = self._store
         if not (url := store.settings[SYNC_REMOTE]):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -222,7 +222,3 @@ def operation(method: Callable[Concatenate[C, Arguments], R]) -> Callable[Concat
         return self._store.operate(lambda: method(self, *args, **kwargs))
 
     return run
-
-
-def placeholders(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))

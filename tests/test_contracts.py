@@ -101,6 +101,14 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     converge(a, b)
     shell("resolve", mine["id"])
 
+    with a.open(actor="claude") as memory:
+        proposed = [memory.review.propose(text).note.id for text in ("Use WAL for tests", "Wrong", "Undecided")]
+    assert shell("review")[0]["similar"]
+    shell("review list")
+    shell("review accept", proposed[0])
+    shell("review reject", proposed[1])
+    shell("project off")
+    shell("project on")
     shell("project link", "https://example.com/you/other.git")
     shell("project")
     shell("project unlink", "https://example.com/you/other.git")

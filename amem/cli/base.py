@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 _JSON = "amem.json"
+_FAILURE = "amem.failure"
 
 allow_secret_option = click.option("--allow-secret", is_flag=True, help="Store it although it looks like a credential.")
 
@@ -33,6 +34,11 @@ def json_option() -> click.Option:
 
 def wants_json() -> bool:
     return _JSON in click.get_current_context().meta
+
+
+def fail_afterwards(error: AmemError) -> None:
+    """For a partial result: it is printed, and then the command fails."""
+    click.get_current_context().meta[_FAILURE] = error
 
 
 class Group(click.Group):
@@ -77,14 +83,13 @@ def command(
     name: str,
     show: Callable[[R], None],
     *,
-    fails: Callable[[R], AmemError | None] = lambda _: None,
     persons_only: bool = False,
     subcommands: Mapping[str, str] | None = None,
 ) -> Callable[[Callable[..., R]], click.Command]:
     """Makes a command of a function that takes a Memory and returns data.
 
     `show` prints that data for people; with --json it is printed as it is, and the function's return type
-    is its contract. `fails` turns a partial result into exit code 1, after it is printed.
+    is its contract.
     """
 
     def decorate(function: Callable[..., R]) -> click.Command:
@@ -99,7 +104,7 @@ def command(
                     terminal.print_json(result)
                 else:
                     show(result)
-                if error := fails(result):
+                if error := context.meta.get(_FAILURE):
                     raise error
 
         params = list(reversed(getattr(function, "__click_params__", [])))

@@ -6,7 +6,8 @@ from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_id, print_notes
 from amem.memory import Memory
-from amem.notes.model import SHORT_ID, Note
+from amem.notes.model import SHORT_ID
+from amem.notes.note import Note
 from amem.privacy.display import count
 
 

@@ -6,7 +6,7 @@ import click
 import orjson
 
 from amem.cli import terminal
-from amem.cli.base import command
+from amem.cli.base import command, fail_afterwards
 from amem.errors import InputError
 from amem.exchange.lines import Line
 from amem.exchange.model import ImportReport
@@ -23,9 +23,7 @@ def _print_report(report: ImportReport) -> None:
     terminal.out(f"Imported {count(report.imported, 'note')}{updated}, skipped {report.skipped:,} already known.")
 
 
-def _failure(report: ImportReport) -> InputError | None:
-    if not report.errors:
-        return None
+def _failure(report: ImportReport) -> InputError:
     first = report.errors[0]
     return InputError(
         first.code,
@@ -34,7 +32,7 @@ def _failure(report: ImportReport) -> InputError | None:
     )
 
 
-@command("import", _print_report, fails=_failure)
+@command("import", _print_report)
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
 def import_notes(memory: Memory, file: str) -> ImportReport:
     """Add notes from a JSONL file. Importing twice adds nothing.
@@ -44,8 +42,12 @@ def import_notes(memory: Memory, file: str) -> ImportReport:
     """
     with terminal.progress("Importing") as progress:
         if file == "-":
-            return memory.exchange.import_bytes(sys.stdin.buffer.read(), progress=progress)
-        return memory.exchange.import_file(file, progress=progress)
+            report = memory.exchange.import_bytes(sys.stdin.buffer.read(), progress=progress)
+        else:
+            report = memory.exchange.import_file(file, progress=progress)
+    if report.errors:
+        fail_afterwards(_failure(report))
+    return report
 
 
 def _print_lines(lines: list[Line]) -> None:

@@ -2,14 +2,14 @@
 
 import click
 
+from amem.hooks.main import HOOKS, run
+
 
 @click.command()
-@click.argument("name", type=click.Choice(["session-start"]))
+@click.argument("name", type=click.Choice(list(HOOKS)))
 def hook(name: str) -> None:
     """Answer an agent host's hook: its JSON on stdin, context on stdout.
 
     A hook always exits 0.
     """
-    from amem.hooks.main import run
-
     run([name])

@@ -21,6 +21,7 @@ SECTIONS = {
         "brief": "recall:brief",
     },
     "Keep it true": {
+        "review": "review:review",
         "forget": "curate:forget",
         "restore": "curate:restore",
         "resolve": "curate:resolve",

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from amem.cli import terminal
 from amem.cli.base import Group, allow_secret_option, command
+from amem.cli.editing import through_editor, warned
 from amem.cli.notelines import print_id
-from amem.errors import AmemError, InputError
-from amem.home import files, textfiles
+from amem.home import textfiles
 from amem.memory import Memory
-from amem.notes.model import KINDS, SCOPES, TIERS, Note
+from amem.notes.model import KINDS, SCOPES, TIERS
+from amem.notes.note import Note
 
 _MAX_INPUT_BYTES = 1 << 20
 
@@ -50,43 +49,6 @@ def _piped_text() -> str:
     return textfiles.decode(data, "The input")
 
 
-def _run_editor(path: str) -> None:
-    try:
-        click.edit(filename=path)
-    except click.ClickException as error:
-        raise InputError("editor_failed", f"{error.message}.", "Check $VISUAL or $EDITOR.") from error
-
-
-def _through_editor(start: str, save: Callable[[str], Note]) -> Note:
-    """What the person typed stays in its file until it is stored."""
-    import tempfile
-
-    descriptor, path = tempfile.mkstemp(prefix="amem-note-", suffix=".md")
-    files.write_all(descriptor, start.encode())
-    os.close(descriptor)
-    try:
-        _run_editor(path)
-        text = textfiles.decode(files.read(path), path)
-        stored = save(start if text.rstrip() == start.rstrip() else textfiles.unix_lines(text).rstrip())
-    except AmemError as error:
-        if files.read(path).strip() in (b"", start.strip().encode()):
-            files.remove(path)
-            raise
-        raise InputError(error.code, error.message, f"{error.hint} What you typed is in {path}.") from error
-    files.remove(path)
-    return stored
-
-
-def _warned(memory: Memory, stored: Note) -> Note:
-    if stored.kind == "preference":
-        try:
-            if warning := memory.recall.fit_warning(stored):
-                terminal.say(warning)
-        except AmemError as error:  # the note is stored, so this must not look like a failure
-            terminal.say(str(error))
-    return stored
-
-
 @command("add", print_id)
 @click.argument("text", required=False)
 @_kind
@@ -104,8 +66,8 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
     With - the text is read from stdin. With no text, a terminal opens $EDITOR.
     """
     if text is None and os.isatty(0):
-        return _warned(memory, _through_editor("", lambda typed: memory.notes.add(typed, **fields)))
-    return _warned(memory, memory.notes.add(_piped_text() if text in (None, "-") else str(text), **fields))
+        return warned(memory, through_editor("", lambda typed: memory.notes.add(typed, **fields)))
+    return warned(memory, memory.notes.add(_piped_text() if text in (None, "-") else str(text), **fields))
 
 
 @command("edit", print_id)
@@ -125,13 +87,13 @@ def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given:
     changes = {field: value for field, value in given.items() if value not in (None, ())}
 
     def save(new_text: str | None) -> Note:
-        return _warned(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **changes))
+        return warned(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **changes))
 
     if text is not None or changes:
         return save(_piped_text() if text == "-" else text)
     if not os.isatty(0):
         raise click.UsageError("Give the new text, - to read it from stdin, or a field to change.")
-    return _through_editor(memory.notes.get(id).text, save)
+    return through_editor(memory.notes.get(id).text, save)
 
 
 @command("move", print_id)
@@ -141,4 +103,4 @@ def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given:
 @allow_secret_option
 def move(memory: Memory, id: str, scope: str | None, project: str | None, allow_secret: bool) -> Note:
     """Move a note to another scope or project."""
-    return _warned(memory, memory.notes.move(id, scope=scope, project=project, allow_secret=allow_secret))
+    return warned(memory, memory.notes.move(id, scope=scope, project=project, allow_secret=allow_secret))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from amem.cli import terminal
 from amem.cli.terminal import styled
 from amem.home import times
-from amem.notes.model import SHORT_ID, Note
+from amem.notes.model import SHORT_ID
+from amem.notes.note import Note
 from amem.privacy.display import clip, one_line
 
 _PIPED_BYTES = 1000

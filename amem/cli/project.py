@@ -1,4 +1,4 @@
-"""`amem project [link|unlink]`"""
+"""`amem project [link|unlink|off|on]`"""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,8 @@ class ProjectReport:
     project: Project | None
     # Every project key that has notes, with how many are live.
     notes: dict[str, int]
+    # Whether hooks and capture are silenced here.
+    off: bool
 
 
 def project_fields(project: Project | None) -> list[tuple[str, object]]:
@@ -35,13 +37,14 @@ def _print_project(project: Project) -> None:
 
 def _print_report(report: ProjectReport) -> None:
     known = "\n".join(f"{one_line(key)} ({count(number, 'note')})" for key, number in report.notes.items())
-    terminal.fields([*project_fields(report.project), ("all projects", known)])
+    hooks = "silenced, by `amem project off` or AMEM_OFF" if report.off else ""
+    terminal.fields([*project_fields(report.project), ("hooks", hooks), ("all projects", known)])
 
 
-@command("project", _print_report, subcommands={"link": "project:link", "unlink": "project:unlink"})
+@command("project", _print_report, subcommands={name: f"project:{name}" for name in ("link", "unlink", "off", "on")})
 def project(memory: Memory) -> ProjectReport:
     """Show which project this folder belongs to, or link it to another."""
-    return ProjectReport(memory.projects.current(), memory.notes.count_by_project())
+    return ProjectReport(memory.projects.current(), memory.notes.count_by_project(), memory.projects.is_off())
 
 
 @command("link", _print_project)
@@ -59,3 +62,17 @@ def link(memory: Memory, other: str | None) -> Project:
 def unlink(memory: Memory, other: str | None) -> Project:
     """Undo a link, or dismiss the suggestion of one."""
     return memory.projects.unlink(other)
+
+
+@command("off", _print_project)
+def off(memory: Memory) -> Project:
+    """Silence hooks and capture for this project, on this machine."""
+    silenced = memory.projects.switch(on=False)
+    terminal.say("Hooks and capture are silent here. To undo: amem project on")
+    return silenced
+
+
+@command("on", _print_project)
+def on(memory: Memory) -> Project:
+    """Let hooks and capture run for this project again."""
+    return memory.projects.switch(on=True)

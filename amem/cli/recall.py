@@ -9,7 +9,8 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
 from amem.memory import Memory
-from amem.notes.model import KINDS, SCOPES, STATUSES, Note, NoteWithChain
+from amem.notes.model import KINDS, SCOPES, STATUSES
+from amem.notes.note import Note, NoteWithChain
 from amem.privacy.display import one_line, printable
 from amem.recall.brief import Brief
 from amem.recall.search import Hit

@@ -3,7 +3,7 @@
 import click
 
 from amem.cli import terminal
-from amem.cli.base import command, confirm
+from amem.cli.base import command, confirm, fail_afterwards
 from amem.cli.project import project_fields
 from amem.cli.sync import status_fields
 from amem.errors import RefusedError, StorageError
@@ -23,6 +23,7 @@ def _print_status(status: Status) -> None:
         *project_fields(status.project),
         ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
         ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
+        ("review", "Candidates are waiting: amem review" if status.notes["unreviewed"] else ""),
         ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
         ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
         *status_fields(status.sync),
@@ -79,19 +80,17 @@ def _print_diagnosis(diagnosis: Diagnosis) -> None:
             terminal.out(f"         {printable(finding.remedy)}")
 
 
-def _unhealthy(diagnosis: Diagnosis) -> StorageError | None:
-    left = sum(finding.severity == "problem" and not finding.fixed for finding in diagnosis.findings)
-    return StorageError("unhealthy", f"{count(left, 'problem')} found.", "Each has its remedy.") if left else None
-
-
-@command("doctor", _print_diagnosis, fails=_unhealthy)
+@command("doctor", _print_diagnosis)
 @click.option("--fix", is_flag=True, help="Repair what can be repaired. Damaged bytes go to quarantine.")
 def doctor(memory: Memory, fix: bool) -> Diagnosis:
     """Check the log, the caches and the remote, and say how to mend them.
 
     It exits 1 while a problem is left. Warnings do not count.
     """
-    return memory.upkeep.doctor(fix=fix)
+    diagnosis = memory.upkeep.doctor(fix=fix)
+    if left := sum(finding.severity == "problem" and not finding.fixed for finding in diagnosis.findings):
+        fail_afterwards(StorageError("unhealthy", f"{count(left, 'problem')} found.", "Each has its remedy."))
+    return diagnosis
 
 
 def _print_swept(report: SweepReport) -> None:

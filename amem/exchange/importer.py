@@ -149,7 +149,7 @@ class Importer:
         may_relabel = not item.exported_as and self._origins[payload["origin"]] == 1
         known = db.execute(
             """SELECT project, 0 FROM notes WHERE origin = ? AND digest = ?
-            UNION ALL SELECT project, 1 FROM notes WHERE key = ?
+            UNION ALL SELECT project, 1 FROM notes WHERE key = ? AND seq NOT IN (SELECT seq FROM note_candidates)
                 AND NOT (? AND origin IS ? AND status IN ('active', 'superseded', 'duplicate'))""",
             (origin, digest, item.key, may_relabel, origin),
         ).fetchall()

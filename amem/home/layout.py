@@ -14,6 +14,11 @@ INDEX_NUMBER = 1
 _SWEEP_SECONDS = 24 * 3600
 
 
+def is_switched_off(env: Mapping[str, str]) -> bool:
+    """AMEM_OFF silences hooks and capture."""
+    return env.get("AMEM_OFF", "").lower() not in ("", "0", "false", "no")
+
+
 class Home:
     def __init__(self, root: str) -> None:
         self.root = os.path.abspath(os.path.expanduser(root))
@@ -27,6 +32,7 @@ class Home:
         self.briefs = self.path("briefs")
         self.sync_git = self.path("sync.git")
         self.sync_state = self.path("sync-state.json")
+        self.sessions = self.path("sessions")
         self.swept = self.path("swept")
         self.quarantine = self.path("quarantine")
         # Flags: purged text may still be in the segments and caches; in sync.git or on the remote.

@@ -67,6 +67,16 @@ MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; t
 PRIVACY_DENY: Setting[list[str]] = Setting(
     "privacy.deny", [], "Words and phrases that are never stored or published.", "a list of words"
 )
+PROJECTS_OFF: Setting[list[str]] = Setting(
+    "projects.off", [], "Projects where hooks and capture are silent. Set by `amem project off`.", "a list of keys"
+)
+REVIEW_AUTO_ACCEPT: Setting[list[str]] = Setting(
+    "review.auto_accept",
+    [],
+    "Kinds that agents store without review.",
+    "a list among finding, decision, contract and fail (a preference is always reviewed)",
+    {"finding", "decision", "contract", "fail"}.issuperset,
+)
 SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")
 SYNC_AUTO = Setting("sync.auto", True, "Sync in the background after writes and at session start.", "true or false")
 SYNC_TIMEOUT = _number("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)

@@ -8,7 +8,6 @@ from typing import TypeVar
 from amem.errors import BacklogError, StorageError
 from amem.home import detach
 from amem.home.layout import Home
-from amem.hooks.host import Event
 from amem.memory import Memory
 
 T = TypeVar("T")
@@ -18,14 +17,14 @@ _DEADLINE_SECONDS = 1.3
 _MAX_BACKLOG_BYTES = 4_000_000
 
 
-def with_memory(home: Home, event: Event, work: Callable[[Memory], T]) -> T:
+def with_memory(home: Home, cwd: str, work: Callable[[Memory], T]) -> T:
     """Raises an error of code `indexing`, and leaves the index to a detached job, if it would take too long."""
     results: list[T] = []
     errors: list[Exception] = []
 
     def attempt() -> None:
         try:
-            with Memory.open(home.root, event.cwd, max_backlog=_MAX_BACKLOG_BYTES) as memory:
+            with Memory.open(home.root, cwd, max_backlog=_MAX_BACKLOG_BYTES) as memory:
                 results.append(work(memory))
         except Exception as error:
             errors.append(error)

@@ -72,6 +72,8 @@ class Event:
         output: dict[str, Any] = {}
         if context and self.is_cursor:
             output["additional_context"] = context
+            if self.name == "beforeSubmitPrompt":
+                output["continue"] = True
         elif context:
             output["hookSpecificOutput"] = {"hookEventName": self.name or default_name, "additionalContext": context}
         if for_person and not self.is_cursor:

@@ -1,12 +1,18 @@
 """`amem hook NAME`. It always exits 0: any other code may block the user's prompt."""
 
 import os
-import sys
 
 from amem.errors import AmemError
+from amem.home.layout import Home, is_switched_off
 from amem.hooks.host import Event
 
-_HOOKS = {"session-start": ("amem.hooks.session_start", "SessionStart")}
+# By name: the module, its function, and the event that fires it in Claude Code.
+HOOKS = {
+    "session-start": ("session_start", "respond", "SessionStart"),
+    "prompt": ("reminders", "on_prompt", "UserPromptSubmit"),
+    "file": ("reminders", "on_file", "PreToolUse"),
+    "compact": ("session", "on_compact", "PreCompact"),
+}
 
 
 def _warn(message: str) -> None:
@@ -15,17 +21,21 @@ def _warn(message: str) -> None:
 
 def run(arguments: list[str]) -> None:
     try:
-        name = next((argument for argument in arguments if argument in _HOOKS), None)
+        name = next((argument for argument in arguments if argument in HOOKS), None)
         if name is None:
-            _warn(f"no such hook. Use one of: {', '.join(_HOOKS)}.")
+            _warn(f"no such hook. Use one of: {', '.join(HOOKS)}.")
             return
-        module, event_name = _HOOKS[name]
+        module, function, event_name = HOOKS[name]
         event = Event.read()
+        home = Home.locate(os.environ)
+        if is_switched_off(os.environ) or not home.started:
+            return
         try:
-            __import__(module)
-            event.answer(event_name, *sys.modules[module].respond(event))
+            respond = getattr(__import__(f"amem.hooks.{module}", fromlist=[function]), function)
+            event.answer(event_name, *respond(home, event))
         except AmemError as error:
-            event.answer(event_name, for_person=f"amem: {error}")
+            if name == "session-start":  # once a session is enough to hear of it
+                event.answer(event_name, for_person=f"amem: {error}")
             _warn(f"{error.code}: {error}")
     except Exception as error:
         _warn(f"the hook failed ({type(error).__name__}: {error}). Run `amem doctor`.")

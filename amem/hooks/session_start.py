@@ -6,26 +6,18 @@ import os
 import time
 
 from amem.errors import BacklogError
-from amem.home import checkouts, detach, files
+from amem.home import detach, files
 from amem.home.layout import Home
 from amem.home.repository import Repository
+from amem.hooks.session import Session
 from amem.log import listing
 from amem.recall import frame, sidecars
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from amem.hooks.host import Event
-    from amem.recall.sidecars import SessionStart
 
 _TOLD_REMEMBERED = 500
-
-
-def _prebuilt(home: Home, event: Event) -> SessionStart | None:
-    repository = Repository.find(event.cwd)
-    checkout = checkouts.load(home, repository) if repository else None
-    if repository and not (checkout and checkout.is_current(repository)):
-        return None
-    return sidecars.load(home, checkout, listing.stamp(listing.segments(home)), time.time())
 
 
 def _not_yet_told(home: Home, once: dict[str, str]) -> list[str]:
@@ -40,19 +32,22 @@ def _not_yet_told(home: Home, once: dict[str, str]) -> list[str]:
     return [once[key] for key in fresh]
 
 
-def respond(event: Event) -> tuple[str, str]:
+def respond(home: Home, event: Event) -> tuple[str, str]:
     """What to tell the model, and what to tell the person."""
-    home = Home.locate(os.environ)
-    if not home.started:
-        return "", ""
-    start = _prebuilt(home, event)
+    session = Session(home, event)
+    if event.text("source") not in ("resume", "fork"):  # otherwise the model still has what it was shown
+        session.forget()
+    start = sidecars.current(home, Repository.find(event.cwd), listing.stamp(listing.segments(home)), time.time())
     if not start:
         from amem.hooks.cold import with_memory
 
         try:
-            start = with_memory(home, event, lambda memory: memory.recall.session_start())
+            start = with_memory(home, event.cwd, lambda memory: memory.recall.session_start())
         except BacklogError as error:
             return frame.framed(f"Notice: {error} `amem brief` then prints this session's brief.\n"), f"amem: {error}"
+    if start.off:
+        return "", ""
+    session.remember(start.shown)
     if start.auto_sync and detach.auto_sync_allowed(os.environ):
         detach.request(home, os.environ, "sync")
     if home.is_sweep_due():

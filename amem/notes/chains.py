@@ -8,7 +8,7 @@ from amem.home import times
 from amem.log import rows
 from amem.notes.fold import Chain, Effect, Mark, Version, reach
 from amem.notes.model import labels_of
-from amem.notes.rows import ARCHIVE, FORGET, PURGE, RESOLVE, RESTORE, equality_key, ids_in
+from amem.notes.rows import ARCHIVE, CANDIDATE, FORGET, PURGE, RESOLVE, RESTORE, equality_key, ids_in
 
 _EFFECTS: dict[str, Effect] = {
     FORGET.op: "forget",
@@ -31,6 +31,8 @@ def _version(row_id: str, clock: int, row: dict[str, Any], *, is_note: bool) -> 
     parents, seen = ids_in(payload, "supersedes", "earlier"), ids_in(payload, "seen")
     if not is_note:
         return Version(row_id, clock, 0, parents, seen, ids_in(payload, "from"))
+    if row["op"] == CANDIDATE.op:
+        return Version(row_id, clock, times.seconds_of(row["at"]), is_candidate=True)
     project = payload.get("project")
     return Version(
         row_id,

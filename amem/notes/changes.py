@@ -1,6 +1,7 @@
 """The actions that write rows about notes. Each is one row, checked and written under the write lock."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from amem.errors import RefusedError, invalid
@@ -8,12 +9,13 @@ from amem.home import times
 from amem.home.actor import AUTOMATIC
 from amem.log.rowtypes import RowType
 from amem.notes import chains, compose, queries, rows, versions
-from amem.notes.model import LIVE, SHORT_ID, Note, Stored, labels_of
+from amem.notes.model import LIVE, REVIEWED, SHORT_ID, Stored, labels_of
+from amem.notes.note import Note
 from amem.notes.queries import Where
 from amem.notes.rows import MarkPayload, NotePayload, ResolvePayload
 from amem.notes.versions import CURRENT
 from amem.projects.service import Projects
-from amem.store import Store
+from amem.store import Draft, Store
 
 DECAY_DAYS = 90
 _TARGETS_PER_ROW = 1000
@@ -35,6 +37,13 @@ class Changes:
 
     def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
         """`kind`, `scope` and `tier` may be None: they then follow what is superseded, or the defaults."""
+        targets = self.fill_in(fields, supersedes)
+        payload = self._vetted(fields, targets)
+        with self.writing_in_project(payload):
+            return self._write_version(payload, [self._editable(target.id) for target in targets])
+
+    def fill_in(self, fields: dict[str, Any], supersedes: Sequence[str]) -> list[Stored]:
+        """Gives the fields their defaults, and returns the versions that `supersedes` stands for."""
         targets = [self._editable(typed) for typed in supersedes]
         model = targets[0].payload if targets else {}
         if targets and not fields["scope"]:
@@ -46,14 +55,50 @@ class Changes:
             ("scope", "project" if in_repository else "shared"),
         ):
             fields[field] = fields[field] or model.get(field, default)
-        payload = self._vetted(fields, targets)
-        if payload["scope"] == "project" and "project" not in payload:
+        return targets
+
+    @contextmanager
+    def writing_in_project(self, payload: NotePayload) -> Iterator[None]:
+        """Holds the write lock, having named this project in a payload that needs one."""
+        needs_project = payload["scope"] == "project" and "project" not in payload
+        if needs_project:
             self._projects.required()
         with self._store.writing():
-            # Asked only now, in a home that exists, so that the checkout's key is recorded before the note.
-            if payload["scope"] == "project" and "project" not in payload:
+            if needs_project:
+                # Asked again in a home that exists, so that the checkout's key is recorded before the note.
                 payload["project"] = self._projects.required().key
-            return self._write_version(payload, [self._editable(target.id) for target in targets])
+            yield
+
+    def accept(self, typed: str, changes: Mapping[str, Any]) -> Note:
+        """One synced row is both the note and the end of the candidate, so a crash cannot come between them."""
+        self._accepted(typed, changes)  # a refusal must come before the lock is made
+        with self._store.writing():
+            draft = self._accepted(typed, changes)
+            ids = self._store.append(draft) if draft else [versions.current(self._store.db(), typed, self._now).id]
+        return self._notes(ids)[0]
+
+    def _accepted(self, typed: str, changes: Mapping[str, Any]) -> Draft | None:
+        db = self._store.db()
+        candidate = self.candidate(typed)
+        if candidate.status == "accepted":
+            return None
+        if candidate.status == "rejected":
+            raise _ineligible(
+                f"{_short(candidate)} was rejected.", f"`amem restore {_short(candidate)}` queues it again."
+            )
+        fields = {**candidate.payload, **changes, "reviewed": True}
+        wanted = queries.by_ids(db, fields.pop("would_supersede", ()), self._now)
+        heads = [versions.current(db, old.id, self._now) for old in wanted if old.status != "purged"]
+        replaced = [head for head in heads if head.status in CURRENT]
+        payload = self._vetted(fields, replaced)
+        self._link(payload, [candidate, *replaced])
+        return self._store.draft(rows.NOTE, payload, by=candidate.row["by"])
+
+    def candidate(self, typed: str) -> Stored:
+        stored = versions.named(self._store.db(), typed, self._now)
+        if not stored.is_candidate:
+            raise _ineligible(f"{_short(stored)} is a note, not a candidate.", "`amem review list` shows those.")
+        return stored
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
         self._revised(self._editable(typed), changes, allow_secret)  # a refusal must come before the lock is made
@@ -80,6 +125,8 @@ class Changes:
 
     def _editable(self, typed: str) -> Stored:
         stored = versions.current(self._store.db(), typed, self._now)
+        if stored.is_candidate:
+            raise _ineligible(f"{_short(stored)} is a candidate, and not yet a note.", "Go through `amem review`.")
         if stored.status == "forgotten":
             raise _ineligible(f"{_short(stored)} is forgotten.", f"Run `amem restore {_short(stored)}` first.")
         if stored.status == "superseded":
@@ -113,10 +160,14 @@ class Changes:
             if [stored.id for stored in replaced] == [equal.id] and not (relabelled or moved):
                 self._store.notify("Nothing changed.")
                 return equal.note()
-        named = {other.id: other for stored in replaced for other in versions.with_equals(db, stored, self._now)}
-        versions.link(db, payload, list(named.values()))
+        self._link(payload, replaced)
         draft = self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short")
         return self._notes(self._store.append(draft))[0]
+
+    def _link(self, payload: NotePayload, replaced: Sequence[Stored]) -> None:
+        db = self._store.db()
+        named = {other.id: other for stored in replaced for other in versions.with_equals(db, stored, self._now)}
+        versions.link(db, payload, list(named.values()))
 
     def _notes(self, ids: Sequence[str]) -> list[Note]:
         return [stored.note() for stored in queries.by_ids(self._store.db(), ids, self._now)]
@@ -135,7 +186,7 @@ class Changes:
             db = self._store.db()
             named = versions.named(db, typed, self._now)
             ids = {named.id}
-            if named.status == "superseded":
+            if named.status in ("superseded", "accepted"):
                 # An old id stands for the live version, and its own text must not come back in its place.
                 ids |= chains.load(db, named.id).descendants(named.id)
             for stored in queries.by_ids(db, sorted(ids), self._now):
@@ -143,7 +194,7 @@ class Changes:
                     ids.update(equal.id for equal in versions.with_equals(db, stored, self._now))
             before = queries.by_ids(db, chains.load(db, *ids).versions, self._now)
             wanted = [stored for stored in before if whole_chain or stored.id in ids]
-            targets = [stored for stored in wanted if stored.status not in ("forgotten", "duplicate")]
+            targets = [stored for stored in wanted if stored.status not in ("forgotten", "duplicate", *REVIEWED)]
             self._mark(rows.FORGET, targets)
         superseded = [stored.id for stored in before if stored.status == "superseded"]
         released = [note for note in self._notes(superseded) if note.status in LIVE]
@@ -155,7 +206,7 @@ class Changes:
             stored = versions.current(self._store.db(), typed, self._now)
             if stored.status == "expired":
                 raise _ineligible(f"{_short(stored)} has expired.", f"Keep it with `amem promote {_short(stored)}`.")
-            if stored.status in ("forgotten", "archived"):
+            if stored.status in ("forgotten", "archived", "rejected"):
                 self._mark(rows.RESTORE, [stored])
             else:
                 self._store.notify(f"{_short(stored)} is {stored.status}: there was nothing to restore.")

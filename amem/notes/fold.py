@@ -18,6 +18,7 @@ class Version(NamedTuple):
     source: object = None
     # What a person would see. None for a row that this amem cannot read.
     content: object = None
+    is_candidate: bool = False
 
 
 class Mark(NamedTuple):
@@ -149,6 +150,10 @@ class Chain:
             if unseen or has_rival or "forget" in choices[head].values():
                 # Of a chain that was forgotten whole, only the last version stands against the edit.
                 status.update(dict.fromkeys({head, *unseen} - self.ancestors(*unseen), "disputed"))
+        for version in self.versions.values():
+            if version.is_candidate:
+                waiting = "rejected" if version.id in forgotten else "unreviewed"
+                status[version.id] = "accepted" if version.id in retired else waiting
         return status
 
     def _missed_each_other(self, edit: str, forgets: Iterable[str]) -> bool:

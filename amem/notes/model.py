@@ -1,53 +1,37 @@
-"""A note as programs see it. The attributes are the keys of `--json`."""
+"""The words for notes, and a note as the index holds it. Hooks import this, so it has no dataclass."""
+
+from __future__ import annotations
 
 import json
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from amem.home.times import YEAR
+
+if TYPE_CHECKING:
+    from amem.notes.note import Note
 
 Kind = Literal["finding", "decision", "contract", "fail", "preference"]
 Scope = Literal["project", "shared"]
 Tier = Literal["long", "short"]
-Status = Literal["active", "disputed", "archived", "superseded", "forgotten", "expired"]
+Status = Literal[
+    "active", "disputed", "archived", "superseded", "forgotten", "expired", "unreviewed", "accepted", "rejected"
+]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 TIERS: tuple[Tier, ...] = get_args(Tier)
-STATUSES: tuple[Status, ...] = get_args(Status)
+# A candidate is unreviewed, then accepted or rejected. After its review it is no longer listed.
+REVIEWED: tuple[Status, ...] = ("accepted", "rejected")
+STATUSES: tuple[Status, ...] = tuple(status for status in get_args(Status) if status not in REVIEWED)
 LIVE: tuple[Status, ...] = ("active", "disputed")
 
+CANDIDATE_OP = "note.candidate"
 PREFERENCES_SINCE = "0.1.0"
 SHORT_TIER_DAYS = 14
 SHORT_ID = 8
 
 
-@dataclass
-class Note:
-    id: str
-    kind: Kind
-    title: str | None
-    text: str
-    scope: Scope
-    project: str | None
-    tier: Tier
-    status: Status
-    at: str
-    by: str
-    paths: list[str]
-    tags: list[str]
-    ref: str | None
-
-
-@dataclass
-class NoteWithChain(Note):
-    # Every version, oldest first, this one included.
-    chain: list[Note]
-
-
 class Stored:
-    """A note as the index holds it, parsed only when needed."""
-
     COLUMNS = "n.seq, n.key, n.status, n.expires, n.at, r.line"
 
     def __init__(self, columns: tuple[Any, ...], now: float) -> None:
@@ -62,8 +46,12 @@ class Stored:
         self.payload: dict[str, Any] = self.row["payload"]
 
     @property
+    def is_candidate(self) -> bool:
+        return bool(self.row["op"] == CANDIDATE_OP)
+
+    @property
     def is_local(self) -> bool:
-        return self.expires is not None
+        return self.expires is not None or self.is_candidate
 
     @property
     def sameness(self) -> object:
@@ -74,6 +62,8 @@ class Stored:
         return self.touched > now + YEAR
 
     def note(self) -> Note:
+        from amem.notes.note import Note
+
         payload = self.payload
         return Note(
             id=self.id,

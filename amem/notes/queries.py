@@ -8,11 +8,14 @@ from amem.errors import NotFoundError
 from amem.notes.model import LIVE, SHORT_ID, STATUSES, Stored
 from amem.projects import links
 from amem.projects.anchors import folders_of
-from amem.store import placeholders
 
 SHARED = ""  # the `project` of a shared note in the index
 _SELECT = f"SELECT {Stored.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
 _SELECT_BY_ID = f"SELECT {Stored.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
+
+
+def placeholders(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
 
 
 class Where(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 from amem.log.rowtypes import RowType
-from amem.notes.model import PREFERENCES_SINCE, Kind, Scope, Tier
+from amem.notes.model import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
 
 # Local rows that this synced one retires. `from` is a keyword, hence this spelling.
 _Retires = TypedDict("_Retires", {"from": NotRequired[list[str]]})
@@ -35,6 +35,14 @@ class NotePayload(_Retires):
     digest: NotRequired[str]
     # The exported version that this row is an unchanged import of.
     copy_of: NotRequired[str]
+    # The person accepted it in review, although `by` names the agent that proposed it.
+    reviewed: NotRequired[bool]
+
+
+class CandidatePayload(NotePayload):
+    """A note that waits for review. It supersedes nothing until it is accepted."""
+
+    would_supersede: NotRequired[list[str]]
 
 
 class MarkPayload(TypedDict):
@@ -49,6 +57,7 @@ class ResolvePayload(MarkPayload):
 
 
 NOTE = RowType("note", NotePayload, floor=lambda note: PREFERENCES_SINCE if note["kind"] == "preference" else None)
+CANDIDATE = RowType(CANDIDATE_OP, CandidatePayload, local=True)
 FORGET = RowType("note.forget", MarkPayload)
 RESTORE = RowType("note.restore", MarkPayload)
 ARCHIVE = RowType("note.archive", MarkPayload)
@@ -57,7 +66,7 @@ PURGE = RowType("purge", MarkPayload)
 
 LINK_FIELDS = ("supersedes", "earlier", "from")
 # What belongs to one version, and is not handed on to the next.
-VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "copy_of")
+VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "copy_of", "reviewed", "would_supersede")
 # An origin made from the note's own words, for a source that gave none. A purge must not keep it.
 TEXT_ORIGIN = "text:"
 
@@ -74,6 +83,11 @@ def ids_in(payload: Mapping[str, Any], *fields: str) -> list[str]:
 def number(text: str) -> int:
     """A compact stand-in for a text in the index."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def wording_key(text: str) -> int:
+    """The same for texts that differ only in case, spacing or a final stop."""
+    return number(" ".join(text.casefold().split()).rstrip(".!。"))
 
 
 def source_key(payload: Mapping[str, Any]) -> tuple[int, int]:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 from amem.notes import filters as filtering
 from amem.notes import queries
 from amem.notes.filters import Filters, several
-from amem.notes.model import LIVE, SHORT_ID, STATUSES, Note, NoteWithChain
+from amem.notes.model import LIVE, SHORT_ID, STATUSES
+from amem.notes.note import Note, NoteWithChain
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 

@@ -32,6 +32,7 @@ _TABLES = (
     "CREATE TABLE note_links(seq INT, src TEXT, dst TEXT)",
     "CREATE TABLE note_marks(seq INT, target TEXT, purges INT)",
     "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
+    "CREATE TABLE note_candidates(seq INTEGER PRIMARY KEY, wording INT)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
     f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
     "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 4000000)",
@@ -51,6 +52,7 @@ _INDEXES = (
     "CREATE INDEX note_marks_purging ON note_marks(target) WHERE purges",
     "CREATE INDEX note_paths_by_path ON note_paths(path, seq)",
     "CREATE INDEX note_paths_globbing ON note_paths(path, seq) WHERE is_glob",
+    "CREATE INDEX note_candidates_by_wording ON note_candidates(wording)",
     "CREATE INDEX note_tags_by_tag ON note_tags(tag, seq)",
 )
 # Zero stands for NULL, because sqlite3 binds None several times more slowly than a number.
@@ -72,7 +74,9 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
     tags: list[tuple[int, str]] = []
     for seq, row, at in entries:
         payload = row["payload"]
-        if row["op"] != rows.NOTE.op:
+        if row["op"] == rows.CANDIDATE.op:
+            db.execute("INSERT INTO note_candidates VALUES (?, ?)", (seq, rows.wording_key(payload["text"])))
+        elif row["op"] != rows.NOTE.op:
             kept = payload["keep"] if row["op"] == rows.RESOLVE.op else []
             _mark(db, seq, payload["targets"] + kept, purges=row["op"] == rows.PURGE.op)
             continue
@@ -110,7 +114,7 @@ def _adopt(db: sqlite3.Connection, seq: int, row_id: str, payload: dict[str, Any
 
 
 def _settle(db: sqlite3.Connection, first_seq: int) -> None:
-    """A note is inserted as active. Only chains with a link or a mark need the fold."""
+    """A note is inserted as active. Only candidates, and chains with a link or a mark, need the fold."""
     # Two imports of one source are linked as copies. Few homes have any, and a rebuild can tell that at once.
     repeated = "SELECT 1 FROM notes WHERE origin IS NOT NULL GROUP BY origin, digest HAVING count(*) > 1"
     if first_seq > 1 or db.execute(repeated).fetchone():
@@ -122,7 +126,8 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
             AND o.project = n.project""",
             (first_seq,),
         )
-    changed = "SELECT src FROM note_links WHERE seq >= ?1 UNION SELECT target FROM note_marks WHERE seq >= ?1"
+    changed = """SELECT src FROM note_links WHERE seq >= ?1 UNION SELECT target FROM note_marks WHERE seq >= ?1
+        UNION SELECT id FROM note_candidates CROSS JOIN rows USING (seq) WHERE seq >= ?1"""
     if first_seq > 1:  # a note may arrive after the rows that name it
         changed += """ UNION SELECT id FROM rows r WHERE seq >= ?1 AND (
             EXISTS (SELECT 1 FROM note_links WHERE dst = r.id)
@@ -156,7 +161,7 @@ def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
 
 
 PROJECTION = Projection(
-    types=(rows.NOTE, rows.FORGET, rows.RESTORE, rows.ARCHIVE, rows.RESOLVE, rows.PURGE),
+    types=(rows.NOTE, rows.CANDIDATE, rows.FORGET, rows.RESTORE, rows.ARCHIVE, rows.RESOLVE, rows.PURGE),
     tables=_TABLES,
     indexes=_INDEXES,
     insert=_insert,

@@ -21,9 +21,9 @@ def named(db: sqlite3.Connection, typed: str, now: float) -> Stored:
 
 
 def current(db: sqlite3.Connection, typed: str, now: float) -> Stored:
-    """The version named or, for a superseded one, the newest that stands in its place."""
+    """The version named or, for a superseded one or an accepted candidate, the newest that stands in its place."""
     stored = named(db, typed, now)
-    if stored.status != "superseded":
+    if stored.status not in ("superseded", "accepted"):
         return stored
     chain = chains.load(db, stored.id)
     descendants = chain.descendants(stored.id)

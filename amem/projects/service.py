@@ -4,10 +4,12 @@ import os
 from dataclasses import dataclass
 
 from amem.errors import InputError, NotFoundError, invalid
-from amem.home import checkouts
+from amem.home import checkouts, settings
 from amem.home.actor import AUTOMATIC
 from amem.home.checkouts import Checkout
+from amem.home.layout import is_switched_off
 from amem.home.repository import Repository
+from amem.home.settings import PROJECTS_OFF
 from amem.projects import anchors, links
 from amem.store import Capability, Store, operation
 
@@ -128,6 +130,26 @@ class Projects(Capability):
             checkouts.save(self._store.home, repository, Checkout(here.key, None, here.stamp))
             self._store.changed()
         return self.describe(here.key)
+
+    @operation
+    def is_off(self) -> bool:
+        """Whether hooks and capture are silenced here, by the person's setting or by AMEM_OFF."""
+        project = self.current()
+        listed = project and not set(project.keys).isdisjoint(self._store.settings[PROJECTS_OFF])
+        return is_switched_off(self._store.env) or bool(listed)
+
+    @operation
+    def switch(self, *, on: bool) -> Project:
+        """Silence hooks and capture for this project on this machine, or let them run again."""
+        self.required()
+        with self._store.writing():
+            here = self.required()
+            project = self.describe(here.key, here.previous)
+            self._store.reload()
+            others = [key for key in self._store.settings[PROJECTS_OFF] if key not in project.keys]
+            settings.save(self._store.home.config, PROJECTS_OFF.key, (others if on else [*others, here.key]) or None)
+        self._store.changed()
+        return project
 
     def _pair(self, other: str | None) -> tuple[Checkout, str]:
         here = self.required()

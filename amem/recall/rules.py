@@ -57,7 +57,7 @@ def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
 
 def announcements(rules: Sequence[Stored], shown: Sequence[str]) -> dict[str, str]:
     """By id, what to tell the person of the rules that agents wrote: all that are shown, and the newest others."""
-    by_agents = [rule for rule in rules if rule.row["by"] != PERSON]
+    by_agents = [rule for rule in rules if rule.row["by"] != PERSON and not rule.payload.get("reviewed")]
     dropped = [rule for rule in by_agents if rule.id not in shown]
     return {
         rule.id: f"{clip(one_line(rule.row['by']), 20)} wrote a preference: "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from amem.notes import queries
-from amem.notes.model import Note
+from amem.notes.note import Note
 from amem.notes.queries import Where
 from amem.recall import matching, question
 

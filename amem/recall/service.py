@@ -2,34 +2,25 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from amem.errors import invalid
-from amem.home import files
 from amem.home.checkouts import Checkout
-from amem.home.settings import BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE
+from amem.home.settings import BRIEF_BYTES
 from amem.notes import filters as filtering
-from amem.notes import queries
 from amem.notes.filters import Filters, several
-from amem.notes.model import LIVE, PREFERENCES_SINCE, SHORT_ID, Note
-from amem.privacy.display import count
-from amem.projects.service import Project, Projects
+from amem.notes.model import LIVE, SHORT_ID
+from amem.notes.note import Note
+from amem.projects.service import Projects
+from amem.recall.notices import Notices, origin_changed
 from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.recall.brief import Brief
+    from amem.recall.reminders import Audience, Finder, Reminder
     from amem.recall.search import Hit
     from amem.recall.sidecars import SessionStart
-
-
-class Notices(NamedTuple):
-    """What other capabilities have to say in a brief."""
-
-    lines: Sequence[str] = ()
-    # When this would read differently, even if nothing were written.
-    until: float = float("inf")
 
 
 class Recall(Capability):
@@ -44,7 +35,7 @@ class Recall(Capability):
         from amem.recall.search import search
 
         now = self._store.now()
-        where = filtering.where(filters, self._projects, now, (*LIVE, "archived"))
+        where = filtering.where(filters, self._projects, now, (*LIVE, "unreviewed", "archived"))
         return search(self._store.db(), query, where, now, filtering.check_limit(limit))
 
     @operation
@@ -61,7 +52,7 @@ class Recall(Capability):
             bytes or self._store.settings[BRIEF_BYTES],
             rules.COMMAND_SHARE,
             Focus(intent or "", [self._projects.anchor(path) for path in several(paths)]),
-            [*self._notices().lines, *self._moved_notice(project)],
+            [*self._notices().lines, *origin_changed(self._store, project)],
         )
         db, now = self._store.db(), self._store.now()
         return brief.compose(db, rules.live(db, request.project_keys, now), request, now).brief
@@ -100,6 +91,11 @@ class Recall(Capability):
         return self._prebuild(self._projects.checkout())
 
     @operation
+    def remind(self, find: Finder, audience: Audience) -> Reminder:
+        """For hooks whose warm path found the index behind the log. See amem.recall.reminders."""
+        return find(self._store.db(), audience)
+
+    @operation
     def refresh(self, *, everywhere: bool = False) -> None:
         """Rebuild this project's sidecars, and with `everywhere` those of all that have them."""
         from amem.recall import sidecars
@@ -108,59 +104,7 @@ class Recall(Capability):
         for checkout in {c and c.key: c for c in (*others, self._projects.checkout())}.values():
             self._prebuild(checkout)
 
-    def _moved_notice(self, project: Project | None) -> list[str]:
-        if not (project and project.previous):
-            return []
-        there = queries.Where().also("n.project = ?", project.previous).among("n.status", LIVE)
-        if not any(queries.newest(self._store.db(), there, self._store.now(), limit=1)):
-            return []
-        return [f"This checkout's origin changed. `amem project link` brings along the notes of {project.previous}."]
-
     def _prebuild(self, checkout: Checkout | None) -> SessionStart:
-        from amem.recall import brief, rules, selection, sidecars
+        from amem.recall import prebuild
 
-        store = self._store
-        bound_to = sidecars.binding(store.home, checkout)
-        store.reload()
-        settings, problem = store.settings_or_defaults(BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE)
-        project = self._projects.describe(checkout.key, checkout.previous) if checkout else None
-        keys = project.keys if project else []
-        notices = Notices() if problem else self._notices()
-        lines = [*notices.lines, *self._moved_notice(project)]
-
-        db, now = store.db(), store.now()
-        live = rules.live(db, keys, now)
-        with_preferences = store.floors.reach(PREFERENCES_SINCE)
-        if live and not with_preferences:
-            lines.append(
-                f"The format floor withholds {count(len(live), 'preference')}. "
-                f"The user can run `amem formats raise curated {PREFERENCES_SINCE}`."
-            )
-            live = []
-        request = brief.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, notices=lines)
-        sections = brief.compose(db, live, request, now)
-
-        common = {
-            "bound_to": {**bound_to, "log": store.index.log_stamp},
-            "built": now,
-            "expires": min(now + sidecars.GOOD_FOR_SECONDS, selection.next_expiry(db, now), notices.until),
-        }
-        preferences = {**common, "text": sections.preferences}
-        curated: dict[str, Any] = {
-            **common,
-            "text": sections.curated,
-            "with_preferences": with_preferences,
-            "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
-            "messages": [f"{problem} Until then, the defaults apply."] if problem else [],
-            "once": rules.announcements(live, sections.brief.preferences),
-        }
-        try:
-            if with_preferences and store.home.started:
-                sidecars.save(store.home, checkout, sidecars.PREFERENCES, preferences)
-            else:
-                files.remove(os.path.join(sidecars.folder(store.home, checkout), sidecars.PREFERENCES))
-            if store.home.started:
-                sidecars.save(store.home, checkout, sidecars.CURATED, curated)
-        except OSError:
-            pass  # a read-only home builds its brief each time
-        return sidecars.SessionStart(curated, preferences)
+        return prebuild.run(self._store, self._projects, checkout, self._notices)

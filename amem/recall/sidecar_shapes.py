@@ -30,6 +30,11 @@ class PreferencesSidecar(TypedDict):
 class CuratedSidecar(PreferencesSidecar):
     with_preferences: bool
     auto_sync: bool
+    # Whether the person silenced this project.
+    off: bool
+    # The project's keys, and the short ids in the brief, for the hooks that follow.
+    keys: list[str]
+    shown: list[str]
     # For the person and not the model: at every start, and once for each key.
     messages: list[str]
     once: dict[str, str]

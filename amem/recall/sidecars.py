@@ -6,7 +6,7 @@ import json
 import os
 import zlib
 
-from amem.home import files
+from amem.home import checkouts, files
 from amem.recall import frame
 from amem.version import VERSION
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from amem.home.checkouts import Checkout
     from amem.home.layout import Home
+    from amem.home.repository import Repository
 
 CURATED = "brief-curated.json"
 PREFERENCES = "brief-preferences.json"
@@ -29,6 +30,9 @@ class SessionStart:
     def __init__(self, curated: dict[str, Any], preferences: dict[str, Any]) -> None:
         self.text: str = frame.framed(preferences.get("text", ""), curated["text"])
         self.auto_sync: bool = curated["auto_sync"]
+        self.off: bool = curated["off"]
+        self.keys: list[str] = curated["keys"]
+        self.shown: list[str] = curated["shown"]
         # For the person and not the model: at every start, and once for each key.
         self.messages: list[str] = curated["messages"]
         self.once: dict[str, str] = curated["once"]
@@ -79,6 +83,14 @@ def load(home: Home, checkout: Checkout | None, log_stamp: str, now: float) -> S
         return SessionStart(*sections)
     except (KeyError, TypeError, AttributeError):
         return None
+
+
+def current(home: Home, repository: Repository | None, log_stamp: str, now: float) -> SessionStart | None:
+    """As `load`, for a checkout whose project is known and has not changed."""
+    checkout = checkouts.load(home, repository) if repository else None
+    if repository and not (checkout and checkout.is_current(repository)):
+        return None
+    return load(home, checkout, log_stamp, now)
 
 
 def save(home: Home, checkout: Checkout | None, name: str, section: dict[str, Any]) -> None:

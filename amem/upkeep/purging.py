@@ -9,7 +9,7 @@ from amem.home import files
 from amem.home.actor import require_person
 from amem.home.settings import SYNC_REMOTE
 from amem.notes import chains, purge, queries, versions
-from amem.notes.model import SHORT_ID, STATUSES
+from amem.notes.model import REVIEWED, SHORT_ID, STATUSES
 from amem.privacy.display import count
 from amem.store import Store
 from amem.sync.service import Sync
@@ -45,7 +45,7 @@ def _versions(store: Store, typed: str) -> set[str]:
         fresh = set()
         for stored in queries.by_ids(db, linked, now):
             family = versions.project_family(db, stored.payload.get("project"))
-            fresh.update(equal.id for equal in queries.equals(db, stored.key, family, now, STATUSES))
+            fresh.update(equal.id for equal in queries.equals(db, stored.key, family, now, (*STATUSES, *REVIEWED)))
         fresh -= ids
     return ids
 

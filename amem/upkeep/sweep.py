@@ -15,6 +15,7 @@ from amem.log import listing, segments
 from amem.store import Store
 
 _UNUSED_INDEX_DAYS = 90
+_SESSION_DAYS = 30
 
 
 @dataclass
@@ -76,6 +77,13 @@ def _remove_leftovers(home: Home) -> Iterator[str]:
                 yield os.path.relpath(path, home.root)
 
 
+def _remove_ended_sessions(home: Home) -> Iterator[str]:
+    for name in files.names_in(home.sessions):
+        if _idle_days(path := os.path.join(home.sessions, name)) > _SESSION_DAYS:
+            files.remove(path)
+            yield os.path.relpath(path, home.root)
+
+
 def _shrink_index(store: Store) -> None:
     store.db()
     store.index.release()
@@ -90,6 +98,7 @@ def run(store: Store) -> SweepReport:
     if not home.started:
         return SweepReport(0, [])
     files.replace(home.swept, b"")  # first, so that a sweep that fails is not tried again by every command
-    report = SweepReport(_compact_local_rows(store), [*_remove_unused_indexes(home), *_remove_leftovers(home)])
+    unused = [*_remove_unused_indexes(home), *_remove_leftovers(home), *_remove_ended_sessions(home)]
+    report = SweepReport(_compact_local_rows(store), unused)
     _shrink_index(store)
     return report

@@ -1,0 +1,49 @@
+"""What the commands that write a note's text share: the editor, and the warning for a rule that does not fit."""
+
+import os
+from collections.abc import Callable
+
+import click
+
+from amem.cli import terminal
+from amem.errors import AmemError, InputError
+from amem.home import files, textfiles
+from amem.memory import Memory
+from amem.notes.note import Note
+
+
+def _run_editor(path: str) -> None:
+    try:
+        click.edit(filename=path)
+    except click.ClickException as error:
+        raise InputError("editor_failed", f"{error.message}.", "Check $VISUAL or $EDITOR.") from error
+
+
+def through_editor(start: str, save: Callable[[str], Note]) -> Note:
+    """What the person typed stays in its file until it is stored."""
+    import tempfile
+
+    descriptor, path = tempfile.mkstemp(prefix="amem-note-", suffix=".md")
+    files.write_all(descriptor, start.encode())
+    os.close(descriptor)
+    try:
+        _run_editor(path)
+        text = textfiles.decode(files.read(path), path)
+        stored = save(start if text.rstrip() == start.rstrip() else textfiles.unix_lines(text).rstrip())
+    except AmemError as error:
+        if files.read(path).strip() in (b"", start.strip().encode()):
+            files.remove(path)
+            raise
+        raise InputError(error.code, error.message, f"{error.hint} What you typed is in {path}.") from error
+    files.remove(path)
+    return stored
+
+
+def warned(memory: Memory, stored: Note) -> Note:
+    if stored.kind == "preference":
+        try:
+            if warning := memory.recall.fit_warning(stored):
+                terminal.say(warning)
+        except AmemError as error:  # the note is stored, so this must not look like a failure
+            terminal.say(str(error))
+    return stored

@@ -1,0 +1,65 @@
+"""`amem hook prompt` and `amem hook file`."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from amem.home.repository import Repository
+from amem.hooks import touched
+from amem.hooks.session import Session
+from amem.log import listing
+from amem.projects.anchors import anchor
+from amem.recall import reminders, sidecars
+from amem.recall.reminders import Audience, Finder, Reminder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from amem.home.layout import Home
+    from amem.hooks.host import Event
+    from amem.memory import Memory
+    from amem.recall.sidecars import SessionStart
+
+_NOTHING = "", ""
+
+
+def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]:
+    session, now = Session(home, event), time.time()
+
+    def audience(start: SessionStart) -> Audience:
+        return Audience(start.keys, session.shown(), now)
+
+    def catch_up(memory: Memory) -> Reminder:
+        start = memory.recall.session_start()
+        return Reminder() if start.off else memory.recall.remind(find, audience(start))
+
+    # Current sidecars vouch for the floors, the settings and the project, which are slow to work out.
+    log_stamp = listing.stamp(listing.segments(home))
+    start = sidecars.current(home, Repository.find(cwd), log_stamp, now)
+    if start and start.off:
+        return _NOTHING
+    reminder = reminders.from_current_index(home, log_stamp, find, audience(start)) if start else None
+    if reminder is None:
+        from amem.hooks.cold import with_memory
+
+        reminder = with_memory(home, cwd, catch_up)
+    session.remember(reminder.shown)
+    return reminder.text, ""
+
+
+def on_prompt(home: Home, event: Event) -> tuple[str, str]:
+    prompt = event.text("prompt")
+    if not prompt.strip() or event.text("source") == "system":
+        return _NOTHING
+    return _remind(home, event, event.cwd, lambda db, audience: reminders.for_prompt(db, prompt, audience))
+
+
+def on_file(home: Home, event: Event) -> tuple[str, str]:
+    files = touched.files_of(event)
+    if not files:
+        return _NOTHING
+    # The file's own repository counts, since an agent may reach beyond the one it started in.
+    repository = Repository.find(os.path.dirname(files[0]))
+    root = repository.root if repository else None
+    paths = [anchor(file, event.cwd, root) for file in files]
+    return _remind(home, event, root or event.cwd, lambda db, audience: reminders.for_files(db, paths, audience))

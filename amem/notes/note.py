@@ -1,0 +1,28 @@
+"""A note as programs see it. The attributes are the keys of `--json`."""
+
+from dataclasses import dataclass
+
+from amem.notes.model import Kind, Scope, Status, Tier
+
+
+@dataclass
+class Note:
+    id: str
+    kind: Kind
+    title: str | None
+    text: str
+    scope: Scope
+    project: str | None
+    tier: Tier
+    status: Status
+    at: str
+    by: str
+    paths: list[str]
+    tags: list[str]
+    ref: str | None
+
+
+@dataclass
+class NoteWithChain(Note):
+    # Every version, oldest first, this one included.
+    chain: list[Note]

@@ -1,0 +1,92 @@
+"""The few notes that a hook adds in the middle of a session. Hooks run this often, so it imports little."""
+
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from amem.home.layout import Home
+from amem.index import connection
+from amem.log import listing
+from amem.notes import queries
+from amem.notes.model import LIVE, SHORT_ID, Stored
+from amem.privacy.display import count
+from amem.recall import frame
+from amem.recall.lines import note_line, size
+
+_BYTES = 2000
+_FILE_NOTES = 6
+_PROMPT_NOTES = 3
+_FILE_ORDER = "n.kind NOT IN ('fail', 'contract'), n.kind != 'decision', n.at DESC, n.clock DESC"
+
+
+class Audience(NamedTuple):
+    project_keys: Sequence[str]
+    # Short ids that this session has seen.
+    shown: Collection[str]
+    now: float
+
+    @property
+    def visible(self) -> queries.Where:
+        return queries.visible_from(self.project_keys).with_status(LIVE, self.now)
+
+
+class Reminder(NamedTuple):
+    text: str = ""
+    shown: Sequence[str] = ()
+
+
+Finder = Callable[[sqlite3.Connection, Audience], Reminder]
+
+
+def _compose(heading: str, notes: Iterable[Stored], audience: Audience, most: int, total: int = 0) -> Reminder:
+    """`total` is how many `notes` would give, if those left out are worth mentioning."""
+    lines: dict[str, str] = {}
+    room, seen = _BYTES, set()
+    for stored in notes:
+        short_id, is_repeat = stored.id[:SHORT_ID], stored.sameness in seen
+        seen.add(stored.sameness)
+        if is_repeat or short_id in audience.shown:
+            total -= 1
+            continue
+        line, _ = note_line(stored, audience.now)
+        if len(lines) == most or size(line) > room:
+            break
+        lines[short_id] = line
+        room -= size(line)
+    if not lines:
+        return Reminder()
+    more = f"Omitted: up to {count(total - len(lines), 'note')} (`amem list --path`).\n" if total > len(lines) else ""
+    return Reminder(frame.framed(heading, *lines.values(), more), [*lines])
+
+
+def for_files(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) -> Reminder:
+    """Notes anchored to the files, `fail` and `contract` first."""
+    where = audience.visible.anchored(paths)
+    found = db.execute(f"SELECT seq FROM notes n NOT INDEXED WHERE {where.sql} ORDER BY {_FILE_ORDER}", where.values)
+    seqs = [seq for (seq,) in found]
+    notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
+    heading = f"## Notes on {'this file' if len(paths) == 1 else 'these files'}\n"
+    return _compose(heading, notes, audience, _FILE_NOTES, len(seqs))
+
+
+def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Reminder:
+    """Notes that clearly bear on the prompt, which usually none does."""
+    from amem.recall import bearing
+
+    seqs = bearing.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES)
+    notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
+    return _compose("## Notes that may bear on this prompt\n", notes, audience, _PROMPT_NOTES)
+
+
+def from_current_index(home: Home, log_stamp: str, find: Finder, audience: Audience) -> Reminder | None:
+    """None unless the index file can be read, and holds exactly this state of the log."""
+    try:
+        db = connection.connect(home.index, "mode=rw")
+        try:
+            db.execute("BEGIN")
+            is_current = listing.stamp(dict(db.execute("SELECT name, signature FROM segments"))) == log_stamp
+            return find(db, audience) if is_current else None
+        finally:
+            db.close()
+    except sqlite3.Error:
+        return None

@@ -1,0 +1,1 @@
+"""Candidates: what agents and importers propose, until the person accepts or rejects it."""
