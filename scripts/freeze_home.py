@@ -87,7 +87,15 @@ def notes(scene: Scene) -> None:
 
 
 # Each chapter ends with everything in the home of `scene.one`, and works in the project example.com/frozen/<its name>.
-CHAPTERS: list[Callable[[Scene], None]] = [notes]
+def review(scene: Scene) -> None:
+    review = scene.one.review
+    old = scene.one.notes.add("Releases are cut by hand")
+    review.accept(review.propose("Releases are cut by CI", supersedes=old.id).note.id)
+    review.reject(review.propose("Releases are cut on Fridays").note.id)
+    review.propose("Tags are signed", kind="contract")
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:
