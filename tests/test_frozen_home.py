@@ -65,7 +65,8 @@ def test_the_frozen_home_is_searched_briefed_written_and_synced(a, b, tmp_path):
         assert len(memory.recall.brief().preferences) == 2
         (side, _) = memory.notes.list(status="disputed")
         assert memory.notes.resolve(side.id).status == "active"
-        synced = {key: note for key, note in every_note(memory).items() if note["tier"] == "long"}
+        long_term = {key: note for key, note in every_note(memory).items() if note["tier"] == "long"}
+        synced = {key: note for key, note in long_term.items() if note["status"] != "unreviewed"}
     remote = bare_remote(a, tmp_path / "remote.git")
     a.sync(remote)
     b.sync(remote)
