@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from amem.catalog import CATALOG
+from amem.errors import NotFoundError
 from amem.home import actor as actors
 from amem.home.layout import Home
 from amem.home.settings import SYNC_AUTO, SYNC_REMOTE
@@ -17,6 +18,10 @@ from amem.store import Change, Store
 
 if TYPE_CHECKING:
     from amem.exchange.service import Exchange
+    from amem.history.model import Turn
+    from amem.history.service import History
+    from amem.notes.note import NoteWithChain
+    from amem.hosts.service import Hosts
     from amem.notes.service import Notes
     from amem.recall.notices import Notices
     from amem.recall.service import Recall
@@ -100,6 +105,12 @@ class Memory:
         return Review(self._store, self.projects)
 
     @cached_property
+    def history(self) -> History:
+        from amem.history.service import History
+
+        return History(self._store, self.projects)
+
+    @cached_property
     def sync(self) -> Sync:
         from amem.sync.service import Sync
 
@@ -110,6 +121,12 @@ class Memory:
         from amem.exchange.service import Exchange
 
         return Exchange(self._store, self.projects)
+
+    @cached_property
+    def hosts(self) -> Hosts:
+        from amem.hosts.service import Hosts
+
+        return Hosts(self._store, self.projects)
 
     @cached_property
     def config(self) -> Config:
@@ -128,6 +145,18 @@ class Memory:
         from amem.upkeep.service import Upkeep
 
         return Upkeep(self._store, self.projects, self.sync)
+
+    def look_up(self, id: str) -> NoteWithChain | Turn:
+        """The note with this id, or else the captured turn."""
+        try:
+            return self.notes.get(id)
+        except NotFoundError as no_note:
+            if no_note.code != "not_found":
+                raise
+            try:
+                return self.history.get(id)
+            except NotFoundError:
+                raise no_note from None
 
     def _notices(self) -> Notices:
         from amem.recall.notices import Notices

@@ -107,6 +107,7 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("review list")
     shell("review accept", proposed[0])
     shell("review reject", proposed[1])
+    shell("setup", "codex", "--apply")
     shell("project off")
     shell("project on")
     shell("project link", "https://example.com/you/other.git")
@@ -117,6 +118,12 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("config unset", "privacy.deny")
     shell("formats raise", "home", "0.1.0")
     shell("search", "wal")
+    shell("config set", "capture.transcripts", "true")
+    transcript = tmp_path / "transcript.jsonl"
+    transcript.write_text(json.dumps({"type": "user", "sessionId": "s", "message": {"content": "Why WAL?"}}))
+    with a.open() as memory:
+        memory.history.import_path(transcript)
+    shell("show", shell("search", "--history", "wal")[0]["id"])
     shell("show", note["id"])
     for command in ("list", "brief", "status", "sync status", "config", "config list", "formats", "reindex"):
         shell(command)

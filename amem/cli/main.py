@@ -30,6 +30,7 @@ SECTIONS = {
         "purge": "upkeep:purge",
     },
     "Machines and agents": {
+        "setup": "setup:setup",
         "sync": "sync:sync",
         "import": "exchange:import_notes",
         "export": "exchange:export",

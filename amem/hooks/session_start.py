@@ -52,6 +52,7 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
         detach.request(home, os.environ, "sync")
     if home.is_sweep_due():
         detach.request(home, os.environ, "sweep")
-    # Cursor has no way to show the person a message, so it must not use up one that is told once.
-    messages = start.messages + ([] if event.is_cursor else _not_yet_told(home, start.once))
+    # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
+    is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
+    messages = start.messages + ([] if is_unseen else _not_yet_told(home, start.once))
     return start.text, "\n".join(f"amem: {message}" for message in messages)

@@ -77,7 +77,7 @@ class Upkeep(Capability):
     @operation
     def doctor(self, *, fix: bool = False) -> Diagnosis:
         """Check the home. With `fix`, repair what can be repaired without discarding a byte of the log."""
-        diagnosis = doctor.diagnose(self._store, doctor.checks(self._store, self._sync), fix=fix)
+        diagnosis = doctor.diagnose(self._store, doctor.checks(self._store, self._projects, self._sync), fix=fix)
         if fix and diagnosis.ok:
             self.sweep()
         return diagnosis

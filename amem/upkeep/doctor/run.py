@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from amem.errors import AmemError
 from amem.home import files
+from amem.projects.service import Projects
 from amem.store import Store
 from amem.sync.service import Sync
 from amem.upkeep.doctor import caches, log, surroundings
@@ -12,15 +13,22 @@ from amem.upkeep.doctor.model import Diagnosis, Finding, Symptom
 Check = Callable[[], Iterator[Symptom]]
 
 
-def checks(store: Store, sync: Sync) -> dict[str, Check]:
+def _hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
+    from amem.upkeep.doctor import hooks  # slow to import, and `status` loads this module too
+
+    return hooks.installed_hooks(store, projects)
+
+
+def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
     """In the order in which their fixes must run."""
     anywhere: dict[str, Check] = {
         "settings": lambda: surroundings.config(store),
         "floors": lambda: surroundings.floors(store),
         "git": lambda: surroundings.git_program(store),
     }
+    hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects)}
     if not store.home.started:
-        return anywhere
+        return anywhere | hooks
     return anywhere | {
         "permissions": lambda: surroundings.permissions(store),
         "index": lambda: caches.index(store),
@@ -31,6 +39,7 @@ def checks(store: Store, sync: Sync) -> dict[str, Check]:
         "versions": lambda: log.unreadable_rows(store),
         "clock": lambda: log.clocks(store),
         "remote": lambda: surroundings.remote(store, sync),
+        **hooks,
     }
 
 
