@@ -39,7 +39,7 @@ def test_an_export_imports_back_as_it_was_and_only_once(a, b):
     file = b.cwd / "notes.jsonl"
     file.write_text(a.run("export").stdout, encoding="utf-8")
 
-    assert b.json("import", file) == {"imported": 5, "updated": 0, "skipped": 0, "errors": []}
+    assert b.json("import", file).items() >= {"imported": 5, "updated": 0, "skipped": 0, "errors": []}.items()
     assert everything(b) == everything(a)
     assert export(b) == export(a)
     for machine in (a, b):

@@ -9,54 +9,95 @@ from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards
 from amem.errors import InputError
 from amem.exchange.lines import Line
-from amem.exchange.model import ImportReport
+from amem.exchange.model import FORMAT_NAMES, ExportReport, ImportReport
 from amem.memory import Memory
-from amem.privacy.display import count
+from amem.privacy.display import count, one_line
 
 _ERRORS_SHOWN = 20
+_PLANNED_SHOWN = 200
 
 
 def _print_report(report: ImportReport) -> None:
     for error in report.errors[:_ERRORS_SHOWN]:
-        terminal.say(f"line {error.line}: {error.message}")
+        terminal.say(f"{error.place}: {error.message}")
+    for planned in report.planned[:_PLANNED_SHOWN]:
+        said = one_line(f"{planned.project or 'shared'}  {planned.text[:200]}")
+        terminal.out(terminal.fit(f"{planned.action:8}{planned.kind:11}{said}", terminal.width() or 160))
+    if len(report.planned) > _PLANNED_SHOWN:
+        terminal.out(f"... and {len(report.planned) - _PLANNED_SHOWN:,} more, which --json lists.")
     updated = f" ({report.updated:,} superseding an earlier import)" if report.updated else ""
-    terminal.out(f"Imported {count(report.imported, 'note')}{updated}, skipped {report.skipped:,} already known.")
+    added = count(report.turns, "turn") if report.turns else count(report.imported, "note")
+    if report.dry_run:
+        rules = f", queue {count(report.queued, 'rule')} for review" if report.queued else ""
+        terminal.out(f"Would import {added}{updated}{rules}, and skip {report.skipped:,} already known.")
+        terminal.say(f"Read as {', '.join(report.formats)}. Nothing was written.")
+        return
+    terminal.out(f"Imported {added}{updated}, skipped {report.skipped:,} already known.")
+    if report.queued:
+        terminal.out(f"Queued {count(report.queued, 'rule')} for `amem review`.")
 
 
 def _failure(report: ImportReport) -> InputError:
     first = report.errors[0]
+    failed = count(len(report.errors), "item" if first.file else "line")
     return InputError(
         first.code,
-        f"{count(len(report.errors), 'line')} could not be imported, starting with line {first.line}: {first.message}",
+        f"{failed} could not be imported, starting with {first.place}: {first.message}",
         f"{first.hint} Importing again doubles nothing.",
     )
 
 
 @command("import", _print_report)
-@click.argument("file", type=click.Path(allow_dash=True, readable=False))
-def import_notes(memory: Memory, file: str) -> ImportReport:
-    """Add notes from a JSONL file. Importing twice adds nothing.
+@click.argument("path", type=click.Path(allow_dash=True, readable=False))
+@click.option(
+    "--from", "format", type=click.Choice(FORMAT_NAMES), metavar="FORMAT", help="Its format, if detected wrongly."
+)
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+def import_notes(memory: Memory, path: str, format: str | None, dry_run: bool) -> ImportReport:
+    """Bring in another tool's memory, Markdown or JSONL. Importing twice adds nothing.
 
-    Each line is an object with `text`, and optionally kind, title, at, scope, project, tier, origin,
-    session, ref, paths and tags. With - the lines are read from stdin.
+    PATH is a file, a folder, or - for stdin. What reads as a standing rule waits for `amem review`.
+
+    Formats: claude-memory, codex-memory, instructions (CLAUDE.md, AGENTS.md, rule files), adr, basic-memory,
+    server-memory, engram, mem0, markdown, amem-markdown and jsonl. A JSONL line is an object with `text`, and
+    optionally kind, title, at, scope, project, tier, origin, session, ref, paths and tags.
     """
     with terminal.progress("Importing") as progress:
-        if file == "-":
-            report = memory.exchange.import_bytes(sys.stdin.buffer.read(), progress=progress)
+        if path == "-":
+            data = sys.stdin.buffer.read()
+            report = memory.exchange.import_bytes(data, format=format, dry_run=dry_run, progress=progress)
         else:
-            report = memory.exchange.import_file(file, progress=progress)
+            report = memory.exchange.import_path(path, format=format, dry_run=dry_run, progress=progress)
     if report.errors:
         fail_afterwards(_failure(report))
     return report
 
 
-def _print_lines(lines: list[Line]) -> None:
-    for line in lines:
+def _print_export(result: list[Line] | ExportReport) -> None:
+    if isinstance(result, ExportReport):
+        for name in result.kept:
+            terminal.say(f"Left {name} as it is: it was written or edited by someone else.")
+        removed = f", and removed {count(result.removed, 'outdated file')}" if result.removed else ""
+        terminal.out(f"Exported {count(result.notes, 'note')} to {one_line(result.path)}{removed}.")
+        return
+    for line in result:
         sys.stdout.buffer.write(terminal.inert_json(orjson.dumps(line)) + b"\n")
     sys.stdout.buffer.flush()
 
 
-@command("export", _print_lines)
-def export(memory: Memory) -> list[Line]:
-    """Print the notes of all projects as JSONL that imports back."""
+@command("export", _print_export)
+@click.argument("path", required=False, type=click.Path(readable=False))
+@click.option("--format", type=click.Choice(["jsonl", "markdown"]), default="jsonl", help="jsonl unless given.")
+@click.option("--output", "-o", type=click.Path(readable=False), help="The same as PATH.")
+def export(memory: Memory, path: str | None, format: str, output: str | None) -> list[Line] | ExportReport:
+    """Write the notes of all projects as JSONL, or as a Markdown folder for Obsidian. Both import back.
+
+    Without a PATH, JSONL is printed.
+    """
+    if path and output:
+        raise click.UsageError("Give either PATH or --output.")
+    if (target := path or output) and target != "-":
+        return memory.exchange.export_path(target, format=format)
+    if format == "markdown":
+        raise click.UsageError("Markdown needs a folder: amem export --format markdown FOLDER")
     return memory.exchange.export()

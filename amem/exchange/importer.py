@@ -5,19 +5,21 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 from amem.errors import AmemError, InputError
 from amem.exchange import lines
 from amem.exchange.lines import Line
-from amem.exchange.model import BadLine, ImportReport
+from amem.exchange.model import Action, BadLine, ImportReport, Planned
+from amem.exchange.places import Places
 from amem.home import remotes, times
 from amem.home.actor import AUTOMATIC, PERSON
+from amem.log.rowtypes import RowType
 from amem.notes import compose, queries, rows, versions
 from amem.notes.model import Stored
 from amem.notes.queries import Where
 from amem.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
-from amem.projects.service import Projects
 from amem.store import Draft, Store
 
 EXPORT_ORIGIN = "amem:"
@@ -25,7 +27,7 @@ EXPORT_ORIGIN = "amem:"
 _BATCH = 10_000
 
 
-class _Item(NamedTuple):
+class Prepared(NamedTuple):
     payload: NotePayload
     key: int
     source: tuple[int, int]
@@ -39,12 +41,18 @@ def _present(db: sqlite3.Connection, column: str, numbers: list[int]) -> set[int
     return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
 
 
+def _planned(item: Prepared) -> Planned:
+    payload = item.payload
+    action: Action = "archive" if item.archived else "update" if "supersedes" in payload else "add"
+    action = "queue" if item.draft.op == rows.CANDIDATE.op else action
+    return Planned(action, payload["kind"], payload.get("project"), payload.get("title"), payload["text"])
+
+
 class Importer:
-    def __init__(self, store: Store, projects: Projects) -> None:
+    def __init__(self, store: Store, places: Places, report: ImportReport) -> None:
         self._store = store
-        self._projects = projects
-        self._report = ImportReport()
-        self._checkout = projects.checkout()
+        self._places = places
+        self._report = report
         self._families: dict[str | None, list[str]] = {}
         self._origins: Counter[str] = Counter()
         self._taken: set[tuple[int, str | None]] = set()
@@ -69,7 +77,7 @@ class Importer:
         progress(1)
         return self._report
 
-    def _prepare(self, line: Line) -> _Item:
+    def _prepare(self, line: Line, row_type: RowType[Any] = rows.NOTE) -> Prepared:
         fields: dict[str, Any] = {"kind": "finding", "tier": "long", **line}
         exported_id, checksum = fields.pop("id", ""), fields.pop("checksum", None)
         at, by, status = fields.pop("at", None), fields.pop("by", PERSON), fields.pop("status", None)
@@ -84,7 +92,7 @@ class Importer:
         if "origin" not in payload:
             payload["origin"] = TEXT_ORIGIN + payload["digest"]
         draft = self._store.draft(
-            rows.NOTE,
+            row_type,
             payload,
             local=payload["tier"] == "short",
             at=None if at is None else times.parse_time(at),
@@ -92,17 +100,17 @@ class Importer:
             by=by[:40] if self._store.actor == PERSON else self._store.actor,
         )
         key, source = rows.equality_key(payload), rows.source_key(payload)
-        return _Item(payload, key, source, draft, exported_id if is_exported else None, status is not None)
+        return Prepared(payload, key, source, draft, exported_id if is_exported else None, status is not None)
 
     def _place(self, fields: dict[str, Any]) -> None:
         named = fields.get("project")
-        if fields.setdefault("scope", "project" if named or self._checkout else "shared") == "shared":
+        if fields.setdefault("scope", "project" if named or self._places.here else "shared") == "shared":
             return
         if named:
             is_url = "://" in named or "@" in named.partition("/")[0]
-            fields["project"] = remotes.project_key(named, self._projects.cwd) if is_url else named
-        elif self._checkout:
-            fields["project"] = self._checkout.key
+            fields["project"] = remotes.project_key(named, str(self._places.cwd)) if is_url else named
+        elif self._places.here:
+            fields["project"] = self._places.here
         else:
             raise InputError(
                 "no_project",
@@ -110,26 +118,38 @@ class Importer:
                 "Add `project` to the line, or import from inside the repository.",
             )
 
-    def _write(self, items: list[_Item]) -> None:
-        store = self._store
-        with store.writing():
-            self._projects.checkout()  # now that the home exists, record which checkout these notes are of
-            db = store.db()
-            self._purged_origins = {
-                origin
-                for (origin,) in db.execute("SELECT origin FROM stubs JOIN note_marks ON target = id WHERE purges")
-            }
+    def _writing(self) -> AbstractContextManager[object]:
+        return nullcontext() if self._report.dry_run else self._store.writing()
+
+    def _begin(self) -> sqlite3.Connection:
+        if not self._report.dry_run:
+            self._places.record()
+        db = self._store.db()
+        purged = db.execute("SELECT origin FROM stubs JOIN note_marks ON target = id WHERE purges")
+        self._purged_origins = {origin for (origin,) in purged}
+        return db
+
+    def _write(self, items: list[Prepared]) -> None:
+        with self._writing():
+            db = self._begin()
             keys = _present(db, "key", [item.key for item in items])
             origins = _present(db, "origin", [item.source[0] for item in items])
             fresh = [i for i in items if self._admit(db, i, may_be_here=i.key in keys or i.source[0] in origins)]
             self._report.skipped += len(items) - len(fresh)
-            ids = store.append(*(item.draft for item in fresh)) if fresh else []
-            self._report.imported += len(ids)
+            self._report.imported += len(fresh)
+            self._append(fresh)
+
+    def _append(self, fresh: list[Prepared]) -> None:
+        store = self._store
+        if self._report.dry_run:
+            self._report.planned += map(_planned, fresh)
+        elif fresh:
+            ids = store.append(*(item.draft for item in fresh))
             archived = [i for i, item in zip(ids, fresh, strict=True) if item.archived and not item.draft.local]
             if archived:
                 store.append(store.draft(rows.ARCHIVE, MarkPayload(targets=archived), by=AUTOMATIC))
 
-    def _admit(self, db: sqlite3.Connection, item: _Item, *, may_be_here: bool) -> bool:
+    def _admit(self, db: sqlite3.Connection, item: Prepared, *, may_be_here: bool) -> bool:
         taken = (item.key, item.payload.get("project"))
         if taken in self._taken or item.payload["origin"] in self._purged_origins:
             return False
@@ -138,7 +158,7 @@ class Importer:
         self._taken.add(taken)
         return True
 
-    def _is_new(self, db: sqlite3.Connection, item: _Item) -> bool:
+    def _is_new(self, db: sqlite3.Connection, item: Prepared) -> bool:
         """If it is a new version of a note that is here, this also links it."""
         payload, project = item.payload, item.payload.get("project")
         if project not in self._families:
@@ -168,7 +188,7 @@ class Importer:
         purged = db.execute("SELECT 1 FROM note_marks WHERE purges AND target = ?", (row_id,)).fetchone()
         return bool(purged or (not purged_only and db.execute("SELECT 1 FROM rows WHERE id = ?", (row_id,)).fetchone()))
 
-    def _replaced(self, db: sqlite3.Connection, item: _Item, same_origin: Where) -> list[Stored]:
+    def _replaced(self, db: sqlite3.Connection, item: Prepared, same_origin: Where) -> list[Stored]:
         """The standing versions that a changed source supersedes."""
         payload, now = item.payload, self._store.now()
         # An origin on several lines is a label for where they came from, and names no one note.

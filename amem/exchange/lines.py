@@ -86,6 +86,13 @@ def validate(value: object) -> Line:
         raise bad_line(f"`{first['loc'][0]}`: {first['msg']}.") from None
 
 
+def checked(number: int, value: object) -> tuple[int, Line | AmemError]:
+    try:
+        return number, validate(value)
+    except AmemError as error:
+        return number, error
+
+
 def _parse(raw: bytes) -> Line:
     if len(raw) > rows.MAX_ROW_BYTES:
         raise InputError("too_large", "A line is limited to 1 MiB.", "Split it into smaller notes.")

@@ -1,6 +1,14 @@
-"""What an import reports. The attributes are the keys of `--json`."""
+"""What imports and exports report. The attributes are the keys of `--json`."""
 
 from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+FormatName = Literal[
+    "jsonl", "amem-markdown", "claude-memory", "codex-memory", "instructions", "adr",
+    "basic-memory", "markdown", "server-memory", "engram", "mem0",
+]  # fmt: skip
+FORMAT_NAMES: tuple[FormatName, ...] = get_args(FormatName)
+Action = Literal["add", "update", "archive", "queue"]
 
 
 @dataclass
@@ -9,6 +17,23 @@ class BadLine:
     code: str
     message: str
     hint: str
+    # None for JSONL, which is one file.
+    file: str | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}" if self.file else f"line {self.line}"
+
+
+@dataclass
+class Planned:
+    """What an import would do with one item. `archive` adds a note that is not live."""
+
+    action: Action
+    kind: str
+    project: str | None
+    title: str | None
+    text: str
 
 
 @dataclass
@@ -19,3 +44,29 @@ class ImportReport:
     # Already in the log, in any status.
     skipped: int = 0
     errors: list[BadLine] = field(default_factory=list)
+    # Rules that now wait for review. They are not among the imported.
+    queued: int = 0
+    # Turns of transcripts, which go to the history.
+    turns: int = 0
+    formats: list[str] = field(default_factory=list)
+    dry_run: bool = False
+    # Filled by a dry run only.
+    planned: list[Planned] = field(default_factory=list)
+
+
+@dataclass
+class FoundSource:
+    path: str
+    format: str
+    # How many of its notes and rules are not imported yet.
+    notes: int
+
+
+@dataclass
+class ExportReport:
+    path: str
+    notes: int
+    # Files of an earlier export whose notes are gone.
+    removed: int = 0
+    # Files left as they are, because someone else wrote or edited them.
+    kept: list[str] = field(default_factory=list)
