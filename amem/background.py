@@ -38,7 +38,11 @@ def _sweep(memory: Memory) -> None:
     memory.upkeep.sweep()
 
 
-_JOBS = {"sync": _sync, "index": _index, "sweep": _sweep}
+def _capture(memory: Memory) -> None:
+    memory.history.capture_pending()
+
+
+_JOBS = {"capture": _capture, "sync": _sync, "index": _index, "sweep": _sweep}
 
 
 def work(home: Home, job: str) -> None:

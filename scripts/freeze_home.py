@@ -95,7 +95,17 @@ def review(scene: Scene) -> None:
     review.propose("Tags are signed", kind="contract")
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review]
+def history(scene: Scene) -> None:
+    transcript = scene.homes[0].with_name("transcript.jsonl")
+    common = {"sessionId": "frozen", "cwd": scene.one.projects.cwd, "timestamp": "2026-05-30T09:00:00Z"}
+    said = {"user": "Why is the nightly job slow?", "assistant": "It rebuilds the wheel cache."}
+    lines = [{**common, "type": role, "uuid": role, "message": {"content": text}} for role, text in said.items()]
+    transcript.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    scene.one.config.set("capture.transcripts", "true")
+    scene.one.history.import_path(transcript)
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

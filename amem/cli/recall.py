@@ -8,8 +8,9 @@ import click
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
+from amem.history.model import Turn
 from amem.memory import Memory
-from amem.notes.model import KINDS, SCOPES, STATUSES
+from amem.notes.model import KINDS, SCOPES, SHORT_ID, STATUSES
 from amem.notes.note import Note, NoteWithChain
 from amem.privacy.display import one_line, printable
 from amem.recall.brief import Brief
@@ -48,15 +49,42 @@ def _print_found(notes: Sequence[Note]) -> None:
         terminal.say(f"These are the newest {len(notes)}. --limit 0 shows all.")
 
 
-@command("search", _print_found)
+def _print_hits(hits: Sequence[Hit | Turn]) -> None:
+    given = click.get_current_context().params
+    if not given["history"]:
+        _print_found([hit for hit in hits if isinstance(hit, Hit)])
+    elif not hits:
+        terminal.say("No turns found." + ("" if given["all_projects"] else " --all-projects looks further."))
+    for turn in (hit for hit in hits if isinstance(hit, Turn)):
+        about = one_line(f"{turn.at[:10]} {turn.by} in session {turn.session}")
+        terminal.out(f"{terminal.styled(turn.id[:SHORT_ID], 'yellow')}  {terminal.styled(about, dim=True)}")
+        terminal.out(f"  {one_line(turn.snippet)}")
+
+
+def _search_history(
+    memory: Memory, question: str, *, limit: int, since: str | None, all_projects: bool, **for_notes: object
+) -> list[Turn]:
+    from amem.history.service import TURN_ON
+
+    if any(for_notes.values()):
+        raise click.UsageError("With --history, the filters are --since, --all-projects and --limit.")
+    turns = memory.history.search(question, limit=limit, since=since, all_projects=all_projects)
+    if not turns and not memory.history.is_on():
+        terminal.say(f"Transcripts are not being captured. To start: {TURN_ON}")
+    return turns
+
+
+@command("search", _print_hits)
 @click.argument("query", nargs=-1, required=True)
+@click.option("--history", is_flag=True, help="Search captured conversations in place of notes.")
 @_filters(limit=10)
-def search(memory: Memory, query: tuple[str, ...], **filters: Any) -> list[Hit]:
+def search(memory: Memory, query: tuple[str, ...], history: bool, **filters: Any) -> Sequence[Hit | Turn]:
     """Find notes with a plain question.
 
     Any word may match, and nothing is query syntax.
     """
-    return memory.recall.search(" ".join(query), **filters)
+    question = " ".join(query)
+    return _search_history(memory, question, **filters) if history else memory.recall.search(question, **filters)
 
 
 @command("list", _print_found)
@@ -81,14 +109,25 @@ def _print_note(note: NoteWithChain) -> None:
         terminal.say("\nIt is disputed. Keep one side with `amem resolve ID`, or none with `amem forget ID --chain`.")
 
 
-@command("show", _print_note)
+def _print_shown(shown: NoteWithChain | Turn) -> None:
+    if isinstance(shown, NoteWithChain):
+        _print_note(shown)
+        return
+    terminal.fields([
+        ("id", shown.id), ("kind", shown.kind), ("session", one_line(shown.session)), ("project", shown.project),
+        ("at", shown.at), ("by", one_line(shown.by)),
+    ])  # fmt: skip
+    terminal.out(f"\n{printable(shown.text)}")
+
+
+@command("show", _print_shown)
 @click.argument("id")
-def show(memory: Memory, id: str) -> NoteWithChain:
-    """Show a note whole, with its versions.
+def show(memory: Memory, id: str) -> NoteWithChain | Turn:
+    """Show a note whole, with its versions, or a captured turn.
 
     Any unique prefix of an id will do. A superseded id leads to the version that replaced it.
     """
-    note = memory.notes.get(id)
+    note = memory.look_up(id)
     if not note.id.startswith(id.lower()):
         terminal.say(f"{id} leads to this version.")
     return note

@@ -63,6 +63,10 @@ def _number(key: str, default: int, about: str, low: int, high: int) -> Setting[
 
 
 BRIEF_BYTES = _number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
+CAPTURE_TRANSCRIPTS = Setting(
+    "capture.transcripts", False, "Keep what you and your agents said, on this machine only.", "true or false"
+)
+CAPTURE_KEEP_DAYS = _number("capture.keep_days", 90, "Days for which a captured turn is kept.", 1, 36500)
 MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; the host name if empty.", "text")
 PRIVACY_DENY: Setting[list[str]] = Setting(
     "privacy.deny", [], "Words and phrases that are never stored or published.", "a list of words"

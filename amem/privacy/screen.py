@@ -3,12 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from amem.errors import RefusedError, invalid
 from amem.privacy import credentials
 
 DENIED_WORD = "word from privacy.deny"
+REDACTED = "[redacted]"
 _FIRST_UNSPACED_SCRIPT = "\u0e00"
+# A shorter credential, such as the password in a test URL, may be an ordinary word elsewhere in the text.
+_DISTINCTIVE_LENGTH = 8
 
 # Payload fields that hold ids, digests and fixed words rather than anyone's text.
 _STRUCTURAL = frozenset({
@@ -58,6 +62,15 @@ def _strings(payload: Mapping[str, object]) -> Iterator[str]:
             values += [item for key, item in value.items() if key not in _STRUCTURAL]
 
 
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            kept += [text[position:start], REDACTED]
+        position = max(position, end)
+    return "".join(kept) + text[position:]
+
+
 class Screen:
     def __init__(self, deny: Sequence[str] = ()) -> None:
         self._denied = "|".join(_word_pattern(_folded(word).strip()) for word in deny if word.strip())
@@ -72,6 +85,26 @@ class Screen:
         if self._denied and re.search(self._denied, _folded(text)):
             return DENIED_WORD
         return None
+
+    def redact(self, text: str) -> str:
+        """For text that nobody is there to correct: without private spans, credentials and denied words."""
+        text = drop_private(text, unclosed_runs_to_end=True)
+        spans = [(start, end) for _, start, end in credentials.find(text)]
+        # A password is recognised by the name before it, and may be repeated without one.
+        for secret in {text[start:end].rstrip(".)!?") for start, end in spans}:
+            if len(secret) >= _DISTINCTIVE_LENGTH:
+                spans += [match.span() for match in re.finditer(re.escape(secret), text)]
+        return _blanked(text, spans + self._denied_spans(text))
+
+    def _denied_spans(self, text: str) -> list[tuple[int, int]]:
+        if not (self._denied and re.search(self._denied, _folded(text))):
+            return []
+        # Folding changes lengths, so each folded character remembers the letter, with its accents, that it came from.
+        starts = [i for i, character in enumerate(text) if not (i and unicodedata.combining(character))]
+        letters = [(_folded(text[start:end]), start, end) for start, end in pairwise([*starts, len(text)])]
+        sources = [(start, end) for letter, start, end in letters for _ in letter]
+        matches = re.finditer(self._denied, "".join(letter for letter, _, _ in letters))
+        return [(sources[match.start()][0], sources[match.end() - 1][1]) for match in matches]
 
     def check(self, payload: Mapping[str, object]) -> None:
         if kind := self.objection(payload):

@@ -4,7 +4,8 @@ import os
 import sqlite3
 from dataclasses import dataclass
 
-from amem.errors import RefusedError
+from amem.errors import NotFoundError, RefusedError
+from amem.history import queries as history
 from amem.home import files
 from amem.home.actor import require_person
 from amem.home.settings import SYNC_REMOTE
@@ -22,7 +23,7 @@ OUT_OF_REACH = (
 
 @dataclass
 class PurgeReport:
-    # The id of every version.
+    # The id of every version, and of every captured turn that quoted one.
     purged: list[str]
     # Whether the remote and other machines still have to hear of it.
     needs_sync: bool
@@ -50,6 +51,29 @@ def _versions(store: Store, typed: str) -> set[str]:
     return ids
 
 
+def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
+    """A note's versions and the captured turns that quote them, or else the one turn that was named."""
+    try:
+        ids = _versions(store, typed)
+    except NotFoundError as error:
+        if error.code == "not_found" and (turn := history.by_prefix(store.db(), typed)):
+            return set(), {turn.id}
+        raise
+    db = store.db()
+    return ids, history.quoting(db, [stored.payload["text"] for stored in queries.by_ids(db, ids, store.now())])
+
+
+def _warning(ids: set[str], turns: set[str]) -> RefusedError:
+    shown = ", ".join(sorted(row_id[:SHORT_ID] for row_id in ids)[:10])
+    parts = [f"{count(len(ids), 'version')} ({shown}) on all your machines"] if ids else []
+    parts += [f"{count(len(turns), 'captured turn')} on this machine"] if turns else []
+    return RefusedError(
+        "confirmation_required",
+        f"This erases {' and '.join(parts)}, and cannot be undone.",
+        "Confirm with --yes." + " To only hide the note, use `amem forget`." * bool(ids),
+    )
+
+
 def finish(store: Store, sync: Sync) -> None:
     """Complete whatever purge is under way here, sync.git included."""
     home = store.home
@@ -63,16 +87,11 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
     require_person(store.actor, "purge a note")
     purged = _already_purged(store.db(), typed)
     if not purged:
-        ids = _versions(store, typed)
         if not confirmed:
-            shown = ", ".join(sorted(row_id[:SHORT_ID] for row_id in ids)[:10])
-            raise RefusedError(
-                "confirmation_required",
-                f"This erases {count(len(ids), 'version')} ({shown}) on all your machines, and cannot be undone.",
-                "Confirm with --yes. To only hide the note, use `amem forget`.",
-            )
+            raise _warning(*_targets(store, typed))
+        _targets(store, typed)  # an id that names nothing must not make a home
         with store.writing():
-            purged = sorted(_versions(store, typed))
+            purged = sorted(set.union(*_targets(store, typed)))
             purge.begin(store, purged)
     finish(store, sync)
     return PurgeReport(purged, needs_sync=bool(store.settings[SYNC_REMOTE]))

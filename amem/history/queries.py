@@ -1,0 +1,88 @@
+"""Reading turns from the index."""
+
+import json
+import sqlite3
+import textwrap
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+
+from amem.history.model import Turn
+from amem.index import connection
+from amem.index.terms import TOKENIZER, searchable
+from amem.notes.queries import Where
+
+_SNIPPET_CHARACTERS = 300
+
+
+def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
+    """Those of the origins whose turn is here, or was purged."""
+    among = "origin IN (SELECT value FROM json_each(?1))"
+    query = f"SELECT origin FROM turns WHERE {among} UNION SELECT origin FROM stubs WHERE {among}"
+    return {origin for (origin,) in db.execute(query, (json.dumps(origins),))}
+
+
+def _snippet(text: str, match: str) -> str:
+    """Found with a small index of the text's own pieces, so that words match exactly as they did in search."""
+    pieces = textwrap.wrap(" ".join(text.split()), _SNIPPET_CHARACTERS // 2, break_on_hyphens=False)
+    best = 0
+    if match and len(pieces) > 2:
+        windows = [(start, searchable(" ".join(pieces[start : start + 2]))) for start in range(len(pieces) - 1)]
+        with closing(connection.in_memory()) as db:
+            db.execute(f"""CREATE VIRTUAL TABLE windows USING fts5(body, tokenize="{TOKENIZER}")""")
+            db.executemany("INSERT INTO windows(rowid, body) VALUES (?, ?)", windows)
+            ranked = db.execute("SELECT rowid FROM windows WHERE windows MATCH ? ORDER BY rank LIMIT 1", (match,))
+            (best,) = ranked.fetchone() or (0,)
+    return "…" * (best > 0) + " ".join(pieces[best : best + 2]) + "…" * (best + 2 < len(pieces))
+
+
+def _turn(line: bytes, match: str = "", score: float = 0) -> Turn:
+    row = json.loads(line)
+    payload = row["payload"]
+    return Turn(
+        id=row["id"],
+        text=payload["text"],
+        snippet=_snippet(payload["text"], match),
+        session=payload["session"],
+        at=row["at"],
+        by=row["by"],
+        scope="project" if "project" in payload else "shared",
+        project=payload.get("project"),
+        score=float(f"{score:.4g}"),
+    )
+
+
+def search(db: sqlite3.Connection, terms: Sequence[str], where: Where, limit: int | None) -> list[Turn]:
+    if not terms:
+        return []
+    match = " OR ".join(f"({term})" for term in terms)
+    query = f"""SELECT line, score FROM (
+            SELECT n.seq, n.at, -bm25(turn_words) AS score
+            FROM turn_words CROSS JOIN turns n ON n.seq = turn_words.rowid
+            WHERE turn_words MATCH ? AND {where.sql} ORDER BY score DESC, n.at DESC LIMIT ?
+        ) CROSS JOIN rows USING (seq) ORDER BY score DESC, at DESC"""
+    return [_turn(line, match, score) for line, score in db.execute(query, (match, *where.values, limit or -1))]
+
+
+def by_prefix(db: sqlite3.Connection, typed: str) -> Turn | None:
+    """The one turn whose id starts so."""
+    prefix = typed.strip().strip("[]").lower()
+    if not (prefix.isascii() and prefix.isalnum()):
+        return None
+    query = "SELECT line FROM rows CROSS JOIN turns USING (seq) WHERE id >= ? AND id < ? LIMIT 2"
+    lines = db.execute(query, (prefix, prefix + "g")).fetchall()
+    return _turn(lines[0][0]) if len(lines) == 1 else None
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def quoting(db: sqlite3.Connection, texts: Iterable[str]) -> set[str]:
+    """The ids of the turns that hold one of these texts whole, whatever its case and spacing. Reads every turn."""
+    wanted = {_plain(text).rstrip(".") for text in texts} - {""}
+    found = set()
+    for row_id, line in db.execute("SELECT id, line FROM turns CROSS JOIN rows USING (seq)") if wanted else ():
+        said = _plain(json.loads(line)["payload"]["text"])
+        if any(text in said for text in wanted):
+            found.add(row_id)
+    return found
