@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write contracts/ and docs/cli.md from the code. With --check, only name the files that are stale."""
+"""Write contracts/ and the references in docs/ from the code. With --check, only name the files that are stale."""
 
 import argparse
 import inspect
@@ -21,6 +21,7 @@ from amem.exchange.lines import Line
 from amem.home import settings
 from amem.home.floors import Floor
 from amem.log.rows import Row
+from amem.mcp.tools import TOOLS
 from amem.recall.sidecar_shapes import CuratedSidecar, PreferencesSidecar
 from amem.sync.model import Failure
 
@@ -147,6 +148,9 @@ def contracts() -> dict[str, str]:
     for words, command in commands().items():
         if shape := output_type(command):
             schemas[f"cli/{'-'.join(words)}"] = (f"amem {' '.join(words)} --json", schema_of(shape))
+    for name, tool in TOOLS.items():
+        schemas[f"mcp/{name}-input"] = (f"The arguments of {name}", _plain(tool.input_schema()))
+        schemas[f"mcp/{name}"] = (f"The result of {name}", schema_of(tool.gives))
     return {
         f"contracts/{name}.schema.json": _text({"$schema": _Generator.schema_dialect, "title": title, **schema})
         for name, (title, schema) in schemas.items()
@@ -225,10 +229,32 @@ def reference() -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def _tool_argument(name: str, field: Schema, required: list[str]) -> str:
+    takes = " | ".join(field.get("enum", [field["type"]]))
+    default = f" Default: {field['default']}." if "default" in field else ""
+    return _row(f"`{name}`" + " (required)" * (name in required), takes, field["description"] + default)
+
+
+def tool_reference() -> str:
+    blocks = ["# MCP tools", "<!-- Written by scripts/generate.py. -->", "[MCP](mcp.md) explains the server."]
+    for name, tool in TOOLS.items():
+        schema = tool.input_schema()
+        rows = [_tool_argument(*field, schema.get("required", [])) for field in schema["properties"].items()]
+        result = f"[Schema of the result](../contracts/mcp/{name}.schema.json)."
+        blocks += [f"## `{name}`", f"{tool.description}{' Read-only.' * tool.read_only} {result}"]
+        blocks.append("\n".join(["| argument | takes | meaning |", "|---|---|---|", *rows]))
+    return "\n\n".join(blocks) + "\n"
+
+
 def changes(folder: Path = ROOT) -> dict[str, str | None]:
     """The right text for each stale file; None for a schema that nothing declares any more."""
     present = {path.relative_to(folder).as_posix() for path in folder.glob("contracts/**/*.schema.json")}
-    wanted = {**dict.fromkeys(present), **contracts(), "docs/cli.md": reference()}
+    wanted = {
+        **dict.fromkeys(present),
+        **contracts(),
+        "docs/cli.md": reference(),
+        "docs/mcp-tools.md": tool_reference(),
+    }
     return {
         name: text
         for name, text in sorted(wanted.items())

@@ -51,7 +51,7 @@ def test_changed_missing_and_leftover_files_are_stale(tmp_path):
 
 def test_every_command_that_runs_has_a_contract():
     without = [words for words, c in generate.commands().items() if c.callback and not generate.output_type(c)]
-    assert without == [("hook",)]  # its output is the host's format
+    assert without == [("hook",), ("mcp",)]  # their output is the host's format
 
 
 @pytest.fixture

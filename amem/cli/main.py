@@ -35,6 +35,7 @@ SECTIONS = {
         "import": "exchange:import_notes",
         "export": "exchange:export",
         "hook": "hook:hook",
+        "mcp": "mcp:mcp",
     },
     "Upkeep": {
         "status": "upkeep:status",

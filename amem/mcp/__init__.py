@@ -1,0 +1,1 @@
+"""The MCP server. Only `server` imports the SDK, which is an extra."""

@@ -1,0 +1,82 @@
+"""What each tool takes."""
+
+import json
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from amem.notes.model import Kind, Scope
+
+MOST_HITS = 20
+
+
+def _as_list(value: object) -> object:
+    """Models send a list as an array, as an array written in a string, or as one string."""
+    if not isinstance(value, str):
+        return value
+    try:
+        parsed = json.loads(value)
+    except (ValueError, RecursionError):
+        parsed = None
+    return parsed if isinstance(parsed, list) else [value] * bool(value.strip())
+
+
+def _split(values: object) -> object:
+    listed = _as_list(values)
+    if isinstance(values, str) and listed == [values]:
+        return [part.strip() for part in values.split(",") if part.strip()]
+    return listed
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("it holds a NUL character")
+    return text
+
+
+Label = Annotated[str, Field(max_length=1024), AfterValidator(_without_nul)]
+Labels = Annotated[list[Label], Field(max_length=256), BeforeValidator(_split)]
+# Never split, since a file's name may have a comma.
+Paths = Annotated[list[Label], Field(max_length=256), BeforeValidator(_as_list)]
+
+
+class Arguments(BaseModel):
+    # A misspelt `scope` or `supersedes` would otherwise store something that was not meant.
+    model_config = ConfigDict(extra="forbid")
+
+    cwd: str = Field("", description="Absolute path of your working folder, which selects the project.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: dict[str, object]) -> dict[str, object]:
+        return {name: value for name, value in given.items() if value is not None}
+
+
+class BriefArguments(Arguments):
+    intent: str = Field("", description="What you are about to do.")
+    paths: Paths = Field([], description="Files at hand.")
+
+
+class SearchArguments(Arguments):
+    query: str = Field(min_length=1, description="A plain question or keywords. Any word may match.")
+    kind: Kind | None = Field(None, description="Only notes of this kind.")
+    paths: Paths = Field([], description="Only notes about these files or folders.")
+    tags: Labels = Field([], description="Only notes with all these tags.")
+    since: str = Field("", description="A date, or a span such as 7d.")
+    all_projects: bool = Field(False, description="Look beyond this project and the shared notes.")
+    limit: int = Field(8, ge=1, le=MOST_HITS, description=f"How many notes, up to {MOST_HITS}.")
+
+
+class ShowArguments(Arguments):
+    id: Label = Field(description="An id, or any unique prefix.")
+    offset: int = Field(0, ge=0, description="The `next_offset` of the last call, to read on in a long text.")
+
+
+class RememberArguments(Arguments):
+    text: str = Field(description="One self-contained fact, with its reason.")
+    kind: Kind | None = Field(None, description="finding by default. fail: what did not work. contract: an invariant.")
+    title: Label = Field("", description="A few words.")
+    paths: Paths = Field([], description="Files or folders that it is about.")
+    tags: Labels = Field([], description="Labels to filter by.")
+    scope: Scope | None = Field(None, description="project by default; shared for all projects.")
+    supersedes: Labels = Field([], description="Ids of notes that it replaces.")

@@ -1,0 +1,75 @@
+"""One tool call, from raw arguments to a result or an AmemError."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+
+from amem.errors import AmemError, InputError, invalid
+from amem.home import actor
+from amem.mcp.arguments import Arguments
+from amem.mcp.tools import Tool
+from amem.memory import Memory
+from amem.privacy.display import clip, one_line
+
+_MAX_REQUEST_BYTES = 1 << 20
+_UNNAMED_AGENT = "mcp"
+_SHORTEN = "Send a summary, and name files in `paths`."
+# Where the usual next step is a flag or a command, which a tool does not have.
+_HINTS = {
+    "secret": "Leave the secret out, or say where it is kept.",
+    "too_large": _SHORTEN,
+    "empty_text": "Give it as `text`.",
+    "no_project": "Pass the project's folder as `cwd`, or set `scope` to shared.",
+    "not_found": "Find its id with amem_search.",
+}
+
+
+def agent_name(client: str, env: Mapping[str, str]) -> str:
+    """Whatever a client calls itself, it is never the person, nor amem itself."""
+    name = re.sub(r"[^a-z0-9_.]+", "-", client[:40].lower()).strip("-")
+    for known in actor.MARKERS.values():
+        if known in name.split("-"):
+            return known
+    if name not in ("", _UNNAMED_AGENT, actor.PERSON, actor.AUTOMATIC):
+        return name
+    marked = actor.from_environment(env, at_terminal=False)
+    return _UNNAMED_AGENT if marked == actor.PERSON else marked
+
+
+def _parsed(tool: Tool, arguments: dict[str, Any]) -> Arguments:
+    if len(json.dumps(arguments, ensure_ascii=False).encode(errors="replace")) > _MAX_REQUEST_BYTES:
+        raise InputError("too_large", "A request is limited to 1 MiB.", _SHORTEN)
+    try:
+        return tool.takes.model_validate(arguments)
+    except ValidationError as error:
+        # Never the values, which may be secret.
+        faults = [f"{clip(one_line(str(fault['loc'][0])), 40)}: {fault['msg']}" for fault in error.errors()[:3]]
+        raise invalid(f"{'; '.join(faults)}.", f"The arguments are: {', '.join(tool.takes.model_fields)}.") from None
+
+
+def _folder(cwd: str) -> str | None:
+    if not cwd:
+        return None
+    folder = cwd if "\0" in cwd else os.path.expanduser(cwd)
+    if not os.path.isdir(folder):
+        raise InputError(
+            "bad_cwd",
+            f"cwd {cwd[:200]!r} is not a folder on this machine.",
+            "Give the absolute path of the project's folder, or leave cwd out.",
+        )
+    return folder
+
+
+def call(tool: Tool, arguments: dict[str, Any], client: str) -> bytes:
+    """The result as JSON. Each call has a Memory of its own, so calls may run side by side."""
+    given = _parsed(tool, arguments)
+    try:
+        with Memory.open(cwd=_folder(given.cwd), actor=agent_name(client, os.environ)) as memory:
+            return orjson.dumps(tool.run(memory, given))
+    except AmemError as error:
+        raise AmemError(error.code, error.message, _HINTS.get(error.code, error.hint)) from error

@@ -1,0 +1,75 @@
+"""The tools on the SDK's stdio server.
+
+This is its low-level server: the high-level one repeats a refused argument, secret or not, in its error.
+"""
+
+import json
+import logging
+import os
+from typing import Any
+
+import anyio
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from amem.errors import AmemError
+from amem.mcp import calls
+from amem.mcp.tools import INSTRUCTIONS, TOOLS
+from amem.version import VERSION
+
+Context = ServerRequestContext[Any]
+
+
+async def _list_tools(_: Context, __: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+    tools = [
+        types.Tool(
+            name=name,
+            title=tool.title,
+            description=tool.description,
+            input_schema=tool.input_schema(),
+            output_schema=tool.output_schema(),
+            annotations=types.ToolAnnotations(
+                read_only_hint=tool.read_only, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+            ),
+        )
+        for name, tool in TOOLS.items()
+    ]
+    return types.ListToolsResult(tools=tools)
+
+
+def _failure(error: AmemError) -> types.CallToolResult:
+    text = json.dumps({"error": {"code": error.code, "message": error.message, "hint": error.hint}})
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
+
+
+async def _call_tool(context: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
+    if request.name not in TOOLS:
+        raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use one of: {', '.join(TOOLS)}.")
+    introduction = context.session.client_params
+    client = introduction.client_info.name if introduction else ""
+    try:
+        data = await anyio.to_thread.run_sync(calls.call, TOOLS[request.name], request.arguments or {}, client)
+    except AmemError as error:
+        return _failure(error)
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed", request.name)
+        hint = "This is a bug in amem. The server's stderr has a traceback to report."
+        return _failure(AmemError("internal", f"{request.name} failed with {type(error).__name__}.", hint))
+    content = types.TextContent(type="text", text=data.decode())
+    return types.CallToolResult(content=[content], structured_content=json.loads(data))
+
+
+async def _run() -> None:
+    server = Server(
+        "amem", version=VERSION, instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
+    )
+    async with stdio_server() as (requests, responses):
+        await server.run(requests, responses, server.create_initialization_options())
+
+
+def serve() -> None:
+    """Until stdin ends."""
+    logging.basicConfig(level=logging.DEBUG if os.environ.get("AMEM_DEBUG") else logging.WARNING)
+    anyio.run(_run)

@@ -1,0 +1,110 @@
+"""The four tools. An agent reads and proposes: nothing here accepts, forgets or purges."""
+
+from collections.abc import Callable
+from inspect import cleandoc
+from typing import Any, NamedTuple, get_type_hints
+
+from pydantic import TypeAdapter
+
+from amem.history.model import Turn
+from amem.mcp.arguments import Arguments, BriefArguments, RememberArguments, SearchArguments, ShowArguments
+from amem.mcp.results import NoteResult, RememberResult, SearchResult, ShowResult, TurnResult
+from amem.memory import Memory
+from amem.privacy.display import clip
+from amem.recall.brief import Brief
+
+INSTRUCTIONS = (
+    "amem is the user's memory across their agents and machines. Search it before you decide something that may have "
+    "been decided, or debug what may have failed before. Remember what a later session could not learn from the code."
+)
+_HIT_BYTES = 700
+_MOST_TURNS = 5
+_PAGE_CHARACTERS = 8000
+_MOST_VERSIONS = 20
+_OUTCOMES = {
+    "queued": "Queued for the user's review. Until then, searches on this machine find it as unreviewed.",
+    "stored": "Stored: the user lets this kind skip review.",
+    "known": "Already recorded, so nothing was added.",
+    "rejected": "The user rejected this before, so it was not queued again.",
+}
+
+
+def amem_brief(memory: Memory, given: BriefArguments) -> Brief:
+    """Get the user's preferences and the notes that matter most for a task in this project."""
+    return memory.recall.brief(given.intent, paths=given.paths)
+
+
+def amem_search(memory: Memory, given: SearchArguments) -> SearchResult:
+    """Search the user's notes (decisions, findings, failures) and any captured conversations, best first."""
+    common: dict[str, Any] = {"since": given.since, "all_projects": given.all_projects}
+    for_notes: dict[str, Any] = {"kind": given.kind or (), "paths": given.paths, "tags": given.tags}
+    hits = memory.recall.search(given.query, limit=given.limit, **common, **for_notes)
+    most_turns = min(given.limit, _MOST_TURNS)
+    turns = [] if any(for_notes.values()) else memory.history.search(given.query, limit=most_turns, **common)
+    return SearchResult(
+        [NoteResult.of(hit, clip(hit.text, _HIT_BYTES)) for hit in hits],
+        [TurnResult.of(turn, turn.snippet) for turn in turns],
+    )
+
+
+def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
+    """Read a note or a conversation turn in full. A superseded id leads to the current version."""
+    found = memory.look_up(given.id)
+    end = given.offset + _PAGE_CHARACTERS
+    page, next_offset = found.text[given.offset : end], end if end < len(found.text) else None
+    if isinstance(found, Turn):
+        return ShowResult(None, TurnResult.of(found, page), next_offset, [])
+    return ShowResult(NoteResult.of(found, page), None, next_offset, [v.id for v in found.chain[-_MOST_VERSIONS:]])
+
+
+def amem_remember(memory: Memory, given: RememberArguments) -> RememberResult:
+    """Propose a lasting note for the user to review. Not for secrets, task progress or what the code already says."""
+    proposal = memory.review.propose(**given.model_dump(exclude={"cwd"}, exclude_defaults=True))
+    note = proposal.note
+    return RememberResult(proposal.outcome, note.id, note.status, note.project, _OUTCOMES[proposal.outcome])
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Every word of a schema costs the model context, and some hosts cannot read a union with null."""
+    fields = {}
+    for name, field in schema["properties"].items():
+        field = {**field.get("anyOf", [{}])[0], **field}
+        empty = ["default"] * (not field.get("default"))
+        fields[name] = {key: value for key, value in field.items() if key not in ("title", "anyOf", *empty)}
+    return {**{key: value for key, value in schema.items() if key != "title"}, "properties": fields}
+
+
+class Tool(NamedTuple):
+    run: Callable[[Memory, Any], object]
+    title: str
+    read_only: bool
+
+    @property
+    def description(self) -> str:
+        return cleandoc(self.run.__doc__ or "")
+
+    @property
+    def takes(self) -> type[Arguments]:
+        shape: type[Arguments] = get_type_hints(self.run)["given"]
+        return shape
+
+    @property
+    def gives(self) -> Any:
+        return get_type_hints(self.run)["return"]
+
+    def input_schema(self) -> dict[str, Any]:
+        return _lean(self.takes.model_json_schema())
+
+    def output_schema(self) -> dict[str, Any]:
+        return TypeAdapter(self.gives).json_schema(mode="serialization")
+
+
+TOOLS = {
+    tool.run.__name__: tool
+    for tool in (
+        Tool(amem_brief, "Brief", read_only=True),
+        Tool(amem_search, "Search memory", read_only=True),
+        Tool(amem_show, "Show a note", read_only=True),
+        Tool(amem_remember, "Remember", read_only=False),
+    )
+}
