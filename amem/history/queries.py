@@ -1,6 +1,7 @@
 """Reading turns from the index."""
 
 import json
+import re
 import sqlite3
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -77,12 +78,17 @@ def _plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def _holds(said: str, text: str) -> bool:
+    # Not inside a word, or purging the note "db" would take every "feedback" with it.
+    return text in said and re.search(rf"(?<![0-9a-z]){re.escape(text)}(?![0-9a-z])", said) is not None
+
+
 def quoting(db: sqlite3.Connection, texts: Iterable[str]) -> set[str]:
     """The ids of the turns that hold one of these texts whole, whatever its case and spacing. Reads every turn."""
     wanted = {_plain(text).rstrip(".") for text in texts} - {""}
     found = set()
     for row_id, line in db.execute("SELECT id, line FROM turns CROSS JOIN rows USING (seq)") if wanted else ():
         said = _plain(json.loads(line)["payload"]["text"])
-        if any(text in said for text in wanted):
+        if any(_holds(said, text) for text in wanted):
             found.add(row_id)
     return found
