@@ -1,6 +1,8 @@
 """`amem import|export`"""
 
+import os
 import sys
+from collections.abc import Callable
 
 import click
 import orjson
@@ -10,11 +12,13 @@ from amem.cli.base import command, fail_afterwards
 from amem.errors import InputError
 from amem.exchange.lines import Line
 from amem.exchange.model import FORMAT_NAMES, ExportReport, ImportReport
+from amem.history.formats import is_transcript
 from amem.memory import Memory
 from amem.privacy.display import count, one_line
 
 _ERRORS_SHOWN = 20
 _PLANNED_SHOWN = 200
+_TRANSCRIPTS = ("claude-transcript", "codex-transcript")
 
 
 def _print_report(report: ImportReport) -> None:
@@ -26,7 +30,7 @@ def _print_report(report: ImportReport) -> None:
     if len(report.planned) > _PLANNED_SHOWN:
         terminal.out(f"... and {len(report.planned) - _PLANNED_SHOWN:,} more, which --json lists.")
     updated = f" ({report.updated:,} superseding an earlier import)" if report.updated else ""
-    added = count(report.turns, "turn") if report.turns else count(report.imported, "note")
+    added = count(report.imported, "note") + (f" and {count(report.turns, 'turn')}" if report.turns else "")
     if report.dry_run:
         rules = f", queue {count(report.queued, 'rule')} for review" if report.queued else ""
         terminal.out(f"Would import {added}{updated}{rules}, and skip {report.skipped:,} already known.")
@@ -47,10 +51,36 @@ def _failure(report: ImportReport) -> InputError:
     )
 
 
+def _import_path(
+    memory: Memory, path: str, format: str | None, dry_run: bool, progress: Callable[[float], None]
+) -> ImportReport:
+    """Transcripts go to the history. An agent's folder may hold both them and notes."""
+    has_transcripts = format in _TRANSCRIPTS or (format is None and is_transcript(path))
+    report = ImportReport(dry_run=dry_run)
+    if not has_transcripts or (format is None and os.path.isdir(path)):
+        try:
+            report = memory.exchange.import_path(path, format=format, dry_run=dry_run, progress=progress)
+        except InputError as error:
+            if not (has_transcripts and error.code == "nothing_to_import"):
+                raise
+    if has_transcripts and (memory.history.is_on() or not report.formats):
+        captured = memory.history.import_path(path, dry_run=dry_run)
+        report.formats.append(format or "transcript")
+        report.turns = captured.turns
+        report.skipped += captured.skipped
+        for problem in captured.problems[:_ERRORS_SHOWN]:
+            terminal.say(problem)
+    return report
+
+
 @command("import", _print_report)
 @click.argument("path", type=click.Path(allow_dash=True, readable=False))
 @click.option(
-    "--from", "format", type=click.Choice(FORMAT_NAMES), metavar="FORMAT", help="Its format, if detected wrongly."
+    "--from",
+    "format",
+    type=click.Choice([*FORMAT_NAMES, *_TRANSCRIPTS]),
+    metavar="FORMAT",
+    help="Its format, if detected wrongly.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 def import_notes(memory: Memory, path: str, format: str | None, dry_run: bool) -> ImportReport:
@@ -59,15 +89,16 @@ def import_notes(memory: Memory, path: str, format: str | None, dry_run: bool) -
     PATH is a file, a folder, or - for stdin. What reads as a standing rule waits for `amem review`.
 
     Formats: claude-memory, codex-memory, instructions (CLAUDE.md, AGENTS.md, rule files), adr, basic-memory,
-    server-memory, engram, mem0, markdown, amem-markdown and jsonl. A JSONL line is an object with `text`, and
-    optionally kind, title, at, scope, project, tier, origin, session, ref, paths and tags.
+    server-memory, engram, mem0, markdown, amem-markdown, claude-transcript, codex-transcript and jsonl.
+    A JSONL line is an object with `text`, and optionally
+    kind, title, at, scope, project, tier, origin, session, ref, paths and tags.
     """
     with terminal.progress("Importing") as progress:
         if path == "-":
             data = sys.stdin.buffer.read()
             report = memory.exchange.import_bytes(data, format=format, dry_run=dry_run, progress=progress)
         else:
-            report = memory.exchange.import_path(path, format=format, dry_run=dry_run, progress=progress)
+            report = _import_path(memory, path, format, dry_run, progress)
     if report.errors:
         fail_afterwards(_failure(report))
     return report

@@ -85,12 +85,16 @@ class SourceImporter(Importer):
         others = self._succeeded(item, earlier)
         if self._uses[origin, project] > 1:  # it names no one note
             own = []
+        turned_down = [stored for stored in own if stored.status in ("forgotten", "rejected")]
+        if any(stored in same or wording(stored.payload) == wording(payload) for stored in turned_down):
+            return None
+        own = [stored for stored in own if stored not in turned_down] or own
         before = earlier.last_import(own[-1]) if own else None
         if before:
             is_taken_over = before.payload["origin"] != origin
             if is_taken_over and item.group and before.payload["origin"] in self._present:
                 before = None  # the old wording is back, beside the new
-            elif (is_taken_over and not item.group) or self._is_settled(item, prepared, earlier, before, same, others):
+            elif (is_taken_over and not item.group) or self._is_settled(item, prepared, earlier, before, others):
                 return None
         else:
             before = earlier.edited_into(payload["text"], item.group, self._present) if item.group else None
@@ -110,12 +114,10 @@ class SourceImporter(Importer):
         return prepared
 
     def _is_settled(
-        self, item: Item, prepared: Prepared, earlier: Earlier, before: Stored, same: list[Stored], others: list[Stored]
+        self, item: Item, prepared: Prepared, earlier: Earlier, before: Stored, others: list[Stored]
     ) -> bool:
-        """Whether the note stays as it is: the source is unchanged or older, or the person has turned it down."""
+        """Whether the note stays as it is: the source is unchanged, or older than the note."""
         if item.is_snapshot and (prepared.draft.at or self._store.now()) < times.seconds_of(before.row["at"]):
-            return True
-        if any(stored.status in ("forgotten", "rejected") for stored in same):
             return True
         if content_digest(before) != prepared.payload["digest"]:
             return False

@@ -36,7 +36,7 @@ class _Record:
         """Whether its status has this verb and then the other's number, bare or in a link."""
         said = " ".join(re.findall(rf"(?i){verb}(.*)", self.status))
         numbers = re.findall(r"(?i)(?:^|[\[(/,#]|adr[-_ ]?|\band)[\s:]*(\d+)(?!\d|-\d\d-)", said)
-        return other.number in map(int, numbers)
+        return other.number in {int(number) for number in numbers}
 
 
 def claims(source: Source) -> bool:
