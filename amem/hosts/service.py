@@ -98,7 +98,7 @@ class Hosts(Capability):
         if hook_entries.is_switched_off(host, Document(hooks)):
             yield f"Switch hooks on: {places.hooks.path} turns all of them off."
         if not with_server:
-            yield "For MCP tools, install amem with its extra `mcp`, and run `amem setup` again."
+            yield "For MCP tools, add the extra `mcp` to your installation, and run `amem setup` again."
         elif server_entries.is_name_taken(servers, toml=places.servers.path.endswith(".toml")):
             yield f"Another server is named amem in {places.servers.path}. Rename it, and run `amem setup` again."
         if not skill.is_ours(skill_text):
