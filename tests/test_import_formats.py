@@ -129,6 +129,13 @@ def test_an_older_dump_undoes_no_newer_one(a):
     assert [(note.text, note.project) for note in a.notes()] == [("Fixed", APP)]
 
 
+def test_a_cut_off_dump_is_one_error_and_pasted_spaces_hide_no_bullet(a):
+    (error,) = bring(a, "engram.json", json.dumps(ENGRAM, indent=2)[:-40]).errors
+    assert "not valid JSON" in error.message and error.file == "engram.json"
+    bring(a, "CLAUDE.md", "- One\n-\N{NO-BREAK SPACE}Two\n")
+    assert texts(a.notes()) == ["One", "Two"]
+
+
 def test_rule_files_are_anchored_and_their_imports_stay_inside(a):
     save(a.user_home / "diary.md", "Outside")
     save(a.cwd / ".env", "Not prose")

@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import InputError, one_of
-from amem.exchange import discovery, lines
-from amem.exchange.formats import registry
-from amem.exchange.formats.source import Source, read_bytes
+from amem.exchange import inputs, lines
 from amem.exchange.importer import EXPORT_ORIGIN, Importer
 from amem.exchange.lines import Line
 from amem.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport
 from amem.exchange.places import Places
-from amem.exchange.sources import SourceImporter
 from amem.home.checkouts import ROOT_COMMIT, UNBORN
 from amem.notes import queries
 from amem.notes.model import Stored
@@ -71,39 +68,51 @@ class Exchange(Capability):
         progress: Callable[[float], None] = lambda _: None,
     ) -> ImportReport:
         """A file or folder in any known format. A dry run writes nothing, and lists what it would do."""
+        full = self._full(path)
+        data = None if os.path.isdir(full) else inputs.read_bytes(full, os.fspath(path))
+        return self._import(full, data, os.fspath(path), format, dry_run, progress)
+
+    def _import(
+        self,
+        path: Path,
+        data: bytes | None,
+        name: str,
+        format: str | None,
+        dry_run: bool,
+        progress: Callable[[float], None],
+    ) -> ImportReport:
+        """`data` is None for a folder."""
         if format is not None:
             one_of("format", format, FORMAT_NAMES)
-        full, places = self._full(path), self._places(dry_run=dry_run)
-        if os.path.isdir(full):
-            found = {} if format == "jsonl" else registry.in_folder(full, format, places)
+        elif data is not None and not inputs.is_markdown(path) and inputs.is_jsonl(data):
+            format = "jsonl"
+        places, report = self._places(dry_run=dry_run), ImportReport(dry_run=dry_run)
+        if data is None or format != "jsonl":
+            from amem.exchange.formats import registry
+            from amem.exchange.sources import SourceImporter
+
+            found = registry.sources_at(path, data, format, places)
             if not found:
                 raise InputError(
                     "nothing_to_import",
-                    f"{os.fspath(path)} holds no {format or 'Markdown'} files that can be imported as a folder.",
+                    f"{name} holds no {format or 'Markdown'} files that can be imported as a folder.",
                     "Give a JSON or JSONL file by its own path.",
                 )
-        else:
-            source = Source(full, full.parent, places)
-            source.data = read_bytes(full, os.fspath(path))
-            format = format or registry.detect(source)
-            if format == "jsonl":
-                return self.import_bytes(source.data, source=os.fspath(path), dry_run=dry_run, progress=progress)
-            found = {format: [source]}
-        return self._import_sources(found, places, dry_run, progress)
-
-    def _import_sources(
-        self, found: dict[str, list[Source]], places: Places, dry_run: bool, progress: Callable[[float], None]
-    ) -> ImportReport:
-        report = ImportReport(formats=list(found), dry_run=dry_run)
-        for done, (format, sources) in enumerate(found.items()):
-            progress(done / len(found))
-            SourceImporter(self._store, places, report).take(format, list(registry.read(format, sources)))
-        progress(1)
-        return report
+            if "jsonl" not in found:
+                for done, (each, sources) in enumerate(found.items()):
+                    progress(done / len(found))
+                    report.formats.append(each)
+                    SourceImporter(self._store, places, report).take(each, list(registry.read(each, sources)))
+                progress(1)
+                return report
+        report.formats.append("jsonl")
+        return Importer(self._store, places, report).run(lines.read(data or b"", name), progress)
 
     @operation
     def discover(self) -> list[FoundSource]:
         """What this user's agents, and this project, already remember. It writes nothing."""
+        from amem.exchange import discovery
+
         notify, self._store.notify = self._store.notify, lambda _: None
         try:
             found = []
@@ -121,7 +130,7 @@ class Exchange(Capability):
     ) -> ImportReport:
         """A JSONL file."""
         name = os.fspath(path)
-        return self.import_bytes(read_bytes(self._full(path), name), source=name, progress=progress)
+        return self.import_bytes(inputs.read_bytes(self._full(path), name), source=name, progress=progress)
 
     @operation
     def import_bytes(
@@ -134,14 +143,7 @@ class Exchange(Capability):
         progress: Callable[[float], None] = lambda _: None,
     ) -> ImportReport:
         """With a format of None, the JSON formats are told apart."""
-        places = self._places(dry_run=dry_run)
-        format = one_of("format", format or registry.json_format(data), FORMAT_NAMES)
-        if format != "jsonl":
-            piped = Source(places.cwd / "stdin", places.cwd, places)
-            piped.data = data
-            return self._import_sources({format: [piped]}, places, dry_run, progress)
-        report = ImportReport(formats=[format], dry_run=dry_run)
-        return Importer(self._store, places, report).run(lines.read(data, source), progress)
+        return self._import(self._full("stdin"), data, source, format, dry_run, progress)
 
     def import_notes(self, notes: Iterable[Mapping[str, Any]]) -> ImportReport:
         """Each mapping has the keys of a line. Errors count them from 1."""

@@ -1,7 +1,6 @@
 """Telling the formats apart, and finding the files of a folder."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,8 +18,8 @@ from amem.exchange.formats import (
     server_memory,
 )
 from amem.exchange.formats.source import Item, Source
+from amem.exchange.inputs import is_jsonl, is_markdown, opening_keys
 from amem.exchange.places import Places
-from amem.home import textfiles
 
 # The first that claims a file has it.
 _MARKDOWN = {
@@ -35,19 +34,10 @@ _MARKDOWN = {
 _JSON = {"engram": engram, "server-memory": server_memory, "mem0": mem0}
 _AGENT_FOLDERS = (".claude", ".cursor", ".codex", ".gemini")
 _NOT_THE_USERS = ("node_modules", "site-packages", "vendor", "plugins", "worktrees")
-_SNIFFED_BYTES = 4096
-
-
-def is_markdown(path: Path) -> bool:
-    return path.suffix.lower() in (".md", ".markdown", ".mdc") or path.name == ".cursorrules"
 
 
 def json_format(data: bytes) -> str:
-    """By the keys at the start alone, so that a large JSONL file is not parsed twice."""
-    head = data[:_SNIFFED_BYTES].decode(textfiles.encoding_of(data), errors="ignore").lower()
-    keys = set(re.findall(r'(?<!\\)"(\w+)"\s*:', head))
-    if "text" in keys and not {"memory", "id", "hash"} <= keys:
-        return "jsonl"
+    keys = set() if is_jsonl(data) else opening_keys(data)
     return next((name for name, module in _JSON.items() if not keys.isdisjoint(module.SIGNS)), "jsonl")
 
 
@@ -70,7 +60,7 @@ def _files(folder: Path, places: Places) -> Iterator[Path]:
                 yield path
 
 
-def in_folder(folder: Path, format: str | None, places: Places) -> dict[str, list[Source]]:
+def _in_folder(folder: Path, format: str | None, places: Places) -> dict[str, list[Source]]:
     paths = _files(folder, places)
     wanted = (p for p in paths if (p.suffix in (".json", ".jsonl") if format in _JSON else is_markdown(p)))
     sources = [Source(path, folder, places) for path in wanted]
@@ -92,6 +82,15 @@ def in_folder(folder: Path, format: str | None, places: Places) -> dict[str, lis
             places.tell(f"Plain Markdown files were left out ({len(readable)}). `--from markdown` takes every file.")
             found["markdown"] = [source for source in found["markdown"] if source not in readable]
     return {name: sources for name, sources in found.items() if sources}
+
+
+def sources_at(path: Path, data: bytes | None, format: str | None, places: Places) -> dict[str, list[Source]]:
+    """By format: the one file with this data, or without data the files of a folder."""
+    if data is None:
+        return {} if format == "jsonl" else _in_folder(path, format, places)
+    source = Source(path, path.parent, places)
+    source.data = data
+    return {format or detect(source): [source]}
 
 
 def _is_readable(source: Source) -> bool:

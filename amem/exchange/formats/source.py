@@ -9,6 +9,7 @@ from typing import Any
 
 from amem.errors import AmemError, InputError
 from amem.exchange.formats.document import Document, parse
+from amem.exchange.inputs import read_bytes
 from amem.exchange.places import Places
 from amem.home import textfiles
 from amem.log import rows
@@ -17,14 +18,6 @@ from amem.notes.rows import TEXT_ORIGIN
 
 def short_hash(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
-def read_bytes(path: Path, name: str) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        hint = "Give the path of a file or folder that you can read."
-        raise InputError("unreadable_file", f"{name} cannot be read: {error.strerror}.", hint) from error
 
 
 @dataclass
@@ -66,15 +59,19 @@ class Source:
 
     @cached_property
     def document(self) -> Document:
-        return parse(self.text)
+        return parse(self.text.replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page, it would hide a bullet
 
     @cached_property
     def records(self) -> list[tuple[int, Any]]:
         """The file's one JSON value or else that of each line, by line number. None where it is not JSON."""
         try:
             return [(1, rows.loads(self.text.encode()))]
-        except ValueError:
-            return [(number, _value(line)) for number, line in enumerate(self.text.split("\n"), 1) if line.strip()]
+        except ValueError as error:
+            lines = enumerate(self.text.split("\n"), 1)
+            records = [(number, _value(line)) for number, line in lines if line.strip()]
+            if records and (self.text.lstrip()[:2].rstrip() in ("{", "[") or not any(v for _, v in records)):
+                raise InputError("bad_line", f"It is not valid JSON ({error}).", "Export it again.") from None
+            return records
 
     @cached_property
     def own_project(self) -> str | None:
