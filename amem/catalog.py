@@ -11,5 +11,5 @@ CATALOG = Catalog(
         "purge": "amem.notes.tables",
         "project": "amem.projects.tables",
     },
-    revision=6,
+    revision=7,
 )

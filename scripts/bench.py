@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import platform
 import statistics
 import tempfile
@@ -23,11 +24,22 @@ def session_start(site):
     return run
 
 
+def mid_session(site, name, **fields):
+    """In a new session each time, so that the hook always has something to say and to record."""
+    event = {"cwd": str(site.project), "session_id": os.urandom(8).hex(), **fields}
+    return site.amem("hook", name, stdin=json.dumps(event).encode())
+
+
 def commands(site, corpus, size, rounds):
     reading = 10 if size > 10_000 else 8
     cases = {
         "note add": (8, lambda: site.amem("note", "add", corpus.text())),
         "hook session-start": (2.5, lambda: session_start(site)),
+        "hook file": (
+            3.5 if size <= 10_000 else None,
+            lambda: mid_session(site, "file", tool_input={"file_path": corpus.path()}),
+        ),
+        "hook prompt": (5 if size <= 10_000 else None, lambda: mid_session(site, "prompt", prompt=corpus.question())),
         "search": (reading, lambda: site.amem("search", corpus.question())),
         "brief": (reading, lambda: site.amem("brief")),
         "brief --for --path": (

@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
+from functools import cache
+from itertools import groupby
 
 # M*: the vowel signs of Indic scripts and Thai are marks, and must not split a word.
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han have no spaces, and Hangul glues particles to its words.
-UNSPACED = (
-    "\u0e00-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-    "\U00020000-\U0003134f"
-)
+_UNSPACED = (
+    "\u0e00\u109f", "\u1780\u17ff", "\u3005\u3005", "\u3041\u30fa", "\u30fc\u30ff", "\u3400\u9fff",
+    "\uac00\ud7af", "\uf900\ufaff", "\U00020000\U0003134f",
+)  # fmt: skip
 # Accents of Latin, Greek and Cyrillic; the optional vowel points of Hebrew and Arabic; invisible joiners.
 _DROPPED = "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d\ufe0f"
 _VARIANTS = str.maketrans("ıøłđðةى", "ioldd" + "هي")
@@ -30,10 +32,19 @@ def _spell_out_code(text: str) -> str:
     return re.sub(r"(?<![A-Za-z0-9])[A-Za-z0-9]+?[A-Z][A-Za-z0-9]*", _with_parts, text)
 
 
-def _pairs(run: re.Match[str]) -> str:
-    # The last character stands alone too, so that every character starts a term and a prefix finds it.
-    text = run[0]
-    return f" {' '.join(text[start : start + 2] for start in range(len(text)))} "
+@cache
+def is_unspaced(character: str) -> bool:
+    return any(first <= character <= last for first, last in map(tuple, _UNSPACED))
+
+
+def _in_pairs(text: str) -> str:
+    """Each character of a run starts a pair. The last stands alone, so that a prefix finds any of them."""
+    # Not a regular expression: compiling a class of so many characters takes longer than a search.
+    pieces = []
+    for unspaced, characters in groupby(text, is_unspaced):
+        run = "".join(characters)
+        pieces += [run[start : start + 2] for start in range(len(run))] if unspaced else [run]
+    return " ".join(pieces)
 
 
 def searchable(text: str) -> str:
@@ -44,4 +55,6 @@ def searchable(text: str) -> str:
         return text
     text = re.sub(f"[{_DROPPED}]", "", unicodedata.normalize("NFKD", text).casefold())
     text = unicodedata.normalize("NFC", text).translate(_VARIANTS)
-    return re.sub(f"[{UNSPACED}]+", _pairs, text) if max(text, default="") >= "\u0e00" else text
+    if "ال" in text or "لل" in text:  # the Arabic article, and the particles that join it
+        text = re.sub(r"\b[وف]?(?:[بك]?ال|لل)(?=\w\w)", "", text)
+    return _in_pairs(text) if any(map(is_unspaced, set(text))) else text

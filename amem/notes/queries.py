@@ -1,7 +1,7 @@
 """Reading notes from the index."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from amem.errors import NotFoundError
@@ -75,16 +75,23 @@ def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) ->
         yield at_seq(db, seq, now)
 
 
-def once_each(db: sqlite3.Connection, notes: Iterable[Stored]) -> Iterator[Stored]:
-    """Equals that were made offline show once."""
+def first_of_equals(db: sqlite3.Connection) -> Callable[[Stored], bool]:
+    """A test that passes each note unless an equal of it has passed, so that equals made offline show once."""
     standing = links.standing(db)
     shown = set()
-    for stored in notes:
+
+    def is_first(stored: Stored) -> bool:
         project = min(links.family(standing, stored.payload.get("project", SHARED)))
         sameness = (stored.sameness, project, stored.status in (*LIVE, "archived") or stored.id)
-        if sameness not in shown:
-            shown.add(sameness)
-            yield stored
+        is_new = sameness not in shown
+        shown.add(sameness)
+        return is_new
+
+    return is_first
+
+
+def once_each(db: sqlite3.Connection, notes: Iterable[Stored]) -> Iterator[Stored]:
+    return filter(first_of_equals(db), notes)
 
 
 def by_ids(db: sqlite3.Connection, ids: Iterable[str], now: float) -> list[Stored]:

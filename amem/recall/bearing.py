@@ -1,23 +1,53 @@
 """Whether a note clearly bears on a prompt, which is a higher bar than being its best match."""
 
-import heapq
+import math
 import sqlite3
 
 from amem.notes import queries
 from amem.notes.queries import Where
-from amem.recall import matching, question
+from amem.recall import question
+from amem.recall.matching import Matches
+from amem.recall.stopwords import LIGHT_WORDS
 
-_LEAST_SHARE = 0.5
+_CANDIDATES = 12
+_LIGHT_WEIGHT = 0.25
+_PAIR_WEIGHT = 0.3
+# In a handful of notes every word looks common, so rarity is judged as if there were at least this many.
+_FEWEST_NOTES = 300
+# Evidence is counted in rare words, and must cover a share of the prompt that falls as there is more of it.
+_SHARE_NEEDED = ((2.0, 0.3), (1.2, 0.4), (0.7, 0.5))
+# A long prompt is about many things, so there it is enough that it covers the note.
+_NOTE_EVIDENCE = 2.0
+_NOTE_SHARE = 0.4
+
+
+def _weights(matches: Matches) -> dict[str, float]:
+    """For each word of the prompt, from 0 for one that every note has to 1 for one that at most one has."""
+    total = max(matches.total_notes, _FEWEST_NOTES)
+    return {
+        word: math.log(total / max(frequency, 1)) / math.log(total) * (_LIGHT_WEIGHT if word in LIGHT_WORDS else 1)
+        for word, frequency in matches.frequencies.items()
+    }
 
 
 def clear_matches(db: sqlite3.Connection, prompt: str, where: Where, now: float, most: int) -> list[int]:
     """The `seq` of each, best first."""
-    terms = question.terms_of(prompt)
-    scores = matching.scores(db, terms, where, most)
+    asked = question.parse(prompt)
+    if all(term.word in LIGHT_WORDS for term in asked.terms):
+        return []
+    matches = Matches(db, where, _CANDIDATES).find(asked, guess=False)
+    weights = _weights(matches)
+    whole = sum(weights.values())
     clear = []
-    for seq in heapq.nlargest(most, scores, key=scores.__getitem__):
-        own = question.terms_of(queries.at_seq(db, seq, now).payload["text"])
-        shared = len(set(own).intersection(terms))
-        if shared >= 2 and shared >= _LEAST_SHARE * min(len(own), len(terms)):
+    for seq in matches.best(_CANDIDATES):
+        held = [term for term, scores in matches.by_term.items() if seq in scores]
+        words = [term for term in held if term in weights]
+        evidence = sum(weights[word] for word in words)
+        evidence += sum(_PAIR_WEIGHT * min(map(weights.__getitem__, pair.split())) for pair in held if " " in pair)
+        if any(evidence >= least and evidence >= share * whole for least, share in _SHARE_NEEDED):
             clear.append(seq)
-    return clear
+        elif evidence >= _NOTE_EVIDENCE:
+            own = question.parse(queries.at_seq(db, seq, now).payload["text"]).terms
+            if len(words) >= _NOTE_SHARE * len(own):
+                clear.append(seq)
+    return clear[:most]

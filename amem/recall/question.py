@@ -2,12 +2,31 @@
 
 import re
 import unicodedata
+from itertools import pairwise
+from typing import NamedTuple
 
-from amem.index.terms import UNSPACED, searchable
+from amem.index.terms import is_unspaced, searchable
+from amem.recall import inflection
 from amem.recall.stopwords import STOP_WORDS
 
 _MAX_CHARACTERS = 4000
-_MAX_TERMS = 96
+_MAX_WORDS = 96
+_ENGLISH_STOP_SHARE = 0.2
+
+
+class Term(NamedTuple):
+    word: str
+    # FTS5 expressions: for the word itself, and for its other forms, which count for less.
+    exact: str
+    loose: str | None
+
+
+class Question(NamedTuple):
+    # Every word, in order, and those that say what it is about.
+    words: list[str]
+    terms: list[Term]
+    # Terms that stand next to each other.
+    pairs: list[tuple[str, str]]
 
 
 def words_of(text: str) -> list[str]:
@@ -17,14 +36,35 @@ def words_of(text: str) -> list[str]:
     return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text).split()
 
 
-def _expression(word: str) -> str:
-    # One character of an unspaced script is indexed as the start of a pair.
-    is_lone = len(word) == 1 and not word.isascii() and re.match(f"[{UNSPACED}]", word)
-    return f'"{word}"*' if is_lone else f'"{word}"'
+def any_of(words: list[str]) -> str:
+    return " OR ".join(f'"{word}"' for word in words)
+
+
+def _term(word: str, *, is_english: bool, starts_run: bool) -> Term:
+    if is_unspaced(word[0]):
+        if len(word) == 1:  # indexed as the start of a pair
+            return Term(word, f'"{word}"*', None)
+        # A Korean noun of one syllable makes another pair with each particle.
+        return Term(word, f'"{word}"', f'"{word[0]}"*' if starts_run and "가" <= word[0] <= "힣" else None)
+    if forms := inflection.irregular_forms(word):
+        return Term(word, f'"{word}"', any_of(forms))
+    prefix = inflection.stem_prefix(word, is_english=is_english and word.isascii())
+    return Term(word, f'"{word}"', prefix and f'"{prefix}"*')
+
+
+def parse(text: str) -> Question:
+    words = words_of(text[:_MAX_CHARACTERS])
+    is_english = len(words) < 4 or sum(word in STOP_WORDS for word in words) >= _ENGLISH_STOP_SHARE * len(words)
+    terms: dict[str, Term] = {}
+    for before, word in pairwise(["", *words]):
+        in_run = len(before) == 2 and before[1] == word[0] and is_unspaced(word[0])
+        if not (in_run and len(word) == 1):  # the last character of a run is in the pair before it
+            terms.setdefault(word, _term(word, is_english=is_english, starts_run=not in_run))
+    telling = ([term for word, term in terms.items() if word not in STOP_WORDS] or [*terms.values()])[:_MAX_WORDS]
+    kept = {term.word for term in telling if not is_unspaced(term.word[0])}
+    return Question(words, telling, [*dict.fromkeys(pair for pair in pairwise(words) if kept.issuperset(pair))])
 
 
 def terms_of(question: str) -> list[str]:
     """FTS5 expressions, any of which may match."""
-    words = list(dict.fromkeys(words_of(question[:_MAX_CHARACTERS])))
-    telling = [word for word in words if word not in STOP_WORDS] or words
-    return [_expression(word) for word in telling[:_MAX_TERMS]]
+    return [term.exact for term in parse(question).terms]

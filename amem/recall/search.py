@@ -1,4 +1,4 @@
-"""Ranking notes for a question."""
+"""Hits for a question."""
 
 import sqlite3
 from dataclasses import dataclass
@@ -7,23 +7,36 @@ from itertools import islice
 from amem.notes import queries
 from amem.notes.note import Note
 from amem.notes.queries import Where
-from amem.recall import matching, question
+from amem.recall import snippets
+from amem.recall.ranking import Ranked, Ranking
 
 
 @dataclass
 class Hit(Note):
     score: float
+    # One line of the title and text, and the ranges of characters in it that matched.
+    snippet: str
+    highlights: list[tuple[int, int]]
+    # The parts that add up to the score. A word of the question is in quotes.
+    explain: dict[str, float]
+
+
+def _hit(ranked: Ranked, words: list[str]) -> Hit:
+    note = ranked.stored.note()
+    snippet, highlights = snippets.cut(f"{note.title}: {note.text}" if note.title else note.text, words)
+    parts = {name: round(value, 4) for name, value in ranked.parts.items()}
+    return Hit(**vars(note), score=round(ranked.score, 4), snippet=snippet, highlights=highlights, explain=parts)
 
 
 def search(db: sqlite3.Connection, text: str, where: Where, now: float, limit: int | None) -> list[Hit]:
-    terms = question.terms_of(text)
+    tiers = [where.also("n.status != 'archived'")]
+    if db.execute("SELECT 1 FROM note_counts WHERE status = 'archived' AND number").fetchone():
+        tiers.append(where.also("n.status = 'archived'"))
     hits: list[Hit] = []
-    for tier in (where.also("n.status != 'archived'"), where.also("n.status = 'archived'")):
+    for tier in tiers:
         if limit and len(hits) >= limit:
             break
-        scores = matching.scores(db, terms, tier, limit)
-        ranked = sorted(scores, key=lambda seq: (-scores[seq], -seq))
-        found = queries.once_each(db, (queries.at_seq(db, seq, now) for seq in ranked))
-        for stored in islice(found, limit and limit - len(hits)):
-            hits.append(Hit(**vars(stored.note()), score=round(scores[stored.seq], 4)))
+        ranking, is_new = Ranking(db, text, tier, now, limit), queries.first_of_equals(db)
+        found = (ranked for ranked in ranking if is_new(ranked.stored))
+        hits += [_hit(ranked, ranking.words) for ranked in islice(found, limit and limit - len(hits))]
     return hits

@@ -1,6 +1,5 @@
 """Which notes deserve a place in a brief, best first."""
 
-import heapq
 import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -70,10 +69,11 @@ def ranked(
         candidates += found
         bonus = {row[0]: _PATH_BONUS for row in found}
     if focus.intent:
-        from amem.recall import matching, question
+        from amem.recall import question
+        from amem.recall.matching import Matches
 
-        scores = matching.scores(db, question.terms_of(focus.intent), live, wanted)
-        best = heapq.nlargest(wanted, scores, key=scores.__getitem__)
+        matches = Matches(db, live, wanted).find(question.parse(focus.intent))
+        scores, best = matches.totals, matches.best(wanted)
         for seq in best:
             bonus[seq] = bonus.get(seq, 0) + _INTENT_BONUS * scores[seq] / scores[best[0]]
             candidates += db.execute(f"SELECT {_COLUMNS} FROM notes n WHERE n.seq = ?", (seq,))

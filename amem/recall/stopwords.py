@@ -10,3 +10,12 @@ through to too under until up us ve very was wasn we were what when where whethe
 why will with would you your yours yourself
 """
 STOP_WORDS = frozenset(_WORDS.split())
+
+# Words that any request may hold. They help to rank, but are no sign that a note bears on a prompt.
+_LIGHT = """
+add ahead always anyway ask bug call called change check code continue decide decided error explain file files find
+first fix function get give go good great hello help hi keep kind know last let like look looks make mean name need
+never new next now ok okay one pick put remember right run see show start sure take tell test tests thank thanks
+thing things think time try two type update use used using want way well work working write yes
+"""
+LIGHT_WORDS = STOP_WORDS | frozenset(_LIGHT.split())
