@@ -1,7 +1,19 @@
 """The `amem` command. Hooks go their own way before anything slow is imported."""
 
 import gc
+import os
 import sys
+
+
+def _exit_at_once(code: object) -> None:
+    """A command has closed all that it opened, and tearing the interpreter down would add a twentieth to its time."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, AttributeError):
+        return  # a closed pipe, which the ordinary exit reports
+    if code is None or isinstance(code, int):
+        os._exit(code or 0)
 
 
 def main() -> None:
@@ -17,5 +29,6 @@ def main() -> None:
 
         try:
             run(arguments)
-        finally:
-            gc.freeze()  # spares the exit a last walk over every object
+        except SystemExit as ended:
+            _exit_at_once(ended.code)
+            raise

@@ -6,9 +6,10 @@ import inspect
 import json
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Annotated, Any, Literal, NotRequired, get_type_hints
+from typing import Annotated, Any, Literal, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
 import click
 from pydantic import Field, TypeAdapter
@@ -85,8 +86,25 @@ def _text(schema: Schema) -> str:
     return json.dumps(schema, indent=2, sort_keys=True) + "\n"
 
 
+@cache
+def _describable(shape: Any) -> Any:
+    """On Python 3.11 pydantic takes only the TypedDict of typing_extensions, which writers cannot afford."""
+    if arguments := get_args(shape):
+        origin = get_origin(shape)
+        converted = tuple(map(_describable, arguments))
+        return (
+            origin[converted if len(converted) > 1 else converted[0]] if origin in (list, dict, NotRequired) else shape
+        )
+    if type(shape).__module__ != "typing" or not is_typeddict(shape):
+        return shape
+    fields = get_type_hints(shape, include_extras=True)
+    return TypedDict(shape.__name__, {name: _describable(hint) for name, hint in fields.items()})
+
+
 def schema_of(shape: Any) -> Schema:
-    schema: Schema = _plain(TypeAdapter(shape).json_schema(mode="serialization", schema_generator=_Generator))
+    schema: Schema = _plain(
+        TypeAdapter(_describable(shape)).json_schema(mode="serialization", schema_generator=_Generator)
+    )
     return schema
 
 

@@ -4,7 +4,18 @@ import json
 
 import pytest
 
-NEVER_ON_A_HOT_PATH = {"pydantic", "filelock", "subprocess", "packaging", "tomlkit", "yaml", "mcp", "asyncio", "numpy"}
+NEVER_ON_A_HOT_PATH = {
+    "pydantic",
+    "filelock",
+    "subprocess",
+    "packaging",
+    "tomlkit",
+    "yaml",
+    "mcp",
+    "asyncio",
+    "numpy",
+    "typing_extensions",
+}
 
 
 def imported(machine, *arguments, **options):

@@ -3,10 +3,9 @@
 import os
 from collections.abc import Mapping
 from hashlib import sha256
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
 import orjson
-from typing_extensions import TypedDict
 
 from amem.errors import InputError
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from hashlib import blake2b
-from typing import Any, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from amem.log.rowtypes import RowType
 from amem.notes.model import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier

@@ -1,9 +1,7 @@
 """The rows that link two project keys, and their table."""
 
 import sqlite3
-from typing import TYPE_CHECKING, NotRequired
-
-from typing_extensions import TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from amem.index.projection import Projection
 from amem.log.rowtypes import RowType

@@ -43,7 +43,7 @@ def clear_matches(db: sqlite3.Connection, prompt: str, where: Where, now: float,
         held = [term for term, scores in matches.by_term.items() if seq in scores]
         words = [term for term in held if term in weights]
         evidence = sum(weights[word] for word in words)
-        evidence += sum(_PAIR_WEIGHT * min(map(weights.__getitem__, pair.split())) for pair in held if " " in pair)
+        evidence += sum(_PAIR_WEIGHT * max(map(weights.__getitem__, pair.split())) for pair in held if " " in pair)
         if any(evidence >= least and evidence >= share * whole for least, share in _SHARE_NEEDED):
             clear.append(seq)
         elif evidence >= _NOTE_EVIDENCE:

@@ -8,7 +8,7 @@ from amem.home.layout import Home
 from amem.home.remotes import without_credentials
 
 
-@dataclass
+@dataclass(eq=False, repr=False)  # each generated method costs every write a little start-up time
 class State:
     remote: str = ""  # without credentials
     last_success: float = 0.0
