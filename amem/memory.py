@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from amem.exchange.service import Exchange
     from amem.history.model import Turn
     from amem.history.service import History
-    from amem.notes.note import NoteWithChain
     from amem.hosts.service import Hosts
+    from amem.notes.note import NoteWithChain
     from amem.notes.service import Notes
     from amem.recall.notices import Notices
     from amem.recall.service import Recall

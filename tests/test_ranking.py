@@ -1,5 +1,6 @@
 """Finding the right note: languages, spellings, dates, sessions and titles."""
 
+import re
 from datetime import date, datetime
 
 import pytest
@@ -176,3 +177,10 @@ def test_the_prompt_hook_speaks_only_when_a_note_clearly_bears(memory):
         return [memory.notes.get(short_id).ref for short_id in shown]
 
     assert {prompt: added(prompt) for prompt in PROMPTS} == {p: [ref] if ref else [] for p, ref in PROMPTS.items()}
+
+
+def test_explain_prints_the_parts_under_each_hit(a):
+    a.add("Never flush it", title="Redis")
+    hit, parts = a.run("search", "--explain", "redis").stdout.splitlines()
+    assert hit.endswith("Redis: Never flush it")
+    assert re.fullmatch(r' +[\d.]+ = [\d.]+ "redis" \+[\d.]+ title', parts)

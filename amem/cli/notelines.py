@@ -1,7 +1,8 @@
 """Notes as lines in a terminal or a pipe."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from amem.cli import terminal
 from amem.cli.terminal import styled
@@ -9,6 +10,9 @@ from amem.home import times
 from amem.notes.model import SHORT_ID
 from amem.notes.note import Note
 from amem.privacy.display import clip, one_line
+
+if TYPE_CHECKING:
+    from amem.recall.search import Hit
 
 _PIPED_BYTES = 1000
 _NARROW = 60
@@ -24,7 +28,23 @@ def print_id(note: Note) -> None:
     terminal.out(note.id)
 
 
-def print_notes(notes: Sequence[Note]) -> None:
+def _highlighted(hit: "Hit") -> str:
+    line = hit.snippet
+    for start, end in reversed(hit.highlights):
+        line = line[:start] + styled(line[start:end], "cyan", bold=True) + line[end:]
+    return line
+
+
+def _text(note: Note, columns: int | None) -> str:
+    whole = one_line(f"{note.title}: {note.text}" if note.title else note.text)
+    hit: Any = note if hasattr(note, "snippet") else None
+    if columns is None:
+        # A pipe is most often an agent, which is spared a `show` by getting a short note whole.
+        return hit.snippet if hit and len(whole.encode()) > _PIPED_BYTES else clip(whole, _PIPED_BYTES)
+    return _highlighted(hit) if hit else terminal.fit(whole, columns)
+
+
+def print_notes(notes: Sequence[Note], after_each: Callable[[Any], None] = lambda _: None) -> None:
     columns = terminal.width()
     with_project = len({note.project for note in notes} - {None}) > 1
     for note in notes:
@@ -36,7 +56,7 @@ def print_notes(notes: Sequence[Note]) -> None:
         ]
         parts = parts[:1] if columns and columns < _NARROW else parts
         flags = "".join(f"[{flag}] " for flag in _flags(note, with_project=with_project))
-        text = flags + one_line(f"{note.title}: {note.text}" if note.title else note.text)
         used = sum(len(part) + 2 for part, _ in parts)
-        text = terminal.fit(text, columns - used) if columns else clip(text, _PIPED_BYTES)
+        text = flags + _text(note, columns and max(columns - used - len(flags), 1))
         terminal.out("".join(f"{styled(part, color)}  " for part, color in parts) + text)
+        after_each(note)

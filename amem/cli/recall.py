@@ -40,9 +40,14 @@ def _filters(limit: int) -> Callable[[F], F]:
     return decorate
 
 
+def _print_parts(hit: Hit) -> None:
+    parts = " ".join(f"{value:+.2f} {one_line(name)}" for name, value in hit.explain.items())
+    terminal.out(terminal.styled(f"          {hit.score:.2f} = {parts.removeprefix('+')}", dim=True))
+
+
 def _print_found(notes: Sequence[Note]) -> None:
-    print_notes(notes)
     given = click.get_current_context().params
+    print_notes(notes, _print_parts if given.get("explain") else lambda _: None)
     if not notes:
         terminal.say("No notes found." + ("" if given["all_projects"] else " --all-projects looks further."))
     elif len(notes) == given["limit"] and "query" not in given:
@@ -77,8 +82,11 @@ def _search_history(
 @command("search", _print_hits)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--history", is_flag=True, help="Search captured conversations in place of notes.")
+@click.option("--explain", is_flag=True, help="Show the parts of each note's score. --json always has them.")
 @_filters(limit=10)
-def search(memory: Memory, query: tuple[str, ...], history: bool, **filters: Any) -> Sequence[Hit | Turn]:
+def search(
+    memory: Memory, query: tuple[str, ...], history: bool, explain: bool, **filters: Any
+) -> Sequence[Hit | Turn]:
     """Find notes with a plain question.
 
     Any word may match, and nothing is query syntax.

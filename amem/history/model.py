@@ -21,6 +21,8 @@ class Turn:
     scope: Scope
     project: str | None
     score: float
+    highlights: list[tuple[int, int]] = field(default_factory=list)
+    explain: dict[str, float] = field(default_factory=dict)
     kind: Literal["turn"] = "turn"
     title: None = None
     tier: Literal["short"] = "short"

@@ -10,7 +10,6 @@ from amem.history.model import Turn
 from amem.mcp.arguments import Arguments, BriefArguments, RememberArguments, SearchArguments, ShowArguments
 from amem.mcp.results import NoteResult, RememberResult, SearchResult, ShowResult, TurnResult
 from amem.memory import Memory
-from amem.privacy.display import clip
 from amem.recall.brief import Brief
 
 INSTRUCTIONS = (
@@ -42,7 +41,7 @@ def amem_search(memory: Memory, given: SearchArguments) -> SearchResult:
     most_turns = min(given.limit, _MOST_TURNS)
     turns = [] if any(for_notes.values()) else memory.history.search(given.query, limit=most_turns, **common)
     return SearchResult(
-        [NoteResult.of(hit, clip(hit.text, _HIT_BYTES)) for hit in hits],
+        [NoteResult.of(hit, hit.text if len(hit.text.encode()) <= _HIT_BYTES else hit.snippet) for hit in hits],
         [TurnResult.of(turn, turn.snippet) for turn in turns],
     )
 
