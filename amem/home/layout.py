@@ -30,6 +30,8 @@ class Home:
         self.checkouts = self.path("checkouts")
         self.index = self.path(f"index-v{INDEX_NUMBER}.db")
         self.briefs = self.path("briefs")
+        self.vectors = self.path("vectors")
+        self.models = self.path("models.json")
         self.sync_git = self.path("sync.git")
         self.sync_state = self.path("sync-state.json")
         self.sessions = self.path("sessions")

@@ -74,6 +74,16 @@ PRIVACY_DENY: Setting[list[str]] = Setting(
 PROJECTS_OFF: Setting[list[str]] = Setting(
     "projects.off", [], "Projects where hooks and capture are silent. Set by `amem project off`.", "a list of keys"
 )
+RECALL_SEMANTIC = Setting(
+    "recall.semantic", False, "Search by meaning too. Needs the extra `semantic`, then `amem reindex`.", "true or false"
+)
+RECALL_MODEL: Setting[str] = Setting(
+    "recall.model",
+    "Xenova/all-MiniLM-L6-v2",
+    "The ONNX embedding model for recall.semantic.",
+    "a Hugging Face name, or the full path of a folder",
+    lambda name: bool(name.strip()) and "\0" not in name,
+)
 REVIEW_AUTO_ACCEPT: Setting[list[str]] = Setting(
     "review.auto_accept",
     [],
