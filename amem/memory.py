@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from amem.sync.service import Sync
     from amem.upkeep.config import Config, Formats
     from amem.upkeep.service import Upkeep
+    from amem.workspace.service import Workspace
 
 
 class Memory:
@@ -129,6 +130,12 @@ class Memory:
         return Hosts(self._store, self.projects)
 
     @cached_property
+    def workspace(self) -> Workspace:
+        from amem.workspace.service import Workspace
+
+        return Workspace(self._store, self.projects)
+
+    @cached_property
     def config(self) -> Config:
         from amem.upkeep.config import Config
 
@@ -144,7 +151,7 @@ class Memory:
     def upkeep(self) -> Upkeep:
         from amem.upkeep.service import Upkeep
 
-        return Upkeep(self._store, self.projects, self.sync)
+        return Upkeep(self._store, self.projects, self.sync, lambda: self.recall.embed())
 
     def look_up(self, id: str) -> NoteWithChain | Turn:
         """The note with this id, or else the captured turn."""

@@ -15,16 +15,21 @@ from statistics import mean
 from benchlib import datasets
 
 import amem
+from amem.home.settings import RECALL_MODEL
 from amem.recall import reminders
 
 
 @contextmanager
-def home_of(case):
+def home_of(case, model=None):
     with tempfile.TemporaryDirectory(prefix="amem-recall-") as folder:
         env = {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
         with amem.Memory.open(Path(folder, "home"), folder, env=env, actor="person") as memory:
             report = memory.exchange.import_notes(case.notes)
             assert report.imported == len(case.notes), report
+            if model:
+                memory.config.set("recall.semantic", True)
+                memory.config.set("recall.model", model)
+                memory.upkeep.reindex()  # fails if the model cannot be had, where search would fall back to words
             yield memory
 
 
@@ -51,6 +56,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with locomo*.json and xquad*.<language>.json")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument(
+        "--semantic", nargs="?", const=RECALL_MODEL.default, metavar="MODEL", help="search by meaning too"
+    )
     options = parser.parse_args()
     conversations = [case for path in sorted(options.data.glob("locomo*.json")) for case in datasets.locomo(path)]
     languages = [datasets.xquad(path) for path in sorted(options.data.glob("xquad*.json"))]
@@ -59,7 +67,7 @@ def main():
 
     recalled, helped, silent = [], [], {case.name: [] for case in languages}
     for number, case in enumerate(conversations):
-        with home_of(case) as memory:
+        with home_of(case, options.semantic) as memory:
             if "locomo" in options.only:
                 recalled += recall(memory, case, 10)
             if "prompt" in options.only:
@@ -68,9 +76,9 @@ def main():
                     share = other.questions[number :: len(conversations)]
                     silent[other.name] += [not added_for(memory, question) for question, _ in share]
     if recalled:
-        report("LoCoMo recall@10", recalled, 0.75)
+        report("LoCoMo recall@10", recalled, 0.79 if options.semantic else 0.75)
     for case in languages if "xquad" in options.only else ():
-        with home_of(case) as memory:
+        with home_of(case, options.semantic) as memory:
             report(f"XQuAD hit@3, {case.name}", recall(memory, case, 3), 0.95)
     if helped:
         report("hook prompt adds an evidence turn, LoCoMo", helped)

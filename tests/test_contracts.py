@@ -91,6 +91,9 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     lines.write_text(json.dumps({"text": "Old", "at": time.time() - 1e8, "session": "s"}) + "\nnot JSON\n")
     assert shell("import", lines, code=1)["errors"]
     shell("decay", "--apply")
+    for wording in ("Clear the cache", "Always clear the cache."):
+        shell("note add", wording)
+    assert shell("consolidate", "--apply")
 
     shell("sync init", remote)
     shell("sync")
@@ -108,6 +111,8 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("review accept", proposed[0])
     shell("review reject", proposed[1])
     shell("setup", "codex", "--apply")
+    shell("handoff", "WAL is on; the backup script is next")
+    shell("playbook", "--write", "AGENTS.md")
     shell("project off")
     shell("project on")
     shell("project link", "https://example.com/you/other.git")

@@ -27,7 +27,12 @@ SECTIONS = {
         "resolve": "curate:resolve",
         "promote": "curate:promote",
         "decay": "curate:decay",
+        "consolidate": "consolidate:consolidate",
         "purge": "upkeep:purge",
+    },
+    "Know the workspace": {
+        "handoff": "handoff:handoff",
+        "playbook": "playbook:playbook",
     },
     "Machines and agents": {
         "setup": "setup:setup",

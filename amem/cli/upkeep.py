@@ -42,7 +42,10 @@ def _print_indexed(status: Status) -> None:
 
 @command("reindex", _print_indexed)
 def reindex(memory: Memory) -> Status:
-    """Rebuild the index and the prebuilt briefs from the log."""
+    """Rebuild the index and the prebuilt briefs from the log.
+
+    With recall.semantic on, also download the model if need be, and embed the notes that have no vector.
+    """
     return memory.upkeep.reindex()
 
 

@@ -3,15 +3,19 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from amem.notes.model import Stored
 from amem.privacy.display import clip, count
-from amem.recall import frame, rules, selection
+from amem.recall import frame, gist, rules, selection
 from amem.recall.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.selection import Focus
 
+if TYPE_CHECKING:
+    from amem.handoffs.queries import StoredHandoff
+
 _NOTES_HEADING = "## Notes\n"
+_HANDOFF_SHARE = 0.3
 _SHORTEST_LINE = 40
 _SHORTEST_CUT_LINE = 100
 _NOTICE_BYTES = 300
@@ -44,12 +48,33 @@ class Sections(NamedTuple):
     brief: Brief
 
 
+class Parts(NamedTuple):
+    """What fills a brief that has no handoff. One choice of notes then serves every branch."""
+
+    budget: int
+    slot: rules.Slot
+    # By id, best first.
+    lines: dict[str, str]
+    was_cut: bool
+    total: int
+    notices: str
+
+
+def handoffs(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> "dict[str, list[StoredHandoff]]":
+    """By branch. Every write comes here, and most homes have none, so that is found out before any import."""
+    if not db.execute("SELECT 1 FROM handoffs WHERE expires > ?", (now,)).fetchone():
+        return {}
+    from amem.handoffs import queries
+
+    return queries.for_briefs(db, project_keys, now)
+
+
 def _footer(rules_left: int, notes_left: int) -> str:
     left = [count(number, noun) for number, noun in ((rules_left, "preference"), (notes_left, "note")) if number]
     return f"Omitted: {' and '.join(left)} (`amem list`, `amem search`).\n" if left else ""
 
 
-def compose(db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float) -> Sections:
+def gather(db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float) -> Parts:
     total = selection.count(db, request.project_keys, now)
     room = request.budget - size(f"{frame.OPEN}{frame.CLOSE}\n")  # printing it adds the line end
     share = min(request.budget * request.rule_share, room - size(_footer(len(live_rules), total)))
@@ -62,13 +87,15 @@ def compose(db: sqlite3.Connection, live_rules: Sequence[Stored], request: Reque
     room -= size(notices) + size(_NOTES_HEADING)
 
     lines: dict[str, str] = {}
-    taken = set()
+    taken, said = set(), gist.Said()
     was_cut, misses = False, 0
     for stored in selection.ranked(db, request.project_keys, request.focus, now, request.budget // _SHORTEST_LINE):
         if stored.sameness in taken:
             total -= 1
             continue
         taken.add(stored.sameness)
+        if stored.status != "disputed" and said.repeats(stored.payload):
+            continue
         line, cut = note_line(stored, now, max(min(NOTE_BYTES, room), _SHORTEST_CUT_LINE))
         if size(line) <= room:
             lines[stored.id] = line
@@ -77,8 +104,24 @@ def compose(db: sqlite3.Connection, live_rules: Sequence[Stored], request: Reque
         elif (misses := misses + 1) > _MISSES_ALLOWED:
             break
 
+    return Parts(request.budget, slot, lines, was_cut, total, notices)
+
+
+def assemble(parts: Parts, now: float, branch_handoffs: "Sequence[StoredHandoff]" = ()) -> Sections:
+    """A handoff takes its room from the last notes."""
+    budget, slot, lines, was_cut, total, notices = parts
+    handed = ""
+    if branch_handoffs:
+        from amem.recall import handoff
+
+        room = budget - size(f"{frame.OPEN}{slot.text}{_footer(len(slot.dropped), total)}{notices}{frame.CLOSE}\n")
+        handed, cut = handoff.section(branch_handoffs, now, min(room, max(int(budget * _HANDOFF_SHARE), NOTE_BYTES)))
+        was_cut, lines = was_cut or cut, dict(lines)
+        while lines and size(handed + _NOTES_HEADING + "".join(lines.values())) > room:
+            lines.popitem()
+
     notes_left = total - len(lines)
-    curated = (_NOTES_HEADING if lines else "") + "".join(lines.values())
+    curated = handed + (_NOTES_HEADING if lines else "") + "".join(lines.values())
     curated += _footer(len(slot.dropped), notes_left) + notices
     omitted = len(slot.dropped) + notes_left
     shown_rules = [rule.id for rule in slot.shown]

@@ -1,10 +1,11 @@
 """From the matches of a question's words to an order of notes. See docs/search.md."""
 
+import heapq
 import json
 import math
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,6 +32,16 @@ _USUAL_TURN = 150
 # A question made of these and a date asks for whatever is from that time.
 _ANY_EVENT = frozenset(map(rough_stem, ["happen", "work", "decide", "learn", "change", "note", "new", "go", "find"]))
 
+# Cosines. Unrelated texts reach the first, and a note that shares no word with the question needs the second.
+_UNRELATED = 0.15
+_RELATED = 0.3
+# A cosine of 1 counts about as much as this many words that no other note has.
+_MEANING_WEIGHT = 3
+_MEANING = "(meaning)"  # no word of a question has brackets
+
+# The cosine between the question and each note that meets a condition, by `seq`.
+Nearness = Callable[[sqlite3.Connection, Where], dict[int, float]]
+
 
 class Ranked(NamedTuple):
     stored: Stored
@@ -50,7 +61,16 @@ def _heading(stored: Stored) -> str:
 
 
 class Ranking:
-    def __init__(self, db: sqlite3.Connection, text: str, where: Where, now: float, wanted: int | None) -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        text: str,
+        where: Where,
+        now: float,
+        wanted: int | None,
+        nearness: Nearness | None = None,
+    ) -> None:
+        self._nearness = nearness
         self._db = db
         self._where = where
         self._now = now
@@ -90,9 +110,18 @@ class Ranking:
                     scores[seq] = score * _DATE_WORD_WEIGHT
                     self.matches.totals[seq] -= score - scores[seq]
 
+    def _add_meaning(self, cosines: dict[int, float]) -> None:
+        """Meaning is scored as one more term, so that it reaches a note's neighbours and session as words do."""
+        matches = self.matches
+        related = [seq for seq, cosine in cosines.items() if cosine >= _RELATED]
+        nearest = heapq.nlargest(max(_CANDIDATES, self._wanted or len(related)), related, key=cosines.__getitem__)
+        weight = _MEANING_WEIGHT * matches.rarity(1)
+        matches.add(_MEANING, {s: weight * (cosines.get(s, 0) - _UNRELATED) for s in (*matches.totals, *nearest)})
+
     def _read(self, seq: int, extras: dict[str, float]) -> Ranked:
         stored = queries.at_seq(self._db, seq, self._now)
         parts = {f'"{term}"': scores[seq] for term, scores in self.matches.by_term.items() if seq in scores}
+        parts["meaning"] = parts.pop(f'"{_MEANING}"', 0)
         parts.update(extras)
         if heading := _heading(stored):
             stems = {rough_stem(term.word) for term in question.parse(heading).terms}
@@ -107,6 +136,8 @@ class Ranking:
         totals, period = self.matches.totals, self._period
         if period:
             self._weigh_down_date_words(period)
+        if self._nearness:
+            self._add_meaning(self._nearness(self._db, self._where))
         context = Context(self._db, self.matches, self.matches.best(_CANDIDATES), self._where)
         seqs = [*{*totals, *context.from_neighbours, *(self._whole_period(period) if period else ())}]
         dated = self._in_period(period, seqs) if period else {}

@@ -8,7 +8,7 @@ from amem.notes import queries
 from amem.notes.note import Note
 from amem.notes.queries import Where
 from amem.recall import snippets
-from amem.recall.ranking import Ranked, Ranking
+from amem.recall.ranking import Nearness, Ranked, Ranking
 
 
 @dataclass
@@ -28,7 +28,9 @@ def _hit(ranked: Ranked, words: list[str]) -> Hit:
     return Hit(**vars(note), score=round(ranked.score, 4), snippet=snippet, highlights=highlights, explain=parts)
 
 
-def search(db: sqlite3.Connection, text: str, where: Where, now: float, limit: int | None) -> list[Hit]:
+def search(
+    db: sqlite3.Connection, text: str, where: Where, now: float, limit: int | None, nearness: Nearness | None = None
+) -> list[Hit]:
     tiers = [where.also("n.status != 'archived'")]
     if db.execute("SELECT 1 FROM note_counts WHERE status = 'archived' AND number").fetchone():
         tiers.append(where.also("n.status = 'archived'"))
@@ -36,7 +38,7 @@ def search(db: sqlite3.Connection, text: str, where: Where, now: float, limit: i
     for tier in tiers:
         if limit and len(hits) >= limit:
             break
-        ranking, is_new = Ranking(db, text, tier, now, limit), queries.first_of_equals(db)
+        ranking, is_new = Ranking(db, text, tier, now, limit, nearness), queries.first_of_equals(db)
         found = (ranked for ranked in ranking if is_new(ranked.stored))
         hits += [_hit(ranked, ranking.words) for ranked in islice(found, limit and limit - len(hits))]
     return hits

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
 from amem.errors import invalid
 from amem.home.checkouts import Checkout
-from amem.home.settings import BRIEF_BYTES
+from amem.home.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.notes import filters as filtering
 from amem.notes.filters import Filters, several
 from amem.notes.model import LIVE, SHORT_ID
@@ -18,8 +19,10 @@ from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.recall.brief import Brief
+    from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
     from amem.recall.search import Hit
+    from amem.recall.semantic.service import Semantic
     from amem.recall.sidecars import SessionStart
 
 
@@ -29,6 +32,32 @@ class Recall(Capability):
         self._projects = projects
         self._notices = notices
 
+    @cached_property
+    def _semantic(self) -> Semantic:
+        from amem.recall.semantic.service import Semantic
+
+        return Semantic(self._store)
+
+    def _uses_meaning(self) -> bool:
+        settings, problem = self._store.settings_or_defaults(RECALL_SEMANTIC)
+        if problem:
+            self._store.notify(f"{problem} Until then, search is by words only.")
+        return settings[RECALL_SEMANTIC] and self._store.home.started
+
+    @operation
+    def embed(self) -> None:
+        """With recall.semantic on, download the model if need be and embed the notes that wait. Part of reindex."""
+        if self._uses_meaning():
+            self._semantic.fill()
+
+    @operation
+    def consolidate(self, *, apply: bool = False, all_projects: bool = False) -> list[Duplicates]:
+        """Groups of notes that say the same. With `apply`, one version with the newest's words replaces each."""
+        from amem.recall import consolidation
+
+        scope = filtering.where({"all_projects": all_projects}, self._projects, self._store.now(), ("active",))
+        return consolidation.run(self._store, scope, apply=apply)
+
     @operation
     def search(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit]:
         """Notes for a plain question, best first and archived ones last. A limit of 0 gives all."""
@@ -36,7 +65,9 @@ class Recall(Capability):
 
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, (*LIVE, "unreviewed", "archived"))
-        return search(self._store.db(), query, where, now, filtering.check_limit(limit))
+        wanted = filtering.check_limit(limit)
+        nearness = self._semantic.nearness(query, where) if self._uses_meaning() else None
+        return search(self._store.db(), query, where, now, wanted, nearness)
 
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
@@ -55,7 +86,10 @@ class Recall(Capability):
             [*self._notices().lines, *origin_changed(self._store, project)],
         )
         db, now = self._store.db(), self._store.now()
-        return brief.compose(db, rules.live(db, request.project_keys, now), request, now).brief
+        parts = brief.gather(db, rules.live(db, request.project_keys, now), request, now)
+        handoffs = brief.handoffs(db, request.project_keys, now)
+        branch = self._projects.branch() if handoffs else ""
+        return brief.assemble(parts, now, handoffs.get(branch, ())).brief
 
     @operation
     def fit_warning(self, note: Note) -> str | None:

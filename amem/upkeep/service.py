@@ -1,6 +1,7 @@
 """`memory.upkeep`"""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from amem.home import machine
@@ -35,10 +36,11 @@ class Status:
 
 
 class Upkeep(Capability):
-    def __init__(self, store: Store, projects: Projects, sync: Sync) -> None:
+    def __init__(self, store: Store, projects: Projects, sync: Sync, embed: Callable[[], None]) -> None:
         super().__init__(store)
         self._projects = projects
         self._sync = sync
+        self._embed = embed
 
     def _number(self, query: str, *values: object) -> int:
         number: int | None = self._store.db().execute(query, values).fetchone()[0]
@@ -91,9 +93,10 @@ class Upkeep(Capability):
 
     @operation
     def reindex(self) -> Status:
-        """Throw the index and the sidecars away, and build them from the log."""
+        """Throw the index and the sidecars away, and build them from the log. Then embed what waits."""
         if self._store.home.started:
             with self._store.writing():
                 self._store.index.discard()
             self._store.changed(everywhere=True)
+            self._embed()
         return self.status()

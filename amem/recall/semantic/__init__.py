@@ -1,0 +1,1 @@
+"""Search by meaning: the extra `semantic`. Imported only where the setting recall.semantic is on."""
