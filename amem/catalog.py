@@ -6,10 +6,11 @@ from amem.index.projection import Catalog
 # that changes them raises INDEX_NUMBER too, so that versions installed side by side keep a file each.
 CATALOG = Catalog(
     {
+        "handoff": "amem.handoffs.tables",
         "history": "amem.history.tables",
         "note": "amem.notes.tables",
         "purge": "amem.notes.tables",
         "project": "amem.projects.tables",
     },
-    revision=7,
+    revision=9,
 )

@@ -30,6 +30,7 @@ class Turn:
     paths: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     ref: None = None
+    stale: bool = False
 
 
 @dataclass

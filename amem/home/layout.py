@@ -32,6 +32,7 @@ class Home:
         self.briefs = self.path("briefs")
         self.vectors = self.path("vectors")
         self.models = self.path("models.json")
+        self.verdicts = self.path("verdicts")
         self.sync_git = self.path("sync.git")
         self.sync_state = self.path("sync-state.json")
         self.sessions = self.path("sessions")

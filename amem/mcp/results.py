@@ -20,6 +20,8 @@ class NoteResult:
     id: str
     kind: str
     status: str
+    # Whether a file that it is about has changed or gone since.
+    stale: bool
     title: str | None
     text: str
     # Whether `text` is only a part. amem_show has the rest.
@@ -36,6 +38,7 @@ class NoteResult:
             id=note.id,
             kind=note.kind,
             status=note.status,
+            stale=note.stale,
             title=note.title and _label(note.title),
             text=printable(part),
             truncated=part != note.text,

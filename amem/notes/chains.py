@@ -8,13 +8,27 @@ from amem.home import times
 from amem.log import rows
 from amem.notes.fold import Chain, Effect, Mark, Version, reach
 from amem.notes.model import labels_of
-from amem.notes.rows import ARCHIVE, CANDIDATE, FORGET, PURGE, RESOLVE, RESTORE, equality_key, ids_in
+from amem.notes.rows import (
+    ARCHIVE,
+    ATTACHED,
+    CANDIDATE,
+    CONFIRM,
+    DISPUTE,
+    FORGET,
+    PURGE,
+    RESOLVE,
+    RESTORE,
+    equality_key,
+    ids_in,
+)
 
 _EFFECTS: dict[str, Effect] = {
     FORGET.op: "forget",
     RESOLVE.op: "forget",
     RESTORE.op: "keep",
     ARCHIVE.op: "archive",
+    CONFIRM.op: "confirm",
+    DISPUTE.op: "dispute",
     PURGE.op: "purge",
 }
 
@@ -64,8 +78,8 @@ class Loader:
                 "SELECT r.clock, r.local, n.seq, r.line FROM rows r LEFT JOIN notes n USING (seq) WHERE r.id = ?",
                 (row_id,),
             ).fetchone()
-            if found:
-                versions.append(_version(row_id, found[0], rows.parse(found[3]), is_note=found[2] is not None))
+            if found and (row := rows.parse(found[3])).get("op") not in ATTACHED:
+                versions.append(_version(row_id, found[0], row, is_note=found[2] is not None))
                 if found[1]:
                     self.local.add(row_id)
             for (seq,) in self._db.execute("SELECT seq FROM note_marks WHERE target = ?", (row_id,)).fetchall():
@@ -82,7 +96,8 @@ class Loader:
             if not inert and row["op"] == RESOLVE.op:
                 effects.update(dict.fromkeys(payload["keep"], "keep"))
             at = 0 if inert else times.seconds_of(row["at"])
-            self._marks[seq] = Mark(mark_id, at, effects, ids_in(payload, "seen"))
+            settles = not inert and row["op"] == RESOLVE.op
+            self._marks[seq] = Mark(mark_id, at, effects, ids_in(payload, "seen"), settles)
             if local:
                 self.local.add(mark_id)
         return self._marks[seq]

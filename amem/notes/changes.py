@@ -9,11 +9,13 @@ from amem.home import times
 from amem.home.actor import AUTOMATIC
 from amem.log.rowtypes import RowType
 from amem.notes import chains, compose, queries, rows, versions
+from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, REVIEWED, SHORT_ID, Stored, labels_of
 from amem.notes.note import Note
 from amem.notes.queries import Where
 from amem.notes.rows import MarkPayload, NotePayload, ResolvePayload
 from amem.notes.versions import CURRENT
+from amem.notes.witness import Witness
 from amem.projects.service import Projects
 from amem.store import Draft, Store
 
@@ -34,17 +36,18 @@ class Changes:
         self._store = store
         self._projects = projects
         self._now = store.now()
+        self.witness = Witness(store, projects)
 
     def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
         """`kind`, `scope` and `tier` may be None: they then follow what is superseded, or the defaults."""
         targets = self.fill_in(fields, supersedes)
         payload = self._vetted(fields, targets)
         with self.writing_in_project(payload):
-            return self._write_version(payload, [self._editable(target.id) for target in targets])
+            return self._write_version(payload, [self.editable(target.id) for target in targets])
 
     def fill_in(self, fields: dict[str, Any], supersedes: Sequence[str]) -> list[Stored]:
         """Gives the fields their defaults, and returns the versions that `supersedes` stands for."""
-        targets = [self._editable(typed) for typed in supersedes]
+        targets = [self.editable(typed) for typed in supersedes]
         model = targets[0].payload if targets else {}
         if targets and not fields["scope"]:
             fields["project"] = model.get("project")
@@ -55,6 +58,8 @@ class Changes:
             ("scope", "project" if in_repository else "shared"),
         ):
             fields[field] = fields[field] or model.get(field, default)
+        if fields.get("project") and not self.witness.is_in(fields["project"]):
+            fields.pop("evidence", None)
         return targets
 
     @contextmanager
@@ -67,7 +72,13 @@ class Changes:
             if needs_project:
                 # Asked again in a home that exists, so that the checkout's key is recorded before the note.
                 payload["project"] = self._projects.required().key
+            self.name_checkout(payload.get("evidence"), payload["scope"])
             yield
+
+    def name_checkout(self, evidence: rows.Evidence | None, scope: str) -> None:
+        """A shared note's hashes are of one project's files, and say nothing in any other."""
+        if evidence and scope == "shared" and "project" not in evidence and self.witness.repository:
+            evidence["project"] = self._projects.required().key
 
     def accept(self, typed: str, changes: Mapping[str, Any]) -> Note:
         """One synced row is both the note and the end of the candidate, so a crash cannot come between them."""
@@ -101,10 +112,30 @@ class Changes:
         return stored
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
-        self._revised(self._editable(typed), changes, allow_secret)  # a refusal must come before the lock is made
+        old = self.editable(typed)
+        changes = self._with_evidence(old, changes)
+        self._revised(old, changes, allow_secret)  # a refusal must come before the lock is made
         with self._store.writing():
-            old = self._editable(typed)
+            old = self.editable(typed)
             return self._write_version(self._revised(old, changes, allow_secret), [old])
+
+    def _with_evidence(self, old: Stored, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+        """New paths come with their evidence, and a new text takes it anew. Any other change keeps it."""
+        fresh = dict(changes)
+        if "paths" in changes and not self.witness.is_in(old.payload.get("project")):
+            fresh.pop("evidence", None)
+        elif "paths" not in changes and changes.get("text", old.payload["text"]).strip() != old.payload["text"].strip():
+            from amem.notes.reanchoring import reanchor
+
+            fresh.update(reanchor(self._store, self._projects, old).fields)
+        scope = changes.get("scope", old.payload["scope"])
+        if "evidence" in fresh:
+            self.name_checkout(fresh["evidence"], scope)
+        else:
+            fresh["evidence"] = {field: value for field, value in old.evidence.items() if field != "project"}
+            if old.evidence and scope == "shared" and old.anchored_in:
+                fresh["evidence"]["project"] = old.anchored_in
+        return fresh
 
     def _revised(self, old: Stored, changes: Mapping[str, Any], allow_secret: bool) -> NotePayload:
         kept = {field: value for field, value in old.payload.items() if field not in rows.VERSION_FIELDS}
@@ -121,9 +152,11 @@ class Changes:
         if not stored.is_local:
             self._store.notify(f"{_short(stored)} is already long-term.")
             return stored.note()
+        if stored.status == "disputed":
+            raise _ineligible(f"{_short(stored)} is disputed.", f"Run `amem resolve {_short(stored)}` first.")
         return self.revise(stored.id, {"tier": "long"}, allow_secret=allow_secret)
 
-    def _editable(self, typed: str) -> Stored:
+    def editable(self, typed: str) -> Stored:
         stored = versions.current(self._store.db(), typed, self._now)
         if stored.is_candidate:
             raise _ineligible(f"{_short(stored)} is a candidate, and not yet a note.", "Go through `amem review`.")
@@ -154,15 +187,29 @@ class Changes:
             if not replaced:
                 unapplied = relabelled and ("title" in payload or "tags" in payload)
                 advice = f" To change its title or tags: amem note edit {_short(equal)}" if unapplied else ""
+                if self._marked(equal).stale:
+                    advice += f" It is stale: if it still holds, run `amem confirm {_short(equal)}`."
                 self._store.notify(f"Already stored as {_short(equal)}.{advice}")
                 return equal.note()
             moved = equal.payload.get("project") != payload.get("project")  # between linked projects
-            if [stored.id for stored in replaced] == [equal.id] and not (relabelled or moved):
+            if [stored.id for stored in replaced] == [equal.id] and not (
+                relabelled or moved or self._reanchors(payload, equal)
+            ):
                 self._store.notify("Nothing changed.")
                 return equal.note()
         self._link(payload, replaced)
         draft = self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short")
         return self._notes(self._store.append(draft))[0]
+
+    def _marked(self, stored: Stored) -> Stored:
+        with Freshness.here(self._store.home, self._projects) as freshness:
+            return freshness.mark(stored)
+
+    def _reanchors(self, payload: NotePayload, old: Stored) -> bool:
+        """Hashes are salted, so new ones are compared by their places, and by whether the old still hold."""
+        new, before = payload.get("evidence", {}).get("hashes", []), old.evidence.get("hashes", [])
+        places = [{(a["path"], a.get("start"), a.get("end")) for a in anchors} for anchors in (new, before)]
+        return new != before and (places[0] != places[1] or bool(self._marked(old).stale))
 
     def _link(self, payload: NotePayload, replaced: Sequence[Stored]) -> None:
         db = self._store.db()
@@ -224,12 +271,14 @@ class Changes:
                     "`amem list --status disputed` shows the notes to choose between.",
                 )
             chain = chains.load(db, kept.id)
+            # `amem dispute` marks equals too, and those outside this chain are no rivals.
+            keep = [kept.id, *(e.id for e in versions.with_equals(db, kept, self._now) if e.id not in chain.versions)]
             own_line = {kept.id, *chain.ancestors(kept.id)}
             # Whole branches go: forgetting only their tips would release the versions before them.
             rivals = set().union(*map(chain.descendants, own_line)) - own_line
             dropped = sorted(rival for rival in rivals if chain.status[rival] != "forgotten")
-            seen = chains.seen(db, [kept.id, *dropped], local=kept.is_local)
-            payload = ResolvePayload(keep=[kept.id], targets=dropped, seen=seen)
+            seen = chains.seen(db, [*keep, *dropped], local=kept.is_local)
+            payload = ResolvePayload(keep=keep, targets=dropped, seen=seen)
             self._store.append(self._store.draft(rows.RESOLVE, payload, local=kept.is_local))
         return self._notes([kept.id])[0]
 

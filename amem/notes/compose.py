@@ -45,6 +45,13 @@ def _label(field: str, value: str) -> str:
     return drop_private(value).strip()
 
 
+def reason(text: str) -> str:
+    """Why a note is disputed."""
+    if tidied := _label("dispute reasons", text):
+        return tidied
+    raise InputError("empty_text", "A dispute needs a reason.", "Say what contradicts the note.")
+
+
 def payload(fields: Mapping[str, Any]) -> NotePayload:
     """Checks and tidies the fields it knows, passes on the others, and drops empty ones."""
     note = {**fields, "text": _text(fields["text"])}
@@ -69,4 +76,10 @@ def payload(fields: Mapping[str, Any]) -> NotePayload:
                 )
             labels = [_label(field, value) for value in values]
             note[field] = list(dict.fromkeys(split_commas(labels) if field == "tags" else filter(None, labels)))
+    if hashes := note.get("evidence", {}).get("hashes"):
+        if len(hashes) > _MAX_LABELS:
+            raise invalid(f"A note is limited to {_MAX_LABELS} spans.", "Use fewer, or whole files.")
+        # A path that was tidied above, of a private part perhaps, must not live on beside its hash.
+        evidence = {**note["evidence"], "hashes": [a for a in hashes if a["path"] in note.get("paths", ())]}
+        note["evidence"] = {field: value for field, value in evidence.items() if value}
     return cast(NotePayload, {field: value for field, value in note.items() if value})

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-Effect = Literal["forget", "keep", "archive", "purge"]
+Effect = Literal["forget", "keep", "archive", "purge", "confirm", "dispute"]
 
 
 class Version(NamedTuple):
@@ -26,6 +26,8 @@ class Mark(NamedTuple):
     at: int
     effects: Mapping[str, Effect | None]
     seen: Sequence[str] = ()
+    # Whether it ends the disputes that it has seen.
+    settles: bool = False
 
 
 def reach(starts: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
@@ -76,8 +78,19 @@ class Chain:
         return reach([version_id], lambda parent: children.get(parent, ()))
 
     def touched(self, version_id: str) -> int:
-        """When it was written, or last kept by a person's choice."""
-        return max([self.versions[version_id].at, *(self.marks[m].at for m in self._keeps(version_id))])
+        """When it was written, or last kept or confirmed."""
+        marks = self._marked(version_id, "keep", "confirm")
+        return max([self.versions[version_id].at, *(self.marks[m].at for m in marks)])
+
+    def confirmation(self, version_id: str) -> str | None:
+        """The confirm whose evidence counts: of those that no other has seen, the latest."""
+        return max(self._standing(version_id, "confirm"), key=lambda m: (self.marks[m].at, m), default=None)
+
+    def disputes(self, version_id: str) -> list[str]:
+        """The open disputes of this version and those before it, oldest first. An edit ends none."""
+        raised = {m for version in (version_id, *self.ancestors(version_id)) for m in self._marked(version, "dispute")}
+        settled = reach([mark.id for mark in self.marks.values() if mark.settles], self._saw) if raised else ()
+        return sorted(raised.difference(settled), key=lambda m: (self.marks[m].at, m))
 
     def latest(self, among: Callable[[str], bool]) -> list[str]:
         """The rows that no other has seen: what a new row about this chain puts in `seen`."""
@@ -115,8 +128,8 @@ class Chain:
             return (*version.parents, *version.seen)
         return (*mark.effects, *mark.seen) if (mark := self.marks.get(row_id)) else ()
 
-    def _keeps(self, version_id: str) -> list[str]:
-        return [mark for mark, effect in self._marks_on.get(version_id, {}).items() if effect == "keep"]
+    def _marked(self, version_id: str, *effects: Effect) -> list[str]:
+        return [mark for mark, effect in self._marks_on.get(version_id, {}).items() if effect in effects]
 
     def _standing(self, version_id: str, *effects: Effect) -> dict[str, Effect]:
         """Of the marks with these effects, those that no other of them has seen."""
@@ -138,7 +151,7 @@ class Chain:
         status.update(dict.fromkeys(forgotten, "forgotten"))
         for head in heads:
             # Archiving is automatic, so a restore beats one that had not seen it.
-            archived = set(self._standing(head, "archive", "keep").values()) == {"archive"}
+            archived = set(self._standing(head, "archive", "keep", "confirm").values()) == {"archive"}
             status[head] = "archived" if archived else "active"
         readable = {head: self.ancestors(head) for head in heads if self.versions[head].content is not None}
         for head, ancestors in readable.items():
@@ -147,7 +160,7 @@ class Chain:
                 ancestors & theirs and self.versions[other].content != self.versions[head].content
                 for other, theirs in readable.items()
             )
-            if unseen or has_rival or "forget" in choices[head].values():
+            if unseen or has_rival or "forget" in choices[head].values() or self.disputes(head):
                 # Of a chain that was forgotten whole, only the last version stands against the edit.
                 status.update(dict.fromkeys({head, *unseen} - self.ancestors(*unseen), "disputed"))
         for version in self.versions.values():
@@ -157,7 +170,7 @@ class Chain:
         return status
 
     def _missed_each_other(self, edit: str, forgets: Iterable[str]) -> bool:
-        known_to_edit = reach([*self._copies[edit], *self._keeps(edit)], self._saw)
+        known_to_edit = reach([*self._copies[edit], *self._marked(edit, "keep")], self._saw)
         return any(
             forget not in known_to_edit and reach([forget], self._saw).isdisjoint(self._copies[edit])
             for forget in forgets

@@ -9,6 +9,7 @@ from amem.home.times import YEAR
 
 if TYPE_CHECKING:
     from amem.notes.note import Note
+    from amem.notes.rows import Evidence
 
 Kind = Literal["finding", "decision", "contract", "fail", "preference"]
 Scope = Literal["project", "shared"]
@@ -32,7 +33,7 @@ SHORT_ID = 8
 
 
 class Stored:
-    COLUMNS = "n.seq, n.key, n.status, n.expires, n.at, r.line"
+    COLUMNS = "n.seq, n.key, n.status, n.expires, n.at, r.line, (SELECT line FROM rows WHERE seq = n.confirmation)"
 
     def __init__(self, columns: tuple[Any, ...], now: float) -> None:
         self.seq: int = columns[0]
@@ -44,6 +45,20 @@ class Stored:
         self.row: dict[str, Any] = json.loads(columns[5])
         self.id: str = self.row["id"]
         self.payload: dict[str, Any] = self.row["payload"]
+        # The row of the latest `amem confirm`.
+        self.confirmation: dict[str, Any] | None = columns[6] and json.loads(columns[6])
+        # Why it is stale, once amem.notes.freshness has found it so.
+        self.stale = ""
+
+    @property
+    def evidence(self) -> Evidence:
+        evidence: Evidence = (self.confirmation or self.row)["payload"].get("evidence", {})
+        return evidence
+
+    @property
+    def anchored_in(self) -> str | None:
+        """The project whose files its paths name."""
+        return self.payload.get("project") or self.evidence.get("project")
 
     @property
     def is_candidate(self) -> bool:
@@ -74,11 +89,12 @@ class Stored:
             project=payload.get("project"),
             tier=payload["tier"],
             status=self.status,
-            at=self.row["at"],
+            at=(self.confirmation or self.row)["at"],
             by=self.row["by"],
             paths=payload.get("paths", []),
             tags=payload.get("tags", []),
             ref=payload.get("ref"),
+            stale=bool(self.stale),
         )
 
 

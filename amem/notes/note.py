@@ -1,6 +1,6 @@
 """A note as programs see it. The attributes are the keys of `--json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from amem.notes.model import Kind, Scope, Status, Tier
 
@@ -20,9 +20,25 @@ class Note:
     paths: list[str]
     tags: list[str]
     ref: str | None
+    # Whether content that it is anchored to has changed or gone in this checkout.
+    stale: bool = field(default=False, kw_only=True)
+
+
+@dataclass
+class StaleNote(Note):
+    reason: str
+
+
+@dataclass
+class Dispute:
+    reason: str
+    at: str
+    by: str
 
 
 @dataclass
 class NoteWithChain(Note):
     # Every version, oldest first, this one included.
     chain: list[Note]
+    # Those that no `resolve` has settled.
+    disputes: list[Dispute] = field(default_factory=list, kw_only=True)

@@ -102,6 +102,7 @@ def _delete_caches(store: Store) -> None:
         if match := re.match(r"index-v\d+\.db", name):
             connection.delete(home.path(match[0]))
     files.remove_tree(home.briefs)
+    files.remove_tree(home.verdicts)
     files.remove_tree(home.vectors)
     for folder in (home.local, *(os.path.join(home.log, writer) for writer in files.names_in(home.log))):
         for name in files.names_in(folder):

@@ -34,11 +34,11 @@ class Where(NamedTuple):
         stored = [status for status in statuses if status != "expired"]
         sql = f"n.status IN ({placeholders(stored)})"
         if "expired" in statuses:
-            sql += " OR n.status = 'active' AND n.expires <= ?"
-            if "active" in statuses:
+            sql += " OR n.status IN ('active', 'disputed') AND n.expires <= ?"
+            if set(LIVE).issubset(statuses):
                 return self.among("n.status", stored)
         else:
-            sql += " AND (n.status != 'active' OR n.expires IS NULL OR n.expires > ?)"
+            sql += " AND (n.expires IS NULL OR n.status NOT IN ('active', 'disputed') OR n.expires > ?)"
         return self.also(sql, *stored, now)
 
     def anchored(self, paths: Sequence[str]) -> "Where":

@@ -4,11 +4,22 @@ from collections.abc import Mapping
 from hashlib import blake2b
 from typing import Any, NotRequired, TypedDict
 
+from amem.anchoring import Anchor
 from amem.log.rowtypes import RowType
 from amem.notes.model import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
 
 # Local rows that this synced one retires. `from` is a keyword, hence this spelling.
 _Retires = TypedDict("_Retires", {"from": NotRequired[list[str]]})
+
+
+class Evidence(TypedDict, total=False):
+    """The checkout in which a note was written or confirmed."""
+
+    branch: str
+    commit: str
+    # Only for a shared note, which names no project of its own.
+    project: str
+    hashes: list[Anchor]
 
 
 class NotePayload(_Retires):
@@ -24,6 +35,7 @@ class NotePayload(_Retires):
     tags: NotRequired[list[str]]
     ref: NotRequired[str]
     session: NotRequired[str]
+    evidence: NotRequired[Evidence]
     allow_secret: NotRequired[bool]
     supersedes: NotRequired[list[str]]
     # Versions before those, so that a chain holds together where one of its rows is missing.
@@ -54,13 +66,28 @@ class ResolvePayload(MarkPayload):
     keep: list[str]
 
 
+class ConfirmPayload(MarkPayload):
+    """`evidence` takes the place of the target's own."""
+
+    evidence: NotRequired[Evidence]
+
+
+class DisputePayload(MarkPayload):
+    reason: str
+    allow_secret: NotRequired[bool]
+
+
 NOTE = RowType("note", NotePayload, floor=lambda note: PREFERENCES_SINCE if note["kind"] == "preference" else None)
 CANDIDATE = RowType(CANDIDATE_OP, CandidatePayload, local=True)
 FORGET = RowType("note.forget", MarkPayload)
 RESTORE = RowType("note.restore", MarkPayload)
 ARCHIVE = RowType("note.archive", MarkPayload)
 RESOLVE = RowType("note.resolve", ResolvePayload)
+CONFIRM = RowType("note.confirm", ConfirmPayload)
+DISPUTE = RowType("note.dispute", DisputePayload)
 PURGE = RowType("purge", MarkPayload)
+# Marks that hold words or hashes. They are linked to their targets, so that a purge takes them too.
+ATTACHED = (CONFIRM.op, DISPUTE.op)
 
 LINK_FIELDS = ("supersedes", "earlier", "from")
 # What belongs to one version, and is not handed on to the next.

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 from amem.notes import filters as filtering
 from amem.notes import queries
 from amem.notes.filters import Filters, several
-from amem.notes.model import LIVE, SHORT_ID, STATUSES
-from amem.notes.note import Note, NoteWithChain
+from amem.notes.freshness import Freshness
+from amem.notes.model import LIVE, SHORT_ID
+from amem.notes.note import Note, NoteWithChain, StaleNote
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.notes.changes import Changes
+    from amem.notes.explanation import Explanation
 
 
 class Notes(Capability):
@@ -31,8 +33,8 @@ class Notes(Capability):
 
         return Changes(self._store, self._projects)
 
-    def _anchors(self, paths: str | Sequence[str]) -> builtins.list[str]:
-        return [self._projects.anchor(path) for path in several(paths) if path]
+    def _freshness(self, *, thorough: bool = False) -> Freshness:
+        return Freshness.here(self._store.home, self._projects, thorough=thorough)
 
     @operation
     def add(
@@ -52,12 +54,14 @@ class Notes(Capability):
         """Store a note, or return the live one that it equals. It is on disk when this returns.
 
         By default it is a long-term finding of this project, or shared outside a repository.
+        A path may end in a span of lines, as in `src/pay.py:10-40`.
         """
+        changes = self._changes()
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
-            "paths": self._anchors(paths), "tags": several(tags), "allow_secret": allow_secret,
+            **changes.witness.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
         }  # fmt: skip
-        return self._changes().add(fields, several(supersedes))
+        return changes.add(fields, several(supersedes))
 
     @operation
     def edit(
@@ -76,7 +80,7 @@ class Notes(Capability):
             "text": text,
             "kind": kind,
             "title": title,
-            "paths": None if paths is None else self._anchors(paths),
+            **({} if paths is None else self._changes().witness.fields(several(paths))),
             "tags": None if tags is None else several(tags),
         }
         changes = {field: value for field, value in given.items() if value is not None}
@@ -125,6 +129,42 @@ class Notes(Capability):
         return self._changes().resolve(id)
 
     @operation
+    def confirm(self, id: str, *, paths: str | Sequence[str] | None = None) -> Note:
+        """Say that a note still holds: it is anchored to its files as they are now, or to `paths`, and is new again."""
+        from amem.notes import judging
+
+        return judging.confirm(self._store, self._projects, id, None if paths is None else several(paths))
+
+    @operation
+    def dispute(self, id: str, reason: str, *, allow_secret: bool = False) -> Note:
+        """Mark a note as contradicted, until `resolve`."""
+        from amem.notes import judging
+
+        return judging.dispute(self._store, self._projects, id, reason, allow_secret=allow_secret)
+
+    @operation
+    def stale(self, *, all_projects: bool = False) -> builtins.list[StaleNote]:
+        """Live notes whose anchored content has changed or gone in this checkout, newest first.
+
+        Another project's notes cannot be checked from here, so `all_projects` finds no more.
+        """
+        db, now = self._store.db(), self._store.now()
+        where = filtering.where({"all_projects": all_projects}, self._projects, now, LIVE)
+        anchored = queries.newest(db, where.also("n.seq IN (SELECT seq FROM note_paths)"), now)
+        with self._freshness(thorough=True) as freshness:
+            checked = map(freshness.mark, queries.once_each(db, anchored))
+            return [StaleNote(**vars(stored.note()), reason=stored.stale) for stored in checked if stored.stale]
+
+    @operation
+    def explain(self, id: str) -> Explanation:
+        """A note with its evidence, its versions, and the state of its anchors now."""
+        from amem.notes import explanation, versions
+
+        stored = versions.current(self._store.db(), id, self._store.now())
+        with self._freshness(thorough=True) as freshness:
+            return explanation.explain(self._store.db(), stored, freshness, self._store.now())
+
+    @operation
     def decay(
         self, ids: str | Sequence[str] = (), *, apply: bool = False, all_projects: bool = False
     ) -> builtins.list[Note]:
@@ -139,17 +179,17 @@ class Notes(Capability):
         where = filtering.where(filters, self._projects, now, LIVE)
         db = self._store.db()
         found = queries.once_each(db, queries.newest(db, where, now))
-        return [stored.note() for stored in islice(found, filtering.check_limit(limit))]
+        with self._freshness() as freshness:
+            return [freshness.mark(stored).note() for stored in islice(found, filtering.check_limit(limit))]
 
     @operation
     def get(self, id: str) -> NoteWithChain:
         """A note with all its versions. A superseded id leads to the version that replaced it."""
-        from amem.notes import chains, versions
+        from amem.notes import explanation, versions
 
         db, now = self._store.db(), self._store.now()
-        stored = versions.current(db, id, now)
-        chain = queries.by_ids(db, chains.load(db, stored.id).versions, now)
-        return NoteWithChain(**vars(stored.note()), chain=[v.note() for v in chain if v.status in STATUSES])
+        with self._freshness() as freshness:
+            return explanation.with_chain(db, versions.current(db, id, now), freshness, now)
 
     @operation
     def count_by_project(self) -> dict[str, int]:

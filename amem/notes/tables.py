@@ -22,7 +22,7 @@ _TABLES = (
     # shared notes, `at` is when the note was last touched, and only short-tier notes have `expires`.
     """CREATE TABLE notes(
         seq INTEGER PRIMARY KEY, kind TEXT, project TEXT, status TEXT, at INT, clock INT, expires INT,
-        key INT, origin INT, digest INT, session INT)""",
+        key INT, origin INT, digest INT, session INT, confirmation INT)""",
     # Kept up so that a brief can say how many notes it left out without counting them.
     "CREATE TABLE note_counts(project TEXT, status TEXT, kind TEXT, number INT, PRIMARY KEY (project, status, kind))",
     f"""CREATE TRIGGER note_recount AFTER UPDATE OF status ON notes WHEN old.status != new.status BEGIN
@@ -56,7 +56,8 @@ _INDEXES = (
     "CREATE INDEX note_tags_by_tag ON note_tags(tag, seq)",
 )
 # Zero stands for NULL, because sqlite3 binds None several times more slowly than a number.
-_INSERT_NOTE = "INSERT INTO notes VALUES (?, ?, ?, 'active', ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, nullif(?, 0))"
+_INSERT_NOTE = """INSERT INTO notes
+    VALUES (?, ?, ?, 'active', ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, nullif(?, 0), NULL)"""
 _LINKING = frozenset({*LINK_FIELDS, "copy_of"})
 
 
@@ -79,6 +80,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         elif row["op"] != rows.NOTE.op:
             kept = payload["keep"] if row["op"] == rows.RESOLVE.op else []
             _mark(db, seq, payload["targets"] + kept, purges=row["op"] == rows.PURGE.op)
+            if row["op"] in rows.ATTACHED:
+                _link(db, seq, row["id"], payload["targets"])
             continue
         project = payload.get("project", "")
         origin, digest = rows.source_key(payload) if "origin" in payload else (0, 0)
@@ -143,8 +146,9 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
         pending -= ids
         chain = loader.chain(ids)
         db.executemany(
-            "UPDATE notes SET status = ?, at = ? WHERE seq = (SELECT seq FROM rows WHERE id = ?)",
-            [(status, chain.touched(row_id), row_id) for row_id, status in chain.status.items()],
+            """UPDATE notes SET status = ?, at = ?, confirmation = (SELECT seq FROM rows WHERE id = ?)
+            WHERE seq = (SELECT seq FROM rows WHERE id = ?)""",
+            [(status, chain.touched(i), chain.confirmation(i), i) for i, status in chain.status.items()],
         )
 
 
@@ -161,7 +165,17 @@ def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
 
 
 PROJECTION = Projection(
-    types=(rows.NOTE, rows.CANDIDATE, rows.FORGET, rows.RESTORE, rows.ARCHIVE, rows.RESOLVE, rows.PURGE),
+    types=(
+        rows.NOTE,
+        rows.CANDIDATE,
+        rows.FORGET,
+        rows.RESTORE,
+        rows.ARCHIVE,
+        rows.RESOLVE,
+        rows.CONFIRM,
+        rows.DISPUTE,
+        rows.PURGE,
+    ),
     tables=_TABLES,
     indexes=_INDEXES,
     insert=_insert,

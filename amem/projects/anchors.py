@@ -4,12 +4,35 @@ from __future__ import annotations
 
 import os
 
+from amem.home import files
+
 GLOB_CHARACTERS = "*?["
 
 
+def split_span(path: str, cwd: str, root: str | None) -> tuple[str, str | None]:
+    """`FILE:10-40` as the file and what follows the colon. A file that really has that name is left whole."""
+    file, _, span = path.rpartition(":")
+    if not file:
+        return path, None
+
+    def places(name: str) -> list[str]:
+        return [os.path.join(folder, os.path.expanduser(name)) for folder in (cwd, root or cwd)]
+
+    is_span = span.replace("-", "").isdigit() or any(map(os.path.isfile, places(file)))
+    return (file, span) if is_span and not any(map(os.path.lexists, places(path))) else (path, None)
+
+
+def signature(root: str, path: str) -> str:
+    """Changes whenever the file does. A note's path may be anything, so this never fails."""
+    try:
+        return files.signature(os.path.join(root, path))
+    except (OSError, ValueError):
+        return "unreadable"
+
+
 def anchor(path: str, cwd: str, root: str | None) -> str:
-    """`path` is as typed in `cwd`; one that exists only from the root is taken from there."""
-    path = os.path.expanduser(path)
+    """`path` is as typed in `cwd`; one that exists only from the root is taken from there. A span is dropped."""
+    path = os.path.expanduser(split_span(path, cwd, root)[0])
     if root is None:
         return os.path.normpath(path).replace(os.sep, "/")
     full = os.path.normpath(os.path.join(cwd, path))

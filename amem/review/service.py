@@ -61,7 +61,7 @@ class Review(Capability):
         store, changes = self._store, self._changes()
         fields: dict[str, Any] = {
             "text": text, "kind": kind, "scope": scope, "tier": "long", "title": title,
-            "paths": [self._projects.anchor(path) for path in several(paths) if path], "tags": several(tags),
+            **changes.witness.fields(several(paths)), "tags": several(tags),
         }  # fmt: skip
         targets = changes.fill_in(fields, several(supersedes))
         payload = cast(rows.CandidatePayload, compose.payload({**fields, "would_supersede": [t.id for t in targets]}))
