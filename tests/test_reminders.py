@@ -151,3 +151,7 @@ def test_the_warm_paths_load_little_beyond_sqlite(home, name):
     loaded = packages(imported(home, "hook", name, stdin=json.dumps(event)))
     assert "sqlite3" in loaded
     assert loaded.isdisjoint({"click", "orjson", "dataclasses", "tomllib", "hashlib", "typing_extensions", "pathlib"})
+
+
+def test_a_brief_that_gemini_puts_before_the_prompt_is_not_part_of_it(home):
+    assert BEARING in on_prompt(home, f"<hook_context>{'unrelated words ' * 400}</hook_context>\n\n{PROMPT}")

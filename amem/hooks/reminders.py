@@ -48,7 +48,8 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]
 
 
 def on_prompt(home: Home, event: Event) -> tuple[str, str]:
-    prompt = event.text("prompt")
+    # Gemini CLI puts what the start hook said in front of the first prompt.
+    prompt = event.text("prompt").rpartition("</hook_context>")[2]
     if not prompt.strip() or event.text("source") == "system":
         return _NOTHING
     return _remind(home, event, event.cwd, lambda db, audience: reminders.for_prompt(db, prompt, audience))
