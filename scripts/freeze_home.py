@@ -105,7 +105,19 @@ def history(scene: Scene) -> None:
     scene.one.history.import_path(transcript)
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history]
+def handoff(scene: Scene) -> None:
+    one, two = scene.one.workspace, scene.two.workspace
+    scene.days_ago = 2
+    one.hand_off("The parser is half done")
+    one.clear_handoff()
+    scene.meet()
+    scene.days_ago = 1
+    one.hand_off("The parser is done; its tests are next")
+    two.hand_off("The lexer still drops tabs")
+    scene.meet()
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

@@ -40,7 +40,7 @@ _paths = click.option(
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
 
 
-def _piped_text() -> str:
+def piped_text() -> str:
     data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
     if len(data) > _MAX_INPUT_BYTES:
         from amem.notes.compose import too_large
@@ -67,7 +67,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
     """
     if text is None and os.isatty(0):
         return warned(memory, through_editor("", lambda typed: memory.notes.add(typed, **fields)))
-    return warned(memory, memory.notes.add(_piped_text() if text in (None, "-") else str(text), **fields))
+    return warned(memory, memory.notes.add(piped_text() if text in (None, "-") else str(text), **fields))
 
 
 @command("edit", print_id)
@@ -90,7 +90,7 @@ def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given:
         return warned(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **changes))
 
     if text is not None or changes:
-        return save(_piped_text() if text == "-" else text)
+        return save(piped_text() if text == "-" else text)
     if not os.isatty(0):
         raise click.UsageError("Give the new text, - to read it from stdin, or a field to change.")
     return through_editor(memory.notes.get(id).text, save)

@@ -2,12 +2,11 @@
 
 import codecs
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from amem.errors import InputError, StorageError
-from amem.home import files, textfiles
+from amem.home import files, textfiles, userfiles
 
 
 class SettingsFile:
@@ -52,8 +51,7 @@ class SettingsFile:
         return missing
 
     def require_writable(self) -> None:
-        """Replacing a file would get past its being read-only, which someone meant."""
-        if self.text is not None and not (os.stat(self.target).st_mode & 0o222 and os.access(self.target, os.W_OK)):
+        if userfiles.is_read_only(self.target):
             hint = "Allow writing it, or make the change that `amem setup` shows wherever the file is generated."
             raise StorageError("host_settings", f"{self.path} is read-only.", hint)
 
@@ -62,18 +60,5 @@ class SettingsFile:
             if text is None:
                 files.remove(self.target)
             else:
-                self._put(self._mark + text.replace("\n", self._newline).encode())
-
-    def _put(self, data: bytes) -> None:
-        if not os.path.exists(self.target):
-            os.makedirs(os.path.dirname(self.target), exist_ok=True)
-            files.replace(self.target, data, durable=True, mode=0o666 if self._shared else 0o600)
-            return
-        old = os.stat(self.target)
-        if old.st_nlink > 1 or (hasattr(os, "geteuid") and old.st_uid != os.geteuid()):
-            with open(self.target, "r+b") as file:  # a new file would lose the other name, or the owner
-                file.write(data)
-                file.truncate()
-        else:
-            files.replace(self.target, data, durable=True)
-            os.chmod(self.target, stat.S_IMODE(old.st_mode))
+                data = self._mark + text.replace("\n", self._newline).encode()
+                userfiles.put(self.target, data, new_mode=0o666 if self._shared else 0o600)

@@ -75,6 +75,13 @@ class Projects(Capability):
             )
         return checkout
 
+    def branch(self) -> str:
+        """The branch being worked on; empty on a detached HEAD and outside a repository."""
+        from amem.home import branches
+
+        repository = self.repository
+        return branches.current(repository, self._store.env) if repository else branches.DETACHED
+
     def anchor(self, path: str) -> str:
         repository = self.repository
         return anchors.anchor(path, self.cwd, repository.root if repository else None)

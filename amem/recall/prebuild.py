@@ -16,14 +16,39 @@ from amem.recall import brief, rules, selection, sidecars
 from amem.recall.notices import Notices, origin_changed
 from amem.store import Store
 
+# Each costs every write a file. A branch beyond these gets its sidecar from its first session.
+_BRANCHES_PREBUILT = 8
+
 
 def _review_reminder(db: sqlite3.Connection) -> list[str]:
     waiting = db.execute("SELECT sum(number) FROM note_counts WHERE status = 'unreviewed'").fetchone()[0]
     return [f"{count(waiting, 'candidate')} waiting for review. Run `amem review`."] if waiting else []
 
 
-def _save(home: Home, checkout: Checkout | None, curated: dict[str, Any], preferences: dict[str, Any]) -> None:
+def _content(sections: brief.Sections) -> dict[str, Any]:
+    shown = (*sections.brief.preferences, *sections.brief.notes)
+    return {"text": sections.curated, "shown": [row_id[:SHORT_ID] for row_id in shown]}
+
+
+def _save_branches(home: Home, checkout: Checkout | None, curated: dict[str, Any], built: dict[str, Any]) -> None:
+    folder = sidecars.folder(home, checkout)
+    wanted = {sidecars.branch_name(branch) for branch in curated["handoffs"]}
+    for name in files.names_in(folder):
+        if name.startswith(sidecars.BRANCH_PREFIX) and name.endswith(".json") and name not in wanted:
+            files.remove(os.path.join(folder, name))
+    for branch, section in built.items():
+        sidecars.save(home, checkout, sidecars.branch_name(branch), section)
+
+
+def _save(
+    home: Home,
+    checkout: Checkout | None,
+    curated: dict[str, Any],
+    preferences: dict[str, Any],
+    by_branch: dict[str, Any],
+) -> None:
     try:
+        _save_branches(home, checkout, curated, by_branch)
         if curated["with_preferences"]:
             sidecars.save(home, checkout, sidecars.PREFERENCES, preferences)
         else:
@@ -54,7 +79,9 @@ def run(
         )
         live = []
     request = brief.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, notices=lines)
-    sections = brief.compose(db, live, request, now)
+    parts = brief.gather(db, live, request, now)
+    sections = brief.assemble(parts, now)
+    handoffs = brief.handoffs(db, keys, now)
 
     common = {
         "bound_to": {**bound_to, "log": store.index.log_stamp},
@@ -62,17 +89,28 @@ def run(
         "expires": min(now + sidecars.GOOD_FOR_SECONDS, selection.next_expiry(db, now), notices.until),
     }
     preferences = {**common, "text": sections.preferences}
-    curated = {
+    curated: dict[str, Any] = {
         **common,
-        "text": sections.curated,
+        **_content(sections),
+        "handoffs": [*handoffs],
         "with_preferences": with_preferences,
         "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "keys": keys,
-        "shown": [row_id[:SHORT_ID] for row_id in (*sections.brief.preferences, *sections.brief.notes)],
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else []) + _review_reminder(db),
         "once": rules.announcements(live, sections.brief.preferences),
     }
+    here = projects.branch() if handoffs else ""
+    by_branch = {
+        branch: {
+            **curated,
+            **_content(brief.assemble(parts, now, left)),
+            "branch": branch,
+            "expires": min(curated["expires"], *(handoff.expires for handoff in left)),
+        }
+        for place, (branch, left) in enumerate(handoffs.items())
+        if place < _BRANCHES_PREBUILT or branch == here
+    }
     if store.home.started:
-        _save(store.home, checkout, curated, preferences)
-    return sidecars.SessionStart(curated, preferences)
+        _save(store.home, checkout, curated, preferences, by_branch)
+    return sidecars.SessionStart(by_branch.get(here, curated), preferences)

@@ -1,5 +1,7 @@
 """What the sidecar files hold. Hooks cannot afford `typing`, so import this for type checking only."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 
@@ -28,6 +30,9 @@ class PreferencesSidecar(TypedDict):
 
 
 class CuratedSidecar(PreferencesSidecar):
+    # The branches that have a handoff. Each has a sidecar of this shape, with its `branch`, in place of this one.
+    handoffs: list[str]
+    branch: NotRequired[str]
     with_preferences: bool
     auto_sync: bool
     # Whether the person silenced this project.

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 CURATED = "brief-curated.json"
 PREFERENCES = "brief-preferences.json"
+BRANCH_PREFIX = "brief-branch-"
 MAX_BYTES = 32 * 1024
 GOOD_FOR_SECONDS = 24 * 3600
 
@@ -67,7 +68,26 @@ def is_intact(section: dict[str, Any]) -> bool:
     return isinstance(section.get("text"), str) and section.get("checksum") == _checksum(section["text"])
 
 
-def load(home: Home, checkout: Checkout | None, log_stamp: str, now: float) -> SessionStart | None:
+def branch_name(branch: str) -> str:
+    return f"{BRANCH_PREFIX}{_checksum(branch):08x}.json"
+
+
+def _for_branch(curated: dict[str, Any], folder: str, repository: Repository) -> dict[str, Any]:
+    """A branch that has a handoff has its own curated section. Empty if that cannot be had from files."""
+    from amem.home import branches
+
+    branch = branches.from_files(repository)
+    if branch is None:
+        return {}
+    if branch not in curated["handoffs"]:
+        return curated
+    section = files.read_cache(os.path.join(folder, branch_name(branch)))
+    return section if section.get("branch") == branch else {}
+
+
+def load(
+    home: Home, checkout: Checkout | None, log_stamp: str, now: float, repository: Repository | None = None
+) -> SessionStart | None:
     """None if either sidecar is missing, damaged or out of date."""
     wanted = {**binding(home, checkout), "log": log_stamp}
     sections: list[dict[str, Any]] = []
@@ -76,6 +96,8 @@ def load(home: Home, checkout: Checkout | None, log_stamp: str, now: float) -> S
             if sections and not sections[0]["with_preferences"]:
                 return SessionStart(sections[0], {})
             section = files.read_cache(os.path.join(folder(home, checkout), name))
+            if name == CURATED and section["handoffs"] and repository:
+                section = _for_branch(section, folder(home, checkout), repository)
             is_fresh = section["bound_to"] == wanted and section["built"] <= now < section["expires"]
             if not is_fresh or not is_intact(section):
                 return None
@@ -90,7 +112,7 @@ def current(home: Home, repository: Repository | None, log_stamp: str, now: floa
     checkout = checkouts.load(home, repository) if repository else None
     if repository and not (checkout and checkout.is_current(repository)):
         return None
-    return load(home, checkout, log_stamp, now)
+    return load(home, checkout, log_stamp, now, repository)
 
 
 def save(home: Home, checkout: Checkout | None, name: str, section: dict[str, Any]) -> None:

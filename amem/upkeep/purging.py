@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from amem.errors import NotFoundError, RefusedError
+from amem.handoffs import queries as handoffs
 from amem.history import queries as history
 from amem.home import files
 from amem.home.actor import require_person
@@ -52,12 +53,14 @@ def _versions(store: Store, typed: str) -> set[str]:
 
 
 def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
-    """A note's versions and the captured turns that quote them, or else the one turn that was named."""
+    """A note's versions and the captured turns that quote them, or else the turn or the handoffs that were named."""
     try:
         ids = _versions(store, typed)
     except NotFoundError as error:
         if error.code == "not_found" and (turn := history.by_prefix(store.db(), typed)):
             return set(), {turn.id}
+        if error.code == "not_found" and (handed := handoffs.to_purge(store.db(), typed)):
+            return set(handed), history.quoting(store.db(), [text for text in handed.values() if text])
         raise
     db = store.db()
     return ids, history.quoting(db, [stored.payload["text"] for stored in queries.by_ids(db, ids, store.now())])
@@ -70,7 +73,7 @@ def _warning(ids: set[str], turns: set[str]) -> RefusedError:
     return RefusedError(
         "confirmation_required",
         f"This erases {' and '.join(parts)}, and cannot be undone.",
-        "Confirm with --yes." + " To only hide the note, use `amem forget`." * bool(ids),
+        "Confirm with --yes." + " To only hide it, use `amem forget`, or `amem handoff --clear`." * bool(ids),
     )
 
 

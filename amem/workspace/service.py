@@ -1,0 +1,68 @@
+"""`memory.workspace`"""
+
+import os
+
+from amem.errors import InputError
+from amem.home.repository import Repository
+from amem.notes.queries import SHARED
+from amem.projects.service import Projects
+from amem.store import Capability, Store, operation
+from amem.workspace import playbook, section
+from amem.workspace.handoff import Handoffs
+from amem.workspace.model import Handoff, Playbook
+
+_USUAL_PLAYBOOK = "AGENTS.md"
+
+
+class Workspace(Capability):
+    def __init__(self, store: Store, projects: Projects) -> None:
+        super().__init__(store)
+        self._projects = projects
+
+    def _repository(self) -> Repository:
+        if repository := self._projects.repository:
+            return repository
+        message = f"{self._projects.cwd} is not in a git repository, so there is no project here."
+        raise InputError("no_project", message, "Run this inside one.")
+
+    def _handoffs(self) -> Handoffs:
+        self._repository()
+        return Handoffs(self._store, self._projects)
+
+    @operation
+    def handoffs(self) -> list[Handoff]:
+        """This branch's handoff, of any age. Several, newest first, if they were written apart."""
+        return self._handoffs().live()
+
+    @operation
+    def hand_off(self, text: str, *, allow_secret: bool = False) -> Handoff:
+        """Say where work on this branch stands, in place of what was said before."""
+        return self._handoffs().leave(text, allow_secret=allow_secret)
+
+    @operation
+    def clear_handoff(self) -> list[Handoff]:
+        """Leave this branch without a handoff. Returns those that it had."""
+        return self._handoffs().clear()
+
+    @operation
+    def playbook(
+        self, file: str | os.PathLike[str] | None = None, *, check: bool = False, shared: bool = False
+    ) -> Playbook:
+        """Preferences, contracts, decisions and known failures as Markdown, written to `file` if one is given.
+
+        `check` only compares, by default with the root's AGENTS.md. `shared` adds the person's shared notes.
+        """
+        if not shared:
+            self._repository()
+        project = self._projects.current()
+        keys = [*(project.keys if project else []), *([SHARED] if shared else [])]
+        result = playbook.render(self._store.db(), keys, self._store.now())
+        if file is None and check:
+            file = os.path.relpath(os.path.join(self._repository().root, _USUAL_PLAYBOOK), self._projects.cwd)
+        if file is not None:
+            name = os.fspath(file)
+            path = os.path.join(self._projects.cwd, os.path.expanduser(name))
+            result.file = os.fsencode(name).decode(errors="replace")
+            result.up_to_date = section.update(path, result.file, result.text, write=not check)
+            result.written = not (check or result.up_to_date)
+        return result
