@@ -11,7 +11,7 @@ from amem.errors import RefusedError
 from amem.notes.fold import Chain, Mark, Version
 
 ROOT = Version("v1", 1, 0, content="one")
-ACTIONS = ["edit", "edit", "forget", "forget chain", "restore", "resolve", "exchange"]
+ACTIONS = ["edit", "edit", "forget", "forget chain", "restore", "resolve", "confirm", "dispute", "exchange"]
 
 
 def test_a_restore_beats_an_archiving_that_had_not_seen_it():
@@ -31,6 +31,17 @@ def test_a_forgotten_middle_version_releases_nothing():
     assert status == {"v1": "superseded", "v2": "forgotten", "v3": "active"}
 
 
+def test_a_resolve_settles_only_the_disputes_that_it_has_seen():
+    dispute, resolve = Mark("m1", 0, {"v1": "dispute"}), Mark("m2", 0, {"v1": "keep"}, settles=True)
+    assert Chain([ROOT], [dispute, resolve]).status == {"v1": "disputed"}
+    assert Chain([ROOT], [dispute, resolve._replace(seen=["m1"])]).status == {"v1": "active"}
+
+
+def test_the_confirm_that_saw_the_other_counts_whatever_its_time():
+    marks = [Mark("m1", 9, {"v1": "confirm"}), Mark("m2", 1, {"v1": "confirm"}, seen=["m1"])]
+    assert Chain([ROOT], marks).confirmation("v1") == "m2"
+
+
 def lines_in(home):
     return [line for path in sorted(home.glob("log/*/*.jsonl")) for line in path.read_bytes().splitlines(True)]
 
@@ -43,7 +54,7 @@ def deliver(home, lines):
 
 
 def statuses(memory):
-    return {note.id: note.status for note in memory.notes.list(status="all", limit=0)}
+    return {note.id: (note.status, note.at) for note in memory.notes.list(status="all", limit=0)}
 
 
 def act(memory, action, pick, text):
@@ -52,6 +63,8 @@ def act(memory, action, pick, text):
     try:
         if action == "edit":
             memory.notes.edit(target, text)
+        elif action == "dispute":
+            assert memory.notes.dispute(target, text).status == "disputed"
         elif action == "forget chain":
             memory.notes.forget(target, chain=True)
             assert memory.notes.list() == []

@@ -22,6 +22,10 @@ SECTIONS = {
     },
     "Keep it true": {
         "review": "review:review",
+        "explain": "evidence:explain",
+        "stale": "evidence:stale",
+        "confirm": "evidence:confirm",
+        "dispute": "evidence:dispute",
         "forget": "curate:forget",
         "restore": "curate:restore",
         "resolve": "curate:resolve",

@@ -35,7 +35,7 @@ note = Group(
 _kind = click.option("--kind", type=click.Choice(KINDS), help="What it is. A new note is a finding by default.")
 _title = click.option("--title", help="A short heading, which counts for more in search.")
 _paths = click.option(
-    "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file or folder it is about. Repeatable."
+    "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file, FILE:10-40 or folder. Repeatable."
 )
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
 

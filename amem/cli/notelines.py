@@ -8,7 +8,7 @@ from amem.cli import terminal
 from amem.cli.terminal import styled
 from amem.home import times
 from amem.notes.model import SHORT_ID
-from amem.notes.note import Note
+from amem.notes.note import Dispute, Note
 from amem.privacy.display import clip, one_line
 
 if TYPE_CHECKING:
@@ -20,8 +20,13 @@ _KIND_COLORS = {"preference": "magenta", "decision": "green", "contract": "blue"
 
 
 def _flags(note: Note, *, with_project: bool) -> list[str]:
-    flags = [note.status] * (note.status != "active") + ["short"] * (note.tier == "short")
+    flags = [note.status] * (note.status != "active") + ["stale"] * note.stale + ["short"] * (note.tier == "short")
     return [*flags, *(["shared"] if note.scope == "shared" else [one_line(note.project or "")] * with_project)]
+
+
+def print_disputes(disputes: Sequence[Dispute]) -> None:
+    for dispute in disputes:
+        terminal.out("\n" + one_line(f"Disputed by {dispute.by} on {dispute.at[:10]}: {dispute.reason}"))
 
 
 def print_id(note: Note) -> None:

@@ -7,7 +7,7 @@ import click
 
 from amem.cli import terminal
 from amem.cli.base import command
-from amem.cli.notelines import print_notes
+from amem.cli.notelines import print_disputes, print_notes
 from amem.history.model import Turn
 from amem.memory import Memory
 from amem.notes.model import KINDS, SCOPES, SHORT_ID, STATUSES
@@ -110,6 +110,9 @@ def _print_note(note: NoteWithChain) -> None:
         ("ref", one_line(note.ref or "")), ("title", one_line(note.title or "")),
     ])  # fmt: skip
     terminal.out(f"\n{printable(note.text).rstrip()}")
+    print_disputes(note.disputes)
+    if note.stale:
+        terminal.say(f"\nIt is stale. `amem explain {note.id[:SHORT_ID]}` says what changed.")
     if len(note.chain) > 1:
         terminal.out(terminal.styled("\nVersions, oldest first", bold=True))
         print_notes(note.chain)

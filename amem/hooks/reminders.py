@@ -9,6 +9,7 @@ from amem.home.repository import Repository
 from amem.hooks import touched
 from amem.hooks.session import Session
 from amem.log import listing
+from amem.notes.freshness import Freshness
 from amem.projects.anchors import anchor
 from amem.recall import reminders, sidecars
 from amem.recall.reminders import Audience, Finder, Reminder
@@ -25,9 +26,12 @@ _NOTHING = "", ""
 
 def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]:
     session, now = Session(home, event), time.time()
+    repository, keys = Repository.find(cwd), list[str]()
+    freshness = Freshness(home, lambda: (repository, keys))
 
     def audience(start: SessionStart) -> Audience:
-        return Audience(start.keys, session.shown(), now)
+        keys[:] = start.keys
+        return Audience(start.keys, session.shown(), now, freshness)
 
     def catch_up(memory: Memory) -> Reminder:
         start = memory.recall.session_start()
@@ -35,7 +39,7 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]
 
     # Current sidecars vouch for the floors, the settings and the project, which are slow to work out.
     log_stamp = listing.stamp(listing.segments(home))
-    start = sidecars.current(home, Repository.find(cwd), log_stamp, now)
+    start = sidecars.current(home, repository, log_stamp, now)
     if start and start.off:
         return _NOTHING
     reminder = reminders.from_current_index(home, log_stamp, find, audience(start)) if start else None
@@ -43,6 +47,7 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]
         from amem.hooks.cold import with_memory
 
         reminder = with_memory(home, cwd, catch_up)
+    freshness.save()
     session.remember(reminder.shown)
     return reminder.text, ""
 

@@ -37,8 +37,9 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     session = Session(home, event)
     if event.text("source") not in ("resume", "fork"):  # otherwise the model still has what it was shown
         session.forget()
-    start = sidecars.current(home, Repository.find(event.cwd), listing.stamp(listing.segments(home)), time.time())
-    if not start:
+    repository = Repository.find(event.cwd)
+    start = sidecars.current(home, repository, listing.stamp(listing.segments(home)), time.time())
+    if not (start and start.holds_in(repository)):
         from amem.hooks.cold import with_memory
 
         try:

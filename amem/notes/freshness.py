@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     Locate = Callable[[], tuple[Repository | None, Sequence[str]]]
 
 _CHECKED = ("active", "disputed", "archived", "unreviewed")
+_SAID = {"changed": "has changed", "gone": "is gone"}
 
 
 class Freshness:
-    """For one operation. Leaving its `with` block keeps the verdicts for the next."""
+    """For one operation. `save`, or leaving its `with` block, keeps the verdicts for the next."""
 
     def __init__(self, home: Home, locate: Locate, *, thorough: bool = False) -> None:
         self._home = home
@@ -44,6 +45,9 @@ class Freshness:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.save()
+
+    def save(self) -> None:
         if self._checker:
             self._checker.save()
 
@@ -74,6 +78,3 @@ class Freshness:
         if stored.status in _CHECKED and (verdicts := self.verdicts(stored)):
             stored.stale = "; ".join(f"{v.place} {_SAID[v.state]}" for _, v in verdicts if v.is_stale)
         return stored
-
-
-_SAID = {"changed": "has changed", "gone": "is gone"}

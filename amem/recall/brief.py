@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from amem.notes.freshness import Freshness
 from amem.notes.model import Stored
 from amem.privacy.display import clip, count
 from amem.recall import frame, gist, rules, selection
@@ -74,11 +75,13 @@ def _footer(rules_left: int, notes_left: int) -> str:
     return f"Omitted: {' and '.join(left)} (`amem list`, `amem search`).\n" if left else ""
 
 
-def gather(db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float) -> Parts:
+def gather(
+    db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float, freshness: Freshness
+) -> Parts:
     total = selection.count(db, request.project_keys, now)
     room = request.budget - size(f"{frame.OPEN}{frame.CLOSE}\n")  # printing it adds the line end
     share = min(request.budget * request.rule_share, room - size(_footer(len(live_rules), total)))
-    slot = rules.fill(live_rules, request.budget, share)
+    slot = rules.fill([*map(freshness.mark, live_rules)], request.budget, share)
     room -= size(slot.text) + size(_footer(len(slot.dropped), total))
     notices = ""
     for notice in request.notices:
@@ -89,7 +92,8 @@ def gather(db: sqlite3.Connection, live_rules: Sequence[Stored], request: Reques
     lines: dict[str, str] = {}
     taken, said = set(), gist.Said()
     was_cut, misses = False, 0
-    for stored in selection.ranked(db, request.project_keys, request.focus, now, request.budget // _SHORTEST_LINE):
+    wanted = request.budget // _SHORTEST_LINE
+    for stored in selection.ranked(db, request.project_keys, request.focus, now, wanted, freshness):
         if stored.sameness in taken:
             total -= 1
             continue

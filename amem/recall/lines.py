@@ -25,7 +25,7 @@ def quoted(text: str) -> str:
 def _marks(stored: Stored) -> list[str]:
     by = stored.row["by"]
     marks = [] if by == PERSON else [f"by {re.sub(r'[^A-Za-z0-9_.-]', '', by)[:20]}"]
-    return [*marks, "disputed"] if stored.status == "disputed" else marks
+    return marks + ["disputed"] * (stored.status == "disputed") + ["stale"] * bool(stored.stale)
 
 
 def rule_line(stored: Stored) -> str:

@@ -9,6 +9,7 @@ from amem.home import files
 from amem.home.checkouts import Checkout
 from amem.home.layout import Home
 from amem.home.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
+from amem.notes.freshness import Freshness
 from amem.notes.model import PREFERENCES_SINCE, SHORT_ID
 from amem.privacy.display import count
 from amem.projects.service import Projects
@@ -59,7 +60,7 @@ def _save(
 
 
 def run(
-    store: Store, projects: Projects, checkout: Checkout | None, gather_notices: Callable[[], Notices]
+    store: Store, projects: Projects, checkout: Checkout | None, gather_notices: Callable[[], Notices], *, is_here: bool
 ) -> sidecars.SessionStart:
     bound_to = sidecars.binding(store.home, checkout)
     store.reload()
@@ -79,7 +80,11 @@ def run(
         )
         live = []
     request = brief.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, notices=lines)
-    parts = brief.gather(db, live, request, now)
+    # Another project's checkout is not at hand, so its first session finds out what is stale.
+    repository = projects.repository if checkout and is_here else None
+    with Freshness(store.home, lambda: (repository, keys)) as freshness:
+        parts = brief.gather(db, live, request, now, freshness)
+    checked = sidecars.checked(repository.root if repository else "", freshness.watched)
     sections = brief.assemble(parts, now)
     handoffs = brief.handoffs(db, keys, now)
 
@@ -97,6 +102,7 @@ def run(
         "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "keys": keys,
+        "checked": checked if freshness.needed_checkout else None,
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else []) + _review_reminder(db),
         "once": rules.announcements(live, sections.brief.preferences),
     }

@@ -8,6 +8,7 @@ from amem.home.layout import Home
 from amem.index import connection
 from amem.log import listing
 from amem.notes import queries
+from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, SHORT_ID, Stored
 from amem.privacy.display import count
 from amem.recall import frame
@@ -24,6 +25,7 @@ class Audience(NamedTuple):
     # Short ids that this session has seen.
     shown: Collection[str]
     now: float
+    freshness: Freshness | None = None
 
     @property
     def visible(self) -> queries.Where:
@@ -48,7 +50,7 @@ def _compose(heading: str, notes: Iterable[Stored], audience: Audience, most: in
         if is_repeat or short_id in audience.shown:
             total -= 1
             continue
-        line, _ = note_line(stored, audience.now)
+        line, _ = note_line(audience.freshness.mark(stored) if audience.freshness else stored, audience.now)
         if len(lines) == most or size(line) > room:
             break
         lines[short_id] = line

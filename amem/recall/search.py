@@ -1,14 +1,18 @@
 """Hits for a question."""
 
 import sqlite3
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from amem.notes import queries
+from amem.notes.freshness import Freshness
 from amem.notes.note import Note
 from amem.notes.queries import Where
 from amem.recall import snippets
 from amem.recall.ranking import Nearness, Ranked, Ranking
+
+_STALE_PENALTY = 0.4
 
 
 @dataclass
@@ -28,8 +32,27 @@ def _hit(ranked: Ranked, words: list[str]) -> Hit:
     return Hit(**vars(note), score=round(ranked.score, 4), snippet=snippet, highlights=highlights, explain=parts)
 
 
+def _stale_lower(best_first: Iterable[Ranked], freshness: Freshness) -> Iterator[Ranked]:
+    """Only a note whose turn has come has its files checked. If it is stale, it waits for its lower place."""
+    waiting: list[Ranked] = []
+    for ranked in best_first:
+        while waiting and waiting[0].score > ranked.score:
+            yield waiting.pop(0)
+        if freshness.mark(ranked.stored).stale:
+            waiting.append(ranked._replace(parts={**ranked.parts, "stale": -_STALE_PENALTY * abs(ranked.score)}))
+        else:
+            yield ranked
+    yield from waiting
+
+
 def search(
-    db: sqlite3.Connection, text: str, where: Where, now: float, limit: int | None, nearness: Nearness | None = None
+    db: sqlite3.Connection,
+    text: str,
+    where: Where,
+    now: float,
+    limit: int | None,
+    nearness: Nearness | None,
+    freshness: Freshness,
 ) -> list[Hit]:
     tiers = [where.also("n.status != 'archived'")]
     if db.execute("SELECT 1 FROM note_counts WHERE status = 'archived' AND number").fetchone():
@@ -39,6 +62,6 @@ def search(
         if limit and len(hits) >= limit:
             break
         ranking, is_new = Ranking(db, text, tier, now, limit, nearness), queries.first_of_equals(db)
-        found = (ranked for ranked in ranking if is_new(ranked.stored))
+        found = _stale_lower((ranked for ranked in ranking if is_new(ranked.stored)), freshness)
         hits += [_hit(ranked, ranking.words) for ranked in islice(found, limit and limit - len(hits))]
     return hits

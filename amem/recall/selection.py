@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from amem.home import times
 from amem.notes import queries
+from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, Stored
 from amem.notes.queries import SHARED, Where
 
@@ -15,6 +16,7 @@ _KIND_WEIGHTS = {"contract": 1.0, "fail": 0.9, "decision": 0.8, "finding": 0.5}
 _HALF_WEIGHT_AGE = 60 * times.DAY
 _SHARED_WEIGHT = 0.85
 _DISPUTED_BONUS = 1.0
+_STALE_WEIGHT = 0.4
 _PATH_BONUS = 3.0
 _INTENT_BONUS = 5.0
 _COLUMNS = "n.seq, n.kind, n.project, n.status, n.at, n.clock"
@@ -31,7 +33,7 @@ def _live_notes(project_keys: Sequence[str], now: float) -> Where:
 
 def count(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> int:
     where = queries.visible_from(project_keys).among("n.status", LIVE).among("n.kind", [*_KIND_WEIGHTS])
-    expired = where.also("n.status = 'active' AND n.expires <= ?", now)
+    expired = where.also("n.expires <= ?", now)
     query = f"""SELECT (SELECT coalesce(sum(number), 0) FROM note_counts n WHERE {where.sql})
         - (SELECT count(*) FROM notes n INDEXED BY notes_expiring WHERE {expired.sql})"""
     total: int = db.execute(query, (*where.values, *expired.values)).fetchone()[0]
@@ -51,15 +53,14 @@ def _weight(kind: str, project: str, status: str, at: int, now: float) -> float:
 
 
 def ranked(
-    db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int
+    db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int, freshness: Freshness
 ) -> Iterator[Stored]:
     """At least the best `wanted`, read from the index without a pass over all notes."""
     newest = f"SELECT {_COLUMNS} FROM notes n {{}} ORDER BY n.at DESC, n.clock DESC LIMIT ?"
     group = "WHERE n.project = ? AND n.status = ? AND n.kind = ? AND (n.expires IS NULL OR n.expires > ?)"
     candidates: list[tuple[int, str, str, str, int, int]] = []
     for key, status, kind in product([SHARED, *project_keys], LIVE, _KIND_WEIGHTS):
-        expiry = now if status == "active" else 0
-        candidates += db.execute(newest.format(group), (key, status, kind, expiry, wanted))
+        candidates += db.execute(newest.format(group), (key, status, kind, now, wanted))
     bonus: dict[int, float] = {}
     live = _live_notes(project_keys, now)
     if focus.paths:
@@ -81,4 +82,14 @@ def ranked(
         seq: (bonus.get(seq, 0) + _weight(kind, project, status, at, now), clock)
         for seq, kind, project, status, at, clock in candidates
     }
-    return (queries.at_seq(db, seq, now) for seq in sorted(order, key=order.__getitem__, reverse=True))
+    # Only a note whose turn has come has its files checked. If it is stale, it waits for its lower place.
+    waiting: list[tuple[float, Stored]] = []
+    for seq in sorted(order, key=order.__getitem__, reverse=True):
+        while waiting and waiting[0][0] > order[seq][0]:
+            yield waiting.pop(0)[1]
+        stored = freshness.mark(queries.at_seq(db, seq, now))
+        if stored.stale:
+            waiting.append((order[seq][0] * _STALE_WEIGHT, stored))
+        else:
+            yield stored
+    yield from (stored for _, stored in waiting)

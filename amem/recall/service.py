@@ -11,6 +11,7 @@ from amem.home.checkouts import Checkout
 from amem.home.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.notes import filters as filtering
 from amem.notes.filters import Filters, several
+from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, SHORT_ID
 from amem.notes.note import Note
 from amem.projects.service import Projects
@@ -67,7 +68,8 @@ class Recall(Capability):
         where = filtering.where(filters, self._projects, now, (*LIVE, "unreviewed", "archived"))
         wanted = filtering.check_limit(limit)
         nearness = self._semantic.nearness(query, where) if self._uses_meaning() else None
-        return search(self._store.db(), query, where, now, wanted, nearness)
+        with Freshness.here(self._store.home, self._projects) as freshness:
+            return search(self._store.db(), query, where, now, wanted, nearness, freshness)
 
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
@@ -86,7 +88,8 @@ class Recall(Capability):
             [*self._notices().lines, *origin_changed(self._store, project)],
         )
         db, now = self._store.db(), self._store.now()
-        parts = brief.gather(db, rules.live(db, request.project_keys, now), request, now)
+        with Freshness.here(self._store.home, self._projects) as freshness:
+            parts = brief.gather(db, rules.live(db, request.project_keys, now), request, now, freshness)
         handoffs = brief.handoffs(db, request.project_keys, now)
         branch = self._projects.branch() if handoffs else ""
         return brief.assemble(parts, now, handoffs.get(branch, ())).brief
@@ -135,10 +138,11 @@ class Recall(Capability):
         from amem.recall import sidecars
 
         others = sidecars.known_checkouts(self._store.home) if everywhere else []
-        for checkout in {c and c.key: c for c in (*others, self._projects.checkout())}.values():
-            self._prebuild(checkout)
+        here = self._projects.checkout()
+        for checkout in {c and c.key: c for c in (*others, here)}.values():
+            self._prebuild(checkout, is_here=checkout is here)
 
-    def _prebuild(self, checkout: Checkout | None) -> SessionStart:
+    def _prebuild(self, checkout: Checkout | None, *, is_here: bool = True) -> SessionStart:
         from amem.recall import prebuild
 
-        return prebuild.run(self._store, self._projects, checkout, self._notices)
+        return prebuild.run(self._store, self._projects, checkout, self._notices, is_here=is_here)

@@ -19,6 +19,16 @@ class Binding(TypedDict):
     log: str
 
 
+class Checked(TypedDict):
+    """The files behind a brief's `stale` marks."""
+
+    # Empty where no checkout was at hand.
+    root: str
+    paths: list[str]
+    # The CRC-32 of their signatures.
+    stamp: int
+
+
 class PreferencesSidecar(TypedDict):
     bound_to: Binding
     # Unix seconds.
@@ -34,6 +44,7 @@ class CuratedSidecar(PreferencesSidecar):
     handoffs: list[str]
     branch: NotRequired[str]
     with_preferences: bool
+    checked: Checked | None
     auto_sync: bool
     # Whether the person silenced this project.
     off: bool

@@ -37,6 +37,23 @@ class SessionStart:
         # For the person and not the model: at every start, and once for each key.
         self.messages: list[str] = curated["messages"]
         self.once: dict[str, str] = curated["once"]
+        self._checked: dict[str, Any] | None = curated["checked"]
+
+    def holds_in(self, repository: Repository | None) -> bool:
+        """Whether the text's `stale` marks are right for this checkout, which may be another worktree."""
+        if self._checked is None:
+            return True
+        from amem.projects.anchors import signature
+
+        try:
+            root, paths = repository.root if repository else "", self._checked["paths"]
+            return self._checked == checked(root, {path: signature(root, path) for path in paths})
+        except (KeyError, TypeError):
+            return False
+
+
+def checked(root: str, signatures: dict[str, str]) -> dict[str, Any]:
+    return {"root": root, "paths": [*signatures], "stamp": _checksum(" ".join(signatures.values()))}
 
 
 def folder(home: Home, checkout: Checkout | None) -> str:
