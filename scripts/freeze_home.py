@@ -117,7 +117,19 @@ def handoff(scene: Scene) -> None:
     scene.meet()
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff]
+def evidence(scene: Scene) -> None:
+    notes, source = scene.one.notes, Path(scene.one.projects.cwd, "limits.py")
+    source.write_text("RETRIES = 3\nTIMEOUT = 30\n")
+    scene.days_ago = 100
+    confirmed = notes.add("Requests time out", paths="limits.py:2-2")
+    scene.days_ago = 2
+    source.write_text("RETRIES = 3\nTIMEOUT = 60\n")
+    notes.confirm(confirmed.id)
+    notes.resolve(notes.dispute(notes.add("Requests are retried", paths="limits.py").id, "Not on a 404").id)
+    notes.dispute(notes.add("Retries are free").id, "They are billed")
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

@@ -103,6 +103,13 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
         memory.notes.edit(note["id"], "Never use WAL")
     converge(a, b)
     shell("resolve", mine["id"])
+    (a.cwd / "pay.py").write_text("cents = 100\n")
+    anchored = shell("note add", "Amounts are in cents", "--path", "pay.py:1-1")["id"]
+    (a.cwd / "pay.py").write_text("cents = 1000\n")
+    shell("stale")
+    shell("confirm", anchored)
+    shell("dispute", anchored, "They are in mills")
+    shell("explain", anchored)
 
     with a.open(actor="claude") as memory:
         proposed = [memory.review.propose(text).note.id for text in ("Use WAL for tests", "Wrong", "Undecided")]
