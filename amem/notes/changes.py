@@ -127,7 +127,10 @@ class Changes:
         elif "paths" not in changes and changes.get("text", old.payload["text"]).strip() != old.payload["text"].strip():
             from amem.notes.reanchoring import reanchor
 
-            fresh.update(reanchor(self._store, self._projects, old).fields)
+            fields, gone, remarks = reanchor(self._store, self._projects, old)
+            fresh.update(fields)
+            for remark in (*remarks, *(f"{place} is gone, and no longer makes the note stale." for place in gone)):
+                self._store.notify(remark)
         scope = changes.get("scope", old.payload["scope"])
         if "evidence" in fresh:
             self.name_checkout(fresh["evidence"], scope)

@@ -12,14 +12,14 @@ from amem.notes.model import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
 _Retires = TypedDict("_Retires", {"from": NotRequired[list[str]]})
 
 
-class Evidence(TypedDict, total=False):
+class Evidence(TypedDict):
     """The checkout in which a note was written or confirmed."""
 
-    branch: str
-    commit: str
+    branch: NotRequired[str]
+    commit: NotRequired[str]
     # Only for a shared note, which names no project of its own.
-    project: str
-    hashes: list[Anchor]
+    project: NotRequired[str]
+    hashes: NotRequired[list[Anchor]]
 
 
 class NotePayload(_Retires):
