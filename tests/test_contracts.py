@@ -120,6 +120,10 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("setup", "codex", "--apply")
     shell("handoff", "WAL is on; the backup script is next")
     shell("playbook", "--write", "AGENTS.md")
+    (a.cwd / "Makefile").write_text("test:\n")
+    assert shell("scan", "--apply")["changes"]
+    shell("note add", "--kind", "fail", "make test hangs", "--path", "Makefile")
+    assert shell("health")["areas"]
     shell("project off")
     shell("project on")
     shell("project link", "https://example.com/you/other.git")

@@ -35,6 +35,8 @@ SECTIONS = {
         "purge": "upkeep:purge",
     },
     "Know the workspace": {
+        "scan": "scan:scan",
+        "health": "health:health",
         "handoff": "handoff:handoff",
         "playbook": "playbook:playbook",
     },

@@ -63,6 +63,10 @@ class ScanReport:
     problems: list[ScanProblem] = field(default_factory=list)
 
 
+# What of the period could be read: `shallow` for such a clone, `limited` beyond the newest 5,000 commits.
+HistoryRead = Literal["complete", "shallow", "limited", "none", "unreadable"]
+
+
 @dataclass
 class Area:
     # A folder, or "." for the root's own files and for notes without a path.
@@ -81,8 +85,7 @@ class Area:
 class Health:
     since: str
     commits: int
-    # What of the period could be read: `shallow` for such a clone, `limited` beyond the newest 5,000 commits.
-    history: Literal["complete", "shallow", "limited", "none", "unreadable"]
+    history: HistoryRead
     # Those that most need attention first.
     areas: list[Area]
     # The notes that the areas name.

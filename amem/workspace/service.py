@@ -1,15 +1,18 @@
 """`memory.workspace`"""
 
 import os
+from pathlib import Path
 
 from amem.errors import InputError
+from amem.home import times
 from amem.home.repository import Repository
 from amem.notes.queries import SHARED
+from amem.notes.service import Notes
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 from amem.workspace import playbook, section
 from amem.workspace.handoff import Handoffs
-from amem.workspace.model import Handoff, Playbook
+from amem.workspace.model import Handoff, Health, Playbook, ScanReport
 
 _USUAL_PLAYBOOK = "AGENTS.md"
 
@@ -28,6 +31,27 @@ class Workspace(Capability):
     def _handoffs(self) -> Handoffs:
         self._repository()
         return Handoffs(self._store, self._projects)
+
+    @operation
+    def scan(self, *, apply: bool = False) -> ScanReport:
+        """The notes that manifests, CI files and ADR folders call for. They are stored if `apply` is set."""
+        from amem.workspace.scan.run import scan
+
+        return scan(self._store, self._projects, Path(self._repository().root), apply=apply)
+
+    @operation
+    def health(self, since: str = "90d") -> Health:
+        """By area: the commits since a date or span, and the project's failures and stale and disputed notes."""
+        from amem.workspace import churn, health
+
+        repository, env = self._repository(), self._store.env
+        start = max(times.parse_since(since, self._store.now()), 0)
+        notes = Notes(self._store, self._projects)
+        found = [*notes.list(limit=0, kind="fail"), *notes.list(limit=0, status="disputed"), *notes.stale()]
+        troubled = health.of_project(found)
+        commits, history = churn.read(repository, env, start)
+        areas = health.areas(repository.root, churn.tracked(repository.root, env), commits, troubled)
+        return Health(times.stamp(start), len(commits), history, areas, troubled)
 
     @operation
     def handoffs(self) -> list[Handoff]:
