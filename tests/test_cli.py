@@ -8,7 +8,22 @@ import pytest
 from amem.cli.terminal import cells
 from tests.world import texts
 
-NOTE_KEYS = {"id", "kind", "title", "text", "scope", "project", "tier", "status", "at", "by", "paths", "tags", "ref"}
+NOTE_KEYS = {
+    "id",
+    "kind",
+    "title",
+    "text",
+    "scope",
+    "project",
+    "tier",
+    "status",
+    "at",
+    "by",
+    "paths",
+    "tags",
+    "ref",
+    "stale",
+}
 
 
 def at_terminal(machine, *arguments, **env):

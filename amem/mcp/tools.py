@@ -53,7 +53,7 @@ def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
     page, next_offset = found.text[given.offset : end], end if end < len(found.text) else None
     if isinstance(found, Turn):
         return ShowResult(None, TurnResult.of(found, page), next_offset, [])
-    return ShowResult(NoteResult.of(found, page), None, next_offset, [v.id for v in found.chain[-_MOST_VERSIONS:]])
+    return ShowResult.of(found, page, next_offset, [v.id for v in found.chain[-_MOST_VERSIONS:]])
 
 
 def amem_remember(memory: Memory, given: RememberArguments) -> RememberResult:
