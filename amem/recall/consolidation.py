@@ -21,6 +21,11 @@ class Duplicates:
     folded: list[Note]
 
 
+def _hashed_in(stored: Stored) -> str | None:
+    """The project whose files a shared note is anchored to. It can have only one."""
+    return stored.evidence.get("project") if stored.evidence.get("hashes") else None
+
+
 def _groups(db: sqlite3.Connection, scope: Where, now: float) -> list[list[Stored]]:
     """Newest first. One pass: near-duplicates have the same key, so no pair is compared."""
     standing = links.standing(db)
@@ -29,7 +34,7 @@ def _groups(db: sqlite3.Connection, scope: Where, now: float) -> list[list[Store
         payload = stored.payload
         project = min(links.family(standing, payload.get("project", SHARED)))
         # A note has one kind and one ref, so folding across them would lose the others.
-        key = (project, payload["tier"], payload["kind"], payload.get("ref"), gist.of(payload))
+        key = (project, payload["tier"], payload["kind"], payload.get("ref"), _hashed_in(stored), gist.of(payload))
         seqs.setdefault(rows.number(ascii(key)), []).append(stored.seq)
     groups = ([queries.at_seq(db, seq, now) for seq in group] for group in seqs.values() if len(group) > 1)
     # Equals are shown as one already.
@@ -42,6 +47,10 @@ def _merged(store: Store, group: list[Stored]) -> Draft:
     fields: dict[str, Any] = {f: v for f, v in newest.payload.items() if f not in rows.VERSION_FIELDS}
     for field in ("paths", "tags"):
         fields[field] = [*dict.fromkeys(value for stored in group for value in stored.payload.get(field, ()))]
+    # Hashes are handed on and not taken anew, so that what was stale stays so. For one place, the newest holds.
+    anchors = [anchor for stored in reversed(group) for anchor in stored.evidence.get("hashes", ())]
+    hashes = [*{(anchor["path"], anchor.get("start"), anchor.get("end")): anchor for anchor in anchors}.values()]
+    fields["evidence"] = {**newest.evidence, "hashes": hashes} if hashes else newest.evidence
     fields["allow_secret"] = any(stored.payload.get("allow_secret") for stored in group)
     fields["reviewed"] = newest.payload.get("reviewed")
     payload = compose.payload(fields)

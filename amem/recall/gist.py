@@ -4,7 +4,6 @@ A share of common words cannot tell "use pnpm" from "use yarn", nor know every l
 every word in its order, and only the differences listed here are overlooked.
 """
 
-import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 # Longer notes are near-duplicates only if their text is the same, which bounds the cost of a brief.
 _LONGEST = 2000
 _OPENING_WORDS = 3
+_OPENING_CHARACTERS = 80
 _FILLERS = "a an the please really actually basically simply also again definitely currently"
 # Dropped only where they open a note: "Note that we always use pnpm".
 _LEAD_IN_WORDS = "note remember reminder important fyi nb that we you always"
@@ -36,7 +36,7 @@ _QUOTES = "\"'`"
 
 
 def _bare(word: str) -> str:
-    """Without the punctuation of prose. That of `.env`, `-f`, `!x`, `C++` or `..` stays, and so does a question mark."""
+    """Without the punctuation of prose. That of `.env`, `-f`, `!x`, `C++` or `..` stays, as does a question mark."""
     inner = word[:-1] if word[-1] in ".,;:!" else word
     inner = inner.strip(_QUOTES).removeprefix("(")
     if "(" not in inner:
@@ -47,14 +47,17 @@ def _bare(word: str) -> str:
     return inner
 
 
-def _words(text: str) -> Iterator[str]:
+def _words(text: str, characters: int = _LONGEST) -> Iterator[str]:
     if len(text) > _LONGEST:
         yield text.strip()
         return
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN_MARKS)
     if text[:10].lower().startswith(_CLAUSE_OPENERS) and text.count(", ") == 1 and ". " not in text:
         text = " ".join(reversed(text.split(", ")))  # "After X, do Y" is "Do Y after X"
+    text = text[:characters]
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN_MARKS)
     if "'" in text or " to " in text or "cannot" in text:
         for short, long in _SPELLED_OUT:
             text = text.replace(short, long)
@@ -86,7 +89,7 @@ class Said:
 
     def repeats(self, payload: Mapping[str, Any]) -> bool:
         """Whether a note that was given earlier says the same."""
-        opening = tuple(islice(_words(payload["text"]), _OPENING_WORDS))
+        opening = tuple(islice(_words(payload["text"], _OPENING_CHARACTERS), _OPENING_WORDS))
         if opening not in self._first:
             self._first[opening] = payload
             return False

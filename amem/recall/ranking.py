@@ -34,13 +34,16 @@ _ANY_EVENT = frozenset(map(rough_stem, ["happen", "work", "decide", "learn", "ch
 
 # Cosines. Unrelated texts reach the first, and a note that shares no word with the question needs the second.
 _UNRELATED = 0.15
-_RELATED = 0.3
+_RELATED = 0.25
 # A cosine of 1 counts about as much as this many words that no other note has.
 _MEANING_WEIGHT = 3
+# A word is commonplace if this share of the notes have it, and at least this many.
+_COMMONPLACE_SHARE = 0.25
+_COMMONPLACE_NOTES = 20
 _MEANING = "(meaning)"  # no word of a question has brackets
 
-# The cosine between the question and each note that meets a condition, by `seq`.
-Nearness = Callable[[sqlite3.Connection, Where], dict[int, float]]
+# The cosine between a text and each note that meets a condition, by `seq`.
+Nearness = Callable[[sqlite3.Connection, str, Where], dict[int, float]]
 
 
 class Ranked(NamedTuple):
@@ -71,6 +74,7 @@ class Ranking:
         nearness: Nearness | None = None,
     ) -> None:
         self._nearness = nearness
+        self._text = text
         self._db = db
         self._where = where
         self._now = now
@@ -110,6 +114,15 @@ class Ranking:
                     scores[seq] = score * _DATE_WORD_WEIGHT
                     self.matches.totals[seq] -= score - scores[seq]
 
+    def _without_commonplaces(self) -> str:
+        """A model makes much of a name, and cannot know that here it is in every other note."""
+        frequencies = self.matches.frequencies
+        most = max(_COMMONPLACE_SHARE * self.matches.total_notes, _COMMONPLACE_NOTES)
+        common = {word for word, frequency in frequencies.items() if frequency > most}
+        if len(common) == len(frequencies):
+            return self._text
+        return re.sub(r"\w+", lambda word: "" if word[0].lower() in common else word[0], self._text)
+
     def _add_meaning(self, cosines: dict[int, float]) -> None:
         """Meaning is scored as one more term, so that it reaches a note's neighbours and session as words do."""
         matches = self.matches
@@ -137,7 +150,7 @@ class Ranking:
         if period:
             self._weigh_down_date_words(period)
         if self._nearness:
-            self._add_meaning(self._nearness(self._db, self._where))
+            self._add_meaning(self._nearness(self._db, self._without_commonplaces(), self._where))
         context = Context(self._db, self.matches, self.matches.best(_CANDIDATES), self._where)
         seqs = [*{*totals, *context.from_neighbours, *(self._whole_period(period) if period else ())}]
         dated = self._in_period(period, seqs) if period else {}

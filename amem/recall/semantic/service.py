@@ -96,10 +96,11 @@ class Semantic:
         if missing:
             waiting = count(len(missing), "note")
             self._store.notify(f"Searched {waiting} by words only. `amem reindex` embeds all that wait.")
-        asked, trust = encoder.question(question), encoder.familiarity(question)
+        trust = encoder.familiarity(question)
 
-        def among(db: sqlite3.Connection, where: Where) -> dict[int, float]:
-            return cosines(asked * trust, {seq: vectors[id] for seq, id in _ids(db, where).items() if id in vectors})
+        def among(db: sqlite3.Connection, text: str, where: Where) -> dict[int, float]:
+            asked = encoder.question(text) * trust
+            return cosines(asked, {seq: vectors[id] for seq, id in _ids(db, where).items() if id in vectors})
 
         return among if trust else None
 
