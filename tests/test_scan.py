@@ -52,7 +52,7 @@ def record(title, status):
         ({"package.json": '{"scripts": {"test": "jest", "x": "y"}}', "yarn.lock": ""}, "`yarn run test` (jest)."),
         ({"package.json": '{"scripts": {"test": "jest"}}'.encode("utf-16")}, "check: `test` (jest)."),
         ({"pyproject.toml": "\ufeff[tool.pytest.ini_options]\r\n", "uv.lock": ""}, "`uv run pytest`"),
-        ({"pyproject.toml": "[tool.poetry]"}, "is Poetry."),
+        ({"pyproject.toml": "[project]\nrequires-python = ''\n[tool.poetry]"}, "is Poetry."),
         ({"tox.ini": "[tox]\nenvlist =\n  py312,\n  lint"}, "environments py312, lint."),
         ({"Cargo.toml": "[workspace]"}, "`cargo test --workspace`"),
         ({"go.mod": "module example.com/app\n\ngo 1.23\n"}, "example.com/app (Go 1.23)"),

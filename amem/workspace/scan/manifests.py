@@ -71,7 +71,7 @@ def _python(manifest: Manifest) -> Iterator[Fact]:
     sentences = [f"Tests run with `{runner}pytest`."] if "pytest" in tools else []
     if checkers := [name for name in _PYTHON_CHECKERS if name in tools]:
         sentences.append(f"Checks are configured for {', '.join(checkers)}.")
-    if isinstance(version := table(project, "project").get("requires-python"), str):
+    if isinstance(version := table(project, "project").get("requires-python"), str) and version.strip():
         sentences.append(f"The project requires Python {version}.")
     if sentences:
         yield Fact("tools", " ".join(sentences))
