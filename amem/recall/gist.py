@@ -10,7 +10,7 @@ from typing import Any
 
 # Longer notes are near-duplicates only if their text is the same, which bounds the cost of a brief.
 _LONGEST = 2000
-_OPENING_WORDS = 3
+_OPENING_WORDS = 4
 _OPENING_CHARACTERS = 80
 _FILLERS = "a an the please really actually basically simply also again definitely currently"
 # Dropped only where they open a note: "Note that we always use pnpm".
@@ -38,6 +38,8 @@ _QUOTES = "\"'`"
 def _bare(word: str) -> str:
     """Without the punctuation of prose. That of `.env`, `-f`, `!x`, `C++` or `..` stays, as does a question mark."""
     inner = word[:-1] if word[-1] in ".,;:!" else word
+    if inner.isalpha() and inner.lower() not in _NEGATIONS:  # most words, so it is worth a short cut
+        return inner
     inner = inner.strip(_QUOTES).removeprefix("(")
     if "(" not in inner:
         inner = inner.removesuffix(")")
