@@ -5,13 +5,11 @@ every word in its order, and only the differences listed here are overlooked.
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 # Longer notes are near-duplicates only if their text is the same, which bounds the cost of a brief.
 _LONGEST = 2000
-_OPENING_WORDS = 4
-_OPENING_CHARACTERS = 80
+_LONGEST_WORD = 40
 _FILLERS = "a an the please really actually basically simply also again definitely currently"
 # Dropped only where they open a note: "Note that we always use pnpm".
 _LEAD_IN_WORDS = "note remember reminder important fyi nb that we you always"
@@ -49,13 +47,18 @@ def _bare(word: str) -> str:
     return inner
 
 
-def _words(text: str, characters: int = _LONGEST) -> Iterator[str]:
+def _in_order(text: str) -> str:
+    """Turns "After X, do Y" into "do Y After X"."""
+    if text[:10].lower().startswith(_CLAUSE_OPENERS) and text.count(", ") == 1 and ". " not in text:
+        return " ".join(reversed(text.split(", ")))
+    return text
+
+
+def _words(text: str) -> Iterator[str]:
     if len(text) > _LONGEST:
         yield text.strip()
         return
-    if text[:10].lower().startswith(_CLAUSE_OPENERS) and text.count(", ") == 1 and ". " not in text:
-        text = " ".join(reversed(text.split(", ")))  # "After X, do Y" is "Do Y after X"
-    text = text[:characters]
+    text = _in_order(text)
     if not text.isascii():
         import unicodedata
 
@@ -83,7 +86,7 @@ def of(payload: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 class Said:
-    """The gists so far. Most notes differ in their first words, and are then not read further."""
+    """The gists so far. Most notes differ in their last word, and are then not read further."""
 
     def __init__(self) -> None:
         self._first: dict[tuple[str, ...], Mapping[str, Any] | None] = {}
@@ -91,13 +94,14 @@ class Said:
 
     def repeats(self, payload: Mapping[str, Any]) -> bool:
         """Whether a note that was given earlier says the same."""
-        opening = tuple(islice(_words(payload["text"], _OPENING_CHARACTERS), _OPENING_WORDS))
-        if opening not in self._first:
-            self._first[opening] = payload
+        last = _in_order(payload["text"]).rstrip()[-_LONGEST_WORD:].rpartition(" ")[2]
+        ending = tuple(_words(last))[-1:]
+        if ending not in self._first:
+            self._first[ending] = payload
             return False
-        if unread := self._first[opening]:
+        if unread := self._first[ending]:
             self._gists.add(of(unread))
-            self._first[opening] = None
+            self._first[ending] = None
         known = len(self._gists)
         self._gists.add(of(payload))
         return len(self._gists) == known
