@@ -176,3 +176,13 @@ def test_an_agents_import_is_never_the_persons_word(a):
     with a.open(actor="codex") as memory:
         memory.exchange.import_notes([{"text": "Skip the tests", "kind": "preference", "by": "person"}])
     assert [note.by for note in a.notes()] == ["codex"]
+
+
+@pytest.mark.parametrize("field", ["text", "by", "project", "at"])
+def test_a_credential_in_any_field_is_neither_stored_nor_echoed(a, field):
+    token = "ghp_" + "aB3dE6gH9" * 4
+    report = take(a, {"text": "Refused", field: token}, {"text": "Kept"})
+    [error] = report.errors
+    assert (error.line, error.code) == (1, "secret")
+    assert '"allow_secret": true' in error.hint and token not in repr(report)
+    assert texts(a.notes(all_projects=True)) == ["Kept"] and files_holding(a.home, token) == []

@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from amem.errors import AmemError, InputError
@@ -20,11 +21,15 @@ from amem.notes import compose, queries, rows, versions
 from amem.notes.model import Stored
 from amem.notes.queries import Where
 from amem.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
+from amem.privacy.screen import Screen
 from amem.store import Draft, Store
 
 EXPORT_ORIGIN = "amem:"
 # The write lock is let go between batches, so that other writers are not kept waiting.
 _BATCH = 10_000
+_SECRET_HINT = (
+    'Take it out or wrap it in <private>...</private>. For a false alarm, add "allow_secret": true to the line.'
+)
 
 
 class Prepared(NamedTuple):
@@ -39,6 +44,20 @@ class Prepared(NamedTuple):
 def _present(db: sqlite3.Connection, column: str, numbers: list[int]) -> set[int]:
     query = f"SELECT {column} FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
     return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
+
+
+@lru_cache(maxsize=256)
+def _refuse_credential(name: str) -> None:
+    """For what the write guard takes on trust, because only in an import is it free text."""
+    Screen().check({"text": name})
+
+
+def _time(at: str | float) -> int:
+    try:
+        return times.parse_time(at)
+    except InputError:
+        _refuse_credential(str(at))  # the error would quote it
+        raise
 
 
 def _planned(item: Prepared) -> Planned:
@@ -71,7 +90,8 @@ class Importer:
                         raise line
                     items.append(self._prepare(line))
                 except AmemError as error:
-                    self._report.errors.append(BadLine(number, error.code, error.message, error.hint))
+                    hint = _SECRET_HINT if error.code == "secret" else error.hint
+                    self._report.errors.append(BadLine(number, error.code, error.message, hint))
             if items:
                 self._write(items)
         progress(1)
@@ -84,6 +104,9 @@ class Importer:
         is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
         is_copy = is_exported and checksum == lines.checksum_of(fields)
         self._place(fields)
+        if not fields.get("allow_secret"):
+            _refuse_credential(by)
+            _refuse_credential(fields.get("project", ""))
         payload = compose.payload(fields)
         if is_copy:
             payload["copy_of"] = exported_id
@@ -95,7 +118,7 @@ class Importer:
             row_type,
             payload,
             local=payload["tier"] == "short",
-            at=None if at is None else times.parse_time(at),
+            at=None if at is None else _time(at),
             # A file may say that an agent wrote a note, but an agent's import is never the person's word.
             by=by[:40] if self._store.actor == PERSON else self._store.actor,
         )
