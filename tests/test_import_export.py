@@ -186,3 +186,11 @@ def test_a_credential_in_any_field_is_neither_stored_nor_echoed(a, field):
     assert (error.line, error.code) == (1, "secret")
     assert '"allow_secret": true' in error.hint and token not in repr(report)
     assert texts(a.notes(all_projects=True)) == ["Kept"] and files_holding(a.home, token) == []
+
+
+def test_paths_are_found_however_a_line_spells_them(a):
+    root = a.repository("spelt").resolve()
+    spellings = ["./src/db.py", "src//db.py", "src/", f"{root}/src/db.py", f"{root}-other/src/db.py"]
+    with a.open(root) as memory:
+        memory.exchange.import_notes({"text": path, "paths": [path]} for path in spellings)
+        assert sorted(texts(memory.notes.list(paths="src/db.py"))) == sorted(spellings[:4])

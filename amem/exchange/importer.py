@@ -1,12 +1,14 @@
 """Turning checked lines into notes, without doubling one or bringing back one that was forgotten."""
 
 import json
+import posixpath
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from amem.errors import AmemError, InputError
@@ -107,6 +109,8 @@ class Importer:
         if not fields.get("allow_secret"):
             _refuse_credential(by)
             _refuse_credential(fields.get("project", ""))
+        if "paths" in fields and not is_copy:
+            fields["paths"] = [self._anchor(path, fields.get("project")) for path in fields["paths"] if path.strip()]
         payload = compose.payload(fields)
         if is_copy:
             payload["copy_of"] = exported_id
@@ -140,6 +144,14 @@ class Importer:
                 "Its scope is `project`, but it names none and this folder is in no git repository.",
                 "Add `project` to the line, or import from inside the repository.",
             )
+
+    def _anchor(self, path: str, project: str | None) -> str:
+        """In the spelling that filters and the file hook look for. A line's paths start at its project's root."""
+        path, repository = posixpath.normpath(path.strip()), self._places.repository
+        if repository and project in (None, self._places.here) and path.startswith(repository.root):
+            with suppress(ValueError):  # a neighbour whose name starts the same
+                return Path(path).relative_to(repository.root).as_posix()
+        return path
 
     def _writing(self) -> AbstractContextManager[object]:
         return nullcontext() if self._report.dry_run else self._store.writing()
