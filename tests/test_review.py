@@ -150,6 +150,19 @@ def test_purging_an_accepted_note_takes_its_candidate(a):
     assert files_holding(a.home, "zebrafinch") == []
 
 
+def test_a_purge_takes_candidates_in_the_same_words_and_names_other_notes_that_have_them(a):
+    rejected = propose(a, "Zebrafinch.", cwd=a.repository("other")).note
+    propose(a, "zebrafinch", kind="fail")
+    propose(a, "Unrelated")
+    note, shared, said = a.add("zebrafinch"), a.add("zebrafinch", scope="shared"), []
+    with a.open(notify=said.append) as memory:
+        memory.review.reject(rejected.id)
+        assert len(memory.upkeep.purge(note.id, confirmed=True).purged) == 3
+        assert said[-1].endswith(f"Run `amem purge ID` for: {shared.id[:8]}")
+        memory.upkeep.purge(shared.id, confirmed=True)
+    assert waiting(a) == ["Unrelated"] and files_holding(a.home, "ebrafinch") == []
+
+
 def test_review_at_a_terminal(a, tmp_path):
     a.add("The cache lives in Redis")
     for text in ("The cache lives in Redis 7", "To edit", "To reject", "To skip"):

@@ -4,14 +4,17 @@ import os
 import sqlite3
 from dataclasses import dataclass
 
+import orjson
+
 from amem.errors import NotFoundError, RefusedError
 from amem.handoffs import queries as handoffs
 from amem.history import queries as history
 from amem.home import files
 from amem.home.actor import require_person
 from amem.home.settings import SYNC_REMOTE
-from amem.notes import chains, purge, queries, versions
+from amem.notes import chains, purge, queries, rows, versions
 from amem.notes.model import REVIEWED, SHORT_ID, STATUSES
+from amem.notes.queries import Where
 from amem.privacy.display import count
 from amem.store import Store
 from amem.sync.service import Sync
@@ -37,7 +40,7 @@ def _already_purged(db: sqlite3.Connection, typed: str) -> list[str]:
 
 
 def _versions(store: Store, typed: str) -> set[str]:
-    """The chain, and the chains of equals that were made apart from it, since they hold the same text."""
+    """The chain, with the equals made apart from it and the candidates in its words, since they hold its text."""
     db, now = store.db(), store.now()
     ids: set[str] = set()
     fresh = {queries.any_row_id(db, typed, now)}
@@ -48,8 +51,22 @@ def _versions(store: Store, typed: str) -> set[str]:
         for stored in queries.by_ids(db, linked, now):
             family = versions.project_family(db, stored.payload.get("project"))
             fresh.update(equal.id for equal in queries.equals(db, stored.key, family, now, (*STATUSES, *REVIEWED)))
+            proposed = Where("n.status IN ('unreviewed', 'rejected')").also(
+                "n.seq IN (SELECT seq FROM note_candidates WHERE wording = ?)", rows.wording_key(stored.payload["text"])
+            )
+            fresh.update(candidate.id for candidate in queries.select(db, proposed, now))
         fresh -= ids
     return ids
+
+
+def _same_text(store: Store, purged: list[str]) -> list[str]:
+    """Notes of another kind, place or tier that have a purged text. They are other notes, and stay."""
+    db, now = store.db(), store.now()
+    found: set[str] = set()
+    for text in {stored.payload["text"] for stored in queries.by_ids(db, purged, now)}:
+        holding = Where().also("instr(CAST(r.line AS TEXT), ?)", orjson.dumps(text).decode())
+        found.update(other.id for other in queries.select(db, holding, now) if other.payload["text"] == text)
+    return sorted(found.difference(purged))
 
 
 def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
@@ -95,6 +112,12 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
         _targets(store, typed)  # an id that names nothing must not make a home
         with store.writing():
             purged = sorted(set.union(*_targets(store, typed)))
+            others = _same_text(store, purged)
             purge.begin(store, purged)
+        if others:
+            shown = ", ".join(row_id[:SHORT_ID] for row_id in others[:10])
+            store.notify(
+                f"The same text is still in {count(len(others), 'other note')}. Run `amem purge ID` for: {shown}"
+            )
     finish(store, sync)
     return PurgeReport(purged, needs_sync=bool(store.settings[SYNC_REMOTE]))
