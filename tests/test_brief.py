@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from amem.errors import AmemError
 from amem.recall import frame
+from tests.refusals import refusal
 from tests.world import DAY, Machine, converge
 
 
@@ -195,3 +196,8 @@ def test_equals_show_once_and_both_sides_of_a_dispute_are_marked(pair):
     with b.open() as memory:
         brief = memory.recall.brief()
     assert (brief.text.count("The same on both"), brief.text.count("disputed]"), brief.omitted) == (1, 2, 0)
+
+
+def test_a_path_that_is_not_text_is_refused(memory):
+    memory.notes.add("Use WAL")
+    assert refusal(memory.recall.brief, paths="caf\udce9.py").code == "invalid_input"

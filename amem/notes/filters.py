@@ -37,12 +37,16 @@ def check_limit(limit: int) -> int | None:
     return min(limit, 1 << 40) or None
 
 
+def check_labels(*values: str) -> None:
+    for value in values:
+        if "\0" in value or value.encode(errors="replace").decode() != value:
+            raise invalid("A tag or path is not valid text.", "Pass it as UTF-8, without NUL.")
+
+
 def where(filters: Filters, projects: Projects, now: float, default_statuses: Sequence[str]) -> Where:
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    for value in (*several(filters.get("tags")), *several(filters.get("paths"))):
-        if "\0" in value or value.encode(errors="replace").decode() != value:
-            raise invalid("A tag or path is not valid text.", "Pass it as UTF-8, without NUL.")
+    check_labels(*several(filters.get("tags")), *several(filters.get("paths")))
     condition = Where()
     if not filters.get("all_projects"):
         project = projects.current()

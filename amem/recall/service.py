@@ -79,6 +79,7 @@ class Recall(Capability):
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
+        filtering.check_labels(*several(paths))
         project = self._projects.current()
         request = brief.Request(
             project.keys if project else [],
