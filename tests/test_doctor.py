@@ -132,3 +132,10 @@ def test_a_missing_git_and_a_missing_remote_are_problems(a, remote):
     shutil.rmtree(remote)
     assert found(a) == [("remote", "problem")]
     assert "git" in [finding["check"] for finding in a.json("doctor", env={"PATH": ""}, code=1)["findings"]]
+
+
+@pytest.mark.parametrize("make", [lambda home: home.touch(), lambda home: home.symlink_to("unmounted")])
+def test_a_home_that_is_no_folder_is_a_problem(a, make):
+    a.home.parent.mkdir(parents=True, exist_ok=True)
+    make(a.home)
+    assert ("permissions", "problem") in found(a)

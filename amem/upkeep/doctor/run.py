@@ -28,7 +28,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
     }
     hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects)}
     if not store.home.started:
-        return anywhere | hooks
+        return anywhere | {"permissions": lambda: surroundings.unstarted_home(store)} | hooks
     return anywhere | {
         "permissions": lambda: surroundings.permissions(store),
         "index": lambda: caches.index(store),

@@ -36,6 +36,13 @@ def floors(store: Store) -> Iterator[Symptom]:
         )
 
 
+def unstarted_home(store: Store) -> Iterator[Symptom]:
+    """A home that cannot be entered reads as an empty one."""
+    root = store.home.root
+    if os.path.lexists(root) and not (os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK)):
+        yield Symptom(f"{root} is not a folder that you can open.", "Make it one, or set AMEM_HOME to another.")
+
+
 def _open_to_others(root: str) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root):
         # Git chooses the modes inside its repository, and the folder around them keeps them private.
