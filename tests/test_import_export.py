@@ -194,3 +194,12 @@ def test_paths_are_found_however_a_line_spells_them(a):
     with a.open(root) as memory:
         memory.exchange.import_notes({"text": path, "paths": [path]} for path in spellings)
         assert sorted(texts(memory.notes.list(paths="src/db.py"))) == sorted(spellings[:4])
+
+
+def test_a_path_that_only_one_machine_can_shorten_doubles_nothing(pair):
+    a, b = pair
+    with a.open() as memory:
+        line = {"text": "Use WAL", "paths": [f"{memory.projects.repository.root}/src/db.py"]}
+    take(a, line)
+    converge(a, b)
+    assert take(b, line).skipped == 1

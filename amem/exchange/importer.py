@@ -109,8 +109,6 @@ class Importer:
         if not fields.get("allow_secret"):
             _refuse_credential(by)
             _refuse_credential(fields.get("project", ""))
-        if "paths" in fields and not is_copy:
-            fields["paths"] = [self._anchor(path, fields.get("project")) for path in fields["paths"] if path.strip()]
         payload = compose.payload(fields)
         if is_copy:
             payload["copy_of"] = exported_id
@@ -118,6 +116,8 @@ class Importer:
             payload["digest"] = lines.digest_of(payload)
         if "origin" not in payload:
             payload["origin"] = TEXT_ORIGIN + payload["digest"]
+        if "paths" in payload and not is_copy:  # after the digest, which must be the same on every machine
+            payload["paths"] = list(dict.fromkeys(self._anchor(p, payload.get("project")) for p in payload["paths"]))
         draft = self._store.draft(
             row_type,
             payload,
@@ -147,7 +147,7 @@ class Importer:
 
     def _anchor(self, path: str, project: str | None) -> str:
         """In the spelling that filters and the file hook look for. A line's paths start at its project's root."""
-        path, repository = posixpath.normpath(path.strip()), self._places.repository
+        path, repository = posixpath.normpath(path), self._places.repository
         if repository and project in (None, self._places.here) and path.startswith(repository.root):
             with suppress(ValueError):  # a neighbour whose name starts the same
                 return Path(path).relative_to(repository.root).as_posix()
