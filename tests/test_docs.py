@@ -93,7 +93,7 @@ def test_the_formats_example_reader_reads_a_real_segment(a):
 
 def test_the_json_examples_are_valid(memory):
     validate("formats", json.loads(blocks("docs/format.md", "json")[0]))
-    assert memory.exchange.import_bytes(blocks("docs/notes.md", "json")[0].encode()).imported == 1
+    assert memory.exchange.import_bytes(blocks("docs/import.md", "json")[0].encode()).imported == 1
 
 
 def test_each_guarantee_names_a_test_that_exists():
