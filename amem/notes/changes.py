@@ -113,8 +113,8 @@ class Changes:
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
         old = self.editable(typed)
+        self._revised(old, changes, allow_secret)  # a refusal must come before any file is made
         changes = self._with_evidence(old, changes)
-        self._revised(old, changes, allow_secret)  # a refusal must come before the lock is made
         with self._store.writing():
             old = self.editable(typed)
             return self._write_version(self._revised(old, changes, allow_secret), [old])
