@@ -1,0 +1,1 @@
+"""Which classes a question belongs to, read from its words and paths."""
