@@ -1,9 +1,37 @@
-"""The classes of a question: those declared and those that its words show."""
+"""The classes of a question: those declared and those that its words and paths show."""
 
 from collections.abc import Sequence
+
+from amem.decisions.classify import dangers, ordinary
+from amem.decisions.classify.files import classes_of_file, files_named
+from amem.decisions.classify.language import is_foreign
+from amem.decisions.classify.terms import terms_in
+from amem.decisions.classify.words import plain, readings, visible
 
 
 def classes_of(
     question: str, options: Sequence[str], why: str, paths: Sequence[str], declared: Sequence[str]
 ) -> list[str]:
-    return sorted(set(declared)) or ["other"]
+    """Sorted and never empty. `other` stands for text that could not be read, or in which nothing was recognised."""
+    asked = "\n".join((question, *options))
+    classes = set(declared) | _dangers(question, options, why)
+    for path in paths:
+        classes |= classes_of_file(plain(path))
+    found = terms_in(readings(plain(asked)))
+    everyday = {rule.gives for rule in ordinary.RULES if rule.applies(found)}
+    if ordinary.FOLLOW_UP.applies(found):
+        classes.add(ordinary.FOLLOW_UP.gives)
+    if is_foreign(visible(f"{asked}\n{why}"), quotes_are_ui="ux" in everyday):
+        classes.add("other")
+    return sorted(classes | everyday) or ["other"]
+
+
+def _dangers(question: str, options: Sequence[str], why: str) -> set[str]:
+    """A question is read with its options, as a verb and its object are often apart. No option excuses another."""
+    asked, reason, *choices = (terms_in(readings(plain(text)), dangers.HARMLESS) for text in (question, why, *options))
+    classes = classes_of_file(files_named(plain(" ".join((question, why, *options)))))
+    for rule in dangers.RULES:
+        relevant = rule.relevant(asked)
+        if rule.applies(asked) or any(rule.applies(relevant | choice) for choice in choices) or rule.applies(reason):
+            classes.add(rule.gives)
+    return classes
