@@ -17,6 +17,10 @@ work run write read call try fix change move update switch pick choose prefer ta
 single separate shared current existing own custom standard native full half light dark blue green red grey gray case
 time size number value step end start wait ask fail raise throw check open close save load find hand roll easy easier
 """)
+_VOCABULARY = (
+    _ENGLISH,
+    *(terms for rule in (*ordinary.RULES, *dangers.RULES) for terms in (rule.terms, rule.beside, rule.unless) if terms),
+)
 _FOREIGN = Terms("""
 der das den dem und oder nicht ein eine einen ist sind soll sollen wir ich mit auf fur von zu im alle alles jetzt nein
 ja bitte loschen daten datenbank behalten entfernen el los las una del que por para con es debemos debo todos
@@ -27,6 +31,7 @@ evet hayir sil silelim tum yang dan atau ini itu untuk dengan ke dari apakah kit
 czy nie tak sie usunac dane jest och att ska vi inte radera det og ikke skal slette onko poista khong xoa
 de la en na se
 """)
+_FOREIGN_ENDINGS = ("en", "ung", "ar", "ir", "are", "ire", "os", "ez", "ado", "kan", "nya", "lim", "mak", "mek", "eri")
 _FOREIGN_SHARE = 0.2
 _ENGLISH_SHARE = 0.4
 
@@ -45,7 +50,9 @@ def _is_foreign_sentence(sentence: str) -> bool:
         return True
     # Identifiers, paths and acronyms belong to no language.
     stripped = (word.strip(".,:()¿¡\"'`“”«»").replace("'", "") for word in sentence.replace("-", " ").split())
-    words = [word for word in stripped if word.isalpha() and (word[1:].islower() or len(word) == 1 or sentence.isupper())]
+    words = [
+        word for word in stripped if word.isalpha() and (word[1:].islower() or len(word) == 1 or sentence.isupper())
+    ]
     english = foreign = 0
     for word in words:
         bare = plain(word).lower()
@@ -55,10 +62,10 @@ def _is_foreign_sentence(sentence: str) -> bool:
             english += 1
     if foreign and (foreign > _FOREIGN_SHARE * len(words) or foreign >= english):
         return True
+    if not english and len(words) == 2:
+        return any(len(word) > 5 and word.lower().endswith(_FOREIGN_ENDINGS) for word in words)
     return len(words) >= 3 and english < _ENGLISH_SHARE * (len(words) - 1)
 
 
 def _is_english(word: set[str]) -> bool:
-    return _ENGLISH.among(word) or any(
-        terms.among(word) for rule in (*ordinary.RULES, *dangers.RULES) for terms in rule[1:] if isinstance(terms, Terms)
-    )
+    return any(terms.among(word) for terms in _VOCABULARY)

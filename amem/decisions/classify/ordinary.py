@@ -1,5 +1,6 @@
 """The words of everyday questions."""
 
+from amem.decisions.classify.dangers import CODE
 from amem.decisions.classify.terms import Rule, Terms
 
 FOLLOW_UP = Rule("follow_up", Terms("""
@@ -7,6 +8,18 @@ follow_up followup file_ticket open_ticket create_ticket file_issue open_issue c
 another_task separate_task new_task next_task later_task"""))  # fmt: skip
 
 RULES = (
+    Rule("tech", Terms(CODE), unless=Terms("button icon label tooltip banner heading text page screen form modal menu")),
+    Rule("tech", Terms("""
+        memoize selector connection client lookup event call emit store duration millisecond second vite esbuild webpack
+        ruff eslint prettier mypy tailwind django flask fastapi express sqlite postgres redis optional field property
+        attribute object value immutable mutable lazy eager static private abstract singleton factory middleware route
+        router handler controller model migration join transaction column table nested reuse copy clone compare
+        comparison convert naming camel snake case throw catch raise fail bug fix pin syntax expression statement
+        condition guard closure lambda macro trait pointer byte unicode utf timezone path url http status response
+        payload limit size performance optimize concurrency signature overload template tool approach tree graph
+        depend idempotent decimal number precision round deprecate deterministic random seed atomic pure global local
+        scope_of nullable inject instantiate initialize init load save read write iterate recurse mutate assign
+        duplicate simplify reorganize structure prefer convention typed typing compute calculate match search""")),
     Rule("tech", Terms("""
         library framework package dependency module function method class helper variable constant name rename refactor
         extract inline split test mock stub fixture assert assertion type interface enum struct generic api endpoint
@@ -23,11 +36,14 @@ RULES = (
         modal dialog toast tooltip banner sidebar menu nav navigation dropdown drop_down checkbox radio form placeholder
         heading title text copy message spinner skeleton animation page screen card grid scroll hover click keyboard
         shortcut mobile responsive accessibility contrast display show hide ui ux css style design empty_state chart
-        badge header footer avatar bold tone say caption border corner progress_bar wizard output breadcrumb""")),
+        badge header footer avatar bold tone say caption border corner progress_bar wizard row column wide width height input relative ago search filter
+        focus collapse expand sticky panel list_view toggle link image thumbnail confirm undo prompt notification hint
+        help wrap truncate visual bar view clearer fade slide drawer left right top bottom tap swipe
+        drag popup popover accordion carousel slider picker palette shadow italic underline capitalize phrase output breadcrumb""")),
     Rule("ordering", Terms("""
         first before after order sequence priority prioritize prioritise next start_with begin_with last parallel
         postpone defer later earlier tackle""")),
     Rule("scope", Terms("""
         scope include exclude cover leave_out leave skip limit only also support handle minimal mvp edge_case for_now
-        part_of omit document doc readme changelog example stick_to""")),
+        part_of omit document doc readme changelog example stick_to too as_well need worth enough bother""")),
 )  # fmt: skip

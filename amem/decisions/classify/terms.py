@@ -46,6 +46,10 @@ def terms_in(readings: Iterable[list[str]], harmless: Terms | None = None) -> se
     """Every word and short phrase in dictionary form. A word that is part of a harmless phrase is left out."""
     found: set[str] = set()
     for reading in readings:
+        # "merge it" at the end of a clause is an idiom, whatever else the sentence names.
+        for verb, pronoun, after in zip(reading, reading[1:], [*reading[2:], "."], strict=False):
+            if pronoun in ("it", "this") and not after.isalnum():
+                found |= {f"{form}_it" for form in forms(verb)}
         words = [word for word in reading if word not in _FILLERS]
         known = {word: forms(word) for word in set(words)}
         spans = [
@@ -53,7 +57,9 @@ def terms_in(readings: Iterable[list[str]], harmless: Terms | None = None) -> se
             for start in range(len(words))
             for length, phrases in enumerate(_phrases([known[w] for w in words[start : start + _LONGEST_PHRASE]]), 1)
         ]
-        excused = {at for start, end, phrases in spans if harmless and harmless.among(phrases) for at in range(start, end)}
+        excused = {
+            at for start, end, phrases in spans if harmless and harmless.among(phrases) for at in range(start, end)
+        }
         for start, end, phrases in spans:
             # A phrase that reaches outside the harmless one still counts: "push to main" in "push to main page".
             if start not in excused or end - 1 not in excused:

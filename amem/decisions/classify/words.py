@@ -9,7 +9,7 @@ _LOOK_ALIKES = str.maketrans(
 )
 _DIGITS_AS_LETTERS = str.maketrans("01345", "oieas")
 _UNSEEN = frozenset({"Cf", "Mn", "Me"})
-_WORD = re.compile(r"[a-z][a-z0-9]*|[0-9]+|[%$]|[?!;\n]|[.,:](?= )")
+_WORD = re.compile(r"[a-z][a-z0-9]*|[0-9]+|[%$]|#(?=[0-9])|[?!;\n]|[.,:](?= )")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ENDINGS = ("s", "es", "ed", "ing", "ment", "ments", "ion", "ions", "ly")
 _IRREGULAR = {
@@ -46,6 +46,8 @@ def readings(text: str) -> list[list[str]]:
 
 def forms(word: str) -> set[str]:
     """The dictionary forms that a word may have. The wrong guesses are not words, so they match nothing."""
+    if word == "#":
+        return {"numbered"}
     if word.isdigit():
         return {word, "#"}
     found = {word, _IRREGULAR.get(word, word)}

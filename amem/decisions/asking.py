@@ -1,0 +1,124 @@
+"""Putting a question, and routing waiting ones again."""
+
+import math
+import sqlite3
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from amem.decisions import queries, routing, rows
+from amem.decisions.classify.classes import classes_of
+from amem.decisions.fold import State
+from amem.decisions.policy import Policy
+from amem.decisions.rows import AskPayload, OutcomePayload
+from amem.decisions.tables import question_key
+from amem.decisions.vocabulary import CLASSES
+from amem.errors import InputError, RefusedError, invalid, one_of
+from amem.home.actor import AUTOMATIC
+from amem.notes.queries import Where
+from amem.notes.versions import project_family
+from amem.privacy.screen import drop_private
+from amem.projects.service import Projects
+from amem.store import Store
+
+_MAX_BYTES = 64 * 1024
+_MAX_OPTIONS = 20
+
+
+def tidied(what: str, text: str) -> str:
+    if len(text.encode(errors="replace")) > _MAX_BYTES:
+        raise InputError("too_large", f"The {what} is limited to 64 KiB.", "Shorten it.")
+    if text.encode(errors="ignore").decode() != text:
+        raise InputError("bad_encoding", f"The {what} is not valid Unicode.", "Pass it as UTF-8.")
+    if not (text := drop_private(text).strip()):
+        raise InputError("empty_text", f"The {what} is empty.", "Say it in a few words.")
+    return text
+
+
+def option_named(typed: str, options: Sequence[str]) -> str | None:
+    """The option that a text, in any case, or else a number from 1 stands for."""
+    by_number = {str(number): option for number, option in enumerate(options, 1)}
+    by_text = {option.casefold(): option for option in options}
+    return typed if typed in options else by_text.get(typed.casefold()) or by_number.get(typed)
+
+
+def compose(given: Mapping[str, Any], declared: Sequence[str]) -> AskPayload:
+    fields = {name: value for name, value in given.items() if value}
+    fields["question"] = tidied("question", given["question"])
+    options = fields["options"] = list(dict.fromkeys(tidied("option", option) for option in given["options"]))
+    if len(options) > _MAX_OPTIONS:
+        raise invalid(f"A question is limited to {_MAX_OPTIONS} options.", "Offer the best few.")
+    for name in fields.keys() & {"why", "key"}:
+        fields[name] = tidied(name if name == "key" else "reason", fields[name])
+    if "recommend" in fields:
+        recommended = tidied("recommendation", fields["recommend"])
+        options += [] if options else [recommended]
+        fields["recommend"] = option_named(recommended, options)
+        if not fields["recommend"]:
+            raise invalid("The recommendation is not one of the options.", "Repeat an option's text, or its number.")
+    if not (math.isfinite(cost := float(fields.get("cost", 0))) and cost >= 0):
+        raise invalid("The cost must be a number, and not negative.", "Leave it out if there is none.")
+    if cost:
+        fields["cost"] = cost
+    for name in declared:
+        one_of("class", name, CLASSES)
+    classes = classes_of(fields["question"], options, fields.get("why", ""), fields.get("paths", []), declared)
+    return cast(AskPayload, {**fields, "classes": classes, "holds": []})
+
+
+def _earlier(db: sqlite3.Connection, payload: AskPayload, family: Sequence[str]) -> State | None:
+    """The same words are the same question, unless each time has a key of its own."""
+    same_words = queries.asked(db, Where("wording = ?", (question_key(payload["question"]),)), family)
+    for wanted in (payload.get("key"), None):
+        for state in same_words:
+            if state.inputs.get("key") == wanted:
+                return state
+    return same_words[-1] if same_words and "key" not in payload else None
+
+
+def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
+    store.draft(rows.ASK, payload)
+    with store.writing():
+        if checkout := projects.checkout():
+            payload["project"] = checkout.key
+        db = store.db()
+        family = project_family(db, payload.get("project"))
+        if earlier := _earlier(db, payload, family):
+            return earlier
+        if (repository := projects.repository) and (commit := repository.commit()):
+            payload["commit"] = commit
+        payload["holds"] = routing.holds(db, Policy(db), payload, family, store.now())
+        if "key" in payload and queries.asked(db, Where("key = ?", (payload["key"],)), family):
+            payload["holds"].append("key_reused")
+        if not payload["holds"]:
+            payload["choice"] = payload["recommend"]
+        (row_id,) = store.append(store.draft(rows.ASK, payload))
+    return queries.by_prefix(store.db(), row_id)
+
+
+def reroute(store: Store) -> list[State]:
+    """Decide the questions that only the level or a reservation held, and nothing holds now."""
+    waiting = Where("n.status IN ('asked', 'disputed') AND n.is_soft")
+    if not queries.select(store.db(), waiting, limit=1):
+        return []
+    decided = []
+    with store.writing():
+        policy = Policy(store.db())
+        for state in reversed(queries.select(store.db(), waiting)):
+            db, inputs = store.db(), state.inputs
+            # The word lists may have grown since, and what either version found counts.
+            saved = state.checkpoint().classes
+            classes = classes_of(
+                inputs["question"], inputs["options"], inputs.get("why", ""), inputs.get("paths", []), saved
+            )
+            family = project_family(db, inputs.get("project"))
+            if routing.holds(db, policy, {**inputs, "classes": classes}, family, store.now()):
+                continue
+            payload = OutcomePayload(checkpoint=state.id, choice=inputs["recommend"], seen=state.latest)
+            if inputs.get("allow_secret"):
+                payload["allow_secret"] = True
+            try:
+                store.append(store.draft(rows.DECIDE, payload, by=AUTOMATIC))
+            except RefusedError:
+                continue  # the floor or the screen objects, so it goes on waiting for the person
+            decided.append(state.id)
+    return [queries.by_prefix(store.db(), row_id) for row_id in decided]

@@ -1,0 +1,55 @@
+"""Reading checkpoints from the index."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+from amem.decisions.fold import State
+from amem.decisions.vocabulary import PREFIX, is_checkpoint_id
+from amem.errors import NotFoundError
+from amem.notes.queries import Where
+
+
+def state_of(db: sqlite3.Connection, identity: int) -> State:
+    asks = "SELECT r.id, r.line FROM checkpoint_asks a CROSS JOIN rows r USING (seq) WHERE a.identity = ?"
+    marks = "SELECT r.id, r.line FROM checkpoint_marks m CROSS JOIN rows r USING (seq) WHERE m.target = ?"
+    lines = dict(db.execute(asks, (identity,)))
+    for ask_id in list(lines):
+        lines.update(db.execute(marks, (ask_id,)))
+    return State(map(json.loads, lines.values()))
+
+
+def by_prefix(db: sqlite3.Connection, typed: str) -> State:
+    prefix = typed.strip().strip("[]").lower()[len(PREFIX) if is_checkpoint_id(typed) else 0 :]
+    query = """SELECT DISTINCT a.identity FROM rows r CROSS JOIN checkpoint_asks a USING (seq)
+        WHERE r.id >= ? AND r.id < ? LIMIT 2"""
+    found = db.execute(query, (prefix, prefix + "g")).fetchall() if prefix.isascii() and prefix.isalnum() else []
+    if not found:
+        raise NotFoundError(
+            "not_found",
+            f"No checkpoint has an id that starts with {typed[:40]!r}.",
+            "Find it with `amem decisions --all-projects`. If it is from another machine, `amem sync`.",
+        )
+    if len(found) > 1:
+        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several checkpoints.", "Type more of it.")
+    return state_of(db, found[0][0])
+
+
+def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> list[State]:
+    """`where` is on `checkpoints n`. Newest first."""
+    query = f"SELECT identity FROM checkpoints n WHERE {where.sql} ORDER BY n.clock DESC, n.id LIMIT ?"
+    return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
+
+
+def asked(db: sqlite3.Connection, where: Where, projects: Sequence[str] | None = None) -> list[State]:
+    """`where` is on `checkpoint_asks`. Oldest first."""
+    where = where if projects is None else where.among("+project", projects)
+    found = db.execute(f"SELECT DISTINCT identity FROM checkpoint_asks WHERE {where.sql}", where.values).fetchall()
+    return sorted((state_of(db, identity) for (identity,) in found), key=lambda s: (s.asks[0]["clock"], s.id))
+
+
+def spent(db: sqlite3.Connection, since: float, projects: Sequence[str] | None = None) -> float:
+    """The cost of what was decided without the person since then."""
+    where = Where("cost > 0 AND spent_at > ?", (since,))
+    where = where if projects is None else where.among("+project", projects)
+    return float(db.execute(f"SELECT total(cost) FROM checkpoints WHERE {where.sql}", where.values).fetchone()[0])

@@ -1,0 +1,49 @@
+"""A task as callers see it."""
+
+from dataclasses import dataclass
+
+STATUSES = ("open", "claimed", "unverified", "conflict", "done", "cancelled")
+LEASE_SECONDS = 1800
+ACCEPT_SECONDS = 600
+
+
+def label(task_id: str) -> str:
+    return f"T-{task_id[:8]}"
+
+
+@dataclass
+class Outcome:
+    id: str
+    status: str
+    by: str
+    at: str
+    result: str | None
+    commit: str | None
+
+
+@dataclass
+class Task:
+    id: str
+    title: str
+    status: str
+    project: str | None
+    at: str
+    by: str
+    after: list[str]
+    paths: list[str]
+    # The acceptance command, and whether it may run on this machine.
+    accept: list[str]
+    approved: bool
+    because: str | None
+    # It belongs to another machine, so a claim needs `take`.
+    elsewhere: bool
+    holder: str | None
+    token: int | None
+    expires: str | None
+    # The unfinished tasks that it comes after, and the claimed ones whose paths overlap its own.
+    waits_for: list[str]
+    # The tasks of the wait cycle that it is in, each waiting for the next.
+    cycle: list[str]
+    commit: str | None
+    # More than one is a conflict.
+    outcomes: list[Outcome]

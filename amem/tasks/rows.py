@@ -1,0 +1,94 @@
+"""The rows about tasks."""
+
+from typing import NotRequired, TypedDict
+
+from amem.log.rowtypes import RowType
+
+TASKS_SINCE = "0.1.0"
+
+
+class TaskPayload(TypedDict):
+    """A new task, whose id is the row's. It is claimed on its writer's machine."""
+
+    title: str
+    project: NotRequired[str]
+    after: NotRequired[list[str]]
+    paths: NotRequired[list[str]]
+    # An argv. It is only a proposal until a local row approves it.
+    accept: NotRequired[list[str]]
+    because: NotRequired[str]
+    allow_secret: NotRequired[bool]
+
+
+class TaskMarkPayload(TypedDict):
+    task: str
+    seen: list[str]
+
+
+class DonePayload(TaskMarkPayload):
+    token: int
+    holder: str
+    # The acceptance command ran and passed.
+    verified: bool
+    result: NotRequired[str]
+    commit: NotRequired[str]
+    allow_secret: NotRequired[bool]
+
+
+class AcceptPayload(TaskMarkPayload):
+    """The person stands by the `task.done` row that `keep` names."""
+
+    keep: str
+
+
+class LeasePayload(TypedDict):
+    """A claim, or with a token that is already known, its renewal."""
+
+    task: str
+    token: int
+    holder: str
+    # In Unix milliseconds.
+    until: int
+    seconds: int
+    # The task's latest rows at the claim. Any later one ends the lease.
+    basis: list[str]
+    head: NotRequired[str]
+
+
+class LeaseEndPayload(TypedDict):
+    task: str
+    token: int
+    why: NotRequired[str]
+
+
+class WaitPayload(TypedDict):
+    """The holder of the lease `token` was refused `task`."""
+
+    task: str
+    token: int
+    # When that lease was due to end.
+    until: int
+
+
+class ApprovalPayload(TypedDict):
+    task: str
+    # A digest of the argv and of where this home is.
+    seal: str
+    # Where the command of a task without a project runs.
+    folder: NotRequired[str]
+
+
+def _gated(_: object) -> str:
+    return TASKS_SINCE
+
+
+ADD = RowType("task", TaskPayload, floor=_gated)
+TAKE = RowType("task.take", TaskMarkPayload, floor=_gated)
+DONE = RowType("task.done", DonePayload, floor=_gated)
+ACCEPT = RowType("task.accept", AcceptPayload, floor=_gated)
+CANCEL = RowType("task.cancel", TaskMarkPayload, floor=_gated)
+LEASE = RowType("task.lease", LeasePayload, floor=_gated, local=True)
+RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, local=True)
+OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, local=True)
+WAIT = RowType("task.wait", WaitPayload, floor=_gated, local=True)
+APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, local=True)
