@@ -10,7 +10,10 @@ CATALOG = Catalog(
         "history": "amem.history.tables",
         "note": "amem.notes.tables",
         "purge": "amem.notes.tables",
+        "checkpoint": "amem.decisions.tables",
+        "autonomy": "amem.decisions.tables",
         "project": "amem.projects.tables",
+        "task": "amem.tasks.tables",
     },
-    revision=9,
+    revision=10,
 )

@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING, Self
 from amem.catalog import CATALOG
 from amem.errors import NotFoundError
 from amem.home import actor as actors
+from amem.home import detach
 from amem.home.layout import Home
 from amem.home.settings import SYNC_AUTO, SYNC_REMOTE
 from amem.projects.service import Projects
 from amem.store import Change, Store
 
 if TYPE_CHECKING:
+    from amem.decisions.autonomy import Autonomy
+    from amem.decisions.service import Decisions
     from amem.exchange.service import Exchange
     from amem.history.model import Turn
     from amem.history.service import History
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from amem.recall.service import Recall
     from amem.review.service import Review
     from amem.sync.service import Sync
+    from amem.tasks.service import Tasks
     from amem.upkeep.config import Config, Formats
     from amem.upkeep.service import Upkeep
     from amem.workspace.service import Workspace
@@ -91,7 +95,7 @@ class Memory:
     def notes(self) -> Notes:
         from amem.notes.service import Notes
 
-        return Notes(self._store, self.projects)
+        return Notes(self._store, self.projects, lambda typed: self.decisions.full_id(typed))
 
     @cached_property
     def recall(self) -> Recall:
@@ -106,10 +110,28 @@ class Memory:
         return Review(self._store, self.projects)
 
     @cached_property
+    def decisions(self) -> Decisions:
+        from amem.decisions.service import Decisions
+
+        return Decisions(self._store, self.projects, self._request_sync)
+
+    @cached_property
+    def autonomy(self) -> Autonomy:
+        from amem.decisions.autonomy import Autonomy
+
+        return Autonomy(self._store, self.projects)
+
+    @cached_property
     def history(self) -> History:
         from amem.history.service import History
 
         return History(self._store, self.projects)
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        from amem.tasks.service import Tasks
+
+        return Tasks(self._store, self.projects, lambda typed: self.decisions.full_id(typed))
 
     @cached_property
     def sync(self) -> Sync:
@@ -176,16 +198,18 @@ class Memory:
         line, until = waiting.trouble(store.home, state.load(store.home, url), store.now())
         return Notices([line] if line else [], until)
 
-    def _after_change(self, change: Change) -> None:
-        from amem.home import detach
+    def _request_sync(self) -> None:
+        store = self._store
+        if detach.auto_sync_allowed(store.env) and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
+            detach.request(store.home, store.env, "sync")
 
+    def _after_change(self, change: Change) -> None:
         store = self._store
         try:
             self.recall.refresh(everywhere=change.everywhere)
         finally:
-            wants_sync = change.synced and detach.auto_sync_allowed(store.env)
-            if wants_sync and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
-                detach.request(store.home, store.env, "sync")
+            if change.synced:
+                self._request_sync()
             if store.home.is_sweep_due():
                 detach.request(store.home, store.env, "sweep")
 

@@ -124,8 +124,11 @@ class Store:
                 floors.load(self.home, self.now()).save()
             files.make_folder(self.home.log, durable=True)
 
-    def append(self, *drafts: Draft) -> list[str]:
-        """Write rows and return their ids once they are on disk."""
+    def append(self, *drafts: Draft, quietly: bool = False) -> list[str]:
+        """Write rows and return their ids once they are on disk.
+
+        `quietly` is for local rows that no brief shows: no cache is refreshed and no background work starts.
+        """
         from amem.log import rows, segments
 
         with self.writing():
@@ -145,7 +148,8 @@ class Store:
                 ids.append(rows.claimed_id(line))
             for folder, lines in by_folder.items():
                 segments.append_to_folder(self.home, folder, lines)
-                self.changed(synced=folder != listing.LOCAL)
+                if not quietly:
+                    self.changed(synced=folder != listing.LOCAL)
         return ids
 
     def _highest_clock(self, now: float) -> int:

@@ -34,7 +34,17 @@ SECTIONS = {
         "handoff": "handoff:handoff",
         "playbook": "playbook:playbook",
     },
+    "Decide": {
+        "decisions": "decide:decisions",
+        "answer": "decide:answer",
+        "change": "change:change",
+        "undo": "change:undo",
+        "autonomy": "autonomy:autonomy",
+        "ask": "decide:ask",
+        "decide": "decide:decide",
+    },
     "Machines and agents": {
+        "task": "task:task",
         "setup": "setup:setup",
         "sync": "sync:sync",
         "import": "exchange:import_notes",

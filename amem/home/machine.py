@@ -31,6 +31,17 @@ def recorded_writer(home: Home) -> str | None:
     return writer if is_writer_id(writer) else None
 
 
+def _chosen_here(home: Home, record: dict[str, object]) -> object:
+    places = record.get("places")
+    return places.get(_place(home)) if isinstance(places, dict) and places else record.get("writer")
+
+
+def writer_here(home: Home) -> str | None:
+    """The id that the next row would have, or None where it would be a new one, as in a copied home."""
+    chosen = _chosen_here(home, files.read_cache(home.machine))
+    return str(chosen) if is_writer_id(chosen) else None
+
+
 def writer(home: Home, *, renew: bool = False) -> str:
     """The id to write with. Call with the write lock held.
 
@@ -40,7 +51,7 @@ def writer(home: Home, *, renew: bool = False) -> str:
     record = files.read_cache(home.machine)
     places = record["places"] if isinstance(record.get("places"), dict) else {}
     here = _place(home)
-    chosen = places.get(here) if places else record.get("writer")
+    chosen = _chosen_here(home, record)
     if renew or not is_writer_id(chosen):
         chosen = os.urandom(6).hex()
     if record.get("writer") != chosen or places.get(here) != chosen:
