@@ -59,6 +59,7 @@ def _piped_text() -> str:
 @_tags
 @click.option("--ref", help="A commit, ticket or URL.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="The note that this one replaces.")
+@click.option("--because", metavar="ID", help="The checkpoint that it follows from.")
 @allow_secret_option
 def add(memory: Memory, text: str | None, **fields: Any) -> Note:
     """Store a note and print its id.

@@ -98,9 +98,11 @@ def doctor(memory: Memory, fix: bool) -> Diagnosis:
 
 def _print_swept(report: SweepReport) -> None:
     terminal.out(f"Swept {count(report.rows, 'expired row')} and {count(len(report.files), 'unused file')}.")
+    if report.decided:
+        terminal.out(f"The policy now allows {', '.join(report.decided)}: decided as recommended.")
 
 
 @command("sweep", _print_swept)
 def sweep(memory: Memory) -> SweepReport:
-    """Drop expired local rows and unused caches now, as happens daily."""
+    """Drop what has expired and route waiting questions again, as happens daily."""
     return memory.upkeep.sweep()

@@ -122,9 +122,7 @@ class Plan:
         titles = [f"Revert {c.id[:12]} after the change of {name}" for c in self._commits if c.action == "revert"]
         if checks := [commit.id[:12] for commit in self._commits if commit.action == "check"]:
             listed = clip(", ".join(checks), 300)
-            titles.append(
-                f"Check {count(len(checks), 'commit')} after the change of {name}, and revert what followed from it: {listed}"
-            )
+            titles.append(f"Check {count(len(checks), 'commit')} against the change of {name}: {listed}")
         tasks = [NewTask(id=_digest([self.preview, title], 32), title=title, because=state.id) for title in titles]
         for task in tasks if "project" in state.inputs else ():
             task["project"] = state.inputs["project"]

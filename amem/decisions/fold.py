@@ -72,6 +72,12 @@ class State:
     def say(self) -> str | None:
         return self.standing[0]["payload"].get("say") if self.choice is not None else None
 
+    @property
+    def options(self) -> list[str]:
+        """In a dispute, each side is an option too."""
+        sides = [row["payload"]["choice"] for row in self.standing if self.status == "disputed"]
+        return list(dict.fromkeys([*(option for row in self.asks for option in row["payload"]["options"]), *sides]))
+
     def _outcome(self, row: Row) -> Outcome:
         payload = row["payload"]
         if not self.is_own(row):
@@ -85,7 +91,7 @@ class State:
             id=shown_id(self.id),
             status=self.status,
             question=inputs["question"],
-            options=list(dict.fromkeys(option for row in self.asks for option in row["payload"]["options"])),
+            options=self.options,
             choice=self.choice,
             why=inputs.get("why"),
             by=author["by"],

@@ -99,7 +99,7 @@ class Decisions(Capability):
 
         store = self._store
         require_person(store.actor, "answer a question")
-        options = self._state(id).checkpoint().options
+        options = self._state(id).options
         said = None if say is None else tidied("answer", say)
         chosen = said if choice is None else tidied("choice", choice)
         if choice is not None and options:
@@ -146,7 +146,7 @@ class Decisions(Capability):
         if state.status == "asked":
             name = shown_id(state.id)
             raise RefusedError("ineligible", f"{name} is not decided yet.", f"Run `amem answer {name} CHOICE`.")
-        options = state.checkpoint().options
+        options = state.options
         said = None if say is None else tidied("direction", say)
         typed = None if choice is None else tidied("choice", choice)
 
@@ -204,10 +204,3 @@ class Decisions(Capability):
                 self._store.append(self._store.draft(rows.LOOKED, looked))
         except OSError:
             pass  # a read-only home lists them again next time
-
-    @operation
-    def reroute(self) -> builtins.list[Checkpoint]:
-        """Decide what only the level or a reservation held, if the policy now allows it."""
-        from amem.decisions import asking
-
-        return [state.checkpoint() for state in asking.reroute(self._store)]

@@ -129,7 +129,8 @@ def _record(db: sqlite3.Connection, identity: int) -> None:
 def _settle(db: sqlite3.Connection, first_seq: int) -> None:
     touched = """SELECT identity FROM checkpoint_asks WHERE seq >= ?1 UNION
         SELECT a.identity FROM (
-            SELECT target FROM checkpoint_marks WHERE seq >= ?1 UNION SELECT target FROM checkpoint_looks WHERE seq >= ?1
+            SELECT target FROM checkpoint_marks WHERE seq >= ?1
+            UNION SELECT target FROM checkpoint_looks WHERE seq >= ?1
         ) CROSS JOIN rows r ON r.id = target CROSS JOIN checkpoint_asks a ON a.seq = r.seq"""
     for (identity,) in db.execute(touched, (first_seq,)).fetchall():
         _record(db, identity)

@@ -41,6 +41,8 @@ def checker(shape: Any) -> Check:
     origin, arguments = get_origin(shape), get_args(shape)
     if shape in _SCALARS:
         return lambda value: type(value) is shape
+    if shape is float:
+        return lambda value: type(value) in (int, float)
     if origin is Literal:
         return arguments.__contains__
     if origin is list:

@@ -30,6 +30,9 @@ _EFFECTS: dict[str, Effect] = {
     CONFIRM.op: "confirm",
     DISPUTE.op: "dispute",
     PURGE.op: "purge",
+    # A change of direction and its undoing name the notes that followed from a checkpoint.
+    "checkpoint.change": "forget",
+    "checkpoint.undo": "keep",
 }
 
 

@@ -35,6 +35,8 @@ class NotePayload(_Retires):
     tags: NotRequired[list[str]]
     ref: NotRequired[str]
     session: NotRequired[str]
+    # The checkpoint that it follows from.
+    because: NotRequired[str]
     evidence: NotRequired[Evidence]
     allow_secret: NotRequired[bool]
     supersedes: NotRequired[list[str]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 class Notes(Capability):
     """Wherever an id is taken, any unique prefix will do."""
 
-    def __init__(self, store: Store, projects: Projects) -> None:
+    def __init__(self, store: Store, projects: Projects, checkpoint_id: Callable[[str], str]) -> None:
         super().__init__(store)
+        self._checkpoint_id = checkpoint_id
         self._projects = projects
 
     def _changes(self) -> Changes:
@@ -49,6 +50,7 @@ class Notes(Capability):
         tags: str | Sequence[str] = (),
         ref: str | None = None,
         supersedes: str | Sequence[str] = (),
+        because: str | None = None,
         allow_secret: bool = False,
     ) -> Note:
         """Store a note, or return the live one that it equals. It is on disk when this returns.
@@ -60,6 +62,7 @@ class Notes(Capability):
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
             **changes.witness.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
+            "because": because and self._checkpoint_id(because),
         }  # fmt: skip
         return changes.add(fields, several(supersedes))
 

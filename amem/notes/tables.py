@@ -33,6 +33,7 @@ _TABLES = (
     "CREATE TABLE note_marks(seq INT, target TEXT, purges INT)",
     "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
     "CREATE TABLE note_candidates(seq INTEGER PRIMARY KEY, wording INT)",
+    "CREATE TABLE note_causes(seq INT, because TEXT)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
     f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
     "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 4000000)",
@@ -53,6 +54,7 @@ _INDEXES = (
     "CREATE INDEX note_paths_by_path ON note_paths(path, seq)",
     "CREATE INDEX note_paths_globbing ON note_paths(path, seq) WHERE is_glob",
     "CREATE INDEX note_candidates_by_wording ON note_candidates(wording)",
+    "CREATE INDEX note_causes_by_cause ON note_causes(because)",
     "CREATE INDEX note_tags_by_tag ON note_tags(tag, seq)",
 )
 # Zero stands for NULL, because sqlite3 binds None several times more slowly than a number.
@@ -67,6 +69,11 @@ def _link(db: sqlite3.Connection, seq: int, row_id: str, others: list[str]) -> N
 
 def _mark(db: sqlite3.Connection, seq: int, targets: list[str], *, purges: bool = False) -> None:
     db.executemany("INSERT INTO note_marks VALUES (?, ?, ?)", [(seq, target, purges) for target in targets])
+
+
+def take_foreign(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
+    """For a row of another capability that marks notes. Its projection then calls this one's `settle`."""
+    _mark(db, seq, targets)
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
@@ -100,6 +107,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             labels += f"{tag} "
         title = payload.get("title", "")
         words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
+        if "because" in payload:
+            db.execute("INSERT INTO note_causes VALUES (?, ?)", (seq, payload["because"]))
         if not _LINKING.isdisjoint(payload):
             _link(db, seq, row["id"], ids_in(payload, *_LINKING))
     db.executemany(_INSERT_NOTE, notes)

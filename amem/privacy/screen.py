@@ -18,6 +18,7 @@ _DISTINCTIVE_LENGTH = 8
 _STRUCTURAL = frozenset({
     "supersedes", "earlier", "seen", "from", "targets", "keep", "copy_of", "digest", "commit", "hashes",
     "kind", "scope", "tier", "project", "old", "new",
+    "checkpoint", "checkpoints", "because", "classes", "holds", "preview", "reopens", "cancels", "undoes",
 })  # fmt: skip
 
 

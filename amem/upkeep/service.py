@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from amem.decisions import asking
+from amem.decisions.vocabulary import shown_id
 from amem.home import machine
 from amem.home.floors import Floor
 from amem.notes.model import STATUSES
@@ -86,10 +88,15 @@ class Upkeep(Capability):
 
     @operation
     def sweep(self) -> SweepReport:
-        """Drop expired local rows and unused files, and shrink the index. Runs by itself once a day."""
+        """Drop expired local rows and unused files, and shrink the index, and route waiting questions again.
+
+        It runs by itself once a day.
+        """
         if os.path.exists(self._store.home.purge_pending):
             purging.finish(self._store, self._sync)
-        return sweep.run(self._store)
+        report = sweep.run(self._store)
+        report.decided = [shown_id(state.id) for state in asking.reroute(self._store)]
+        return report
 
     @operation
     def reindex(self) -> Status:

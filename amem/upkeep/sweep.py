@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from amem.home import files, times
 from amem.home.layout import Home
@@ -24,6 +24,8 @@ class SweepReport:
     rows: int
     # Indexes of other versions, and what killed processes left behind.
     files: list[str]
+    # Checkpoints that the level or a reservation held, and that the policy now allows.
+    decided: list[str] = field(default_factory=list)
 
 
 def _expired_ids(store: Store) -> set[str]:

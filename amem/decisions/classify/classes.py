@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from amem.decisions.classify import dangers, ordinary
 from amem.decisions.classify.files import classes_of_file, files_named
 from amem.decisions.classify.language import is_foreign
+from amem.decisions.classify.lexicon import KNOWN, PHRASE_OPENERS
 from amem.decisions.classify.terms import terms_in
-from amem.decisions.classify.words import plain, readings, visible
+from amem.decisions.classify.words import plain, visible
 
 
 def classes_of(
@@ -17,7 +18,7 @@ def classes_of(
     classes = set(declared) | _dangers(question, options, why)
     for path in paths:
         classes |= classes_of_file(plain(path))
-    found = terms_in(readings(plain(asked)))
+    found = terms_in(asked, PHRASE_OPENERS)
     everyday = {rule.gives for rule in ordinary.RULES if rule.applies(found)}
     if ordinary.FOLLOW_UP.applies(found):
         classes.add(ordinary.FOLLOW_UP.gives)
@@ -28,8 +29,9 @@ def classes_of(
 
 def _dangers(question: str, options: Sequence[str], why: str) -> set[str]:
     """A question is read with its options, as a verb and its object are often apart. No option excuses another."""
-    asked, reason, *choices = (terms_in(readings(plain(text)), dangers.HARMLESS) for text in (question, why, *options))
+    asked, reason, *choices = (terms_in(text, PHRASE_OPENERS, dangers.HARMLESS) for text in (question, why, *options))
     classes = classes_of_file(files_named(plain(" ".join((question, why, *options)))))
+    choices = [choice for choice in (choice & KNOWN for choice in choices) if choice]
     for rule in dangers.RULES:
         relevant = rule.relevant(asked)
         if rule.applies(asked) or any(rule.applies(relevant | choice) for choice in choices) or rule.applies(reason):

@@ -5,8 +5,8 @@ _MARKS = {
         /id_ed25519 /id_ecdsa /.ssh/ /.aws/ /.gnupg/ /.npmrc /.pypirc /.netrc /.pgpass /.htpasswd secret credential
         kubeconfig /.kube/ /certs/ service-account service_account /etc/shadow""",
     "infra": """/.github/workflows/ /.github/actions/ /.gitlab-ci /.circleci/ /.buildkite/ /jenkinsfile azure-pipelines
-        /.travis.yml .tf/ .tfvars .tfstate .hcl/ .bicep/ /dockerfile /docker-compose /compose.y /k8s/ /kubernetes/ /helm/
-        /terraform/ /ansible/ /infra/ /infrastructure/ /deploy /procfile /fly.toml /vercel.json /netlify.toml
+        /.travis.yml .tf/ .tfvars .tfstate .hcl/ .bicep/ /dockerfile /docker-compose /compose.y /k8s/ /kubernetes/
+        /helm/ /terraform/ /ansible/ /infra/ /infrastructure/ /deploy /procfile /fly.toml /vercel.json /netlify.toml
         /serverless.y /wrangler. /kustomization. nginx.conf /caddyfile /etc/""",
     "policy": "/codeowners/ /license/ /license.md /license.txt /security.md /sudoers .rego/ /.claude/settings",
     "prod_flag": "/prod/ /production/ /prod. /production. .prod. -prod. .production feature-flags feature_flags",

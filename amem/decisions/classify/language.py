@@ -2,11 +2,11 @@
 
 import re
 
-from amem.decisions.classify import dangers, ordinary
+from amem.decisions.classify.lexicon import KNOWN
 from amem.decisions.classify.terms import Terms
 from amem.decisions.classify.words import forms, plain
 
-_QUOTED = re.compile(r""""[^"\n]{1,60}"|(?<!\w)'[^'\n]{1,60}'(?!\w)|[“„«「][^”“»」\n]{1,60}[”“»」]""")
+_QUOTED = r""""[^"\n]{1,60}"|(?<!\w)'[^'\n]{1,60}'(?!\w)|[“„«「][^”“»」\n]{1,60}[”“»」]"""
 _ENGLISH = Terms("""
 the a an i we you it is are be was do does should shall can could would will may must to of in on at for with from by
 as or and but not no yes if then than so this that these those them they our my your their its which what how when where
@@ -16,11 +16,10 @@ better best fast faster slow simple simpler small smaller large big short long p
 work run write read call try fix change move update switch pick choose prefer take let stay still already yet again
 single separate shared current existing own custom standard native full half light dark blue green red grey gray case
 time size number value step end start wait ask fail raise throw check open close save load find hand roll easy easier
+because since well very much many few fewer too never always often keeps less least clean cleaner safe safer match
+expect avoid mean seem look feel know think maintain understand readable familiar popular common consistent modern
+mature lighter heavy quick quicker robust flexible explicit implicit clear team project reason option choice question
 """)
-_VOCABULARY = (
-    _ENGLISH,
-    *(terms for rule in (*ordinary.RULES, *dangers.RULES) for terms in (rule.terms, rule.beside, rule.unless) if terms),
-)
 _FOREIGN = Terms("""
 der das den dem und oder nicht ein eine einen ist sind soll sollen wir ich mit auf fur von zu im alle alles jetzt nein
 ja bitte loschen daten datenbank behalten entfernen el los las una del que por para con es debemos debo todos
@@ -38,8 +37,8 @@ _ENGLISH_SHARE = 0.4
 
 def is_foreign(text: str, *, quotes_are_ui: bool) -> bool:
     """Judged sentence by sentence, so that English around a foreign sentence does not hide it."""
-    if quotes_are_ui:
-        text = _QUOTED.sub(" ", text)
+    if quotes_are_ui and any(mark in text for mark in "\"'“„«「"):
+        text = re.sub(_QUOTED, " ", text)
     for end in "?!;\n":
         text = text.replace(end, ". ")
     return any(_is_foreign_sentence(sentence) for sentence in set(text.split(". ")))
@@ -68,4 +67,4 @@ def _is_foreign_sentence(sentence: str) -> bool:
 
 
 def _is_english(word: set[str]) -> bool:
-    return any(terms.among(word) for terms in _VOCABULARY)
+    return _ENGLISH.among(word) or not KNOWN.isdisjoint(word)

@@ -1,9 +1,6 @@
 """Word lists and how they are matched: by set lookups, so the time grows only with the text's length."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
-
-from amem.decisions.classify.words import forms
+from amem.decisions.classify.words import forms, plain, readings
 
 _LONGEST_PHRASE = 4
 # Left out of phrases, so that "roll_out" also reads "roll it out" and "to_main" reads "to our main".
@@ -22,17 +19,15 @@ class Terms:
         return not self.all.isdisjoint(found)
 
 
-class Rule(NamedTuple):
+class Rule:
     """Applies when one of `terms` occurs, with one of `beside` if given, and with none of `unless`."""
 
-    gives: str
-    terms: Terms
-    beside: Terms | None = None
-    unless: Terms | None = None
+    def __init__(self, gives: str, terms: Terms, beside: Terms | None = None, unless: Terms | None = None) -> None:
+        self.gives, self.terms, self.beside, self.unless = gives, terms, beside, unless
+        self.lists = [each for each in (terms, beside, unless) if each]
 
     def relevant(self, found: set[str]) -> set[str]:
-        lists = (self.terms, self.beside, self.unless)
-        return {term for terms in lists if terms for term in terms.all & found}
+        return {term for terms in self.lists for term in terms.all & found}
 
     def applies(self, found: set[str]) -> bool:
         return (
@@ -42,36 +37,28 @@ class Rule(NamedTuple):
         )
 
 
-def terms_in(readings: Iterable[list[str]], harmless: Terms | None = None) -> set[str]:
-    """Every word and short phrase in dictionary form. A word that is part of a harmless phrase is left out."""
+def terms_in(text: str, openers: frozenset[str], harmless: Terms | None = None) -> set[str]:
+    """Every word, and each phrase that starts with an opener. The words of a harmless phrase are left out."""
     found: set[str] = set()
-    for reading in readings:
+    for reading in readings(plain(text)):
+        known = {word: forms(word) for word in set(reading)}
         # "merge it" at the end of a clause is an idiom, whatever else the sentence names.
         for verb, pronoun, after in zip(reading, reading[1:], [*reading[2:], "."], strict=False):
             if pronoun in ("it", "this") and not after.isalnum():
-                found |= {f"{form}_it" for form in forms(verb)}
+                found |= {f"{form}_it" for form in known[verb]}
         words = [word for word in reading if word not in _FILLERS]
-        known = {word: forms(word) for word in set(words)}
-        spans = [
-            (start, start + length, phrases)
-            for start in range(len(words))
-            for length, phrases in enumerate(_phrases([known[w] for w in words[start : start + _LONGEST_PHRASE]]), 1)
-        ]
+        spans = []
+        for start, word in enumerate(words):
+            spans.append((start, start, known[word]))
+            if heads := known[word] & openers:
+                for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words))):
+                    spans.append((start, end, {f"{head}_{tail}" for head in heads for tail in known[words[end]]}))
+                    heads = {f"{head}_{words[end]}" for head in heads}
         excused = {
-            at for start, end, phrases in spans if harmless and harmless.among(phrases) for at in range(start, end)
+            at for start, end, phrases in spans if harmless and harmless.among(phrases) for at in range(start, end + 1)
         }
         for start, end, phrases in spans:
-            # A phrase that reaches outside the harmless one still counts: "push to main" in "push to main page".
-            if start not in excused or end - 1 not in excused:
+            # A phrase that reaches outside the harmless one still counts: "to main" in "push to main page".
+            if start not in excused or end not in excused:
                 found |= phrases
     return found
-
-
-def _phrases(words: list[set[str]]) -> Iterable[set[str]]:
-    """The first word, the first two, and so on. Only the first and last are read as inflected."""
-    first = words[0]
-    yield first
-    middle = ""
-    for word in words[1:]:
-        yield {f"{head}_{middle}{tail}" for head in first for tail in word}
-        middle += ("#" if "#" in word else max(sorted(word), key=len)) + "_"

@@ -10,7 +10,7 @@ _LOOK_ALIKES = str.maketrans(
 _DIGITS_AS_LETTERS = str.maketrans("01345", "oieas")
 _UNSEEN = frozenset({"Cf", "Mn", "Me"})
 _WORD = re.compile(r"[a-z][a-z0-9]*|[0-9]+|[%$]|#(?=[0-9])|[?!;\n]|[.,:](?= )")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _ENDINGS = ("s", "es", "ed", "ing", "ment", "ments", "ion", "ions", "ly")
 _IRREGULAR = {
     "went": "go", "gone": "go", "sent": "send", "bought": "buy", "paid": "pay", "spent": "spend", "threw": "throw",
@@ -41,7 +41,9 @@ def plain(text: str) -> str:
 
 def readings(text: str) -> list[list[str]]:
     """The words of plain text, with clause ends among them; and again with camelCase split, where that differs."""
-    return [_WORD.findall(each.lower()) for each in dict.fromkeys((text, _HUMP.sub(" ", text)))]
+    humped = any(not word[1:].islower() and not word.isupper() and word != word.lower() for word in text.split())
+    spellings = (text, re.sub(_HUMP, " ", text)) if humped else (text,)
+    return [_WORD.findall(each.lower()) for each in spellings]
 
 
 def forms(word: str) -> set[str]:
@@ -53,6 +55,8 @@ def forms(word: str) -> set[str]:
     found = {word, _IRREGULAR.get(word, word)}
     if not word.isalpha():
         found |= {word.rstrip("0123456789"), word.translate(_DIGITS_AS_LETTERS)}
+    if "is" in word:
+        found.add(word.replace("ise", "ize").replace("isation", "ization"))
     if word.endswith(("ies", "ied")):
         found.add(word[:-3] + "y")
     for ending in _ENDINGS:
