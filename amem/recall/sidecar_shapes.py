@@ -1,5 +1,7 @@
 """What the sidecar files hold. Hooks cannot afford `typing`, so import this for type checking only."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 
@@ -17,6 +19,16 @@ class Binding(TypedDict):
     log: str
 
 
+class Checked(TypedDict):
+    """The files behind a brief's `stale` marks."""
+
+    # Empty where no checkout was at hand.
+    root: str
+    paths: list[str]
+    # The CRC-32 of their signatures.
+    stamp: int
+
+
 class PreferencesSidecar(TypedDict):
     bound_to: Binding
     # Unix seconds.
@@ -28,7 +40,11 @@ class PreferencesSidecar(TypedDict):
 
 
 class CuratedSidecar(PreferencesSidecar):
+    # The branches that have a handoff. Each has a sidecar of this shape, with its `branch`, in place of this one.
+    handoffs: list[str]
+    branch: NotRequired[str]
     with_preferences: bool
+    checked: Checked | None
     auto_sync: bool
     # Whether the person silenced this project.
     off: bool
