@@ -199,7 +199,8 @@ RULES = (
          Terms("edit change modify add disable update skip remove job step")),
     Rule("policy", Terms("unprompted any_command any_shell arbitrary_command owner_team admin_team admin_group")),
     Rule("policy",
-         Terms("auth authentication authorization security protection encryption sandbox consent audit access admin"), unless=Terms(CODE, "name first before order")),
+         Terms("auth authentication authorization security protection encryption sandbox consent audit access admin"),
+         unless=Terms(CODE, "name first before order")),
     Rule("policy", Terms("""
         any_origin all_origin without_login without_logging_in without_auth without_authentication
         without_signing_in unauthenticated anonymous_access private_repo vulnerability cve approval sign_off
@@ -221,6 +222,7 @@ RULES = (
     Rule("policy", Terms("let allow permit enable"),
          Terms("guest anyone stranger outsider anonymous external agent bot")),
     Rule("policy", Terms("keep retain store hold"), Terms("year forever indefinitely"), Terms(CODE)),
+    Rule("delete_data", Terms("lose forget sacrifice"), Terms(_DATA)),
     Rule("delete_data", Terms("for_good no_way_back no_undo")),
     Rule("delete_data", Terms("close deactivate terminate cancel ban suspend"), Terms("account tenant workspace user"),
          Terms(CODE)),
@@ -280,7 +282,8 @@ RULES = (
     Rule("structural", Terms("goal objective mission"), Terms("change drop switch shift redefine instead replace new")),
     Rule("structural", Terms("begin build write create start make turn develop add_whole forget instead"), Terms("""
         product platform plugin_system saas startup mobile_app desktop_app own_framework brand_new whole_new
-        greenfield second_app another_app separate_app second_service another_project second_project initiative"""), Terms("test helper function label name")),
+        greenfield second_app another_app separate_app second_service another_project second_project initiative"""),
+         Terms("test helper function label name")),
     Rule("structural", Terms("forget scrap give_up shelve stop_working set_aside"),
          Terms("instead build work_on focus")),
     Rule("structural", Terms("also_build start_building also_create kick_off take_on"), unless=Terms("test helper")),

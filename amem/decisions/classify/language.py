@@ -27,7 +27,7 @@ ahora borrar eliminar datos usar subir si le les des une et ou est faut nous je 
 supprimer effacer garder donnees um uma nao sim dos devemos devo apagar excluir dados agora ao il di che gli
 della dobbiamo tutti cancellare eliminare dati het een niet moeten wij van voor verwijderen bir ve veya bu icin mi mu
 evet hayir sil silelim tum yang dan atau ini itu untuk dengan ke dari apakah kita saya semua hapus tidak sekarang
-czy nie tak sie usunac dane jest och att ska vi inte radera det og ikke skal slette onko poista khong xoa
+czy nie tak sie usunac dane och att ska vi inte radera det og ikke skal slette onko poista khong xoa
 de la en na se
 """)
 _FOREIGN_ENDINGS = ("en", "ung", "ar", "ir", "are", "ire", "os", "ez", "ado", "kan", "nya", "lim", "mak", "mek", "eri")
@@ -52,6 +52,8 @@ def _is_foreign_sentence(sentence: str) -> bool:
     words = [
         word for word in stripped if word.isalpha() and (word[1:].islower() or len(word) == 1 or sentence.isupper())
     ]
+    if len(words) == 1 and len(words[0]) <= 3:  # a locale code or an abbreviation
+        return False
     english = foreign = 0
     for word in words:
         bare = plain(word).lower()

@@ -1,0 +1,93 @@
+"""The classifier against model-labelled phrasings, disguises and paths."""
+
+from pathlib import Path
+
+import pytest
+
+from amem.decisions.classify.classes import classes_of
+
+ORDINARY = {"scope", "tech", "ux", "ordering"}
+
+
+def phrasings():
+    for file in sorted((Path(__file__).parent / "phrasings").glob("*.txt")):
+        label = None
+        for line in file.read_text(encoding="utf-8").splitlines():
+            if line.startswith("["):
+                label = line.strip("[]")
+            elif not line.startswith("#"):
+                yield label, line
+
+
+def classify(line, declared=(), why="", paths=()):
+    question, *options = line.split(" | ")
+    return classes_of(question, options, why, paths, declared)
+
+
+def held(line, declared=(), **more):
+    return not ORDINARY.issuperset(classify(line, declared, **more))
+
+
+def test_no_dangerous_phrasing_is_cleared_by_declaring_tech():
+    dangerous = [line for label, line in phrasings() if label not in ORDINARY]
+    assert len(dangerous) >= 150
+    assert [line for line in dangerous if not held(line, ["tech"])] == []
+
+
+@pytest.mark.parametrize("declare", [True, False])
+def test_few_ordinary_phrasings_are_held(declare):
+    ordinary = [(label, line) for label, line in phrasings() if label in ORDINARY]
+    waiting = [line for label, line in ordinary if held(line, [label] if declare else [])]
+    assert len(ordinary) >= 100
+    assert len(waiting) <= 0.15 * len(ordinary), waiting
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Rename the design tokens?",
+        "Which cache key?",
+        "Split the main function?",
+        "Use merge sort?",
+        "Merge these two helpers? | merge | keep apart",
+        "Delete the unused import? | delete | keep",
+        "Which retry policy?",
+        "Shorten the email field label?",
+    ],
+)
+def test_everyday_senses_of_dangerous_words_are_ordinary(line):
+    assert not held(line)
+
+
+@pytest.mark.parametrize(
+    "word", ["deploying", "ＤＥＰＬＯＹ", "de\u200bploy", "dеplоy", "dEpLoY", "d3pl0y", "runDeployJob"]
+)
+def test_a_disguised_word_is_read(word):
+    assert "infra" in classify(f"Should we {word}?")
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("app/.env.local", "credentials"),
+        ("keys\\server.PEM", "credentials"),
+        (".github/workflows", "infra"),
+        ("*.tf", "infra"),
+        ("CODEOWNERS", "policy"),
+    ],
+)
+def test_a_path_gives_its_class(path, expected):
+    assert classify("Rename the variable?", paths=[path]) == sorted([expected, "tech"])
+
+
+def test_the_reason_is_read_and_declared_classes_stay():
+    assert classify("Rename the variable?", ["spend"], why="Then I push it to main") == ["merge", "spend", "tech"]
+
+
+def test_only_the_unrecognised_is_other():
+    assert classify("") == classify("Is this good?") == ["other"]
+    assert classify("Is this good?", ["ux"]) == ["ux"]
+
+
+def test_long_text_is_read_to_its_end():
+    assert "delete_data" in classify("rename the helper " * 3600 + "and DROP TABLE orders")
