@@ -12,10 +12,11 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from amem import Memory
+from amem import AmemError, Memory
 from amem.home.times import DAY
 from amem.notes.model import STATUSES
 
@@ -129,7 +130,22 @@ def evidence(scene: Scene) -> None:
     notes.dispute(notes.add("Retries are free").id, "They are billed")
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence]
+def tasks(scene: Scene) -> None:
+    one = scene.one.tasks
+    moved = scene.two.tasks.add("Port the parser", paths=["src/parser"])
+    scene.meet()
+    checked = one.add("Check the build", accept="git --version", after=moved.id)
+    one.release(moved.id, token=one.claim(moved.id, take=True).token or 0)
+    one.override(one.claim(moved.id).id, why="It hung")
+    token = one.claim(moved.id).token or 0
+    with suppress(AmemError):  # refused, which records a wait
+        one.claim(checked.id)
+    one.accept(one.done(moved.id, token=token, result="Ported").id)
+    one.done(checked.id, token=one.claim(checked.id).token or 0)
+    one.cancel(one.add("Rewrite the lexer").id)
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

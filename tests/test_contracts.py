@@ -117,6 +117,23 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("review list")
     shell("review accept", proposed[0])
     shell("review reject", proposed[1])
+    task = shell("task add", "Write it", "--path", "src", "--accept", "git --version")["id"]
+    later = shell("task add", "Ship it", "--after", task)["id"]
+    shell("task approve", task)
+    shell("task release", task, "--token", shell("task claim")["token"])
+    shell("task claim", task)
+    shell("task override", task, "--why", "It hung")
+    token = shell("task claim", task)["token"]
+    shell("task claim", later, code=1)
+    shell("task renew", task, "--token", token)
+    shell("task done", task, "--token", token, "--result", "Written")
+    foreign = a.plant("task", {"title": "From another machine"})
+    shell("task done", foreign, "--token", shell("task claim", foreign, "--take")["token"])
+    shell("task accept", foreign)
+    shell("task")
+    shell("task list")
+    shell("task show", task)
+    shell("task cancel", later)
     shell("setup", "codex", "--apply")
     shell("handoff", "WAL is on; the backup script is next")
     shell("playbook", "--write", "AGENTS.md")

@@ -56,7 +56,7 @@ def test_an_agent_proposes_and_finds_it_unreviewed(a, memory, mode, protocol):
         assert agent.client.protocol_version == protocol
         tools = agent.portal.call(agent.client.list_tools).tools
         assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
-            "amem_brief": True, "amem_search": True, "amem_show": True, "amem_remember": False,
+            "amem_brief": True, "amem_search": True, "amem_show": True, "amem_remember": False, "amem_task": False,
         }  # fmt: skip
         assert all("cwd" in tool.input_schema["properties"] for tool in tools)
         assert agent.call("search", query="pnpm")["notes"] == [] and not a.home.exists()

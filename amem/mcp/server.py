@@ -31,7 +31,10 @@ async def _list_tools(_: Context, __: types.PaginatedRequestParams | None) -> ty
             input_schema=tool.input_schema(),
             output_schema=tool.output_schema(),
             annotations=types.ToolAnnotations(
-                read_only_hint=tool.read_only, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+                read_only_hint=tool.read_only,
+                destructive_hint=False,
+                idempotent_hint=tool.idempotent,
+                open_world_hint=False,
             ),
         )
         for name, tool in TOOLS.items()

@@ -1,4 +1,4 @@
-"""The four tools. An agent reads and proposes: nothing here accepts, forgets or purges."""
+"""The tools. An agent reads and proposes: nothing here accepts, forgets or purges."""
 
 from collections.abc import Callable
 from inspect import cleandoc
@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from amem.history.model import Turn
 from amem.mcp.arguments import Arguments, BriefArguments, RememberArguments, SearchArguments, ShowArguments
 from amem.mcp.results import NoteResult, RememberResult, SearchResult, ShowResult, TurnResult
+from amem.mcp.tasks import amem_task
 from amem.memory import Memory
 from amem.recall.brief import Brief
 
@@ -77,6 +78,7 @@ class Tool(NamedTuple):
     run: Callable[[Memory, Any], object]
     title: str
     read_only: bool
+    idempotent: bool = True
 
     @property
     def description(self) -> str:
@@ -105,5 +107,6 @@ TOOLS = {
         Tool(amem_search, "Search memory", read_only=True),
         Tool(amem_show, "Show a note", read_only=True),
         Tool(amem_remember, "Remember", read_only=False),
+        Tool(amem_task, "Tasks", read_only=False, idempotent=False),
     )
 }
