@@ -132,6 +132,7 @@ def evidence(scene: Scene) -> None:
 
 def tasks(scene: Scene) -> None:
     one = scene.one.tasks
+    one.cancel(one.add("Rewrite the lexer").id)
     moved = scene.two.tasks.add("Port the parser", paths=["src/parser"])
     scene.meet()
     checked = one.add("Check the build", accept="git --version", after=moved.id)
@@ -142,7 +143,6 @@ def tasks(scene: Scene) -> None:
         one.claim(checked.id)
     one.accept(one.done(moved.id, token=token, result="Ported").id)
     one.done(checked.id, token=one.claim(checked.id).token or 0)
-    one.cancel(one.add("Rewrite the lexer").id)
 
 
 CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks]
