@@ -22,6 +22,7 @@ def _sync(memory: Memory) -> None:
     status = memory.sync.status()
     if status.remote and status.auto and not memory.sync.backoff():
         memory.sync.run()
+        memory.decisions.reroute()  # a question and the policy that allows it may have just met
 
 
 def _before_sync(memory: Memory) -> None:

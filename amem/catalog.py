@@ -15,5 +15,5 @@ CATALOG = Catalog(
         "project": "amem.projects.tables",
         "task": "amem.tasks.tables",
     },
-    revision=10,
+    revision=11,
 )

@@ -19,6 +19,7 @@ from amem.store import Change, Store
 
 if TYPE_CHECKING:
     from amem.decisions.autonomy import Autonomy
+    from amem.decisions.model import Checkpoint
     from amem.decisions.service import Decisions
     from amem.exchange.service import Exchange
     from amem.history.model import Turn
@@ -175,8 +176,12 @@ class Memory:
 
         return Upkeep(self._store, self.projects, self.sync, lambda: self.recall.embed())
 
-    def look_up(self, id: str) -> NoteWithChain | Turn:
-        """The note with this id, or else the captured turn."""
+    def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
+        """The checkpoint or the note with this id, or else the captured turn."""
+        from amem.decisions.vocabulary import is_checkpoint_id
+
+        if is_checkpoint_id(id):
+            return self.decisions.get(id)
         try:
             return self.notes.get(id)
         except NotFoundError as no_note:

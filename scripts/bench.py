@@ -15,6 +15,7 @@ from benchlib.harness import Site, install, medians, report
 
 BULK_SIZE = 100_000
 BULK_ROUNDS = 3
+CHECKPOINTS = 10_000
 
 
 def session_start(site):
@@ -54,6 +55,28 @@ def commands(site, corpus, size, rounds):
         report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
 
 
+def asking(scratch, programs, rounds):
+    site, corpus = Site(scratch / "checkpoints", programs), Corpus()
+    corpus.write(scratch / "notes.jsonl", 1_000)
+    site.amem("import", scratch / "notes.jsonl")
+    site.start_syncing(scratch / "checkpoints.git")
+    project = json.loads(site.amem("list", "--limit", "1", "--json").output)[0]["project"]
+    site.python(Path(__file__).parent / "benchlib" / "many_checkpoints.py", site.home, project, str(CHECKPOINTS))
+    assert len(json.loads(site.amem("decisions", "--limit", "0", "--json").output)) == CHECKPOINTS
+
+    def ask():
+        question = f"Which library should parse the dates in format {os.urandom(4).hex()}?"
+        run = site.amem("ask", question, "--option", "dateutil", "--option", "arrow", "--recommend", "arrow")
+        assert b"decided" in run.output, run.output
+        return run
+
+    cases = {"ask": ask, "note add": lambda: site.amem("note", "add", corpus.text())}
+    seconds = medians({"python": lambda: site.python("-c", "pass"), **cases}, rounds)
+    print(f"{CHECKPOINTS:,} checkpoints and 1,000 notes; python -c pass takes {seconds['python'] * 1000:.1f} ms")
+    for name, target in (("ask", 10), ("note add", 8)):
+        report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
+
+
 def bulk(scratch, programs):
     Corpus().write(notes := scratch / "bulk.jsonl", BULK_SIZE)
     runs = {"import": [], "bare": [], "reindex": []}
@@ -71,7 +94,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "bulk", "sync"]
+    parts = ["commands", "ask", "bulk", "sync"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -88,6 +111,8 @@ def main():
             site.amem("import", scratch / "notes.jsonl")
             site.start_syncing(scratch / f"{size}.git")
             commands(site, corpus, size, options.rounds)
+        if "ask" in options.only:
+            asking(scratch, programs, options.rounds)
         if "bulk" in options.only:
             bulk(scratch, programs)
         if "sync" in options.only:

@@ -22,7 +22,7 @@ from amem.exchange.lines import Line
 from amem.home import settings
 from amem.home.floors import Floor
 from amem.log.rows import Row
-from amem.mcp.tools import TOOLS
+from amem.mcp.tools import TOOLS, with_news
 from amem.recall.sidecar_shapes import CuratedSidecar, PreferencesSidecar
 from amem.sync.model import Failure
 
@@ -168,7 +168,7 @@ def contracts() -> dict[str, str]:
             schemas[f"cli/{'-'.join(words)}"] = (f"amem {' '.join(words)} --json", schema_of(shape))
     for name, tool in TOOLS.items():
         schemas[f"mcp/{name}-input"] = (f"The arguments of {name}", _plain(tool.input_schema()))
-        schemas[f"mcp/{name}"] = (f"The result of {name}", schema_of(tool.gives))
+        schemas[f"mcp/{name}"] = (f"The result of {name}", with_news(schema_of(tool.gives)))
     return {
         f"contracts/{name}.schema.json": _text({"$schema": _Generator.schema_dialect, "title": title, **schema})
         for name, (title, schema) in schemas.items()

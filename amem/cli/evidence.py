@@ -29,7 +29,7 @@ def _print_explanation(note: Explanation) -> None:
         ("id", note.id), ("kind", note.kind), ("status", note.status), ("stale", note.reason),
         ("project", note.project), ("written", evidence.written),
         ("by", evidence.agent + ", accepted in review" * evidence.reviewed), ("writer", evidence.writer),
-        ("source", evidence.source), ("ref", note.ref),
+        ("source", evidence.source), ("ref", note.ref), ("because", note.because),
         ("confirmed", evidence.confirmed and f"{evidence.confirmed} by {evidence.confirmed_by}"),
         ("branch", evidence.branch), ("commit", evidence.commit), ("title", note.title),
     ]  # fmt: skip

@@ -17,7 +17,7 @@ SECTIONS = {
         "note": "note:note",
         "search": "recall:search",
         "list": "recall:list_notes",
-        "show": "recall:show",
+        "show": "show:show",
         "brief": "recall:brief",
     },
     "Keep it true": {

@@ -26,7 +26,7 @@ note = Group(
         "move": "note:move",
         "list": "recall:list_notes",
         "search": "recall:search",
-        "show": "recall:show",
+        "show": "show:show",
         "forget": "curate:forget",
     },
     help="Add, edit or move a note or a preference.",

@@ -1,4 +1,4 @@
-"""`amem search|list|show|brief`"""
+"""`amem search|list|brief`"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -7,14 +7,14 @@ import click
 
 from amem.cli import terminal
 from amem.cli.base import command
-from amem.cli.notelines import print_disputes, print_notes
+from amem.cli.notelines import print_notes
 from amem.history.model import Turn
 from amem.memory import Memory
 from amem.notes.model import KINDS, SCOPES, SHORT_ID, STATUSES
-from amem.notes.note import Note, NoteWithChain
-from amem.privacy.display import one_line, printable
+from amem.notes.note import Note
+from amem.privacy.display import one_line
 from amem.recall.brief import Brief
-from amem.recall.search import Hit
+from amem.recall.search import CheckpointHit, Hit
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PATH = click.Path(readable=False)
@@ -54,10 +54,16 @@ def _print_found(notes: Sequence[Note]) -> None:
         terminal.say(f"These are the newest {len(notes)}. --limit 0 shows all.")
 
 
-def _print_hits(hits: Sequence[Hit | Turn]) -> None:
+def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn]) -> None:
     given = click.get_current_context().params
     if not given["history"]:
-        _print_found([hit for hit in hits if isinstance(hit, Hit)])
+        checkpoints = [hit for hit in hits if isinstance(hit, CheckpointHit)]
+        if (notes := [hit for hit in hits if isinstance(hit, Hit)]) or not checkpoints:
+            _print_found(notes)
+        for hit in checkpoints:
+            line, columns = f"[{hit.status}] {hit.snippet}", terminal.width()
+            room = columns and max(columns - len(hit.id) - 2, 1)
+            terminal.out(f"{terminal.styled(hit.id, 'yellow')}  {terminal.fit(line, room) if room else line}")
     elif not hits:
         terminal.say("No turns found." + ("" if given["all_projects"] else " --all-projects looks further."))
     for turn in (hit for hit in hits if isinstance(hit, Turn)):
@@ -86,13 +92,13 @@ def _search_history(
 @_filters(limit=10)
 def search(
     memory: Memory, query: tuple[str, ...], history: bool, explain: bool, **filters: Any
-) -> Sequence[Hit | Turn]:
-    """Find notes with a plain question.
+) -> Sequence[Hit | CheckpointHit | Turn]:
+    """Find notes, then checkpoints, with a plain question.
 
     Any word may match, and nothing is query syntax.
     """
     question = " ".join(query)
-    return _search_history(memory, question, **filters) if history else memory.recall.search(question, **filters)
+    return _search_history(memory, question, **filters) if history else memory.recall.search_all(question, **filters)
 
 
 @command("list", _print_found)
@@ -100,48 +106,6 @@ def search(
 def list_notes(memory: Memory, **filters: Any) -> list[Note]:
     """List this project's notes and the shared ones, newest first."""
     return memory.notes.list(**filters)
-
-
-def _print_note(note: NoteWithChain) -> None:
-    terminal.fields([
-        ("id", note.id), ("kind", note.kind), ("status", note.status), ("scope", note.scope),
-        ("project", note.project), ("tier", note.tier), ("at", note.at), ("by", one_line(note.by)),
-        ("paths", "\n".join(map(one_line, note.paths))), ("tags", one_line(", ".join(note.tags))),
-        ("ref", one_line(note.ref or "")), ("title", one_line(note.title or "")),
-    ])  # fmt: skip
-    terminal.out(f"\n{printable(note.text).rstrip()}")
-    print_disputes(note.disputes)
-    if note.stale:
-        terminal.say(f"\nIt is stale. `amem explain {note.id[:SHORT_ID]}` says what changed.")
-    if len(note.chain) > 1:
-        terminal.out(terminal.styled("\nVersions, oldest first", bold=True))
-        print_notes(note.chain)
-    if note.status == "disputed":
-        terminal.say("\nIt is disputed. Keep one side with `amem resolve ID`, or none with `amem forget ID --chain`.")
-
-
-def _print_shown(shown: NoteWithChain | Turn) -> None:
-    if isinstance(shown, NoteWithChain):
-        _print_note(shown)
-        return
-    terminal.fields([
-        ("id", shown.id), ("kind", shown.kind), ("session", one_line(shown.session)), ("project", shown.project),
-        ("at", shown.at), ("by", one_line(shown.by)),
-    ])  # fmt: skip
-    terminal.out(f"\n{printable(shown.text)}")
-
-
-@command("show", _print_shown)
-@click.argument("id")
-def show(memory: Memory, id: str) -> NoteWithChain | Turn:
-    """Show a note whole, with its versions, or a captured turn.
-
-    Any unique prefix of an id will do. A superseded id leads to the version that replaced it.
-    """
-    note = memory.look_up(id)
-    if not note.id.startswith(id.lower()):
-        terminal.say(f"{id} leads to this version.")
-    return note
 
 
 def _print_brief(result: Brief) -> None:

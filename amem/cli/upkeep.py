@@ -18,12 +18,15 @@ from amem.upkeep.sweep import SweepReport
 def _print_status(status: Status) -> None:
     notes = ", ".join(f"{number:,} {name}" for name, number in status.notes.items() if number)
     disputed, unknown, damaged = status.notes["disputed"], status.unknown_rows, status.damaged_lines
+    new, asked = status.decisions_new, status.decisions_asked
     terminal.fields([
         ("home", status.home),
         *project_fields(status.project),
         ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
         ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
         ("review", "Candidates are waiting: amem review" if status.notes["unreviewed"] else ""),
+        ("decided", f"{new:,} since you looked: amem decisions --new --all-projects" if new else ""),
+        ("questions", f"{asked:,} waiting for you: amem decisions --asked --all-projects" if asked else ""),
         ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
         ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
         *status_fields(status.sync),
@@ -60,7 +63,7 @@ def _print_purged(report: PurgeReport) -> None:
 @click.argument("id")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:
-    """Erase a note's text on every machine, for good.
+    """Erase a note's or a checkpoint's text on every machine, for good.
 
     For the secret that got in. It takes every version, and any machine can purge any writer's note.
     """

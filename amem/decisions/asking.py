@@ -35,8 +35,12 @@ def tidied(what: str, text: str) -> str:
 
 
 def option_named(typed: str, options: Sequence[str]) -> str | None:
-    """The option that a text, in any case, or else a number from 1 stands for."""
-    by_number = {str(number): option for number, option in enumerate(options, 1)}
+    """The option that a text, in any case, or else a number from 1 stands for.
+
+    Among the options 3 and 5, a 2 is not the second.
+    """
+    numbered = () if any(option.isdecimal() for option in options) else options
+    by_number = {str(number): option for number, option in enumerate(numbered, 1)}
     by_text = {option.casefold(): option for option in options}
     return typed if typed in options else by_text.get(typed.casefold()) or by_number.get(typed)
 
@@ -95,24 +99,32 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
     return queries.by_prefix(store.db(), row_id)
 
 
+def _is_clear(store: Store, policy: Policy, state: State) -> bool:
+    """Machines may have asked it with different inputs, and each set must pass."""
+    db, saved = store.db(), state.checkpoint().classes
+    for inputs in (row["payload"] for row in state.asks):
+        family = project_family(db, inputs.get("project"))
+        if routing.holds(db, policy, {**inputs, "classes": saved}, family, store.now()):
+            return False
+        # The word lists may have grown since, and what either version found counts.
+        found = classes_of(inputs["question"], inputs["options"], inputs.get("why", ""), inputs.get("paths", []), saved)
+        if routing.holds(db, policy, {**inputs, "classes": found}, family, store.now()):
+            return False
+    return True
+
+
 def reroute(store: Store) -> list[State]:
     """Decide the questions that only the level or a reservation held, and nothing holds now."""
-    waiting = Where("n.status IN ('asked', 'disputed') AND n.is_soft")
-    if not queries.select(store.db(), waiting, limit=1):
+    waiting, policy = Where("n.status IN ('asked', 'disputed') AND n.is_soft"), Policy(store.db())
+    if not any(_is_clear(store, policy, state) for state in queries.select(store.db(), waiting)):
         return []
     decided = []
     with store.writing():
         policy = Policy(store.db())
         for state in reversed(queries.select(store.db(), waiting)):
-            db, inputs = store.db(), state.inputs
-            # The word lists may have grown since, and what either version found counts.
-            saved = state.checkpoint().classes
-            classes = classes_of(
-                inputs["question"], inputs["options"], inputs.get("why", ""), inputs.get("paths", []), saved
-            )
-            family = project_family(db, inputs.get("project"))
-            if routing.holds(db, policy, {**inputs, "classes": classes}, family, store.now()):
+            if not _is_clear(store, policy, state):
                 continue
+            inputs = state.inputs
             payload = OutcomePayload(checkpoint=state.id, choice=inputs["recommend"], seen=state.latest)
             if inputs.get("allow_secret"):
                 payload["allow_secret"] = True

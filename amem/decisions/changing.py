@@ -27,6 +27,8 @@ from amem.tasks import following
 UNDO_SECONDS = 600
 # A preview's id starts with a digest of the checkpoint's own state, which rival previews share.
 _STATE_DIGITS = 6
+# A candidate that followed is rejected, or review would later accept it on the old premise.
+_STANDING = (*CURRENT, "unreviewed")
 
 
 @dataclass
@@ -76,10 +78,11 @@ class Plan:
         # More direction on the same choice undoes nothing.
         states = [] if choice == state.choice else _with_followers(db, state)
         causes = [ask_id for each in states for ask_id in each.ask_ids]
-        self._reopened = [each for each in states[1:] if each.status != "asked"]
+        # One that only the policy holds is reopened too, or a sweep would decide it on the old premise.
+        self._reopened = [each for each in states[1:] if each.status != "asked" or each.is_soft]
         followed = "n.seq IN (SELECT seq FROM note_causes WHERE because IN (SELECT value FROM json_each(?)))"
         # Every version goes, or forgetting the last would release the one before it.
-        where = Where(followed, (json.dumps(causes),)).among("+n.status", (*CURRENT, "superseded"))
+        where = Where(followed, (json.dumps(causes),)).among("+n.status", (*_STANDING, "superseded"))
         self._versions = note_queries.select(db, where, now)
         self._tasks = following.of(db, causes, now) if causes else []
         self._commits = self._find_commits(projects, states) if states else []
@@ -110,7 +113,7 @@ class Plan:
             checkpoint=queries.by_prefix(self._store.db(), self._state.id).checkpoint(),
             choice=self._choice,
             say=self._say,
-            notes=[stored.note() for stored in self._versions if stored.status in CURRENT],
+            notes=[stored.note() for stored in self._versions if stored.status in _STANDING],
             tasks=[FollowingTask(f"T-{t.id[:8]}", t.title, t.status, t.holder) for t in self._tasks],
             checkpoints=[each.checkpoint() for each in self._reopened],
             commits=self._commits,
@@ -132,7 +135,7 @@ class Plan:
         """One row, but for short-tier notes, of which a synced row says nothing."""
         store, db = self._store, self._store.db()
         synced = [stored.id for stored in self._versions if not stored.is_local]
-        seen = [row_id for each in (self._state, *self._reopened) for row_id in each.latest]
+        seen = [row_id for each in (self._state, *self._reopened) for row_id in each.known]
         seen += [*chains.seen(db, synced, local=False), *(row_id for task in self._tasks for row_id in task.latest)]
         payload = ChangePayload(
             checkpoint=self._state.id,

@@ -40,8 +40,18 @@ class State:
 
     @property
     def latest(self) -> list[str]:
-        """What a new row about this checkpoint puts in `seen`."""
+        """The rows that no other has seen."""
         return [row["id"] for row in self._unseen([row for row in self.rows.values() if row["op"] != ASK.op])]
+
+    @property
+    def known(self) -> list[str]:
+        """What the person's new row puts in `seen`: every row, since a purge may take one out of the middle."""
+        return [row["id"] for row in self.rows.values() if row["op"] != ASK.op]
+
+    @property
+    def is_soft(self) -> bool:
+        """Whether it waits, and a change of policy could decide it."""
+        return self.status == "asked" and SOFT_HOLDS.issuperset(self.holds)
 
     def _settle(self) -> Status:
         undone = {row["payload"]["undoes"] for row in self.rows.values() if row["op"] == UNDO.op}

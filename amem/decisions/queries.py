@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from amem.decisions.fold import State
 from amem.decisions.vocabulary import PREFIX, is_checkpoint_id
@@ -46,6 +46,32 @@ def asked(db: sqlite3.Connection, where: Where, projects: Sequence[str] | None =
     where = where if projects is None else where.among("+project", projects)
     found = db.execute(f"SELECT DISTINCT identity FROM checkpoint_asks WHERE {where.sql}", where.values).fetchall()
     return sorted((state_of(db, identity) for (identity,) in found), key=lambda s: (s.asks[0]["clock"], s.id))
+
+
+def _of_row(db: sqlite3.Connection, seq: int, where: Where) -> int | None:
+    """The identity of the checkpoint that a row asks or answers, if it meets a condition on `checkpoints n`."""
+    query = f"""SELECT identity FROM checkpoint_asks a CROSS JOIN checkpoints n USING (identity) WHERE a.seq = coalesce(
+        (SELECT r.seq FROM checkpoint_marks m CROSS JOIN rows r ON r.id = m.target WHERE m.seq = ? AND m.is_own), ?
+        ) AND {where.sql}"""
+    found = db.execute(query, (seq, seq, *where.values)).fetchone()
+    return found[0] if found else None
+
+
+def holding(db: sqlite3.Connection, prefix: str) -> State | None:
+    """The checkpoint of the one row whose id starts so, which is how sync names a row that it holds back."""
+    found = db.execute("SELECT seq FROM rows WHERE id >= ? AND id < ? LIMIT 2", (prefix, prefix + "g")).fetchall()
+    identity = _of_row(db, found[0][0], Where()) if len(found) == 1 else None
+    return None if identity is None else state_of(db, identity)
+
+
+def matching(db: sqlite3.Connection, match: str, where: Where) -> Iterator[tuple[State, float]]:
+    """Best first, with a score. `match` is an FTS5 expression, and `where` is on `checkpoints n`."""
+    given: set[int] = set()
+    query = "SELECT rowid, -rank FROM checkpoint_words WHERE checkpoint_words MATCH ? ORDER BY rank"
+    for seq, score in db.execute(query, (match,)).fetchall():
+        if (identity := _of_row(db, seq, where)) is not None and identity not in given:
+            given.add(identity)
+            yield state_of(db, identity), score
 
 
 def spent(db: sqlite3.Connection, since: float, projects: Sequence[str] | None = None) -> float:

@@ -91,6 +91,13 @@ class Decisions(Capability):
         return checkpoint
 
     @operation
+    def reroute(self) -> builtins.list[Checkpoint]:
+        """Decide the waiting questions that the policy now allows. A sweep and a background sync do this."""
+        from amem.decisions import asking
+
+        return [state.checkpoint() for state in asking.reroute(self._store)]
+
+    @operation
     def answer(
         self, id: str, choice: str | None = None, *, say: str | None = None, allow_secret: bool = False
     ) -> Checkpoint:
@@ -117,10 +124,10 @@ class Decisions(Capability):
                     f"{shown_id(state.id)} is {state.status} already, and work may have followed from it.",
                     f"Run `amem change {shown_id(state.id)} --choice CHOICE`, which shows that work first.",
                 )
-            payload = rows.OutcomePayload(checkpoint=state.id, choice=chosen, seen=state.latest)
+            payload = rows.OutcomePayload(checkpoint=state.id, choice=chosen, seen=state.known)
             if said:
                 payload["say"] = said
-            if allow_secret or (not said and state.inputs.get("allow_secret")):
+            if allow_secret or (not said and chosen in options and state.inputs.get("allow_secret")):
                 payload["allow_secret"] = True
             store.append(store.draft(rows.ANSWER, payload))
         return self.get(state.id)

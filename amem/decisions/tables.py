@@ -4,9 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from amem.decisions import queries, rows
-from amem.decisions.fold import State
-from amem.decisions.vocabulary import SOFT_HOLDS, shown_id
+from amem.decisions import news, queries, rows
 from amem.home import times
 from amem.index.projection import Projection
 from amem.index.terms import TOKENIZER, searchable
@@ -20,9 +18,10 @@ _TABLES = (
     # Asks of one question, under one key and in one project, share an `identity`, and are one checkpoint.
     """CREATE TABLE checkpoint_asks(
         seq INTEGER PRIMARY KEY, identity INT, wording INT, key TEXT, project TEXT, because TEXT)""",
-    "CREATE TABLE checkpoint_marks(seq INT, target TEXT)",
+    # A row marks its own checkpoint, and those that it reopens.
+    "CREATE TABLE checkpoint_marks(seq INT, target TEXT, is_own INT)",
     "CREATE TABLE checkpoint_looks(seq INT, target TEXT)",
-    # The fold of each. `news` is one line for agents on what the person last said, by the row `news_id`.
+    # The fold of each. For the last three columns, see amem.decisions.news.
     """CREATE TABLE checkpoints(
         identity INTEGER PRIMARY KEY, id TEXT, project TEXT, status TEXT, clock INT, is_soft INT, is_new INT,
         cost REAL, spent_at INT, news TEXT, news_id TEXT, news_at INT)""",
@@ -58,6 +57,10 @@ def _insert_ask(db: sqlite3.Connection, seq: int, payload: Mapping[str, Any]) ->
     db.execute("INSERT INTO checkpoint_asks VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
+def _insert_words(db: sqlite3.Connection, seq: int, texts: list[str]) -> None:
+    db.execute("INSERT INTO checkpoint_words(rowid, body) VALUES (?, ?)", (seq, searchable(" ".join(texts))))
+
+
 def _take_back(db: sqlite3.Connection, entry: "Entry") -> None:
     """The row is about notes and tasks too, so their tables get their part of it."""
     from amem.tasks import tables as task_tables
@@ -82,30 +85,16 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         elif op == rows.ASK.op:
             _insert_ask(db, seq, payload)
             words = [payload["question"], *payload["options"], payload.get("why", ""), *payload.get("paths", ())]
-            db.execute("INSERT INTO checkpoint_words(rowid, body) VALUES (?, ?)", (seq, searchable(" ".join(words))))
+            _insert_words(db, seq, words)
         else:
             targets = [payload["checkpoint"], *(payload["reopens"] if op in _TAKING_BACK else ())]
-            db.executemany("INSERT INTO checkpoint_marks VALUES (?, ?)", [(seq, target) for target in targets])
+            marks = [(seq, target, place == 0) for place, target in enumerate(targets)]
+            db.executemany("INSERT INTO checkpoint_marks VALUES (?, ?, ?)", marks)
+            if op != rows.UNDO.op and (payload["choice"] or payload.get("say")):
+                _insert_words(db, seq, [payload["choice"], payload.get("say", "")])
+                note_tables.purge_with(db, seq, row["id"], payload["checkpoint"])
             if op in _TAKING_BACK:
                 _take_back(db, entry)
-
-
-def _news(state: State) -> tuple[str | None, str | None, int | None]:
-    """What an agent must hear: the person's last word on it, or that it is disputed."""
-    persons = [row for row in state.rows.values() if row["op"] in (rows.ANSWER.op, *_TAKING_BACK)]
-    if not persons and state.status != "disputed":
-        return None, None, None
-    last = (persons or state.standing)[-1]
-    if state.status == "disputed":
-        verdict = "is disputed between " + " and ".join(f'"{row["payload"]["choice"]}"' for row in state.standing)
-    elif state.status == "asked":
-        verdict = "was taken back, and waits for the user"
-    else:
-        verdict = "stands again as" if last["op"] == rows.UNDO.op else state.status.replace("changed", "changed to")
-        verdict += f' "{state.choice}"' + (f', adding "{state.say}"' if state.say not in (None, state.choice) else "")
-    question = state.inputs["question"]
-    asked = question if len(question) <= 120 else f"{question[:119]}…"
-    return f'[{shown_id(state.id)}] "{asked}" {verdict}', last["id"], times.seconds_of(last["at"])
 
 
 def _record(db: sqlite3.Connection, identity: int) -> None:
@@ -117,11 +106,11 @@ def _record(db: sqlite3.Connection, identity: int) -> None:
     values = (
         identity, state.id, state.inputs.get("project", ""), state.status,
         max(row["clock"] for row in state.rows.values()),
-        state.status == "asked" and SOFT_HOLDS.issuperset(state.holds),
+        state.is_soft,
         state.status == "decided" and not looked,
         state.inputs.get("cost", 0) if automatic else 0,
         times.seconds_of(automatic[0]["at"]) if automatic else 0,
-        *_news(state),
+        *(news.of(state) or (None, None, None)),
     )  # fmt: skip
     db.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 

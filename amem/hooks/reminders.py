@@ -55,9 +55,10 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]
 def on_prompt(home: Home, event: Event) -> tuple[str, str]:
     # Gemini CLI puts what the start hook said in front of the first prompt.
     prompt = event.text("prompt").rpartition("</hook_context>")[2]
-    if not prompt.strip() or event.text("source") == "system":
-        return _NOTHING
-    return _remind(home, event, event.cwd, lambda db, audience: reminders.for_prompt(db, prompt, audience))
+    typed = "" if event.text("source") == "system" else prompt
+    return _remind(
+        home, event, event.cwd, lambda db, to: reminders.with_news(db, to, reminders.for_prompt(db, typed, to))
+    )
 
 
 def on_file(home: Home, event: Event) -> tuple[str, str]:

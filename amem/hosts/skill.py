@@ -7,8 +7,8 @@ _TEXT = """\
 ---
 name: amem
 description: The user's memory across sessions, agents and machines. Use it before a design choice, a risky change \
-or a long debugging hunt, when the user refers to earlier work or says to remember something, and after learning \
-something that the code does not show.
+or a long debugging hunt, when the user refers to earlier work or says to remember something, after learning \
+something that the code does not show, and before you stop to ask the user a question.
 ---
 {mark}
 
@@ -39,6 +39,15 @@ Leave out progress reports, guesses, secrets, and whatever the code or the git l
 supersede an outdated note rather than add a second. Name the files that a note is about.
 
 {remember}
+
+## Ask and decide
+
+At a choice that the user might want a say in, record it rather than stall or choose in silence: `ask` with options and
+a recommendation, or `decide` with your own pick. Mark what cannot be undone as irreversible. If it comes back with a
+choice, go ahead, and give its id as `because` on notes and tasks and in commit messages. If it is `asked`, leave that
+part and do other work: the answer reaches you. Never answer, change a decision or set autonomy for the user.
+
+{ask}
 """
 
 
@@ -52,10 +61,12 @@ def add(launcher: Launcher, text: str, *, with_server: bool) -> str:
     amem = launcher.shell()
     search = f'```sh\n{amem} search "WORDS"\n{amem} show ID\n```'
     remember = f"```sh\n{amem} note add --kind KIND --path FILE 'TEXT'\n```\n\n`--supersedes ID` replaces a note."
+    ask = f"```sh\n{amem} ask 'QUESTION' --option A --option B --recommend A --class tech --why 'REASON'\n```"
     if with_server:
+        ask = f"Call `amem_ask` or `amem_decide`. Without those tools:\n\n{ask}"
         search = f"Call `amem_search`, then `amem_show` for a whole note. Without those tools:\n\n{search}"
         remember = f"Call `amem_remember`, which queues the note for the user's review. Without it:\n\n{remember}"
-    return _TEXT.format(mark=_MARK, search=search, remember=remember)
+    return _TEXT.format(mark=_MARK, search=search, remember=remember, ask=ask)
 
 
 def remove(text: str) -> str:

@@ -3,8 +3,9 @@
 import json
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from amem.decisions.vocabulary import CLASSES
 from amem.notes.model import Kind, Scope
 
 MOST_HITS = 20
@@ -80,3 +81,35 @@ class RememberArguments(Arguments):
     tags: Labels = Field([], description="Labels to filter by.")
     scope: Scope | None = Field(None, description="project by default; shared for all projects.")
     supersedes: Labels = Field([], description="Ids of notes that it replaces.")
+    because: Label = Field("", description="Id of the checkpoint that it follows from.")
+
+
+class QuestionArguments(Arguments):
+    question: str = Field(description="One question, in English, that stands by itself.")
+    # Never split, since an option may have a comma.
+    options: Annotated[list[str], BeforeValidator(_as_list)] = Field([], description="The possible choices.")
+    why: str = Field("", description="The reason for your pick.")
+    classes: Labels = Field(
+        [], validation_alias=AliasChoices("classes", "class"), description=f"What it is about: {', '.join(CLASSES)}."
+    )
+    irreversible: bool = Field(False, description="It cannot be undone, so it waits.")
+    for_person: bool = Field(False, description="Only the user can say, so it waits.")
+    cost: float = Field(0, description="What it commits to, counted against the user's caps.")
+    paths: Paths = Field([], description="Files or folders that it is about.")
+    key: Label = Field("", description="A name for the question, the same for every agent that may meet it.")
+    because: Label = Field("", description="Id of the checkpoint that it follows from.")
+
+
+class AskArguments(QuestionArguments):
+    recommend: str = Field("", description="The option that you would take. Without one, it waits.")
+
+
+class DecideArguments(QuestionArguments):
+    choice: str = Field(description="What you picked.")
+
+
+class DecisionsArguments(Arguments):
+    new: bool = Field(False, description="What was decided since the user looked.")
+    asked: bool = Field(False, description="What waits for the user.")
+    all_projects: bool = Field(False, description="Look beyond this project.")
+    limit: int = Field(10, ge=1, le=MOST_HITS, description=f"How many, up to {MOST_HITS}.")

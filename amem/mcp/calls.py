@@ -12,9 +12,11 @@ from pydantic import ValidationError
 from amem.errors import AmemError, InputError, invalid
 from amem.home import actor
 from amem.mcp.arguments import Arguments
+from amem.mcp.session import Session
 from amem.mcp.tools import Tool
 from amem.memory import Memory
 from amem.privacy.display import clip, one_line
+from amem.recall.brief import Brief
 
 _MAX_REQUEST_BYTES = 1 << 20
 _UNNAMED_AGENT = "mcp"
@@ -23,7 +25,7 @@ _SHORTEN = "Send a summary, and name files in `paths`."
 _HINTS = {
     "secret": "Leave the secret out, or say where it is kept.",
     "too_large": _SHORTEN,
-    "empty_text": "Give it as `text`.",
+    "empty_text": "Say it in a few words.",
     "no_project": "Pass the project's folder as `cwd`, or set `scope` to shared.",
     "not_found": "Find its id with amem_search.",
 }
@@ -65,11 +67,13 @@ def _folder(cwd: str) -> str | None:
     return folder
 
 
-def call(tool: Tool, arguments: dict[str, Any], client: str) -> bytes:
+def call(tool: Tool, arguments: dict[str, Any], client: str, session: Session) -> bytes:
     """The result as JSON. Each call has a Memory of its own, so calls may run side by side."""
     given = _parsed(tool, arguments)
     try:
         with Memory.open(cwd=_folder(given.cwd), actor=agent_name(client, os.environ)) as memory:
-            return orjson.dumps(tool.run(memory, given))
+            result = tool.run(memory, given)
+            news = session.news(memory, result.text if isinstance(result, Brief) else "")
+            return orjson.dumps({"news": news, **vars(result)} if news else result)
     except AmemError as error:
         raise AmemError(error.code, error.message, _HINTS.get(error.code, error.hint)) from error

@@ -6,6 +6,7 @@ This is its low-level server: the high-level one repeats a refused argument, sec
 import json
 import logging
 import os
+from functools import partial
 from typing import Any
 
 import anyio
@@ -16,6 +17,7 @@ from mcp.server.stdio import stdio_server
 
 from amem.errors import AmemError
 from amem.mcp import calls
+from amem.mcp.session import Session
 from amem.mcp.tools import INSTRUCTIONS, TOOLS
 from amem.version import VERSION
 
@@ -47,13 +49,13 @@ def _failure(error: AmemError) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
 
 
-async def _call_tool(context: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(session: Session, context: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
     if request.name not in TOOLS:
         raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use one of: {', '.join(TOOLS)}.")
     introduction = context.session.client_params
     client = introduction.client_info.name if introduction else ""
     try:
-        data = await anyio.to_thread.run_sync(calls.call, TOOLS[request.name], request.arguments or {}, client)
+        data = await anyio.to_thread.run_sync(calls.call, TOOLS[request.name], request.arguments or {}, client, session)
     except AmemError as error:
         return _failure(error)
     except Exception as error:
@@ -66,7 +68,11 @@ async def _call_tool(context: Context, request: types.CallToolRequestParams) -> 
 
 async def _run() -> None:
     server = Server(
-        "amem", version=VERSION, instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
+        "amem",
+        version=VERSION,
+        instructions=INSTRUCTIONS,
+        on_list_tools=_list_tools,
+        on_call_tool=partial(_call_tool, Session()),
     )
     async with stdio_server() as (requests, responses):
         await server.run(requests, responses, server.create_initialization_options())

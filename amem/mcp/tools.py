@@ -6,9 +6,28 @@ from typing import Any, NamedTuple, get_type_hints
 
 from pydantic import TypeAdapter
 
+from amem.decisions.model import Checkpoint
 from amem.history.model import Turn
-from amem.mcp.arguments import Arguments, BriefArguments, RememberArguments, SearchArguments, ShowArguments
-from amem.mcp.results import NoteResult, RememberResult, SearchResult, ShowResult, TurnResult
+from amem.mcp.arguments import (
+    Arguments,
+    AskArguments,
+    BriefArguments,
+    DecideArguments,
+    DecisionsArguments,
+    RememberArguments,
+    SearchArguments,
+    ShowArguments,
+)
+from amem.mcp.results import (
+    AskResult,
+    CheckpointResult,
+    DecisionsResult,
+    NoteResult,
+    RememberResult,
+    SearchResult,
+    ShowResult,
+    TurnResult,
+)
 from amem.mcp.tasks import amem_task
 from amem.memory import Memory
 from amem.recall.brief import Brief
@@ -19,6 +38,7 @@ INSTRUCTIONS = (
 )
 _HIT_BYTES = 700
 _MOST_TURNS = 5
+_CHECKPOINT_BYTES = 4000
 _PAGE_CHARACTERS = 8000
 _MOST_VERSIONS = 20
 _OUTCOMES = {
@@ -35,21 +55,25 @@ def amem_brief(memory: Memory, given: BriefArguments) -> Brief:
 
 
 def amem_search(memory: Memory, given: SearchArguments) -> SearchResult:
-    """Search the user's notes (decisions, findings, failures) and any captured conversations, best first."""
+    """Search the user's notes (decisions, findings, failures), checkpoints and captured conversations, best first."""
     common: dict[str, Any] = {"since": given.since, "all_projects": given.all_projects}
     for_notes: dict[str, Any] = {"kind": given.kind or (), "paths": given.paths, "tags": given.tags}
     hits = memory.recall.search(given.query, limit=given.limit, **common, **for_notes)
     most_turns = min(given.limit, _MOST_TURNS)
     turns = [] if any(for_notes.values()) else memory.history.search(given.query, limit=most_turns, **common)
+    checkpoints = memory.recall.search_checkpoints(given.query, limit=most_turns, **common, **for_notes)
     return SearchResult(
         [NoteResult.of(hit, hit.text if len(hit.text.encode()) <= _HIT_BYTES else hit.snippet) for hit in hits],
         [TurnResult.of(turn, turn.snippet) for turn in turns],
+        [CheckpointResult.of(memory.decisions.get(hit.id), _HIT_BYTES) for hit in checkpoints],
     )
 
 
 def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
-    """Read a note or a conversation turn in full. A superseded id leads to the current version."""
+    """Read a note, a checkpoint or a conversation turn in full. A superseded id leads to the current version."""
     found = memory.look_up(given.id)
+    if isinstance(found, Checkpoint):
+        return ShowResult(None, None, None, [], CheckpointResult.of(found, _CHECKPOINT_BYTES))
     end = given.offset + _PAGE_CHARACTERS
     page, next_offset = found.text[given.offset : end], end if end < len(found.text) else None
     if isinstance(found, Turn):
@@ -62,6 +86,35 @@ def amem_remember(memory: Memory, given: RememberArguments) -> RememberResult:
     proposal = memory.review.propose(**given.model_dump(exclude={"cwd"}, exclude_defaults=True))
     note = proposal.note
     return RememberResult(proposal.outcome, note.id, note.status, note.project, _OUTCOMES[proposal.outcome])
+
+
+def _asked(checkpoint: Checkpoint) -> AskResult:
+    waits = "It waits for the user: do not act on it, and go on with other work. A later result brings the answer."
+    goes = f"Go ahead with `choice`. Give {checkpoint.id} as `because`, and in the messages of commits that follow."
+    result = CheckpointResult.of(checkpoint, _CHECKPOINT_BYTES)
+    return AskResult(**vars(result), message=waits if checkpoint.choice is None else goes)
+
+
+def amem_ask(memory: Memory, given: AskArguments) -> AskResult:
+    """Put a question instead of stalling. It is decided as you recommend if the user's policy allows, or else waits."""
+    return _asked(memory.decisions.ask(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
+
+
+def amem_decide(memory: Memory, given: DecideArguments) -> AskResult:
+    """Record your own pick before you act on it, so that the user can overturn it. The policy may make it wait."""
+    return _asked(memory.decisions.decide(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
+
+
+def amem_decisions(memory: Memory, given: DecisionsArguments) -> DecisionsResult:
+    """List what was asked, decided and answered, newest first."""
+    listed = memory.decisions.list(**given.model_dump(exclude={"cwd"}))
+    return DecisionsResult([CheckpointResult.of(checkpoint, _HIT_BYTES) for checkpoint in listed])
+
+
+def with_news(schema: dict[str, Any]) -> dict[str, Any]:
+    """The schema of a result, with the field that any may have."""
+    news = {"type": "string", "description": "Answers and changes that this session has not been told."}
+    return {**schema, "properties": {**schema["properties"], "news": news}}
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:
@@ -97,7 +150,7 @@ class Tool(NamedTuple):
         return _lean(self.takes.model_json_schema())
 
     def output_schema(self) -> dict[str, Any]:
-        return TypeAdapter(self.gives).json_schema(mode="serialization")
+        return with_news(TypeAdapter(self.gives).json_schema(mode="serialization"))
 
 
 TOOLS = {
@@ -107,6 +160,9 @@ TOOLS = {
         Tool(amem_search, "Search memory", read_only=True),
         Tool(amem_show, "Show a note", read_only=True),
         Tool(amem_remember, "Remember", read_only=False),
+        Tool(amem_ask, "Ask", read_only=False),
+        Tool(amem_decide, "Decide", read_only=False),
+        Tool(amem_decisions, "List decisions", read_only=True),
         Tool(amem_task, "Tasks", read_only=False, idempotent=False),
     )
 }

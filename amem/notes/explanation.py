@@ -46,6 +46,8 @@ class Explanation(NoteWithChain):
     evidence: NoteEvidence
     # Why it is stale.
     reason: str | None
+    # The checkpoint that it follows from.
+    because: str | None
 
 
 def with_chain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now: float) -> NoteWithChain:
@@ -85,4 +87,5 @@ def explain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now: f
         commit=stored.evidence.get("commit"),
         anchors=_anchors(stored, freshness),
     )
-    return Explanation(**vars(note), evidence=evidence, reason=stored.stale or None)
+    because = f"K-{stored.payload['because'][:12]}" if "because" in stored.payload else None
+    return Explanation(**vars(note), evidence=evidence, reason=stored.stale or None, because=because)

@@ -102,6 +102,12 @@ def by_ids(db: sqlite3.Connection, ids: Iterable[str], now: float) -> list[Store
 
 def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
     prefix = typed.strip().strip("[]").lower()
+    if prefix.startswith("k-"):
+        raise NotFoundError(
+            "not_found",
+            f"{typed[:40]!r} is the id of a checkpoint, and this takes a note's.",
+            "For a checkpoint, use `amem show`, `amem answer`, `amem change` or `amem purge`.",
+        )
     matches = []
     if prefix.isascii() and prefix.isalnum():
         query = f"{_SELECT_BY_ID} WHERE r.id >= ? AND r.id < ? AND n.status != 'purged' LIMIT 4"

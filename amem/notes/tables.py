@@ -76,6 +76,11 @@ def take_foreign(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
     _mark(db, seq, targets)
 
 
+def purge_with(db: sqlite3.Connection, seq: int, row_id: str, subject: str) -> None:
+    """For a row of another capability whose words must go when `subject` is purged, however late it arrives."""
+    _link(db, seq, row_id, [subject])
+
+
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
     notes, words = [], []
     paths: list[tuple[int, str, int]] = []

@@ -10,6 +10,7 @@ from amem.notes.model import Stored
 from amem.privacy.display import clip, count
 from amem.recall import frame, gist, rules, selection
 from amem.recall.lines import NOTE_BYTES, note_line, quoted, size
+from amem.recall.notices import News, news
 from amem.recall.selection import Focus
 
 if TYPE_CHECKING:
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 _NOTES_HEADING = "## Notes\n"
 _HANDOFF_SHARE = 0.3
+_NEWS_SHARE = 0.3
+# Enough for one whole choice with its direction.
+_LEAST_NEWS_BYTES = 720
 _SHORTEST_LINE = 40
 _SHORTEST_CUT_LINE = 100
 _NOTICE_BYTES = 300
@@ -59,6 +63,7 @@ class Parts(NamedTuple):
     was_cut: bool
     total: int
     notices: str
+    news: News
 
 
 def handoffs(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> "dict[str, list[StoredHandoff]]":
@@ -83,6 +88,9 @@ def gather(
     share = min(request.budget * request.rule_share, room - size(_footer(len(live_rules), total)))
     slot = rules.fill([*map(freshness.mark, live_rules)], request.budget, share)
     room -= size(slot.text) + size(_footer(len(slot.dropped), total))
+    news_room = min(room, max(int(request.budget * _NEWS_SHARE), _LEAST_NEWS_BYTES))
+    latest = news(db, request.project_keys, now, news_room)
+    room -= size(latest.text)
     notices = ""
     for notice in request.notices:
         if room - size(notices) > _SHORTEST_LINE:
@@ -108,24 +116,25 @@ def gather(
         elif (misses := misses + 1) > _MISSES_ALLOWED:
             break
 
-    return Parts(request.budget, slot, lines, was_cut, total, notices)
+    return Parts(request.budget, slot, lines, was_cut, total, notices, latest)
 
 
 def assemble(parts: Parts, now: float, branch_handoffs: "Sequence[StoredHandoff]" = ()) -> Sections:
     """A handoff takes its room from the last notes."""
-    budget, slot, lines, was_cut, total, notices = parts
+    budget, slot, lines, was_cut, total, notices, latest = parts
     handed = ""
     if branch_handoffs:
         from amem.recall import handoff
 
         room = budget - size(f"{frame.OPEN}{slot.text}{_footer(len(slot.dropped), total)}{notices}{frame.CLOSE}\n")
+        room -= size(latest.text)
         handed, cut = handoff.section(branch_handoffs, now, min(room, max(int(budget * _HANDOFF_SHARE), NOTE_BYTES)))
         was_cut, lines = was_cut or cut, dict(lines)
         while lines and size(handed + _NOTES_HEADING + "".join(lines.values())) > room:
             lines.popitem()
 
     notes_left = total - len(lines)
-    curated = handed + (_NOTES_HEADING if lines else "") + "".join(lines.values())
+    curated = latest.text + handed + (_NOTES_HEADING if lines else "") + "".join(lines.values())
     curated += _footer(len(slot.dropped), notes_left) + notices
     omitted = len(slot.dropped) + notes_left
     shown_rules = [rule.id for rule in slot.shown]

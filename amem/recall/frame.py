@@ -7,3 +7,7 @@ CLOSE = "[end of amem]"
 def framed(*sections: str) -> str:
     body = "".join(sections)
     return f"{OPEN}{body}{CLOSE}" if body else ""
+
+
+def body_of(text: str) -> str:
+    return text.removeprefix(OPEN).removesuffix(CLOSE)

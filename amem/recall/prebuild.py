@@ -14,7 +14,7 @@ from amem.notes.model import PREFERENCES_SINCE, SHORT_ID
 from amem.privacy.display import count
 from amem.projects.service import Projects
 from amem.recall import brief, rules, selection, sidecars
-from amem.recall.notices import Notices, origin_changed
+from amem.recall.notices import News, Notices, checkpoint_reminders, origin_changed
 from amem.store import Store
 
 # Each costs every write a file. A branch beyond these gets its sidecar from its first session.
@@ -26,9 +26,9 @@ def _review_reminder(db: sqlite3.Connection) -> list[str]:
     return [f"{count(waiting, 'candidate')} waiting for review. Run `amem review`."] if waiting else []
 
 
-def _content(sections: brief.Sections) -> dict[str, Any]:
+def _content(sections: brief.Sections, news: News) -> dict[str, Any]:
     shown = (*sections.brief.preferences, *sections.brief.notes)
-    return {"text": sections.curated, "shown": [row_id[:SHORT_ID] for row_id in shown]}
+    return {"text": sections.curated, "shown": [*(row_id[:SHORT_ID] for row_id in shown), *news.ids]}
 
 
 def _save_branches(home: Home, checkout: Checkout | None, curated: dict[str, Any], built: dict[str, Any]) -> None:
@@ -91,26 +91,30 @@ def run(
     common = {
         "bound_to": {**bound_to, "log": store.index.log_stamp},
         "built": now,
-        "expires": min(now + sidecars.GOOD_FOR_SECONDS, selection.next_expiry(db, now), notices.until),
+        "expires": min(
+            now + sidecars.GOOD_FOR_SECONDS, selection.next_expiry(db, now), notices.until, parts.news.until
+        ),
     }
     preferences = {**common, "text": sections.preferences}
     curated: dict[str, Any] = {
         **common,
-        **_content(sections),
+        **_content(sections, parts.news),
         "handoffs": [*handoffs],
         "with_preferences": with_preferences,
         "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "keys": keys,
         "checked": checked if freshness.needed_checkout else None,
-        "messages": ([f"{problem} Until then, the defaults apply."] if problem else []) + _review_reminder(db),
+        "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
+        + _review_reminder(db)
+        + checkpoint_reminders(db, keys),
         "once": rules.announcements(live, sections.brief.preferences),
     }
     here = projects.branch() if handoffs else ""
     by_branch = {
         branch: {
             **curated,
-            **_content(brief.assemble(parts, now, left)),
+            **_content(brief.assemble(parts, now, left), parts.news),
             "branch": branch,
             "expires": min(curated["expires"], *(handoff.expires for handoff in left)),
         }

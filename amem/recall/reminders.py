@@ -11,7 +11,7 @@ from amem.notes import queries
 from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, SHORT_ID, Stored
 from amem.privacy.display import count
-from amem.recall import frame
+from amem.recall import frame, notices
 from amem.recall.lines import note_line, size
 
 _BYTES = 2000
@@ -73,11 +73,19 @@ def for_files(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) 
 
 def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Reminder:
     """Notes that clearly bear on the prompt, which usually none does."""
+    if not prompt.strip():
+        return Reminder()
     from amem.recall import bearing
 
     seqs = bearing.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES)
     notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
     return _compose("## Notes that may bear on this prompt\n", notes, audience, _PROMPT_NOTES)
+
+
+def with_news(db: sqlite3.Connection, audience: Audience, notes: Reminder) -> Reminder:
+    """The answers and changes that this session has not heard, ahead of the notes."""
+    news = notices.news(db, audience.project_keys, audience.now, notices.NEWS_BYTES, audience.shown)
+    return Reminder(frame.framed(news.text, frame.body_of(notes.text)), [*news.ids, *notes.shown])
 
 
 def from_current_index(home: Home, log_stamp: str, find: Finder, audience: Audience) -> Reminder | None:

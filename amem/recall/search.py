@@ -4,9 +4,11 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal
 
 from amem.notes import queries
 from amem.notes.freshness import Freshness
+from amem.notes.model import Scope, Tier
 from amem.notes.note import Note
 from amem.notes.queries import Where
 from amem.recall import snippets
@@ -22,6 +24,30 @@ class Hit(Note):
     snippet: str
     highlights: list[tuple[int, int]]
     # The parts that add up to the score. A word of the question is in quotes.
+    explain: dict[str, float]
+
+
+@dataclass
+class CheckpointHit:
+    """A checkpoint with the keys of a `Hit`. Its text is the question and what stands."""
+
+    id: str
+    kind: Literal["checkpoint"]
+    title: None
+    text: str
+    scope: Scope
+    project: str | None
+    tier: Tier
+    status: str
+    at: str
+    by: str
+    paths: list[str]
+    tags: list[str]
+    ref: None
+    stale: bool
+    score: float
+    snippet: str
+    highlights: list[tuple[int, int]]
     explain: dict[str, float]
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
 from amem.errors import invalid
+from amem.home import times
 from amem.home.checkouts import Checkout
 from amem.home.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.notes import filters as filtering
@@ -15,14 +16,14 @@ from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, SHORT_ID
 from amem.notes.note import Note
 from amem.projects.service import Projects
-from amem.recall.notices import Notices, origin_changed
+from amem.recall.notices import NEWS_BYTES, News, Notices, news, origin_changed
 from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.recall.brief import Brief
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
-    from amem.recall.search import Hit
+    from amem.recall.search import CheckpointHit, Hit
     from amem.recall.semantic.service import Semantic
     from amem.recall.sidecars import SessionStart
 
@@ -70,6 +71,35 @@ class Recall(Capability):
         nearness = self._semantic.nearness(query, where) if self._uses_meaning() else None
         with Freshness.here(self._store.home, self._projects) as freshness:
             return search(self._store.db(), query, where, now, wanted, nearness, freshness)
+
+    @operation
+    def search_checkpoints(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[CheckpointHit]:
+        """By their questions, options, reasons and answers. None pass a filter that only notes have."""
+        db, since, wanted = self._store.db(), filters.get("since"), filtering.check_limit(limit)
+        for_notes = any(value for name, value in filters.items() if name not in ("since", "all_projects"))
+        if for_notes or not db.execute("SELECT 1 FROM checkpoints").fetchone():
+            return []
+        from amem.recall import checkpoints
+
+        project = self._projects.current()
+        keys = None if filters.get("all_projects") else project.keys if project else []
+        start = times.parse_since(since, self._store.now()) if since else None
+        return checkpoints.search(self._store.db(), query, keys, start, wanted)
+
+    def search_all(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit | CheckpointHit]:
+        """Notes, then checkpoints, whose scores do not compare. They take at most a third of the places from notes."""
+        notes = self.search(query, limit=limit, **filters)
+        checkpoints = self.search_checkpoints(query, limit=limit, **filters)
+        if limit:
+            checkpoints = checkpoints[: max(limit - len(notes), limit // 3)]
+            notes = notes[: limit - len(checkpoints)]
+        return [*notes, *checkpoints]
+
+    @operation
+    def news(self, told: Collection[str] = ()) -> News:
+        """This project's answers and changes of the last week, less those whose ids are in `told`."""
+        project = self._projects.current()
+        return news(self._store.db(), project.keys if project else [], self._store.now(), NEWS_BYTES, told)
 
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:

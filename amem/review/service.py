@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
+from amem.decisions import queries as checkpoints
 from amem.errors import RefusedError
 from amem.home.actor import require_person
 from amem.home.settings import REVIEW_AUTO_ACCEPT
@@ -56,12 +57,14 @@ class Review(Capability):
         paths: str | Sequence[str] = (),
         tags: str | Sequence[str] = (),
         supersedes: str | Sequence[str] = (),
+        because: str | None = None,
     ) -> Proposal:
         """Queue a note for review. It passes the secret screen, and needs no floor."""
         store, changes = self._store, self._changes()
         fields: dict[str, Any] = {
             "text": text, "kind": kind, "scope": scope, "tier": "long", "title": title,
             **changes.witness.fields(several(paths)), "tags": several(tags),
+            "because": because and checkpoints.by_prefix(store.db(), because).id,
         }  # fmt: skip
         targets = changes.fill_in(fields, several(supersedes))
         payload = cast(rows.CandidatePayload, compose.payload({**fields, "would_supersede": [t.id for t in targets]}))

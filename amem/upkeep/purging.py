@@ -1,9 +1,13 @@
-"""Purging a note on request. What every holder then does is in amem.notes.purge."""
+"""Purging a note or a checkpoint on request. What every holder then does is in amem.notes.purge."""
 
 import os
 import sqlite3
 from dataclasses import dataclass
 
+from amem.decisions import erasing
+from amem.decisions import queries as checkpoints
+from amem.decisions.fold import State
+from amem.decisions.vocabulary import PREFIX, is_checkpoint_id
 from amem.errors import NotFoundError, RefusedError
 from amem.handoffs import queries as handoffs
 from amem.history import queries as history
@@ -32,6 +36,7 @@ class PurgeReport:
 
 
 def _already_purged(db: sqlite3.Connection, typed: str) -> list[str]:
+    typed = typed[len(PREFIX) :] if is_checkpoint_id(typed) else typed
     matches = [row_id for row_id in purge.named(db) if len(typed) >= SHORT_ID and row_id.startswith(typed.lower())]
     return matches if len(matches) == 1 else []
 
@@ -52,8 +57,16 @@ def _versions(store: Store, typed: str) -> set[str]:
     return ids
 
 
+def _checkpoint(db: sqlite3.Connection, typed: str) -> State | None:
+    if is_checkpoint_id(typed):
+        return checkpoints.by_prefix(db, typed)
+    return checkpoints.holding(db, typed.lower()) if len(typed) >= SHORT_ID and typed.isascii() else None
+
+
 def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
-    """A note's versions and the captured turns that quote them, or else the turn or the handoffs that were named."""
+    """A note's versions and the captured turns that quote them, or else whatever else was named."""
+    if state := _checkpoint(store.db(), typed):
+        return erasing.rows_with_words(state), history.quoting(store.db(), erasing.quotable(state))
     try:
         ids = _versions(store, typed)
     except NotFoundError as error:
@@ -66,14 +79,17 @@ def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
     return ids, history.quoting(db, [stored.payload["text"] for stored in queries.by_ids(db, ids, store.now())])
 
 
-def _warning(ids: set[str], turns: set[str]) -> RefusedError:
+def _warning(ids: set[str], turns: set[str], *, of_checkpoint: bool) -> RefusedError:
     shown = ", ".join(sorted(row_id[:SHORT_ID] for row_id in ids)[:10])
     parts = [f"{count(len(ids), 'version')} ({shown}) on all your machines"] if ids else []
+    hint = " To only hide it, use `amem forget`, or `amem handoff --clear`." * bool(ids)
+    if of_checkpoint:
+        parts, hint = ["the checkpoint and its answers on all your machines"], " To overturn it, use `amem change`."
     parts += [f"{count(len(turns), 'captured turn')} on this machine"] if turns else []
     return RefusedError(
         "confirmation_required",
         f"This erases {' and '.join(parts)}, and cannot be undone.",
-        "Confirm with --yes." + " To only hide it, use `amem forget`, or `amem handoff --clear`." * bool(ids),
+        f"Confirm with --yes.{hint}",
     )
 
 
@@ -91,10 +107,12 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
     purged = _already_purged(store.db(), typed)
     if not purged:
         if not confirmed:
-            raise _warning(*_targets(store, typed))
+            raise _warning(*_targets(store, typed), of_checkpoint=bool(_checkpoint(store.db(), typed)))
         _targets(store, typed)  # an id that names nothing must not make a home
         with store.writing():
             purged = sorted(set.union(*_targets(store, typed)))
+            if state := _checkpoint(store.db(), typed):
+                store.append(*erasing.wordless_changes(store, state))
             purge.begin(store, purged)
     finish(store, sync)
     return PurgeReport(purged, needs_sync=bool(store.settings[SYNC_REMOTE]))

@@ -9,7 +9,9 @@ from amem.decisions.vocabulary import shown_id
 from amem.home import machine
 from amem.home.floors import Floor
 from amem.notes.model import STATUSES
+from amem.notes.queries import Where
 from amem.projects.service import Project, Projects
+from amem.recall.notices import checkpoint_counts
 from amem.store import Capability, Store, operation
 from amem.sync.model import SyncStatus
 from amem.sync.service import Sync
@@ -29,6 +31,9 @@ class Status:
     project: Project | None
     # By status, over all projects.
     notes: dict[str, int]
+    # Over all projects: checkpoints decided since the person looked, and those that wait for them.
+    decisions_new: int
+    decisions_asked: int
     rows: int
     # Rows that this amem keeps and syncs but cannot read.
     unknown_rows: int
@@ -60,12 +65,15 @@ class Upkeep(Capability):
     def status(self) -> Status:
         store = self._store
         project = self._projects.current()
+        new, asked = checkpoint_counts(store.db(), Where())
         return Status(
             version=VERSION,
             home=store.home.root,
             writer=machine.recorded_writer(store.home),
             project=project,
             notes=self._notes_by_status(),
+            decisions_new=new,
+            decisions_asked=asked,
             rows=self._number("SELECT count(*) FROM rows"),
             unknown_rows=self._number("SELECT count(*) FROM rows WHERE inert"),
             damaged_lines=self._number("SELECT sum(damaged + torn) FROM segments"),

@@ -1,0 +1,24 @@
+"""What this server's session has been told about checkpoints."""
+
+import threading
+from contextlib import suppress
+
+from amem.errors import AmemError
+from amem.memory import Memory
+from amem.recall import frame
+
+
+class Session:
+    def __init__(self) -> None:
+        self._told: set[str] = set()
+        self._lock = threading.Lock()  # calls run side by side
+
+    def news(self, memory: Memory, brief: str = "") -> str:
+        """This project's untold news, unless `brief`, which the same result holds, has all of it."""
+        # The call has done its work, so its result stands whatever happens here.
+        with self._lock, suppress(AmemError):
+            news = memory.recall.news(self._told)
+            self._told.update(news.ids)
+            is_in_brief = set(news.text.splitlines()).issubset(brief.splitlines())
+            return "" if is_in_brief else frame.framed(news.text)
+        return ""

@@ -1,0 +1,37 @@
+"""Checkpoints as hits of a search."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import islice
+
+from amem.decisions import queries
+from amem.decisions.model import Checkpoint
+from amem.home import times
+from amem.notes.queries import Where, visible_from
+from amem.recall import question, snippets
+from amem.recall.search import CheckpointHit
+
+
+def _hit(found: Checkpoint, score: float, words: Sequence[str]) -> CheckpointHit:
+    outcome = f"→ {found.choice}" if found.choice else " | ".join(found.options)
+    parts = (found.question, outcome, found.say != found.choice and found.say, found.why and f"({found.why})")
+    text, score = " ".join(part for part in parts if part), float(f"{score:.4g}")
+    snippet, highlights = snippets.cut(text, words)
+    return CheckpointHit(
+        id=found.id, kind="checkpoint", title=None, text=text, scope="project" if found.project else "shared",
+        project=found.project, tier="long", status=found.status, at=found.at, by=found.by, paths=found.paths, tags=[],
+        ref=None, stale=False, score=score, snippet=snippet, highlights=highlights, explain={"words": score},
+    )  # fmt: skip
+
+
+def search(
+    db: sqlite3.Connection, text: str, project_keys: Sequence[str] | None, since: float | None, limit: int | None
+) -> list[CheckpointHit]:
+    """Without `project_keys`, in all projects."""
+    if not (terms := question.parse(text).terms):
+        return []
+    match = " OR ".join(f"({form})" for term in terms for form in (term.exact, term.loose) if form)
+    where = Where() if project_keys is None else visible_from(project_keys)
+    found = ((state.checkpoint(), score) for state, score in queries.matching(db, match, where))
+    recent = (pair for pair in found if since is None or times.seconds_of(pair[0].at) >= since)
+    return [_hit(checkpoint, score, [term.word for term in terms]) for checkpoint, score in islice(recent, limit)]
