@@ -145,7 +145,27 @@ def tasks(scene: Scene) -> None:
     one.done(checked.id, token=one.claim(checked.id).token or 0)
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks]
+def decisions(scene: Scene) -> None:
+    one, two, autonomy = scene.one.decisions, scene.two.decisions, scene.one.autonomy
+    scene.days_ago = 2
+    autonomy.set_level("careful", project=True)
+    swept = one.ask("Which library parses dates?", ["dateutil", "arrow"], recommend="arrow", key="dates", cost=1)
+    autonomy.set_level("standard", project=True)
+    autonomy.reserve("ux", path="web")
+    autonomy.set_cap("project", 40, project=True)
+    one.list(new=True)
+    held = two.ask("Do we push it to main?", ["yes", "no"], recommend="yes")
+    undone = two.decide("Which name for the helper?", "parse", classes="tech")
+    scene.meet()
+    scene.days_ago = 1
+    one.answer(held.id, "no", say="Open a pull request")
+    for checkpoint, choice in ((swept, "dateutil"), (undone, "read")):
+        scene.one.notes.add(f"The code uses {checkpoint.recommend}", because=checkpoint.id)
+        one.change(checkpoint.id, choice, apply=one.change(checkpoint.id, choice).preview)
+    one.undo(undone.id)
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks, decisions]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

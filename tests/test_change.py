@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from tests.test_decisions import ask, code_of, standing
-from tests.world import converge, texts
+from tests.test_decisions import QUESTION, ask, code_of, standing
+from tests.world import converge, files_holding, texts
 
 
 def commit(machine, path, message):
@@ -139,3 +139,63 @@ def test_undo_returns_to_the_answer_before_and_lasts_ten_minutes(a):
         a.skew = 590
         assert (undone := memory.decisions.undo(checkpoint.id)).status == "answered"
     assert [outcome.action for outcome in undone.history] == ["answered", "changed", "undone"]
+
+
+def test_a_follower_that_the_policy_held_is_not_decided_on_the_old_premise(a, memory):
+    root = ask(a)
+    memory.autonomy.set_level("careful")
+    follower = ask(a, "Which name for the wrapper?", because=root.id)
+    change(a, root)
+    memory.autonomy.set_level("standard")
+    assert memory.decisions.get(follower.id).holds == ["taken_back"]
+
+
+def test_a_candidate_that_followed_is_rejected_and_undo_queues_it_again(a, memory):
+    root = ask(a)
+    candidate = memory.review.propose("We use dateutil", because=root.id).note
+    assert texts(change(a, root).notes) == [candidate.text]
+    assert memory.review.list() == [] and candidate.id not in json.dumps(a.rows())
+    memory.decisions.undo(root.id)
+    assert texts(memory.review.list()) == [candidate.text]
+
+
+def test_because_survives_an_edit_and_is_explained(a, memory):
+    root = ask(a)
+    edited = memory.notes.edit(a.add("We use dateutil", because=root.id).id, "We use dateutil 2")
+    assert root.id in a.run("explain", edited.id).stdout
+
+
+def test_a_purge_erases_a_checkpoint_and_revives_nothing(a, b, remote, decided):
+    change(a, decided, say="Ask Bluebird")
+    before = texts(a.notes()), tasks(a)
+    a.sync(remote), b.sync(remote)
+    assert "checkpoint" in a.error("purge", decided.id)["message"]
+    for _ in range(2):
+        a.run("purge", decided.id, "--yes")
+    converge(a, b)
+    assert (texts(a.notes()), tasks(a)) == before
+    for machine in (a, b):
+        assert (standing(machine), tasks(machine)) == ([("asked", None)], before[1])
+        assert not files_holding(machine.home, QUESTION) and not files_holding(machine.home, "Bluebird")
+        assert machine.json("doctor")["ok"]
+
+
+def test_a_purge_takes_an_answer_that_arrives_late(pair):
+    a, b = pair
+    waiting = ask(a, for_person=True)
+    converge(a, b)
+    b.run("answer", waiting.id, "--say", "Ask Bluebird")
+    b.sync()
+    a.run("purge", waiting.id[2:], "--yes")
+    converge(a, b)
+    assert files_holding(a.home, "Bluebird") == files_holding(b.home, "Bluebird") == []
+
+
+def test_purging_a_change_disputes_no_follower_that_was_answered_around_it(a, memory):
+    root = ask(a)
+    follower = ask(a, "Which name for the wrapper?", because=root.id, for_person=True)
+    memory.decisions.answer(follower.id, "dateutil")
+    change(a, root)
+    memory.decisions.answer(follower.id, "arrow")
+    memory.upkeep.purge(root.id, confirmed=True)
+    assert standing(a) == [("answered", "arrow")]

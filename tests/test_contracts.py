@@ -117,6 +117,22 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("review list")
     shell("review accept", proposed[0])
     shell("review reject", proposed[1])
+    shell("autonomy level", "careful")
+    question = ("Which library parses dates?", "--option", "dateutil", "--option", "arrow")
+    checkpoint = shell("ask", *question, "--recommend", "arrow", "--cost", "1.5")["id"]
+    shell("autonomy level", "standard")
+    shell("autonomy reserve", "tech", "--path", "src")
+    shell("autonomy allow", "tech", "--project")
+    shell("autonomy cap", "daily", "10")
+    shell("autonomy")
+    shell("decisions", "--new")
+    shell("answer", shell("decide", "Which name?", "--choice", "parse", "--for-person")["id"], "--say", "Neither")
+    shell("note add", "Dates are parsed by arrow", "--because", checkpoint)
+    follower = shell("task add", "Move to arrow", "--because", checkpoint)["id"]
+    shell("change", checkpoint, "--apply", shell("change", checkpoint, "--choice", "dateutil")["preview"])
+    shell("show", shell("search", "dates")[-1]["id"])
+    shell("undo", checkpoint)
+    shell("task cancel", follower)
     task = shell("task add", "Write it", "--path", "src", "--accept", "git --version")["id"]
     later = shell("task add", "Ship it", "--after", task)["id"]
     shell("task approve", task)

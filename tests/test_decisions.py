@@ -237,3 +237,51 @@ def test_bad_input_and_a_missing_floor_store_nothing(a):
     a.add("Makes the home")
     (a.home / "formats.json").unlink()
     assert code_of(lambda: ask(a)) == a.error("autonomy", "level", "tryout")["code"] == "floor_required"
+
+
+def test_a_number_is_no_position_among_options_that_are_numbers(a, memory):
+    waiting = ask(a, "How many retries?", options=["3", "5"], recommend=None)
+    assert code_of(lambda: memory.decisions.answer(waiting.id, "2")) == "invalid_input"
+    memory.decisions.answer(waiting.id, "5")
+    assert memory.decisions.change(waiting.id, "1").choice == "1"
+
+
+def test_a_questions_allow_secret_does_not_cover_new_words_in_its_answer(a, memory):
+    waiting = ask(a, options=[], recommend=None, allow_secret=True)
+    assert code_of(lambda: memory.decisions.answer(waiting.id, "gh" + "p_" + "a1B2" * 9)) == "secret"
+
+
+def test_a_sweep_heeds_the_inputs_of_every_machine_that_asked(pair):
+    a, b = pair
+    a.run("autonomy", "level", "careful")
+    a.run("autonomy", "reserve", "tech", "--path", "core")
+    converge(a, b)
+    ask(a), ask(b, paths="core/dates.py")
+    converge(a, b)
+    a.run("autonomy", "level", "standard")
+    assert standing(a) == [("asked", None)]
+
+
+def test_a_background_sync_applies_the_policy_that_it_brings(pair):
+    a, b = pair
+    a.run("autonomy", "level", "careful")
+    converge(a, b)
+    ask(b)
+    a.run("autonomy", "level", "standard")
+    a.sync()
+    b.hook(env={"AMEM_NO_AUTO_SYNC": ""})
+    wait_until(lambda: standing(b) == [("decided", "dateutil")])
+
+
+def test_show_and_search_know_checkpoints(a, memory):
+    note, checkpoint = a.add("Dates are in UTC"), ask(a, for_person=True)
+    ask(a, cwd=a.repository("other", "https://example.com/you/other"))
+    memory.decisions.answer(checkpoint.id, say="Use pendulum")
+    hits = a.json("search", "dates")
+    assert [hit["id"] for hit in hits] == [note.id, checkpoint.id] and hits[0].keys() == hits[1].keys()
+    assert f"{checkpoint.id}  [answered] {QUESTION} → Use pendulum" in a.run("search", "pendulum").stdout
+    assert a.json("show", checkpoint.id[:8])["choice"] == "Use pendulum"
+    assert "amem change" in a.error("forget", checkpoint.id)["hint"]
+    a.skew = 2 * DAY
+    wanted = [({"kind": "finding"}, 1), ({"all_projects": True}, 3), ({"limit": 1}, 1), ({"since": "1d"}, 0)]
+    assert [(filters, len(memory.recall.search_all("dates", **filters))) for filters, _ in wanted] == wanted

@@ -75,6 +75,15 @@ def test_the_frozen_home_is_searched_briefed_written_and_synced(a, b, tmp_path):
     assert not files_holding(b.home, "A purged text")
 
 
+def test_the_frozen_checkpoints_stand_as_they_did(a):
+    shutil.copytree(FROZEN / "home", a.home)
+    with a.open(a.repository("frozen", "https://example.com/frozen/decisions"), clock=lambda: READ_AT) as memory:
+        standing = sorted((each.status, each.choice) for each in memory.decisions.list())
+        assert standing == [("answered", "no"), ("changed", "dateutil"), ("decided", "parse")]
+        policy = memory.autonomy.get(path="web")
+        assert (policy.level, policy.reserved, policy.project_cap) == ("standard", ["ux"], 40)
+
+
 def test_a_new_chapter_adds_segments_and_changes_none(a, tmp_path):
     def later(scene):
         scene.one.notes.add("A later note")

@@ -39,7 +39,9 @@ def test_the_warm_hook_loads_little_beyond_json(a, remote):
     assert packages(modules) - allowed == set()
 
 
-@pytest.mark.parametrize("command", [("note", "add", "Use uv"), ("search", "pnpm"), ("list",), ("brief",)])
+@pytest.mark.parametrize(
+    "command", [("note", "add", "Use uv"), ("search", "pnpm"), ("list",), ("brief",), ("ask", "Which library?")]
+)
 def test_everyday_commands_load_no_slow_library(a, remote, command):
     a.sync(remote)
     a.add("Use pnpm")
@@ -47,3 +49,13 @@ def test_everyday_commands_load_no_slow_library(a, remote, command):
     modules = imported(a, *command)
     assert "sqlite3" in modules
     assert packages(modules) & NEVER_ON_A_HOT_PATH == set()
+
+
+def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory):
+    a.add("Use pnpm")
+    without = imported(a, "note", "add", "Use uv")
+    memory.decisions.answer(memory.decisions.ask("Which library?").id, say="None")
+    assert imported(a, "note", "add", "Use ruff") == without
+    hook = imported(a, "hook", "prompt", stdin=json.dumps({"cwd": str(a.cwd), "prompt": "Which library is it?"}))
+    assert [name for name in (*without, *hook) if name.startswith("amem.decisions")] == []
+    assert "dataclasses" not in hook

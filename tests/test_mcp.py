@@ -57,6 +57,7 @@ def test_an_agent_proposes_and_finds_it_unreviewed(a, memory, mode, protocol):
         tools = agent.portal.call(agent.client.list_tools).tools
         assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
             "amem_brief": True, "amem_search": True, "amem_show": True, "amem_remember": False, "amem_task": False,
+            "amem_ask": False, "amem_decide": False, "amem_decisions": True,
         }  # fmt: skip
         assert all("cwd" in tool.input_schema["properties"] for tool in tools)
         assert agent.call("search", query="pnpm")["notes"] == [] and not a.home.exists()
@@ -198,3 +199,26 @@ def test_without_the_extra_the_command_says_how_to_get_it(a, tmp_path):
     (tmp_path / "mcp.py").write_text("raise ModuleNotFoundError(\"No module named 'mcp'\")")
     result = a.run("mcp", env={"PYTHONPATH": str(tmp_path)}, code=1)
     assert result.stdout == "" and '".[mcp]"' in result.stderr
+
+
+def test_an_agent_asks_and_hears_the_answer_once_in_its_project(a, memory):
+    other = a.repository("other", "https://example.com/you/other")
+    with connected(a) as agent:
+        waiting = agent.call("ask", question="Push it to main?", options=["yes, now", "no"], recommend="yes, now")
+        assert (waiting["status"], waiting["holds"], waiting["by"]) == ("asked", ["tier0"], "claude")
+        decided = agent.call("decide", question="Which name?", choice="parse", **{"class": "tech"})
+        assert [each["id"] for each in agent.call("decisions", new=True)["checkpoints"]] == [decided["id"]]
+        assert memory.upkeep.status().decisions_new == 1
+        assert agent.call("show", id=decided["id"])["checkpoint"]["choice"] == "parse"
+        assert [each["id"] for each in agent.call("search", query="main")["checkpoints"]] == [waiting["id"]]
+        assert agent.call("search", query="main", kind="fail")["checkpoints"] == []
+        note = memory.review.accept(agent.call("remember", text="It is named parse", because=decided["id"])["id"])
+        assert memory.notes.explain(note.id).because == decided["id"]
+
+        memory.decisions.answer(waiting["id"], "no")
+        assert "news" not in agent.call("search", query="x", cwd=str(other))
+        assert f'[{waiting["id"]}] answered "no"' in agent.call("search", query="x")["news"]
+        assert "news" not in agent.call("decisions")
+        memory.decisions.answer(decided["id"], "parse")
+        brief = agent.call("brief")
+        assert 'answered "parse"' in brief["text"] and "news" not in brief and "news" not in agent.call("decisions")

@@ -11,6 +11,7 @@ import shutil
 import sqlite3
 import sys
 import tempfile
+import time
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,8 +21,10 @@ from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
+from amem import AmemError
 from amem.home.layout import Home
 from amem.log import segments
+from tests import checkpoint_model
 from tests.world import DAY, Machine, bare_remote, files_holding
 
 # Read on import, since tests run without the variables that start with AMEM_.
@@ -38,7 +41,8 @@ CACHES = ("index-v*.db*", "briefs", "sync.git", "sync-state.json")
 class Event:
     """Something a person did. The model has no clocks, files or links: only what was known at the time."""
 
-    action: str  # write, mark or purge
+    action: str  # write, mark or purge, or one of those in checkpoint_model
+    # The number of the note, or of the question.
     note: int
     knew: frozenset = field(repr=False)
     # Of a write: the version, and the writes that it descends from.
@@ -48,6 +52,12 @@ class Event:
     # Of a mark: the writes that it forgets and keeps.
     forgets: tuple = ()
     keeps: tuple = ()
+    # Of an event about a question: the choice or the level, an ask's inputs, and what an undo needs.
+    choice: str | None = None
+    recommend: str = ""
+    irreversible: bool = False
+    at: float = 0
+    undoes: object = field(default=None, repr=False)
 
 
 def purged_notes(events):
@@ -107,6 +117,9 @@ def replace_folder(target, source):
 
 homes = st.integers(0, 2)
 picks = st.integers(0, 11)
+questions = st.integers(0, 2)
+OPTIONS = ["dateutil", "arrow"]
+choices = st.sampled_from(OPTIONS)
 
 
 class World(RuleBasedStateMachine):
@@ -134,9 +147,13 @@ class World(RuleBasedStateMachine):
         found = [version for version in reversed(self.written) if status.get(version) in wanted]
         return found[pick % len(found)] if found else None
 
-    def record(self, home, action, note, **details):
+    def learn(self, home, action, note, **details):
         event = Event(action, note, self.knows[home], **details)
         self.knows[home] |= {event}
+        return event
+
+    def record(self, home, action, note, **details):
+        event = self.learn(home, action, note, **details)
         self.check(home)
         return event
 
@@ -154,6 +171,10 @@ class World(RuleBasedStateMachine):
         machine, events = self.machines[home], self.knows[home]
         shown = sorted((note.text, note.id, note.status) for note in machine.notes(status="all"))
         assert shown == sorted((version.text, version.id, status) for version, status in statuses(events).items())
+        with machine.open() as memory:
+            listed = sorted((int(each.key), each.status, each.choice) for each in memory.decisions.list(limit=0))
+            assert memory.autonomy.get().level == checkpoint_model.level(events)
+        assert listed == sorted((key, *standing) for key, standing in checkpoint_model.standings(events).items())
         if purged := self.purged_texts(events):
             mirror = machine.home / "sync.git"
             objects = mirror.exists() and machine.git("--git-dir", mirror, "cat-file", "--batch-all-objects", "--batch")
@@ -167,6 +188,7 @@ class World(RuleBasedStateMachine):
     def start_with_shared_notes(self):
         self.write(0)
         self.write(0)
+        self.ask(0, 0, "dateutil", irreversible=False)
         self.back_up(0)
         for home in range(len(self.machines)):
             self.sync(home)
@@ -226,6 +248,72 @@ class World(RuleBasedStateMachine):
             getattr(self, rival)(second, pick)
         self.sync(first)
         self.sync(second)
+
+    # What agents ask, and what the person says to it.
+
+    @rule(home=homes, key=questions, recommend=choices, irreversible=st.booleans())
+    def ask(self, home, key, recommend, irreversible):
+        events, inputs = self.knows[home], {"recommend": recommend, "irreversible": irreversible}
+        with self.machines[home].open(actor="claude") as memory:
+            asked = memory.decisions.ask(f"Which library parses format {key}?", OPTIONS, key=str(key), **inputs)
+        if key not in checkpoint_model.standings(events):
+            is_held = irreversible or checkpoint_model.level(events) == "careful"
+            self.learn(home, "ask", key, id=asked.id, choice=None if is_held else recommend, **inputs)
+        self.check(home)
+
+    @rule(home=homes, key=questions, choice=choices)
+    def overrule(self, home, key, choice):
+        """Answer a question that waits, or else change it."""
+        if not (standing := checkpoint_model.standings(self.knows[home]).get(key)):
+            return
+        machine, name = self.machines[home], self.id_of(home, key)
+        action = "answer" if standing[0] in ("asked", "disputed") else "change"
+        with machine.open() as memory:
+            if action == "answer":
+                memory.decisions.answer(name, choice)
+            else:
+                memory.decisions.change(name, choice, apply=memory.decisions.change(name, choice).preview)
+        self.record(home, action, key, choice=choice, at=time.time() + machine.skew)
+
+    def id_of(self, home, key):
+        return min(event.id for event in checkpoint_model.about(self.knows[home], key, "ask"))
+
+    @rule(home=homes, key=questions)
+    def undo(self, home, key):
+        changes = [event for event in checkpoint_model.last_words(self.knows[home], key) if event.action == "change"]
+        if len(changes) != 1:  # of two, the clocks pick
+            return
+        with self.machines[home].open() as memory:
+            if time.time() + self.machines[home].skew - changes[0].at > DAY / 2:
+                with pytest.raises(AmemError, match="minutes ago"):
+                    memory.decisions.undo(self.id_of(home, key))
+                return
+            memory.decisions.undo(self.id_of(home, key))
+        self.record(home, "undo", key, undoes=changes[0])
+
+    @rule(home=homes, level=st.sampled_from(["careful", "standard", None]))
+    def route_again(self, home, level):
+        """Set the level, or else sweep."""
+        with self.machines[home].open() as memory:
+            if level:
+                memory.autonomy.set_level(level)
+                self.learn(home, "level", 0, choice=level)
+            else:
+                memory.upkeep.sweep()
+            for key, recommended in checkpoint_model.now_allowed(self.knows[home]).items():
+                choice = memory.decisions.get(self.id_of(home, key)).choice
+                assert choice in recommended
+                self.learn(home, "decide", key, choice=choice)
+        self.check(home)
+
+    @rule(order=st.permutations(range(3)), key=questions, choice=choices, rival=st.sampled_from(["ask", "overrule"]))
+    def cross_on_a_question(self, order, key, choice, rival):
+        """Two homes ask or overrule one question unaware of each other, and one of them then hears of both."""
+        for home, chosen in zip(order, ("dateutil", choice), strict=False):
+            self.ask(home, key, chosen, irreversible=False)
+            if rival == "overrule":
+                self.overrule(home, key, chosen)
+            self.sync(home)
 
     # What happens to machines.
 
@@ -328,3 +416,26 @@ def test_a_history_with_every_rule():
     world.sync(0)
     world.delete_caches(1, CACHES)
     world.teardown()
+
+
+def test_a_history_with_every_rule_on_questions():
+    world = World()
+    world.start_with_shared_notes()
+    world.skew_clock(1, days=-800)
+    world.cross_on_a_question((0, 1, 2), 0, "arrow", "overrule")
+    assert checkpoint_model.standings(world.knows[1])[0] == ("disputed", None)
+    world.undo(0, 0)
+    world.route_again(2, "careful")
+    world.ask(2, 1, "arrow", irreversible=False)
+    world.sync(2)
+    world.sync(1)
+    world.overrule(1, 1, "dateutil")
+    world.route_again(0, "standard")
+    world.sync(0)
+    world.route_again(0, None)
+    world.route_again(2, "standard")
+    world.ask(0, 2, "arrow", irreversible=True)
+    world.ask(2, 2, "arrow", irreversible=False)
+    world.teardown()
+    wanted = {0: ("changed", "arrow"), 1: ("answered", "dateutil"), 2: ("asked", None)}
+    assert checkpoint_model.standings(world.on_remote) == wanted
