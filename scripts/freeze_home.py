@@ -12,10 +12,11 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from amem import Memory
+from amem import AmemError, Memory
 from amem.home.times import DAY
 from amem.notes.model import STATUSES
 
@@ -129,7 +130,42 @@ def evidence(scene: Scene) -> None:
     notes.dispute(notes.add("Retries are free").id, "They are billed")
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence]
+def tasks(scene: Scene) -> None:
+    one = scene.one.tasks
+    one.cancel(one.add("Rewrite the lexer").id)
+    moved = scene.two.tasks.add("Port the parser", paths=["src/parser"])
+    scene.meet()
+    checked = one.add("Check the build", accept="git --version", after=moved.id)
+    one.release(moved.id, token=one.claim(moved.id, take=True).token or 0)
+    one.override(one.claim(moved.id).id, why="It hung")
+    token = one.claim(moved.id).token or 0
+    with suppress(AmemError):  # refused, which records a wait
+        one.claim(checked.id)
+    one.accept(one.done(moved.id, token=token, result="Ported").id)
+    one.done(checked.id, token=one.claim(checked.id).token or 0)
+
+
+def decisions(scene: Scene) -> None:
+    one, two, autonomy = scene.one.decisions, scene.two.decisions, scene.one.autonomy
+    scene.days_ago = 2
+    autonomy.set_level("careful", project=True)
+    swept = one.ask("Which library parses dates?", ["dateutil", "arrow"], recommend="arrow", key="dates", cost=1)
+    autonomy.set_level("standard", project=True)
+    autonomy.reserve("ux", path="web")
+    autonomy.set_cap("project", 40, project=True)
+    one.list(new=True)
+    held = two.ask("Do we push it to main?", ["yes", "no"], recommend="yes")
+    undone = two.decide("Which name for the helper?", "parse", classes="tech")
+    scene.meet()
+    scene.days_ago = 1
+    one.answer(held.id, "no", say="Open a pull request")
+    for checkpoint, choice in ((swept, "dateutil"), (undone, "read")):
+        scene.one.notes.add(f"The code uses {checkpoint.recommend}", because=checkpoint.id)
+        one.change(checkpoint.id, choice, apply=one.change(checkpoint.id, choice).preview)
+    one.undo(undone.id)
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks, decisions]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

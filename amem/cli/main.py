@@ -17,7 +17,7 @@ SECTIONS = {
         "note": "note:note",
         "search": "recall:search",
         "list": "recall:list_notes",
-        "show": "recall:show",
+        "show": "show:show",
         "brief": "recall:brief",
     },
     "Keep it true": {
@@ -40,7 +40,17 @@ SECTIONS = {
         "handoff": "handoff:handoff",
         "playbook": "playbook:playbook",
     },
+    "Decide": {
+        "decisions": "decide:decisions",
+        "answer": "decide:answer",
+        "change": "change:change",
+        "undo": "change:undo",
+        "autonomy": "autonomy:autonomy",
+        "ask": "decide:ask",
+        "decide": "decide:decide",
+    },
     "Machines and agents": {
+        "task": "task:task",
         "setup": "setup:setup",
         "sync": "sync:sync",
         "import": "exchange:import_notes",
