@@ -156,7 +156,7 @@ class Memory:
     def workspace(self) -> Workspace:
         from amem.workspace.service import Workspace
 
-        return Workspace(self._store, self.projects)
+        return Workspace(self._store, self.projects, self.notes)
 
     @cached_property
     def config(self) -> Config:

@@ -73,7 +73,7 @@ def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
     """Read a note, a checkpoint or a conversation turn in full. A superseded id leads to the current version."""
     found = memory.look_up(given.id)
     if isinstance(found, Checkpoint):
-        return ShowResult(None, None, None, [], CheckpointResult.of(found, _CHECKPOINT_BYTES))
+        return ShowResult(None, None, None, [], checkpoint=CheckpointResult.of(found, _CHECKPOINT_BYTES))
     end = given.offset + _PAGE_CHARACTERS
     page, next_offset = found.text[given.offset : end], end if end < len(found.text) else None
     if isinstance(found, Turn):

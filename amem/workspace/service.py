@@ -18,8 +18,9 @@ _USUAL_PLAYBOOK = "AGENTS.md"
 
 
 class Workspace(Capability):
-    def __init__(self, store: Store, projects: Projects) -> None:
+    def __init__(self, store: Store, projects: Projects, notes: Notes) -> None:
         super().__init__(store)
+        self._notes = notes
         self._projects = projects
 
     def _repository(self) -> Repository:
@@ -46,7 +47,7 @@ class Workspace(Capability):
 
         repository, env = self._repository(), self._store.env
         start = max(times.parse_since(since, self._store.now()), 0)
-        notes = Notes(self._store, self._projects)
+        notes = self._notes
         found = [*notes.list(limit=0, kind="fail"), *notes.list(limit=0, status="disputed"), *notes.stale()]
         troubled = health.of_project(found)
         commits, history = churn.read(repository, env, start)
