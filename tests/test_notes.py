@@ -164,3 +164,9 @@ def test_paths_are_stored_from_the_root(a):
     (a.cwd / "src").mkdir()
     note = a.add("x", cwd=a.cwd / "src", paths=["db.py", "../README.md", str(a.cwd / "docs")])
     assert note.paths == ["src/db.py", "README.md", "docs"]
+
+
+def test_paths_may_be_pathlib_paths(a):
+    assert (
+        a.add("One", paths=a.cwd / "src/a.py").paths == a.add("Two", paths=[a.cwd / "src/a.py"]).paths == ["src/a.py"]
+    )

@@ -216,6 +216,7 @@ def test_a_row_that_the_screen_now_objects_to_is_held_alone_until_allowed(pair, 
         assert ("Later" in on_remote(a, place), "Bluebird" in on_remote(a, place)) == (True, False)
 
     assert a.error("sync", "--allow", "zz")["code"] == "not_found"
+    assert a.error("sync", "--allow", held.id, env={"CLAUDECODE": "1"})["code"] == "person_required"
     allowed = a.json("sync", "--allow", held.id[:8])
     assert (allowed["sent"], allowed["held"], allowed["waiting"]) == (1, [], 0)
     b.sync()

@@ -120,6 +120,8 @@ def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | N
     if bool(ids) == every:
         raise click.UsageError("Give either ids or --all.")
     chosen = ids or [candidate.id for candidate in memory.review.list()]
+    if not chosen:
+        terminal.say("No candidates are waiting.")
     return _each(chosen, lambda id: warned(memory, memory.review.accept(id, kind=kind, allow_secret=allow_secret)))
 
 

@@ -53,7 +53,7 @@ def reindex(memory: Memory) -> Status:
 
 
 def _print_purged(report: PurgeReport) -> None:
-    terminal.out(f"Purged {count(len(report.purged), 'version')} from this machine.")
+    terminal.out(f"Purged {count(len(report.purged), 'row')} from this machine.")
     if report.needs_sync:
         terminal.say("It leaves the remote at the next `amem sync`, and each other machine at its own next one.")
     terminal.say(report.out_of_reach)

@@ -3,16 +3,12 @@
 import json
 import re
 import sqlite3
-import textwrap
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 
 from amem.history.model import Turn
-from amem.index import connection
-from amem.index.terms import TOKENIZER, searchable
 from amem.notes.queries import Where
-
-_SNIPPET_CHARACTERS = 300
+from amem.recall import snippets
+from amem.recall.question import Term
 
 
 def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
@@ -22,27 +18,15 @@ def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
     return {origin for (origin,) in db.execute(query, (json.dumps(origins),))}
 
 
-def _snippet(text: str, match: str) -> str:
-    """Found with a small index of the text's own pieces, so that words match exactly as they did in search."""
-    pieces = textwrap.wrap(" ".join(text.split()), _SNIPPET_CHARACTERS // 2, break_on_hyphens=False)
-    best = 0
-    if match and len(pieces) > 2:
-        windows = [(start, searchable(" ".join(pieces[start : start + 2]))) for start in range(len(pieces) - 1)]
-        with closing(connection.in_memory()) as db:
-            db.execute(f"""CREATE VIRTUAL TABLE windows USING fts5(body, tokenize="{TOKENIZER}")""")
-            db.executemany("INSERT INTO windows(rowid, body) VALUES (?, ?)", windows)
-            ranked = db.execute("SELECT rowid FROM windows WHERE windows MATCH ? ORDER BY rank LIMIT 1", (match,))
-            (best,) = ranked.fetchone() or (0,)
-    return "…" * (best > 0) + " ".join(pieces[best : best + 2]) + "…" * (best + 2 < len(pieces))
-
-
-def _turn(line: bytes, match: str = "", score: float = 0) -> Turn:
+def _turn(line: bytes, words: Sequence[str] = (), score: float = 0) -> Turn:
     row = json.loads(line)
     payload = row["payload"]
+    snippet, highlights = snippets.cut(payload["text"], words)
     return Turn(
         id=row["id"],
         text=payload["text"],
-        snippet=_snippet(payload["text"], match),
+        snippet=snippet,
+        highlights=highlights,
         session=payload["session"],
         at=row["at"],
         by=row["by"],
@@ -52,16 +36,17 @@ def _turn(line: bytes, match: str = "", score: float = 0) -> Turn:
     )
 
 
-def search(db: sqlite3.Connection, terms: Sequence[str], where: Where, limit: int | None) -> list[Turn]:
+def search(db: sqlite3.Connection, terms: Sequence[Term], where: Where, limit: int | None) -> list[Turn]:
     if not terms:
         return []
-    match = " OR ".join(f"({term})" for term in terms)
+    match = " OR ".join(term.exact for term in terms)
     query = f"""SELECT line, score FROM (
             SELECT n.seq, n.at, -bm25(turn_words) AS score
             FROM turn_words CROSS JOIN turns n ON n.seq = turn_words.rowid
             WHERE turn_words MATCH ? AND {where.sql} ORDER BY score DESC, n.at DESC LIMIT ?
         ) CROSS JOIN rows USING (seq) ORDER BY score DESC, at DESC"""
-    return [_turn(line, match, score) for line, score in db.execute(query, (match, *where.values, limit or -1))]
+    words = [term.word for term in terms]
+    return [_turn(line, words, score) for line, score in db.execute(query, (match, *where.values, limit or -1))]
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> Turn | None:

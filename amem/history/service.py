@@ -13,7 +13,7 @@ from amem.home.settings import CAPTURE_TRANSCRIPTS
 from amem.notes.filters import check_limit
 from amem.notes.queries import Where, visible_from
 from amem.projects.service import Projects
-from amem.recall.question import terms_of
+from amem.recall import question
 from amem.store import Capability, Store, operation
 
 TURN_ON = f"amem config set {CAPTURE_TRANSCRIPTS.key} true"
@@ -84,7 +84,9 @@ class History(Capability):
             project = self._projects.current()
             where = visible_from(project.keys if project else [])
         oldest = max(kept_since(now, self._store.settings), times.parse_since(since, now) if since else 0)
-        return queries.search(self._store.db(), terms_of(query), where.also("n.at >= ?", oldest), check_limit(limit))
+        return queries.search(
+            self._store.db(), question.parse(query).terms, where.also("n.at >= ?", oldest), check_limit(limit)
+        )
 
     @operation
     def get(self, id: str) -> Turn:

@@ -1,5 +1,6 @@
 """The filters that `list` and `search` share."""
 
+import os
 from collections.abc import Sequence
 from typing import TypedDict
 
@@ -23,8 +24,8 @@ class Filters(TypedDict, total=False):
 
 
 def several(value: str | Sequence[str] | None) -> list[str]:
-    """A lone string is one item, never its letters."""
-    return [value] if isinstance(value, str) else list(value or ())
+    """A lone string is one item, never its letters. A pathlib path is taken as its text."""
+    return [os.fspath(item) for item in ([value] if isinstance(value, str | os.PathLike) else value or ())]
 
 
 def split_commas(value: str | Sequence[str] | None) -> list[str]:

@@ -33,8 +33,9 @@ def _groups(db: sqlite3.Connection, scope: Where, now: float) -> list[list[Store
     for stored in queries.newest(db, scope.also("n.kind != 'preference'"), now):
         payload = stored.payload
         project = min(links.family(standing, payload.get("project", SHARED)))
-        # A note has one kind and one ref, so folding across them would lose the others.
-        key = (project, payload["tier"], payload["kind"], payload.get("ref"), _hashed_in(stored), gist.of(payload))
+        # A note has one kind, ref and cause, so folding across them would lose the others.
+        single = [payload.get(field) for field in ("tier", "kind", "ref", "because")]
+        key = (project, single, _hashed_in(stored), gist.of(payload))
         seqs.setdefault(rows.number(ascii(key)), []).append(stored.seq)
     groups = ([queries.at_seq(db, seq, now) for seq in group] for group in seqs.values() if len(group) > 1)
     # Equals are shown as one already.

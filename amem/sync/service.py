@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
 from amem.home import files, machine, remotes, settings, times
+from amem.home.actor import require_person
 from amem.home.locks import Lock
 from amem.home.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
 from amem.privacy.display import clip, count, one_line
@@ -113,6 +114,8 @@ class Sync(Capability):
         from amem.sync import exchange
 
         store = self._store
+        if allow:
+            require_person(store.actor, "publish a row that may hold a secret")
         url = store.settings[SYNC_REMOTE]
         if not url:
             raise SyncError("sync_not_set_up", "No remote is set.", "Run `amem sync init URL` with any git remote.")
