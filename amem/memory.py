@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from amem.history.model import Turn
     from amem.history.service import History
     from amem.hosts.service import Hosts
-    from amem.notes.note import NoteWithChain
+    from amem.notes.details import NoteWithChain
     from amem.notes.service import Notes
     from amem.recall.notices import Notices
     from amem.recall.service import Recall

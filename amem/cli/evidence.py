@@ -6,9 +6,10 @@ from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_disputes, print_notes
 from amem.memory import Memory
+from amem.notes.details import StaleNote
 from amem.notes.explanation import AnchorState, Explanation
 from amem.notes.model import SHORT_ID
-from amem.notes.note import Note, StaleNote
+from amem.notes.note import Note
 from amem.privacy.display import one_line, printable
 
 _STATES = {

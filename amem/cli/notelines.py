@@ -8,10 +8,11 @@ from amem.cli import terminal
 from amem.cli.terminal import styled
 from amem.home import times
 from amem.notes.model import SHORT_ID
-from amem.notes.note import Dispute, Note
+from amem.notes.note import Note
 from amem.privacy.display import clip, one_line
 
 if TYPE_CHECKING:
+    from amem.notes.details import Dispute
     from amem.recall.search import Hit
 
 _PIPED_BYTES = 1000
@@ -24,7 +25,7 @@ def _flags(note: Note, *, with_project: bool) -> list[str]:
     return [*flags, *(["shared"] if note.scope == "shared" else [one_line(note.project or "")] * with_project)]
 
 
-def print_disputes(disputes: Sequence[Dispute]) -> None:
+def print_disputes(disputes: Sequence["Dispute"]) -> None:
     for dispute in disputes:
         terminal.out("\n" + one_line(f"Disputed by {dispute.by} on {dispute.at[:10]}: {dispute.reason}"))
 

@@ -9,8 +9,8 @@ from amem.cli.notelines import print_disputes, print_notes
 from amem.decisions.model import Checkpoint
 from amem.history.model import Turn
 from amem.memory import Memory
+from amem.notes.details import NoteWithChain
 from amem.notes.model import SHORT_ID
-from amem.notes.note import NoteWithChain
 from amem.privacy.display import one_line, printable
 
 

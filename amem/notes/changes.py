@@ -1,43 +1,47 @@
-"""The actions that write rows about notes. Each is one row, checked and written under the write lock."""
+"""The actions that write a version of a note. Each is one row, checked and written under the write lock."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from amem.errors import RefusedError, invalid
-from amem.home import times
-from amem.home.actor import AUTOMATIC
-from amem.log.rowtypes import RowType
-from amem.notes import chains, compose, queries, rows, versions
+from amem.notes import compose, queries, rows, versions
 from amem.notes.freshness import Freshness
-from amem.notes.model import LIVE, REVIEWED, SHORT_ID, Stored, labels_of
+from amem.notes.model import SHORT_ID, Stored, labels_of
 from amem.notes.note import Note
-from amem.notes.queries import Where
-from amem.notes.rows import MarkPayload, NotePayload, ResolvePayload
+from amem.notes.rows import NotePayload
 from amem.notes.versions import CURRENT
 from amem.notes.witness import Witness
 from amem.projects.service import Projects
 from amem.store import Draft, Store
 
-DECAY_DAYS = 90
-_TARGETS_PER_ROW = 1000
 
-
-def _short(stored: Stored) -> str:
+def short_id(stored: Stored) -> str:
     return stored.id[:SHORT_ID]
 
 
-def _ineligible(message: str, hint: str) -> RefusedError:
+def ineligible(message: str, hint: str) -> RefusedError:
     return RefusedError("ineligible", message, hint)
 
 
-class Changes:
+class Writing:
+    """What one action shares: its moment, and how it reports the notes that it touched."""
+
     def __init__(self, store: Store, projects: Projects) -> None:
         self._store = store
         self._projects = projects
         self._now = store.now()
         self.witness = Witness(store, projects)
 
+    def _marked(self, stored: Stored) -> Stored:
+        with Freshness.here(self._store.home, self._projects) as freshness:
+            return freshness.mark(stored)
+
+    def _notes(self, ids: Sequence[str]) -> list[Note]:
+        return [stored.note() for stored in queries.by_ids(self._store.db(), ids, self._now)]
+
+
+class Changes(Writing):
     def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
         """`kind`, `scope` and `tier` may be None: they then follow what is superseded, or the defaults."""
         targets = self.fill_in(fields, supersedes)
@@ -94,8 +98,8 @@ class Changes:
         if candidate.status == "accepted":
             return None
         if candidate.status == "rejected":
-            raise _ineligible(
-                f"{_short(candidate)} was rejected.", f"`amem restore {_short(candidate)}` queues it again."
+            raise ineligible(
+                f"{short_id(candidate)} was rejected.", f"`amem restore {short_id(candidate)}` queues it again."
             )
         fields = {**candidate.payload, **changes, "reviewed": True}
         wanted = queries.by_ids(db, fields.pop("would_supersede", ()), self._now)
@@ -108,7 +112,7 @@ class Changes:
     def candidate(self, typed: str) -> Stored:
         stored = versions.named(self._store.db(), typed, self._now)
         if not stored.is_candidate:
-            raise _ineligible(f"{_short(stored)} is a note, not a candidate.", "`amem review list` shows those.")
+            raise ineligible(f"{short_id(stored)} is a note, not a candidate.", "`amem review list` shows those.")
         return stored
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
@@ -153,20 +157,20 @@ class Changes:
     def promote(self, typed: str, *, allow_secret: bool) -> Note:
         stored = versions.current(self._store.db(), typed, self._now)
         if not stored.is_local:
-            self._store.notify(f"{_short(stored)} is already long-term.")
+            self._store.notify(f"{short_id(stored)} is already long-term.")
             return stored.note()
         if stored.status == "disputed":
-            raise _ineligible(f"{_short(stored)} is disputed.", f"Run `amem resolve {_short(stored)}` first.")
+            raise ineligible(f"{short_id(stored)} is disputed.", f"Run `amem resolve {short_id(stored)}` first.")
         return self.revise(stored.id, {"tier": "long"}, allow_secret=allow_secret)
 
     def editable(self, typed: str) -> Stored:
         stored = versions.current(self._store.db(), typed, self._now)
         if stored.is_candidate:
-            raise _ineligible(f"{_short(stored)} is a candidate, and not yet a note.", "Go through `amem review`.")
+            raise ineligible(f"{short_id(stored)} is a candidate, and not yet a note.", "Go through `amem review`.")
         if stored.status == "forgotten":
-            raise _ineligible(f"{_short(stored)} is forgotten.", f"Run `amem restore {_short(stored)}` first.")
+            raise ineligible(f"{short_id(stored)} is forgotten.", f"Run `amem restore {short_id(stored)}` first.")
         if stored.status == "superseded":
-            raise _ineligible(f"{_short(stored)} was replaced by a row of a newer amem.", "Upgrade amem to change it.")
+            raise ineligible(f"{short_id(stored)} was replaced by a row of a newer amem.", "Upgrade amem to change it.")
         return stored
 
     def _vetted(self, fields: Mapping[str, Any], replaced: Sequence[Stored]) -> NotePayload:
@@ -175,7 +179,7 @@ class Changes:
             old: Any = stored.payload
             self._store.floors.require(rows.NOTE.floor(old), f"a change to a {old['kind']}")
             if payload["tier"] == "short" and not stored.is_local:
-                raise _ineligible(
+                raise ineligible(
                     "A short-tier note stays on this machine, so it cannot replace a long-term one.",
                     "Leave out --tier short.",
                 )
@@ -189,10 +193,10 @@ class Changes:
             relabelled = labels_of(equal.payload) != labels_of(dict(payload))
             if not replaced:
                 unapplied = relabelled and ("title" in payload or "tags" in payload)
-                advice = f" To change its title or tags: amem note edit {_short(equal)}" if unapplied else ""
+                advice = f" To change its title or tags: amem note edit {short_id(equal)}" if unapplied else ""
                 if self._marked(equal).stale:
-                    advice += f" It is stale: if it still holds, run `amem confirm {_short(equal)}`."
-                self._store.notify(f"Already stored as {_short(equal)}.{advice}")
+                    advice += f" It is stale: if it still holds, run `amem confirm {short_id(equal)}`."
+                self._store.notify(f"Already stored as {short_id(equal)}.{advice}")
                 return equal.note()
             moved = equal.payload.get("project") != payload.get("project")  # between linked projects
             if [stored.id for stored in replaced] == [equal.id] and not (
@@ -204,10 +208,6 @@ class Changes:
         draft = self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short")
         return self._notes(self._store.append(draft))[0]
 
-    def _marked(self, stored: Stored) -> Stored:
-        with Freshness.here(self._store.home, self._projects) as freshness:
-            return freshness.mark(stored)
-
     def _reanchors(self, payload: NotePayload, old: Stored) -> bool:
         """Hashes are salted, so new ones are compared by their places, and by whether the old still hold."""
         new, before = payload.get("evidence", {}).get("hashes", []), old.evidence.get("hashes", [])
@@ -218,100 +218,6 @@ class Changes:
         db = self._store.db()
         named = {other.id: other for stored in replaced for other in versions.with_equals(db, stored, self._now)}
         versions.link(db, payload, list(named.values()))
-
-    def _notes(self, ids: Sequence[str]) -> list[Note]:
-        return [stored.note() for stored in queries.by_ids(self._store.db(), ids, self._now)]
-
-    def _mark(self, row_type: RowType[MarkPayload], targets: Sequence[Stored], by: str = "") -> None:
-        # A synced row says nothing of local notes, so a chain that was promoted takes one of each.
-        for local in (False, True):
-            if ids := [stored.id for stored in targets if stored.is_local == local]:
-                payload = MarkPayload(targets=ids, seen=chains.seen(self._store.db(), ids, local=local))
-                self._store.append(self._store.draft(row_type, payload, local=local, by=by))
-
-    def forget(self, typed: str, *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
-        """The versions forgotten, and those that this brought back."""
-        versions.named(self._store.db(), typed, self._now)
-        with self._store.writing():
-            db = self._store.db()
-            named = versions.named(db, typed, self._now)
-            ids = {named.id}
-            if named.status in ("superseded", "accepted"):
-                # An old id stands for the live version, and its own text must not come back in its place.
-                ids |= chains.load(db, named.id).descendants(named.id)
-            for stored in queries.by_ids(db, sorted(ids), self._now):
-                if stored.status in CURRENT:
-                    ids.update(equal.id for equal in versions.with_equals(db, stored, self._now))
-            before = queries.by_ids(db, chains.load(db, *ids).versions, self._now)
-            wanted = [stored for stored in before if whole_chain or stored.id in ids]
-            targets = [stored for stored in wanted if stored.status not in ("forgotten", "duplicate", *REVIEWED)]
-            self._mark(rows.FORGET, targets)
-        superseded = [stored.id for stored in before if stored.status == "superseded"]
-        released = [note for note in self._notes(superseded) if note.status in LIVE]
-        return self._notes([stored.id for stored in targets]), released
-
-    def restore(self, typed: str) -> Note:
-        versions.named(self._store.db(), typed, self._now)
-        with self._store.writing():
-            stored = versions.current(self._store.db(), typed, self._now)
-            if stored.status == "expired":
-                raise _ineligible(f"{_short(stored)} has expired.", f"Keep it with `amem promote {_short(stored)}`.")
-            if stored.status in ("forgotten", "archived", "rejected"):
-                self._mark(rows.RESTORE, [stored])
-            else:
-                self._store.notify(f"{_short(stored)} is {stored.status}: there was nothing to restore.")
-        return self._notes([stored.id])[0]
-
-    def resolve(self, typed: str) -> Note:
-        versions.named(self._store.db(), typed, self._now)
-        with self._store.writing():
-            db = self._store.db()
-            kept = versions.named(db, typed, self._now)
-            if kept.status != "disputed":
-                raise RefusedError(
-                    "not_disputed",
-                    f"{_short(kept)} is {kept.status}, not disputed.",
-                    "`amem list --status disputed` shows the notes to choose between.",
-                )
-            chain = chains.load(db, kept.id)
-            # `amem dispute` marks equals too, and those outside this chain are no rivals.
-            keep = [kept.id, *(e.id for e in versions.with_equals(db, kept, self._now) if e.id not in chain.versions)]
-            own_line = {kept.id, *chain.ancestors(kept.id)}
-            # Whole branches go: forgetting only their tips would release the versions before them.
-            rivals = set().union(*map(chain.descendants, own_line)) - own_line
-            dropped = sorted(rival for rival in rivals if chain.status[rival] != "forgotten")
-            seen = chains.seen(db, [*keep, *dropped], local=kept.is_local)
-            payload = ResolvePayload(keep=keep, targets=dropped, seen=seen)
-            self._store.append(self._store.draft(rows.RESOLVE, payload, local=kept.is_local))
-        return self._notes([kept.id])[0]
-
-    def decay(self, ids: Sequence[str], scope: Where, *, apply: bool) -> list[Note]:
-        if not (apply and self._decayed(ids, scope)):
-            return [stored.note() for stored in self._decayed(ids, scope)]
-        with self._store.writing():
-            due = self._decayed(ids, scope)
-            for start in range(0, len(due), _TARGETS_PER_ROW):
-                self._mark(rows.ARCHIVE, due[start : start + _TARGETS_PER_ROW], by=AUTOMATIC)
-        return self._notes([stored.id for stored in due])
-
-    def _decayed(self, ids: Sequence[str], scope: Where) -> list[Stored]:
-        db, cutoff = self._store.db(), self._now - DECAY_DAYS * times.DAY
-        if not ids:
-            old = "n.status = 'active' AND n.kind != 'preference' AND n.expires IS NULL AND n.at <= ?"
-            return queries.select(db, scope.also(old, cutoff), self._now)
-        named = {stored.id: stored for stored in (versions.current(db, typed, self._now) for typed in ids)}
-        for stored in named.values():
-            if stored.payload["kind"] == "preference":
-                raise _ineligible(
-                    f"{_short(stored)} is a preference, and preferences never decay.",
-                    f"To drop it, run `amem forget {_short(stored)}`.",
-                )
-            if stored.status not in ("active", "archived") or stored.touched > cutoff:
-                raise _ineligible(
-                    f"{_short(stored)} is not an active note that went untouched for {DECAY_DAYS} days.",
-                    "`amem decay` lists those that are; `amem forget` drops any note.",
-                )
-        return [stored for stored in named.values() if stored.status == "active"]
 
 
 def destination(projects: Projects, known: list[str], scope: str | None, project: str | None) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from typing import Literal
 
 from amem.log import rows
 from amem.notes import chains, queries
+from amem.notes.details import Dispute, NoteWithChain
 from amem.notes.freshness import Freshness
 from amem.notes.model import STATUSES, Stored
-from amem.notes.note import Dispute, NoteWithChain
 from amem.notes.rows import TEXT_ORIGIN
 
 

@@ -22,23 +22,3 @@ class Note:
     ref: str | None
     # Whether content that it is anchored to has changed or gone in this checkout.
     stale: bool = field(default=False, kw_only=True)
-
-
-@dataclass
-class StaleNote(Note):
-    reason: str
-
-
-@dataclass
-class Dispute:
-    reason: str
-    at: str
-    by: str
-
-
-@dataclass
-class NoteWithChain(Note):
-    # Every version, oldest first, this one included.
-    chain: list[Note]
-    # Those that no `resolve` has settled.
-    disputes: list[Dispute] = field(default_factory=list, kw_only=True)

@@ -12,13 +12,15 @@ from amem.notes import queries
 from amem.notes.filters import Filters, several
 from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, SHORT_ID
-from amem.notes.note import Note, NoteWithChain, StaleNote
+from amem.notes.note import Note
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.notes.changes import Changes
+    from amem.notes.details import NoteWithChain, StaleNote
     from amem.notes.explanation import Explanation
+    from amem.notes.marking import Marking
 
 
 class Notes(Capability):
@@ -33,6 +35,11 @@ class Notes(Capability):
         from amem.notes.changes import Changes  # readers do without the screen and the row encoder
 
         return Changes(self._store, self._projects)
+
+    def _marking(self) -> Marking:
+        from amem.notes.marking import Marking
+
+        return Marking(self._store, self._projects)
 
     def _freshness(self, *, thorough: bool = False) -> Freshness:
         return Freshness.here(self._store.home, self._projects, thorough=thorough)
@@ -107,7 +114,7 @@ class Notes(Capability):
     @operation
     def forget(self, id: str, *, chain: bool = False) -> builtins.list[Note]:
         """Forget a note, or with `chain` all of its versions. Returns those it forgot."""
-        forgotten, released = self._changes().forget(id, whole_chain=chain)
+        forgotten, released = self._marking().forget(id, whole_chain=chain)
         if not forgotten:
             self._store.notify("That note was already forgotten.")
         for note in released:
@@ -121,7 +128,7 @@ class Notes(Capability):
     @operation
     def restore(self, id: str) -> Note:
         """Bring back a forgotten or archived note."""
-        note = self._changes().restore(id)
+        note = self._marking().restore(id)
         if note.status == "superseded":
             self._store.notify("It is no longer forgotten, but a later version still supersedes it.")
         return note
@@ -129,7 +136,7 @@ class Notes(Capability):
     @operation
     def resolve(self, id: str) -> Note:
         """Keep this side of a dispute, and forget the others."""
-        return self._changes().resolve(id)
+        return self._marking().resolve(id)
 
     @operation
     def confirm(self, id: str, *, paths: str | Sequence[str] | None = None) -> Note:
@@ -151,6 +158,8 @@ class Notes(Capability):
 
         Another project's notes cannot be checked from here, so `all_projects` finds no more.
         """
+        from amem.notes.details import StaleNote
+
         db, now = self._store.db(), self._store.now()
         where = filtering.where({"all_projects": all_projects}, self._projects, now, LIVE)
         anchored = queries.newest(db, where.also("n.seq IN (SELECT seq FROM note_paths)"), now)
@@ -173,7 +182,7 @@ class Notes(Capability):
     ) -> builtins.list[Note]:
         """The notes untouched for 90 days, archived if `apply` is set. Never a preference."""
         scope = filtering.where({"all_projects": all_projects}, self._projects, self._store.now(), LIVE)
-        return self._changes().decay(several(ids), scope, apply=apply)
+        return self._marking().decay(several(ids), scope, apply=apply)
 
     @operation
     def list(self, *, limit: int = 50, **filters: Unpack[Filters]) -> builtins.list[Note]:

@@ -2,21 +2,31 @@
 
 import sqlite3
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from amem.notes import chains, queries
+from amem.notes import queries
 from amem.notes.model import LIVE, Stored
 from amem.notes.rows import NotePayload
 from amem.projects import links
 
+if TYPE_CHECKING:
+    from amem.notes.fold import Chain
+
 CURRENT = (*LIVE, "archived")
 _EARLIER_VERSIONS = 16
+
+
+def _chain(db: sqlite3.Connection, *ids: str) -> "Chain":
+    from amem.notes import chains  # a plain `note add` has no chain, and is spared the fold
+
+    return chains.load(db, *ids)
 
 
 def named(db: sqlite3.Connection, typed: str, now: float) -> Stored:
     """The very version that was named."""
     stored = queries.by_prefix(db, typed, now)
     if stored.status == "duplicate":
-        return next(iter(queries.by_ids(db, [chains.load(db, stored.id).main(stored.id)], now)), stored)
+        return next(iter(queries.by_ids(db, [_chain(db, stored.id).main(stored.id)], now)), stored)
     return stored
 
 
@@ -25,7 +35,7 @@ def current(db: sqlite3.Connection, typed: str, now: float) -> Stored:
     stored = named(db, typed, now)
     if stored.status not in ("superseded", "accepted"):
         return stored
-    chain = chains.load(db, stored.id)
+    chain = _chain(db, stored.id)
     descendants = chain.descendants(stored.id)
     later = queries.by_ids(db, [version for version in chain.versions if version in descendants], now)
     standing = [version for version in later if version.status in (*CURRENT, "expired")]
@@ -56,6 +66,8 @@ def link(db: sqlite3.Connection, payload: NotePayload, replaced: Sequence[Stored
     if not superseded:
         return
     payload["supersedes"] = superseded
+    from amem.notes import chains
+
     chain = chains.load(db, *superseded)
     ancestors = chain.ancestors(*superseded)
     if earlier := [version for version in chain.versions if version in ancestors][-_EARLIER_VERSIONS:]:

@@ -12,6 +12,7 @@ from amem.home.settings import REVIEW_AUTO_ACCEPT
 from amem.notes import candidates, compose, queries, rows, versions
 from amem.notes.changes import Changes
 from amem.notes.filters import several
+from amem.notes.marking import Marking
 from amem.notes.model import LIVE, SHORT_ID, Stored
 from amem.notes.note import Note
 from amem.notes.queries import Where
@@ -112,5 +113,5 @@ class Review(Capability):
         if candidate.status == "accepted":
             short = candidate.id[:SHORT_ID]
             raise RefusedError("ineligible", f"{short} was already accepted.", f"Run `amem forget {short}`.")
-        changes.forget(candidate.id, whole_chain=False)
+        Marking(self._store, self._projects).forget(candidate.id, whole_chain=False)
         return changes.candidate(candidate.id).note()

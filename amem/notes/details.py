@@ -1,0 +1,25 @@
+"""A note with more about it. Apart from Note, since each dataclass adds to the start-up of `note add`."""
+
+from dataclasses import dataclass, field
+
+from amem.notes.note import Note
+
+
+@dataclass
+class StaleNote(Note):
+    reason: str
+
+
+@dataclass
+class Dispute:
+    reason: str
+    at: str
+    by: str
+
+
+@dataclass
+class NoteWithChain(Note):
+    # Every version, oldest first, this one included.
+    chain: list[Note]
+    # Those that no `resolve` has settled.
+    disputes: list[Dispute] = field(default_factory=list, kw_only=True)
