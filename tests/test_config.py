@@ -115,3 +115,11 @@ def test_the_home_is_private(a, memory):
     memory.config.set("brief.bytes", 900)
     a.add("x")
     assert [path for path in (a.home, *a.home.rglob("*")) if path.stat().st_mode & 0o077] == []
+
+
+def test_an_edit_by_hand_is_seen_at_once_and_leaves_no_copy_of_the_old_text(a):
+    a.run("config", "set", "machine.name", "zebrafinch")
+    config = a.home / "config.toml"
+    config.write_text(config.read_text().replace("zebrafinch", "laptop"))
+    assert a.json("config", "get", "machine.name")["value"] == "laptop"
+    assert [path for path in a.home.glob("config*") if "zebrafinch" in path.read_text()] == []

@@ -15,6 +15,7 @@ NEVER_ON_A_HOT_PATH = {
     "asyncio",
     "numpy",
     "typing_extensions",
+    "tomllib",
 }
 
 

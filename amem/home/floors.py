@@ -17,6 +17,8 @@ NEW_HOME_FLOOR = "0.1.0"
 
 @dataclass
 class Floor:
+    """The oldest amem that may open a scope, and the day that was set."""
+
     scope: str
     min_reader: str
     since: str

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from amem.errors import InputError, NotFoundError
@@ -10,6 +11,9 @@ from amem.home import files, textfiles
 
 Value = bool | int | str | list[str]
 T = TypeVar("T", bool, int, str, list[str])
+
+# Beside config.toml: its text and what that parses to, which spares every command the import of tomllib.
+_PARSED_SUFFIX = ".cache"
 
 ALL: dict[str, "Setting[Any]"] = {}
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -120,6 +124,15 @@ def _unreadable(path: str, error: Exception) -> InputError:
     return InputError("bad_config", f"{path} is not valid TOML: {error}.", "Correct that line, or delete the file.")
 
 
+def _parse(text: str, path: str) -> dict[str, object]:
+    import tomllib
+
+    try:
+        return {name: table[key] for name, table, key in _entries(tomllib.loads(text))}
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise _unreadable(path, error) from error
+
+
 class Settings:
     """Values are checked when used, so one bad value stops only what needs it."""
 
@@ -132,12 +145,13 @@ class Settings:
         text = _text(path)
         if not text:
             return cls({}, path)
-        import tomllib
-
-        try:
-            return cls({name: table[key] for name, table, key in _entries(tomllib.loads(text))}, path)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise _unreadable(path, error) from error
+        parsed = files.read_cache(path + _PARSED_SUFFIX)
+        if parsed.get("text") == text and isinstance(parsed.get("given"), dict):
+            return cls(parsed["given"], path)
+        if parsed:
+            with suppress(OSError):  # it may hold a credential that the person has just taken out
+                files.remove(path + _PARSED_SUFFIX)
+        return cls(_parse(text, path), path)
 
     def __getitem__(self, setting: Setting[T]) -> T:
         if setting.key not in self.given:
@@ -168,3 +182,6 @@ def save(path: str, key: str, value: Value | None) -> None:
     except UnicodeEncodeError:
         raise InputError("bad_encoding", f"The value of {key} is not valid Unicode.", "Pass it as UTF-8.") from None
     files.replace(os.path.realpath(path), data, durable=True)
+    files.remove(path + _PARSED_SUFFIX)
+    with suppress(InputError, TypeError):  # TOML has dates, and JSON has none
+        files.write_json(path + _PARSED_SUFFIX, {"text": data.decode(), "given": _parse(data.decode(), path)})

@@ -30,21 +30,27 @@ class Index:
         # No longer current, but the operation under way may still hold them.
         self._retired: list[sqlite3.Connection] = []
         self.log_stamp = ""
+        # The connection whose read transaction is open, and the segments that it holds.
+        self._open_snapshot: tuple[sqlite3.Connection, dict[str, str]] | None = None
 
     def current(self) -> sqlite3.Connection:
         """A snapshot holding at least the log as it is now, until `release` or the next call."""
-        self.release()
         listed = listing.segments(self._home)
+        if self._open_snapshot and self._open_snapshot[1] == listed and self._open_snapshot[0].in_transaction:
+            return self._open_snapshot[0]
+        self.release()
         if self._copy and self._backlog(self._copy, listed) is None:
             return self._snapshot(self._copy)
         return self._caught_up(listed)
 
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
-        self.log_stamp = listing.stamp(dict(db.execute("SELECT name, signature FROM segments")))
+        held = dict(db.execute("SELECT name, signature FROM segments"))
+        self.log_stamp, self._open_snapshot = listing.stamp(held), (db, held)
         return db
 
     def release(self) -> None:
+        self._open_snapshot = None
         for db in (self._file, self._copy):
             if db and db.in_transaction:
                 db.rollback()
@@ -64,6 +70,7 @@ class Index:
         self._wrote = False
 
     def close(self) -> None:
+        self._open_snapshot = None
         for db in (self._file, self._copy, *self._retired):
             if db:
                 db.close()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from amem.home import files
 from amem.home.layout import Home
@@ -11,8 +11,7 @@ from amem.log import rows
 CLOSE_AT_BYTES = 1 << 20
 
 
-@dataclass
-class Contents:
+class Contents(NamedTuple):
     """The lines of a segment, bare and in order. A row held twice is here once."""
 
     lines: dict[str, bytes]

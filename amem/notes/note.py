@@ -7,6 +7,8 @@ from amem.notes.model import Kind, Scope, Status, Tier
 
 @dataclass
 class Note:
+    """One version of a note."""
+
     id: str
     kind: Kind
     title: str | None

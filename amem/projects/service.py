@@ -16,6 +16,8 @@ from amem.store import Capability, Store, operation
 
 @dataclass
 class Project:
+    """The project that a checkout belongs to."""
+
     key: str
     # Other keys whose notes belong to this project.
     linked: list[str]

@@ -29,6 +29,8 @@ _MISSES_ALLOWED = 8
 
 @dataclass
 class Brief:
+    """What an agent is told, and what had no room."""
+
     text: str
     # The ids of what is shown.
     preferences: list[str]

@@ -10,6 +10,8 @@ from amem.home.remotes import without_credentials
 
 @dataclass(eq=False, repr=False)  # each generated method costs every write a little start-up time
 class State:
+    """About one remote."""
+
     remote: str = ""  # without credentials
     last_success: float = 0.0
     last_attempt: float = 0.0
