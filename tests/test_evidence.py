@@ -234,3 +234,15 @@ def test_an_exported_note_is_anchored_by_its_first_confirm(a, b, memory, file):
         other.notes.confirm(other.notes.list()[0].id)
         (b.cwd / "pay.py").write_text("changed\n")
         assert reasons(other) == ["pay.py has changed"]
+
+
+def test_a_short_span_is_followed_into_a_renamed_and_edited_file_unless_that_may_be_chance(a, memory, file):
+    file.write_text(SOURCE + "pass\n")
+    note = memory.notes.add("Cents", paths="pay.py:3-4")
+    memory.notes.add("Nothing to do", paths="pay.py:31")
+    a.git("mv", "pay.py", "money.py")
+    (a.cwd / "money.py").write_text("import os\n" + SOURCE + "pass\n")
+    assert reasons(memory) == ["pay.py:31-31 is gone"]
+    assert place(memory, note) == ("moved", "money.py:4-5")
+    (a.cwd / "other.py").write_text("import sys\n" + SOURCE)
+    assert place(memory, note)[0] == "gone"

@@ -50,14 +50,14 @@ class Content:
     def _whole(self) -> bytes:
         return _digest(self.data)
 
-    def _span(self, start: int, end: int) -> bytes:
+    def span(self, start: int, end: int) -> bytes:
         return b"\n".join(self.lines[start - 1 : end])
 
     def anchor(self, place: Place) -> Anchor:
         salt = os.urandom(_SALT_DIGITS // 2).hex()
         anchor, size = Anchor(path=place.path, hash=_salted(self._whole, salt)), self.size
         if place.start:
-            span = self._span(place.start, place.end)
+            span = self.span(place.start, place.end)
             anchor.update({"start": place.start, "end": place.end, "file": anchor["hash"]})
             anchor["hash"], size = _salted(_digest(span), salt), len(span)
         if size >= SHORT_BYTES:
@@ -75,7 +75,7 @@ class Content:
         more = end - old
         if not 0 <= more < len(self.lines):
             return None
-        if old > 0 and end <= len(self.lines) and _matches(_digest(self._span(old, end)), anchor["hash"]):
+        if old > 0 and end <= len(self.lines) and _matches(_digest(self.span(old, end)), anchor["hash"]):
             return Place(path, old, end)
         before = [0, *accumulate(map(len, self.lines))]
         sizes = (last - first + more for first, last in zip(before, before[more + 1 :], strict=False))
@@ -83,7 +83,7 @@ class Content:
         starts = [start for start, size in enumerate(sizes, 1) if size in wanted]
         starts.sort(key=lambda start: abs(start - old))
         for start in starts[: _SEARCH_BYTES // (SHORT_BYTES * 4 + abs(anchor.get("size", 0)))]:
-            if _matches(_digest(self._span(start, start + more)), anchor["hash"]):
+            if _matches(_digest(self.span(start, start + more)), anchor["hash"]):
                 return Place(path, start, start + more)
         return None
 

@@ -12,6 +12,8 @@ from amem.anchoring.model import Place, Verdict
 _NOT_SOURCES = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", ".ruff_cache", ".gradle"})
 # What marks a folder as another checkout, a virtual environment or a cache.
 _FOREIGN = frozenset({".git", "pyvenv.cfg", "CACHEDIR.TAG"})
+# A span with fewer visible characters, such as `return None`, says nothing about which file it is in.
+_TELLING_BYTES = 12
 
 
 class Effort(NamedTuple):
@@ -78,14 +80,18 @@ class Finder:
         # An empty file is like every other, so it is never taken for a renamed one.
         fitting = [file for file in self._files if max(size, 1) <= file.size <= most]
         fitting.sort(key=lambda file: (file.name != name, not 0 <= file.size - size <= 1))
+        likely: list[Place] = []
         for file in fitting[: self._effort.files_each]:
             self._bytes_left -= min(file.size, content.WHOLE_BYTES)
             if self._bytes_left < 0:
                 break
             with suppress(OSError):
                 found = self._read(file.path)
-                # A few short lines may be in any file by chance.
-                is_telling = found and (size or file.name == name or found.is_file_of(anchor))
-                if found and is_telling and (place := found.find(anchor, file.path)):
+                if not (found and (place := found.find(anchor, file.path))):
+                    continue
+                if size or file.name == name or found.is_file_of(anchor):
                     return place
-        return None
+                if len(b"".join(found.span(place.start, place.end).split())) >= _TELLING_BYTES:
+                    likely.append(place)
+        # A few short lines may be in any file by chance, so they count only where one file alone has them.
+        return likely[0] if len(likely) == 1 else None
