@@ -246,3 +246,13 @@ def test_a_short_span_is_followed_into_a_renamed_and_edited_file_unless_that_may
     assert place(memory, note) == ("moved", "money.py:4-5")
     (a.cwd / "other.py").write_text("import sys\n" + SOURCE)
     assert place(memory, note)[0] == "gone"
+
+
+def test_an_edited_span_is_not_taken_to_have_moved_to_its_twin(memory, file):
+    settings = "[staging]\ntimeout = 30\n[production]\ntimeout = 30\n"
+    file.write_text(settings)
+    note = memory.notes.add("Staging waits 30 seconds", paths="pay.py:2")
+    file.write_text("# Limits\n" + settings)
+    assert place(memory, note) == ("moved", "pay.py:3-3")
+    file.write_text(settings.replace("30", "60", 1))
+    assert reasons(memory) == ["pay.py:2-2 has changed"]

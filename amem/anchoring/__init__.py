@@ -15,3 +15,5 @@ class Anchor(TypedDict):
     end: NotRequired[int]
     # For a span, the hash of its whole file, by which a rename is recognised.
     file: NotRequired[str]
+    # How often the file held the span's lines, if more than once.
+    copies: NotRequired[int]

@@ -53,6 +53,11 @@ class Content:
     def span(self, start: int, end: int) -> bytes:
         return b"\n".join(self.lines[start - 1 : end])
 
+    def _copies(self, place: Place) -> int:
+        # With each line end doubled, copies that follow each other do not share one.
+        span, whole = (b"\n%b\n" % d.replace(b"\n", b"\n\n") for d in (self.span(place.start, place.end), self.data))
+        return whole.count(span)
+
     def anchor(self, place: Place) -> Anchor:
         salt = os.urandom(_SALT_DIGITS // 2).hex()
         anchor, size = Anchor(path=place.path, hash=_salted(self._whole, salt)), self.size
@@ -60,6 +65,8 @@ class Content:
             span = self.span(place.start, place.end)
             anchor.update({"start": place.start, "end": place.end, "file": anchor["hash"]})
             anchor["hash"], size = _salted(_digest(span), salt), len(span)
+            if (copies := self._copies(place)) > 1:
+                anchor["copies"] = copies
         if size >= SHORT_BYTES:
             anchor["size"] = size
         return anchor
@@ -84,7 +91,9 @@ class Content:
         starts.sort(key=lambda start: abs(start - old))
         for start in starts[: _SEARCH_BYTES // (SHORT_BYTES * 4 + abs(anchor.get("size", 0)))]:
             if _matches(_digest(self.span(start, start + more)), anchor["hash"]):
-                return Place(path, start, start + more)
+                place = Place(path, start, start + more)
+                # With a copy fewer than before, this may be a twin of lines that have changed.
+                return place if self._copies(place) >= anchor.get("copies", 1) else None
         return None
 
 
