@@ -341,3 +341,7 @@ def test_mcp_works_on_tasks_without_the_persons_authority(a):
         assert agent.error("task", action="cancel", id=task["id"])["code"] == "person_required"
         assert [listed["status"] for listed in agent.call("task", action="list")["tasks"]] == ["unverified"]
     assert not (a.cwd / "ran").exists()
+
+
+def test_a_tasks_id_given_for_a_notes_leads_to_the_task_commands(a, memory):
+    assert "amem task show" in a.error("show", memory.tasks.add("Port the tests").id)["hint"]

@@ -108,6 +108,9 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
             f"{typed[:40]!r} is the id of a checkpoint, and this takes a note's.",
             "For a checkpoint, use `amem show`, `amem answer`, `amem change` or `amem purge`.",
         )
+    if prefix.startswith("t-"):
+        message = f"{typed[:40]!r} is the id of a task, and this takes a note's."
+        raise NotFoundError("not_found", message, "For a task, use `amem task show` or `amem task cancel`.")
     matches = []
     if prefix.isascii() and prefix.isalnum():
         query = f"{_SELECT_BY_ID} WHERE r.id >= ? AND r.id < ? AND n.status != 'purged' LIMIT 4"
