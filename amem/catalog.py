@@ -15,5 +15,5 @@ CATALOG = Catalog(
         "project": "amem.projects.tables",
         "task": "amem.tasks.tables",
     },
-    revision=11,
+    revision=12,
 )

@@ -184,3 +184,10 @@ def test_explain_prints_the_parts_under_each_hit(a):
     hit, parts = a.run("search", "--explain", "redis").stdout.splitlines()
     assert hit.endswith("Redis: Never flush it")
     assert re.fullmatch(r' +[\d.]+ = [\d.]+ "redis" \+[\d.]+ title', parts)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("फ़ाइल", "फाइल"), ("पाँच", "पांच"), ("हिन्दी", "हिंदी"), ("المنفذ ٨٠٨٠", "منفذ 8080"), ("४२", "42")]
+)
+def test_two_usual_spellings_are_one_word(one, other):
+    assert words_of(one) == words_of(other)

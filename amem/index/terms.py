@@ -15,7 +15,10 @@ _UNSPACED = (
 )  # fmt: skip
 # Accents of Latin, Greek and Cyrillic; the optional vowel points of Hebrew and Arabic; invisible joiners.
 _DROPPED = "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d\ufe0f"
-_VARIANTS = str.maketrans("ıøłđðةى", "ioldd" + "هي")
+# Hindi is also written without the dot under a letter, and with either sign for a nasal vowel.
+_VARIANTS = str.maketrans("ıøłđðةى\u0901", "ioldd" + "هي\u0902", "\u093c")
+# The digits of Arabic, Persian, Devanagari, Bengali and Thai.
+_VARIANTS |= {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966, 0x9E6, 0xE50) for digit in range(10)}
 _is_code_like = re.compile(r"[A-Z+#](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z]{2})[a-z]{2}|(?<=[A-Za-z][+#]))").search
 _CAMEL_PART = r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
 
@@ -55,6 +58,8 @@ def searchable(text: str) -> str:
         return text
     text = re.sub(f"[{_DROPPED}]", "", unicodedata.normalize("NFKD", text).casefold())
     text = unicodedata.normalize("NFC", text).translate(_VARIANTS)
+    if "्" in text:  # a half nasal before a consonant of its own kind may be written as a dot
+        text = re.sub("[ङञण]्(?=[कखगघचछजझटठडढ])|न्(?=[तथदध])|म्(?=[पफबभ])", "\u0902", text)
     if "ال" in text or "لل" in text:  # the Arabic article, and the particles that join it
         text = re.sub(r"\b[وف]?(?:[بك]?ال|لل)(?=\w\w)", "", text)
     return _in_pairs(text) if any(map(is_unspaced, set(text))) else text
