@@ -191,3 +191,12 @@ def test_explain_prints_the_parts_under_each_hit(a):
 )
 def test_two_usual_spellings_are_one_word(one, other):
     assert words_of(one) == words_of(other)
+
+
+def test_short_stems_lone_kanji_and_other_spacing_are_found(polyglot):
+    notes = {"kanji": "鍵は金庫に保管する", "hata": "Ağ kesilince hata verir", "file": "الإعدادات في ملف واحد"}
+    notes |= {"mail": "The e-mail worker reads utf8", "back": "Roll back first"}
+    polyglot.exchange.import_notes({"text": text, "ref": ref} for ref, text in notes.items())
+    wanted = {"鍵の場所": ["kanji"], "hatayı": ["hata"], "ملفات": ["file"], "email": ["mail"], "utf-8": ["mail"]}
+    wanted |= {"backup": [], "料金は": []}
+    assert {question: refs(polyglot, question) for question in wanted} == wanted

@@ -19,6 +19,7 @@ _GUESS_WEIGHT = 0.7
 _PAIR_WEIGHT = 0.3
 _MOST_PAIRS = 12
 _MOST_GUESSED = 2
+_MOST_SHORTENED = 12
 _POSTINGS = """SELECT n.seq, bm25(note_words, 3, 1, 2) FROM note_words CROSS JOIN notes n ON n.seq = note_words.rowid
     WHERE note_words MATCH ? AND {} AND {} ORDER BY note_words.rowid DESC LIMIT ?"""
 
@@ -71,7 +72,7 @@ class Matches:
                 if other.frequency != found.frequency or not loose.endswith("*"):
                     lookups.append(other)
         if guess:
-            lookups += self._guess({lookup.name for lookup in lookups if lookup.frequency})
+            lookups += self._guess(question, {lookup.name for lookup in lookups if lookup.frequency})
         for pair in question.pairs[:_MOST_PAIRS]:
             if 0 < min(self.frequencies[word] for word in pair) < _COMMON:
                 lookups.append(self._lookup(" ".join(pair), '"{} {}"'.format(*pair), _PAIR_WEIGHT))
@@ -84,7 +85,7 @@ class Matches:
         count = "SELECT count(*) FROM note_words WHERE note_words MATCH ?"
         return _Lookup(self._db.execute(count, (expression,)).fetchone()[0], name, expression, weight)
 
-    def _guess(self, known: set[str]) -> list[_Lookup]:
+    def _guess(self, question: Question, known: set[str]) -> list[_Lookup]:
         unknown = sorted((word for word in self.frequencies if word not in known), key=len, reverse=True)
         if not unknown:
             return []
@@ -92,7 +93,11 @@ class Matches:
 
         # Trying every letter is slow, and is worth it only where little else is there to go on.
         for word in unknown[:_MOST_GUESSED]:
-            self.guesses[word] = spelling.guesses(self._db, word, thorough=len(known) <= 3)
+            self.guesses[word] = spelling.respaced(self._db, word, question.words)
+            self.guesses[word] += spelling.guesses(self._db, word, thorough=len(known) <= 3)
+        # The stemmer has taken off English endings, and what is left of "backup" is another word.
+        for word in () if question.is_english else unknown[:_MOST_SHORTENED]:
+            self.guesses[word] = self.guesses.get(word) or spelling.without_ending(self._db, word)
         return [self._lookup(w, any_of([g]), _GUESS_WEIGHT) for w, guesses in self.guesses.items() for g in guesses]
 
     def _read(self, lookup: _Lookup) -> None:

@@ -27,6 +27,7 @@ class Question(NamedTuple):
     terms: list[Term]
     # Terms that stand next to each other.
     pairs: list[tuple[str, str]]
+    is_english: bool
 
 
 def words_of(text: str) -> list[str]:
@@ -40,12 +41,19 @@ def any_of(words: list[str]) -> str:
     return " OR ".join(f'"{word}"' for word in words)
 
 
-def _term(word: str, *, is_english: bool, starts_run: bool) -> Term:
+def _starts_with_short_word(pair: str, before: str) -> bool:
+    """A Korean noun of one syllable, or a lone kanji, makes another pair with each particle or ending."""
+    if "가" <= pair[0] <= "힣":
+        return not before
+    return "一" <= pair[0] <= "鿿" and "ぁ" <= pair[1] <= "ゖ" and not "一" <= before <= "鿿"
+
+
+def _term(word: str, *, is_english: bool, before: str) -> Term:
+    """`before` is the character before the word in a run without spaces."""
     if is_unspaced(word[0]):
         if len(word) == 1:  # indexed as the start of a pair
             return Term(word, f'"{word}"*', None)
-        # A Korean noun of one syllable makes another pair with each particle.
-        return Term(word, f'"{word}"', f'"{word[0]}"*' if starts_run and "가" <= word[0] <= "힣" else None)
+        return Term(word, f'"{word}"', f'"{word[0]}"*' if _starts_with_short_word(word, before) else None)
     if forms := inflection.irregular_forms(word):
         return Term(word, f'"{word}"', any_of(forms))
     prefix = inflection.stem_prefix(word, is_english=is_english and word.isascii())
@@ -54,15 +62,18 @@ def _term(word: str, *, is_english: bool, starts_run: bool) -> Term:
 
 def parse(text: str) -> Question:
     words = words_of(text[:_MAX_CHARACTERS])
-    is_english = len(words) < 4 or sum(word in STOP_WORDS for word in words) >= _ENGLISH_STOP_SHARE * len(words)
+    is_english = sum(word in STOP_WORDS for word in words) >= _ENGLISH_STOP_SHARE * len(words)
+    # A few words need have no stop word among them, and only their letters tell.
+    is_english |= len(words) < 4 and all(c.isascii() for c in text[:_MAX_CHARACTERS] if c.isalpha())
     terms: dict[str, Term] = {}
     for before, word in pairwise(["", *words]):
         in_run = len(before) == 2 and before[1] == word[0] and is_unspaced(word[0])
         if not (in_run and len(word) == 1):  # the last character of a run is in the pair before it
-            terms.setdefault(word, _term(word, is_english=is_english, starts_run=not in_run))
+            terms.setdefault(word, _term(word, is_english=is_english, before=before[0] if in_run else ""))
     telling = ([term for word, term in terms.items() if word not in STOP_WORDS] or [*terms.values()])[:_MAX_WORDS]
     kept = {term.word for term in telling if not is_unspaced(term.word[0])}
-    return Question(words, telling, [*dict.fromkeys(pair for pair in pairwise(words) if kept.issuperset(pair))])
+    pairs = [*dict.fromkeys(pair for pair in pairwise(words) if kept.issuperset(pair))]
+    return Question(words, telling, pairs, is_english)
 
 
 def terms_of(question: str) -> list[str]:

@@ -82,7 +82,7 @@ class Ranking:
         self.question = question.parse(text)
         self.matches = Matches(db, where, wanted).find(self.question)
         self._period = periods.named_in(text[:1000], self.question.words, now)
-        guessed = [word for words in self.matches.guesses.values() for word in words]
+        guessed = [word for guesses in self.matches.guesses.values() for guess in guesses for word in guess.split()]
         self.words = [*(term.word for term in self.question.terms), *guessed]
         self._stems = set(map(rough_stem, self.words))
 
