@@ -200,3 +200,10 @@ def test_short_stems_lone_kanji_and_other_spacing_are_found(polyglot):
     wanted = {"鍵の場所": ["kanji"], "hatayı": ["hata"], "ملفات": ["file"], "email": ["mail"], "utf-8": ["mail"]}
     wanted |= {"backup": [], "料金は": []}
     assert {question: refs(polyglot, question) for question in wanted} == wanted
+
+
+@pytest.mark.parametrize(("question", "marked"), [("sunucu", "sunucularında"), ("책은", "책"), ("confi", "configured")])
+def test_the_snippet_shows_a_word_that_was_found_by_its_start(memory, question, marked):
+    memory.notes.add("Nothing of note. " * 40 + "İstanbul sunucularında configured, 책을 먼저")
+    (hit,) = memory.recall.search(question)
+    assert [hit.snippet[start:end] for start, end in hit.highlights] == [marked]

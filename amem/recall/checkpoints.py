@@ -12,11 +12,11 @@ from amem.recall import question, snippets
 from amem.recall.search import CheckpointHit
 
 
-def _hit(found: Checkpoint, score: float, words: Sequence[str]) -> CheckpointHit:
+def _hit(found: Checkpoint, score: float, terms: Sequence[question.Term]) -> CheckpointHit:
     outcome = f"→ {found.choice}" if found.choice else " | ".join(found.options)
     parts = (found.question, outcome, found.say != found.choice and found.say, found.why and f"({found.why})")
     text, score = " ".join(part for part in parts if part), float(f"{score:.4g}")
-    snippet, highlights = snippets.cut(text, words)
+    snippet, highlights = snippets.cut(text, [term.word for term in terms], terms)
     return CheckpointHit(
         id=found.id, kind="checkpoint", title=None, text=text, scope="project" if found.project else "shared",
         project=found.project, tier="long", status=found.status, at=found.at, by=found.by, paths=found.paths, tags=[],
@@ -34,4 +34,4 @@ def search(
     where = Where() if project_keys is None else visible_from(project_keys)
     found = ((state.checkpoint(), score) for state, score in queries.matching(db, match, where))
     recent = (pair for pair in found if since is None or times.seconds_of(pair[0].at) >= since)
-    return [_hit(checkpoint, score, [term.word for term in terms]) for checkpoint, score in islice(recent, limit)]
+    return [_hit(checkpoint, score, terms) for checkpoint, score in islice(recent, limit)]

@@ -20,6 +20,11 @@ class Term(NamedTuple):
     exact: str
     loose: str | None
 
+    @property
+    def prefix(self) -> str:
+        """The start by which its other forms are found, if they are."""
+        return self.loose.strip('"*') if self.loose and self.loose.endswith("*") else ""
+
 
 class Question(NamedTuple):
     # Every word, in order, and those that say what it is about.

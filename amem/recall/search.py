@@ -51,9 +51,10 @@ class CheckpointHit:
     explain: dict[str, float]
 
 
-def _hit(ranked: Ranked, words: list[str]) -> Hit:
+def _hit(ranked: Ranked, ranking: Ranking) -> Hit:
     note = ranked.stored.note()
-    snippet, highlights = snippets.cut(f"{note.title}: {note.text}" if note.title else note.text, words)
+    text = f"{note.title}: {note.text}" if note.title else note.text
+    snippet, highlights = snippets.cut(text, ranking.words, ranking.question.terms)
     parts = {name: round(value, 4) for name, value in ranked.parts.items()}
     return Hit(**vars(note), score=round(ranked.score, 4), snippet=snippet, highlights=highlights, explain=parts)
 
@@ -89,5 +90,5 @@ def search(
             break
         ranking, is_new = Ranking(db, text, tier, now, limit, nearness), queries.first_of_equals(db)
         found = _stale_lower((ranked for ranked in ranking if is_new(ranked.stored)), freshness)
-        hits += [_hit(ranked, ranking.words) for ranked in islice(found, limit and limit - len(hits))]
+        hits += [_hit(ranked, ranking) for ranked in islice(found, limit and limit - len(hits))]
     return hits

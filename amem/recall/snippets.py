@@ -1,31 +1,35 @@
 """The part of a note that answers a question, and where its words are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from amem.index.terms import is_unspaced
 from amem.privacy.display import one_line
 from amem.recall.inflection import irregular_forms, rough_stem
-from amem.recall.question import words_of
+from amem.recall.question import Term, words_of
 
 CHARACTERS = 240
 _LEAD_IN = 30
 _Mark = tuple[int, int, str]  # start, end, and the stem that matched
 
 
-def _marks(text: str, words: Sequence[str]) -> list[_Mark]:
+def _marks(text: str, words: Sequence[str], starts: Mapping[str, str]) -> list[_Mark]:
     stems = {rough_stem(form) for word in words for form in (word, *irregular_forms(word))}
     marks = []
+    prefixes = tuple(starts.values())
     judged: dict[str, str | None] = {}
     for token in re.finditer(r"[^\s!-/:-@\[-`{-~]+[+#]{0,2}", text):
         if token[0] not in judged:
             spaced = (word for word in words_of(token[0]) if not is_unspaced(word[0]))
-            judged[token[0]] = next((stem for stem in map(rough_stem, spaced) if stem in stems), None)
+            judged[token[0]] = next(
+                (s for w in spaced if (s := rough_stem(w)) in stems or w.startswith(prefixes)), None
+            )
         if stem := judged[token[0]]:
             marks.append((*token.span(), stem))
     for word in words:
         if is_unspaced(word[0]):
-            marks += [(*found.span(), word) for found in re.finditer(re.escape(word), text)]
+            form = word if word in text else starts.get(word, word)
+            marks += [(*found.span(), word) for found in re.finditer(re.escape(form), text)]
     return sorted(marks)
 
 
@@ -44,10 +48,10 @@ def _start(text: str, marks: list[_Mark]) -> int:
     return text.find(" ", first - _LEAD_IN, first) + 1 or first - _LEAD_IN
 
 
-def cut(text: str, words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
+def cut(text: str, words: Sequence[str], terms: Sequence[Term]) -> tuple[str, list[tuple[int, int]]]:
     """One printable line, and the character ranges in it to highlight."""
     text = one_line(text)
-    marks = _marks(text, words)
+    marks = _marks(text, words, {term.word: term.prefix for term in terms if term.prefix})
     start = _start(text, marks)
     end, opening = start + CHARACTERS, "…" * (start > 0)
     ranges: list[tuple[int, int]] = []
