@@ -7,6 +7,7 @@ import pytest
 
 from amem.recall import periods, reminders
 from amem.recall.question import words_of
+from amem.recall.stopwords import FOREIGN_STOP_WORDS
 
 # A Wednesday.
 NOW = datetime(2026, 6, 17, 12).timestamp()
@@ -207,3 +208,15 @@ def test_the_snippet_shows_a_word_that_was_found_by_its_start(memory, question, 
     memory.notes.add("Nothing of note. " * 40 + "İstanbul sunucularında configured, 책을 먼저")
     (hit,) = memory.recall.search(question)
     assert [hit.snippet[start:end] for start, end in hit.highlights] == [marked]
+
+
+def test_function_words_of_another_language_do_not_make_a_note_bear_on_a_prompt(a, memory):
+    memory.notes.add("El equipo de pagos es el dueño de la cola que se usa en los reembolsos")
+
+    def added(prompt):
+        return a.hook("prompt", session_id=prompt, prompt=prompt)
+
+    assert not added("¿Cuál es el color de la casa que se ve en los cuadros?")
+    assert not added("¿Qué es?")
+    assert "reembolsos" in str(added("¿Quién es el dueño de la cola de reembolsos?"))
+    assert all(words_of(word) == [word] for word in FOREIGN_STOP_WORDS)

@@ -7,7 +7,7 @@ from amem.notes import queries
 from amem.notes.queries import Where
 from amem.recall import question
 from amem.recall.matching import Matches
-from amem.recall.stopwords import LIGHT_WORDS
+from amem.recall.stopwords import FOREIGN_STOP_WORDS, LIGHT_WORDS
 
 _CANDIDATES = 12
 _LIGHT_WEIGHT = 0.25
@@ -27,6 +27,8 @@ def _weights(matches: Matches) -> dict[str, float]:
     return {
         word: math.log(total / max(frequency, 1)) / math.log(total) * (_LIGHT_WEIGHT if word in LIGHT_WORDS else 1)
         for word, frequency in matches.frequencies.items()
+        # In a small or mostly English home another language's function words are rare, and would pass for evidence.
+        if not (frequency and word in FOREIGN_STOP_WORDS)
     }
 
 
@@ -43,7 +45,7 @@ def clear_matches(db: sqlite3.Connection, prompt: str, where: Where, now: float,
         held = [term for term, scores in matches.by_term.items() if seq in scores]
         words = [term for term in held if term in weights]
         evidence = sum(weights[word] for word in words)
-        evidence += sum(_PAIR_WEIGHT * max(map(weights.__getitem__, pair.split())) for pair in held if " " in pair)
+        evidence += sum(_PAIR_WEIGHT * max(weights.get(w, 0) for w in pair.split()) for pair in held if " " in pair)
         if any(evidence >= least and evidence >= share * whole for least, share in _SHARE_NEEDED):
             clear.append(seq)
         elif evidence >= _NOTE_EVIDENCE:
