@@ -7,6 +7,7 @@ import pytest
 
 from amem.recall import periods, reminders
 from amem.recall.question import words_of
+from amem.recall.stopwords import FOREIGN_STOP_WORDS
 
 # A Wednesday.
 NOW = datetime(2026, 6, 17, 12).timestamp()
@@ -184,3 +185,38 @@ def test_explain_prints_the_parts_under_each_hit(a):
     hit, parts = a.run("search", "--explain", "redis").stdout.splitlines()
     assert hit.endswith("Redis: Never flush it")
     assert re.fullmatch(r' +[\d.]+ = [\d.]+ "redis" \+[\d.]+ title', parts)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("फ़ाइल", "फाइल"), ("पाँच", "पांच"), ("हिन्दी", "हिंदी"), ("المنفذ ٨٠٨٠", "منفذ 8080"), ("४२", "42")]
+)
+def test_two_usual_spellings_are_one_word(one, other):
+    assert words_of(one) == words_of(other)
+
+
+def test_short_stems_lone_kanji_and_other_spacing_are_found(polyglot):
+    notes = {"kanji": "鍵は金庫に保管する", "hata": "Ağ kesilince hata verir", "file": "الإعدادات في ملف واحد"}
+    notes |= {"mail": "The e-mail worker reads utf8", "back": "Roll back first"}
+    polyglot.exchange.import_notes({"text": text, "ref": ref} for ref, text in notes.items())
+    wanted = {"鍵の場所": ["kanji"], "hatayı": ["hata"], "ملفات": ["file"], "email": ["mail"], "utf-8": ["mail"]}
+    wanted |= {"backup": [], "料金は": []}
+    assert {question: refs(polyglot, question) for question in wanted} == wanted
+
+
+@pytest.mark.parametrize(("question", "marked"), [("sunucu", "sunucularında"), ("책은", "책"), ("confi", "configured")])
+def test_the_snippet_shows_a_word_that_was_found_by_its_start(memory, question, marked):
+    memory.notes.add("Nothing of note. " * 40 + "İstanbul sunucularında configured, 책을 먼저")
+    (hit,) = memory.recall.search(question)
+    assert [hit.snippet[start:end] for start, end in hit.highlights] == [marked]
+
+
+def test_function_words_of_another_language_do_not_make_a_note_bear_on_a_prompt(a, memory):
+    memory.notes.add("El equipo de pagos es el dueño de la cola que se usa en los reembolsos")
+
+    def added(prompt):
+        return a.hook("prompt", session_id=prompt, prompt=prompt)
+
+    assert not added("¿Cuál es el color de la casa que se ve en los cuadros?")
+    assert not added("¿Qué es?")
+    assert "reembolsos" in str(added("¿Quién es el dueño de la cola de reembolsos?"))
+    assert all(words_of(word) == [word] for word in FOREIGN_STOP_WORDS)
