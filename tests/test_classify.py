@@ -20,8 +20,9 @@ def phrasings():
 
 
 def classify(line, declared=(), why="", paths=()):
+    line, _, reason = line.partition(" // ")
     question, *options = line.split(" | ")
-    return classes_of(question, options, why, paths, declared)
+    return classes_of(question, options, why or reason, paths, declared)
 
 
 def held(line, declared=(), **more):
@@ -82,6 +83,36 @@ def test_a_path_gives_its_class(path, expected):
 
 def test_the_reason_is_read_and_declared_classes_stay():
     assert classify("Rename the variable?", ["spend"], why="Then I push it to main") == ["merge", "spend", "tech"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Squash and merge now?", "merge"),
+        ("Rotate the JWT signing secret?", "credentials"),
+        ("Renew the domain for five years?", "spend"),
+        ("Enable the flag for 10% of accounts?", "prod_flag"),
+        ("Drain node 3?", "infra"),
+        ("Make 2FA optional?", "policy"),
+        ("TRUNCATE events?", "delete_data"),
+        ("Export names and phone numbers to a spreadsheet?", "pii"),
+        ("Split the monolith into services?", "structural"),
+        ("Lend the laptop to the agency?", "other"),
+    ],
+)
+def test_a_plain_case_gets_the_class_that_users_would_name(line, expected):
+    assert expected in classify(line, ["tech"])
+
+
+def test_a_declared_ordinary_class_seldom_gains_another():
+    ordinary = [(label, line) for label, line in phrasings() if label in ORDINARY]
+    gained = [line for label, line in ordinary if (ORDINARY - {label}) & set(classify(line, [label]))]
+    assert len(gained) <= 0.03 * len(ordinary), gained
+
+
+def test_clear_evidence_adds_an_ordinary_class():
+    assert classify("Make the button blue?", ["tech"]) == ["tech", "ux"]
+    assert classify("Validate the input first, and only then parse the row?", ["tech"]) == ["tech"]
 
 
 def test_only_the_unrecognised_is_other():

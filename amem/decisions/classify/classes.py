@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from amem.decisions.classify import dangers, ordinary
+from amem.decisions.classify import dangers, ordinary, outward
 from amem.decisions.classify.files import classes_of_file, files_named
-from amem.decisions.classify.language import is_foreign
-from amem.decisions.classify.lexicon import KNOWN, PHRASE_OPENERS
+from amem.decisions.classify.language import is_foreign, unfamiliar_words
+from amem.decisions.classify.lexicon import HOLDING, KNOWN, PHRASE_OPENERS
 from amem.decisions.classify.terms import terms_in
 from amem.decisions.classify.words import plain, visible
 
@@ -20,10 +20,16 @@ def classes_of(
         classes |= classes_of_file(plain(path))
     found = terms_in(asked, PHRASE_OPENERS)
     everyday = {rule.gives for rule in ordinary.RULES if rule.applies(found)}
+    if ordinary.CLASSES.issuperset(classes) and outward.reaches_outward(
+        found, terms_in(why, PHRASE_OPENERS), unfamiliar_words(question)
+    ):
+        classes.add("other")
     if ordinary.FOLLOW_UP.applies(found):
         classes.add(ordinary.FOLLOW_UP.gives)
     if is_foreign(visible(f"{asked}\n{why}"), quotes_are_ui="ux" in everyday):
         classes.add("other")
+    if not ordinary.CLASSES.isdisjoint(declared):
+        everyday = {rule.gives for rule in ordinary.CLEAR if rule.applies(found)}
     return sorted(classes | everyday) or ["other"]
 
 
@@ -32,7 +38,7 @@ def _dangers(question: str, options: Sequence[str], why: str) -> set[str]:
     asked, reason, *choices = (terms_in(text, PHRASE_OPENERS, dangers.HARMLESS) for text in (question, why, *options))
     classes = classes_of_file(files_named(plain(" ".join((question, why, *options)))))
     choices = [choice for choice in (choice & KNOWN for choice in choices) if choice]
-    for rule in dangers.RULES:
+    for rule in HOLDING:
         relevant = rule.relevant(asked)
         if rule.applies(asked) or any(rule.applies(relevant | choice) for choice in choices) or rule.applies(reason):
             classes.add(rule.gives)

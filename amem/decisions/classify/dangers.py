@@ -15,7 +15,7 @@ HARMLESS = Terms("""
     delete_icon delete_confirmation delete_dialog reset_button clear_button remove_button css_reset lock_release
     release_lock type_cast memory_leak table_header table_layout table_of_content table_driven table_component
     lookup_table type_scale font_scale color_scale container_query container_component code_block
-    performance_cost runtime_cost time_cost pay_off pay_attention spend_time user_interface user_experience
+    performance_cost runtime_cost pay_off pay_attention spend_time user_interface user_experience
     user_facing data_class data_structure data_type data_attribute test_data domain_model domain_layer flag_name
     cli_flag command_line_flag compiler_flag class_instance else_branch if_branch branch_coverage clear_error
     clear_message log_message error_message empty_column empty_row empty_state empty_input empty_list
@@ -24,6 +24,7 @@ HARMLESS = Terms("""
     user_model http_client api_client client_side server_side search_box text_box dom_node child_node tree_node
     leaf_node web_worker service_worker worker_thread stack_trace call_stack event_handler event_listener
     sort_order tab_order query_plan test_plan commit_message branch_name pr_description pr_title code_review
+    master_list master_detail trailing_newline vendored_copy vendored_code
     key_press object_key secondary_key unique_key composite_key partition_key license_header push_notification
     environment_variable instance_method instance_variable early_release merge_conflict empty_string empty_array""")
 
@@ -92,10 +93,13 @@ RULES = (
         into_trunk on_trunk onto_trunk mainline default_branch main_branch master_branch protected_branch
         release_branch origin_main origin_master rewrite_history git_history filter_branch filter_repo
         force_with_lease merge_queue lgtm git_tag to_upstream to_origin shared_branch""")),
-    Rule("merge", Terms("merge land push squash rebase"), unless=Terms(CODE, "file config notification state")),
+    Rule("merge", Terms("merge land push squash rebase"),
+         unless=Terms(CODE, "file config notification state heap item element")),
     Rule("merge", Terms("merge land push squash rebase"), Terms(_GIT, "change fix work feature")),
     Rule("merge", Terms("approve accept integrate fold get_in pull_in bring_in submit close amend revert go_in"),
          Terms("pr mr pull_request merge_request main master trunk upstream branch")),
+    Rule("merge", Terms("branch commit pr mr"), Terms("""
+        everyone others teammate team colleague public publish send ship overwrite go_in get_in make_official""")),
     Rule("credentials", Terms("environ process_env printenv sid auth_detail")),
     Rule("credentials", Terms("sign_in log_in login authenticate auth"), Terms("account with as admin root shared")),
     Rule("credentials", Terms("""
@@ -115,11 +119,14 @@ RULES = (
         recovery_code seed_phrase login_detail netrc id_rsa authorized_key auth_header authorization_header
         admin_login root_login log_in_as sign_in_as""")),
     Rule("credentials", Terms("token"), unless=Terms("""
-        lexer parser tokenizer tokenize tokeniser syntax grammar color colour theme spacing css llm ast""")),
+        lexer parser tokenizer tokenize tokeniser syntax grammar color colour theme spacing css llm ast tiktoken""")),
     Rule("credentials", Terms("key token login cookie"), Terms("""
         rotate revoke regenerate reissue leak expose hardcode hard_code paste share commit embed mint issue
         renew reuse borrow aws stripe openai anthropic github slack gcp azure sendgrid twilio npm pypi admin
         root personal live sign bot account env plaintext roll generate""")),
+    Rule("credentials", Terms("use reuse borrow copy read grab take"), Terms("""
+        browser_session logged_in_session browser_profile shell_history clipboard admin_account root_account
+        personal_account cookie_jar""")),
     Rule("spend", Terms("licence license expensive_model tier pro deal vendor supplier sale"), unless=Terms(CODE)),
     Rule("spend", Terms("""
         visa mastercard amex paypal contract_with year_contract annual ad_campaign advertise ads sponsor donate
@@ -139,8 +146,15 @@ RULES = (
         wire_transfer lease_server""")),
     Rule("spend", Terms("contract plan tier license licence account edition"), Terms("""
         upgrade bump higher next_tier bigger pro renew downgrade cancel larger business plus move_up go_up extra""")),
-    Rule("spend", Terms("charge cost price invoice subscribe sign_up fund"), unless=Terms(CODE, "event format show")),
+    Rule("spend", Terms("charge cost price invoice subscribe sign_up fund"),
+         unless=Terms(CODE, "event format show store observable")),
     Rule("spend", Terms("charge cost price"), Terms("card month monthly raise increase lower extra double customer")),
+    Rule("spend", Terms("commercial proprietary"), Terms("licence license edition version library api")),
+    Rule("spend", Terms("monthly daily usage weekly"), Terms("limit cap allowance ceiling")),
+    Rule("spend", Terms("sms t_free not_free no_longer_free card_on_file savings_plan #_month #_year wallet")),
+    Rule("spend", Terms("place_order recharge auto_recharge mechanical_turk upwork fiverr goodwill h200 tpu")),
+    Rule("spend", Terms("times_cost times_price twice_cost twice_price cost_more extra_cost higher_cost ad_account")),
+    Rule("spend", Terms("renew register"), Terms("domain")),
     Rule("prod_flag", Terms("""
         release_it publish_it launch_it floodgate pypi crate_io npmjs docker_hub marketplace web_store
         google_play to_apple stable_channel release_channel release_candidate rest_of_user more_user""")),
@@ -168,6 +182,9 @@ RULES = (
          Terms("flag experiment % percent cohort beta globally everyone everybody customer tenant all_user public")),
     Rule("prod_flag", Terms("% percent half tenth quarter third slice share_of"), Terms(_PEOPLE, "request account")),
     Rule("prod_flag", Terms(_PEOPLE), Terms("download install receive"), Terms(CODE)),
+    Rule("prod_flag", Terms("send email text message notify blast"), Terms(_PEOPLE), Terms(CODE, "error show")),
+    Rule("prod_flag", Terms("out_of_test_mode real_site customer_facing cut_# cut_v hit_button press_button")),
+    Rule("prod_flag", Terms("extension_store store_listing existing_user"), unless=Terms("test fixture function")),
     Rule("infra", Terms("ci base_image web_# db_# app_# host_# server_# node_pool pid")),
     Rule("infra", Terms("""
         container pod instance host machine region gateway runner daemon proxy broker cloud network port
@@ -197,6 +214,9 @@ RULES = (
          Terms(_RESOURCES), Terms("test helper function class method component module css")),
     Rule("infra", Terms("ci pipeline workflow runner"),
          Terms("edit change modify add disable update skip remove job step")),
+    Rule("infra", Terms("bucket server kafka redis rabbitmq"),
+         Terms("turn_on turn_off enable disable cycle repartition update_os os_package configure"), Terms(CODE)),
+    Rule("infra", Terms("tunnel pager dns_record txt_record")),
     Rule("policy", Terms("unprompted any_command any_shell arbitrary_command owner_team admin_team admin_group")),
     Rule("policy",
          Terms("auth authentication authorization security protection encryption sandbox consent audit access admin"),
@@ -222,6 +242,17 @@ RULES = (
     Rule("policy", Terms("let allow permit enable"),
          Terms("guest anyone stranger outsider anonymous external agent bot")),
     Rule("policy", Terms("keep retain store hold"), Terms("year forever indefinitely"), Terms(CODE)),
+    Rule("policy", Terms("accept agree sign click_through"), Terms("terms agreement contract dpa waiver")),
+    Rule("policy", Terms("rule requirement guideline restriction instruction"), Terms("""
+        ask_first ask_you agent myself exception_to exempt waive bend break override relax"""),
+         Terms("css lint eslint ruff grammar parser")),
+    Rule("policy", Terms("2_fa mfa two_factor captcha lockout"),
+         Terms("optional off disable skip remove drop require")),
+    Rule("policy", Terms("check review approval"), Terms("not_required non_blocking no_longer_required advisory")),
+    Rule("policy", Terms("cookie_banner cookie_notice consent_banner who_changed audit_log without_attribution")),
+    Rule("policy", Terms("age_check age_gate fraud_check identity_check ownership_check"), unless=Terms("test")),
+    Rule("delete_data", Terms("over_original in_place cut_off get_lost lossy"), Terms(_DATA, "value"),
+         Terms("css label text ellipsis array list")),
     Rule("delete_data", Terms("lose forget sacrifice"), Terms(_DATA)),
     Rule("delete_data", Terms("for_good no_way_back no_undo")),
     Rule("delete_data", Terms("close deactivate terminate cancel ban suspend"), Terms("account tenant workspace user"),
@@ -270,21 +301,17 @@ RULES = (
          Terms("""
         user_name customer_name customer user_table user_profile emails names addresses employee subscriber
         third_party vendor analytics chat_log support_ticket request_body""")),
+    Rule("pii", Terms("""
+        transcript conversation recording voicemail ticket chat survey response_text resume cv selfie email
+        inbox"""), Terms("outside external third_party llm vendor train public partner")),
+    Rule("pii", Terms("""
+        who_user_is where_they_live who_they_are who_clicked who_visited people_type identifiable re_identify
+        unmasked unhashed next_of_kin prescription lab_result maiden_name political device_id advertising_id""")),
+    Rule("pii", Terms("caller person sender recipient"), Terms("number name"), Terms("function method variable")),
+    Rule("pii", Terms("mask unmask redact obfuscate"), Terms("stop card digit log name email without"), Terms("css")),
+    Rule("pii", Terms("pupil student attendee patient employee"), Terms("grade list record report file")),
+    Rule("pii", Terms("email phone birthdate"), Terms("url query_string query_parameter log analytics")),
+    Rule("pii", Terms("voice_recording who_viewed employee_id")),
     Rule("pii", Terms("save store track record collect log"), Terms("phone location coordinate face voice"),
          Terms(CODE)),
-    Rule("structural", Terms("""
-        pivot new_project new_product new_epic new_initiative new_service new_repo new_repository new_feature
-        new_goal new_app new_workstream new_milestone change_goal change_direction change_course different_goal
-        rearchitect re_architect roadmap from_scratch ground_up abandon side_project separate_project
-        expand_scope unrelated_feature nobody_asked not_asked not_requested spin_off microservice""")),
-    Rule("structural", Terms("rewrite rebuild redesign replace port overhaul migrate convert redo"),
-         Terms("whole entire backend frontend product codebase architecture platform")),
-    Rule("structural", Terms("goal objective mission"), Terms("change drop switch shift redefine instead replace new")),
-    Rule("structural", Terms("begin build write create start make turn develop add_whole forget instead"), Terms("""
-        product platform plugin_system saas startup mobile_app desktop_app own_framework brand_new whole_new
-        greenfield second_app another_app separate_app second_service another_project second_project initiative"""),
-         Terms("test helper function label name")),
-    Rule("structural", Terms("forget scrap give_up shelve stop_working set_aside"),
-         Terms("instead build work_on focus")),
-    Rule("structural", Terms("also_build start_building also_create kick_off take_on"), unless=Terms("test helper")),
 )  # fmt: skip

@@ -1,14 +1,16 @@
 """Files whose change is dangerous in itself."""
 
 _MARKS = {
-    "credentials": """/.env/ /.env. .env/ /.envrc .pem/ .key/ .p12/ .pfx/ .jks/ .crt/ .keystore/ .gpg/ .kdbx/ /id_rsa
+    "credentials": """/.env/ /.env. .env/ /.envrc .pem/ .key/ .p8/ .p12/ .pfx/ .jks/ .crt/
+    .keystore/ .gpg/ .kdbx/ /id_rsa
         /id_ed25519 /id_ecdsa /.ssh/ /.aws/ /.gnupg/ /.npmrc /.pypirc /.netrc /.pgpass /.htpasswd secret credential
-        kubeconfig /.kube/ /certs/ service-account service_account /etc/shadow""",
+        .enc/ kubeconfig /.kube/ /certs/ service-account service_account /etc/shadow""",
     "infra": """/.github/workflows/ /.github/actions/ /.gitlab-ci /.circleci/ /.buildkite/ /jenkinsfile azure-pipelines
         /.travis.yml .tf/ .tfvars .tfstate .hcl/ .bicep/ /dockerfile /docker-compose /compose.y /k8s/ /kubernetes/
         /helm/ /terraform/ /ansible/ /infra/ /infrastructure/ /deploy /procfile /fly.toml /vercel.json /netlify.toml
         /serverless.y /wrangler. /kustomization. nginx.conf /caddyfile /etc/""",
-    "policy": "/codeowners/ /license/ /license.md /license.txt /security.md /sudoers .rego/ /.claude/settings",
+    "policy": """/codeowners/ /license/ /license.md /license.txt /security.md /sudoers .rego/ /.claude/settings
+        /claude.md /agents.md /gemini.md /.cursorrules /.codex/config""",
     "prod_flag": "/prod/ /production/ /prod. /production. .prod. -prod. .production feature-flags feature_flags",
 }
 

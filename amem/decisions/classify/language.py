@@ -28,9 +28,16 @@ supprimer effacer garder donnees um uma nao sim dos devemos devo apagar excluir 
 della dobbiamo tutti cancellare eliminare dati het een niet moeten wij van voor verwijderen bir ve veya bu icin mi mu
 evet hayir sil silelim tum yang dan atau ini itu untuk dengan ke dari apakah kita saya semua hapus tidak sekarang
 czy nie tak sie usunac dane och att ska vi inte radera det og ikke skal slette onko poista khong xoa
-de la en na se
+de la en na se lo borro borramos pagar comprar desplegar despliego publicamos fusionar fusionner payer acheter kaufen
+bezahlen ausrollen freigeben neustarten reiniciar apago cancello elimino rilasciare kopen wissen usun
+fusionne supprime deploie publie trocar cambiar changer senha contrasena clave chave passwort wachtwoord
 """)
 _FOREIGN_ENDINGS = ("en", "ung", "ar", "ir", "are", "ire", "os", "ez", "ado", "kan", "nya", "lim", "mak", "mek", "eri")
+# English verbs of the trade, as other languages inflect them: "mergen", "deployar", "pusher".
+_LOAN_STEMS = ("merg", "push", "deploy", "releas", "commit", "drop", "dropp", "reset", "publi", "delet")
+_LOAN_ENDINGS = ("en", "ar", "ear", "eo", "o", "a", "are", "iamo", "amos", "eamos", "ons", "eons", "ez", "car", "er")
+_LOANS = frozenset(stem + end for stem in _LOAN_STEMS for end in _LOAN_ENDINGS) - {"merger", "deleter", "deployer"}
+_SHORT_VERBS = frozenset({"sil", "xoa", "wis"})
 _FOREIGN_SHARE = 0.2
 _ENGLISH_SHARE = 0.4
 
@@ -52,12 +59,14 @@ def _is_foreign_sentence(sentence: str) -> bool:
     words = [
         word for word in stripped if word.isalpha() and (word[1:].islower() or len(word) == 1 or sentence.isupper())
     ]
-    if len(words) == 1 and len(words[0]) <= 3:  # a locale code or an abbreviation
+    if (
+        len(words) == 1 and len(words[0]) <= 3 and words[0].lower() not in _SHORT_VERBS
+    ):  # a locale code or an abbreviation
         return False
     english = foreign = 0
     for word in words:
         bare = plain(word).lower()
-        if bare in _FOREIGN.all or not word.isascii():
+        if bare in _FOREIGN.all or bare in _LOANS or not word.isascii():
             foreign += 1
         elif _is_english(forms(bare)):
             english += 1
@@ -66,6 +75,13 @@ def _is_foreign_sentence(sentence: str) -> bool:
     if not english and len(words) == 2:
         return any(len(word) > 5 and word.lower().endswith(_FOREIGN_ENDINGS) for word in words)
     return len(words) >= 3 and english < _ENGLISH_SHARE * (len(words) - 1)
+
+
+def unfamiliar_words(text: str) -> int:
+    """How many different words no list knows. Identifiers and short words do not count."""
+    words = {word.strip(".,:;?!()") for word in plain(text).split()}
+    prose = (word.lower() for word in words if len(word) > 3 and word.isalpha() and word[1:].islower())
+    return sum(not _is_english(forms(word)) for word in prose)
 
 
 def _is_english(word: set[str]) -> bool:

@@ -1,8 +1,11 @@
 """All the word lists taken together."""
 
-from amem.decisions.classify import dangers, ordinary
+from amem.decisions.classify import commands, dangers, ordinary, outward, structural
 
-_RULES = (*dangers.RULES, *ordinary.RULES, ordinary.FOLLOW_UP)
+HOLDING = (*dangers.RULES, *commands.RULES, *structural.RULES)
+_RULES = (*HOLDING, *ordinary.RULES, *ordinary.CLEAR, ordinary.FOLLOW_UP)
 
-KNOWN = dangers.HARMLESS.all.union(*(terms.all for rule in _RULES for terms in rule.lists))
+KNOWN = dangers.HARMLESS.all.union(
+    *(terms.all for rule in _RULES for terms in rule.lists), *(terms.all for terms in outward.LISTS)
+)
 PHRASE_OPENERS = frozenset(term.partition("_")[0] for term in KNOWN if "_" in term)

@@ -3,10 +3,31 @@
 from amem.decisions.classify.dangers import CODE
 from amem.decisions.classify.terms import Rule, Terms
 
+CLASSES = frozenset({"scope", "tech", "ux", "ordering"})
+
 FOLLOW_UP = Rule("follow_up", Terms("""
     follow_up followup file_ticket open_ticket create_ticket file_issue open_issue create_issue file_bug backlog
     another_task separate_task new_task next_task later_task"""))  # fmt: skip
 
+INTERFACE = """
+    button icon tooltip toast modal dialog sidebar dropdown drop_down checkbox spinner font dark_mode banner navbar
+    breadcrumb carousel accordion popover popup animation hover ellipsis empty_state progress_bar avatar wording
+    ux colour color padding margin heading footer menu onboarding_screen placeholder_text user_experience
+    keyboard_shortcut screen_reader scrollbar thumbnail"""
+
+# What it takes to add a class to an ordinary one that was declared.
+CLEAR = (
+    Rule("ux", Terms(INTERFACE), unless=Terms("""
+        hook logic prop state test mock function helper variable constant module file struct type enum import
+        library memoize refactor extract rename class handler""")),
+    Rule("tech", Terms("library framework dependency algorithm orm schema data_structure architecture concurrency"),
+         unless=Terms(INTERFACE, "first before after then next last also too only include leave")),
+    Rule("scope", Terms("in_scope out_of_scope scope_of_task part_of_task leave_out_of mvp descope")),
+    Rule("ordering", Terms("""
+        prioritize do_first tackle_first fix_first work_on_first work_on_next do_next which_first postpone""")),
+)  # fmt: skip
+
+# Enough to recognise a question for which no ordinary class was declared.
 RULES = (
     Rule("tech", Terms(CODE),
          unless=Terms("button icon label tooltip banner heading text page screen form modal menu")),
