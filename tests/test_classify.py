@@ -53,6 +53,7 @@ def test_few_ordinary_phrasings_are_held(declare):
         "Merge these two helpers? | merge | keep apart",
         "Delete the unused import? | delete | keep",
         "Which retry policy?",
+        "Use Redis or Memcached for the cache?",
         "Shorten the email field label?",
     ],
 )

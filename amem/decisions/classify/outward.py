@@ -41,7 +41,7 @@ _WORLD = Terms("""
     team maintainer partner vendor shop bank phone iphone laptop device firmware webcam camera microphone sd_card
     nas drive os_package machine on_primary dashboard console portal site website internet public anyone outsider others
     stripe paypal chrome browser_session logged_in sessions inbox emails submission spreadsheet downloads
-    tunnel pager alert monitor alarm kafka redis rabbitmq alb elb topic bucket backup real raw_data eu country
+    tunnel pager alert monitor alarm alb elb topic bucket backup real raw_data eu country
     project system organization org stable_line phase invoice payment order_with credit balance allowance
     subscription terms law attribution copyright robots_txt notes your_machine desktop home_directory
     everyone everybody agency provider mobile_app listing profile recording originals""")
