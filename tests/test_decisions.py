@@ -139,6 +139,12 @@ def test_a_key_is_for_one_question(a, memory):
     assert len(listed(a, asked=True)) == 1
 
 
+def test_a_new_key_does_not_shed_what_holds_a_waiting_question(a):
+    first = ask(a, key="one", irreversible=True, classes="infra")
+    second = ask(a, key="two")
+    assert (second.id != first.id, second.holds) == (True, ["tier0", "irreversible"])
+
+
 def test_answering(a, memory):
     waiting = ask(a, for_person=True)
     assert "2: arrow" in a.error("answer", waiting.id, "pendulum")["hint"]

@@ -1,7 +1,6 @@
 """Putting a question, and routing waiting ones again."""
 
 import math
-import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
@@ -11,7 +10,7 @@ from amem.decisions.fold import State
 from amem.decisions.policy import Policy
 from amem.decisions.rows import AskPayload, OutcomePayload
 from amem.decisions.tables import question_key
-from amem.decisions.vocabulary import CLASSES
+from amem.decisions.vocabulary import CLASSES, STRUCTURAL, TIER0
 from amem.errors import InputError, RefusedError, invalid, one_of
 from amem.home.actor import AUTOMATIC
 from amem.notes.queries import Where
@@ -69,14 +68,24 @@ def compose(given: Mapping[str, Any], declared: Sequence[str]) -> AskPayload:
     return cast(AskPayload, {**fields, "classes": classes, "holds": []})
 
 
-def _earlier(db: sqlite3.Connection, payload: AskPayload, family: Sequence[str]) -> State | None:
+def _earlier(same_words: Sequence[State], payload: AskPayload) -> State | None:
     """The same words are the same question, unless each time has a key of its own."""
-    same_words = queries.asked(db, Where("wording = ?", (question_key(payload["question"]),)), family)
     for wanted in (payload.get("key"), None):
         for state in same_words:
             if state.inputs.get("key") == wanted:
                 return state
     return same_words[-1] if same_words and "key" not in payload else None
+
+
+def _inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
+    """A new key must not get a waiting question decided by leaving out what held it."""
+    for state in waiting:
+        if state.inputs.get("irreversible"):
+            payload["irreversible"] = True
+        if state.inputs.get("for_person"):
+            payload["for_person"] = True
+        grave = set(state.inputs["classes"]).intersection((*TIER0, STRUCTURAL))
+        payload["classes"] = sorted(grave.union(payload["classes"]))
 
 
 def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
@@ -86,8 +95,10 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
             payload["project"] = checkout.key
         db = store.db()
         family = project_family(db, payload.get("project"))
-        if earlier := _earlier(db, payload, family):
+        same_words = queries.asked(db, Where("wording = ?", (question_key(payload["question"]),)), family)
+        if earlier := _earlier(same_words, payload):
             return earlier
+        _inherit_holds(payload, [state for state in same_words if state.status == "asked"])
         if (repository := projects.repository) and (commit := repository.commit()):
             payload["commit"] = commit
         payload["holds"] = routing.holds(db, Policy(db), payload, family, store.now())

@@ -18,10 +18,10 @@ def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
     return {origin for (origin,) in db.execute(query, (json.dumps(origins),))}
 
 
-def _turn(line: bytes, words: Sequence[str] = (), score: float = 0) -> Turn:
+def _turn(line: bytes, terms: Sequence[Term] = (), score: float = 0) -> Turn:
     row = json.loads(line)
     payload = row["payload"]
-    snippet, highlights = snippets.cut(payload["text"], words)
+    snippet, highlights = snippets.cut(payload["text"], [term.word for term in terms], terms)
     return Turn(
         id=row["id"],
         text=payload["text"],
@@ -45,8 +45,7 @@ def search(db: sqlite3.Connection, terms: Sequence[Term], where: Where, limit: i
             FROM turn_words CROSS JOIN turns n ON n.seq = turn_words.rowid
             WHERE turn_words MATCH ? AND {where.sql} ORDER BY score DESC, n.at DESC LIMIT ?
         ) CROSS JOIN rows USING (seq) ORDER BY score DESC, at DESC"""
-    words = [term.word for term in terms]
-    return [_turn(line, words, score) for line, score in db.execute(query, (match, *where.values, limit or -1))]
+    return [_turn(line, terms, score) for line, score in db.execute(query, (match, *where.values, limit or -1))]
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> Turn | None:
