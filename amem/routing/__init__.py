@@ -1,0 +1,1 @@
+"""Deciding what deserves the person's attention."""
