@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 from amem.errors import InputError, NotFoundError
 from amem.home import files, textfiles
 
-Value = bool | int | str | list[str]
-T = TypeVar("T", bool, int, str, list[str])
+Value = bool | int | float | str | list[str]
+T = TypeVar("T", bool, int, float, str, list[str])
 
 ALL: dict[str, "Setting[Any]"] = {}
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -33,6 +33,8 @@ class Setting(Generic[T]):
             value = self._from_text(given.strip())
         elif isinstance(self.default, bool) and given in (0, 1):
             value = bool(given)
+        elif isinstance(self.default, float) and type(given) is int:
+            value = self._from_text(str(given))
         well_typed = type(value) is type(self.default) and (
             not isinstance(value, list) or all(isinstance(item, str) for item in value)
         )
@@ -51,6 +53,8 @@ class Setting(Generic[T]):
         try:
             if isinstance(self.default, int):
                 return int(text)
+            if isinstance(self.default, float):
+                return float(text)
             if text.startswith("["):
                 return json.loads(text)
         except (ValueError, RecursionError):
@@ -62,11 +66,40 @@ def _number(key: str, default: int, about: str, low: int, high: int) -> Setting[
     return Setting(key, default, about, f"a whole number from {low} to {high}", lambda n: low <= n <= high)
 
 
+def _price(key: str, about: str) -> Setting[float]:
+    return Setting(key, 0.0, about, "a number from 0 to 100000, such as 0.15", lambda price: 0 <= price <= 100_000)
+
+
 BRIEF_BYTES = _number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
 CAPTURE_TRANSCRIPTS = Setting(
     "capture.transcripts", False, "Keep what you and your agents said, on this machine only.", "true or false"
 )
 CAPTURE_KEEP_DAYS = _number("capture.keep_days", 90, "Days for which a captured turn is kept.", 1, 36500)
+JUDGE_KIND: Setting[str] = Setting(
+    "judge.kind",
+    "heuristic",
+    "What scores events. Any but the built-in heuristic is sent their text, and the notes that match.",
+    "heuristic, ollama, openai or anthropic",
+    lambda kind: kind in ("heuristic", "ollama", "openai", "anthropic"),
+)
+JUDGE_URL: Setting[str] = Setting(
+    "judge.url",
+    "",
+    "The judge's base URL; the usual one of its kind if empty.",
+    "an http:// or https:// URL with no user name or password",
+    lambda url: not url or (url.lower().startswith(("http://", "https://")) and "@" not in url.split("/")[2]),
+)
+JUDGE_MODEL = Setting("judge.model", "", "The model that judges, as its endpoint names it.", "text")
+JUDGE_KEY_ENV: Setting[str] = Setting(
+    "judge.key_env",
+    "",
+    "The name of the environment variable that holds the judge's key.",
+    "the name of an environment variable in capitals, such as OPENAI_API_KEY, and never the key itself",
+    lambda name: not name or (name.isascii() and name.isidentifier() and name.isupper()),
+)
+JUDGE_TIMEOUT = _number("judge.timeout", 20, "Seconds that judging one event may take, with its retries.", 1, 600)
+JUDGE_PRICE_IN = _price("judge.price_in", "The price of a million tokens sent to the judge.")
+JUDGE_PRICE_OUT = _price("judge.price_out", "The price of a million tokens that the judge writes.")
 MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; the host name if empty.", "text")
 PRIVACY_DENY: Setting[list[str]] = Setting(
     "privacy.deny", [], "Words and phrases that are never stored or published.", "a list of words"

@@ -1,0 +1,1 @@
+"""What scores an event: the built-in heuristic, or a model behind an endpoint."""
