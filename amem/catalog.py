@@ -12,8 +12,9 @@ CATALOG = Catalog(
         "purge": "amem.notes.tables",
         "checkpoint": "amem.decisions.tables",
         "autonomy": "amem.decisions.tables",
+        "policy": "amem.routing.policy.tables",
         "project": "amem.projects.tables",
         "task": "amem.tasks.tables",
     },
-    revision=10,
+    revision=11,
 )

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from typing import TypeVar
 
 import click
 
@@ -11,6 +12,8 @@ from amem.home import files, textfiles
 from amem.memory import Memory
 from amem.notes.note import Note
 
+R = TypeVar("R")
+
 
 def _run_editor(path: str) -> None:
     try:
@@ -19,7 +22,7 @@ def _run_editor(path: str) -> None:
         raise InputError("editor_failed", f"{error.message}.", "Check $VISUAL or $EDITOR.") from error
 
 
-def through_editor(start: str, save: Callable[[str], Note]) -> Note:
+def through_editor(start: str, save: Callable[[str], R]) -> R:
     """What the person typed stays in its file until it is stored."""
     import tempfile
 

@@ -47,6 +47,9 @@ SECTIONS = {
         "ask": "decide:ask",
         "decide": "decide:decide",
     },
+    "Attention": {
+        "policy": "policy:policy",
+    },
     "Machines and agents": {
         "task": "task:task",
         "setup": "setup:setup",

@@ -13,7 +13,7 @@ from amem.cli.editing import through_editor, warned
 from amem.cli.notelines import print_id
 from amem.home import textfiles
 from amem.memory import Memory
-from amem.notes.model import KINDS, SCOPES, TIERS
+from amem.notes.model import KINDS, ROUTES, SCOPES, TIERS
 from amem.notes.note import Note
 
 _MAX_INPUT_BYTES = 1 << 20
@@ -38,6 +38,8 @@ _paths = click.option(
     "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file, FILE:10-40 or folder. Repeatable."
 )
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
+_topic = click.option("--topic", metavar="GLOB", help="With --route, makes a preference a routing rule.")
+_route = click.option("--route", type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go.")
 
 
 def piped_text() -> str:
@@ -60,6 +62,8 @@ def piped_text() -> str:
 @click.option("--ref", help="A commit, ticket or URL.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="The note that this one replaces.")
 @click.option("--because", metavar="ID", help="The checkpoint that it follows from.")
+@_topic
+@_route
 @allow_secret_option
 def add(memory: Memory, text: str | None, **fields: Any) -> Note:
     """Store a note and print its id.
@@ -78,6 +82,8 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
 @_title
 @_paths
 @_tags
+@_topic
+@_route
 @allow_secret_option
 def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given: Any) -> Note:
     """Supersede a note, keeping what you do not change.

@@ -108,6 +108,7 @@ def _print_note(note: NoteWithChain) -> None:
         ("project", note.project), ("tier", note.tier), ("at", note.at), ("by", one_line(note.by)),
         ("paths", "\n".join(map(one_line, note.paths))), ("tags", one_line(", ".join(note.tags))),
         ("ref", one_line(note.ref or "")), ("title", one_line(note.title or "")),
+        ("topic", one_line(note.topic or "")), ("route", one_line(note.route or "")),
     ])  # fmt: skip
     terminal.out(f"\n{printable(note.text).rstrip()}")
     print_disputes(note.disputes)

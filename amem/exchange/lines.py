@@ -29,6 +29,9 @@ class Line(TypedDict):
     ref: NotRequired[str]
     paths: NotRequired[list[str]]
     tags: NotRequired[list[str]]
+    # Read only on a preference that has a route, which is a routing rule.
+    topic: NotRequired[str]
+    route: NotRequired[str]
     # The rest is written by export, so that an import is the same note again.
     id: NotRequired[str]
     by: NotRequired[str]
@@ -45,6 +48,8 @@ _TEXTS = ("title", "origin", "session", "ref", "project", "id")
 
 
 def digest_of(fields: Mapping[str, Any], *more: str) -> str:
+    if "route" in fields:  # other notes keep the digests that they have
+        more = (*more, "topic", "route")
     return sha256(orjson.dumps([fields.get(name) for name in (*_CONTENT, *more)])).hexdigest()[:32]
 
 
@@ -71,6 +76,9 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
     for name in fields.keys() & ("tags", "paths"):
         if isinstance(fields[name], str):
             fields[name] = [fields[name]]
+    if fields.get("kind") != "preference" or "route" not in fields:  # other tools use these names too
+        fields.pop("topic", None)
+        fields.pop("route", None)
     if fields.get("status") != "archived":
         fields.pop("status", None)
     return fields

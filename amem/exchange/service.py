@@ -21,6 +21,7 @@ from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 
 _EXPORTED = ("text", "kind", "title", "scope", "project", "tier", "session", "ref", "paths", "tags", "allow_secret")
+_OF_RULES = ("topic", "route")
 
 
 def _lasting_key(family: list[str]) -> str:
@@ -30,7 +31,7 @@ def _lasting_key(family: list[str]) -> str:
 
 def _line(stored: Stored, project_key: Callable[[str], str]) -> Line:
     payload = stored.payload
-    line: Any = {name: payload[name] for name in _EXPORTED if payload.get(name)}
+    line: Any = {name: payload[name] for name in (*_EXPORTED, *_OF_RULES) if payload.get(name)}
     if "project" in line:
         line["project"] = project_key(line["project"])
     line.update(at=stored.row["at"], by=stored.row["by"], id=payload.get("copy_of", stored.id))

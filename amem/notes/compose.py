@@ -65,6 +65,10 @@ def payload(fields: Mapping[str, Any]) -> NotePayload:
             "A preference is always long-term.",
             "Leave out --tier short, or `amem promote` the note first.",
         )
+    if note.get("topic") or note.get("route"):
+        from amem.notes import routes
+
+        routes.tidy(note)
     for field in ("title", "ref", "session", "origin", "project"):
         if note.get(field):
             note[field] = _label(f"{field}s", note[field])

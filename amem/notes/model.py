@@ -25,6 +25,8 @@ TIERS: tuple[Tier, ...] = get_args(Tier)
 REVIEWED: tuple[Status, ...] = ("accepted", "rejected")
 STATUSES: tuple[Status, ...] = tuple(status for status in get_args(Status) if status not in REVIEWED)
 LIVE: tuple[Status, ...] = ("active", "disputed")
+# Where a routing rule may send an event.
+ROUTES = ("interrupt", "digest", "dispatch", "curate", "drop")
 
 CANDIDATE_OP = "note.candidate"
 PREFERENCES_SINCE = "0.1.0"
@@ -94,6 +96,8 @@ class Stored:
             paths=payload.get("paths", []),
             tags=payload.get("tags", []),
             ref=payload.get("ref"),
+            topic=payload.get("topic"),
+            route=payload.get("route"),
             stale=bool(self.stale),
         )
 

@@ -20,6 +20,9 @@ class Note:
     paths: list[str]
     tags: list[str]
     ref: str | None
+    # Only a routing rule has these: a glob of topics, and where their events go.
+    topic: str | None = field(default=None, kw_only=True)
+    route: str | None = field(default=None, kw_only=True)
     # Whether content that it is anchored to has changed or gone in this checkout.
     stale: bool = field(default=False, kw_only=True)
 

@@ -10,6 +10,9 @@ from amem.projects import links
 from amem.projects.anchors import folders_of
 
 SHARED = ""  # the `project` of a shared note in the index
+# Routing rules are for the router, and are kept out of what agents are told.
+ROUTES_EVENTS = "n.seq IN (SELECT seq FROM note_routes)"
+FOR_AGENTS = f"NOT {ROUTES_EVENTS}"
 _SELECT = f"SELECT {Stored.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
 _SELECT_BY_ID = f"SELECT {Stored.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
 

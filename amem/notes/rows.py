@@ -34,6 +34,9 @@ class NotePayload(_Retires):
     paths: NotRequired[list[str]]
     tags: NotRequired[list[str]]
     ref: NotRequired[str]
+    # With both, a preference is a routing rule: a glob of topics, and where their events go.
+    topic: NotRequired[str]
+    route: NotRequired[str]
     session: NotRequired[str]
     # The checkpoint that it follows from.
     because: NotRequired[str]
@@ -130,6 +133,8 @@ def source_key(payload: Mapping[str, Any]) -> tuple[int, int]:
 def equality_key(payload: Mapping[str, Any]) -> int:
     """The same for equal notes. The project is left out, since linked projects have different keys."""
     paths = "\0".join(sorted(payload["paths"])) if "paths" in payload else ""
+    if "topic" in payload:
+        paths += f"\0\0{payload['topic']}\0{payload.get('route')}"
     return number(
         f"{payload['kind']} {payload['scope']} {payload['tier']} {payload.get('ref', '')!r} {paths!r} "
         + payload["text"].strip()

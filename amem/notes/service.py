@@ -51,18 +51,21 @@ class Notes(Capability):
         ref: str | None = None,
         supersedes: str | Sequence[str] = (),
         because: str | None = None,
+        topic: str | None = None,
+        route: str | None = None,
         allow_secret: bool = False,
     ) -> Note:
         """Store a note, or return the live one that it equals. It is on disk when this returns.
 
         By default it is a long-term finding of this project, or shared outside a repository.
         A path may end in a span of lines, as in `src/pay.py:10-40`.
+        A preference with a `topic` glob and a `route` is a routing rule.
         """
         changes = self._changes()
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
             **changes.witness.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
-            "because": because and self._checkpoint_id(because),
+            "because": because and self._checkpoint_id(because), "topic": topic, "route": route,
         }  # fmt: skip
         return changes.add(fields, several(supersedes))
 
@@ -76,15 +79,19 @@ class Notes(Capability):
         title: str | None = None,
         paths: str | Sequence[str] | None = None,
         tags: str | Sequence[str] | None = None,
+        topic: str | None = None,
+        route: str | None = None,
         allow_secret: bool = False,
     ) -> Note:
-        """Supersede a note. What is None is kept; an empty title, paths or tags removes them."""
+        """Supersede a note. What is None is kept; an empty title, paths, tags or topic removes them."""
         given: dict[str, Any] = {
             "text": text,
             "kind": kind,
             "title": title,
             **({} if paths is None else self._changes().witness.fields(several(paths))),
             "tags": None if tags is None else several(tags),
+            "topic": topic,
+            "route": "" if topic == "" and route is None else route,
         }
         changes = {field: value for field, value in given.items() if value is not None}
         return self._changes().revise(id, changes, allow_secret=allow_secret)

@@ -34,6 +34,7 @@ _TABLES = (
     "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
     "CREATE TABLE note_candidates(seq INTEGER PRIMARY KEY, wording INT)",
     "CREATE TABLE note_causes(seq INT, because TEXT)",
+    "CREATE TABLE note_routes(seq INTEGER PRIMARY KEY)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
     f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
     "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 4000000)",
@@ -105,8 +106,12 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         for tag in payload.get("tags", ()):
             tags.append((seq, tag.casefold()))
             labels += f"{tag} "
+        if "topic" in payload:
+            labels += payload["topic"]
         title = payload.get("title", "")
         words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
+        if "topic" in payload and "route" in payload and payload["kind"] == "preference":
+            db.execute("INSERT INTO note_routes VALUES (?)", (seq,))
         if "because" in payload:
             db.execute("INSERT INTO note_causes VALUES (?, ?)", (seq, payload["because"]))
         if not _LINKING.isdisjoint(payload):

@@ -104,7 +104,8 @@ def run(
         "keys": keys,
         "checked": checked if freshness.needed_checkout else None,
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else []) + _review_reminder(db),
-        "once": rules.announcements(live, sections.brief.preferences),
+        "once": rules.announcements(live, sections.brief.preferences)
+        | rules.announcements(rules.routing(db, keys, now), ()),
     }
     here = projects.branch() if handoffs else ""
     by_branch = {

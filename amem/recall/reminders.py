@@ -29,7 +29,7 @@ class Audience(NamedTuple):
 
     @property
     def visible(self) -> queries.Where:
-        return queries.visible_from(self.project_keys).with_status(LIVE, self.now)
+        return queries.visible_from(self.project_keys).with_status(LIVE, self.now).also(queries.FOR_AGENTS)
 
 
 class Reminder(NamedTuple):

@@ -23,10 +23,16 @@ class Slot(NamedTuple):
     dropped: list[Stored]
 
 
+def routing(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> list[Stored]:
+    """The routing rules, newest first. They take no room in the slot."""
+    where = queries.Where(queries.ROUTES_EVENTS).among("+n.project", [queries.SHARED, *project_keys])
+    return [*queries.once_each(db, queries.newest(db, where.among("+n.status", LIVE), now))]
+
+
 def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> list[Stored]:
     """Newest first. One dated far ahead would otherwise stay first for ever, so it goes last."""
     where = queries.visible_from(project_keys).among("n.status", LIVE).also("n.kind = 'preference'")
-    rules = queries.once_each(db, queries.newest(db, where, now))
+    rules = queries.once_each(db, queries.newest(db, where.also(queries.FOR_AGENTS), now))
     return sorted(rules, key=lambda rule: rule.is_misdated(now))
 
 
@@ -55,12 +61,18 @@ def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
     return Slot(text if shown else "", shown, dropped)
 
 
+def _called(rule: Stored) -> str:
+    """A routing rule's text need not say what it does."""
+    topic, route = rule.payload.get("topic"), rule.payload.get("route")
+    return f"routing rule ({clip(one_line(f'{topic} -> {route}'), 220)})" if topic and route else "preference"
+
+
 def announcements(rules: Sequence[Stored], shown: Sequence[str]) -> dict[str, str]:
     """By id, what to tell the person of the rules that agents wrote: all that are shown, and the newest others."""
     by_agents = [rule for rule in rules if rule.row["by"] != PERSON and not rule.payload.get("reviewed")]
     dropped = [rule for rule in by_agents if rule.id not in shown]
     return {
-        rule.id: f"{clip(one_line(rule.row['by']), 20)} wrote a preference: "
+        rule.id: f"{clip(one_line(rule.row['by']), 20)} wrote a {_called(rule)}: "
         f'"{clip(one_line(rule.payload["text"]), 120)}". To drop it: amem forget {rule.id[:SHORT_ID]}'
         for rule in [rule for rule in by_agents if rule.id in shown] + dropped[:_DROPPED_ANNOUNCED]
     }

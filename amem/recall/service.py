@@ -99,7 +99,7 @@ class Recall(Capability):
         """Why a new preference will not be in the session brief, or which ones it pushes out."""
         from amem.recall import rules
 
-        if note.kind != "preference":
+        if note.kind != "preference" or note.route:
             return None
         if rules.is_too_long(note.text):
             return (

@@ -1,0 +1,1 @@
+"""What the person has said about interruptions: rules, quiet hours and thresholds."""
