@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from amem.recall.notices import Notices
     from amem.recall.service import Recall
     from amem.review.service import Review
+    from amem.routing.policy.service import RoutingPolicy
     from amem.sync.service import Sync
     from amem.tasks.service import Tasks
     from amem.upkeep.config import Config, Formats
@@ -120,6 +121,12 @@ class Memory:
         from amem.decisions.autonomy import Autonomy
 
         return Autonomy(self._store, self.projects)
+
+    @cached_property
+    def policy(self) -> RoutingPolicy:
+        from amem.routing.policy.service import RoutingPolicy
+
+        return RoutingPolicy(self._store, self.projects, self.notes, list)
 
     @cached_property
     def history(self) -> History:
