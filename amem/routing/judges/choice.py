@@ -15,8 +15,10 @@ def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:
         try:
             if settings[JUDGE_KIND] == "heuristic":
                 return heuristic.judge(event, notes)
+            from amem.routing.judges import remote
+
+            return remote.judge(remote.Endpoint.of(settings, env), event, notes)
         except InputError as error:
             raise JudgeDownError(str(error)) from error
-        raise JudgeDownError("Only the built-in judge is available. Run `amem config unset judge.kind`.")
 
     return judge
