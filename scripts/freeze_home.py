@@ -145,7 +145,15 @@ def tasks(scene: Scene) -> None:
     one.cancel(one.add("Rewrite the lexer").id)
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks]
+def policy(scene: Scene) -> None:
+    one = scene.one.policy
+    scene.one.notes.add("Builds can wait", kind="preference", topic="ci.*", route="digest")
+    one.set_quiet_hours("22:00-07:00")
+    one.import_text("## Muted topics\n- ads.*\n## Scene thresholds\n- meeting = 0.8")
+    one.set_quiet_hours("23:00-08:00", ["family"])
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks, policy]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

@@ -137,6 +137,12 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("setup", "codex", "--apply")
     shell("handoff", "WAL is on; the backup script is next")
     shell("playbook", "--write", "AGENTS.md")
+    (tmp_path / "POLICY.md").write_text("## Muted topics\n- ads.*\n## Quiet hours\n- 23:00-08:00\n- except family\n")
+    shell("policy import", tmp_path / "POLICY.md")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VISUAL", "true")
+        shell("policy edit")
+    shell("policy")
     shell("project off")
     shell("project on")
     shell("project link", "https://example.com/you/other.git")

@@ -84,7 +84,7 @@ def _rules(db: sqlite3.Connection, where: queries.Where, now: float) -> list[Rul
 
             dispute = min(chains.connected(db, [stored.id]))
         # A later amem's route neither interrupts nor loses the event.
-        route = payload["route"] if payload["route"] in LEAST_INTERRUPTING_FIRST else "digest"
+        route: Route = payload["route"] if payload["route"] in LEAST_INTERRUPTING_FIRST else "digest"
         rules.append(Rule(stored.id, payload["topic"], route, payload["text"], payload.get("project", ""), dispute))
     return rules
 
