@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from amem.catalog import CATALOG
-from amem.errors import NotFoundError
+from amem.errors import AmemError, NotFoundError
 from amem.home import actor as actors
 from amem.home import detach
 from amem.home.layout import Home
@@ -19,6 +19,7 @@ from amem.store import Change, Store
 
 if TYPE_CHECKING:
     from amem.decisions.autonomy import Autonomy
+    from amem.decisions.model import Checkpoint
     from amem.decisions.service import Decisions
     from amem.exchange.service import Exchange
     from amem.history.model import Turn
@@ -29,7 +30,9 @@ if TYPE_CHECKING:
     from amem.recall.notices import Notices
     from amem.recall.service import Recall
     from amem.review.service import Review
+    from amem.routing.attention import Attention
     from amem.routing.policy.service import RoutingPolicy
+    from amem.routing.service import Routing
     from amem.sync.service import Sync
     from amem.tasks.service import Tasks
     from amem.upkeep.config import Config, Formats
@@ -79,6 +82,11 @@ class Memory:
         store.operate(lambda: None)  # a home above this version is refused at once
         return cls(store, _working_folder(cwd))
 
+    def without_upkeep(self) -> Self:
+        """For a scratch home: writes then refresh no brief and start no background work."""
+        self._store.after_change = lambda _: None
+        return self
+
     def close(self) -> None:
         self._store.index.close()
 
@@ -114,7 +122,7 @@ class Memory:
     def decisions(self) -> Decisions:
         from amem.decisions.service import Decisions
 
-        return Decisions(self._store, self.projects, self._request_sync)
+        return Decisions(self._store, self.projects, self._request_sync, self._announce)
 
     @cached_property
     def autonomy(self) -> Autonomy:
@@ -126,7 +134,19 @@ class Memory:
     def policy(self) -> RoutingPolicy:
         from amem.routing.policy.service import RoutingPolicy
 
-        return RoutingPolicy(self._store, self.projects, self.notes, list)
+        return RoutingPolicy(self._store, self.projects, self.notes, lambda: self.attention.learned())
+
+    @cached_property
+    def routing(self) -> Routing:
+        from amem.routing.service import Routing
+
+        return Routing(self._store, self.projects, lambda title: self.tasks.propose(title))
+
+    @cached_property
+    def attention(self) -> Attention:
+        from amem.routing.attention import Attention
+
+        return Attention(self._store, self.projects, self.decisions, lambda topic: self.policy.mute(topic))
 
     @cached_property
     def history(self) -> History:
@@ -180,7 +200,7 @@ class Memory:
     def upkeep(self) -> Upkeep:
         from amem.upkeep.service import Upkeep
 
-        return Upkeep(self._store, self.projects, self.sync, lambda: self.recall.embed())
+        return Upkeep(self._store, self.projects, self.routing, self.sync, lambda: self.recall.embed())
 
     def look_up(self, id: str) -> NoteWithChain | Turn:
         """The note with this id, or else the captured turn."""
@@ -204,6 +224,13 @@ class Memory:
 
         line, until = waiting.trouble(store.home, state.load(store.home, url), store.now())
         return Notices([line] if line else [], until)
+
+    def _announce(self, waiting: Checkpoint) -> None:
+        """A waiting question is an event too. It is stored by now, so failing to route it must not fail the ask."""
+        try:
+            self.routing.push(waiting.question, topic="amem.ask", urgency="high", key=waiting.id, question=waiting.id)
+        except AmemError as error:
+            self._store.notify(f"The question waits, but could not be routed: {error}")
 
     def _request_sync(self) -> None:
         store = self._store

@@ -100,10 +100,10 @@ def command(
             as_person = persons_only and (as_person or terminal.is_interactive())
             with terminal.holding_messages(wants_json()), open_memory(as_person=as_person) as memory:
                 result = function(memory, **arguments)
-                if wants_json():
-                    terminal.print_json(result)
-                else:
+                if not wants_json():
                     show(result)
+                elif result is not None:  # a command that streams has printed its own lines
+                    terminal.print_json(result)
                 if error := context.meta.get(_FAILURE):
                     raise error
 

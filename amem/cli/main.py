@@ -48,7 +48,15 @@ SECTIONS = {
         "decide": "decide:decide",
     },
     "Attention": {
+        "digest": "attention:digest",
+        "push": "push:push",
+        "why": "attention:why",
+        "feedback": "attention:feedback",
+        "scene": "attention:scene",
+        "pins": "attention:pins",
         "policy": "policy:policy",
+        "shadow": "attention:shadow",
+        "replay": "push:replay",
     },
     "Machines and agents": {
         "task": "task:task",

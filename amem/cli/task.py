@@ -187,7 +187,7 @@ def override_task(memory: Memory, id: str, why: str) -> Task:
 @command("approve", _print_task, persons_only=True)
 @_id
 def approve_task(memory: Memory, id: str) -> Task:
-    """Let a task's acceptance command run on this machine."""
+    """Open a proposed task, or let a task's acceptance command run on this machine."""
     return memory.tasks.approve(id)
 
 

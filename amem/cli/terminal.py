@@ -95,10 +95,13 @@ def inert_json(data: bytes) -> bytes:
     return data.decode().translate(escapes).encode()
 
 
-def print_json(value: object, *, err: bool = False) -> None:
+def print_json(value: object, *, err: bool = False, compact: bool = False) -> None:
     import orjson
 
-    click.echo(inert_json(orjson.dumps(value, option=orjson.OPT_INDENT_2 if sys.stdout.isatty() else 0)), err=err)
+    click.echo(
+        inert_json(orjson.dumps(value, option=orjson.OPT_INDENT_2 if sys.stdout.isatty() and not compact else 0)),
+        err=err,
+    )
 
 
 @contextmanager

@@ -26,6 +26,7 @@ def _print_status(status: Status) -> None:
         ("review", "Candidates are waiting: amem review" if status.notes["unreviewed"] else ""),
         ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
         ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
+        ("judge", status.judge_trouble),
         *status_fields(status.sync),
     ])  # fmt: skip
 

@@ -75,7 +75,8 @@ def _earlier(db: sqlite3.Connection, payload: AskPayload, family: Sequence[str])
     return same_words[-1] if same_words and "key" not in payload else None
 
 
-def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
+def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, bool]:
+    """The checkpoint, and whether it is new."""
     store.draft(rows.ASK, payload)
     with store.writing():
         if checkout := projects.checkout():
@@ -83,7 +84,7 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
         db = store.db()
         family = project_family(db, payload.get("project"))
         if earlier := _earlier(db, payload, family):
-            return earlier
+            return earlier, False
         if (repository := projects.repository) and (commit := repository.commit()):
             payload["commit"] = commit
         payload["holds"] = routing.holds(db, Policy(db), payload, family, store.now())
@@ -92,7 +93,7 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
         if not payload["holds"]:
             payload["choice"] = payload["recommend"]
         (row_id,) = store.append(store.draft(rows.ASK, payload))
-    return queries.by_prefix(store.db(), row_id)
+    return queries.by_prefix(store.db(), row_id), True
 
 
 def reroute(store: Store) -> list[State]:

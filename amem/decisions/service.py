@@ -29,11 +29,14 @@ _LOOKS_PER_ROW = 10_000
 class Decisions(Capability):
     """An id reads K-<prefix>, and any unique prefix will do."""
 
-    def __init__(self, store: Store, projects: Projects, pull: Callable[[], None]) -> None:
-        """`pull` asks for a background sync."""
+    def __init__(
+        self, store: Store, projects: Projects, pull: Callable[[], None], announce: Callable[[Checkpoint], None]
+    ) -> None:
+        """`pull` asks for a background sync, and `announce` is told of each new question that waits."""
         super().__init__(store)
         self._projects = projects
         self._pull = pull
+        self._announce = announce
 
     def _state(self, id: str) -> State:
         return queries.by_prefix(self._store.db(), id)
@@ -73,7 +76,10 @@ class Decisions(Capability):
             "paths": [self._projects.anchor(path) for path in several(paths) if path],
             "because": because and self.full_id(because),
         }  # fmt: skip
-        return asking.ask(self._store, self._projects, asking.compose(given, split_commas(classes))).checkpoint()
+        state, is_new = asking.ask(self._store, self._projects, asking.compose(given, split_commas(classes)))
+        if is_new and state.status == "asked":
+            self._announce(state.checkpoint())
+        return state.checkpoint()
 
     def decide(self, question: str, choice: str, options: str | Sequence[str] = (), **inputs: Any) -> Checkpoint:
         """An agent's own pick. It passes the same policy as `ask`, so it too may come back `asked`."""
@@ -182,9 +188,9 @@ class Decisions(Capability):
 
     @operation
     def list(
-        self, *, new: bool = False, asked: bool = False, all_projects: bool = False, limit: int = 50
+        self, *, new: bool = False, asked: bool = False, all_projects: bool = False, limit: int = 50, look: bool = True
     ) -> builtins.list[Checkpoint]:
-        """Newest first. `new` gives what was decided since the person looked, and for them it counts as looking.
+        """Newest first. `new` gives what was decided since the person looked, and for them it counts as a `look`.
 
         `asked` gives what waits for them, disputes included.
         """
@@ -193,7 +199,7 @@ class Decisions(Capability):
         if wanted := ["n.is_new"] * new + ["n.status IN ('asked', 'disputed')"] * asked:
             where = where.also(" OR ".join(wanted))
         states = queries.select(self._store.db(), where, check_limit(limit))
-        if new and self._store.actor == PERSON:
+        if new and look and self._store.actor == PERSON:
             self._mark_looked([state.id for state in states if state.status == "decided"])
         return [state.checkpoint() for state in states]
 

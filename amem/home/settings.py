@@ -124,6 +124,7 @@ REVIEW_AUTO_ACCEPT: Setting[list[str]] = Setting(
     "a list among finding, decision, contract and fail (a preference is always reviewed)",
     {"finding", "decision", "contract", "fail"}.issuperset,
 )
+ROUTING_KEEP_DAYS = _number("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650)
 SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")
 SYNC_AUTO = Setting("sync.auto", True, "Sync in the background after writes and at session start.", "true or false")
 SYNC_TIMEOUT = _number("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)

@@ -85,10 +85,24 @@ def parse_time(value: str | float) -> int:
     raise invalid(f"{text[:40]!r} is not a date from 1970 on.", "Write it as 2026-05-08 or 2026-05-08T13:56:00Z.")
 
 
+def _span(text: str) -> int | None:
+    part = r"(\d{1,6}(?:\.\d+)?) ?(mo|[smhdwy])(?:in|inute|our|ay|eek|nth|ear)?s? ?"
+    if not re.fullmatch(f"(?:{part}){{1,3}}", text := text.strip().lower()):
+        return None
+    return int(sum(float(number) * _UNITS[unit] for number, unit in re.findall(part, text)))
+
+
+def parse_span(text: str) -> int:
+    """Seconds, from a span such as 50m or 1h30m."""
+    if not (seconds := _span(text)) or seconds > 100 * YEAR:
+        raise invalid(f"{text[:40]!r} is not a span of time.", "Write it like 50m, 1h30m or 2d.")
+    return seconds
+
+
 def parse_since(text: str, now: float) -> int:
     """A date, or a span back from now such as 7d."""
-    if span := re.fullmatch(r"(\d{1,6}) ?(mo|[smhdwy])(?:in|our|ay|eek|nth|ear)?s?(?: ago)?", text.strip().lower()):
-        return int(now - int(span[1]) * _UNITS[span[2]])
+    if (seconds := _span(text.strip().removesuffix("ago"))) is not None:
+        return int(now - seconds)
     if not re.search(r"\d{4}", text):
         raise invalid(f"{text[:40]!r} is not a date or a span.", "Write a date (2026-05-08) or a span (12h, 7d, 3mo).")
     return parse_time(text)

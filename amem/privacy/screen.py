@@ -19,6 +19,7 @@ _STRUCTURAL = frozenset({
     "supersedes", "earlier", "seen", "from", "targets", "keep", "copy_of", "digest", "commit", "hashes",
     "kind", "scope", "tier", "project", "old", "new",
     "checkpoint", "checkpoints", "because", "classes", "holds", "preview", "reopens", "cancels", "undoes",
+    "event", "signal", "route", "action", "scene", "check", "cites", "repeats", "rule",
 })  # fmt: skip
 
 

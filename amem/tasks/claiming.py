@@ -14,6 +14,10 @@ _TRY_ANOTHER = "Claim another task, or try again later."
 
 def _obstacle(board: Board, state: State, *, take: bool) -> RefusedError | None:
     name = label(state["id"])
+    if state["status"] == "proposed":
+        return RefusedError(
+            "not_open", f"{name} waits for approval.", f"The person can run `amem task approve {name}`."
+        )
     if state["status"] != "open":
         return RefusedError("not_open", f"The status of {name} is {state['status']}.", "Claim another task.")
     if lease := board.live.get(state["id"]):

@@ -98,6 +98,7 @@ def fold(task_id: str, unordered: Iterable[Event]) -> State | None:
     adds = [event for event in ordered if event.op == rows.ADD.op]
     if not adds:
         return None
+    adds.sort(key=lambda event: bool(event.payload.get("proposed")))
     events = {event.id: event for event in ordered}
     undone = {event.payload["undoes"] for event in ordered if event.op == FOREIGN_UNDO}
     added = next((event for event in adds if event.id not in undone), adds[0])
@@ -109,7 +110,7 @@ def fold(task_id: str, unordered: Iterable[Event]) -> State | None:
     elif len(verdicts) > 1:
         status = "conflict"
     else:
-        status = verdicts[0]["status"] if verdicts else "open"
+        status = verdicts[0]["status"] if verdicts else "proposed" if added.payload.get("proposed") else "open"
     return State(
         id=task_id,
         clock=added.clock,

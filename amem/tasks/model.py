@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-STATUSES = ("open", "claimed", "unverified", "conflict", "done", "cancelled")
+STATUSES = ("proposed", "open", "claimed", "unverified", "conflict", "done", "cancelled")
 LEASE_SECONDS = 1800
 ACCEPT_SECONDS = 600
 

@@ -17,6 +17,9 @@ class TaskPayload(TypedDict):
     # An argv. It is only a proposal until a local row approves it.
     accept: NotRequired[list[str]]
     because: NotRequired[str]
+    # A proposal is a local row. Approving it writes a synced one, which names it in `task` and keeps its id.
+    proposed: NotRequired[bool]
+    task: NotRequired[str]
     allow_secret: NotRequired[bool]
 
 

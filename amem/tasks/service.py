@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Callable, Sequence
 
 from amem.errors import RefusedError, invalid, one_of
-from amem.home.actor import PERSON, require_person
+from amem.home.actor import AUTOMATIC, PERSON, require_person
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 from amem.tasks import approvals, claiming, completion, inputs, leases, queries, rows
@@ -61,6 +61,14 @@ class Tasks(Capability):
         return task_id
 
     @operation
+    def propose(self, title: str) -> str:
+        """A task that stays on this machine, and cannot be claimed, until the person approves it. Gives its id."""
+        payload = rows.TaskPayload(title=inputs.text("title", title, required=True), proposed=True)
+        if checkout := self._projects.checkout():
+            payload["project"] = checkout.key
+        return label(self._store.append(self._store.draft(rows.ADD, payload, local=True, by=AUTOMATIC))[0])
+
+    @operation
     def get(self, id: str) -> Task:
         board = self._desk.board()
         state = queries.by_prefix(board.db, id)
@@ -74,7 +82,9 @@ class Tasks(Capability):
         keys, board = self._desk.project_keys(), self._desk.board()
         cycles = board.cycles()
         finished_too = status in ("all", "done", "cancelled")
-        states = queries.select(board.db, "1" if finished_too else "status IN ('open', 'unverified', 'conflict')")
+        states = queries.select(
+            board.db, "1" if finished_too else "status IN ('proposed', 'open', 'unverified', 'conflict')"
+        )
         tasks = (board.view(s, cycles.get(s["id"])) for s in states if all_projects or s["project"] in keys)
         return [task for task in tasks if status in (None, "all", task.status)]
 
@@ -151,9 +161,15 @@ class Tasks(Capability):
 
     @operation
     def approve(self, id: str) -> Task:
-        """Let the task's acceptance command run on this machine."""
-        require_person(self._store.actor, "approve a task's command")
+        """Open a proposed task, or let a task's acceptance command run on this machine."""
+        require_person(self._store.actor, "approve a task")
         state = queries.by_prefix(self._store.db(), id)
+        if state["status"] == "proposed":
+            payload = rows.TaskPayload(title=state["title"], task=state["id"])
+            if state["project"]:
+                payload["project"] = state["project"]
+            self._store.append(self._store.draft(rows.ADD, payload))
+            return self.get(state["id"])
         if not state["accept"]:
             hint = "Once it is reported done, `amem task accept` finishes it."
             raise invalid(f"{label(state['id'])} has no acceptance command.", hint)
@@ -168,7 +184,7 @@ class Tasks(Capability):
         task_id = self._full_id(id)
         with store.writing():
             state = queries.by_prefix(store.db(), task_id)
-            if state["status"] in ("open", "cancelled"):
+            if state["status"] in ("proposed", "open", "cancelled"):
                 message = f"{label(task_id)} is {state['status']}, so there is nothing to accept."
                 raise RefusedError("not_reported", message, "See `amem task list`.")
             reported = [verdict["id"] for verdict in state["verdicts"] if verdict["status"] != "cancelled"]

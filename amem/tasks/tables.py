@@ -88,7 +88,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         seq, row, at = entry
         op, payload = row["op"], row["payload"]
         if op not in _LOCAL_OPS:
-            task_id = row["id"] if op == rows.ADD.op else payload["task"]
+            task_id = payload.get("task", row["id"])
             known = {name: value for name, value in payload.items() if name in declared[op]}
             _record(db, "task_events", task_id, entry, op, known)
             touched.add(task_id)

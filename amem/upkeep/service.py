@@ -10,6 +10,7 @@ from amem.home import machine
 from amem.home.floors import Floor
 from amem.notes.model import STATUSES
 from amem.projects.service import Project, Projects
+from amem.routing.service import Routing
 from amem.store import Capability, Store, operation
 from amem.sync.model import SyncStatus
 from amem.sync.service import Sync
@@ -35,13 +36,18 @@ class Status:
     damaged_lines: int
     floors: list[Floor]
     sync: SyncStatus
+    # One line, while the judge of events is down.
+    judge_trouble: str | None
 
 
 class Upkeep(Capability):
-    def __init__(self, store: Store, projects: Projects, sync: Sync, embed: Callable[[], None]) -> None:
+    def __init__(
+        self, store: Store, projects: Projects, routing: Routing, sync: Sync, embed: Callable[[], None]
+    ) -> None:
         super().__init__(store)
         self._projects = projects
         self._sync = sync
+        self._routing = routing
         self._embed = embed
 
     def _number(self, query: str, *values: object) -> int:
@@ -71,6 +77,7 @@ class Upkeep(Capability):
             damaged_lines=self._number("SELECT sum(damaged + torn) FROM segments"),
             floors=list(store.floors.highest.values()),
             sync=self._sync.status(),
+            judge_trouble=self._routing.trouble(),
         )
 
     @operation

@@ -1,0 +1,166 @@
+"""The five stages. They read the index and write nothing."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any, cast
+
+from amem.notes.model import SHORT_ID
+from amem.routing import learning, queries, situation, wording
+from amem.routing.event import Event, Verdict
+from amem.routing.policy import current
+from amem.routing.queries import shown_id
+from amem.routing.rows import EventPayload, StepPayload
+from amem.routing.situation import Scene
+from amem.routing.tables import sameness
+from amem.routing.vocabulary import DIMENSIONS, Route
+from amem.routing.wording import Gist
+
+_FOLD_SECONDS = 600
+_NOTE_BOOST = 1.2
+_DIGEST_FROM = 0.40
+_LEAST_SCENE_CONFIDENCE = 0.6
+# What each signal says that the route should have been, where it says so.
+_CORRECTIONS: dict[str, Route] = {"should_interrupt": "interrupt", "should_not_interrupt": "digest"}
+
+
+def _text(summary: str, detail: str) -> str:
+    return f"{summary}\n{detail}".strip()
+
+
+def _gist(row: queries.Row) -> Gist:
+    return Gist.of(_text(row["payload"]["summary"], row["payload"].get("detail", "")))
+
+
+class Passage:
+    """One event's way through the stages. `route` is None until one of them settles it."""
+
+    def __init__(
+        self, db: sqlite3.Connection, event: Event, project_keys: Sequence[str], scene: Scene | None, now: float
+    ) -> None:
+        self._db = db
+        self._now = now
+        self.event = event
+        self._scene = scene or situation.scene(db, now)
+        self._policy = current.load(db, project_keys, now)
+        self._topic = learning.topic(db, event.topic, now)
+        self._threshold = learning.adjusted(self._policy.threshold(self._scene.name), learning.adjustment(db, now))
+        self._steps: list[StepPayload] = []
+        self.route: Route | None = None
+        self.fired_pin: learning.Topic | None = None
+        self.facts: dict[str, Any] = {}
+        for stage in (self._hard_rules, self._pins, self._likeness):
+            if not self.route:
+                stage()
+
+    def _passed(self, stage: int, check: str, result: str) -> None:
+        self._steps.append(StepPayload(stage=stage, check=check, result=result))
+
+    def _settle(self, stage: int, check: str, route: Route, reason: str, **facts: object) -> None:
+        if self.event.question and route in ("drop", "curate", "dispatch"):
+            route, reason = "digest", f"{reason}, but a waiting question is always put to you"
+        if route == "interrupt" and situation.shadow_left(self._db, self._now):
+            route, reason, facts = (
+                "digest",
+                f"{reason}; it would have interrupted, but for shadow mode",
+                {**facts, "shadow": True},
+            )
+        self._passed(stage, check, reason)
+        self.route = route
+        self.facts.update(facts, route=route, stage=stage, reason=reason)
+
+    def _hard_rules(self) -> None:
+        event, rule = self.event, self._policy.rule_for(self.event.topic)
+        if rule and rule.route == "drop":
+            return self._settle(1, "muted", "drop", f"{rule.glob} is muted by {rule.id[:SHORT_ID]}", rule=rule.id)
+        self._passed(1, "muted", "no")
+        same = sameness(event.key, event.source, event.summary, event.detail)
+        if earlier := queries.same_within_a_day(self._db, same, self._now):
+            reason = f"it has the same {'key' if event.key else 'source and text'} as {shown_id(earlier['id'])}"
+            return self._settle(1, "duplicate", "drop", f"{reason}, within 24 hours", repeats=earlier["id"])
+        self._passed(1, "duplicate", "no")
+        if not event.question and all(map(wording.says_nothing, filter(None, (event.summary, event.detail)))):
+            return self._settle(1, "says nothing", "drop", "it reports that there is nothing to report")
+        self._passed(1, "says nothing", "no")
+        if self._policy.is_quiet(event.topic, self._now):
+            return self._settle(1, "quiet hours", "digest", "it is quiet hours, and the topic is not whitelisted")
+        self._passed(1, "quiet hours", "no")
+        if rule:
+            reason = f"the rule {rule.id[:SHORT_ID]} sends {rule.glob} to {rule.route}"
+            return self._settle(1, "rules", rule.route, reason, rule=rule.id)
+        return self._passed(1, "rules", "none matches")
+
+    def _pins(self) -> None:
+        self.fired_pin = learning.pin_over(self._db, self._topic, self._now)
+        if not self.fired_pin:
+            return self._passed(2, "pins", "the topic is not pinned")
+        how = "by you" if self.fired_pin.pin == "person" else "from your feedback"
+        return self._settle(2, "pins", "interrupt", f"{self.fired_pin.name} is pinned, {how}")
+
+    def _likeness(self) -> None:
+        event = self.event
+        if event.question:
+            return self._passed(3, "likeness", "each question is put on its own")
+        gist = Gist.of(_text(event.summary, event.detail))
+        for earlier in queries.recent(self._db, event.topic, self._now, _FOLD_SECONDS):
+            if gist.repeats(_gist(earlier)) and event.urgency in ("", earlier["payload"].get("urgency")):
+                reason = f"it is folded into {shown_id(earlier['id'])}, which said nearly the same within 10 minutes"
+                return self._settle(3, "likeness", "drop", reason, repeats=earlier["id"])
+        dismissed = None
+        for signal, earlier in queries.with_feedback(self._db, event.topic):
+            if signal in ("timeout", "muted") or not gist.resembles(_gist(earlier)):
+                continue
+            if signal == "dismissed_fast":
+                dismissed = dismissed or earlier
+                continue
+            was_interrupt = earlier["payload"]["route"] == "interrupt"
+            route = _CORRECTIONS.get(signal, "interrupt" if was_interrupt else "digest")
+            if dismissed and route == "interrupt":  # the person has cooled on these since
+                return self._passed(3, "likeness", "you engaged with some like it, and have dismissed one since")
+            return self._settle(3, "likeness", route, f"it is much like {shown_id(earlier['id'])}, marked {signal}")
+        if dismissed:
+            reason = f"it is like {shown_id(dismissed['id'])}, and you dismissed all such events"
+            return self._settle(3, "likeness", "drop", reason)
+        return self._passed(3, "likeness", "it is like no recent event, and none with feedback")
+
+    def without_judge(self, error: str) -> None:
+        judging = {"judge": "", "tokens_in": 0, "tokens_out": 0, "cost": 0, "error": error}
+        self._settle(4, "judge", "digest", f"the judge is down ({error})", judging=judging)
+
+    def with_verdict(self, verdict: Verdict, cited: Sequence[str]) -> None:
+        scores = {name: float(verdict.scores[name]) for name in DIMENSIONS}
+        raised = ""
+        if cited:
+            scores["relevance"] = round(min(scores["relevance"] * _NOTE_BOOST, 1), 6)
+            raised = f", with relevance raised by note {', '.join(note[:SHORT_ID] for note in cited)}"
+        score = learning.score_of(scores, self._topic.weights)
+        self._passed(4, "judge", f"score {score:.2f}{raised}" + (f": {verdict.reason}" if verdict.reason else ""))
+        route, why = self._band(score, verdict)
+        if verdict.goal and route in ("interrupt", "digest"):
+            route, why = "dispatch", f"{why}, and an agent can work on it"
+        used = {"judge": verdict.judge, "tokens_in": verdict.tokens_in, "tokens_out": verdict.tokens_out}
+        facts = {"score": score, "scores": scores, "weights": self._topic.weights, "cites": list(cited)}
+        self._settle(
+            5,
+            "threshold",
+            route,
+            f"{score:.2f}{raised}{',' * bool(raised)} {why}",
+            judging={**used, "cost": verdict.cost},
+            **facts,
+        )
+
+    def _band(self, score: float, verdict: Verdict) -> tuple[Route, str]:
+        bar = f"the {self._scene.name} threshold of {self._threshold:g}"
+        if score >= self._threshold:
+            if self._scene.confidence >= _LEAST_SCENE_CONFIDENCE:
+                return "interrupt", f"reaches {bar}"
+            return "digest", f"reaches {bar}, but the scene is uncertain"
+        if score >= _DIGEST_FROM:
+            return "digest", f"is under {bar}"
+        if verdict.remember:
+            return "curate", f"is under {_DIGEST_FROM:.2f}, with something to remember"
+        return "drop", f"is under {_DIGEST_FROM:.2f}"
+
+    def payload(self) -> EventPayload:
+        given = {name: text for name, text in self.event._asdict().items() if text or name == "source"}
+        circumstances = {"scene": self._scene.name, "threshold": self._threshold, "steps": self._steps}
+        return cast(EventPayload, {**given, **circumstances, **{k: v for k, v in self.facts.items() if v != []}})

@@ -1,0 +1,88 @@
+"""Reading the rows of routing from the index."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from amem.errors import NotFoundError
+from amem.home.times import DAY
+
+Row = dict[str, Any]
+PREFIX = "E-"
+_RECENT_COMPARED = 50
+
+
+def shown_id(row_id: str) -> str:
+    return PREFIX + row_id[:12]
+
+
+def bare_id(typed: str) -> str:
+    return typed.strip().lower().removeprefix(PREFIX.lower())
+
+
+def _rows(db: sqlite3.Connection, query: str, *values: object) -> Iterator[Row]:
+    return (json.loads(line) for (line,) in db.execute(query, values))
+
+
+def find(db: sqlite3.Connection, typed: str) -> Row | None:
+    prefix = bare_id(typed)
+    if not (prefix.isascii() and prefix.isalnum()):
+        return None
+    query = "SELECT line FROM rows r CROSS JOIN events USING (seq) WHERE r.id >= ? AND r.id < ? LIMIT 2"
+    found = list(_rows(db, query, prefix, prefix + "g"))
+    if len(found) > 1:
+        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several events.", "Type more of it.")
+    return found[0] if found else None
+
+
+def same_within_a_day(db: sqlite3.Connection, sameness: int, now: float) -> Row | None:
+    """Repeats are not counted, or a steady stream of them would silence its event for ever."""
+    query = """SELECT line FROM events e CROSS JOIN rows USING (seq)
+        WHERE sameness = ? AND repeats IS NULL AND e.at > ? AND e.at < ? LIMIT 1"""
+    return next(_rows(db, query, sameness, now - DAY, now + DAY), None)
+
+
+def recent(db: sqlite3.Connection, topic: str, now: float, seconds: float) -> Iterator[Row]:
+    """Those of the topic that were not dropped, newest first."""
+    query = """SELECT line FROM events e CROSS JOIN rows USING (seq)
+        WHERE topic = ? AND route != 'drop' AND e.at BETWEEN ? AND ? ORDER BY e.at DESC, e.seq DESC LIMIT ?"""
+    return _rows(db, query, topic, now - seconds, now + seconds, _RECENT_COMPARED)
+
+
+def with_feedback(db: sqlite3.Connection, topic: str) -> Iterator[tuple[str, Row]]:
+    """The latest signals on this machine's events of the topic, each with its event, newest first."""
+    query = """SELECT l.what, r.line FROM lessons l CROSS JOIN rows r ON r.id = l.event CROSS JOIN events e
+        WHERE l.topic = ? AND e.seq = r.seq ORDER BY l.clock DESC LIMIT ?"""
+    return ((signal, json.loads(line)) for signal, line in db.execute(query, (topic, _RECENT_COMPARED)))
+
+
+def lessons(db: sqlite3.Connection, topic: str) -> Iterator[Row]:
+    query = "SELECT line FROM lessons l CROSS JOIN rows r USING (seq) WHERE topic = ? ORDER BY l.clock, r.id"
+    return _rows(db, query, topic)
+
+
+def signals_on(db: sqlite3.Connection, event_id: str) -> list[str]:
+    return [what for (what,) in db.execute("SELECT what FROM lessons WHERE event = ? ORDER BY clock", (event_id,))]
+
+
+def kept_after(db: sqlite3.Connection, clock: int) -> Iterator[Row]:
+    """The events that were not dropped, oldest first."""
+    query = (
+        "SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE route != 'drop' AND e.clock > ? ORDER BY e.clock"
+    )
+    return _rows(db, query, clock)
+
+
+def repeats_of(db: sqlite3.Connection, event_id: str) -> int:
+    return int(db.execute("SELECT count(*) FROM events WHERE repeats = ?", (event_id,)).fetchone()[0])
+
+
+def last_judged(db: sqlite3.Connection) -> Row | None:
+    query = "SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE judged ORDER BY e.clock DESC LIMIT 1"
+    return next(_rows(db, query), None)
+
+
+def latest_state(db: sqlite3.Connection, op: str) -> Row | None:
+    query = "SELECT line FROM event_states s CROSS JOIN rows USING (seq) WHERE op = ? ORDER BY s.clock DESC LIMIT 1"
+    return next(_rows(db, query, op), None)

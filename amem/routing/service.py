@@ -1,0 +1,73 @@
+"""`memory.routing`"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from amem.errors import NotFoundError
+from amem.projects.service import Projects
+from amem.routing import queries
+from amem.routing.model import Routed
+from amem.routing.queries import shown_id
+from amem.store import Capability, Store, operation
+
+if TYPE_CHECKING:
+    from amem.routing.event import Judge
+    from amem.routing.reports import Why
+    from amem.routing.situation import Scene
+
+
+class Routing(Capability):
+    """Events stay on this machine. An id reads E-<prefix>."""
+
+    def __init__(self, store: Store, projects: Projects, propose_task: Callable[[str], str]) -> None:
+        """`propose_task` makes a task that waits for the person's approval, and gives its id."""
+        super().__init__(store)
+        self._projects = projects
+        self._propose_task = propose_task
+
+    @operation
+    def push(
+        self,
+        summary: str,
+        *,
+        topic: str | None = None,
+        source: str | None = None,
+        urgency: str | None = None,
+        detail: str | None = None,
+        key: str | None = None,
+        question: str | None = None,
+        judge: Judge | None = None,
+        scene: Scene | None = None,
+    ) -> Routed:
+        """Route an event. Secrets in it are blanked. `judge` and `scene` stand in for the configured ones."""
+        from amem.routing import intake
+        from amem.routing.pushing import Pusher
+
+        store = self._store
+        given = {"topic": topic, "urgency": urgency, "detail": detail, "key": key, "question": question}
+        event = intake.event(store.screen, summary, source=source or store.actor, **given)
+        row_id, payload = Pusher(store, self._projects, self._propose_task).push(event, judge, scene)
+        return Routed(shown_id(row_id), payload["route"], payload["stage"], payload.get("score"), payload["reason"])
+
+    @operation
+    def why(self, id: str) -> Why:
+        """Each stage that the event went through, as it was at the time."""
+        from amem.routing import reports
+
+        db = self._store.db()
+        if not (row := queries.find(db, id)):
+            raise NotFoundError(
+                "not_found",
+                f"No event on this machine has an id that starts with {id[:40]!r}.",
+                "Events stay where they were pushed, for the days of the setting routing.keep_days.",
+            )
+        return reports.why(db, row)
+
+    @operation
+    def trouble(self) -> str | None:
+        """One line, if the judge was down when it was last asked."""
+        last = queries.last_judged(self._store.db())
+        error = last and last["payload"]["judging"].get("error")
+        return f"The judge was down at {last['at']}, so events go to the digest: {error}" if last and error else None

@@ -1,0 +1,77 @@
+"""How the rows of routing are indexed."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from amem.home.settings import ROUTING_KEEP_DAYS, Settings
+from amem.home.times import DAY
+from amem.index.projection import Projection
+from amem.notes.rows import number
+from amem.routing import rows
+
+if TYPE_CHECKING:
+    from amem.index.projection import Entry
+
+_TABLES = (
+    """CREATE TABLE events(
+        seq INTEGER PRIMARY KEY, at INT, clock INT, topic TEXT, route TEXT, sameness INT, repeats TEXT, judged INT)""",
+    # This machine's scene, digest and shadow rows, of which only the latest of each op matters.
+    "CREATE TABLE event_states(seq INTEGER PRIMARY KEY, op TEXT, clock INT)",
+    # Feedback and pins, which are folded together by topic. `what` is the signal or the action.
+    """CREATE TABLE lessons(
+        seq INTEGER PRIMARY KEY, at INT, clock INT, topic TEXT, what TEXT, event TEXT, route TEXT)""",
+)
+_INDEXES = (
+    "CREATE INDEX events_by_sameness ON events(sameness, at) WHERE repeats IS NULL",
+    "CREATE INDEX events_by_topic ON events(topic, at) WHERE route != 'drop'",
+    "CREATE INDEX events_by_clock ON events(clock) WHERE route != 'drop'",
+    "CREATE INDEX events_repeating ON events(repeats) WHERE repeats IS NOT NULL",
+    "CREATE INDEX events_judged ON events(clock) WHERE judged",
+    "CREATE INDEX event_states_by_op ON event_states(op, clock)",
+    "CREATE INDEX lessons_by_topic ON lessons(topic, clock)",
+    "CREATE INDEX lessons_by_kind ON lessons(what, at, route, event)",
+    "CREATE INDEX lessons_by_event ON lessons(event) WHERE event IS NOT NULL",
+)
+
+
+def sameness(key: str, source: str, summary: str, detail: str) -> int:
+    """The same for events with one key or, without a key, with one source and text."""
+    return number(f"key {key}" if key else f"text {source!r} {summary!r} {detail}")
+
+
+def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
+    events = []
+    for seq, row, at in entries:
+        payload, clock = row["payload"], row["clock"]
+        if row["op"] == rows.EVENT.op:
+            same = sameness(payload.get("key", ""), payload["source"], payload["summary"], payload.get("detail", ""))
+            judged = int("judging" in payload)
+            events.append((seq, at, clock, payload["topic"], payload["route"], same, payload.get("repeats"), judged))
+        elif row["op"] == rows.FEEDBACK.op:
+            lesson = (seq, at, clock, payload.get("topic"), payload["signal"], payload["event"], payload.get("route"))
+            db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", lesson)
+        elif row["op"] == rows.PIN.op:
+            pin = (seq, at, clock, payload["topic"], payload["action"])
+            db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, NULL, NULL)", pin)
+        else:
+            db.execute("INSERT INTO event_states VALUES (?, ?, ?)", (seq, row["op"], clock))
+    db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", events)
+
+
+def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
+    """Old events, and with them the states that later ones replaced, which alone are not worth a rebuild."""
+    old = "SELECT id FROM events e CROSS JOIN rows USING (seq) WHERE e.at < ?"
+    if events := db.execute(old, (now - settings[ROUTING_KEEP_DAYS] * DAY,)).fetchall():
+        replaced = """SELECT id FROM event_states s CROSS JOIN rows USING (seq)
+            WHERE s.clock < (SELECT max(clock) FROM event_states WHERE op = s.op)"""
+        yield from (row_id for (row_id,) in (*events, *db.execute(replaced)))
+
+
+PROJECTION = Projection(
+    types=(rows.EVENT, rows.SCENE, rows.DIGEST, rows.SHADOW, rows.FEEDBACK, rows.PIN),
+    tables=_TABLES,
+    indexes=_INDEXES,
+    insert=_insert,
+    expired=_expired,
+)
