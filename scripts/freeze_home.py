@@ -132,6 +132,7 @@ def evidence(scene: Scene) -> None:
 
 def tasks(scene: Scene) -> None:
     one = scene.one.tasks
+    one.cancel(one.add("Rewrite the lexer").id)
     moved = scene.two.tasks.add("Port the parser", paths=["src/parser"])
     scene.meet()
     checked = one.add("Check the build", accept="git --version", after=moved.id)
@@ -142,7 +143,6 @@ def tasks(scene: Scene) -> None:
         one.claim(checked.id)
     one.accept(one.done(moved.id, token=token, result="Ported").id)
     one.done(checked.id, token=one.claim(checked.id).token or 0)
-    one.cancel(one.add("Rewrite the lexer").id)
 
 
 def policy(scene: Scene) -> None:
@@ -153,7 +153,27 @@ def policy(scene: Scene) -> None:
     one.set_quiet_hours("23:00-08:00", ["family"])
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks, policy]
+def decisions(scene: Scene) -> None:
+    one, two, autonomy = scene.one.decisions, scene.two.decisions, scene.one.autonomy
+    scene.days_ago = 2
+    autonomy.set_level("careful", project=True)
+    swept = one.ask("Which library parses dates?", ["dateutil", "arrow"], recommend="arrow", key="dates", cost=1)
+    autonomy.set_level("standard", project=True)
+    autonomy.reserve("ux", path="web")
+    autonomy.set_cap("project", 40, project=True)
+    one.list(new=True)
+    held = two.ask("Do we push it to main?", ["yes", "no"], recommend="yes")
+    undone = two.decide("Which name for the helper?", "parse", classes="tech")
+    scene.meet()
+    scene.days_ago = 1
+    one.answer(held.id, "no", say="Open a pull request")
+    for checkpoint, choice in ((swept, "dateutil"), (undone, "read")):
+        scene.one.notes.add(f"The code uses {checkpoint.recommend}", because=checkpoint.id)
+        one.change(checkpoint.id, choice, apply=one.change(checkpoint.id, choice).preview)
+    one.undo(undone.id)
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks, decisions, policy]
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

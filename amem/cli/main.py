@@ -17,7 +17,7 @@ SECTIONS = {
         "note": "note:note",
         "search": "recall:search",
         "list": "recall:list_notes",
-        "show": "recall:show",
+        "show": "show:show",
         "brief": "recall:brief",
     },
     "Keep it true": {
@@ -35,6 +35,8 @@ SECTIONS = {
         "purge": "upkeep:purge",
     },
     "Know the workspace": {
+        "scan": "scan:scan",
+        "health": "health:health",
         "handoff": "handoff:handoff",
         "playbook": "playbook:playbook",
     },

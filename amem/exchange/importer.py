@@ -1,11 +1,14 @@
 """Turning checked lines into notes, without doubling one or bringing back one that was forgotten."""
 
 import json
+import posixpath
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from amem.errors import AmemError, InputError
@@ -20,11 +23,15 @@ from amem.notes import compose, queries, rows, versions
 from amem.notes.model import Stored
 from amem.notes.queries import Where
 from amem.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
+from amem.privacy.screen import Screen
 from amem.store import Draft, Store
 
 EXPORT_ORIGIN = "amem:"
 # The write lock is let go between batches, so that other writers are not kept waiting.
 _BATCH = 10_000
+_SECRET_HINT = (
+    'Take it out or wrap it in <private>...</private>. For a false alarm, add "allow_secret": true to the line.'
+)
 
 
 class Prepared(NamedTuple):
@@ -39,6 +46,20 @@ class Prepared(NamedTuple):
 def _present(db: sqlite3.Connection, column: str, numbers: list[int]) -> set[int]:
     query = f"SELECT {column} FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
     return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
+
+
+@lru_cache(maxsize=256)
+def _refuse_credential(name: str) -> None:
+    """For what the write guard takes on trust, because only in an import is it free text."""
+    Screen().check({"text": name})
+
+
+def _time(at: str | float) -> int:
+    try:
+        return times.parse_time(at)
+    except InputError:
+        _refuse_credential(str(at))  # the error would quote it
+        raise
 
 
 def _planned(item: Prepared) -> Planned:
@@ -71,7 +92,8 @@ class Importer:
                         raise line
                     items.append(self._prepare(line))
                 except AmemError as error:
-                    self._report.errors.append(BadLine(number, error.code, error.message, error.hint))
+                    hint = _SECRET_HINT if error.code == "secret" else error.hint
+                    self._report.errors.append(BadLine(number, error.code, error.message, hint))
             if items:
                 self._write(items)
         progress(1)
@@ -84,6 +106,9 @@ class Importer:
         is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
         is_copy = is_exported and checksum == lines.checksum_of(fields)
         self._place(fields)
+        if not fields.get("allow_secret"):
+            _refuse_credential(by)
+            _refuse_credential(fields.get("project", ""))
         payload = compose.payload(fields)
         if is_copy:
             payload["copy_of"] = exported_id
@@ -91,11 +116,13 @@ class Importer:
             payload["digest"] = lines.digest_of(payload)
         if "origin" not in payload:
             payload["origin"] = TEXT_ORIGIN + payload["digest"]
+        if "paths" in payload and not is_copy:  # after the digest, which must be the same on every machine
+            payload["paths"] = list(dict.fromkeys(self._anchor(p, payload.get("project")) for p in payload["paths"]))
         draft = self._store.draft(
             row_type,
             payload,
             local=payload["tier"] == "short",
-            at=None if at is None else times.parse_time(at),
+            at=None if at is None else _time(at),
             # A file may say that an agent wrote a note, but an agent's import is never the person's word.
             by=by[:40] if self._store.actor == PERSON else self._store.actor,
         )
@@ -117,6 +144,14 @@ class Importer:
                 "Its scope is `project`, but it names none and this folder is in no git repository.",
                 "Add `project` to the line, or import from inside the repository.",
             )
+
+    def _anchor(self, path: str, project: str | None) -> str:
+        """In the spelling that filters and the file hook look for. A line's paths start at its project's root."""
+        path, repository = posixpath.normpath(path), self._places.repository
+        if repository and project in (None, self._places.here) and path.startswith(repository.root):
+            with suppress(ValueError):  # a neighbour whose name starts the same
+                return Path(path).relative_to(repository.root).as_posix()
+        return path
 
     def _writing(self) -> AbstractContextManager[object]:
         return nullcontext() if self._report.dry_run else self._store.writing()

@@ -1,17 +1,24 @@
-"""Purging a note on request. What every holder then does is in amem.notes.purge."""
+"""Purging a note or a checkpoint on request. What every holder then does is in amem.notes.purge."""
 
 import os
 import sqlite3
 from dataclasses import dataclass
 
+import orjson
+
+from amem.decisions import erasing
+from amem.decisions import queries as checkpoints
+from amem.decisions.fold import State
+from amem.decisions.vocabulary import PREFIX, is_checkpoint_id
 from amem.errors import NotFoundError, RefusedError
 from amem.handoffs import queries as handoffs
 from amem.history import queries as history
 from amem.home import files
 from amem.home.actor import require_person
 from amem.home.settings import SYNC_REMOTE
-from amem.notes import chains, purge, queries, versions
+from amem.notes import chains, purge, queries, rows, versions
 from amem.notes.model import REVIEWED, SHORT_ID, STATUSES
+from amem.notes.queries import Where
 from amem.privacy.display import count
 from amem.store import Store
 from amem.sync.service import Sync
@@ -32,12 +39,13 @@ class PurgeReport:
 
 
 def _already_purged(db: sqlite3.Connection, typed: str) -> list[str]:
+    typed = typed[len(PREFIX) :] if is_checkpoint_id(typed) else typed
     matches = [row_id for row_id in purge.named(db) if len(typed) >= SHORT_ID and row_id.startswith(typed.lower())]
     return matches if len(matches) == 1 else []
 
 
 def _versions(store: Store, typed: str) -> set[str]:
-    """The chain, and the chains of equals that were made apart from it, since they hold the same text."""
+    """The chain, with the equals made apart from it and the candidates in its words, since they hold its text."""
     db, now = store.db(), store.now()
     ids: set[str] = set()
     fresh = {queries.any_row_id(db, typed, now)}
@@ -48,12 +56,34 @@ def _versions(store: Store, typed: str) -> set[str]:
         for stored in queries.by_ids(db, linked, now):
             family = versions.project_family(db, stored.payload.get("project"))
             fresh.update(equal.id for equal in queries.equals(db, stored.key, family, now, (*STATUSES, *REVIEWED)))
+            proposed = Where("n.status IN ('unreviewed', 'rejected')").also(
+                "n.seq IN (SELECT seq FROM note_candidates WHERE wording = ?)", rows.wording_key(stored.payload["text"])
+            )
+            fresh.update(candidate.id for candidate in queries.select(db, proposed, now))
         fresh -= ids
     return ids
 
 
+def _same_text(store: Store, purged: list[str]) -> list[str]:
+    """Notes of another kind, place or tier that have a purged text. They are other notes, and stay."""
+    db, now = store.db(), store.now()
+    found: set[str] = set()
+    for text in {stored.payload["text"] for stored in queries.by_ids(db, purged, now)}:
+        holding = Where().also("instr(CAST(r.line AS TEXT), ?)", orjson.dumps(text).decode())
+        found.update(other.id for other in queries.select(db, holding, now) if other.payload["text"] == text)
+    return sorted(found.difference(purged))
+
+
+def _checkpoint(db: sqlite3.Connection, typed: str) -> State | None:
+    if is_checkpoint_id(typed):
+        return checkpoints.by_prefix(db, typed)
+    return checkpoints.holding(db, typed.lower()) if len(typed) >= SHORT_ID and typed.isascii() else None
+
+
 def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
-    """A note's versions and the captured turns that quote them, or else the turn or the handoffs that were named."""
+    """A note's versions and the captured turns that quote them, or else whatever else was named."""
+    if state := _checkpoint(store.db(), typed):
+        return erasing.rows_with_words(state), history.quoting(store.db(), erasing.quotable(state))
     try:
         ids = _versions(store, typed)
     except NotFoundError as error:
@@ -66,14 +96,17 @@ def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
     return ids, history.quoting(db, [stored.payload["text"] for stored in queries.by_ids(db, ids, store.now())])
 
 
-def _warning(ids: set[str], turns: set[str]) -> RefusedError:
+def _warning(ids: set[str], turns: set[str], *, of_checkpoint: bool) -> RefusedError:
     shown = ", ".join(sorted(row_id[:SHORT_ID] for row_id in ids)[:10])
     parts = [f"{count(len(ids), 'version')} ({shown}) on all your machines"] if ids else []
+    hint = " To only hide it, use `amem forget`, or `amem handoff --clear`." * bool(ids)
+    if of_checkpoint:
+        parts, hint = ["the checkpoint and its answers on all your machines"], " To overturn it, use `amem change`."
     parts += [f"{count(len(turns), 'captured turn')} on this machine"] if turns else []
     return RefusedError(
         "confirmation_required",
         f"This erases {' and '.join(parts)}, and cannot be undone.",
-        "Confirm with --yes." + " To only hide it, use `amem forget`, or `amem handoff --clear`." * bool(ids),
+        f"Confirm with --yes.{hint}",
     )
 
 
@@ -91,10 +124,18 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
     purged = _already_purged(store.db(), typed)
     if not purged:
         if not confirmed:
-            raise _warning(*_targets(store, typed))
+            raise _warning(*_targets(store, typed), of_checkpoint=bool(_checkpoint(store.db(), typed)))
         _targets(store, typed)  # an id that names nothing must not make a home
         with store.writing():
             purged = sorted(set.union(*_targets(store, typed)))
+            others = _same_text(store, purged)
+            if state := _checkpoint(store.db(), typed):
+                store.append(*erasing.wordless_changes(store, state))
             purge.begin(store, purged)
+        if others:
+            shown = ", ".join(row_id[:SHORT_ID] for row_id in others[:10])
+            store.notify(
+                f"The same text is still in {count(len(others), 'other note')}. Run `amem purge ID` for: {shown}"
+            )
     finish(store, sync)
     return PurgeReport(purged, needs_sync=bool(store.settings[SYNC_REMOTE]))
