@@ -205,7 +205,10 @@ class Memory:
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
         """The checkpoint or the note with this id, or else the captured turn."""
         from amem.decisions.vocabulary import is_checkpoint_id
+        from amem.routing.vocabulary import is_event_id
 
+        if is_event_id(id):
+            raise NotFoundError("not_found", "That is the id of an event.", "`amem why ID` shows how it was routed.")
         if is_checkpoint_id(id):
             return self.decisions.get(id)
         try:

@@ -16,6 +16,7 @@ from benchlib.harness import Site, install, medians, report
 BULK_SIZE = 100_000
 BULK_ROUNDS = 3
 CHECKPOINTS = 10_000
+EVENTS = 100_000
 
 
 def session_start(site):
@@ -70,11 +71,44 @@ def asking(scratch, programs, rounds):
         assert b"decided" in run.output, run.output
         return run
 
-    cases = {"ask": ask, "note add": lambda: site.amem("note", "add", corpus.text())}
+    def waiting():
+        run = site.amem("ask", f"Which name should the release {os.urandom(4).hex()} have?", "--for-person", "--json")
+        assert json.loads(run.output)["status"] == "asked", run.output
+        return run
+
+    cases = {"ask": ask, "ask that waits": waiting, "note add": lambda: site.amem("note", "add", corpus.text())}
     seconds = medians({"python": lambda: site.python("-c", "pass"), **cases}, rounds)
     print(f"{CHECKPOINTS:,} checkpoints and 1,000 notes; python -c pass takes {seconds['python'] * 1000:.1f} ms")
-    for name, target in (("ask", 10), ("note add", 8)):
+    for name, target in (("ask", 10), ("ask that waits", 10), ("note add", 8)):
         report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
+
+
+def pushing(scratch, programs, rounds):
+    site, corpus = Site(scratch / "events", programs), Corpus()
+    corpus.write(scratch / "notes.jsonl", 1_000)
+    site.amem("import", scratch / "notes.jsonl")
+    site.start_syncing(scratch / "events.git")
+
+    def push():
+        run = site.amem("push", f"The build failed: {corpus.question()}", "--topic", "topic.1", "--json")
+        assert json.loads(run.output)["stage"] == 5, run.output
+        return run
+
+    for signal in ("acted", "read", "timeout", "dismissed_fast") * 2:
+        site.amem("feedback", json.loads(push().output)["id"], signal)
+    site.python(Path(__file__).parent / "benchlib" / "many_events.py", site.home, str(EVENTS))
+    cases = {
+        "push": (12, push),
+        "hook session-start": (2.5, lambda: session_start(site)),
+        "note add": (8, lambda: site.amem("note", "add", corpus.text())),
+    }
+    seconds = medians({"python": lambda: site.python("-c", "pass"), **{n: c for n, (_, c) in cases.items()}}, rounds)
+    print(f"{EVENTS:,} events and 1,000 notes; python -c pass takes {seconds['python'] * 1000:.1f} ms")
+    for name, (target, _) in cases.items():
+        report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
+    site.amem("config", "set", "routing.keep_days", "28")
+    report("sweep of a day's events", site.amem("sweep").seconds, unit=" s")
+    session_start(site)
 
 
 def bulk(scratch, programs):
@@ -94,7 +128,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "ask", "bulk", "sync"]
+    parts = ["commands", "ask", "push", "bulk", "sync"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -113,6 +147,8 @@ def main():
             commands(site, corpus, size, options.rounds)
         if "ask" in options.only:
             asking(scratch, programs, options.rounds)
+        if "push" in options.only:
+            pushing(scratch, programs, options.rounds)
         if "bulk" in options.only:
             bulk(scratch, programs)
         if "sync" in options.only:

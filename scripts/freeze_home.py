@@ -173,7 +173,22 @@ def decisions(scene: Scene) -> None:
     one.undo(undone.id)
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks, decisions, policy]
+def routing(scene: Scene) -> None:
+    routing, attention = scene.one.routing, scene.one.attention
+    scene.days_ago = 2
+    attention.set_shadow(True)
+    attention.set_scene("meeting", duration="1h")
+    for summary in ("The certificate expires soon", "A mirror lags behind"):
+        attention.feedback(routing.push(summary, topic="frozen.ops").id, "should_interrupt")
+    attention.set_shadow(False)
+    attention.pin("frozen.pager")
+    attention.digest()
+    routing.push("The pager went off", topic="frozen.pager", key="page-1", urgency="high", detail="Twice")
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [
+    notes, review, history, handoff, evidence, tasks, decisions, policy, routing,
+]  # fmt: skip
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

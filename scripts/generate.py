@@ -24,6 +24,8 @@ from amem.home.floors import Floor
 from amem.log.rows import Row
 from amem.mcp.tools import TOOLS, with_news
 from amem.recall.sidecar_shapes import CuratedSidecar, PreferencesSidecar
+from amem.replay import Answer
+from amem.routing.lines import Case, EventLine, FeedbackLine, Meta
 from amem.sync.model import Failure
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -161,6 +163,11 @@ def contracts() -> dict[str, str]:
         "brief-curated": ("brief-curated.json", schema_of(CuratedSidecar)),
         "brief-preferences": ("brief-preferences.json", schema_of(PreferencesSidecar)),
         "line": ("A line of amem import and amem export", schema_of(Line)),
+        "event-line": ("A line of the input of amem push", schema_of(EventLine)),
+        "replay-meta": ("A line of amem replay's input whose type is meta", schema_of(Meta)),
+        "replay-case": ("A line of amem replay's input whose type is case", schema_of(Case)),
+        "replay-feedback": ("A line of amem replay's input whose type is feedback", schema_of(FeedbackLine)),
+        "cli/replay": ("A line of the output of amem replay", schema_of(Answer)),
         "error": ("The stderr of a command that fails under --json", schema_of(ErrorOutput)),
     }
     for words, command in commands().items():

@@ -51,7 +51,8 @@ def test_changed_missing_and_leftover_files_are_stale(tmp_path):
 
 def test_every_command_that_runs_has_a_contract():
     without = [words for words, c in generate.commands().items() if c.callback and not generate.output_type(c)]
-    assert without == [("hook",), ("mcp",)]  # their output is the host's format
+    # Two speak the host's format, and one prints many lines, with a contract for each.
+    assert sorted(without) == [("hook",), ("mcp",), ("replay",)]
 
 
 @pytest.fixture
@@ -159,6 +160,21 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
         patch.setenv("VISUAL", "true")
         shell("policy edit")
     shell("policy")
+    shell("scene", "meeting", "--for", "1h")
+    shell("shadow", "on")
+    event = shell("push", "The deploy failed", "--topic", "ci", "--detail", "Exit 1", "--key", "k")["id"]
+    shell("feedback", event, "acted")
+    shell("why", event)
+    shell("show", event)
+    shell("pins add", "ci")
+    shell("pins add", "prod.*")
+    shell("pins remove", "ci")
+    shell("pins")
+    assert shell("digest")["topics"]
+    case = {"seq": 1, "event": {"summary": "The deploy failed"}, "time": "12:00"}
+    validate("replay-case", case)
+    (tmp_path / "cases.jsonl").write_text(json.dumps({"type": "case", **case}))
+    shell("replay", tmp_path / "cases.jsonl")
     (a.cwd / "Makefile").write_text("test:\n")
     assert shell("scan", "--apply")["changes"]
     shell("note add", "--kind", "fail", "make test hangs", "--path", "Makefile")

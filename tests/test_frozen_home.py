@@ -84,6 +84,15 @@ def test_the_frozen_checkpoints_stand_as_they_did(a):
         assert (policy.level, policy.reserved, policy.project_cap) == ("standard", ["ux"], 40)
 
 
+def test_the_frozen_events_and_what_they_taught_stand_as_they_did(a):
+    shutil.copytree(FROZEN / "home", a.home)
+    with a.open(clock=lambda: READ_AT) as memory:
+        pins = [(pin.topic, pin.learned) for pin in memory.attention.pins()]
+        assert pins == [("frozen.ops", True), ("frozen.pager", False)]
+        (group,) = memory.attention.digest(peek=True).topics
+        assert [event.summary for event in group.events] == ["The pager went off"]
+
+
 def test_a_new_chapter_adds_segments_and_changes_none(a, tmp_path):
     def later(scene):
         scene.one.notes.add("A later note")

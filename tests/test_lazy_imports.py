@@ -40,7 +40,15 @@ def test_the_warm_hook_loads_little_beyond_json(a, remote):
 
 
 @pytest.mark.parametrize(
-    "command", [("note", "add", "Use uv"), ("search", "pnpm"), ("list",), ("brief",), ("ask", "Which library?")]
+    "command",
+    [
+        ("note", "add", "Use uv"),
+        ("search", "pnpm"),
+        ("list",),
+        ("brief",),
+        ("ask", "Which library?"),
+        ("push", "The pnpm install failed"),
+    ],
 )
 def test_everyday_commands_load_no_slow_library(a, remote, command):
     a.sync(remote)
@@ -59,3 +67,11 @@ def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory)
     hook = imported(a, "hook", "prompt", stdin=json.dumps({"cwd": str(a.cwd), "prompt": "Which library is it?"}))
     assert [name for name in (*without, *hook) if name.startswith("amem.decisions")] == []
     assert "dataclasses" not in hook
+
+
+def test_events_cost_note_add_no_import(a, memory):
+    a.add("Use pnpm")
+    without = imported(a, "note", "add", "Use uv")
+    memory.attention.feedback(memory.routing.push("The deploy failed").id, "acted")
+    assert imported(a, "note", "add", "Use ruff") == without
+    assert [name for name in without if name.startswith("amem.routing")] == []

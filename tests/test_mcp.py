@@ -57,7 +57,7 @@ def test_an_agent_proposes_and_finds_it_unreviewed(a, memory, mode, protocol):
         tools = agent.portal.call(agent.client.list_tools).tools
         assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
             "amem_brief": True, "amem_search": True, "amem_show": True, "amem_remember": False, "amem_task": False,
-            "amem_ask": False, "amem_decide": False, "amem_decisions": True,
+            "amem_ask": False, "amem_decide": False, "amem_decisions": True, "amem_push": False,
         }  # fmt: skip
         assert all("cwd" in tool.input_schema["properties"] for tool in tools)
         assert agent.call("search", query="pnpm")["notes"] == [] and not a.home.exists()
@@ -222,3 +222,13 @@ def test_an_agent_asks_and_hears_the_answer_once_in_its_project(a, memory):
         memory.decisions.answer(decided["id"], "parse")
         brief = agent.call("brief")
         assert 'answered "parse"' in brief["text"] and "news" not in brief and "news" not in agent.call("decisions")
+
+
+def test_an_agent_pushes_an_event_but_cannot_choose_how_it_is_judged(a, memory):
+    with connected(a) as agent:
+        first, again = (agent.call("push", summary="The deploy failed", topic="ci", key="k") for _ in range(2))
+        for forbidden in ("question", "judge", "scene"):
+            refused = agent.portal.call(agent.client.call_tool, "amem_push", {"summary": "Now", forbidden: "idle"})
+            assert refused.is_error
+    assert (first["stage"], again["route"]) == (5, "drop")
+    assert memory.routing.why(first["id"]).source == "claude"

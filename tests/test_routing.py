@@ -132,6 +132,56 @@ def test_an_event_like_earlier_ones_follows_their_feedback(a, score, signals, wa
     assert push(a, "A parcel is waiting at the desk", score=score).stage == 5
 
 
+@pytest.mark.parametrize("signal", ["read", "acted", "dismissed_fast"])
+@pytest.mark.parametrize(
+    ("routine", "later", "urgency", "stage"),
+    [
+        ("Disk of the mail server is at 61%", "Disk of the mail server is at 63%", None, 3),
+        ("Disk of the mail server is at 61%", "Disk of the mail server is at 63%", "high", 5),
+        ("Disk of the mail server is at 61%", "Disk of the mail server is at 99%", None, 5),
+        ("3 failed logins on the gateway", "4 failed logins on the gateway", None, 3),
+        ("3 failed logins on the gateway", "3,000 failed logins on the gateway", None, 5),
+        ("Card charged $12.50 by the host", "Card charged $9,400 by the host", None, 5),
+        ("Nightly schema migration failed on staging", "Nightly schema migration failed on production", None, 5),
+    ],
+)
+def test_a_look_alike_that_may_be_graver_is_judged(a, signal, routine, later, urgency, stage):
+    feedback(a, push(a, routine), signal)
+    assert push(a, later, urgency=urgency).stage == stage
+
+
+def test_a_look_alike_of_a_dispatched_event_is_dispatched(a):
+    feedback(a, push(a, "Build 1 of the docs broke", judge=scoring(0.9, goal="Fix it")), "acted")
+    assert went(push(a, "Build 2 of the docs broke", judge=never_asked)) == ("dispatch", 3)
+
+
+@pytest.mark.parametrize("made", [{"score": 0.3, "remember": "zebrafinch ships"}, {"score": 0.5, "goal": "zebrafinch"}])
+def test_an_event_is_shown_and_purged_with_its_repeats_and_what_was_made_of_it(a, made):
+    routed, kept = push(a, "zebrafinch", judge=scoring(**made)), push(a)
+    push(a, "zebrafinch")
+    assert a.json("show", routed.id) == a.json("why", routed.id)
+    with a.open() as memory:
+        assert code_of(lambda: memory.upkeep.purge(routed.id)) == "confirmation_required"
+        assert len(memory.upkeep.purge(routed.id, confirmed=True).purged) == 3
+        assert memory.upkeep.purge(routed.id, confirmed=True).purged
+        assert memory.routing.why(kept.id).route == "digest"
+        assert memory.upkeep.doctor().ok
+    assert files_holding(a.home, "zebrafinch") == []
+
+
+def test_an_approved_task_outlives_the_purge_of_its_event(a, memory):
+    routed = push(a, judge=scoring(0.5, goal="Fix it"))
+    memory.tasks.approve(memory.routing.why(routed.id).task)
+    assert "was approved" in a.run("purge", routed.id, "--yes").stderr
+    assert [task.status for task in memory.tasks.list()] == ["open"]
+
+
+def test_the_event_of_a_question_holds_none_of_its_words(a, memory):
+    memory.decisions.ask("Do we ship zebrafinch?", for_person=True)
+    assert (a.home / "local/000001.jsonl").exists()
+    assert files_holding(a.home / "local", "zebrafinch") == []
+
+
 def test_a_matching_note_raises_relevance_and_is_cited(a, memory):
     note = a.add("We are waiting for the Zephyr SDK release")
     routed = push(a, "Zephyr SDK release announced", judge=scoring(0.44, tokens_in=120, tokens_out=30, cost=0.002))

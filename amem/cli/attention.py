@@ -40,7 +40,7 @@ def digest(memory: Memory, peek: bool) -> Digest:
     return memory.attention.digest(peek=peek)
 
 
-def _print_why(why: Why) -> None:
+def print_why(why: Why) -> None:
     weights = why.weights or {}
     scores = [f"{name} {score:.2f} × {weights.get(name, 0):.2f}" for name, score in (why.scores or {}).items()]
     spent = f"{why.judge}: {why.tokens_in:,} tokens in, {why.tokens_out:,} out, cost {why.cost:g}"
@@ -54,7 +54,7 @@ def _print_why(why: Why) -> None:
     ])  # fmt: skip
 
 
-@command("why", _print_why)
+@command("why", print_why)
 @click.argument("id")
 def why(memory: Memory, id: str) -> Why:
     """Show how an event was routed, stage by stage."""

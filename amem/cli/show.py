@@ -3,6 +3,7 @@
 import click
 
 from amem.cli import terminal
+from amem.cli.attention import print_why
 from amem.cli.base import command
 from amem.cli.decide import print_checkpoint
 from amem.cli.notelines import print_disputes, print_notes
@@ -12,6 +13,8 @@ from amem.memory import Memory
 from amem.notes.model import SHORT_ID
 from amem.notes.note import NoteWithChain
 from amem.privacy.display import one_line, printable
+from amem.routing.reports import Why
+from amem.routing.vocabulary import is_event_id
 
 
 def _print_note(note: NoteWithChain) -> None:
@@ -33,7 +36,10 @@ def _print_note(note: NoteWithChain) -> None:
         terminal.say("\nIt is disputed. Keep one side with `amem resolve ID`, or none with `amem forget ID --chain`.")
 
 
-def _print_shown(shown: NoteWithChain | Turn | Checkpoint) -> None:
+def _print_shown(shown: NoteWithChain | Turn | Checkpoint | Why) -> None:
+    if isinstance(shown, Why):
+        print_why(shown)
+        return
     if isinstance(shown, Checkpoint):
         print_checkpoint(shown)
         return
@@ -49,11 +55,13 @@ def _print_shown(shown: NoteWithChain | Turn | Checkpoint) -> None:
 
 @command("show", _print_shown)
 @click.argument("id")
-def show(memory: Memory, id: str) -> NoteWithChain | Turn | Checkpoint:
-    """Show a note whole, with its versions, or a checkpoint or a captured turn.
+def show(memory: Memory, id: str) -> NoteWithChain | Turn | Checkpoint | Why:
+    """Show a note whole, with its versions, or a checkpoint, an event or a captured turn.
 
     Any unique prefix of an id will do. A superseded id leads to the version that replaced it.
     """
+    if is_event_id(id):
+        return memory.routing.why(id)
     note = memory.look_up(id)
     if isinstance(note, NoteWithChain) and not note.id.startswith(id.lower()):
         terminal.say(f"{id} leads to this version.")

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 
 from amem.decisions.vocabulary import CLASSES
 from amem.notes.model import Kind, Scope
+from amem.routing.vocabulary import Urgency
 
 MOST_HITS = 20
 
@@ -113,3 +114,12 @@ class DecisionsArguments(Arguments):
     asked: bool = Field(False, description="What waits for the user.")
     all_projects: bool = Field(False, description="Look beyond this project.")
     limit: int = Field(10, ge=1, le=MOST_HITS, description=f"How many, up to {MOST_HITS}.")
+
+
+class PushArguments(Arguments):
+    summary: str = Field(description="What happened, in one line of up to 200 characters.")
+    topic: Label = Field("", description="A stable dotted name, such as ci.failed. The user's rules go by topic.")
+    source: Label = Field("", description="Where it comes from, if not from you.")
+    urgency: Urgency | None = Field(None, description="As you see it. It is only a hint.")
+    detail: str = Field("", description="What does not fit the summary.")
+    key: Label = Field("", description="Events with one key count once in 24 hours.")

@@ -14,6 +14,7 @@ from amem.mcp.arguments import (
     BriefArguments,
     DecideArguments,
     DecisionsArguments,
+    PushArguments,
     RememberArguments,
     SearchArguments,
     ShowArguments,
@@ -31,6 +32,7 @@ from amem.mcp.results import (
 from amem.mcp.tasks import amem_task
 from amem.memory import Memory
 from amem.recall.brief import Brief
+from amem.routing.model import Routed
 
 INSTRUCTIONS = (
     "amem is the user's memory across their agents and machines. Search it before you decide something that may have "
@@ -111,6 +113,11 @@ def amem_decisions(memory: Memory, given: DecisionsArguments) -> DecisionsResult
     return DecisionsResult([CheckpointResult.of(checkpoint, _HIT_BYTES) for checkpoint in listed])
 
 
+def amem_push(memory: Memory, given: PushArguments) -> Routed:
+    """Report an event, and learn whether it deserves the user's attention. Tell them only if `route` is interrupt."""
+    return memory.routing.push(**given.model_dump(exclude={"cwd"}, exclude_defaults=True))
+
+
 def with_news(schema: dict[str, Any]) -> dict[str, Any]:
     """The schema of a result, with the field that any may have."""
     news = {"type": "string", "description": "Answers and changes that this session has not been told."}
@@ -164,5 +171,6 @@ TOOLS = {
         Tool(amem_decide, "Decide", read_only=False),
         Tool(amem_decisions, "List decisions", read_only=True),
         Tool(amem_task, "Tasks", read_only=False, idempotent=False),
+        Tool(amem_push, "Push an event", read_only=False, idempotent=False),
     )
 }

@@ -12,7 +12,7 @@ from amem.routing.queries import shown_id
 from amem.routing.rows import EventPayload, StepPayload
 from amem.routing.situation import Scene
 from amem.routing.tables import sameness
-from amem.routing.vocabulary import DIMENSIONS, Route
+from amem.routing.vocabulary import DIMENSIONS, URGENCIES, Route
 from amem.routing.wording import Gist
 
 _FOLD_SECONDS = 600
@@ -29,6 +29,20 @@ def _text(summary: str, detail: str) -> str:
 
 def _gist(row: queries.Row) -> Gist:
     return Gist.of(_text(row["payload"]["summary"], row["payload"].get("detail", "")))
+
+
+def _may_be_graver(event: Event, earlier: EventPayload) -> bool:
+    claimed, before = (URGENCIES.index(level or "medium") for level in (event.urgency, earlier.get("urgency")))
+    texts = _text(event.summary, event.detail), _text(earlier["summary"], earlier.get("detail", ""))
+    return claimed > before or wording.differ_in_degree(*texts)
+
+
+def _route_taught(signal: str, earlier: EventPayload) -> Route:
+    if signal in _CORRECTIONS:
+        return _CORRECTIONS[signal]
+    if earlier.get("shadow"):
+        return "interrupt"
+    return "digest" if earlier["route"] == "drop" else earlier["route"]
 
 
 class Passage:
@@ -109,11 +123,13 @@ class Passage:
         for signal, earlier in queries.with_feedback(self._db, event.topic):
             if signal in ("timeout", "muted") or not gist.resembles(_gist(earlier)):
                 continue
-            if signal == "dismissed_fast":
+            route = "drop" if signal == "dismissed_fast" else _route_taught(signal, earlier["payload"])
+            if route != "interrupt" and _may_be_graver(event, earlier["payload"]):
+                graver = f"it is like {shown_id(earlier['id'])}, but may be more serious"
+                return self._passed(3, "likeness", graver)
+            if route == "drop":
                 dismissed = dismissed or earlier
                 continue
-            was_interrupt = earlier["payload"]["route"] == "interrupt"
-            route = _CORRECTIONS.get(signal, "interrupt" if was_interrupt else "digest")
             if dismissed and route == "interrupt":  # the person has cooled on these since
                 return self._passed(3, "likeness", "you engaged with some like it, and have dismissed one since")
             return self._settle(3, "likeness", route, f"it is much like {shown_id(earlier['id'])}, marked {signal}")
@@ -133,7 +149,8 @@ class Passage:
             scores["relevance"] = round(min(scores["relevance"] * _NOTE_BOOST, 1), 6)
             raised = f", with relevance raised by note {', '.join(note[:SHORT_ID] for note in cited)}"
         score = learning.score_of(scores, self._topic.weights)
-        self._passed(4, "judge", f"score {score:.2f}{raised}" + (f": {verdict.reason}" if verdict.reason else ""))
+        said = f": {verdict.reason}" if verdict.reason and not self.event.question else ""  # it may quote the question
+        self._passed(4, "judge", f"score {score:.2f}{raised}{said}")
         route, why = self._band(score, verdict)
         if verdict.goal and route in ("interrupt", "digest"):
             route, why = "dispatch", f"{why}, and an agent can work on it"
@@ -161,6 +178,9 @@ class Passage:
         return "drop", f"is under {_DIGEST_FROM:.2f}"
 
     def payload(self) -> EventPayload:
-        given = {name: text for name, text in self.event._asdict().items() if text or name == "source"}
+        event = self.event
+        if event.question:  # its words stay in the checkpoint alone, where a purge from any machine reaches them
+            event = event._replace(summary=f"The question {event.question} waits for you", detail="")
+        given = {name: text for name, text in event._asdict().items() if text or name == "source"}
         circumstances = {"scene": self._scene.name, "threshold": self._threshold, "steps": self._steps}
         return cast(EventPayload, {**given, **circumstances, **{k: v for k, v in self.facts.items() if v != []}})

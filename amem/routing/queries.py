@@ -7,9 +7,9 @@ from typing import Any
 
 from amem.errors import NotFoundError
 from amem.home.times import DAY
+from amem.routing.vocabulary import PREFIX
 
 Row = dict[str, Any]
-PREFIX = "E-"
 _RECENT_COMPARED = 50
 
 
@@ -34,6 +34,16 @@ def find(db: sqlite3.Connection, typed: str) -> Row | None:
     if len(found) > 1:
         raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several events.", "Type more of it.")
     return found[0] if found else None
+
+
+def get(db: sqlite3.Connection, typed: str) -> Row:
+    if not (row := find(db, typed)):
+        raise NotFoundError(
+            "not_found",
+            f"No event on this machine has an id that starts with {typed[:40]!r}.",
+            "Events stay where they were pushed, for the days of the setting routing.keep_days.",
+        )
+    return row
 
 
 def same_within_a_day(db: sqlite3.Connection, sameness: int, now: float) -> Row | None:
@@ -74,8 +84,9 @@ def kept_after(db: sqlite3.Connection, clock: int) -> Iterator[Row]:
     return _rows(db, query, clock)
 
 
-def repeats_of(db: sqlite3.Connection, event_id: str) -> int:
-    return int(db.execute("SELECT count(*) FROM events WHERE repeats = ?", (event_id,)).fetchone()[0])
+def repeats_of(db: sqlite3.Connection, event_id: str) -> list[str]:
+    query = "SELECT id FROM events CROSS JOIN rows USING (seq) WHERE repeats = ?"
+    return [row_id for (row_id,) in db.execute(query, (event_id,))]
 
 
 def last_judged(db: sqlite3.Connection) -> Row | None:

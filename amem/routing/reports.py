@@ -128,7 +128,7 @@ def by_topic(db: sqlite3.Connection, events: list[Row]) -> list[DigestTopic]:
             source=event["source"],
             route=event["route"],
             at=row["at"],
-            repeats=queries.repeats_of(db, row["id"]),
+            repeats=len(queries.repeats_of(db, row["id"])),
             shadow=event.get("shadow", False),
             task=event.get("task"),
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from amem.errors import NotFoundError
 from amem.projects.service import Projects
 from amem.routing import queries
 from amem.routing.model import Routed
@@ -57,13 +56,7 @@ class Routing(Capability):
         from amem.routing import reports
 
         db = self._store.db()
-        if not (row := queries.find(db, id)):
-            raise NotFoundError(
-                "not_found",
-                f"No event on this machine has an id that starts with {id[:40]!r}.",
-                "Events stay where they were pushed, for the days of the setting routing.keep_days.",
-            )
-        return reports.why(db, row)
+        return reports.why(db, queries.get(db, id))
 
     @operation
     def trouble(self) -> str | None:

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 SINCE = "0.1.0"
+PREFIX = "E-"
 
 Route = Literal["interrupt", "digest", "dispatch", "curate", "drop"]
 ROUTES: tuple[Route, ...] = get_args(Route)
@@ -30,3 +31,7 @@ RATES = {
     "should_not_interrupt": -0.35,
 }
 SIGNALS = (*RATES, "muted")
+
+
+def is_event_id(typed: str) -> bool:
+    return typed.strip().upper().startswith(PREFIX)

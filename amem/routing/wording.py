@@ -32,6 +32,13 @@ _REPEAT_SHARE = 0.8
 _RESEMBLANCE_SHARE = 0.6
 # In a text with fewer distinct words, one word for another is likely to be another host, branch or person.
 _SHORT = 24
+# Numbers that measure or count, unlike those that name a build or an invoice, and the factor by which they may differ.
+_AMOUNT = r"(?<![\w#.,])(\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,9})?)"
+_QUANTITIES = (
+    (rf"{_AMOUNT} ?(%|°|(?:percent|ms|s|sec|min|h|x|[kmgt]i?b)\b)", 1.25),
+    (rf"[$€£¥] ?{_AMOUNT}([km]\b)?", 2),
+    (rf"{_AMOUNT} (?:[a-z]+ )?([a-z]{{3,}}s)\b", 5),
+)
 
 
 def _by_word(table: Mapping[str, str]) -> dict[str, str]:
@@ -90,6 +97,22 @@ def _listed(words: str) -> frozenset[str]:
 def _share(a: frozenset[str], b: frozenset[str]) -> float:
     shared = len(a & b)
     return shared / (len(a) + len(b) - shared) if shared else 0
+
+
+def differ_in_degree(text: str, other: str) -> bool:
+    """Whether two texts that are much alike give amounts far apart, as a disk at 60% and at 99%, or other places."""
+    texts = [unicodedata.normalize("NFKC", each[:_READ_OF_TEXT]).lower() for each in (text, other)]
+    if _listed(lexicon.SPECIFICS) & (set(words_of(texts[0])) - set(words_of(texts[1]))):
+        return True
+    for pattern, factor in _QUANTITIES:
+        ours, theirs = (re.findall(pattern, each) for each in texts)
+        if len(ours) > len(theirs):
+            return True
+        for (amount, unit), (earlier, earlier_unit) in zip(ours, theirs, strict=False):
+            low, high = sorted(float(number.replace(",", "")) for number in (amount, earlier))
+            if unit != earlier_unit or high > low * factor:
+                return True
+    return False
 
 
 class Gist(NamedTuple):

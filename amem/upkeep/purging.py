@@ -1,7 +1,8 @@
-"""Purging a note or a checkpoint on request. What every holder then does is in amem.notes.purge."""
+"""Purging a note, a checkpoint or an event on request. What every holder then does is in amem.notes.purge."""
 
 import os
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 
 import orjson
@@ -20,8 +21,11 @@ from amem.notes import chains, purge, queries, rows, versions
 from amem.notes.model import REVIEWED, SHORT_ID, STATUSES
 from amem.notes.queries import Where
 from amem.privacy.display import count
+from amem.routing import queries as events
+from amem.routing.vocabulary import is_event_id
 from amem.store import Store
 from amem.sync.service import Sync
+from amem.tasks import queries as tasks
 
 OUT_OF_REACH = (
     "Out of reach: backups, exports, what agents were already shown, and objects that the remote's host keeps "
@@ -39,7 +43,7 @@ class PurgeReport:
 
 
 def _already_purged(db: sqlite3.Connection, typed: str) -> list[str]:
-    typed = typed[len(PREFIX) :] if is_checkpoint_id(typed) else typed
+    typed = typed[len(PREFIX) :] if is_checkpoint_id(typed) else events.bare_id(typed)
     matches = [row_id for row_id in purge.named(db) if len(typed) >= SHORT_ID and row_id.startswith(typed.lower())]
     return matches if len(matches) == 1 else []
 
@@ -80,8 +84,31 @@ def _checkpoint(db: sqlite3.Connection, typed: str) -> State | None:
     return checkpoints.holding(db, typed.lower()) if len(typed) >= SHORT_ID and typed.isascii() else None
 
 
+def _of_event(store: Store, typed: str) -> set[str]:
+    """The event, those that repeated it, and the note or proposed task that was made of it."""
+    db = store.db()
+    row = events.get(db, typed)
+    ids, made = {row["id"], *events.repeats_of(db, row["id"])}, row["payload"]
+    with suppress(NotFoundError):  # it has expired, or was purged before
+        if "task" in made:
+            ids.add(tasks.by_prefix(db, made["task"])["id"])
+        if "note" in made:
+            ids |= _versions(store, made["note"])
+    return ids
+
+
+def _approved_task(db: sqlite3.Connection, typed: str) -> str | None:
+    task: str | None = events.get(db, typed)["payload"].get("task")
+    with suppress(NotFoundError):
+        if task and tasks.by_prefix(db, task)["status"] not in ("proposed", "cancelled"):
+            return task
+    return None
+
+
 def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
     """A note's versions and the captured turns that quote them, or else whatever else was named."""
+    if is_event_id(typed):
+        return _of_event(store, typed), set()
     if state := _checkpoint(store.db(), typed):
         return erasing.rows_with_words(state), history.quoting(store.db(), erasing.quotable(state))
     try:
@@ -96,12 +123,14 @@ def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
     return ids, history.quoting(db, [stored.payload["text"] for stored in queries.by_ids(db, ids, store.now())])
 
 
-def _warning(ids: set[str], turns: set[str], *, of_checkpoint: bool) -> RefusedError:
+def _warning(ids: set[str], turns: set[str], *, of_checkpoint: bool, of_event: bool) -> RefusedError:
     shown = ", ".join(sorted(row_id[:SHORT_ID] for row_id in ids)[:10])
     parts = [f"{count(len(ids), 'version')} ({shown}) on all your machines"] if ids else []
     hint = " To only hide it, use `amem forget`, or `amem handoff --clear`." * bool(ids)
     if of_checkpoint:
         parts, hint = ["the checkpoint and its answers on all your machines"], " To overturn it, use `amem change`."
+    if of_event:
+        parts, hint = ["the event, its repeats, and any note or proposed task made of it"], ""
     parts += [f"{count(len(turns), 'captured turn')} on this machine"] if turns else []
     return RefusedError(
         "confirmation_required",
@@ -124,13 +153,16 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
     purged = _already_purged(store.db(), typed)
     if not purged:
         if not confirmed:
-            raise _warning(*_targets(store, typed), of_checkpoint=bool(_checkpoint(store.db(), typed)))
+            of_checkpoint = bool(_checkpoint(store.db(), typed))
+            raise _warning(*_targets(store, typed), of_checkpoint=of_checkpoint, of_event=is_event_id(typed))
         _targets(store, typed)  # an id that names nothing must not make a home
         with store.writing():
             purged = sorted(set.union(*_targets(store, typed)))
             others = _same_text(store, purged)
             if state := _checkpoint(store.db(), typed):
                 store.append(*erasing.wordless_changes(store, state))
+            if is_event_id(typed) and (task := _approved_task(store.db(), typed)):
+                store.notify(f"The task {task} was approved, so it stays, with its title.")
             purge.begin(store, purged)
         if others:
             shown = ", ".join(row_id[:SHORT_ID] for row_id in others[:10])
