@@ -44,6 +44,8 @@ class CheckpointHit:
     paths: list[str]
     tags: list[str]
     ref: None
+    topic: None
+    route: None
     stale: bool
     score: float
     snippet: str
