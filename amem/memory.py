@@ -140,7 +140,7 @@ class Memory:
     def routing(self) -> Routing:
         from amem.routing.service import Routing
 
-        return Routing(self._store, self.projects, lambda title: self.tasks.propose(title))
+        return Routing(self._store, self.projects)
 
     @cached_property
     def attention(self) -> Attention:

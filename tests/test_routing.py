@@ -3,14 +3,19 @@
 import json
 import subprocess
 import sys
+import time
 from datetime import datetime
 from itertools import count
 
 import pytest
 
+from amem.home.repository import Repository
+from amem.log import listing
+from amem.recall import sidecars
 from amem.routing.event import JudgeDownError, Verdict
 from amem.routing.situation import Scene
 from amem.routing.vocabulary import DIMENSIONS, THRESHOLDS
+from amem.upkeep import sweep
 from tests.test_decisions import ask, code_of
 from tests.world import DAY, converge, files_holding, texts
 
@@ -271,6 +276,22 @@ def test_events_are_swept_and_what_was_learned_stays(a):
         assert code_of(lambda: memory.routing.why(routed.id)) == "not_found"
     assert files_holding(a.home / "local", "zebrafinch") == []
     assert push(a, score=1).score == pytest.approx(0.65)
+
+
+def test_a_session_has_its_brief_while_the_index_is_rebuilt_after_a_sweep(a, monkeypatch):
+    with a.open(clock=lambda: time.time() - 31 * DAY) as memory:
+        memory.routing.push("An old event")
+    a.add("Use pnpm")
+    served = []
+
+    def start_a_session(store):
+        stamp = listing.stamp(listing.segments(store.home))
+        served.append(sidecars.current(store.home, Repository.find(str(a.cwd)), stamp, time.time()))
+
+    monkeypatch.setattr(sweep, "_shrink_index", start_a_session)
+    with a.open() as memory:
+        assert memory.upkeep.sweep().rows == 1
+    assert "Use pnpm" in served[0].text
 
 
 def test_replay_answers_each_case_before_the_next_and_touches_no_home(a):

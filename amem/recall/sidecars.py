@@ -139,6 +139,17 @@ def save(home: Home, checkout: Checkout | None, name: str, section: dict[str, An
         files.replace(os.path.join(folder(home, checkout), name), data)
 
 
+def carry_over(home: Home, old_stamp: str, new_stamp: str) -> None:
+    """Keep current sidecars current across a change to the log that no brief shows."""
+    for project in files.names_in(home.briefs):
+        for name in files.names_in(os.path.join(home.briefs, project)):
+            section = files.read_cache(path := os.path.join(home.briefs, project, name))
+            bound_to = section.get("bound_to")
+            if name.endswith(".json") and isinstance(bound_to, dict) and bound_to.get("log") == old_stamp:
+                bound_to["log"] = new_stamp
+                files.replace(path, json.dumps(section, ensure_ascii=False).encode(errors="backslashreplace"))
+
+
 def known_checkouts(home: Home) -> list[Checkout | None]:
     """Those that have sidecars."""
     from amem.home.checkouts import Checkout

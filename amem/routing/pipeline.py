@@ -5,44 +5,24 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from amem.notes.model import SHORT_ID
-from amem.routing import learning, queries, situation, wording
+from amem.routing import learning, queries, situation
 from amem.routing.event import Event, Verdict
 from amem.routing.policy import current
 from amem.routing.queries import shown_id
 from amem.routing.rows import EventPayload, StepPayload
 from amem.routing.situation import Scene
 from amem.routing.tables import sameness
-from amem.routing.vocabulary import DIMENSIONS, URGENCIES, Route
-from amem.routing.wording import Gist
+from amem.routing.vocabulary import DIMENSIONS, Route
 
-_FOLD_SECONDS = 600
 _NOTE_BOOST = 1.2
 _DIGEST_FROM = 0.40
 _LEAST_SCENE_CONFIDENCE = 0.6
-# What each signal says that the route should have been, where it says so.
-_CORRECTIONS: dict[str, Route] = {"should_interrupt": "interrupt", "should_not_interrupt": "digest"}
 
 
-def _text(summary: str, detail: str) -> str:
-    return f"{summary}\n{detail}".strip()
+def _says_nothing(event: Event) -> bool:
+    from amem.routing import wording  # which `amem ask` is spared
 
-
-def _gist(row: queries.Row) -> Gist:
-    return Gist.of(_text(row["payload"]["summary"], row["payload"].get("detail", "")))
-
-
-def _may_be_graver(event: Event, earlier: EventPayload) -> bool:
-    claimed, before = (URGENCIES.index(level or "medium") for level in (event.urgency, earlier.get("urgency")))
-    texts = _text(event.summary, event.detail), _text(earlier["summary"], earlier.get("detail", ""))
-    return claimed > before or wording.differ_in_degree(*texts)
-
-
-def _route_taught(signal: str, earlier: EventPayload) -> Route:
-    if signal in _CORRECTIONS:
-        return _CORRECTIONS[signal]
-    if earlier.get("shadow"):
-        return "interrupt"
-    return "digest" if earlier["route"] == "drop" else earlier["route"]
+    return all(map(wording.says_nothing, filter(None, (event.summary, event.detail))))
 
 
 class Passage:
@@ -92,7 +72,7 @@ class Passage:
             reason = f"it has the same {'key' if event.key else 'source and text'} as {shown_id(earlier['id'])}"
             return self._settle(1, "duplicate", "drop", f"{reason}, within 24 hours", repeats=earlier["id"])
         self._passed(1, "duplicate", "no")
-        if not event.question and all(map(wording.says_nothing, filter(None, (event.summary, event.detail)))):
+        if not event.question and _says_nothing(event):
             return self._settle(1, "says nothing", "drop", "it reports that there is nothing to report")
         self._passed(1, "says nothing", "no")
         if self._policy.is_quiet(event.topic, self._now):
@@ -111,32 +91,14 @@ class Passage:
         return self._settle(2, "pins", "interrupt", f"{self.fired_pin.name} is pinned, {how}")
 
     def _likeness(self) -> None:
-        event = self.event
-        if event.question:
+        if self.event.question:
             return self._passed(3, "likeness", "each question is put on its own")
-        gist = Gist.of(_text(event.summary, event.detail))
-        for earlier in queries.recent(self._db, event.topic, self._now, _FOLD_SECONDS):
-            if gist.repeats(_gist(earlier)) and event.urgency in ("", earlier["payload"].get("urgency")):
-                reason = f"it is folded into {shown_id(earlier['id'])}, which said nearly the same within 10 minutes"
-                return self._settle(3, "likeness", "drop", reason, repeats=earlier["id"])
-        dismissed = None
-        for signal, earlier in queries.with_feedback(self._db, event.topic):
-            if signal in ("timeout", "muted") or not gist.resembles(_gist(earlier)):
-                continue
-            route = "drop" if signal == "dismissed_fast" else _route_taught(signal, earlier["payload"])
-            if route != "interrupt" and _may_be_graver(event, earlier["payload"]):
-                graver = f"it is like {shown_id(earlier['id'])}, but may be more serious"
-                return self._passed(3, "likeness", graver)
-            if route == "drop":
-                dismissed = dismissed or earlier
-                continue
-            if dismissed and route == "interrupt":  # the person has cooled on these since
-                return self._passed(3, "likeness", "you engaged with some like it, and have dismissed one since")
-            return self._settle(3, "likeness", route, f"it is much like {shown_id(earlier['id'])}, marked {signal}")
-        if dismissed:
-            reason = f"it is like {shown_id(dismissed['id'])}, and you dismissed all such events"
-            return self._settle(3, "likeness", "drop", reason)
-        return self._passed(3, "likeness", "it is like no recent event, and none with feedback")
+        from amem.routing import likeness
+
+        route, reason, repeats = likeness.find(self._db, self.event, self._now)
+        if not route:
+            return self._passed(3, "likeness", reason)
+        return self._settle(3, "likeness", route, reason, **({"repeats": repeats} if repeats else {}))
 
     def without_judge(self, error: str) -> None:
         judging = {"judge": "", "tokens_in": 0, "tokens_out": 0, "cost": 0, "error": error}

@@ -1,6 +1,5 @@
 """Routing one event, and writing what follows from its route."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from amem.errors import RefusedError
@@ -11,7 +10,6 @@ from amem.notes.model import LIVE, Stored
 from amem.notes.rows import NOTE, equality_key
 from amem.privacy.display import clip
 from amem.projects.service import Projects
-from amem.recall import bearing
 from amem.routing import rows
 from amem.routing.event import Event, Judge, JudgeDownError, Verdict
 from amem.routing.pipeline import Passage
@@ -23,10 +21,9 @@ _JUDGE_TEXT_BYTES = 600
 
 
 class Pusher:
-    def __init__(self, store: Store, projects: Projects, propose_task: Callable[[str], str]) -> None:
+    def __init__(self, store: Store, projects: Projects) -> None:
         self._store = store
         self._projects = projects
-        self._propose_task = propose_task
 
     def push(self, event: Event, judge: Judge | None, scene: Scene | None) -> tuple[str, rows.EventPayload]:
         store = self._store
@@ -55,6 +52,10 @@ class Pusher:
             return store.append(store.draft(rows.EVENT, payload))[0], payload
 
     def _matching_notes(self, event: Event, keys: list[str]) -> list[Stored]:
+        if event.question:  # it is the person's whatever their notes say, and `amem ask` has to be quick
+            return []
+        from amem.recall import bearing
+
         db, now = self._store.db(), self._store.now()
         live = note_queries.visible_from(keys).with_status(LIVE, now)
         found = [
@@ -91,8 +92,11 @@ class Pusher:
         if passage.route == "curate":
             payload["note"] = self._curate(verdict.remember if verdict and verdict.remember else event.summary, payload)
         elif passage.route == "dispatch":
+            from amem.tasks.proposing import propose
+
+            title = verdict.goal if verdict and verdict.goal else event.summary
             try:
-                payload["task"] = self._propose_task(verdict.goal if verdict and verdict.goal else event.summary)
+                payload["task"] = propose(store, title, payload.get("project"))
             except RefusedError as refusal:
                 payload["route"] = "digest"
                 payload["reason"] += f", but no task could be made: {refusal}"

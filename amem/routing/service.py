@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from amem.projects.service import Projects
@@ -20,11 +19,9 @@ if TYPE_CHECKING:
 class Routing(Capability):
     """Events stay on this machine. An id reads E-<prefix>."""
 
-    def __init__(self, store: Store, projects: Projects, propose_task: Callable[[str], str]) -> None:
-        """`propose_task` makes a task that waits for the person's approval, and gives its id."""
+    def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._projects = projects
-        self._propose_task = propose_task
 
     @operation
     def push(
@@ -47,7 +44,7 @@ class Routing(Capability):
         store = self._store
         given = {"topic": topic, "urgency": urgency, "detail": detail, "key": key, "question": question}
         event = intake.event(store.screen, summary, source=source or store.actor, **given)
-        row_id, payload = Pusher(store, self._projects, self._propose_task).push(event, judge, scene)
+        row_id, payload = Pusher(store, self._projects).push(event, judge, scene)
         return Routed(shown_id(row_id), payload["route"], payload["stage"], payload.get("score"), payload["reason"])
 
     @operation

@@ -11,8 +11,9 @@ from amem.projects import links
 from amem.tasks import approvals, leases, queries
 from amem.tasks.fold import State
 from amem.tasks.leases import Lease
-from amem.tasks.model import Outcome, Task, label
+from amem.tasks.model import Outcome, Task
 from amem.tasks.overlap import overlap
+from amem.tasks.rows import label
 
 
 class Board:

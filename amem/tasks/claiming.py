@@ -7,7 +7,8 @@ from amem.tasks import leases, queries, rows
 from amem.tasks.board import Board
 from amem.tasks.desk import Desk, require_project
 from amem.tasks.fold import State
-from amem.tasks.model import Task, label
+from amem.tasks.model import Task
+from amem.tasks.rows import label
 
 _TRY_ANOTHER = "Claim another task, or try again later."
 

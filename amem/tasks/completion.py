@@ -7,7 +7,7 @@ from amem.home import machine
 from amem.tasks import approvals, queries, rows, tables
 from amem.tasks.desk import Desk, require_project
 from amem.tasks.fold import State
-from amem.tasks.model import label
+from amem.tasks.rows import label
 
 
 class Report(NamedTuple):

@@ -11,7 +11,7 @@ from amem.store import Store
 from amem.tasks import leases, rows
 from amem.tasks.board import Board
 from amem.tasks.fold import State
-from amem.tasks.model import label
+from amem.tasks.rows import label
 
 
 class Desk:

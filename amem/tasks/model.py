@@ -7,10 +7,6 @@ LEASE_SECONDS = 1800
 ACCEPT_SECONDS = 600
 
 
-def label(task_id: str) -> str:
-    return f"T-{task_id[:8]}"
-
-
 @dataclass
 class Outcome:
     id: str

@@ -95,3 +95,7 @@ RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, local=True)
 OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, local=True)
 WAIT = RowType("task.wait", WaitPayload, floor=_gated, local=True)
 APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, local=True)
+
+
+def label(task_id: str) -> str:
+    return f"T-{task_id[:8]}"

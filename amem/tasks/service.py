@@ -4,12 +4,13 @@ import builtins
 from collections.abc import Callable, Sequence
 
 from amem.errors import RefusedError, invalid, one_of
-from amem.home.actor import AUTOMATIC, PERSON, require_person
+from amem.home.actor import PERSON, require_person
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 from amem.tasks import approvals, claiming, completion, inputs, leases, queries, rows
 from amem.tasks.desk import Desk
-from amem.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task, label
+from amem.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task
+from amem.tasks.rows import label
 
 
 class Tasks(Capability):
@@ -59,14 +60,6 @@ class Tasks(Capability):
             else:
                 store.notify(f"Its command runs only once the person allows it: amem task approve {label(task_id)}")
         return task_id
-
-    @operation
-    def propose(self, title: str) -> str:
-        """A task that stays on this machine, and cannot be claimed, until the person approves it. Gives its id."""
-        payload = rows.TaskPayload(title=inputs.text("title", title, required=True), proposed=True)
-        if checkout := self._projects.checkout():
-            payload["project"] = checkout.key
-        return label(self._store.append(self._store.draft(rows.ADD, payload, local=True, by=AUTOMATIC))[0])
 
     @operation
     def get(self, id: str) -> Task:

@@ -12,6 +12,7 @@ from amem.home import files, times
 from amem.home.layout import Home
 from amem.index import connection
 from amem.log import listing, segments
+from amem.recall import sidecars
 from amem.store import Store
 
 _UNUSED_INDEX_DAYS = 90
@@ -36,7 +37,7 @@ def _expired_ids(store: Store) -> set[str]:
 def _compact_local_rows(store: Store) -> int:
     home, removed = store.home, 0
     with store.writing():
-        expired = _expired_ids(store)
+        expired, stamp = _expired_ids(store), listing.stamp(listing.segments(home))
         # Oldest first, so that a crash part-way cannot leave a note without the row that forgot it.
         for segment in (name for name in listing.segments(home) if expired and not listing.writer_of(name)):
             contents = segments.read(home, segment)
@@ -49,6 +50,10 @@ def _compact_local_rows(store: Store) -> int:
             else:
                 files.remove(home.path(segment))
             store.changed(everywhere=True)
+            # The index must now be rebuilt, which takes seconds in a large home. Sessions keep their brief meanwhile.
+            before, stamp = stamp, listing.stamp(listing.segments(home))
+            with suppress(OSError):
+                sidecars.carry_over(home, before, stamp)
     return removed
 
 

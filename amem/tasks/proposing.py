@@ -1,0 +1,13 @@
+"""Proposing a task. It is apart from the service, which is too slow to import for `amem push`."""
+
+from amem.home.actor import AUTOMATIC
+from amem.store import Store
+from amem.tasks import inputs, rows
+
+
+def propose(store: Store, title: str, project: str | None) -> str:
+    """A task that stays on this machine, and cannot be claimed, until the person approves it. Gives its id."""
+    payload = rows.TaskPayload(title=inputs.text("title", title, required=True), proposed=True)
+    if project:
+        payload["project"] = project
+    return rows.label(store.append(store.draft(rows.ADD, payload, local=True, by=AUTOMATIC))[0])
