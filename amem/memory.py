@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from amem.catalog import CATALOG
-from amem.errors import NotFoundError
+from amem.errors import AmemError, NotFoundError
 from amem.home import actor as actors
 from amem.home import detach
 from amem.home.layout import Home
@@ -30,6 +30,9 @@ if TYPE_CHECKING:
     from amem.recall.notices import Notices
     from amem.recall.service import Recall
     from amem.review.service import Review
+    from amem.routing.attention import Attention
+    from amem.routing.policy.service import RoutingPolicy
+    from amem.routing.service import Routing
     from amem.sync.service import Sync
     from amem.tasks.service import Tasks
     from amem.upkeep.config import Config, Formats
@@ -79,6 +82,11 @@ class Memory:
         store.operate(lambda: None)  # a home above this version is refused at once
         return cls(store, _working_folder(cwd))
 
+    def without_upkeep(self) -> Self:
+        """For a scratch home: writes then refresh no brief and start no background work."""
+        self._store.after_change = lambda _: None
+        return self
+
     def close(self) -> None:
         self._store.index.close()
 
@@ -114,13 +122,31 @@ class Memory:
     def decisions(self) -> Decisions:
         from amem.decisions.service import Decisions
 
-        return Decisions(self._store, self.projects, self._request_sync)
+        return Decisions(self._store, self.projects, self._request_sync, self._announce)
 
     @cached_property
     def autonomy(self) -> Autonomy:
         from amem.decisions.autonomy import Autonomy
 
         return Autonomy(self._store, self.projects)
+
+    @cached_property
+    def policy(self) -> RoutingPolicy:
+        from amem.routing.policy.service import RoutingPolicy
+
+        return RoutingPolicy(self._store, self.projects, self.notes, lambda: self.attention.learned())
+
+    @cached_property
+    def routing(self) -> Routing:
+        from amem.routing.service import Routing
+
+        return Routing(self._store, self.projects)
+
+    @cached_property
+    def attention(self) -> Attention:
+        from amem.routing.attention import Attention
+
+        return Attention(self._store, self.projects, self.decisions, lambda topic: self.policy.mute(topic))
 
     @cached_property
     def history(self) -> History:
@@ -174,12 +200,15 @@ class Memory:
     def upkeep(self) -> Upkeep:
         from amem.upkeep.service import Upkeep
 
-        return Upkeep(self._store, self.projects, self.sync, lambda: self.recall.embed())
+        return Upkeep(self._store, self.projects, self.routing, self.sync, lambda: self.recall.embed())
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
         """The checkpoint or the note with this id, or else the captured turn."""
         from amem.decisions.vocabulary import is_checkpoint_id
+        from amem.routing.vocabulary import is_event_id
 
+        if is_event_id(id):
+            raise NotFoundError("not_found", "That is the id of an event.", "`amem why ID` shows how it was routed.")
         if is_checkpoint_id(id):
             return self.decisions.get(id)
         try:
@@ -202,6 +231,13 @@ class Memory:
 
         line, until = waiting.trouble(store.home, state.load(store.home, url), store.now())
         return Notices([line] if line else [], until)
+
+    def _announce(self, waiting: Checkpoint) -> None:
+        """A waiting question is an event too. It is stored by now, so failing to route it must not fail the ask."""
+        try:
+            self.routing.push(waiting.question, topic="amem.ask", urgency="high", key=waiting.id, question=waiting.id)
+        except AmemError as error:
+            self._store.notify(f"The question waits, but could not be routed: {error}")
 
     def _request_sync(self) -> None:
         store = self._store

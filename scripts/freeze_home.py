@@ -145,6 +145,14 @@ def tasks(scene: Scene) -> None:
     one.done(checked.id, token=one.claim(checked.id).token or 0)
 
 
+def policy(scene: Scene) -> None:
+    one = scene.one.policy
+    scene.one.notes.add("Builds can wait", kind="preference", topic="ci.*", route="digest")
+    one.set_quiet_hours("22:00-07:00")
+    one.import_text("## Muted topics\n- ads.*\n## Scene thresholds\n- meeting = 0.8")
+    one.set_quiet_hours("23:00-08:00", ["family"])
+
+
 def decisions(scene: Scene) -> None:
     one, two, autonomy = scene.one.decisions, scene.two.decisions, scene.one.autonomy
     scene.days_ago = 2
@@ -165,7 +173,22 @@ def decisions(scene: Scene) -> None:
     one.undo(undone.id)
 
 
-CHAPTERS: list[Callable[[Scene], None]] = [notes, review, history, handoff, evidence, tasks, decisions]
+def routing(scene: Scene) -> None:
+    routing, attention = scene.one.routing, scene.one.attention
+    scene.days_ago = 2
+    attention.set_shadow(True)
+    attention.set_scene("meeting", duration="1h")
+    for summary in ("The certificate expires soon", "A mirror lags behind"):
+        attention.feedback(routing.push(summary, topic="frozen.ops").id, "should_interrupt")
+    attention.set_shadow(False)
+    attention.pin("frozen.pager")
+    attention.digest()
+    routing.push("The pager went off", topic="frozen.pager", key="page-1", urgency="high", detail="Twice")
+
+
+CHAPTERS: list[Callable[[Scene], None]] = [
+    notes, review, history, handoff, evidence, tasks, decisions, policy, routing,
+]  # fmt: skip
 
 
 def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:

@@ -49,6 +49,17 @@ SECTIONS = {
         "ask": "decide:ask",
         "decide": "decide:decide",
     },
+    "Attention": {
+        "digest": "attention:digest",
+        "push": "push:push",
+        "why": "attention:why",
+        "feedback": "attention:feedback",
+        "scene": "attention:scene",
+        "pins": "attention:pins",
+        "policy": "policy:policy",
+        "shadow": "attention:shadow",
+        "replay": "push:replay",
+    },
     "Machines and agents": {
         "task": "task:task",
         "setup": "setup:setup",

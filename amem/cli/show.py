@@ -3,6 +3,7 @@
 import click
 
 from amem.cli import terminal
+from amem.cli.attention import print_why
 from amem.cli.base import command
 from amem.cli.decide import print_checkpoint
 from amem.cli.notelines import print_disputes, print_notes
@@ -12,6 +13,8 @@ from amem.memory import Memory
 from amem.notes.details import NoteWithChain
 from amem.notes.model import SHORT_ID
 from amem.privacy.display import one_line, printable
+from amem.routing.reports import Why
+from amem.routing.vocabulary import is_event_id
 
 
 def _print_note(note: NoteWithChain) -> None:
@@ -20,6 +23,7 @@ def _print_note(note: NoteWithChain) -> None:
         ("project", note.project), ("tier", note.tier), ("at", note.at), ("by", one_line(note.by)),
         ("paths", "\n".join(map(one_line, note.paths))), ("tags", one_line(", ".join(note.tags))),
         ("ref", one_line(note.ref or "")), ("title", one_line(note.title or "")),
+        ("topic", one_line(note.topic or "")), ("route", one_line(note.route or "")),
     ])  # fmt: skip
     terminal.out(f"\n{printable(note.text).rstrip()}")
     print_disputes(note.disputes)
@@ -32,7 +36,10 @@ def _print_note(note: NoteWithChain) -> None:
         terminal.say("\nIt is disputed. Keep one side with `amem resolve ID`, or none with `amem forget ID --chain`.")
 
 
-def _print_shown(shown: NoteWithChain | Turn | Checkpoint) -> None:
+def _print_shown(shown: NoteWithChain | Turn | Checkpoint | Why) -> None:
+    if isinstance(shown, Why):
+        print_why(shown)
+        return
     if isinstance(shown, Checkpoint):
         print_checkpoint(shown)
         return
@@ -48,11 +55,13 @@ def _print_shown(shown: NoteWithChain | Turn | Checkpoint) -> None:
 
 @command("show", _print_shown)
 @click.argument("id")
-def show(memory: Memory, id: str) -> NoteWithChain | Turn | Checkpoint:
-    """Show a note whole, with its versions, or a checkpoint or a captured turn.
+def show(memory: Memory, id: str) -> NoteWithChain | Turn | Checkpoint | Why:
+    """Show a note whole, with its versions, or a checkpoint, an event or a captured turn.
 
     Any unique prefix of an id will do. A superseded id leads to the version that replaced it.
     """
+    if is_event_id(id):
+        return memory.routing.why(id)
     note = memory.look_up(id)
     if isinstance(note, NoteWithChain) and not note.id.startswith(id.lower()):
         terminal.say(f"{id} leads to this version.")

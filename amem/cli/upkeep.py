@@ -29,6 +29,7 @@ def _print_status(status: Status) -> None:
         ("questions", f"{asked:,} waiting for you: amem decisions --asked --all-projects" if asked else ""),
         ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
         ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
+        ("judge", status.judge_trouble),
         *status_fields(status.sync),
     ])  # fmt: skip
 
@@ -63,7 +64,7 @@ def _print_purged(report: PurgeReport) -> None:
 @click.argument("id")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:
-    """Erase a note's or a checkpoint's text on every machine, for good.
+    """Erase a note's, a checkpoint's or an event's text on every machine, for good.
 
     For the secret that got in. It takes every version, and any machine can purge any writer's note.
     """

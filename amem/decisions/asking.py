@@ -88,7 +88,8 @@ def _inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
         payload["classes"] = sorted(grave.union(payload["classes"]))
 
 
-def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
+def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, bool]:
+    """The checkpoint, and whether it is new."""
     store.draft(rows.ASK, payload)
     with store.writing():
         if checkout := projects.checkout():
@@ -97,7 +98,7 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
         family = project_family(db, payload.get("project"))
         same_words = queries.asked(db, Where("wording = ?", (question_key(payload["question"]),)), family)
         if earlier := _earlier(same_words, payload):
-            return earlier
+            return earlier, False
         _inherit_holds(payload, [state for state in same_words if state.status == "asked"])
         if (repository := projects.repository) and (commit := repository.commit()):
             payload["commit"] = commit
@@ -107,7 +108,7 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> State:
         if not payload["holds"]:
             payload["choice"] = payload["recommend"]
         (row_id,) = store.append(store.draft(rows.ASK, payload))
-    return queries.by_prefix(store.db(), row_id)
+    return queries.by_prefix(store.db(), row_id), True
 
 
 def _is_clear(store: Store, policy: Policy, state: State) -> bool:

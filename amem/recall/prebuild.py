@@ -105,10 +105,11 @@ def run(
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "keys": keys,
         "checked": checked if freshness.needed_checkout else None,
+        "once": rules.announcements(live, sections.brief.preferences)
+        | rules.announcements(rules.routing(db, keys, now), ()),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
         + _review_reminder(db)
         + checkpoint_reminders(db, keys),
-        "once": rules.announcements(live, sections.brief.preferences),
     }
     here = projects.branch() if handoffs else ""
     by_branch = {

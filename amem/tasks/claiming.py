@@ -7,13 +7,18 @@ from amem.tasks import leases, queries, rows
 from amem.tasks.board import Board
 from amem.tasks.desk import Desk, require_project
 from amem.tasks.fold import State
-from amem.tasks.model import Task, label
+from amem.tasks.model import Task
+from amem.tasks.rows import label
 
 _TRY_ANOTHER = "Claim another task, or try again later."
 
 
 def _obstacle(board: Board, state: State, *, take: bool) -> RefusedError | None:
     name = label(state["id"])
+    if state["status"] == "proposed":
+        return RefusedError(
+            "not_open", f"{name} waits for approval.", f"The person can run `amem task approve {name}`."
+        )
     if state["status"] != "open":
         return RefusedError("not_open", f"The status of {name} is {state['status']}.", "Claim another task.")
     if lease := board.live.get(state["id"]):

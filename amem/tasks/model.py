@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass
 
-STATUSES = ("open", "claimed", "unverified", "conflict", "done", "cancelled")
+STATUSES = ("proposed", "open", "claimed", "unverified", "conflict", "done", "cancelled")
 LEASE_SECONDS = 1800
 ACCEPT_SECONDS = 600
-
-
-def label(task_id: str) -> str:
-    return f"T-{task_id[:8]}"
 
 
 @dataclass

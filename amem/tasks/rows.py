@@ -17,6 +17,9 @@ class TaskPayload(TypedDict):
     # An argv. It is only a proposal until a local row approves it.
     accept: NotRequired[list[str]]
     because: NotRequired[str]
+    # A proposal is a local row. Approving it writes a synced one, which names it in `task` and keeps its id.
+    proposed: NotRequired[bool]
+    task: NotRequired[str]
     allow_secret: NotRequired[bool]
 
 
@@ -92,3 +95,7 @@ RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, local=True)
 OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, local=True)
 WAIT = RowType("task.wait", WaitPayload, floor=_gated, local=True)
 APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, local=True)
+
+
+def label(task_id: str) -> str:
+    return f"T-{task_id[:8]}"

@@ -1,0 +1,63 @@
+"""`memory.routing`"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from amem.projects.service import Projects
+from amem.routing import queries
+from amem.routing.model import Routed
+from amem.routing.queries import shown_id
+from amem.store import Capability, Store, operation
+
+if TYPE_CHECKING:
+    from amem.routing.event import Judge
+    from amem.routing.reports import Why
+    from amem.routing.situation import Scene
+
+
+class Routing(Capability):
+    """Events stay on this machine. An id reads E-<prefix>."""
+
+    def __init__(self, store: Store, projects: Projects) -> None:
+        super().__init__(store)
+        self._projects = projects
+
+    @operation
+    def push(
+        self,
+        summary: str,
+        *,
+        topic: str | None = None,
+        source: str | None = None,
+        urgency: str | None = None,
+        detail: str | None = None,
+        key: str | None = None,
+        question: str | None = None,
+        judge: Judge | None = None,
+        scene: Scene | None = None,
+    ) -> Routed:
+        """Route an event. Secrets in it are blanked. `judge` and `scene` stand in for the configured ones."""
+        from amem.routing import intake
+        from amem.routing.pushing import Pusher
+
+        store = self._store
+        given = {"topic": topic, "urgency": urgency, "detail": detail, "key": key, "question": question}
+        event = intake.event(store.screen, summary, source=source or store.actor, **given)
+        row_id, payload = Pusher(store, self._projects).push(event, judge, scene)
+        return Routed(shown_id(row_id), payload["route"], payload["stage"], payload.get("score"), payload["reason"])
+
+    @operation
+    def why(self, id: str) -> Why:
+        """Each stage that the event went through, as it was at the time."""
+        from amem.routing import reports
+
+        db = self._store.db()
+        return reports.why(db, queries.get(db, id))
+
+    @operation
+    def trouble(self) -> str | None:
+        """One line, if the judge was down when it was last asked."""
+        last = queries.last_judged(self._store.db())
+        error = last and last["payload"]["judging"].get("error")
+        return f"The judge was down at {last['at']}, so events go to the digest: {error}" if last and error else None
