@@ -23,6 +23,8 @@ NOTE_KEYS = {
     "tags",
     "ref",
     "stale",
+    "topic",
+    "route",
 }
 
 

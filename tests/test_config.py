@@ -123,3 +123,8 @@ def test_an_edit_by_hand_is_seen_at_once_and_leaves_no_copy_of_the_old_text(a):
     config.write_text(config.read_text().replace("zebrafinch", "laptop"))
     assert a.json("config", "get", "machine.name")["value"] == "laptop"
     assert [path for path in a.home.glob("config*") if "zebrafinch" in path.read_text()] == []
+
+
+def test_denied_words_stand_in_the_config_alone(a):
+    a.run("config", "set", "privacy.deny", "zebrafinch")
+    assert [path.name for path in a.home.glob("config*") if "zebrafinch" in path.read_text()] == ["config.toml"]

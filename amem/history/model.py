@@ -30,6 +30,8 @@ class Turn:
     paths: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     ref: None = None
+    topic: None = None
+    route: None = None
     stale: bool = False
 
 

@@ -183,7 +183,7 @@ class Settings:
         if parsed.get("text") == text and isinstance(parsed.get("given"), dict):
             return cls(parsed["given"], path)
         if parsed:
-            with suppress(OSError):  # it may hold a credential that the person has just taken out
+            with suppress(OSError):  # what the person has just taken out must not linger here
                 files.remove(path + _PARSED_SUFFIX)
         return cls(_parse(text, path), path)
 
@@ -216,6 +216,15 @@ def save(path: str, key: str, value: Value | None) -> None:
     except UnicodeEncodeError:
         raise InputError("bad_encoding", f"The value of {key} is not valid Unicode.", "Pass it as UTF-8.") from None
     files.replace(os.path.realpath(path), data, durable=True)
+    _cache_parsed(path, data.decode())
+
+
+def _cache_parsed(path: str, text: str) -> None:
+    from amem.home.remotes import without_credentials
+
     files.remove(path + _PARSED_SUFFIX)
     with suppress(InputError, TypeError):  # TOML has dates, and JSON has none
-        files.write_json(path + _PARSED_SUFFIX, {"text": data.decode(), "given": _parse(data.decode(), path)})
+        given = _parse(text, path)
+        # Credentials and denied words stand in config.toml alone.
+        if without_credentials(text) == text and PRIVACY_DENY.key not in given:
+            files.write_json(path + _PARSED_SUFFIX, {"text": text, "given": given})
