@@ -14,7 +14,7 @@ from benchlib.corpus import Corpus
 from benchlib.harness import Site, install, medians, report
 
 BULK_SIZE = 100_000
-BULK_ROUNDS = 3
+BULK_ROUNDS = 5
 CHECKPOINTS = 10_000
 EVENTS = 100_000
 

@@ -70,12 +70,17 @@ class Site:
 
 
 def medians(cases, rounds):
-    """Each case's median seconds. They take turns, so that a busy moment slows them all alike."""
+    """Each case's typical seconds: the first case's median, times the median ratio to it within a round.
+
+    They take turns, so that a slow spell of the machine drops out of the ratios.
+    """
     samples = {name: [] for name in cases}
     for _ in range(rounds + 1):
         for name, case in cases.items():
             samples[name].append(case().seconds)
-    return {name: statistics.median(seconds[1:]) for name, seconds in samples.items()}
+    first = next(iter(samples.values()))[1:]
+    ratios = {name: [own / base for own, base in zip(each[1:], first, strict=True)] for name, each in samples.items()}
+    return {name: statistics.median(first) * statistics.median(each) for name, each in ratios.items()}
 
 
 def report(name, figure, target=None, unit="x", detail=""):
