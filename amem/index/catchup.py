@@ -81,7 +81,7 @@ class _Pass:
         unread = b"" if rows.verified_id(last) or rows.is_stub(last) else lines.pop()
         offset, damaged = len(data) - len(unread), done.damaged
         found: dict[str, bytes] = {}
-        needs_baring = b"\r" in data or rows.BOM in data
+        needs_baring = b"\r" in data or (rows.BOM[:1] in data and rows.BOM in data)  # one byte is found sooner
         for line in map(rows.bare, lines) if needs_baring else lines:
             if row_id := rows.verified_id(line):
                 found[row_id] = line

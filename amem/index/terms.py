@@ -30,9 +30,11 @@ def _with_parts(name: re.Match[str]) -> str:
 
 def _spell_out_code(text: str) -> str:
     """C++ and C# become words of their own, and camelCase gains its parts."""
-    text = re.sub(r"(?<=[A-Za-z])\+\+(?!\+)", "plusplus ", text)
-    text = re.sub(r"(?a)\b([A-Za-z])#(?!\w)", r"\1sharp ", text)
-    return re.sub(r"(?<![A-Za-z0-9])[A-Za-z0-9]+?[A-Z][A-Za-z0-9]*", _with_parts, text)
+    if "++" in text:
+        text = re.sub(r"(?<=[A-Za-z])\+\+(?!\+)", "plusplus ", text)
+    if "#" in text:
+        text = re.sub(r"(?a)\b([A-Za-z])#(?!\w)", r"\1sharp ", text)
+    return re.sub(r"(?<![A-Za-z0-9])[A-Za-z0-9][a-z0-9]*+[A-Z][A-Za-z0-9]*", _with_parts, text)
 
 
 @cache

@@ -9,11 +9,12 @@ from functools import cache, lru_cache
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 Check = Callable[[Any], bool]
-_SCALARS = (str, int, bool)
+# Checked by their type alone.
+_SCALARS = (str, int, bool, dict)
 
 
 def _record(shape: Any) -> Check:
-    hints = get_type_hints(shape)
+    hints = {name: dict if hint == dict[str, Any] else hint for name, hint in get_type_hints(shape).items()}
 
     # Rows come in a handful of layouts, so the keys and scalar types of each are judged once.
     @lru_cache(maxsize=256)
