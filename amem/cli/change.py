@@ -5,8 +5,8 @@ import shlex
 import click
 
 from amem.cli import terminal
-from amem.cli.base import command
-from amem.cli.decide import allow_secret, print_checkpoint
+from amem.cli.base import allow_secret_option, command
+from amem.cli.decide import print_checkpoint
 from amem.decisions.changing import UNDO_SECONDS, Change
 from amem.decisions.model import Checkpoint
 from amem.memory import Memory
@@ -46,7 +46,7 @@ def _print_change(change: Change) -> None:
 @click.option("--choice", help="Another option, its number, or a choice of your own.")
 @click.option("--say", metavar="TEXT", help="More direction. Alone, it keeps the choice and takes nothing back.")
 @click.option("--apply", metavar="PREVIEW", help="Make the change that this preview showed.")
-@allow_secret
+@allow_secret_option
 def change(
     memory: Memory, id: str, choice: str | None, say: str | None, apply: str | None, allow_secret: bool
 ) -> Change:

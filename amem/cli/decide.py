@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from amem.cli import terminal
-from amem.cli.base import command
+from amem.cli.base import allow_secret_option, command
 from amem.decisions.model import Checkpoint
 from amem.decisions.vocabulary import CLASSES, HOLDS
 from amem.memory import Memory
@@ -15,8 +15,6 @@ from amem.privacy.display import clip, one_line
 F = TypeVar("F", bound=Callable[..., Any])
 _STATUS_COLORS = {"asked": "yellow", "disputed": "red", "decided": "green"}
 _PIPED_BYTES = 1000
-
-allow_secret = click.option("--allow-secret", is_flag=True, help="Store it although it looks like a credential.")
 
 
 def print_checkpoints(checkpoints: Sequence[Checkpoint]) -> None:
@@ -66,7 +64,7 @@ def _inputs(function: F) -> F:
         click.option(
             "--wait", type=click.FloatRange(min=0), default=0, metavar="SECONDS", help="Wait this long for an answer."
         ),
-        allow_secret,
+        allow_secret_option,
     ]
     for option in reversed(options):
         function = option(function)
@@ -103,7 +101,7 @@ def decide(memory: Memory, wait: float, **inputs: Any) -> Checkpoint:
 @click.argument("id")
 @click.argument("choice", required=False)
 @click.option("--say", metavar="TEXT", help="Answer in your own words, or add direction to the choice.")
-@allow_secret
+@allow_secret_option
 def answer(memory: Memory, id: str, choice: str | None, say: str | None, allow_secret: bool) -> Checkpoint:
     """Answer a waiting question, by an option's text or number."""
     if choice is None and say is None:

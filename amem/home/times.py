@@ -13,7 +13,7 @@ MONTHS = (
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY, "mo": 30 * DAY, "y": YEAR}
-_MONTH_NAMES = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
+MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
 _TIME_OF_DAY = (
     r"(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\b\.?)?"
     r"\s*(?:z|utc|gmt)?\s*(?:([+-])(\d\d):?(\d\d)?(?![\d/-]))?"
@@ -39,7 +39,7 @@ def age(seconds: float) -> str:
 
 def _day(text: str) -> tuple[int, int, int]:
     numbers = re.findall(r"\d+", text)
-    months = [_MONTH_NAMES[word] for word in re.findall("[a-z]+", text) if word in _MONTH_NAMES]
+    months = [MONTH_NUMBERS[word] for word in re.findall("[a-z]+", text) if word in MONTH_NUMBERS]
     years = [number for number in numbers if len(number) == 4]
     rest = [int(number) for number in numbers if len(number) != 4]
     if len(years) != 1 or len(months) + len(rest) != 2 or not rest:

@@ -6,8 +6,6 @@ import os
 
 from amem.home import files
 
-GLOB_CHARACTERS = "*?["
-
 
 def split_span(path: str, cwd: str, root: str | None) -> tuple[str, str | None]:
     """`FILE:10-40` as the file and what follows the colon. A file that really has that name is left whole."""

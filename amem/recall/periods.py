@@ -5,13 +5,12 @@ from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from amem.home.times import MONTHS
+from amem.home.times import MONTH_NUMBERS
 
-_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _COUNTS = {"a": 1, "one": 1, "two": 2, "couple": 2, "three": 3, "few": 3, "four": 4, "five": 5, "six": 6}
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
-_CUES = frozenset({"today", "yesterday", "ago", "last", "past", "this", *_MONTH_NUMBERS})
+_CUES = frozenset({"today", "yesterday", "ago", "last", "past", "this", *MONTH_NUMBERS})
 # "may" and "march" are verbs too, so a month on its own needs one of these before it.
 _BEFORE_A_MONTH = ("in", "of", "during", "since", "from", "last", "this", "early", "late", "mid", "around")
 _YEARS_BACK = 30
@@ -64,9 +63,9 @@ def _relative(text: str, today: date) -> tuple[str, list[Days]] | None:
 
 
 def _named_month(text: str, today: date) -> tuple[str, list[Days]] | None:
-    names = "|".join(sorted(_MONTH_NUMBERS, key=len, reverse=True))
+    names = "|".join(sorted(MONTH_NUMBERS, key=len, reverse=True))
     for found in re.finditer(rf"\b(?:{_DAY} (?:of )?)?({names})\b\.?(?: {_DAY})?(?:,? ?(?:of )?{_YEAR})?", text):
-        day, month, year = found[1] or found[3], _MONTH_NUMBERS[found[2]], found[4]
+        day, month, year = found[1] or found[3], MONTH_NUMBERS[found[2]], found[4]
         before = ["", *text[: found.start()].split()][-1]
         if day or year or before in _BEFORE_A_MONTH:
             latest = today.year - (month > today.month or (before == "last" and month == today.month))
