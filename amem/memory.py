@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from amem.decisions.autonomy import Autonomy
     from amem.decisions.model import Checkpoint
     from amem.decisions.service import Decisions
+    from amem.delivery.service import Delivery
     from amem.exchange.service import Exchange
+    from amem.executor.service import Executor
     from amem.history.model import Turn
     from amem.history.service import History
     from amem.hosts.service import Hosts
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from amem.routing.attention import Attention
     from amem.routing.policy.service import RoutingPolicy
     from amem.routing.service import Routing
+    from amem.sources.service import Sources
     from amem.sync.service import Sync
     from amem.tasks.service import Tasks
     from amem.upkeep.config import Config, Formats
@@ -147,6 +150,24 @@ class Memory:
         from amem.routing.attention import Attention
 
         return Attention(self._store, self.projects, self.decisions, lambda topic: self.policy.mute(topic))
+
+    @cached_property
+    def delivery(self) -> Delivery:
+        from amem.delivery.service import Delivery
+
+        return Delivery(self._store)
+
+    @cached_property
+    def sources(self) -> Sources:
+        from amem.sources.service import Sources
+
+        return Sources(self._store, self.routing)
+
+    @cached_property
+    def executor(self) -> Executor:
+        from amem.executor.service import Executor
+
+        return Executor(self._store, self.projects, self.tasks, self.delivery)
 
     @cached_property
     def history(self) -> History:

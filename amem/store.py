@@ -10,10 +10,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from amem.errors import AmemError, InputError, StorageError, invalid
-from amem.home import files, floors, machine, times
+from amem.home import files, floors, machine, settings, times
+from amem.home.actor import require_person
 from amem.home.layout import Home
 from amem.home.locks import Lock
-from amem.home.settings import PRIVACY_DENY, Setting, Settings
+from amem.home.settings import PRIVACY_DENY, Setting, Settings, Value
 from amem.index import connection
 from amem.index.database import Index
 from amem.log import listing
@@ -94,6 +95,15 @@ class Store:
         """Read settings and floors anew when next needed: another process may have changed them."""
         for name in ("settings", "floors", "screen"):
             vars(self).pop(name, None)
+
+    def set(self, setting: Setting[Any], value: Value | None) -> None:
+        """Save a value that `setting.read` has checked, or with None return to the default."""
+        if setting.guarded:
+            require_person(self.actor, f"change {setting.key}")
+        with self.writing():
+            settings.save(setting.file(self.home.config), setting.key, value)
+        self.reload()
+        self.changed()
 
     def db(self) -> sqlite3.Connection:
         return self.index.current()

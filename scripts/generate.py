@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
-"""Write contracts/ and the references in docs/ from the code. With --check, only name the files that are stale."""
+"""Write amem/catalog.py, contracts/ and the references in docs/. With --check, only name the files that are stale."""
 
 import argparse
+import hashlib
 import inspect
 import json
 import sys
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated, Any, Literal, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
@@ -16,17 +18,18 @@ from pydantic import Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict
 
-from amem.catalog import CATALOG
 from amem.cli.main import SECTIONS, root
 from amem.exchange.lines import Line
-from amem.home import settings
 from amem.home.floors import Floor
+from amem.index import catchup
+from amem.index.projection import Catalog
 from amem.log.rows import Row
 from amem.mcp.tools import TOOLS, with_news
 from amem.recall.sidecar_shapes import CuratedSidecar, PreferencesSidecar
 from amem.replay import Answer
 from amem.routing.lines import Case, EventLine, FeedbackLine, Meta
 from amem.sync.model import Failure
+from amem.web.app import openapi
 
 ROOT = Path(__file__).resolve().parent.parent
 Schema = dict[str, Any]
@@ -110,13 +113,53 @@ def schema_of(shape: Any) -> Schema:
     return schema
 
 
+@cache
+def _declared() -> dict[str, Any]:
+    """The arguments of the Catalog: each package's modules `tables` and `settings`, and a hash of the tables."""
+
+    def named(name: str) -> list[str]:
+        return sorted(
+            ".".join(path.relative_to(ROOT).with_suffix("").parts) for path in ROOT.glob(f"amem/**/{name}.py")
+        )
+
+    projections = {module: import_module(module).PROJECTION for module in named("tables")}
+    modules: dict[str, str] = {}
+    for module, projection in projections.items():
+        for word in (row_type.op.partition(".")[0] for row_type in projection.types):
+            if modules.setdefault(word, module) != module:
+                raise ValueError(f"{module} and {modules[word]} both declare ops that start with {word}")
+    shape = [(p.tables, p.indexes, p.revision, [row_type.op for row_type in p.types]) for p in projections.values()]
+    layout = hashlib.sha256(json.dumps([catchup.SHAPE, shape]).encode()).hexdigest()[:16]
+    return {"modules": modules, "layout": layout, "settings": named("settings")}
+
+
+def catalog() -> str:
+    modules, layout, settings = _declared().values()
+    lines = [
+        '"""Where rows and settings are declared. Written by scripts/generate.py."""',
+        "",
+        "from amem.index.projection import Catalog",
+        "",
+        "CATALOG = Catalog(",
+        "    modules={",
+        *(f'        "{word}": "{module}",' for word, module in modules.items()),
+        "    },",
+        f'    layout="{layout}",',
+        "    settings=[",
+        *(f'        "{module}",' for module in settings),
+        "    ],",
+        ")",
+    ]
+    return "\n".join(lines) + "\n"
+
+
 def row_schema() -> Schema:
     """The envelope, and for each known op its payload. A row of any other op is valid too."""
     schema = schema_of(Row)
     schema["properties"]["id"] = schema_of(RowId)
     definitions: Schema = {}
     cases = []
-    row_types = [row_type for projection in CATALOG.all() for row_type in projection.types]
+    row_types = [row_type for projection in Catalog(**_declared()).all() for row_type in projection.types]
     for row_type in sorted(row_types, key=lambda row_type: row_type.op):
         payload, name = schema_of(row_type.payload), row_type.payload.__name__
         for key, definition in {**payload.pop("$defs", {}), name: payload}.items():
@@ -248,8 +291,12 @@ def reference() -> str:
     for title, names in SECTIONS.items():
         blocks.append(f"## {title}")
         blocks += [block for words in every if words[0] in names for block in _section(words, every[words])]
-    rows = [_row(f"`{s.key}`", f"`{json.dumps(s.default)}`", s.expects, s.about) for s in settings.ALL.values()]
-    blocks += ["## Settings", "`amem config` keeps these in the home's `config.toml`. They do not sync."]
+    rows = [
+        _row(f"`{s.key}`", f"`{json.dumps(s.default)}`", s.expects, s.about + " Secret." * s.secret)
+        for s in Catalog(**_declared()).settings().values()
+    ]
+    kept = "`amem config` keeps these in the home's `config.toml`, and secrets in `secrets.toml`. They do not sync."
+    blocks += ["## Settings", kept]
     blocks += ["\n".join(["| key | default | takes | meaning |", "|---|---|---|---|", *rows]), _ENVIRONMENT]
     return "\n\n".join(blocks) + "\n"
 
@@ -277,6 +324,8 @@ def changes(folder: Path = ROOT) -> dict[str, str | None]:
     wanted = {
         **dict.fromkeys(present),
         **contracts(),
+        "amem/catalog.py": catalog(),
+        "contracts/openapi.json": _text(openapi()),
         "docs/cli.md": reference(),
         "docs/mcp-tools.md": tool_reference(),
     }

@@ -14,10 +14,12 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 HOST = "127.0.0.1"
+# Read before the tests' own environment hides it.
+_ALL_REQUIRED = os.environ.get("AMEM_TEST_REQUIRE_ALL") == "1"
 
 
 def unavailable(reason):
-    (pytest.fail if os.environ.get("AMEM_TEST_REQUIRE_ALL") == "1" else pytest.skip)(reason)
+    (pytest.fail if _ALL_REQUIRED else pytest.skip)(reason)
 
 
 def program(name, *folders):

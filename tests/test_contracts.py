@@ -1,8 +1,10 @@
 """contracts/ is current, and what amem really prints and stores is what it describes."""
 
 import json
+import pkgutil
 import shutil
 import time
+from importlib import import_module
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -11,6 +13,7 @@ from amem.catalog import CATALOG
 from amem.cli import main
 from amem.log import shapes
 from scripts import generate
+from tests import stories
 from tests.world import converge
 
 ROW_TYPES = [row_type for projection in CATALOG.all() for row_type in projection.types]
@@ -209,10 +212,13 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("sweep")
     (a.home / "formats.json").chmod(0o644)
     assert shell("doctor", "--fix")["findings"]
+    for story in pkgutil.iter_modules(stories.__path__):
+        import_module(f"{stories.__name__}.{story.name}").tell(a, shell, tmp_path)
+    shell("brief")
     a.hook(env={"CLAUDECODE": "1"})
 
     declared = {words for words, command in generate.commands().items() if generate.output_type(command)}
-    assert declared - shell.covered == {("demo",)}, "Run each new command above. test_demo.py has the demo."
+    assert declared - shell.covered == {("demo",)}, "Run each new command in tests/stories. test_demo.py has the demo."
     local = [json.loads(line) for path in a.home.glob("local/*.jsonl") for line in path.read_bytes().splitlines()]
     rows = [*a.rows(), *local]
     assert {row["op"] for row in rows} == {"stub", *(row_type.op for row_type in ROW_TYPES)}

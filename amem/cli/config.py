@@ -49,15 +49,18 @@ def get(memory: Memory, key: str) -> SettingValue:
     return memory.config.get(key)
 
 
-@command("set", _print_setting)
+@command("set", _print_setting, persons_only=True)
 @click.argument("key")
 @click.argument("value")
 def set_value(memory: Memory, key: str, value: str) -> SettingValue:
-    """Change a setting. A list is separated by commas, or written as JSON."""
-    return memory.config.set(key, value)
+    """Change a setting. A list is separated by commas, or written as JSON.
+
+    A value of - is read from stdin, which keeps a secret out of your shell's history.
+    """
+    return memory.config.set(key, terminal.read_secret(key) if value == "-" else value)
 
 
-@command("unset", _print_setting)
+@command("unset", _print_setting, persons_only=True)
 @click.argument("key")
 def unset(memory: Memory, key: str) -> SettingValue:
     """Return a setting to its default."""

@@ -59,6 +59,7 @@ SECTIONS = {
         "policy": "policy:policy",
         "shadow": "attention:shadow",
         "replay": "push:replay",
+        "source": "source:source",
     },
     "Machines and agents": {
         "task": "task:task",

@@ -16,6 +16,12 @@ def is_interactive() -> bool:
     return os.isatty(0) and os.isatty(2)
 
 
+def read_secret(label: str) -> str:
+    """Asked for without an echo at a terminal, and else read from stdin."""
+    typed: str = click.prompt(label, hide_input=True, err=True) if is_interactive() else sys.stdin.read()
+    return typed.strip()
+
+
 def width() -> int | None:
     """None for a pipe, where nothing is cut to fit."""
     if not sys.stdout.isatty():

@@ -48,5 +48,13 @@ def load(home: Home, repository: Repository) -> Checkout | None:
 
 
 def save(home: Home, repository: Repository, checkout: Checkout) -> None:
+    record = {**vars(checkout), "folder": repository.root}
     # A random key is recorded nowhere else, so it must survive a power cut as its notes do.
-    files.write_json(_path(home, repository), vars(checkout), durable=checkout.key.startswith(UNBORN))
+    files.write_json(_path(home, repository), record, durable=checkout.key.startswith(UNBORN))
+
+
+def folders(home: Home) -> list[str]:
+    """Where the checkouts were when they were last identified, the latest first."""
+    paths = [os.path.join(home.checkouts, name) for name in files.names_in(home.checkouts) if name.endswith(".json")]
+    found = (files.read_cache(path).get("folder") for path in sorted(paths, key=os.path.getmtime, reverse=True))
+    return [folder for folder in found if isinstance(folder, str)]

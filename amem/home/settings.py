@@ -15,20 +15,36 @@ T = TypeVar("T", bool, int, float, str, list[str])
 # Beside config.toml: its text and what that parses to, which spares every command the import of tomllib.
 _PARSED_SUFFIX = ".cache"
 
-ALL: dict[str, "Setting[Any]"] = {}
+_SECRETS = "secrets.toml"
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 class Setting(Generic[T]):
+    """Declared in the module `settings` of the package that uses it."""
+
     def __init__(
-        self, key: str, default: T, about: str, expects: str, accepts: Callable[[T], bool] = lambda _: True
+        self,
+        key: str,
+        default: T,
+        about: str,
+        expects: str,
+        accepts: Callable[[T], bool] = lambda _: True,
+        *,
+        guarded: bool = False,
+        secret: bool = False,
     ) -> None:
+        """Only the person may change one that is `guarded` or `secret`. A secret is kept apart, and never shown."""
         self.key = key
         self.default: T = default
         self.about = about
         self.expects = expects
         self.accepts: Callable[[T], bool] = accepts
-        ALL[key] = self
+        self.guarded = guarded or secret
+        self.secret = secret
+
+    def file(self, config: str) -> str:
+        """Secrets are not in config.toml, which people link into their dotfiles."""
+        return os.path.join(os.path.dirname(config), _SECRETS) if self.secret else config
 
     def read(self, given: object, where: str = "") -> T:
         """The value that a person meant, typed or quoted, or an error that says what is expected."""
@@ -66,19 +82,28 @@ class Setting(Generic[T]):
         return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def _number(key: str, default: int, about: str, low: int, high: int) -> Setting[int]:
+def whole_number(key: str, default: int, about: str, low: int, high: int) -> Setting[int]:
     return Setting(key, default, about, f"a whole number from {low} to {high}", lambda n: low <= n <= high)
+
+
+def is_web_url(url: str) -> bool:
+    """http:// or https://, with a host and no user name or password."""
+    scheme, _, rest = url.partition("://")
+    host = rest.partition("/")[0]
+    return (
+        scheme.lower() in ("http", "https") and bool(host) and "@" not in host and url.isprintable() and " " not in url
+    )
 
 
 def _price(key: str, about: str) -> Setting[float]:
     return Setting(key, 0.0, about, "a number from 0 to 100000, such as 0.15", lambda price: 0 <= price <= 100_000)
 
 
-BRIEF_BYTES = _number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
+BRIEF_BYTES = whole_number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
 CAPTURE_TRANSCRIPTS = Setting(
     "capture.transcripts", False, "Keep what you and your agents said, on this machine only.", "true or false"
 )
-CAPTURE_KEEP_DAYS = _number("capture.keep_days", 90, "Days for which a captured turn is kept.", 1, 36500)
+CAPTURE_KEEP_DAYS = whole_number("capture.keep_days", 90, "Days for which a captured turn is kept.", 1, 36500)
 JUDGE_KIND: Setting[str] = Setting(
     "judge.kind",
     "heuristic",
@@ -91,7 +116,7 @@ JUDGE_URL: Setting[str] = Setting(
     "",
     "The judge's base URL; the usual one of its kind if empty.",
     "an http:// or https:// URL with no user name or password",
-    lambda url: not url or (url.lower().startswith(("http://", "https://")) and "@" not in url.split("/")[2]),
+    lambda url: not url or is_web_url(url),
 )
 JUDGE_MODEL = Setting("judge.model", "", "The model that judges, as its endpoint names it.", "text")
 JUDGE_KEY_ENV: Setting[str] = Setting(
@@ -101,7 +126,7 @@ JUDGE_KEY_ENV: Setting[str] = Setting(
     "the name of an environment variable in capitals, such as OPENAI_API_KEY, and never the key itself",
     lambda name: not name or (name.isascii() and name.isidentifier() and name.isupper()),
 )
-JUDGE_TIMEOUT = _number("judge.timeout", 20, "Seconds that judging one event may take, with its retries.", 1, 600)
+JUDGE_TIMEOUT = whole_number("judge.timeout", 20, "Seconds that judging one event may take, with its retries.", 1, 600)
 JUDGE_PRICE_IN = _price("judge.price_in", "The price of a million tokens sent to the judge.")
 JUDGE_PRICE_OUT = _price("judge.price_out", "The price of a million tokens that the judge writes.")
 MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; the host name if empty.", "text")
@@ -128,16 +153,19 @@ REVIEW_AUTO_ACCEPT: Setting[list[str]] = Setting(
     "a list among finding, decision, contract and fail (a preference is always reviewed)",
     {"finding", "decision", "contract", "fail"}.issuperset,
 )
-ROUTING_KEEP_DAYS = _number("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650)
+ROUTING_KEEP_DAYS = whole_number("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650)
 SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")
 SYNC_AUTO = Setting("sync.auto", True, "Sync in the background after writes and at session start.", "true or false")
-SYNC_TIMEOUT = _number("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)
+SYNC_TIMEOUT = whole_number("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)
 
 
-def named(key: str) -> Setting[Any]:
-    if key not in ALL:
-        raise NotFoundError("unknown_setting", f"There is no setting {key!r}.", f"Use one of: {', '.join(ALL)}.")
-    return ALL[key]
+def named(known: Mapping[str, Setting[Any]], key: str) -> Setting[Any]:
+    if key not in known:
+        from difflib import get_close_matches
+
+        near = "".join(f"Did you mean {name}? " for name in get_close_matches(key, known, n=1))
+        raise NotFoundError("unknown_setting", f"There is no setting {key!r}.", f"{near}`amem config` lists them.")
+    return known[key]
 
 
 def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any, str]]:
@@ -188,9 +216,10 @@ class Settings:
         return cls(_parse(text, path), path)
 
     def __getitem__(self, setting: Setting[T]) -> T:
-        if setting.key not in self.given:
-            return setting.default
-        return setting.read(self.given[setting.key], f" in {self._path}")
+        path, given = self._path, self.given
+        if setting.secret and setting.key in (secrets := _parse(_text(kept := setting.file(path)), kept)):
+            path, given = kept, secrets
+        return setting.read(given[setting.key], f" in {path}") if setting.key in given else setting.default
 
 
 def save(path: str, key: str, value: Value | None) -> None:
@@ -216,7 +245,8 @@ def save(path: str, key: str, value: Value | None) -> None:
     except UnicodeEncodeError:
         raise InputError("bad_encoding", f"The value of {key} is not valid Unicode.", "Pass it as UTF-8.") from None
     files.replace(os.path.realpath(path), data, durable=True)
-    _cache_parsed(path, data.decode())
+    if os.path.basename(path) != _SECRETS:
+        _cache_parsed(path, data.decode())
 
 
 def _cache_parsed(path: str, text: str) -> None:

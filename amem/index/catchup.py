@@ -26,6 +26,8 @@ _TABLES = (
     "CREATE TABLE stubs(id TEXT PRIMARY KEY, origin TEXT) WITHOUT ROWID",
 )
 _INDEXES = ("CREATE UNIQUE INDEX rows_by_id ON rows(id)",)
+# Part of the layout. Raise the number when what is indexed changes and no table does.
+SHAPE = (_TABLES, _INDEXES, 1)
 _LARGEST_CLOCK = 2**63 - 1
 _is_row = shapes.checker(rows.Row)
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from amem.home.settings import Setting
+
 if TYPE_CHECKING:
     from amem.home.settings import Settings
     from amem.log.rows import Row
@@ -29,15 +31,23 @@ class Projection(NamedTuple):
 
     # The ids of the local rows that no longer matter at this time, for the sweep.
     expired: Callable[[sqlite3.Connection, float, Settings], Iterable[str]] | None = None
+    # Raise it when the same rows fold to something else in the same tables, and every index is rebuilt.
+    revision: int = 0
 
 
 class Catalog:
     """The projections, each loaded only when one of its rows turns up."""
 
-    def __init__(self, modules: Mapping[str, str], revision: int) -> None:
-        """`modules` maps an op's first word to the module whose PROJECTION folds it."""
+    def __init__(self, modules: Mapping[str, str], layout: str, settings: Sequence[str]) -> None:
+        """`modules` maps an op's first word to the module whose PROJECTION folds it; `settings` declare settings."""
         self._modules = modules
-        self.layout = f"{revision}:{','.join(sorted(modules))}"
+        self._settings = settings
+        # An index that was built for another layout is rebuilt.
+        self.layout = layout
+
+    def settings(self) -> dict[str, Setting[Any]]:
+        declared = (value for module in self._settings for value in vars(import_module(module)).values())
+        return dict(sorted({value.key: value for value in declared if isinstance(value, Setting)}.items()))
 
     def all(self) -> list[Projection]:
         return [import_module(module).PROJECTION for module in dict.fromkeys(self._modules.values())]

@@ -44,6 +44,16 @@ class Projects(Capability):
         checkout = self.checkout()
         return self.describe(checkout.key, checkout.previous) if checkout else None
 
+    @operation
+    def folders(self) -> dict[str, str]:
+        """By project key, linked ones too, a checkout on this machine in which amem has been used."""
+        found: dict[str, str] = {}
+        for folder in checkouts.folders(self._store.home):
+            repository = Repository.find(folder) if os.path.isdir(folder) else None
+            if repository and repository.root == folder and (checkout := self.checkout(repository)):
+                found = dict.fromkeys(self.describe(checkout.key).keys, folder) | found
+        return found
+
     def describe(self, key: str, previous: str | None = None) -> Project:
         keys = links.family(links.standing(self._store.db()), key)
         return Project(key, keys[1:], None if previous in keys else previous)

@@ -1,14 +1,17 @@
 """`memory.config` and `memory.formats`"""
 
 from dataclasses import dataclass
+from typing import Any
 
 from amem.errors import invalid
 from amem.home import floors, remotes, settings
 from amem.home.actor import require_person
 from amem.home.floors import Floor
-from amem.home.settings import SYNC_REMOTE, Value
+from amem.home.settings import SYNC_REMOTE, Setting, Value
 from amem.store import Capability, operation
 from amem.version import VERSION
+
+_HIDDEN = "(hidden)"
 
 
 @dataclass
@@ -29,35 +32,38 @@ class FormatsReport:
 class Config(Capability):
     @operation
     def get(self, key: str) -> SettingValue:
-        setting = settings.named(key)
+        setting = self._named(key)
         value = self._store.settings[setting]
+        if setting.secret and value:
+            value = [_HIDDEN] * len(value) if isinstance(value, list) else _HIDDEN
         shown = remotes.without_credentials(value) if setting is SYNC_REMOTE else value
         return SettingValue(key, shown, setting.default, setting.about)
+
+    def _named(self, key: str) -> Setting[Any]:
+        return settings.named(self._store.catalog.settings(), key)
 
     @operation
     def set(self, key: str, value: Value) -> SettingValue:
         """A value may be given as it would be typed: "4800", "off", "one,two"."""
-        setting = settings.named(key)
+        setting = self._named(key)
         if setting is SYNC_REMOTE:
             raise invalid("A remote is checked before it is used.", "Run `amem sync init URL`.")
-        return self._save(key, setting.read(value))
+        return self._save(setting, setting.read(value))
 
     @operation
     def unset(self, key: str) -> SettingValue:
-        return self._save(settings.named(key).key, None)
+        return self._save(self._named(key), None)
 
-    def _save(self, key: str, value: Value | None) -> SettingValue:
-        with self._store.writing():
-            settings.save(self._store.home.config, key, value)
-        self._store.reload()
-        self._store.changed()
-        return self.get(key)
+    def _save(self, setting: Setting[Any], value: Value | None) -> SettingValue:
+        self._store.set(setting, value)
+        return self.get(setting.key)
 
     @operation
     def list(self) -> list[SettingValue]:
-        for key in sorted(self._store.settings.given.keys() - settings.ALL.keys()):
+        known = self._store.catalog.settings()
+        for key in sorted(self._store.settings.given.keys() - known.keys()):
             self._store.notify(f"{self._store.home.config} has a setting {key}, which this amem does not know.")
-        return [self.get(key) for key in settings.ALL]
+        return [self.get(key) for key in known]
 
 
 class Formats(Capability):

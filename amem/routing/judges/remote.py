@@ -11,11 +11,12 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from amem.home import http
 from amem.home import settings as keys
 from amem.home.settings import Settings
 from amem.privacy.display import clip, one_line
 from amem.routing.event import Event, JudgeDownError, Verdict
-from amem.routing.judges import prompt, transport
+from amem.routing.judges import prompt
 from amem.routing.judges.dialects import DIALECTS, Dialect
 from amem.routing.vocabulary import DIMENSIONS
 from amem.version import VERSION
@@ -86,7 +87,7 @@ class Endpoint:
             (settings[keys.JUDGE_PRICE_IN], settings[keys.JUDGE_PRICE_OUT]),
             # A provider's usual key goes to that provider alone.
             _key(key_env or ("" if url else dialect.key_env), env, is_usual=not key_env),
-            env.get("https_proxy") or env.get("HTTPS_PROXY", ""),
+            http.proxy_in(env),
         )
 
     def shown(self, text: str | None) -> str:
@@ -102,7 +103,7 @@ def _parsed(body: bytes) -> Any:
         return None
 
 
-def _refusal(endpoint: Endpoint, response: transport.Response) -> JudgeDownError:
+def _refusal(endpoint: Endpoint, response: http.Response) -> JudgeDownError:
     status = response.status
     cause = f"The judge answered HTTP {status}"
     if status in (401, 403):  # their bodies quote parts of the key
@@ -125,7 +126,7 @@ def _reply(endpoint: Endpoint, body: bytes, deadline: float) -> Any:
     if endpoint.key:
         headers["Authorization"] = f"Bearer {endpoint.key}"
     try:
-        response = transport.post(endpoint.url, headers, body, endpoint.proxy, deadline)
+        response = http.post(endpoint.url, headers, body, endpoint.proxy, deadline)
     except (OSError, HTTPException, ValueError) as error:
         cause = getattr(error, "reason", None) or error
         if isinstance(cause, TimeoutError):
@@ -140,7 +141,7 @@ def _reply(endpoint: Endpoint, body: bytes, deadline: float) -> Any:
         ) from None
     if response.status != 200:
         raise _refusal(endpoint, response)
-    if len(response.body) > transport.MAX_BYTES:
+    if len(response.body) > http.MAX_BYTES:
         raise _PassingError("The judge's reply is too large. Check judge.url and judge.model.")
     return _parsed(response.body)
 

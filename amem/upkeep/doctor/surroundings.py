@@ -20,11 +20,12 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def config(store: Store) -> Iterator[Symptom]:
+    known = store.catalog.settings()
     for key in store.settings.given:
         try:
-            store.settings[settings.named(key)]
+            store.settings[settings.named(known, key)]
         except AmemError as error:
-            yield Symptom(error.message, error.hint, severity="problem" if key in settings.ALL else "warning")
+            yield Symptom(error.message, error.hint, severity="problem" if key in known else "warning")
 
 
 def floors(store: Store) -> Iterator[Symptom]:

@@ -17,6 +17,10 @@ class Response(NamedTuple):
     body: bytes
 
 
+def proxy_in(env: Mapping[str, str]) -> str:
+    return env.get("https_proxy") or env.get("HTTPS_PROXY", "")
+
+
 def _exchange(asked: request.Request, proxy: str, deadline: float) -> Response:
     # Built by hand, since the usual opener follows redirects and would take the key along.
     opener = request.OpenerDirector()

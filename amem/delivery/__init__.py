@@ -1,0 +1,1 @@
+"""Reaching the person: channels, and the outbox in front of them."""

@@ -1,0 +1,28 @@
+"""The one HTTP request that a channel makes."""
+
+import json
+import time
+from collections.abc import Mapping
+from http.client import HTTPException
+
+from amem.delivery.model import ChannelError
+from amem.home import http
+from amem.version import VERSION
+
+
+def encode(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def post_json(
+    url: str, body: bytes, headers: Mapping[str, str], env: Mapping[str, str], seconds: float
+) -> http.Response:
+    """Any answer is returned. Without one, ChannelError says why, and never quotes the URL, which may be a secret."""
+    headers = {"Content-Type": "application/json", "User-Agent": f"amem/{VERSION}", **headers}
+    try:
+        return http.post(url, headers, body, http.proxy_in(env), time.monotonic() + seconds)
+    except (OSError, HTTPException, ValueError) as error:
+        cause = getattr(error, "reason", None) or error
+        if isinstance(cause, TimeoutError):
+            raise ChannelError(f"no answer in {seconds:g} s") from None
+        raise ChannelError(getattr(cause, "strerror", None) or type(cause).__name__) from None

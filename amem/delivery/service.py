@@ -1,0 +1,7 @@
+"""`memory.delivery`"""
+
+from amem.store import Capability
+
+
+class Delivery(Capability):
+    pass

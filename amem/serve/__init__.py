@@ -1,0 +1,1 @@
+"""The process behind `amem serve`: its web server, and the work that runs beside it."""

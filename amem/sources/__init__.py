@@ -1,0 +1,1 @@
+"""Feeds, GitHub notifications and calendars, polled."""

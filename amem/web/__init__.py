@@ -1,0 +1,1 @@
+"""The HTTP front end, and the files of the console."""

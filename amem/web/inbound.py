@@ -1,0 +1,5 @@
+"""Events that other services sign and send."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
