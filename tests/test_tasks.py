@@ -13,6 +13,7 @@ import pytest
 
 from amem.tasks import following, queries, tables
 from amem.tasks.overlap import overlap
+from amem.tasks.proposing import propose
 from tests.refusals import refusal
 from tests.test_lazy_imports import NEVER_ON_A_HOT_PATH, imported, packages
 from tests.test_mcp import connected
@@ -345,3 +346,19 @@ def test_mcp_works_on_tasks_without_the_persons_authority(a):
 
 def test_a_tasks_id_given_for_a_notes_leads_to_the_task_commands(a, memory):
     assert "amem task show" in a.error("show", memory.tasks.add("Port the tests").id)["hint"]
+
+
+def test_approving_gives_a_proposal_its_command_and_can_replace_it(a, memory, tasks):
+    proposal = propose(memory._store, "Fix the build", memory.projects.current().key)
+    assert code(tasks.approve, proposal, accept="'unclosed") == "invalid_input"
+    assert tasks.get(proposal).status == "proposed"
+    failing = python("raise SystemExit(1)")
+    task = tasks.approve(proposal, accept=failing)
+    assert (task.status, task.accept, task.approved) == ("open", failing, True)
+    token = tasks.claim(task.id).token
+    assert code(tasks.done, task.id, token=token) == "acceptance_failed"
+
+    assert tasks.approve(task.id, accept=MARK).accept == tasks.approve(task.id).accept == MARK
+    assert tasks.done(task.id, token=token).status == "done" and (a.cwd / "ran").exists()
+    assert [row["payload"]["accept"] for row in a.rows() if row["op"] == "task"] == [failing]
+    assert code(tasks.approve, task.id, accept="true") == "not_open"

@@ -186,9 +186,10 @@ def override_task(memory: Memory, id: str, why: str) -> Task:
 
 @command("approve", _print_task, persons_only=True)
 @_id
-def approve_task(memory: Memory, id: str) -> Task:
+@click.option("--accept", metavar="COMMAND", help="Must pass for it to be done. Runs without a shell.")
+def approve_task(memory: Memory, id: str, accept: str | None) -> Task:
     """Open a proposed task, or let a task's acceptance command run on this machine."""
-    return memory.tasks.approve(id)
+    return memory.tasks.approve(id, accept)
 
 
 @command("accept", _print_task, persons_only=True)

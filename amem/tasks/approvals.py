@@ -19,8 +19,11 @@ def seal(home: Home, argv: list[str]) -> str:
 
 
 def find(db: sqlite3.Connection, home: Home, state: State) -> rows.ApprovalPayload | None:
-    if not state["accept"]:
-        return None
+    """The latest approval that holds here, with its command in `accept`."""
     query = "SELECT payload FROM task_local WHERE task = ? AND op = ? ORDER BY clock DESC"
-    given = (orjson.loads(payload) for (payload,) in db.execute(query, (state["id"], rows.APPROVE.op)).fetchall())
-    return next((approval for approval in given if approval["seal"] == seal(home, state["accept"])), None)
+    for (payload,) in db.execute(query, (state["id"], rows.APPROVE.op)).fetchall():
+        approval: rows.ApprovalPayload = orjson.loads(payload)
+        argv = approval.setdefault("accept", state["accept"])
+        if argv and approval["seal"] == seal(home, argv):
+            return approval
+    return None

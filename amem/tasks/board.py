@@ -85,6 +85,7 @@ class Board:
 
     def view(self, state: State, cycle: list[str] | None = None) -> Task:
         lease = self.live.get(state["id"])
+        approval = approvals.find(self.db, self._home, state)
         return Task(
             id=label(state["id"]),
             title=state["title"],
@@ -94,8 +95,8 @@ class Board:
             by=state["by"],
             after=[*map(label, state["after"])],
             paths=state["paths"],
-            accept=state["accept"],
-            approved=approvals.find(self.db, self._home, state) is not None,
+            accept=approval["accept"] if approval else state["accept"],
+            approved=approval is not None,
             because=f"K-{state['because'][:8]}" if state["because"] else None,
             elsewhere=state["owner"] != self.writer,
             holder=lease.row["holder"] if lease else None,

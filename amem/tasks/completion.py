@@ -71,7 +71,7 @@ def complete(desk: Desk, typed: str, report: Report, seconds: int) -> str:
     store.index.release()
     repository = desk.projects.repository
     folder = approval.get("folder") or (repository.root if repository else desk.projects.cwd)
-    acceptance.require_pass(state["accept"], folder, store.env, seconds, store.screen.redact)
+    acceptance.require_pass(approval["accept"], folder, store.env, seconds, store.screen.redact)
     with desk.locked() as db:
         state = queries.by_prefix(db, task_id)
         if _row_for(desk, db, state, report):

@@ -79,6 +79,8 @@ class ApprovalPayload(TypedDict):
     seal: str
     # Where the command of a task without a project runs.
     folder: NotRequired[str]
+    # The command, where the person gave one that is not the task's own. It holds on this machine alone.
+    accept: NotRequired[list[str]]
 
 
 def _gated(_: object) -> str:

@@ -7,7 +7,7 @@ from amem.errors import RefusedError, invalid, one_of
 from amem.home.actor import PERSON, require_person
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
-from amem.tasks import approvals, claiming, completion, inputs, leases, queries, rows
+from amem.tasks import approving, claiming, completion, inputs, leases, queries, rows
 from amem.tasks.desk import Desk
 from amem.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task
 from amem.tasks.rows import label
@@ -53,10 +53,10 @@ class Tasks(Capability):
             payload["after"] = sorted({queries.by_prefix(store.db(), typed)["id"] for typed in after})
         (task_id,) = store.append(store.draft(rows.ADD, payload))
         if argv := payload.get("accept"):
-            if word := inputs.shell_syntax(argv):
-                store.notify(f"The command runs without a shell, so {word} is a plain argument. For one: sh -c '...'")
+            approving.warn_of_shell_syntax(store, argv)
             if store.actor == PERSON:
-                self._write_approval(task_id, argv, payload.get("project", ""))
+                state = queries.by_prefix(store.db(), task_id)
+                store.append(approving.approval(self._desk, state, argv, own=True), quietly=True)
             else:
                 store.notify(f"Its command runs only once the person allows it: amem task approve {label(task_id)}")
         return task_id
@@ -153,21 +153,15 @@ class Tasks(Capability):
         return self.get(task_id)
 
     @operation
-    def approve(self, id: str) -> Task:
-        """Open a proposed task, or let a task's acceptance command run on this machine."""
+    def approve(self, id: str, accept: str | Sequence[str] | None = None) -> Task:
+        """Open a proposed task, or let a task's acceptance command run on this machine.
+
+        `accept` gives a proposed task its command. For any other task it replaces the command, on this machine alone.
+        """
         require_person(self._store.actor, "approve a task")
-        state = queries.by_prefix(self._store.db(), id)
-        if state["status"] == "proposed":
-            payload = rows.TaskPayload(title=state["title"], task=state["id"])
-            if state["project"]:
-                payload["project"] = state["project"]
-            self._store.append(self._store.draft(rows.ADD, payload))
-            return self.get(state["id"])
-        if not state["accept"]:
-            hint = "Once it is reported done, `amem task accept` finishes it."
-            raise invalid(f"{label(state['id'])} has no acceptance command.", hint)
-        self._write_approval(state["id"], state["accept"], state["project"])
-        return self.get(state["id"])
+        task_id = self._full_id(id)
+        approving.approve(self._desk, task_id, None if accept is None else inputs.argv(accept))
+        return self.get(task_id)
 
     @operation
     def accept(self, id: str, *, outcome: str | None = None) -> Task:
@@ -192,9 +186,3 @@ class Tasks(Capability):
 
     def _full_id(self, typed: str) -> str:
         return queries.by_prefix(self._store.db(), typed)["id"]
-
-    def _write_approval(self, task_id: str, argv: builtins.list[str], project: str) -> None:
-        approval = rows.ApprovalPayload(task=task_id, seal=approvals.seal(self._store.home, argv))
-        if not project:
-            approval["folder"] = self._projects.cwd
-        self._store.append(self._store.draft(rows.APPROVE, approval), quietly=True)

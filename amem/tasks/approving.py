@@ -1,0 +1,53 @@
+"""The person's approval of a proposed task, and of an acceptance command."""
+
+from amem.errors import RefusedError, invalid
+from amem.store import Draft, Store
+from amem.tasks import approvals, inputs, queries, rows
+from amem.tasks.desk import Desk
+from amem.tasks.fold import State
+from amem.tasks.rows import label
+
+
+def warn_of_shell_syntax(store: Store, argv: list[str]) -> None:
+    if word := inputs.shell_syntax(argv):
+        store.notify(f"The command runs without a shell, so {word} is a plain argument. For one: sh -c '...'")
+
+
+def approval(desk: Desk, state: State, argv: list[str], *, own: bool) -> Draft:
+    """`own` says that the task's synced row holds this argv."""
+    payload = rows.ApprovalPayload(task=state["id"], seal=approvals.seal(desk.store.home, argv))
+    if not state["project"]:
+        payload["folder"] = desk.projects.cwd
+    if not own:
+        payload["accept"] = argv
+    return desk.store.draft(rows.APPROVE, payload)
+
+
+def _open(desk: Desk, state: State, argv: list[str] | None) -> None:
+    store = desk.store
+    payload = rows.TaskPayload(title=state["title"], task=state["id"])
+    if state["project"]:
+        payload["project"] = state["project"]
+    if argv:
+        payload["accept"] = argv
+    # The local rows come first: should the last write be lost, the task is still a proposal.
+    local = [approval(desk, state, argv, own=True)] if argv else []
+    store.append(*local, store.draft(rows.ADD, payload))
+
+
+def approve(desk: Desk, task_id: str, argv: list[str] | None) -> None:
+    store, name = desk.store, label(task_id)
+    with store.writing():
+        state = queries.by_prefix(store.db(), task_id)
+        if state["status"] == "proposed":
+            _open(desk, state, argv)
+        elif argv and state["status"] in ("done", "cancelled"):
+            raise RefusedError("not_open", f"{name} is {state['status']}.", "Add a new task with that command.")
+        else:
+            standing = approvals.find(store.db(), store.home, state)
+            if not (command := argv or (standing["accept"] if standing else state["accept"])):
+                hint = "Give one with --accept. Or once it is reported done, `amem task accept` finishes it."
+                raise invalid(f"{name} has no acceptance command.", hint)
+            store.append(approval(desk, state, command, own=command == state["accept"]), quietly=True)
+    if argv:
+        warn_of_shell_syntax(store, argv)
