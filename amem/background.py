@@ -70,4 +70,8 @@ if __name__ == "__main__":
     os.closerange(3, 4096)  # a pipe that the host left open to us would keep it waiting
     if hasattr(os, "nice"):
         os.nice(10)
-    work(Home(sys.argv[1]), sys.argv[2])
+    if sys.argv[2] == "deliver":  # it keeps its own time
+        with Memory.open(sys.argv[1], sys.argv[1]) as opened:
+            opened.delivery.courier.until_empty()
+    else:
+        work(Home(sys.argv[1]), sys.argv[2])

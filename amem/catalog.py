@@ -6,6 +6,7 @@ CATALOG = Catalog(
     modules={
         "checkpoint": "amem.decisions.tables",
         "autonomy": "amem.decisions.tables",
+        "delivery": "amem.delivery.tables",
         "handoff": "amem.handoffs.tables",
         "history": "amem.history.tables",
         "note": "amem.notes.tables",
@@ -17,9 +18,10 @@ CATALOG = Catalog(
         "pin": "amem.routing.tables",
         "task": "amem.tasks.tables",
     },
-    layout="eaaef437dfaaea8e",
+    layout="bb69f819d8f09c25",
     settings=[
         "amem.delivery.settings",
         "amem.home.settings",
+        "amem.serve.settings",
     ],
 )

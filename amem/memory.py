@@ -90,6 +90,14 @@ class Memory:
         self._store.after_change = lambda _: None
         return self
 
+    def prepare(self) -> None:
+        """Make the home now, which otherwise the first write does."""
+        self._store.operate(self._store.start_home)
+
+    def request_upkeep(self) -> None:
+        """Start a sync in the background, and the sweep if it is due, as the start of a session does."""
+        self._store.operate(lambda: self._store.changed(synced=True, briefs=False))
+
     def close(self) -> None:
         self._store.index.close()
 
@@ -221,7 +229,7 @@ class Memory:
     def upkeep(self) -> Upkeep:
         from amem.upkeep.service import Upkeep
 
-        return Upkeep(self._store, self.projects, self.routing, self.sync, lambda: self.recall.embed())
+        return Upkeep(self._store, self.projects, self.routing, self.delivery, self.sync, lambda: self.recall.embed())
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
         """The checkpoint or the note with this id, or else the captured turn."""
@@ -268,12 +276,15 @@ class Memory:
     def _after_change(self, change: Change) -> None:
         store = self._store
         try:
-            self.recall.refresh(everywhere=change.everywhere)
+            if change.briefs:
+                self.recall.refresh(everywhere=change.everywhere)
         finally:
             if change.synced:
                 self._request_sync()
             if store.home.is_sweep_due():
                 detach.request(store.home, store.env, "sweep")
+            if change.outgoing:
+                self.delivery.courier.send_now()
 
 
 def _working_folder(cwd: str | os.PathLike[str] | None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 import os
 import sqlite3
 from collections.abc import Callable, Mapping
@@ -32,14 +33,21 @@ class Draft(NamedTuple):
 
     op: str
     payload: Mapping[str, Any]
-    local: bool
+    # The local folder that it goes to; None for this writer's, which syncs.
+    folder: str | None
     at: float | None
     by: str
+
+    @property
+    def local(self) -> bool:
+        return self.folder is not None
 
 
 class Change(NamedTuple):
     synced: bool = False  # there are new rows to publish
     everywhere: bool = False  # the briefs of other projects are worth rebuilding now too
+    briefs: bool = False  # a brief may differ
+    outgoing: bool = False  # there is something new in the outbox
 
 
 class Store:
@@ -114,7 +122,8 @@ class Store:
         """The guard for every writer. It touches nothing, so a refusal leaves no trace."""
         self.floors.require(row_type.floor(payload), f"a {payload.get('kind', row_type.op)}")
         self.screen.check(payload)
-        return Draft(row_type.op, payload, local or row_type.local, at, by or self.actor)
+        folder = listing.ACTIVITY if row_type.activity else listing.LOCAL if local or row_type.local else None
+        return Draft(row_type.op, payload, folder, at, by or self.actor)
 
     def writing(self) -> Lock:
         """The write lock, in a home that is made if need be. Hold it from a check to the write it allows."""
@@ -154,12 +163,12 @@ class Store:
                     line = rows.encode(draft.op, at, clock, writer, draft.by, draft.payload)
                 except TypeError as error:
                     raise invalid("The text is not valid Unicode.", "Pass it as UTF-8.") from error
-                by_folder.setdefault(listing.LOCAL if draft.local else listing.writer_folder(writer), []).append(line)
+                by_folder.setdefault(draft.folder or listing.writer_folder(writer), []).append(line)
                 ids.append(rows.claimed_id(line))
             for folder, lines in by_folder.items():
                 segments.append_to_folder(self.home, folder, lines)
                 if not quietly:
-                    self.changed(synced=folder != listing.LOCAL)
+                    self.changed(synced=folder == listing.writer_folder(writer), briefs=folder != listing.ACTIVITY)
         return ids
 
     def _highest_clock(self, now: float) -> int:
@@ -172,9 +181,10 @@ class Store:
         number: int = self.db().execute(ahead, (int((self.now() + times.YEAR) * 1000),)).fetchone()[0]
         return number
 
-    def changed(self, *, synced: bool = False, everywhere: bool = False) -> None:
-        so_far = self._change or Change()
-        self._change = Change(synced or so_far.synced, everywhere or so_far.everywhere)
+    def changed(
+        self, *, synced: bool = False, everywhere: bool = False, briefs: bool = True, outgoing: bool = False
+    ) -> None:
+        self._change = Change(*map(operator.or_, self._change or Change(), (synced, everywhere, briefs, outgoing)))
 
     def operate(self, work: Callable[[], R]) -> R:
         """Run one public operation: floors checked, a damaged index healed, disk errors explained."""

@@ -54,8 +54,8 @@ def test_changed_missing_and_leftover_files_are_stale(tmp_path):
 
 def test_every_command_that_runs_has_a_contract():
     without = [words for words, c in generate.commands().items() if c.callback and not generate.output_type(c)]
-    # Two speak the host's format, and one prints many lines, with a contract for each.
-    assert sorted(without) == [("hook",), ("mcp",), ("replay",)]
+    # Two speak the host's format, and one prints many lines, with a contract for each, and one runs on.
+    assert sorted(without) == [("hook",), ("mcp",), ("replay",), ("serve",)]
 
 
 @pytest.fixture
@@ -219,7 +219,7 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
 
     declared = {words for words, command in generate.commands().items() if generate.output_type(command)}
     assert declared - shell.covered == {("demo",)}, "Run each new command in tests/stories. test_demo.py has the demo."
-    local = [json.loads(line) for path in a.home.glob("local/*.jsonl") for line in path.read_bytes().splitlines()]
+    local = [json.loads(line) for path in a.home.glob("local/**/*.jsonl") for line in path.read_bytes().splitlines()]
     rows = [*a.rows(), *local]
     assert {row["op"] for row in rows} == {"stub", *(row_type.op for row_type in ROW_TYPES)}
     for row in rows:

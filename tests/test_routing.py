@@ -92,7 +92,7 @@ def test_ten_all_clears_and_one_blocking_question_make_one_interrupt(a, memory):
     quiet = [a_push.id for a_push in (memory.routing.push("All clear", source=f"agent-{n}") for n in range(10))]
     waiting = ask(a, for_person=True)
     assert ask(a).id == waiting.id
-    events = [json.loads(line)["payload"] for line in (a.home / "local/000001.jsonl").read_text().splitlines()]
+    events = [json.loads(line)["payload"] for line in (a.home / "local/activity/000001.jsonl").read_text().splitlines()]
     assert [event["route"] for event in events] == ["drop"] * 10 + ["interrupt"]
     assert {memory.routing.why(each).steps[-1].check for each in quiet} == {"says nothing"}
     assert push(a, "All clear except the database", score=0.9).route == "interrupt"
@@ -102,7 +102,7 @@ def test_ten_all_clears_and_one_blocking_question_make_one_interrupt(a, memory):
 def test_a_waiting_question_is_never_dropped(a, memory):
     memory.policy.mute("amem.ask")
     waiting = ask(a, for_person=True)
-    assert json.loads((a.home / "local/000001.jsonl").read_text())["payload"]["route"] == "digest"
+    assert json.loads((a.home / "local/activity/000001.jsonl").read_text())["payload"]["route"] == "digest"
     assert [[each.id for each in memory.attention.digest().questions] for _ in range(2)] == [[waiting.id]] * 2
 
 
@@ -183,7 +183,7 @@ def test_an_approved_task_outlives_the_purge_of_its_event(a, memory):
 
 def test_the_event_of_a_question_holds_none_of_its_words(a, memory):
     memory.decisions.ask("Do we ship zebrafinch?", for_person=True)
-    assert (a.home / "local/000001.jsonl").exists()
+    assert (a.home / "local/activity/000001.jsonl").exists()
     assert files_holding(a.home / "local", "zebrafinch") == []
 
 

@@ -60,6 +60,8 @@ SECTIONS = {
         "shadow": "attention:shadow",
         "replay": "push:replay",
         "source": "source:source",
+        "connect": "connect:connect",
+        "outbox": "connect:outbox",
     },
     "Machines and agents": {
         "task": "task:task",
@@ -69,6 +71,7 @@ SECTIONS = {
         "export": "exchange:export",
         "hook": "hook:hook",
         "mcp": "mcp:mcp",
+        "serve": "serve:serve",
     },
     "Upkeep": {
         "status": "upkeep:status",

@@ -4,6 +4,7 @@ import click
 
 from amem.cli import terminal
 from amem.cli.base import command, confirm, fail_afterwards
+from amem.cli.connect import undelivered_line
 from amem.cli.project import project_fields
 from amem.cli.sync import status_fields
 from amem.errors import RefusedError, StorageError
@@ -29,6 +30,7 @@ def _print_status(status: Status) -> None:
         ("questions", f"{asked:,} waiting for you: amem decisions --asked --all-projects" if asked else ""),
         ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
         ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
+        ("outbox", undelivered_line(status.delivery)),
         ("judge", status.judge_trouble),
         *status_fields(status.sync),
     ])  # fmt: skip

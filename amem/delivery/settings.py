@@ -3,6 +3,13 @@
 from amem.delivery.model import REACH
 from amem.home.settings import Setting, is_web_url, whole_number
 
+
+def _is_signing_secret(secret: str) -> bool:
+    from amem.delivery import signatures
+
+    return not secret or bool(signatures.key_of(secret))
+
+
 CHANNELS: Setting[list[str]] = Setting(
     "delivery.channels",
     [],
@@ -30,4 +37,23 @@ TELEGRAM_TOKEN: Setting[str] = Setting(
 )
 TELEGRAM_CHAT = Setting(
     "telegram.chat", 0, "The id of the only chat that is written to and obeyed.", "a whole number", guarded=True
+)
+TERMINAL_DEVICE = Setting(
+    "terminal.device", "", "The terminal that `amem connect terminal` was run in.", "a path", guarded=True
+)
+WEBHOOK_URL: Setting[str] = Setting(
+    "webhook.url",
+    "",
+    "Where the webhook channel posts.",
+    "an http:// or https:// URL with no user name or password",
+    lambda url: not url or is_web_url(url),
+    secret=True,
+)
+WEBHOOK_SECRET: Setting[str] = Setting(
+    "webhook.secret",
+    "",
+    "What the webhook channel signs with.",
+    "whsec_ and then base64",
+    _is_signing_secret,
+    secret=True,
 )

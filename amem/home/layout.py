@@ -38,6 +38,9 @@ class Home:
         self.sessions = self.path("sessions")
         self.swept = self.path("swept")
         self.quarantine = self.path("quarantine")
+        self.attempts = self.path("outbox-attempts.json")
+        # A flag: the outbox may hold something.
+        self.undelivered = self.path("undelivered")
         # Flags: purged text may still be in the segments and caches; in sync.git or on the remote.
         self.purge_pending = self.path("purge-pending")
         self.purge_unsynced = self.path("purge-unsynced")

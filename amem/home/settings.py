@@ -201,6 +201,13 @@ class Settings:
     def __init__(self, given: dict[str, object], path: str) -> None:
         self.given = given
         self._path = path
+        self._on_trial: Mapping[Setting[Any], Any] = {}
+
+    def trying(self, values: Mapping[Setting[Any], Value]) -> "Settings":
+        """As they would be with these values saved."""
+        changed = Settings(self.given, self._path)
+        changed._on_trial = dict(values)
+        return changed
 
     @classmethod
     def load(cls, path: str) -> "Settings":
@@ -216,6 +223,8 @@ class Settings:
         return cls(_parse(text, path), path)
 
     def __getitem__(self, setting: Setting[T]) -> T:
+        if setting in self._on_trial:
+            return setting.read(self._on_trial[setting])
         path, given = self._path, self.given
         if setting.secret and setting.key in (secrets := _parse(_text(kept := setting.file(path)), kept)):
             path, given = kept, secrets

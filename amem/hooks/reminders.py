@@ -38,7 +38,7 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]
         return Reminder() if start.off else memory.recall.remind(find, audience(start))
 
     # Current sidecars vouch for the floors, the settings and the project, which are slow to work out.
-    log_stamp = listing.stamp(listing.segments(home))
+    log_stamp = listing.current_stamp(home)
     start = sidecars.current(home, repository, log_stamp, now)
     if start and start.off:
         return _NOTHING

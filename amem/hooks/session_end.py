@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def respond(home: Home, event: Event) -> tuple[str, str]:
     # Without a current sidecar the project is slow to work out, and the capture job checks it anyway.
-    start = sidecars.current(home, Repository.find(event.cwd), listing.stamp(listing.segments(home)), time.time())
+    start = sidecars.current(home, Repository.find(event.cwd), listing.current_stamp(home), time.time())
     if start and start.off:
         return "", ""
     settings = Settings.load(home.config)

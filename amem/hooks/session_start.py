@@ -38,7 +38,7 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     if event.text("source") not in ("resume", "fork"):  # otherwise the model still has what it was shown
         session.forget()
     repository = Repository.find(event.cwd)
-    start = sidecars.current(home, repository, listing.stamp(listing.segments(home)), time.time())
+    start = sidecars.current(home, repository, listing.current_stamp(home), time.time())
     if not (start and start.holds_in(repository)):
         from amem.hooks.cold import with_memory
 
@@ -53,6 +53,8 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
         detach.request(home, os.environ, "sync")
     if home.is_sweep_due():
         detach.request(home, os.environ, "sweep")
+    if os.path.exists(home.undelivered):  # its worker may have gone with a restart
+        detach.request(home, os.environ, "deliver")
     # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
     is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
     messages = start.messages + ([] if is_unseen else _not_yet_told(home, start.once))

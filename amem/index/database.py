@@ -29,9 +29,14 @@ class Index:
         self._copy_anew = False
         # No longer current, but the operation under way may still hold them.
         self._retired: list[sqlite3.Connection] = []
-        self.log_stamp = ""
+        # The segments that the latest snapshot holds.
+        self.held: dict[str, str] = {}
         # The connection whose read transaction is open, and the segments that it holds.
         self._open_snapshot: tuple[sqlite3.Connection, dict[str, str]] | None = None
+
+    @property
+    def log_stamp(self) -> str:
+        return listing.stamp(self.held)
 
     def current(self) -> sqlite3.Connection:
         """A snapshot holding at least the log as it is now, until `release` or the next call."""
@@ -46,7 +51,7 @@ class Index:
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
         held = dict(db.execute("SELECT name, signature FROM segments"))
-        self.log_stamp, self._open_snapshot = listing.stamp(held), (db, held)
+        self.held, self._open_snapshot = held, (db, held)
         return db
 
     def release(self) -> None:

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from amem.home.layout import Home
 
 LOCAL = "local"
+# Local rows that come all day and that no brief shows.
+ACTIVITY = "local/activity"
 
 
 def is_segment_name(name: str) -> bool:
@@ -25,10 +27,10 @@ def writer_of(segment: str) -> str | None:
     return parts[1] if parts[0] == "log" else None
 
 
-def segments(home: Home) -> dict[str, str]:
+def segments(home: Home, *, with_activity: bool = True) -> dict[str, str]:
     """Each segment's name relative to the home, with its file's signature."""
     found = {}
-    for folder in [*map(writer_folder, files.names_in(home.log)), LOCAL]:
+    for folder in [*map(writer_folder, files.names_in(home.log)), LOCAL, *[ACTIVITY] * with_activity]:
         path = home.path(folder, "")
         for name in files.names_in(path):
             if is_segment_name(name) and (signature := files.signature(path + name)):
@@ -36,9 +38,18 @@ def segments(home: Home) -> dict[str, str]:
     return found
 
 
-def stamp(listed: dict[str, str]) -> str:
-    """A short text that differs for any other state of the log."""
+def digest(listed: dict[str, str]) -> str:
+    """A short text that differs for any other state of these files."""
     import zlib
 
     size = sum(map(files.signed_size, listed.values()))
     return f"{len(listed)}:{size}:{zlib.crc32(ascii(sorted(listed.items())).encode()):x}"
+
+
+def stamp(listed: dict[str, str]) -> str:
+    """The digest of the part of the log that briefs are made of."""
+    return digest({name: signature for name, signature in listed.items() if not name.startswith(ACTIVITY)})
+
+
+def current_stamp(home: Home) -> str:
+    return digest(segments(home, with_activity=False))

@@ -14,12 +14,15 @@ class RowType(Generic[P]):
         *,
         floor: Callable[[P], str | None] = lambda _: None,
         local: bool = False,
+        activity: bool = False,
     ) -> None:
         """`floor` gives the oldest amem that knows a payload, or None if every one does.
 
         A `local` type never syncs. Rows of other types do, unless they are drafted as local.
+        An `activity` type is local, and no brief shows it, so writing one leaves every prebuilt brief current.
         """
         self.op = op
         self.payload = payload
         self.floor = floor
-        self.local = local
+        self.local = local or activity
+        self.activity = activity

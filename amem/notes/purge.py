@@ -104,7 +104,11 @@ def _delete_caches(store: Store) -> None:
     files.remove_tree(home.briefs)
     files.remove_tree(home.verdicts)
     files.remove_tree(home.vectors)
-    for folder in (home.local, *(os.path.join(home.log, writer) for writer in files.names_in(home.log))):
+    for folder in (
+        home.local,
+        home.path(listing.ACTIVITY),
+        *(os.path.join(home.log, writer) for writer in files.names_in(home.log)),
+    ):
         for name in files.names_in(folder):
             if name.endswith(files.TEMPORARY_SUFFIX):  # left by a rewrite that was killed
                 files.remove(os.path.join(folder, name))

@@ -14,6 +14,7 @@ from amem.routing import rows
 from amem.routing.event import Event, Judge, JudgeDownError, Verdict
 from amem.routing.pipeline import Passage
 from amem.routing.situation import Scene
+from amem.routing.vocabulary import level_for
 from amem.store import Store
 
 _CITED = 3
@@ -31,13 +32,13 @@ class Pusher:
         project = self._projects.current()
         keys = project.keys if project else []
         passage = Passage(store.db(), event, keys, scene, store.now())
-        looked_at = store.index.log_stamp
+        looked_at = store.index.held
         # A judge may take seconds, so it is asked outside the lock.
         cited = [] if passage.route else self._matching_notes(event, keys)
         answer = None if passage.route else self._ask(judge, event, cited)
         with store.writing():
             db = store.db()
-            if store.index.log_stamp != looked_at:  # a rival push of the same event may have got in
+            if store.index.held != looked_at:  # a rival push of the same event may have got in
                 passage = Passage(db, event, keys, scene, store.now())
             if not passage.route:
                 answer = answer or self._ask(judge, event, cited)
@@ -49,7 +50,16 @@ class Pusher:
             if project:
                 payload["project"] = project.key
             self._follow_through(passage, payload, answer if isinstance(answer, Verdict) else None)
+            if payload["route"] == "interrupt":
+                self._queue(payload)
             return store.append(store.draft(rows.EVENT, payload))[0], payload
+
+    def _queue(self, payload: rows.EventPayload) -> None:
+        """The event's own row is its entry in the outbox, so no crash can come between the two."""
+        from amem.delivery import outbox
+
+        if outbox.admit(self._store):
+            payload["level"] = level_for(payload["scene"], payload.get("urgency", ""))
 
     def _matching_notes(self, event: Event, keys: list[str]) -> list[Stored]:
         if event.question:  # it is the person's whatever their notes say, and `amem ask` has to be quick

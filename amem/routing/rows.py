@@ -51,6 +51,8 @@ class EventPayload(TypedDict):
     cites: NotRequired[list[str]]
     note: NotRequired[str]
     task: NotRequired[str]
+    # How strongly to deliver it. With this, it is in the outbox until a `delivery.end` names it.
+    level: NotRequired[str]
 
 
 class ScenePayload(TypedDict):
@@ -86,9 +88,10 @@ class PinPayload(TypedDict):
     seen: NotRequired[list[str]]
 
 
-EVENT = RowType("event", EventPayload, local=True)
-SCENE = RowType("event.scene", ScenePayload, local=True)
-DIGEST = RowType("event.digest", DigestPayload, local=True)
-SHADOW = RowType("event.shadow", ShadowPayload, local=True)
+EVENT = RowType("event", EventPayload, activity=True)
+SCENE = RowType("event.scene", ScenePayload, activity=True)
+DIGEST = RowType("event.digest", DigestPayload, activity=True)
+DIGEST_SENT = RowType("event.sent", DigestPayload, activity=True)
+SHADOW = RowType("event.shadow", ShadowPayload, activity=True)
 FEEDBACK = RowType("feedback", FeedbackPayload, floor=lambda _: SINCE)
 PIN = RowType("pin", PinPayload, floor=lambda _: SINCE)

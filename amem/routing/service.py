@@ -48,6 +48,14 @@ class Routing(Capability):
         return Routed(shown_id(row_id), payload["route"], payload["stage"], payload.get("score"), payload["reason"])
 
     @operation
+    def send_digest(self, title: str = "Digest") -> str | None:
+        """Deliver, as one message, what was held back since the last digest. None if there is nothing, or no channel."""
+        from amem.delivery.service import Delivery
+        from amem.routing import digests
+
+        return digests.send(self._store, Delivery(self._store), title)
+
+    @operation
     def why(self, id: str) -> Why:
         """Each stage that the event went through, as it was at the time."""
         from amem.routing import reports

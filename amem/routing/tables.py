@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from amem.delivery.tables import enqueue
 from amem.home.settings import ROUTING_KEEP_DAYS, Settings
 from amem.home.times import DAY
 from amem.index.projection import Projection
@@ -48,6 +49,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             same = sameness(payload.get("key", ""), payload["source"], payload["summary"], payload.get("detail", ""))
             judged = int("judging" in payload)
             events.append((seq, at, clock, payload["topic"], payload["route"], same, payload.get("repeats"), judged))
+            if "level" in payload:
+                enqueue(db, seq, row["id"])
         elif row["op"] == rows.FEEDBACK.op:
             lesson = (seq, at, clock, payload.get("topic"), payload["signal"], payload["event"], payload.get("route"))
             db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", lesson)
@@ -61,7 +64,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
     """Old events, and with them the states that later ones replaced, which alone are not worth a rebuild."""
-    old = "SELECT id FROM events e CROSS JOIN rows USING (seq) WHERE e.at < ?"
+    old = "SELECT id FROM events e CROSS JOIN rows USING (seq) WHERE e.at < ? AND seq NOT IN (SELECT seq FROM outbox)"
     if events := db.execute(old, (now - settings[ROUTING_KEEP_DAYS] * DAY,)).fetchall():
         replaced = """SELECT id FROM event_states s CROSS JOIN rows USING (seq)
             WHERE s.clock < (SELECT max(clock) FROM event_states WHERE op = s.op)"""
@@ -69,7 +72,7 @@ def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator
 
 
 PROJECTION = Projection(
-    types=(rows.EVENT, rows.SCENE, rows.DIGEST, rows.SHADOW, rows.FEEDBACK, rows.PIN),
+    types=(rows.EVENT, rows.SCENE, rows.DIGEST, rows.DIGEST_SENT, rows.SHADOW, rows.FEEDBACK, rows.PIN),
     tables=_TABLES,
     indexes=_INDEXES,
     insert=_insert,

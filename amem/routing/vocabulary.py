@@ -33,5 +33,13 @@ RATES = {
 SIGNALS = (*RATES, "muted")
 
 
+def level_for(scene: str, urgency: str) -> str:
+    """How strongly an interrupt is delivered: enough to reach the person where they are, and no more."""
+    at_the_desk = "vibrate" if urgency == "high" else "desktop"
+    return {"idle": at_the_desk, "deep_work": at_the_desk, "meeting": "silent", "sleeping": "ring"}.get(
+        scene, "vibrate"
+    )
+
+
 def is_event_id(typed: str) -> bool:
     return typed.strip().upper().startswith(PREFIX)

@@ -11,6 +11,7 @@ from amem.decisions import erasing
 from amem.decisions import queries as checkpoints
 from amem.decisions.fold import State
 from amem.decisions.vocabulary import PREFIX, is_checkpoint_id
+from amem.delivery import outbox
 from amem.errors import NotFoundError, RefusedError
 from amem.handoffs import queries as handoffs
 from amem.history import queries as history
@@ -97,6 +98,11 @@ def _of_event(store: Store, typed: str) -> set[str]:
     return ids
 
 
+def _with_messages(db: sqlite3.Connection, ids: set[str]) -> set[str]:
+    """A digest or a report that names a row has its words too."""
+    return ids | outbox.quoting(db, (row_id[:SHORT_ID] for row_id in ids))
+
+
 def _approved_task(db: sqlite3.Connection, typed: str) -> str | None:
     task: str | None = events.get(db, typed)["payload"].get("task")
     with suppress(NotFoundError):
@@ -157,7 +163,7 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
             raise _warning(*_targets(store, typed), of_checkpoint=of_checkpoint, of_event=is_event_id(typed))
         _targets(store, typed)  # an id that names nothing must not make a home
         with store.writing():
-            purged = sorted(set.union(*_targets(store, typed)))
+            purged = sorted(_with_messages(store.db(), set.union(*_targets(store, typed))))
             others = _same_text(store, purged)
             if state := _checkpoint(store.db(), typed):
                 store.append(*erasing.wordless_changes(store, state))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from amem.decisions import asking
 from amem.decisions.vocabulary import shown_id
+from amem.delivery.reports import DeliveryStatus
+from amem.delivery.service import Delivery
 from amem.home import machine
 from amem.home.floors import Floor
 from amem.notes.model import STATUSES
@@ -43,16 +45,24 @@ class Status:
     sync: SyncStatus
     # One line, while the judge of events is down.
     judge_trouble: str | None
+    delivery: DeliveryStatus
 
 
 class Upkeep(Capability):
     def __init__(
-        self, store: Store, projects: Projects, routing: Routing, sync: Sync, embed: Callable[[], None]
+        self,
+        store: Store,
+        projects: Projects,
+        routing: Routing,
+        delivery: Delivery,
+        sync: Sync,
+        embed: Callable[[], None],
     ) -> None:
         super().__init__(store)
         self._projects = projects
         self._sync = sync
         self._routing = routing
+        self._delivery = delivery
         self._embed = embed
 
     def _number(self, query: str, *values: object) -> int:
@@ -86,6 +96,7 @@ class Upkeep(Capability):
             floors=list(store.floors.highest.values()),
             sync=self._sync.status(),
             judge_trouble=self._routing.trouble(),
+            delivery=self._delivery.status(),
         )
 
     @operation

@@ -37,7 +37,7 @@ def _expired_ids(store: Store) -> set[str]:
 def _compact_local_rows(store: Store) -> int:
     home, removed = store.home, 0
     with store.writing():
-        expired, stamp = _expired_ids(store), listing.stamp(listing.segments(home))
+        expired, stamp = _expired_ids(store), listing.current_stamp(home)
         # Oldest first, so that a crash part-way cannot leave a note without the row that forgot it.
         for segment in (name for name in listing.segments(home) if expired and not listing.writer_of(name)):
             contents = segments.read(home, segment)
@@ -51,7 +51,7 @@ def _compact_local_rows(store: Store) -> int:
                 files.remove(home.path(segment))
             store.changed(everywhere=True)
             # The index must now be rebuilt, which takes seconds in a large home. Sessions keep their brief meanwhile.
-            before, stamp = stamp, listing.stamp(listing.segments(home))
+            before, stamp = stamp, listing.current_stamp(home)
             with suppress(OSError):
                 sidecars.carry_over(home, before, stamp)
     return removed

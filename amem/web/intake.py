@@ -17,6 +17,9 @@ class Intake:
         with self._open() as memory:
             return memory.routing.push(summary, **fields)  # type: ignore[arg-type]
 
+    def close(self) -> None:
+        self._thread.shutdown()
+
     async def push(self, summary: str, **fields: str | None) -> Routed:
         """Returns once the event is on disk."""
         return await asyncio.wrap_future(self._thread.submit(self._push, summary, fields))

@@ -40,8 +40,8 @@ async def log_in(given: Code, site: Here) -> Login:
 
 
 def _stamp(site: Site) -> str:
-    others = {path: files.signature(path) for path in (site.home.sync_state, site.home.config)}
-    return listing.stamp(listing.segments(site.home) | others)
+    others = {path: files.signature(path) for path in (site.home.sync_state, site.home.config, site.home.attempts)}
+    return listing.digest(listing.segments(site.home) | others)
 
 
 @router.get("/changes", dependencies=[Depends(persons_token)])

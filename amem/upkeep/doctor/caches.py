@@ -8,7 +8,6 @@ from contextlib import closing
 from amem.home import files
 from amem.index import connection
 from amem.index.catchup import catch_up
-from amem.log import listing
 from amem.recall import sidecars
 from amem.store import Store
 from amem.upkeep.doctor.model import RUN_FIX, Symptom
@@ -40,9 +39,9 @@ def differences(store: Store) -> list[str]:
     """The tables in which the index and a rebuild disagree."""
     with closing(connection.in_memory()) as rebuilt:
         catch_up(rebuilt, store.home, store.catalog)
-        rebuilt_from = listing.stamp(dict(rebuilt.execute("SELECT name, signature FROM segments")))
+        rebuilt_from = dict(rebuilt.execute("SELECT name, signature FROM segments"))
         db = store.db()
-        if store.index.log_stamp != rebuilt_from:  # written to meanwhile, so the two cannot be compared
+        if store.index.held != rebuilt_from:  # written to meanwhile, so the two cannot be compared
             return []
         try:
             if db.execute("PRAGMA quick_check").fetchone() != ("ok",):

@@ -1,0 +1,19 @@
+"""Importing what only an extra provides."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from amem.errors import AmemError
+
+
+@contextmanager
+def needing(extra: str, what: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise AmemError(
+            "missing_extra",
+            f"{what} needs amem's extra `{extra}` ({error}).",
+            f'Install amem again with it. In its clone: `uv tool install --force ".[{extra}]"`, '
+            f'or `pip install ".[{extra}]"`.',
+        ) from error

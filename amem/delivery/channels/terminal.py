@@ -1,0 +1,35 @@
+"""A few lines on this process's terminal, or else on the one in which the channel was connected."""
+
+import os
+from collections.abc import Mapping
+
+from amem.delivery.model import ChannelError, Message
+from amem.delivery.settings import TERMINAL_DEVICE
+from amem.home import files
+from amem.home.settings import Settings
+from amem.privacy.display import clip, one_line, printable
+
+
+def _write_to(device: str, data: bytes) -> None:
+    # A stopped terminal must not hang us, and this must not become our own.
+    descriptor = os.open(device, os.O_WRONLY | getattr(os, "O_NOCTTY", 0) | getattr(os, "O_NONBLOCK", 0))
+    try:
+        # The name of a closed terminal goes to whoever opens the next.
+        if not os.isatty(descriptor) or (hasattr(os, "getuid") and os.fstat(descriptor).st_uid != os.getuid()):
+            raise FileNotFoundError
+        files.write_all(descriptor, data)
+    finally:
+        os.close(descriptor)
+
+
+def send(message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
+    plan = [f"  {line}" for line in printable(clip(message.plan, 1500)).splitlines()]
+    lines = [f"\aamem {message.id} {one_line(message.topic)}: {one_line(message.summary)}", *plan]
+    data = "\r\n".join(["", *lines, ""]).encode()
+    try:
+        if os.isatty(2):
+            files.write_all(2, data)
+        else:
+            _write_to(settings[TERMINAL_DEVICE], data)
+    except OSError:
+        raise ChannelError("there is no terminal to write to: run `amem connect terminal` in one") from None

@@ -1,0 +1,28 @@
+"""A POST that is signed as Standard Webhooks."""
+
+from collections.abc import Mapping
+
+from amem.delivery import posting, signatures
+from amem.delivery.model import ChannelError, Message
+from amem.delivery.settings import TIMEOUT, WEBHOOK_SECRET, WEBHOOK_URL
+from amem.home import times
+from amem.home.settings import Settings
+
+
+def send(message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
+    url, key = settings[WEBHOOK_URL], signatures.key_of(settings[WEBHOOK_SECRET])
+    if not (url and key):
+        raise ChannelError("it is not set up: run `amem connect webhook --url URL`")
+    body = posting.encode({
+        "event_id": message.id, "topic": message.topic, "summary": message.summary,
+        "plan": message.plan or None, "level": message.level, "sent_at": times.stamp(now),
+    })  # fmt: skip
+    headers = {
+        "webhook-id": message.id,
+        "webhook-timestamp": (timestamp := str(int(now))),
+        "webhook-signature": signatures.sign(key, message.id, timestamp, body),
+    }
+    answer = posting.post_json(url, body, headers, env, settings[TIMEOUT])
+    if not 200 <= answer.status < 300:
+        asked_for = float(answer.retry_after) if answer.retry_after.isdecimal() else 0
+        raise ChannelError(f"the receiver answered {answer.status}", asked_for)
