@@ -84,6 +84,9 @@ class Telegram:
         shown = {**message, "chat": {"id": chat, "type": "private"}}
         return self.update(callback_query={"id": tap, "from": {"id": chat}, "message": shown, "data": data})
 
+    def replies(self):
+        return [message for message in self.sent if "reply_parameters" in message]
+
     def polls(self):
         return [arguments for method, arguments in self.calls if method == "getUpdates"]
 

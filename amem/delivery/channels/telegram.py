@@ -21,12 +21,15 @@ def _text(message: Message) -> str:
     return fit(f"{message.summary}\n\n{message.plan}".strip(), TEXT_UNITS - units(footer)) + footer
 
 
-def send(message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
-    bot = Bot.of(settings, env)
+def chat_id(settings: Settings) -> int:
     if not (chat := settings[TELEGRAM_CHAT]):
         raise ChannelError("no chat is set: run `amem connect telegram`")
+    return chat
+
+
+def send(message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
     quiet = LEVELS.index(message.level) <= LEVELS.index("silent")
-    bot.say(chat, _text(message), quiet=quiet, keyboard=buttons.keyboard(message))
+    Bot.of(settings, env).say(chat_id(settings), _text(message), quiet=quiet, keyboard=buttons.keyboard(message))
 
 
 def bot_name(settings: Settings, env: Mapping[str, str]) -> str:
