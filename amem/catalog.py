@@ -23,5 +23,6 @@ CATALOG = Catalog(
         "amem.delivery.settings",
         "amem.home.settings",
         "amem.serve.settings",
+        "amem.web.settings",
     ],
 )
