@@ -17,10 +17,12 @@ CATALOG = Catalog(
         "feedback": "amem.routing.tables",
         "pin": "amem.routing.tables",
         "task": "amem.tasks.tables",
+        "dispatch": "amem.tasks.tables",
     },
-    layout="bb69f819d8f09c25",
+    layout="6f7f519846e1841b",
     settings=[
         "amem.delivery.settings",
+        "amem.executor.settings",
         "amem.home.settings",
         "amem.serve.settings",
         "amem.web.settings",

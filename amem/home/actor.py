@@ -6,7 +6,16 @@ from amem.errors import RefusedError
 
 PERSON = "person"
 AUTOMATIC = "amem"
-MARKERS = {"CODEX_THREAD_ID": "codex", "GEMINI_CLI": "gemini", "CURSOR_AGENT": "cursor", "CLAUDECODE": "claude"}
+EXECUTOR = "executor"
+# Set for the programs that amem starts on a task.
+EXECUTOR_MARKER = "AMEM_EXECUTOR"
+MARKERS = {
+    EXECUTOR_MARKER: EXECUTOR,
+    "CODEX_THREAD_ID": "codex",
+    "GEMINI_CLI": "gemini",
+    "CURSOR_AGENT": "cursor",
+    "CLAUDECODE": "claude",
+}
 
 
 def from_environment(env: Mapping[str, str], *, at_terminal: bool) -> str:
@@ -24,5 +33,7 @@ def require_person(actor: str, action: str) -> None:
         raise RefusedError(
             "person_required",
             f"Only the person may {action}, and an agent ({actor}) seems to be running this.",
-            "Run it in a terminal. If the person asked for exactly this, add --as-person.",
+            "Leave it to the person."
+            if actor == EXECUTOR
+            else "Run it in a terminal. If the person asked for exactly this, add --as-person.",
         )

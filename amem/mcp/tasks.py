@@ -13,6 +13,7 @@ from amem.tasks.model import LEASE_SECONDS, Task
 
 _MOST_TASKS = 30
 _MOST_ITEMS = 20
+_MOST_ATTEMPTS = 3
 _LISTED_BYTES = 200
 _WHOLE_BYTES = 4096
 _TAKES = {
@@ -64,10 +65,15 @@ def _harmless(task: Task, most_bytes: int) -> Task:
         replace(o, by=line(o.by), result=o.result and line(o.result), commit=o.commit and line(o.commit))
         for o in task.outcomes[:_MOST_ITEMS]
     ]
+    # Their output stays out: it is long, and may repeat what an event told the executor.
+    attempts = [
+        replace(a, folder=line(a.folder), what=line(a.what), output="") for a in task.attempts[-_MOST_ATTEMPTS:]
+    ]
     return replace(
         task, title=line(task.title), project=task.project and line(task.project), by=line(task.by),
         holder=task.holder and line(task.holder), commit=task.commit and line(task.commit), after=lines(task.after),
         paths=lines(task.paths), accept=lines(task.accept), waits_for=lines(task.waits_for), outcomes=outcomes,
+        attempts=attempts, handover=task.handover and line(task.handover),
     )  # fmt: skip
 
 

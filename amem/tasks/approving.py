@@ -1,8 +1,8 @@
-"""The person's approval of a proposed task, and of an acceptance command."""
+"""The person's approval of a proposed task, of an acceptance command, and of more attempts."""
 
 from amem.errors import RefusedError, invalid
 from amem.store import Draft, Store
-from amem.tasks import approvals, inputs, queries, rows
+from amem.tasks import approvals, dispatches, inputs, queries, rows
 from amem.tasks.desk import Desk
 from amem.tasks.fold import State
 from amem.tasks.rows import label
@@ -32,6 +32,8 @@ def _open(desk: Desk, state: State, argv: list[str] | None) -> None:
         payload["accept"] = argv
     # The local rows come first: should the last write be lost, the task is still a proposal.
     local = [approval(desk, state, argv, own=True)] if argv else []
+    if dispatches.was_proposed_here(store.db(), state):
+        local.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)))
     store.append(*local, store.draft(rows.ADD, payload))
 
 
@@ -51,3 +53,14 @@ def approve(desk: Desk, task_id: str, argv: list[str] | None) -> None:
             store.append(approval(desk, state, command, own=command == state["accept"]), quietly=True)
     if argv:
         warn_of_shell_syntax(store, argv)
+
+
+def retry(desk: Desk, task_id: str) -> None:
+    store = desk.store
+    with store.writing():
+        board = desk.board()
+        state = queries.by_prefix(board.db, task_id)
+        if not board.handover(state):
+            message = f"{label(task_id)} is not an open task that the executor gave up on."
+            raise RefusedError("not_handed_over", message, f"See `amem task show {label(task_id)}`.")
+        store.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)), quietly=True)

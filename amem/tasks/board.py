@@ -8,7 +8,7 @@ from itertools import pairwise
 from amem.home import times
 from amem.home.layout import Home
 from amem.projects import links
-from amem.tasks import approvals, leases, queries
+from amem.tasks import approvals, dispatches, leases, queries
 from amem.tasks.fold import State
 from amem.tasks.leases import Lease
 from amem.tasks.model import Outcome, Task
@@ -83,9 +83,20 @@ class Board:
             else:
                 return found
 
+    def handover(self, state: State) -> str | None:
+        """Why the executor left it to the person, unless somebody has taken it up since."""
+        is_free = state["status"] == "open" and state["id"] not in self.live and state["owner"] == self.writer
+        dispatch = dispatches.find(self.db, self._home, state) if is_free else None
+        return dispatch.handover if dispatch else None
+
     def view(self, state: State, cycle: list[str] | None = None) -> Task:
         lease = self.live.get(state["id"])
         approval = approvals.find(self.db, self._home, state)
+        dispatch = dispatches.find(self.db, self._home, state)
+        attempts = dispatch.attempts if dispatch else {}
+        if dispatch and lease and lease.row["token"] == dispatch.unfinished:
+            attempts[lease.row["token"]].status = "running"
+        handover = self.handover(state) if dispatch else None
         return Task(
             id=label(state["id"]),
             title=state["title"],
@@ -106,4 +117,8 @@ class Board:
             cycle=[*map(label, cycle or ())],
             commit=state["commit"],
             outcomes=[Outcome(**verdict) for verdict in state["verdicts"]],
+            needs_person=bool(handover) or state["status"] in ("proposed", "unverified", "conflict"),
+            dispatched=dispatch is not None,
+            attempts=[*attempts.values()],
+            handover=handover,
         )

@@ -46,7 +46,7 @@ def _first_free(board: Board, keys: list[str], *, take: bool) -> State:
     """This machine's own come first."""
     for taking in (False, True) if take else (False,):
         for state in queries.select(board.db, "status = 'open'"):
-            if state["project"] in keys and not _obstacle(board, state, take=taking):
+            if state["project"] in keys and not (_obstacle(board, state, take=taking) or board.handover(state)):
                 return state
     raise _nothing_free()
 

@@ -3,6 +3,7 @@
 import sqlite3
 from typing import Any, NamedTuple, cast
 
+from amem.errors import RefusedError
 from amem.home import machine
 from amem.tasks import approvals, queries, rows, tables
 from amem.tasks.desk import Desk, require_project
@@ -23,6 +24,32 @@ class Report(NamedTuple):
         return bool(same_commit) and self.result in ("", earlier.get("result"))
 
 
+def report_of(desk: Desk, db: sqlite3.Connection, state: State, token: int, *, verified: bool) -> rows.DonePayload:
+    """The row by which the holder of a live lease reports, with HEAD if that moved since the claim."""
+    lease, head = desk.held(db, state, token).row, desk.head(state)
+    holder = lease["holder"]
+    row = rows.DonePayload(task=state["id"], seen=state["latest"], token=token, holder=holder, verified=verified)
+    if head and head != lease.get("head"):
+        row["commit"] = head
+    return row
+
+
+def _require_pass(desk: Desk, approval: rows.ApprovalPayload, seconds: int) -> None:
+    from amem.tasks import programs
+
+    store, repository = desk.store, desk.projects.repository
+    store.index.release()
+    folder = approval.get("folder") or (repository.root if repository else desk.projects.cwd)
+    ending = programs.run(approval["accept"], folder, store.env, seconds, store.screen)
+    if not ending.passed:
+        said = f" Its output ended:\n{ending.output}\n" if ending.output else ""
+        raise RefusedError(
+            "acceptance_timeout" if ending.timed_out else "acceptance_failed",
+            f"The acceptance command {ending.what}.{said}",
+            "The task is not done. Fix the work, renew the lease if need be, and report it done again.",
+        )
+
+
 def _row_for(desk: Desk, db: sqlite3.Connection, state: State, report: Report) -> tuple[rows.DonePayload, bool] | None:
     """The row that would record the report, and whether it is a repeat. None for a repeat that can change nothing."""
     ours = (rows.DONE.op, machine.writer_here(desk.store.home), report.token)
@@ -34,9 +61,8 @@ def _row_for(desk: Desk, db: sqlite3.Connection, state: State, report: Report) -
     if earlier and state["status"] != "cancelled":
         holder = earlier[0]["holder"]
     else:
-        lease = desk.held(db, state, report.token).row
-        holder, head = lease["holder"], desk.head(state)
-        commit = commit or (head if head != lease.get("head") else None)
+        plain = report_of(desk, db, state, report.token, verified=False)
+        holder, commit = plain["holder"], commit or plain.get("commit")
     row = rows.DonePayload(task=state["id"], seen=state["latest"], token=report.token, holder=holder, verified=False)
     if report.result:
         row["result"] = report.result
@@ -65,13 +91,7 @@ def complete(desk: Desk, typed: str, report: Report, seconds: int) -> str:
             if state["accept"]:
                 store.notify(f"Its command was not run. The person allows that: amem task approve {label(task_id)}")
             return task_id
-
-    from amem.tasks import acceptance
-
-    store.index.release()
-    repository = desk.projects.repository
-    folder = approval.get("folder") or (repository.root if repository else desk.projects.cwd)
-    acceptance.require_pass(approval["accept"], folder, store.env, seconds, store.screen.redact)
+    _require_pass(desk, approval, seconds)
     with desk.locked() as db:
         state = queries.by_prefix(db, task_id)
         if _row_for(desk, db, state, report):

@@ -18,6 +18,21 @@ class Outcome:
 
 
 @dataclass
+class Attempt:
+    """One run of the executor on this machine."""
+
+    number: int
+    at: str
+    folder: str
+    # running, passed, unchecked (it ended well, with no command to check it), failed, interrupted, or stopped,
+    # which does not count.
+    status: str
+    what: str
+    # The end of what the programs wrote, without secrets.
+    output: str
+
+
+@dataclass
 class Task:
     id: str
     title: str
@@ -43,3 +58,10 @@ class Task:
     commit: str | None
     # More than one is a conflict.
     outcomes: list[Outcome]
+    # It is proposed, unverified, in conflict, or handed over by the executor.
+    needs_person: bool
+    # The person gave it to this machine's executor.
+    dispatched: bool
+    attempts: list[Attempt]
+    # Why the executor left it to the person, who may retry, accept or cancel it.
+    handover: str | None

@@ -1,10 +1,11 @@
 """The rows about tasks."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from amem.log.rowtypes import RowType
 
 TASKS_SINCE = "0.1.0"
+AttemptStatus = Literal["passed", "unchecked", "failed", "stopped", "interrupted"]
 
 
 class TaskPayload(TypedDict):
@@ -83,6 +84,38 @@ class ApprovalPayload(TypedDict):
     accept: NotRequired[list[str]]
 
 
+class DispatchPayload(TypedDict):
+    """The person lets the executor run the task, with a fresh count of attempts."""
+
+    task: str
+    # A digest of its title and project, and of where this home is.
+    seal: str
+
+
+class AttemptPayload(TypedDict):
+    """Written before the executor starts."""
+
+    task: str
+    # The token of the lease that it runs under.
+    lease: int
+    folder: str
+
+
+class ResultPayload(TypedDict):
+    task: str
+    lease: int
+    status: AttemptStatus
+    what: str
+    output: str
+
+
+class HandoverPayload(TypedDict):
+    """The executor leaves the task to the person."""
+
+    task: str
+    why: str
+
+
 def _gated(_: object) -> str:
     return TASKS_SINCE
 
@@ -97,6 +130,11 @@ RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, local=True)
 OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, local=True)
 WAIT = RowType("task.wait", WaitPayload, floor=_gated, local=True)
 APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, local=True)
+# Not under "task.", since an amem that meets an unknown local row there stops granting leases.
+DISPATCH = RowType("dispatch", DispatchPayload, floor=_gated, local=True)
+ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_gated, local=True)
+RESULT = RowType("dispatch.result", ResultPayload, floor=_gated, local=True)
+HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_gated, local=True)
 
 
 def label(task_id: str) -> str:

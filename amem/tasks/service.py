@@ -164,13 +164,25 @@ class Tasks(Capability):
         return self.get(task_id)
 
     @operation
+    def retry(self, id: str) -> Task:
+        """Give the executor a fresh count of attempts at a task that it handed over."""
+        require_person(self._store.actor, "have a task tried again")
+        task_id = self._full_id(id)
+        approving.retry(self._desk, task_id)
+        return self.get(task_id)
+
+    @operation
     def accept(self, id: str, *, outcome: str | None = None) -> Task:
-        """Make an unverified task done, or settle a conflict for one `outcome`."""
+        """Make an unverified or handed-over task done, or settle a conflict for one `outcome`."""
         store = self._store
         require_person(store.actor, "accept a task")
         task_id = self._full_id(id)
         with store.writing():
             state = queries.by_prefix(store.db(), task_id)
+            if outcome is None and self._desk.board().handover(state):
+                report = rows.DonePayload(task=task_id, seen=state["latest"], token=0, holder=PERSON, verified=False)
+                store.append(store.draft(rows.DONE, report))
+                state = queries.by_prefix(store.db(), task_id)
             if state["status"] in ("proposed", "open", "cancelled"):
                 message = f"{label(task_id)} is {state['status']}, so there is nothing to accept."
                 raise RefusedError("not_reported", message, "See `amem task list`.")

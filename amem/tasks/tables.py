@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _KEPT_DAYS = 30
 _LARGEST_NUMBER = 2**63 - 1
 _SYNCED = (rows.ADD, rows.TAKE, rows.DONE, rows.ACCEPT, rows.CANCEL)
-_LOCAL = (rows.LEASE, rows.RELEASE, rows.OVERRIDE, rows.WAIT, rows.APPROVE)
+_DISPATCHING = (rows.DISPATCH, rows.ATTEMPT, rows.RESULT, rows.HANDOVER)
+_LOCAL = (rows.LEASE, rows.RELEASE, rows.OVERRIDE, rows.WAIT, rows.APPROVE, *_DISPATCHING)
 _LOCAL_OPS = frozenset(row_type.op for row_type in _LOCAL)
 _TABLES = (
     "CREATE TABLE tasks(id TEXT PRIMARY KEY, clock INT, status TEXT, project TEXT, because TEXT, state BLOB)",
@@ -105,7 +106,8 @@ def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
     query = """SELECT id FROM task_local WHERE token IN (
             SELECT token FROM task_local WHERE token > 0 AND token < (SELECT max(token) FROM task_local)
             GROUP BY token HAVING max(until) < ?1 * 1000)
-        OR op = ?2 AND at < ?1 AND task IN (SELECT id FROM tasks WHERE status IN ('done', 'cancelled'))"""
+        OR (op = ?2 OR op GLOB 'dispatch*') AND at < ?1
+            AND task IN (SELECT id FROM tasks WHERE status IN ('done', 'cancelled'))"""
     return (row_id for (row_id,) in db.execute(query, (now - _KEPT_DAYS * times.DAY, rows.APPROVE.op)))
 
 
