@@ -6,8 +6,8 @@ import functools
 import operator
 import os
 import sqlite3
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from amem.errors import AmemError, InputError, StorageError, invalid
@@ -50,6 +50,12 @@ class Change(NamedTuple):
     outgoing: bool = False  # there is something new in the outbox
 
 
+class _Batch:
+    def __init__(self, clock: int) -> None:
+        self.clock = clock
+        self.unflushed: set[str] = set()
+
+
 class Store:
     def __init__(
         self,
@@ -75,6 +81,7 @@ class Store:
         self._write_lock = Lock(home.lock("write"), wait=_WRITE_LOCK_SECONDS)
         self._depth = 0
         self._change: Change | None = None
+        self._batch: _Batch | None = None
 
     @functools.cached_property
     def settings(self) -> Settings:
@@ -117,12 +124,20 @@ class Store:
         return self.index.current()
 
     def draft(
-        self, row_type: RowType[P], payload: P, *, local: bool = False, at: float | None = None, by: str = ""
+        self,
+        row_type: RowType[P],
+        payload: P,
+        *,
+        local: bool = False,
+        activity: bool = False,
+        at: float | None = None,
+        by: str = "",
     ) -> Draft:
         """The guard for every writer. It touches nothing, so a refusal leaves no trace."""
         self.floors.require(row_type.floor(payload), f"a {payload.get('kind', row_type.op)}")
         self.screen.check(payload)
-        folder = listing.ACTIVITY if row_type.activity else listing.LOCAL if local or row_type.local else None
+        folder = listing.LOCAL if local or row_type.local else None
+        folder = listing.ACTIVITY if activity or row_type.activity else folder
         return Draft(row_type.op, payload, folder, at, by or self.actor)
 
     def writing(self) -> Lock:
@@ -152,8 +167,8 @@ class Store:
 
         with self.writing():
             writer = machine.writer(self.home)
-            now = self.now()
-            clock = self._highest_clock(now)
+            now, batch = self.now(), self._batch
+            clock = batch.clock if batch else self._highest_clock(now)
             by_folder: dict[str, list[bytes]] = {}
             ids = []
             for draft in drafts:
@@ -166,10 +181,32 @@ class Store:
                 by_folder.setdefault(draft.folder or listing.writer_folder(writer), []).append(line)
                 ids.append(rows.claimed_id(line))
             for folder, lines in by_folder.items():
-                segments.append_to_folder(self.home, folder, lines)
+                can_wait = batch is not None and folder == listing.ACTIVITY
+                grown = segments.append_to_folder(self.home, folder, lines, flushed=not can_wait)
+                if batch:
+                    batch.clock = clock
+                    batch.unflushed.update(grown * can_wait)
+                    self.index.appended_to(grown)
                 if not quietly:
                     self.changed(synced=folder == listing.writer_folder(writer), briefs=folder != listing.ACTIVITY)
         return ids
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Many quick appends under one hold of the write lock, and nothing else that changes the log.
+
+        Activity rows are on disk only when this ends, so nobody may be told of them before.
+        """
+        from amem.log import segments
+
+        with self.writing(), self.index.only_appending():
+            self._batch = batch = _Batch(self._highest_clock(self.now()))
+            try:
+                yield
+            finally:
+                self._batch = None
+                for segment in batch.unflushed:
+                    segments.flush(self.home, segment)
 
     def _highest_clock(self, now: float) -> int:
         sane = "SELECT coalesce(max(clock), 0) FROM rows WHERE clock <= ?"
@@ -194,7 +231,7 @@ class Store:
         try:
             self.reload()
             self.floors.check_reader()
-            return self._healing(work)
+            return self.healing(work)
         except OSError as error:
             raise files.storage_error(error, self.home.root) from error
         except sqlite3.Error as error:
@@ -202,7 +239,7 @@ class Store:
         finally:
             self._finish()
 
-    def _healing(self, work: Callable[[], R]) -> R:
+    def healing(self, work: Callable[[], R]) -> R:
         try:
             return work()
         except sqlite3.Error as error:
@@ -218,7 +255,7 @@ class Store:
     def _finish(self) -> None:
         try:
             if self._change is not None:
-                self._healing(functools.partial(self.after_change, self._change))
+                self.healing(functools.partial(self.after_change, self._change))
         except (AmemError, OSError, sqlite3.Error):
             pass  # only caches and background work follow a write, and the write stands without them
         finally:

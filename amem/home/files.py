@@ -37,10 +37,12 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def read(path: str) -> bytes:
+def read(path: str, start: int = 0) -> bytes:
     """The file's bytes; none if it is missing."""
     try:
         with open(path, "rb") as file:
+            if start:
+                file.seek(start)
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return b""

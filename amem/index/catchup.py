@@ -44,7 +44,16 @@ def _needs_newer_reader(min_reader: str) -> bool:
 
 
 class _Pass:
-    def __init__(self, db: sqlite3.Connection, home: Home, catalog: Catalog, *, from_nothing: bool) -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        home: Home,
+        catalog: Catalog,
+        *,
+        from_nothing: bool,
+        only_grown: dict[str, str] | None = None,
+    ) -> None:
+        self._only_grown = only_grown
         self._db = db
         self._home = home
         self._catalog = catalog
@@ -57,7 +66,7 @@ class _Pass:
 
     def run(self) -> None:
         done = progress.recorded(self._db)
-        listed = listing.segments(self._home)
+        listed = self._only_grown or listing.segments(self._home)
         if done.keys() - listed.keys():
             raise _RewrittenError
         for name, signature in listed.items():
@@ -72,16 +81,17 @@ class _Pass:
 
     def _segment(self, name: str, signature: str, done: progress.Progress) -> None:
         # The signature was taken first, so whatever is appended meanwhile is at worst looked at again.
-        data = files.read(self._home.path(name))
-        if len(data) < done.offset or zlib.crc32(memoryview(data)[: done.offset]) != done.crc:
+        skipped = max(done.offset - 1, 0) if self._only_grown else 0
+        data, start = files.read(self._home.path(name), skipped), done.offset - skipped
+        if len(data) < start or (not skipped and zlib.crc32(memoryview(data)[:start]) != done.crc):
             raise _RewrittenError
-        lines = data[done.offset :].split(b"\n")
-        if done.offset and data[done.offset - 1] != ord("\n") and lines[0].strip(b"\r"):
+        lines = data[start:].split(b"\n")
+        if start and data[start - 1] != ord("\n") and lines[0].strip(b"\r"):
             raise _RewrittenError  # a row that lacked its line end has been run into
         last = rows.bare(lines[-1])
         # An unfinished last line may still be being written, so it is read again next time.
         unread = b"" if rows.verified_id(last) or rows.is_stub(last) else lines.pop()
-        offset, damaged = len(data) - len(unread), done.damaged
+        end, damaged = len(data) - len(unread), done.damaged
         found: dict[str, bytes] = {}
         needs_baring = b"\r" in data or (rows.BOM[:1] in data and rows.BOM in data)  # one byte is found sooner
         for line in map(rows.bare, lines) if needs_baring else lines:
@@ -94,10 +104,10 @@ class _Pass:
             elif line.strip():
                 damaged += 1
         self._insert(found, local=listing.writer_of(name) is None)
-        crc = zlib.crc32(memoryview(data)[done.offset : offset], done.crc)
+        crc = zlib.crc32(memoryview(data)[start:end], done.crc)
         self._db.execute(
             "INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?, ?)",
-            (name, signature, offset, crc, damaged, bool(rows.bare(unread).strip())),
+            (name, signature, skipped + end, crc, damaged, bool(rows.bare(unread).strip())),
         )
 
     def _insert(self, found: dict[str, bytes], *, local: bool) -> None:
@@ -176,14 +186,24 @@ def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:
     db.execute("INSERT INTO meta VALUES (?, ?)", (catalog.layout, VERSION))
 
 
-def catch_up(db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuild: bool = True) -> bool:
-    """False, with nothing changed, if only a rebuild would do and that was not allowed."""
+def catch_up(
+    db: sqlite3.Connection,
+    home: Home,
+    catalog: Catalog,
+    *,
+    may_rebuild: bool = True,
+    only_grown: dict[str, str] | None = None,
+) -> bool:
+    """False, with nothing changed, if only a rebuild would do and that was not allowed.
+
+    `only_grown` lists the segments, from a caller who knows that what is indexed of them is unchanged.
+    """
     db.execute("BEGIN IMMEDIATE")
     try:
         extend = progress.is_usable(db, catalog.layout)
         if extend:
             try:
-                _Pass(db, home, catalog, from_nothing=False).run()
+                _Pass(db, home, catalog, from_nothing=False, only_grown=only_grown).run()
             except _RewrittenError:
                 extend = False
         if not extend:

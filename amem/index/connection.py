@@ -35,10 +35,11 @@ def is_on_network(path: str, mounts: str) -> bool:
     return filesystem.startswith(_NETWORK_FILESYSTEMS)
 
 
-def prepare_for_writing(db: sqlite3.Connection) -> None:
+def prepare_for_writing(db: sqlite3.Connection, log_bytes: int) -> None:
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA journal_size_limit = 1048576")
-    db.execute("PRAGMA cache_size = -64000")
+    # A server that only ever adds a few rows would fill a large cache too, in time.
+    db.execute(f"PRAGMA cache_size = -{64000 if log_bytes > 100_000 else 2000}")
     if not db.execute("PRAGMA page_count").fetchone()[0]:
         db.execute("PRAGMA page_size = 8192")
         db.execute("PRAGMA auto_vacuum = INCREMENTAL")

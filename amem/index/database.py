@@ -2,6 +2,8 @@
 
 import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from amem.errors import BacklogError
 from amem.home import files
@@ -33,6 +35,10 @@ class Index:
         self.held: dict[str, str] = {}
         # The connection whose read transaction is open, and the segments that it holds.
         self._open_snapshot: tuple[sqlite3.Connection, dict[str, str]] | None = None
+        # While only this process can change the log: its segments, which then need not be looked at.
+        self._known_log: dict[str, str] | None = None
+        self._is_streaming = False
+        self._journal_chosen_for: sqlite3.Connection | None = None
 
     @property
     def log_stamp(self) -> str:
@@ -40,13 +46,27 @@ class Index:
 
     def current(self) -> sqlite3.Connection:
         """A snapshot holding at least the log as it is now, until `release` or the next call."""
-        listed = listing.segments(self._home)
+        listed = self._known_log or listing.segments(self._home)
         if self._open_snapshot and self._open_snapshot[1] == listed and self._open_snapshot[0].in_transaction:
             return self._open_snapshot[0]
         self.release()
         if self._copy and self._backlog(self._copy, listed) is None:
             return self._snapshot(self._copy)
         return self._caught_up(listed)
+
+    @contextmanager
+    def only_appending(self) -> Iterator[None]:
+        """For the holder of the write lock, who reports each append. More is likely to follow, so the WAL is kept."""
+        self.current()
+        self._known_log, self._is_streaming = dict(self.held), True
+        try:
+            yield
+        finally:
+            self._known_log = None
+
+    def appended_to(self, segments: list[str]) -> None:
+        grown = {name: files.signature(self._home.path(name)) for name in segments}
+        self._known_log = {**(self._known_log or {}), **grown}
 
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
@@ -68,6 +88,9 @@ class Index:
         self.release()
         while self._retired:
             self._retired.pop().close()
+        if self._is_streaming:
+            self._is_streaming = False
+            return
         if self._file and not self._file_at_rest:
             if self._wrote and _inode(self._home.index) == self._file_inode:
                 connection.empty_wal(self._file)
@@ -155,11 +178,13 @@ class Index:
         from amem.index.catchup import catch_up  # with orjson and hashlib, which most reads never need
 
         if path:
-            connection.prepare_for_writing(db)
+            connection.prepare_for_writing(db, backlog)
         small_log = limit is None or sum(map(files.signed_size, listed.values())) <= limit
-        if not catch_up(db, self._home, self._catalog, may_rebuild=small_log):
+        if not catch_up(db, self._home, self._catalog, may_rebuild=small_log, only_grown=self._known_log):
             raise BacklogError
         if path:
             self._wrote = True
-            connection.choose_journal(db, path)
+            if not (self._known_log and self._journal_chosen_for is db):
+                connection.choose_journal(db, path)
+                self._journal_chosen_for = db
         return db

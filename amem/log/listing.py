@@ -30,7 +30,7 @@ def writer_of(segment: str) -> str | None:
 def segments(home: Home, *, with_activity: bool = True) -> dict[str, str]:
     """Each segment's name relative to the home, with its file's signature."""
     found = {}
-    for folder in [*map(writer_folder, files.names_in(home.log)), LOCAL, *[ACTIVITY] * with_activity]:
+    for folder in [*map(writer_folder, files.names_in(home.log)), *[ACTIVITY] * with_activity, LOCAL]:
         path = home.path(folder, "")
         for name in files.names_in(path):
             if is_segment_name(name) and (signature := files.signature(path + name)):

@@ -43,8 +43,8 @@ def joined(lines: Iterable[bytes]) -> bytes:
     return b"".join(line + b"\n" for line in lines)
 
 
-def append(home: Home, segment: str, lines: Sequence[bytes]) -> None:
-    """On return the lines are on disk. On an error none of them is, unless undoing failed too."""
+def append(home: Home, segment: str, lines: Sequence[bytes], *, flushed: bool = True) -> None:
+    """On return the lines are on disk, if `flushed`. On an error none of them is, unless undoing failed too."""
     path = home.path(segment)
     files.make_folder(os.path.dirname(path), durable=True)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | files.BINARY, 0o600)
@@ -57,7 +57,8 @@ def append(home: Home, segment: str, lines: Sequence[bytes]) -> None:
             if size == 0:
                 files.flush_folder(os.path.dirname(path))
             files.write_all(descriptor, b"\n" * torn + joined(lines))
-            files.flush(descriptor)
+            if flushed:
+                files.flush(descriptor)
         except OSError:
             os.ftruncate(descriptor, size)
             raise
@@ -65,14 +66,25 @@ def append(home: Home, segment: str, lines: Sequence[bytes]) -> None:
         os.close(descriptor)
 
 
-def append_to_folder(home: Home, folder: str, lines: Sequence[bytes]) -> None:
-    """Append to the folder's open segment, closing each at about 1 MiB."""
+def flush(home: Home, segment: str) -> None:
+    try:
+        descriptor = os.open(home.path(segment), os.O_RDWR | files.BINARY)
+    except FileNotFoundError:  # a sweep or a purge has dealt with it since
+        return
+    try:
+        files.flush(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def append_to_folder(home: Home, folder: str, lines: Sequence[bytes], *, flushed: bool = True) -> list[str]:
+    """Append to the folder's open segment, closing each at about 1 MiB. Returns the segments that grew."""
     names = set(files.names_in(home.path(folder)))
     number = 1
     # Count up from the first, so that a stray high number cannot use up the names.
     while f"{number + 1:06}.jsonl" in names:
         number += 1
-    start = 0
+    start, grown = 0, []
     while start < len(lines):
         segment = f"{folder}/{number:06}.jsonl"
         size, end = files.signed_size(files.signature(home.path(segment))), start
@@ -80,8 +92,10 @@ def append_to_folder(home: Home, folder: str, lines: Sequence[bytes]) -> None:
             size += len(lines[end]) + 1
             end += 1
         if end > start:
-            append(home, segment, lines[start:end])
+            append(home, segment, lines[start:end], flushed=flushed)
+            grown.append(segment)
         start, number = end, number + 1
+    return grown
 
 
 def rewrite(home: Home, segment: str, lines: Iterable[bytes]) -> None:

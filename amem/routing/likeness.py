@@ -46,14 +46,14 @@ def _may_be_graver(text: str, urgency: str, earlier: EventPayload) -> bool:
 def find(db: sqlite3.Connection, event: Event, now: float) -> Finding:
     text = f"{event.summary}\n{event.detail}".strip()
     gist = Gist.of(text)
-    for row in queries.recent(db, event.topic, now, _FOLD_SECONDS):
-        if gist.repeats(Gist.of(_text(row["payload"]))) and event.urgency in ("", row["payload"].get("urgency")):
-            reason = f"it is folded into {shown_id(row['id'])}, which said nearly the same within 10 minutes"
-            return Finding("drop", reason, row["id"])
+    for row_id, said in queries.recent(db, event.topic, now, _FOLD_SECONDS):
+        if gist.is_repeat_of(said) and event.urgency in ("", queries.get(db, row_id)["payload"].get("urgency")):
+            reason = f"it is folded into {shown_id(row_id)}, which said nearly the same within 10 minutes"
+            return Finding("drop", reason, row_id)
     dismissed = None
     for signal, row in queries.with_feedback(db, event.topic):
         earlier, name = row["payload"], shown_id(row["id"])
-        if signal in ("timeout", "muted") or not gist.resembles(Gist.of(_text(earlier))):
+        if signal in ("timeout", "muted") or not gist.resembles(wording.gist_of(_text(earlier))):
             continue
         route = _route_taught(signal, earlier)
         if route != "interrupt" and _may_be_graver(text, event.urgency, earlier):

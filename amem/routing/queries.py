@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
+
 from amem.errors import NotFoundError
 from amem.home.times import DAY
 from amem.routing.vocabulary import PREFIX
@@ -53,11 +55,12 @@ def same_within_a_day(db: sqlite3.Connection, sameness: int, now: float) -> Row 
     return next(_rows(db, query, sameness, now - DAY, now + DAY), None)
 
 
-def recent(db: sqlite3.Connection, topic: str, now: float, seconds: float) -> Iterator[Row]:
-    """Those of the topic that were not dropped, newest first."""
-    query = """SELECT line FROM events e CROSS JOIN rows USING (seq)
+def recent(db: sqlite3.Connection, topic: str, now: float, seconds: float) -> Iterator[tuple[str, str]]:
+    """The id and the text of those of the topic that were not dropped, newest first."""
+    query = """SELECT id, json_extract(CAST(line AS TEXT), '$.payload.summary', '$.payload.detail') FROM events e CROSS JOIN rows USING (seq)
         WHERE topic = ? AND route != 'drop' AND e.at BETWEEN ? AND ? ORDER BY e.at DESC, e.seq DESC LIMIT ?"""
-    return _rows(db, query, topic, now - seconds, now + seconds, _RECENT_COMPARED)
+    found = db.execute(query, (topic, now - seconds, now + seconds, _RECENT_COMPARED)).fetchall()
+    return ((row_id, "\n".join(filter(None, orjson.loads(texts))).strip()) for row_id, texts in found)
 
 
 def with_feedback(db: sqlite3.Connection, topic: str) -> Iterator[tuple[str, Row]]:

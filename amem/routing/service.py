@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from amem.errors import AmemError, InputError, RefusedError
+from amem.home.settings import JUDGE_KIND
 from amem.projects.service import Projects
 from amem.routing import queries
 from amem.routing.model import Routed
@@ -48,8 +53,22 @@ class Routing(Capability):
         return Routed(shown_id(row_id), payload["route"], payload["stage"], payload.get("score"), payload["reason"])
 
     @operation
+    def push_all(self, events: Sequence[Mapping[str, Any]]) -> list[Routed | AmemError]:
+        """Each is the arguments of `push`, and a bad one costs only itself. Quicker than one at a time."""
+        results: list[Routed | AmemError] = []
+        # A remote judge takes seconds, for which other writers cannot be kept waiting.
+        is_quick = self._store.settings_or_defaults(JUDGE_KIND)[0][JUDGE_KIND] == "heuristic"
+        with self._store.batch() if is_quick else nullcontext():
+            for event in events:
+                try:
+                    results.append(self._store.healing(partial(self.push, **event)))
+                except (InputError, RefusedError) as error:
+                    results.append(error)
+        return results
+
+    @operation
     def send_digest(self, title: str = "Digest") -> str | None:
-        """Deliver, as one message, what was held back since the last digest. None if there is nothing, or no channel."""
+        """Deliver what was held back since the last digest as one message, if there is any, and a channel."""
         from amem.delivery.service import Delivery
         from amem.routing import digests
 

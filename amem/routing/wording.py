@@ -6,7 +6,7 @@ Either finding can hide an event, so both err toward "no".
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -115,6 +115,11 @@ def differ_in_degree(text: str, other: str) -> bool:
     return False
 
 
+def _numbers(text: str) -> tuple[str, ...]:
+    """Read to the end: a long text that differs only there is still not a repeat."""
+    return tuple(re.findall(r"(?:(?<!\w)[-+])?\d+(?:[.,]\d+)*[a-z]*|[<>$€£¥]|[〇二三四五六七八九十百千万]", text))
+
+
 class Gist(NamedTuple):
     # Every word in order, and those that say what it is about.
     order: tuple[str, ...]
@@ -127,8 +132,7 @@ class Gist(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Gist":
         text = unicodedata.normalize("NFKC", text).lower()
-        # Numbers are read to the end: a long text that differs only there is still not a repeat.
-        numbers = re.findall(r"(?:(?<!\w)[-+])?\d+(?:[.,]\d+)*[a-z]*|[<>$€£¥]|[〇二三四五六七八九十百千万]", text)
+        numbers = _numbers(text)
         text = text[:_READ_OF_TEXT]
         order = words_of(text)
         outcomes = _outcomes()
@@ -144,7 +148,7 @@ class Gist(NamedTuple):
             and not any(map(str.isdigit, word))
             and not (word == before[1:] and is_unspaced(word[0]))  # the last of a run is in the pair before it
         )
-        return cls(tuple(order) or (text,), words, tuple(numbers), frozenset(names), frozenset(outcome))
+        return cls(tuple(order) or (text,), words, numbers, frozenset(names), frozenset(outcome))
 
     def repeats(self, other: "Gist") -> bool:
         """Nearly the same words, with the same numbers, names and outcome."""
@@ -156,6 +160,10 @@ class Gist(NamedTuple):
         if is_substituted and min(len(self.words), len(other.words)) < _SHORT:
             return False
         return _share(self.words, other.words) >= _REPEAT_SHARE
+
+    def is_repeat_of(self, text: str) -> bool:
+        """Most texts differ in their numbers, which takes far less time to see."""
+        return self.numbers == _numbers(unicodedata.normalize("NFKC", text).lower()) and self.repeats(gist_of(text))
 
     def resembles(self, other: "Gist") -> bool:
         """Much the same words, whatever the numbers, with the same outcome."""
@@ -173,3 +181,11 @@ class Gist(NamedTuple):
             return False
         moved = [(a, b) for a, b in zip(self.order, other.order, strict=True) if a != b and not a.isdigit()]
         return len(moved) == 2 and moved[0] == moved[1][::-1]
+
+
+_remembered_gist = lru_cache(maxsize=1024)(Gist.of)
+
+
+def gist_of(text: str) -> Gist:
+    """For earlier events, which a server compares with each new one. Only short texts are worth their memory."""
+    return _remembered_gist(text) if len(text) <= _LONGEST_EMPTY_REPORT else Gist.of(text)

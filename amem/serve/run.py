@@ -81,7 +81,6 @@ def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> No
         _Server(site, when_up).run([listener])
     finally:
         workers.stop()
-        site.intake.close()
         if os.path.exists(site.home.undelivered):
             detach.request(site.home, site.env, "deliver")
 

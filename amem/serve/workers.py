@@ -6,7 +6,9 @@ from collections.abc import Callable
 
 from amem.errors import AmemError
 from amem.home.actor import AUTOMATIC
+from amem.home.settings import Settings
 from amem.memory import Memory
+from amem.serve import telegram
 from amem.serve.scheduler import Scheduler
 from amem.web.site import Site
 
@@ -35,11 +37,16 @@ class Workers:
             told = trouble
             self._site.stopping.wait(seconds)
 
+    def _listen(self) -> None:
+        site = self._site
+        telegram.listen(site.open, lambda: Settings.load(site.home.config), site.env, site.stopping, self._report)
+
     def start(self) -> None:
         site, scheduler = self._site, Scheduler(self._site.home)
         jobs: dict[str, tuple[float, Callable[[Memory], object]]] = {
             "delivery": (5, lambda memory: memory.delivery.courier.until_stopped(site.stopping.wait)),
             "digest": (15, lambda memory: scheduler.send_digest(memory, site.now())),
+            "telegram": (5, lambda _: self._listen()),
             "upkeep": (15, lambda memory: scheduler.keep_up(memory, site.now())),
         }
         for name, (seconds, job) in jobs.items():

@@ -10,4 +10,4 @@ def propose(store: Store, title: str, project: str | None) -> str:
     payload = rows.TaskPayload(title=inputs.text("title", title, required=True), proposed=True)
     if project:
         payload["project"] = project
-    return rows.label(store.append(store.draft(rows.ADD, payload, local=True, by=AUTOMATIC))[0])
+    return rows.label(store.append(store.draft(rows.ADD, payload, activity=True, by=AUTOMATIC))[0])

@@ -24,6 +24,6 @@ def events(real, count):
 
 
 if __name__ == "__main__":
-    real = [*map(json.loads, Path(sys.argv[1], "local", "000001.jsonl").read_bytes().splitlines())]
+    real = [*map(json.loads, Path(sys.argv[1], listing.ACTIVITY, "000001.jsonl").read_bytes().splitlines())]
     lines = list(events([row for row in real if row["op"] == "event"], int(sys.argv[2])))
     segments.append_to_folder(Home(sys.argv[1]), listing.ACTIVITY, lines)
