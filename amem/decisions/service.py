@@ -20,6 +20,7 @@ from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.decisions.changing import Change
+    from amem.decisions.overview import Question, TimelineEntry
 
 _POLL_SECONDS = 0.2
 _PULL_SECONDS = 5
@@ -209,6 +210,42 @@ class Decisions(Capability):
         if new and look and self._store.actor == PERSON:
             self._mark_looked([state.id for state in states if state.status == "decided"])
         return [state.checkpoint() for state in states]
+
+    @operation
+    def waiting(self) -> builtins.list[Question]:
+        """What waits for the person in every project, disputes included, oldest first."""
+        from amem.decisions import overview
+
+        return [*map(overview.question, reversed(self.list(asked=True, all_projects=True, limit=0)))]
+
+    @operation
+    def take_recommendations(self, ids: Sequence[str]) -> builtins.list[Checkpoint]:
+        """Answer these questions as recommended, and return them. Tier 0 and what no longer waits are passed over."""
+        from amem.decisions import overview
+
+        require_person(self._store.actor, "answer a question")
+        asked = [self.full_id(id) for id in ids]  # a wrong id answers none
+        with self._store.writing():
+            current = map(self.get, dict.fromkeys(asked))
+            return [self.answer(each.id, each.recommend) for each in current if overview.may_take(each)]
+
+    @operation
+    def timeline(self, *, new: bool = False, limit: int = 50) -> builtins.list[TimelineEntry]:
+        """Every project's checkpoints, newest first. Reading it is not a look: `mark_looked` is."""
+        from amem.decisions import overview
+
+        return overview.timeline(self._store.db(), self._store.now(), new=new, limit=check_limit(limit))
+
+    @operation
+    def count_new(self) -> int:
+        """How many were decided since the person looked, in every project."""
+        return int(self._store.db().execute("SELECT count(*) FROM checkpoints WHERE is_new").fetchone()[0])
+
+    @operation
+    def mark_looked(self, ids: Sequence[str]) -> None:
+        """The person has seen these decisions, so they are no longer new."""
+        require_person(self._store.actor, "mark decisions as seen")
+        self._mark_looked([state.id for state in map(self._state, ids) if state.status == "decided"])
 
     def _mark_looked(self, ids: builtins.list[str]) -> None:
         try:

@@ -18,6 +18,13 @@ class Dispute:
 
 
 @dataclass
+class Disagreement:
+    # One alone was contradicted, or was edited on one machine and forgotten on another.
+    sides: list[Note]
+    reasons: list[Dispute]
+
+
+@dataclass
 class NoteWithChain(Note):
     # Every version, oldest first, this one included.
     chain: list[Note]

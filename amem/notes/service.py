@@ -18,7 +18,7 @@ from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.notes.changes import Changes
-    from amem.notes.details import NoteWithChain, StaleNote
+    from amem.notes.details import Disagreement, NoteWithChain, StaleNote
     from amem.notes.explanation import Explanation
     from amem.notes.marking import Marking
 
@@ -158,6 +158,19 @@ class Notes(Capability):
         from amem.notes import judging
 
         return judging.dispute(self._store, self._projects, id, reason, allow_secret=allow_secret)
+
+    @operation
+    def disagreements(self) -> builtins.list[Disagreement]:
+        """The disputed notes of every project, newest first, with rival versions together."""
+        from amem.notes.details import Disagreement
+
+        found: dict[str, Disagreement] = {}
+        for side in self.list(status="disputed", all_projects=True, limit=0):
+            note = self.get(side.id)
+            together = found.setdefault(note.chain[0].id, Disagreement([], []))
+            together.sides.append(side)
+            together.reasons += [reason for reason in note.disputes if reason not in together.reasons]
+        return [*found.values()]
 
     @operation
     def stale(self, *, all_projects: bool = False) -> builtins.list[StaleNote]:

@@ -33,10 +33,20 @@ class Projects(Capability):
     def __init__(self, store: Store, cwd: str) -> None:
         super().__init__(store)
         self.cwd = cwd
+        self._has_files = True
+        self._without_files: Checkout | None = None
 
     @property
     def repository(self) -> Repository | None:
-        return Repository.find(self.cwd)
+        return Repository.find(self.cwd) if self._has_files else None
+
+    @operation
+    def visit(self, key: str | None) -> None:
+        """From now on see memory from this project, or from none. Without a checkout here, no file is looked at."""
+        folder = self.folders().get(key) if key else None
+        self.cwd = folder or self.cwd
+        self._has_files = folder is not None
+        self._without_files = Checkout(key, None, "") if key and not folder else None
 
     @operation
     def current(self) -> Project | None:
@@ -61,7 +71,7 @@ class Projects(Capability):
     def checkout(self, repository: Repository | None = None) -> Checkout | None:
         repository = repository or self.repository
         if not repository:
-            return None
+            return self._without_files
         known = checkouts.load(self._store.home, repository)
         if known and known.is_current(repository):
             return known

@@ -21,6 +21,7 @@ from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.recall.brief import Brief
+    from amem.recall.budget import BriefBudget
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
     from amem.recall.search import CheckpointHit, Hit
@@ -124,6 +125,25 @@ class Recall(Capability):
         handoffs = brief.handoffs(db, request.project_keys, now)
         branch = self._projects.branch() if handoffs else ""
         return brief.assemble(parts, now, handoffs.get(branch, ())).brief
+
+    @operation
+    def budget(self, intent: str | None = None) -> BriefBudget:
+        """The session's brief or, for an intent, `brief`'s: where its bytes go, and what it leaves out."""
+        from amem.recall import budget
+        from amem.recall.selection import Focus
+
+        if intent:
+            brief = self.brief(intent)
+            text, shown = brief.text, [*brief.preferences, *brief.notes]
+        else:
+            session = self.session_start()
+            text, shown = session.text, session.shown
+        project, store = self._projects.current(), self._store
+        with Freshness.here(store.home, self._projects) as freshness:
+            keys = project.keys if project else []
+            left_out, omitted = budget.left_out(store.db(), keys, Focus(intent or ""), shown, store.now(), freshness)
+        is_off = not intent and self._projects.is_off()
+        return budget.BriefBudget(text, store.settings[BRIEF_BYTES], budget.sections(text), left_out, omitted, is_off)
 
     @operation
     def fit_warning(self, note: Note) -> str | None:

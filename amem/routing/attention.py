@@ -1,17 +1,18 @@
 """`memory.attention`: the person's side of routing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from amem.decisions.service import Decisions
 from amem.errors import NotFoundError, invalid, one_of
 from amem.home import times
 from amem.home.actor import PERSON, require_person
+from amem.notes.filters import check_limit
 from amem.projects.service import Projects
 from amem.routing import intake, learning, queries, reports, rows, situation
 from amem.routing.policy import current
 from amem.routing.queries import shown_id
-from amem.routing.reports import Digest, Feedback, Pin, SceneReport
-from amem.routing.vocabulary import SIGNALS, THRESHOLDS
+from amem.routing.reports import DayOfRoutes, Digest, Feedback, Pin, SceneReport, Why
+from amem.routing.vocabulary import ROUTES, SIGNALS, THRESHOLDS
 from amem.store import Capability, Store, operation
 
 _MAX_TOPIC_CHARACTERS = 200
@@ -84,6 +85,28 @@ class Attention(Capability):
         if counts and events:
             store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=events[-1]["clock"])))
         return digest
+
+    @operation
+    def mark_read(self, ids: Sequence[str]) -> None:
+        """The next digest starts after the newest of these events, so one that came since a `peek` is not skipped."""
+        store = self._store
+        require_person(store.actor, "mark the digest as read")
+        through = max((queries.get(store.db(), id)["clock"] for id in ids), default=0)
+        last = queries.latest_state(store.db(), rows.DIGEST.op)
+        if through > (last["payload"]["through"] if last else 0):
+            store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=through)))
+
+    @operation
+    def events(self, *, route: str | None = None, limit: int = 50) -> list[Why]:
+        """This machine's events, newest first, each with why it was routed so. A limit of 0 gives all."""
+        db = self._store.db()
+        routes = [one_of("route", route, ROUTES)] if route else ROUTES
+        return [reports.why(db, row) for row in queries.newest(db, routes, check_limit(limit))]
+
+    @operation
+    def routes_by_day(self, days: int = 14) -> list[DayOfRoutes]:
+        """Up to today in local time, oldest first, days without events included."""
+        return reports.routes_by_day(self._store.db(), self._store.now(), days)
 
     @operation
     def scene(self) -> SceneReport:

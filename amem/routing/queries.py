@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import orjson
@@ -85,6 +85,19 @@ def kept_after(db: sqlite3.Connection, clock: int) -> Iterator[Row]:
         "SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE route != 'drop' AND e.clock > ? ORDER BY e.clock"
     )
     return _rows(db, query, clock)
+
+
+def newest(db: sqlite3.Connection, routes: Sequence[str], limit: int | None) -> list[Row]:
+    query = """SELECT line FROM (
+        SELECT seq, clock FROM events WHERE route IN (SELECT value FROM json_each(?)) ORDER BY clock DESC LIMIT ?
+        ) e CROSS JOIN rows USING (seq) ORDER BY e.clock DESC"""
+    return list(_rows(db, query, json.dumps(routes), limit or -1))
+
+
+def count_routes(db: sqlite3.Connection, since: float) -> dict[tuple[str, str], int]:
+    """By local date and route."""
+    query = "SELECT date(at, 'unixepoch', 'localtime'), route, count(*) FROM events WHERE at >= ? GROUP BY 1, 2"
+    return {(day, route): number for day, route, number in db.execute(query, (since,))}
 
 
 def repeats_of(db: sqlite3.Connection, event_id: str) -> list[str]:

@@ -2,12 +2,14 @@
 
 import sqlite3
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 from amem.decisions.model import Checkpoint
+from amem.home.times import DAY
 from amem.routing import queries
 from amem.routing.model import Routed
 from amem.routing.queries import Row, shown_id
-from amem.routing.vocabulary import Route
+from amem.routing.vocabulary import ROUTES, Route
 
 
 @dataclass
@@ -97,6 +99,18 @@ class Pin:
     since: str
     # When a learned pin lapses, unless it fires first.
     lapses: str | None
+
+
+@dataclass
+class DayOfRoutes:
+    day: str
+    counts: dict[Route, int]
+
+
+def routes_by_day(db: sqlite3.Connection, now: float, days: int) -> list[DayOfRoutes]:
+    counts = queries.count_routes(db, now - (days + 1) * DAY)
+    dates = [str(date.fromtimestamp(now) - timedelta(back)) for back in reversed(range(days))]
+    return [DayOfRoutes(day, {route: counts.get((day, route), 0) for route in ROUTES}) for day in dates]
 
 
 def why(db: sqlite3.Connection, row: Row) -> Why:

@@ -2,4 +2,6 @@
 
 from fastapi import APIRouter
 
-ROUTERS: tuple[APIRouter, ...] = ()
+from amem.web.console import attention, decisions, inbox, machines, notes, tasks
+
+ROUTERS: tuple[APIRouter, ...] = tuple(page.router for page in (inbox, tasks, notes, decisions, attention, machines))

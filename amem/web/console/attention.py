@@ -1,0 +1,75 @@
+"""Events, the digest, rules and pins."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from amem.delivery.reports import DeliveryStatus
+from amem.routing.policy.model import PolicyReport
+from amem.routing.reports import DayOfRoutes, DigestTopic, Pin, SceneReport, Why
+from amem.routing.vocabulary import Route
+from amem.web.console.common import Done, Ids, Limit, Text, act, seen_from
+from amem.web.site import Here
+
+router = APIRouter()
+
+
+@dataclass
+class Activity:
+    events: list[Why]
+    days: list[DayOfRoutes]
+    scene: SceneReport
+    delivery: DeliveryStatus
+    # One line, if the judge is down.
+    trouble: str | None
+
+
+@dataclass
+class Rules:
+    policy: PolicyReport
+    pins: list[Pin]
+
+
+class Pinning(BaseModel):
+    topic: Text
+    pinned: bool
+
+
+@router.get("/activity")
+def get_activity(site: Here, route: Route | None = None, limit: Limit = 50) -> Activity:
+    """The newest events with why each was routed, and two weeks of routes by day."""
+    with seen_from(site) as memory:
+        attention = memory.attention
+        events, days = attention.events(route=route, limit=limit), attention.routes_by_day()
+        return Activity(events, days, attention.scene(), memory.delivery.status(), memory.routing.trouble())
+
+
+@router.post("/outbox/retry")
+def retry_delivery(site: Here) -> Done[DeliveryStatus]:
+    return act(site, lambda m: m.delivery.retry())
+
+
+@router.get("/digest")
+def peek_at_digest(site: Here) -> list[DigestTopic]:
+    """It marks nothing as read."""
+    with seen_from(site) as memory:
+        return memory.attention.digest(peek=True).topics
+
+
+@router.post("/digest/read")
+def mark_digest_read(site: Here, given: Ids) -> Done[None]:
+    """The next digest starts after the newest of these events."""
+    return act(site, lambda m: m.attention.mark_read(given.ids))
+
+
+@router.get("/rules")
+def get_rules(site: Here) -> Rules:
+    """A rule is a note, and is added and forgotten as one."""
+    with seen_from(site) as memory:
+        return Rules(memory.policy.get(), memory.attention.pins())
+
+
+@router.post("/pins")
+def set_pin(site: Here, given: Pinning) -> Done[list[Pin]]:
+    return act(site, lambda m: (m.attention.pin if given.pinned else m.attention.unpin)(given.topic))

@@ -1,0 +1,41 @@
+// Numbers, times and names, as people read them.
+
+import { h } from "./dom.js";
+
+const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+const UNITS = Object.entries({ year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60 });
+
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
+export const who = (by) => (by === "person" ? "you" : by);
+export const shortId = (id) => id.slice(0, 8);
+
+export function projectName(key) {
+  return key ? h("span", { title: key }, key.includes("/") ? key.split("/").at(-1) : key.slice(0, 15)) : "shared";
+}
+
+export function when(at) {
+  const date = new Date(at);
+  const seconds = (date - Date.now()) / 1000;
+  const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? [];
+  const text = unit ? RELATIVE.format(Math.trunc(seconds / size), unit) : seconds > 0 ? "in a moment" : "just now";
+  return h("time", { datetime: at, title: date.toLocaleString() }, text);
+}
+
+export function dayName(at) {
+  const date = new Date(at);
+  const daysAgo = Math.round((new Date().setHours(0, 0, 0, 0) - new Date(at).setHours(0, 0, 0, 0)) / 86_400_000);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  const spelled = date.toLocaleDateString("en", { weekday: "long", month: "long", day: "numeric", year });
+  return ["Today", "Yesterday"][daysAgo] ?? spelled;
+}
+
+/** amem's messages put commands in backticks. */
+export const withCode = (text) => text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
+
+/** An argv, with each word's bounds plain to see. */
+export const command = (argv) => argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quoted(word))).join(" ");
+
+// Characters that hide or reorder text are spelled out: the person approves what they can read.
+const quoted = (word) => JSON.stringify(word).replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0).toString(16)}}`);

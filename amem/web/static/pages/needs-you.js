@@ -1,0 +1,178 @@
+import { openForm, perform, report } from "../lib/acting.js";
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { command, count, projectName, sentence, when, who, withCode } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { actions, badge, button, card, empty, field, limitOf, meta, section, select, showMore, text } from "../lib/ui.js";
+import { KINDS, noteMeta, noteText, textArea } from "../parts/note.js";
+
+const keyed = (key) => ({ "data-key": key, "aria-keyshortcuts": key });
+const hint = (key) => h("kbd", { "aria-hidden": true }, key);
+
+function answerInWords(question) {
+  const options = [["", "None of them"], ...question.options.map((option) => [option, option])];
+  const content = [
+    text(question.question),
+    question.options.length > 0 && field("Option", select({ name: "choice" }, options)),
+    field("Your answer or direction", textArea("say")),
+  ];
+  openForm("Answer in your own words", content, "Answer", async (given) => {
+    report("Answered.", await post(`/decisions/${question.id}/answer`, { ...given, choice: given.choice || null }));
+  });
+}
+
+function option(question, choice, index) {
+  const key = index < 9 ? String(index + 1) : null;
+  const side = question.sides.find((each) => each.choice === choice);
+  const onclick = perform(() => post(`/decisions/${question.id}/answer`, { choice }), `Answered: ${choice}`);
+  return h(
+    "button.option",
+    { type: "button", key: choice, onclick, ...keyed(key) },
+    key && hint(key),
+    text(choice, "span"),
+    side ? badge(`Chosen by ${who(side.by)}`, "amber") : choice === question.recommend && badge("Recommended", "accent"),
+  );
+}
+
+function questionCard(question) {
+  const reasons = question.status === "disputed" ? ["two machines decided it differently"] : question.reasons;
+  const content = card(
+    question.id,
+    question.question,
+    meta(
+      question.tier0 && badge("Tier 0", "red"),
+      question.status === "disputed" && badge("Disputed", "amber"),
+      question.status === "asked" && `Asked by ${who(question.by)}`,
+      projectName(question.project),
+      when(question.at),
+      h("code", question.id),
+    ),
+    text(question.question, "h3"),
+    question.why && h("div.muted", text(question.why)),
+    question.options.length > 0 && h("div.options", question.options.map((each, index) => option(question, each, index))),
+    h(
+      "div.card-foot",
+      h("p.small", `Waits because ${reasons.join("; ")}.`),
+      button("Answer in your own words", () => answerInWords(question), "quiet"),
+    ),
+  );
+  content.classList.add("question");
+  return content;
+}
+
+function takeRecommendations(questions) {
+  const taken = questions.filter((question) => question.may_take);
+  const left = questions.length - taken.length;
+  const row = (question) => h("li", text(question.question), h("p.choice", icon("check"), text(question.recommend, "span")));
+  const rest = `${count(left, "question")} will still wait: Tier 0, disputed, or with nothing recommended.`;
+  const content = [h("ul.rows", taken.map(row)), left > 0 && h("p.small", rest)];
+  openForm("Take the recommendations", content, `Answer ${count(taken.length, "question")}`, async () => {
+    const done = await post("/decisions/take-recommendations", { ids: taken.map(({ id }) => id) });
+    report(`Answered ${count(done.result.length, "question")}.`, done);
+  });
+}
+
+function candidateCard(note) {
+  const accept = (given) => post(`/candidates/${note.id}/accept`, given);
+  const restore = perform(() => post(`/notes/${note.id}/restore`), "It waits for review again.");
+  const reject = perform(() => post(`/candidates/${note.id}/reject`), "Rejected.", restore);
+  function edit() {
+    const content = [field("Text", textArea("text", note.text)), field("Kind", select({ name: "kind" }, KINDS, note.kind))];
+    openForm("Edit and accept", content, "Accept", async (given) => report("Accepted.", await accept(given)));
+  }
+  const related = (label, notes) => notes.map((other) => h("div.quote", h("p.small", label), noteText(other)));
+  return card(
+    note.id,
+    note.title ?? note.text.slice(0, 80),
+    noteMeta(note, { status: false }),
+    noteText(note),
+    related("Would replace", note.supersedes),
+    related("Similar to", note.similar),
+    actions(
+      button(["Accept", hint("a")], perform(() => accept({}), "Accepted."), "", keyed("a")),
+      button(["Reject", hint("r")], reject, "", keyed("r")),
+      button("Edit first", edit, "quiet"),
+    ),
+  );
+}
+
+function disputeCard({ sides, reasons }) {
+  const [first] = sides;
+  const isAlone = sides.length === 1;
+  const restore = perform(() => post(`/notes/${first.id}/restore`), "Restored.");
+  const forget = perform(() => post(`/notes/${first.id}/forget`, { chain: true }), "Forgotten.", restore);
+  function side(note) {
+    const keep = perform(() => post(`/notes/${note.id}/resolve`), "Kept.");
+    const choices = actions(button(isAlone ? "Keep it" : "Keep this one", keep), isAlone && button("Forget it", forget, "danger"));
+    return h("div.side", { key: note.id }, noteMeta(note, { status: false }), noteText(note), choices);
+  }
+  const title = !isAlone ? "Edited differently on two machines" : reasons.length ? "Contradicted" : "Edited on one machine, forgotten on another";
+  const reason = ({ by, at, reason }) => h("div.quote", meta(sentence(who(by)), when(at)), text(reason));
+  return card(first.id, title, h("h3", title), reasons.map(reason), h("div.sides", sides.map(side)));
+}
+
+function approveWithCommand(task) {
+  const input = h("input", { name: "accept", required: true, autofocus: true, autocomplete: "off", placeholder: "pytest -q" });
+  const about = "It runs on this machine, without a shell. The task is done only if it passes; with none, you have the last word.";
+  const content = [text(task.title), field("Acceptance command", input), h("p.small", about), !task.project && whereItRuns(task)];
+  openForm("Approve with a check", content, "Approve", async ({ accept }) => {
+    report("Approved.", await post(`/tasks/${task.id}/approve`, { accept }));
+  });
+}
+
+function whereItRuns({ id }) {
+  return h("p.small", withCode(`With no project, it runs in amem's home. For another folder, run \`amem task approve ${id}\` there.`));
+}
+
+function taskCard(task) {
+  const call = (verb, message, body) => perform(() => post(`/tasks/${task.id}/${verb}`, body), message);
+  const isReported = ["unverified", "conflict"].includes(task.status);
+  const labels = { proposed: "Proposed", unverified: "Reported done", conflict: "Results conflict" };
+  const outcome = (each) =>
+    h(
+      "div.side",
+      { key: each.id },
+      meta(sentence(who(each.by)), when(each.at), each.commit && h("code", each.commit.slice(0, 12))),
+      text(each.result ?? "No result was given."),
+      actions(button("Accept as done", call("accept", "Accepted.", { outcome: each.id }))),
+    );
+  const isProposed = task.status === "proposed";
+  return card(
+    task.id,
+    task.title,
+    meta(badge(labels[task.status] ?? "Command to approve", "blue"), `From ${who(task.by)}`, projectName(task.project), when(task.at), h("code", task.id)),
+    text(task.title, "h3"),
+    task.accept.length > 0 && h("div.quote", h("p.small", "Its acceptance command, which runs on this machine as you"), h("pre", command(task.accept))),
+    task.accept.length > 0 && !task.project && !isReported && whereItRuns(task),
+    isReported && h("div.sides", task.outcomes.filter(({ status }) => status !== "cancelled").map(outcome)),
+    actions(
+      !isReported && button(isProposed ? "Approve" : "Allow the command", call("approve", "Approved.")),
+      isProposed && button("Approve with a check", () => approveWithCommand(task), "quiet"),
+      button("Cancel task", call("cancel", "Cancelled."), "quiet.danger"),
+    ),
+  );
+}
+
+export default {
+  path: "needs-you",
+  title: "Needs you",
+  about: "What your agents cannot settle without you.",
+  icon: "inbox",
+  key: "n",
+  count: "needs_you",
+  focus: ".card.question",
+  load: (params) => get("/inbox", { limit: limitOf(params) }),
+  action: ({ questions }) =>
+    questions.some((question) => question.may_take) &&
+    button([icon("check"), "Take the recommendations"], () => takeRecommendations(questions), "primary"),
+  view({ questions, candidates, unreviewed, disputes, tasks }, params) {
+    const sections = [
+      ["Questions", questions.length, questions.map(questionCard)],
+      ["To review", unreviewed, [candidates.map(candidateCard), unreviewed > candidates.length && showMore(candidates.length, params)]],
+      ["Disputes", disputes.length, disputes.map(disputeCard)],
+      ["Tasks", tasks.length, tasks.map(taskCard)],
+    ].filter(([, total]) => total);
+    if (sections.length) return sections.map(([title, total, cards]) => section(title, { total }, cards));
+    return empty("check", "Nothing needs you", "Questions, proposed notes, disputes and tasks appear here as they arrive.");
+  },
+};

@@ -1,0 +1,142 @@
+// A note: its line in a list, its sheet with evidence and versions, and its forms.
+
+import { complain, openDialog, openForm, perform, report } from "../lib/acting.js";
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { projectName, sentence, shortId, when, who } from "../lib/format.js";
+import { badge, button, facts, field, meta, notice, select, text } from "../lib/ui.js";
+
+const KIND_TONES = { finding: "grey", decision: "accent", contract: "blue", fail: "red", preference: "green" };
+const ANCHOR_TONES = { unchanged: "green", moved: "blue", changed: "amber", gone: "red" };
+export const KINDS = Object.keys(KIND_TONES);
+
+export const textArea = (name, value) => h("textarea", { name, rows: 5, required: true, autofocus: true, dir: "auto" }, value);
+export const noteText = (note) => h("div.note-text", note.title && text(note.title, "strong"), text(note.text));
+
+export function noteMeta(note, { status = true } = {}) {
+  return meta(
+    badge(sentence(note.kind), KIND_TONES[note.kind]),
+    status && note.status !== "active" && badge(sentence(note.status), note.status === "disputed" ? "amber" : "grey"),
+    note.stale && badge("Stale", "amber"),
+    note.tier === "short" && badge("Short-term", "grey"),
+    projectName(note.project),
+    `by ${who(note.by)}`,
+    when(note.at),
+    note.route && h("code", `${note.topic} → ${note.route}`),
+    ...note.paths.slice(0, 2).map((path) => h("code", path)),
+    ...note.tags.slice(0, 4).map((tag) => `#${tag}`),
+  );
+}
+
+/** The ranges count code points, as Python does. */
+function highlighted({ snippet, highlights }) {
+  const characters = [...snippet];
+  let end = 0;
+  const pieces = highlights.map(([from, to]) => {
+    const before = characters.slice(end, from).join("");
+    end = to;
+    return [before, h("mark", characters.slice(from, to).join(""))];
+  });
+  return text([pieces, characters.slice(end).join("")], "span");
+}
+
+export function noteCard(note, ...extras) {
+  const words = note.snippet ? highlighted(note) : text([note.title && h("strong", `${note.title}: `), note.text.slice(0, 600)], "span");
+  const open = () => openNote(note.id);
+  function onkeydown({ key, target, currentTarget }) {
+    if (key === "Enter" && target === currentTarget) open();
+  }
+  return h(
+    "article.card.note",
+    { key: note.id, tabindex: -1, onkeydown },
+    h("button.open", { type: "button", onclick: open }, words),
+    noteMeta(note),
+    extras,
+  );
+}
+
+const split = (value, separator) => value.split(separator).map((item) => item.trim()).filter(Boolean);
+const parsed = (given) => ({ ...given, tags: split(given.tags, ","), paths: split(given.paths, "\n") });
+
+function noteFields(note, ...more) {
+  return [
+    field("Text", textArea("text", note.text)),
+    h("div.columns", field("Kind", select({ name: "kind" }, KINDS, note.kind)), more),
+    h(
+      "div.columns",
+      field("Title", h("input", { name: "title", value: note.title, autocomplete: "off" }), "optional"),
+      field("Tags", h("input", { name: "tags", value: note.tags.join(", "), autocomplete: "off" }), "with commas between"),
+    ),
+    field("Files", h("textarea", { name: "paths", rows: 2 }, note.paths.join("\n")), "one a line, such as src/pay.py:10-40"),
+  ];
+}
+
+export function addNote(projects, chosen) {
+  const places = [["", "Shared by all projects"], ...projects.map(({ key }) => [key, key])];
+  const content = noteFields({ kind: "finding", tags: [], paths: [] }, field("Project", select({ name: "project" }, places, chosen)));
+  openForm("Add a note", content, "Add note", async (given) => report("Added.", await post("/notes", parsed(given))));
+}
+
+/** Only what changed is sent: files sent again would lose their spans, and be taken as confirmed. */
+export function editNote(note) {
+  const dialog = openForm("Edit note", noteFields(note), "Save", async (given) => {
+    const changes = Object.entries(parsed(given)).filter(([name]) => given[name] !== before[name]);
+    report("Saved.", await post(`/notes/${note.id}/edit`, Object.fromEntries(changes)));
+  });
+  const before = Object.fromEntries(new FormData(dialog.querySelector("form")));
+}
+
+const restore = (note) => perform(() => post(`/notes/${note.id}/restore`), "Restored.");
+export const confirmNote = (note) => perform(() => post(`/notes/${note.id}/confirm`), "Confirmed as the files are now.");
+
+/** Earlier versions go too, or one would come back in its place. In a dispute, the other side must stay. */
+export const forgetNote = (note, message = "Forgotten.") =>
+  perform(() => post(`/notes/${note.id}/forget`, { chain: note.status !== "disputed" }), message, restore(note));
+
+function evidence(note) {
+  const { evidence } = note;
+  const anchor = ({ anchor, state, now }) =>
+    h("p", h("code", anchor), " ", badge(sentence(state), ANCHOR_TONES[state] ?? "grey"), state === "moved" && [" to ", h("code", now)]);
+  return facts([
+    ["Written", [when(evidence.written), ` by ${who(evidence.agent)}`, evidence.reviewed && ", and accepted by you"]],
+    ["Confirmed", evidence.confirmed && [when(evidence.confirmed), ` by ${who(evidence.confirmed_by)}`]],
+    ["Project", note.project ?? "Shared by all projects"],
+    ["Files", evidence.anchors.map(anchor)],
+    ["Commit", evidence.commit && [h("code", evidence.commit.slice(0, 12)), evidence.branch && ` on ${evidence.branch}`]],
+    ["Follows from", note.because && h("code", note.because)],
+    ["Imported from", evidence.source],
+    ["Reference", note.ref],
+    ["Tags", note.tags.join(", ")],
+    ["Writer", h("code", evidence.writer)],
+    ["Id", h("code", shortId(note.id))],
+  ]);
+}
+
+export async function openNote(id) {
+  const note = await get(`/notes/${id}`).catch(complain);
+  if (!note || document.querySelector("dialog")) return;
+  const version = (each) =>
+    h("li", meta(badge(sentence(each.status), each.id === note.id ? "accent" : "grey"), `by ${who(each.by)}`, when(each.at), h("code", shortId(each.id))), noteText(each));
+  const content = [
+    noteMeta(note),
+    noteText(note),
+    note.reason && notice("amber", `Stale: ${note.reason}.`),
+    note.disputes.map(({ by, reason }) => notice("amber", `Disputed by ${who(by)}: ${reason}`)),
+    h("h3", "Evidence"),
+    evidence(note),
+    h("h3", "Versions"),
+    h("ol.rows", note.chain.toReversed().map(version)),
+  ];
+  const isLive = ["active", "disputed"].includes(note.status);
+  function edit() {
+    dialog.close();
+    editNote(note);
+  }
+  const footer = [
+    isLive && button("Forget", forgetNote(note), "danger"),
+    isLive && note.stale && button("Still true", confirmNote(note)),
+    isLive && button("Edit", edit, "primary"),
+    ["forgotten", "archived"].includes(note.status) && button("Restore", restore(note), "primary"),
+  ];
+  const dialog = openDialog("Note", content, footer, { style: ".sheet" });
+}
