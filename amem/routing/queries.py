@@ -105,6 +105,11 @@ def repeats_of(db: sqlite3.Connection, event_id: str) -> list[str]:
     return [row_id for (row_id,) in db.execute(query, (event_id,))]
 
 
+def ever_pushed(db: sqlite3.Connection, sameness: int) -> bool:
+    """Repeats count too, so this reads every event: it is for recovery after a crash."""
+    return db.execute("SELECT 1 FROM events WHERE sameness = ?", (sameness,)).fetchone() is not None
+
+
 def last_judged(db: sqlite3.Connection) -> Row | None:
     query = "SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE judged ORDER BY e.clock DESC LIMIT 1"
     return next(_rows(db, query), None)

@@ -1,26 +1,55 @@
 """This machine's scene, and whether it is in shadow mode."""
 
 import sqlite3
-from typing import NamedTuple
+from math import inf
+from typing import Literal, NamedTuple, get_args
 
 from amem.home.times import DAY, seconds_of
 from amem.routing import queries, rows
+from amem.routing.tables import state_of
 
 SHADOW_DAYS = 7
 SHADOW_SIGNALS = 50
+
+
+# Who may set the scene. The first whose scene holds has their way.
+Setter = Literal["hand", "calendar", "profile"]
+Span = tuple[float, float]
 
 
 class Scene(NamedTuple):
     name: str = "idle"
     confidence: float = 1
     until: float | None = None
+    set_by: Setter | None = None
+
+
+def latest(db: sqlite3.Connection, setter: Setter) -> queries.Row | None:
+    return queries.latest_state(db, state_of(rows.SCENE.op, {} if setter == "hand" else {"set_by": setter}))
+
+
+def spans_left(row: queries.Row | None, now: float) -> list[Span]:
+    """When a row's scene holds, from the stretch that is on now."""
+    if not row:
+        return []
+    spans = row["payload"].get("during", [[-inf, row["payload"].get("until", inf)]])
+    return [(span[0], span[1]) for span in spans if len(span) == 2 and span[1] > now]
 
 
 def scene(db: sqlite3.Connection, now: float) -> Scene:
-    row = queries.latest_state(db, rows.SCENE.op)
-    if not row or row["payload"].get("until", float("inf")) <= now:
-        return Scene()
-    return Scene(row["payload"]["scene"], row["payload"]["confidence"], row["payload"].get("until"))
+    cleared_at = -inf
+    for setter in get_args(Setter):
+        row = latest(db, setter)
+        span = next((span for span in spans_left(row, now) if span[0] <= now), None)
+        if not (row and span):
+            continue
+        name, (start, end) = row["payload"]["scene"], span
+        if setter == "hand" and name == "idle" and end == inf:
+            # This is how a scene is cleared. It ends the meeting that was on, and must not shut out all later ones.
+            cleared_at = seconds_of(row["at"])
+        elif not (setter == "calendar" and start <= cleared_at):
+            return Scene(name, row["payload"]["confidence"], None if end == inf else end, setter)
+    return Scene()
 
 
 def shadow_left(db: sqlite3.Connection, now: float) -> tuple[float, int] | None:

@@ -1,7 +1,7 @@
 """How the rows of routing are indexed."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from amem.delivery.tables import enqueue
@@ -41,6 +41,11 @@ def sameness(key: str, source: str, summary: str, detail: str) -> int:
     return number(f"key {key}" if key else f"text {source!r} {summary!r} {detail}")
 
 
+def state_of(op: str, payload: Mapping[str, object]) -> str:
+    """Whoever sets a scene has a state of their own, which the others' rows do not replace."""
+    return f"{op} {payload['set_by']}" if op == rows.SCENE.op and "set_by" in payload else op
+
+
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
     events = []
     for seq, row, at in entries:
@@ -58,7 +63,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             pin = (seq, at, clock, payload["topic"], payload["action"])
             db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, NULL, NULL)", pin)
         else:
-            db.execute("INSERT INTO event_states VALUES (?, ?, ?)", (seq, row["op"], clock))
+            db.execute("INSERT INTO event_states VALUES (?, ?, ?)", (seq, state_of(row["op"], payload), clock))
     db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", events)
 
 
@@ -77,4 +82,5 @@ PROJECTION = Projection(
     indexes=_INDEXES,
     insert=_insert,
     expired=_expired,
+    revision=1,
 )
