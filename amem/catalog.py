@@ -19,7 +19,7 @@ CATALOG = Catalog(
         "task": "amem.tasks.tables",
         "dispatch": "amem.tasks.tables",
     },
-    layout="6f7f519846e1841b",
+    layout="21564d0a25ec81a3",
     settings=[
         "amem.delivery.settings",
         "amem.executor.settings",
