@@ -68,6 +68,10 @@ def test_excluded_dates_and_the_end_of_a_series():
     assert starts(NEW_YORK.replace("WEEKLY", "WEEKLY;UNTIL=20270310T000000Z")) == ["08T14:00"]
 
 
+def test_an_empty_rule_is_no_rule():
+    assert starts(AT_NINE + "RRULE:") == ["08T09:00"]
+
+
 def test_what_is_no_meeting():
     declined = AT_NINE + "ATTENDEE;PARTSTAT=DECLINED:MAILTO:Me@example.com"
     for event in (

@@ -84,6 +84,8 @@ def _event(block: str) -> Any:
     for name in ("DTSTART", "DTEND", "RECURRENCE-ID"):
         if name in event and not isinstance(event[name].dt, date):
             raise ValueError(name)
+    if not event.get("RRULE"):  # some exporters write an empty one on every event
+        event.pop("RRULE", None)
     if any(map(_is_endless_work, _all(event, "RRULE"))):
         raise ValueError("RRULE")
     return event
