@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.receivers import receiver
 from tests.world import Machine, bare_remote, isolated_env
 
 settings.register_profile(
@@ -49,3 +50,14 @@ def pair(a, b, remote):
     for machine in (a, b):
         machine.sync(remote)
     return a, b
+
+
+@pytest.fixture
+def hook(a):
+    """A receiver to which machine A's webhook channel is connected."""
+    with receiver() as receiving:
+        with a.open() as opened:
+            receiving.secret = opened.delivery.connect("webhook", url=receiving.url).secret
+        yield receiving
+        with a.open() as opened:
+            opened.delivery.disconnect("webhook")  # which ends any worker that is still trying

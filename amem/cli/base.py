@@ -76,7 +76,8 @@ def open_memory(*, as_person: bool = False, notify: Callable[[str], None] = term
 
     by = actor.from_environment(os.environ, at_terminal=terminal.is_interactive())
     # An action that is the person's alone is theirs if they are at the terminal, or say so.
-    return Memory.open(actor=actor.PERSON if as_person else by, notify=notify)
+    # The executor's program reads what strangers wrote, and nobody is there to have asked for anything.
+    return Memory.open(actor=actor.PERSON if as_person and by != actor.EXECUTOR else by, notify=notify)
 
 
 def command(

@@ -31,9 +31,9 @@ def ids(db: sqlite3.Connection) -> list[str]:
     return [row_id for (row_id,) in db.execute("SELECT id FROM outbox ORDER BY seq")]
 
 
-def row(db: sqlite3.Connection, row_id: str) -> Row | None:
-    found = db.execute("SELECT line FROM outbox o CROSS JOIN rows USING (seq) WHERE o.id = ?", (row_id,)).fetchone()
-    return json.loads(found[0]) if found else None
+def row(db: sqlite3.Connection, row_id: str) -> Row:
+    found: Row = json.loads(db.execute("SELECT line FROM rows WHERE id = ?", (row_id,)).fetchone()[0])
+    return found
 
 
 def quoting(db: sqlite3.Connection, shown_ids: Iterable[str]) -> set[str]:

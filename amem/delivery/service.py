@@ -55,7 +55,7 @@ class Delivery(Capability):
         """The channels, and what has not landed yet. A `limit` of 0 lists all of that."""
         store, db, now = self._store, self._store.db(), self._store.now()
         waiting, known, listed = outbox.ids(db), attempts.load(store.home), []
-        for entry in filter(None, (outbox.row(db, row_id) for row_id in waiting[: limit or None])):
+        for entry in (outbox.row(db, row_id) for row_id in waiting[: limit or None]):
             tried, payload = known.get(entry["id"], Attempts()), entry["payload"]
             listed.append(
                 Undelivered(
@@ -87,7 +87,7 @@ class Delivery(Capability):
             code, many = ("ambiguous_id", "Several messages") if found else ("not_found", "No message")
             raise NotFoundError(code, f"{many} in the outbox can be meant by {id[:40]!r}.", "`amem outbox` lists them.")
         if found:
-            self.courier.end(found, "dropped", by=store.actor)
+            self.courier.end(dict.fromkeys(found, "dropped"), by=store.actor)
         return self.status()
 
     @operation

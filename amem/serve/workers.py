@@ -47,6 +47,7 @@ class Workers:
             "delivery": (5, lambda memory: memory.delivery.courier.until_stopped(site.stopping.wait)),
             "digest": (15, lambda memory: scheduler.send_digest(memory, site.now())),
             "telegram": (5, lambda _: self._listen()),
+            "executor": (5, lambda memory: memory.executor.run_due(site.stopping)),
             "upkeep": (15, lambda memory: scheduler.keep_up(memory, site.now())),
         }
         for name, (seconds, job) in jobs.items():

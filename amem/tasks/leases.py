@@ -71,7 +71,7 @@ def require_readable(db: sqlite3.Connection, home: Home) -> None:
     """A line that cannot be read may be somebody's lease. Call with the write lock held."""
     if os.path.lexists(home.path(LOCAL)):
         os.listdir(home.path(LOCAL))  # a folder that cannot be listed must not pass for an empty one
-    damaged = db.execute("SELECT name FROM segments WHERE name LIKE ? AND (damaged OR torn)", (f"{LOCAL}/%",))
+    damaged = db.execute("SELECT name FROM segments WHERE name GLOB ? AND (damaged OR torn)", (f"{LOCAL}/[0-9]*",))
     if found := damaged.fetchone():
         raise StorageError(
             "leases_unreadable",

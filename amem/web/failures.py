@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse
 
 from amem.errors import AmemError, InputError, NotFoundError, RefusedError
 
-_BY_CODE = {"unauthorized": 401, "bad_signature": 401, "forbidden": 403, "person_required": 403}
+_BY_CODE = {"unauthorized": 401, "bad_signature": 401, "forbidden": 403, "person_required": 403, "sync_not_set_up": 409}
 _BY_KIND = ((InputError, 400), (NotFoundError, 404), (RefusedError, 409), (AmemError, 503))
 _MEANINGS = {
     400: "The input cannot be used",
