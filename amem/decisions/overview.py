@@ -11,6 +11,12 @@ from amem.decisions.vocabulary import HOLDS, TIER0
 from amem.home import times
 from amem.notes.queries import Where
 
+_TO_THE_PERSON = HOLDS | {
+    "tier0": "it is of a kind that only you decide",
+    "to_person": "it was addressed to you",
+    "owner": "you reserved its class",
+}
+
 
 @dataclass
 class Question(Checkpoint):
@@ -39,7 +45,7 @@ def may_take(checkpoint: Checkpoint) -> bool:
 
 
 def question(checkpoint: Checkpoint) -> Question:
-    reasons = [HOLDS.get(hold, "a newer amem knows why") for hold in checkpoint.holds]
+    reasons = [_TO_THE_PERSON.get(hold, "a newer amem knows why") for hold in checkpoint.holds]
     return Question(**vars(checkpoint), reasons=reasons, tier0=_is_tier0(checkpoint), may_take=may_take(checkpoint))
 
 

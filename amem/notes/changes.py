@@ -55,11 +55,11 @@ class Changes(Writing):
         model = targets[0].payload if targets else {}
         if targets and not fields["scope"]:
             fields["project"] = model.get("project")
-        in_repository = self._projects.repository is not None
+        in_project = self._projects.is_in_project
         for field, default in (
             ("kind", "finding"),
             ("tier", "long"),
-            ("scope", "project" if in_repository else "shared"),
+            ("scope", "project" if in_project else "shared"),
         ):
             fields[field] = fields[field] or model.get(field, default)
         if fields.get("project") and not self.witness.is_in(fields["project"]):

@@ -224,6 +224,13 @@ class Notes(Capability):
             return explanation.with_chain(db, versions.current(db, id, now), freshness, now)
 
     @operation
+    def anchored_in(self, id: str) -> str | None:
+        """The key of the project whose files a note's paths name: its own or, if shared, where it was written."""
+        from amem.notes import versions
+
+        return versions.current(self._store.db(), id, self._store.now()).anchored_in
+
+    @operation
     def count_by_project(self) -> dict[str, int]:
         """Each project key that has notes, with how many are live."""
         return queries.project_keys(self._store.db())

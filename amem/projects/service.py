@@ -40,6 +40,10 @@ class Projects(Capability):
     def repository(self) -> Repository | None:
         return Repository.find(self.cwd) if self._has_files else None
 
+    @property
+    def is_in_project(self) -> bool:
+        return bool(self._without_files or self.repository)
+
     @operation
     def visit(self, key: str | None) -> None:
         """From now on see memory from this project, or from none. Without a checkout here, no file is looked at."""

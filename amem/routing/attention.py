@@ -11,7 +11,7 @@ from amem.projects.service import Projects
 from amem.routing import intake, learning, queries, reports, rows, situation
 from amem.routing.policy import current
 from amem.routing.queries import shown_id
-from amem.routing.reports import DayOfRoutes, Digest, Feedback, Pin, SceneReport, Why
+from amem.routing.reports import DayOfRoutes, Digest, Feedback, ListedEvent, Pin, SceneReport
 from amem.routing.vocabulary import ROUTES, SIGNALS, THRESHOLDS
 from amem.store import Capability, Store, operation
 
@@ -97,11 +97,19 @@ class Attention(Capability):
             store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=through)))
 
     @operation
-    def events(self, *, route: str | None = None, limit: int = 50) -> list[Why]:
+    def events(self, *, route: str | None = None, limit: int = 50) -> list[ListedEvent]:
         """This machine's events, newest first, each with why it was routed so. A limit of 0 gives all."""
         db = self._store.db()
         routes = [one_of("route", route, ROUTES)] if route else ROUTES
-        return [reports.why(db, row) for row in queries.newest(db, routes, check_limit(limit))]
+        found = queries.newest(db, routes, check_limit(limit))
+        return [ListedEvent(**vars(reports.why(db, row)), question=self._question_of(row)) for row in found]
+
+    def _question_of(self, event: queries.Row) -> str | None:
+        id = event["payload"].get("question")
+        try:
+            return self._decisions.get(id).question if id else None
+        except NotFoundError:  # purged since
+            return None
 
     @operation
     def routes_by_day(self, days: int = 14) -> list[DayOfRoutes]:

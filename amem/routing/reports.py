@@ -46,6 +46,12 @@ class Why(Routed):
 
 
 @dataclass
+class ListedEvent(Why):
+    # The words of the question that it announces, which the event's own row never holds.
+    question: str | None
+
+
+@dataclass
 class Feedback:
     id: str
     signal: str

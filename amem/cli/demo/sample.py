@@ -36,11 +36,11 @@ _NOTES = (
 _EVENTS = (
     ("github", "ci.passed", "low", "Build {} passed on main"),
     ("github", "ci.passed", "low", "Nightly build {} is green"),
-    ("github", "review.requested", "medium", "Your review is requested on pull request {}"),
+    ("github", "review.comment", "low", "New comment on pull request {}"),
     ("github", "deps.update", "low", "Dependency update {} is ready to merge"),
     ("support", "support.ticket", "medium", "Ticket {}: a customer asks where their parcel is"),
     ("feed", "news.python", "low", "Issue {} of the weekly Python digest is out"),
-    ("monitor", "prod.incident", "high", "Checkout errors are above 2% (alert {})"),
+    ("monitor", "report.latency", "low", "Median page time was {} ms yesterday"),
 )
 
 
@@ -112,10 +112,10 @@ def _decisions(laptop: _Machine) -> None:
 def _waiting(laptop: _Machine) -> None:
     with laptop.open(50 * 60, "claude") as memory:
         memory.decisions.ask(
-            "Should guests be able to check out without an account?",
-            ["Yes, and offer an account afterwards", "No, keep sign-in first"],
+            "Should the product list scroll without end, or show pages?",
+            ["Show pages", "Scroll without end"],
             recommend="1",
-            why="A third of abandoned carts stop at the sign-in step.",
+            why="People lose their place when they come back from a product.",
             for_person=True,
         )
         memory.review.propose("Run the linter before every commit", kind="preference", scope="shared")
@@ -140,7 +140,9 @@ def _events(laptop: _Machine) -> None:
         with laptop.open(day * DAY + 3 * _HOUR) as memory:
             if not day:
                 memory.attention.digest()
-            for source, topic, urgency, summary in chance.sample(_EVENTS, chance.randint(2, 7)):
+            if day % 5 == 0:
+                memory.routing.push("Checkout errors are above 2%", source="monitor", topic="prod.incident")
+            for source, topic, urgency, summary in chance.sample(_EVENTS, chance.randint(3 if day else 6, 7)):
                 memory.routing.push(
                     summary.format(chance.randint(100, 999)), source=source, topic=topic, urgency=urgency
                 )

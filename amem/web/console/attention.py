@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from amem.delivery.reports import DeliveryStatus
 from amem.routing.policy.model import PolicyReport
-from amem.routing.reports import DayOfRoutes, DigestTopic, Pin, SceneReport, Why
+from amem.routing.reports import DayOfRoutes, DigestTopic, ListedEvent, Pin, SceneReport
 from amem.routing.vocabulary import Route
 from amem.web.console.common import Done, Ids, Limit, Text, act, seen_from
 from amem.web.site import Here
@@ -17,7 +17,7 @@ router = APIRouter()
 
 @dataclass
 class Activity:
-    events: list[Why]
+    events: list[ListedEvent]
     days: list[DayOfRoutes]
     scene: SceneReport
     delivery: DeliveryStatus

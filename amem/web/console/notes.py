@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter
@@ -12,7 +13,7 @@ from amem.memory import Memory
 from amem.notes.details import StaleNote
 from amem.notes.explanation import Explanation
 from amem.notes.filters import Filters
-from amem.notes.model import Kind, Scope, Status, Tier
+from amem.notes.model import LIVE, Kind, Scope, Status, Tier
 from amem.notes.note import Note
 from amem.recall.budget import BriefBudget
 from amem.recall.search import Hit
@@ -75,12 +76,24 @@ def _in_project(site: Site, key: str | None, action: Callable[[Memory], T]) -> D
 
 
 def _on_note(site: Site, id: str, action: Callable[[Memory], T]) -> Done[T]:
-    return act(site, action, lambda memory: memory.notes.get(id).project)
+    return act(site, action, lambda memory: memory.notes.anchored_in(id))
 
 
 def _saved(site: Site, done: Done[Note]) -> Done[Note]:
     with seen_from(site, done.result.project) as memory:
         return Done(done.result, [*done.notices, *filter(None, [memory.recall.fit_warning(done.result)])])
+
+
+def _check_files(memory: Memory, notes: list[Hit | Note]) -> None:
+    """Only its own checkout can tell whether a note is stale."""
+    by_project: dict[str | None, list[Note]] = {}
+    for note in notes:
+        if note.paths and note.status in LIVE:
+            by_project.setdefault(memory.notes.anchored_in(note.id), []).append(note)
+    for key, anchored in by_project.items():
+        memory.projects.visit(key)
+        for note in anchored:
+            note.stale = memory.notes.get(note.id).stale
 
 
 @router.get("/projects")
@@ -104,12 +117,14 @@ def find_notes(
     """The best for `q`, or else the newest. With a project, its own and the shared ones; without, all."""
     filters = Filters(kind=kind or (), scope=scope, status=status or (), tags=tag, all_projects=not project)
 
-    def find(memory: Memory) -> list[Hit | Note]:
-        if q.strip():
-            return [*memory.recall.search(q, limit=limit, **filters)]
-        return [*memory.notes.list(limit=limit, **filters)]
+    def listed(memory: Memory) -> list[Hit | Note]:
+        find = partial(memory.recall.search, q) if q.strip() else memory.notes.list
+        found: list[Hit | Note] = [*find(limit=limit, **filters)]
+        if not project:
+            _check_files(memory, found)
+        return found
 
-    return _in_project(site, project, find).result
+    return _in_project(site, project, listed).result
 
 
 @router.post("/notes")

@@ -1,5 +1,6 @@
 // Logging in, then keeping the page in step with the address and with the home.
 
+import { ignoreRepeats } from "./lib/acting.js";
 import { get, isLoggedIn, logIn } from "./lib/api.js";
 import { h, patch } from "./lib/dom.js";
 import { listenForKeys } from "./lib/keys.js";
@@ -94,6 +95,7 @@ addEventListener("amem:logout", ({ detail: loginFailure }) => {
 addEventListener("storage", ({ key }) => (key === "amem.token" ? start() : applyTheme()));
 
 applyTheme();
+ignoreRepeats();
 listenForKeys(PAGES, search);
 await start();
 setInterval(() => document.hidden || load(), CLOCK_MS);

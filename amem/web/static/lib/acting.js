@@ -32,6 +32,16 @@ export function report(message, done, action) {
   toast([message, ...notices].join(" "), { action, tone: notices.length ? "amber" : undefined });
 }
 
+/** The second half of a double click, or a held Enter, would land on whatever the first has put in that place. */
+export function ignoreRepeats() {
+  function ignore(event) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && ignore(event), true);
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && ignore(event), true);
+}
+
 /** Runs `work` unless the element is still at the last one. It is not disabled, which would drop the focus. */
 async function once(element, work) {
   if (element.hasAttribute("data-busy")) return;

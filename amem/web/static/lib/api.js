@@ -16,8 +16,7 @@ export function logOut(failure) {
   dispatchEvent(new CustomEvent("amem:logout", { detail: failure }));
 }
 
-async function call(path, options) {
-  const token = recall("token");
+async function call(path, options, token = recall("token")) {
   const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
   let response, body;
   try {
@@ -46,5 +45,6 @@ export async function logIn(text) {
   if (!/^[!-~]+$/.test(token ?? "")) {
     throw new Failure({ code: "unauthorized", message: "That is not a link or a token.", hint: "Copy all of it." });
   }
+  await call("/changes?wait=0", {}, token); // an old link must not replace a token that works
   keep("token", token);
 }

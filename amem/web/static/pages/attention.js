@@ -52,7 +52,7 @@ function eventCard(event) {
       when(event.at),
       event.repeats > 0 && `repeated ${count(event.repeats, "time")}`,
     ),
-    text(event.summary, "h3"),
+    text(event.question ?? event.summary, "h3"),
     event.steps && why(event),
     feedback(event),
   );

@@ -28,7 +28,7 @@ function entry(decision) {
       h("code", decision.id),
     ),
     text(decision.question, "h3"),
-    !isWaiting && h("p.choice", icon("check"), text([decision.choice, others.length > 0 && h("span.muted", ` over ${others.join(", ")}`)], "span")),
+    !isWaiting && h("p.choice", icon("check"), text([decision.choice, others.length > 0 && h("span.muted", ` rather than “${others.join("” or “")}”`)], "span")),
     decision.say && decision.say !== decision.choice && h("div.quote", h("p.small", "Your direction"), text(decision.say)),
     decision.why && decision.choice === decision.recommend && h("div.muted", text(decision.why)),
     history(decision),

@@ -17,7 +17,7 @@ function writerCard(writer, { sync, version }) {
   // A sync that has nothing to send leaves no trace on the remote, and neither does a row that is not sent yet.
   const others = [
     ["Last sent rows", timeOr(writer.last_push, "Not to this remote")],
-    ["Waiting to sync", h("span.muted", "Only it can tell")],
+    ["Waiting to sync", h("span.muted", "Known only on that machine")],
   ];
   const differs = writer.version && writer.version !== version && [" ", badge("Differs from here", "amber")];
   return card(

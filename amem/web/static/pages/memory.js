@@ -2,10 +2,10 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { link } from "../lib/route.js";
+import { adjust, link } from "../lib/route.js";
 import { actions, button, empty, filter, limitOf, searchBox, showMore, tabs } from "../lib/ui.js";
 import { briefView } from "../parts/brief.js";
-import { KINDS, addNote, confirmNote, editNote, forgetNote, noteCard } from "../parts/note.js";
+import { KINDS, addNote, confirmNote, editNote, forgetNote, noteCard, projectOptions } from "../parts/note.js";
 
 const VIEWS = { notes: "Notes", stale: "Stale", brief: "Brief" };
 const STATUSES = [["", "Live"], "disputed", "archived", "forgotten", "superseded", "expired", ["all", "Any status"]];
@@ -61,18 +61,18 @@ export default {
   view({ projects, chosen, project, found }, params) {
     const view = viewOf(params);
     const anywhere = view === "brief" ? [OUTSIDE, "Outside any project"] : ["", "All projects"];
-    const places = projects.map(({ key, has_checkout }) => [key, has_checkout ? key : `${key} (no checkout here)`]);
     return [
       tabs(VIEWS, view, { project: params.project && project }),
       h(
         "div.toolbar",
         view === "notes" && searchBox("q", "Search memory", params),
         view === "brief" && searchBox("intent", "Rank it for a task, such as “fix refunds”", params),
-        filter("project", "Project", [anywhere, ...places], { project: chosen }),
+        filter("project", "Project", [anywhere, ...projectOptions(projects)], { project: chosen }),
         view === "notes" && [
           filter("kind", "Kind", [["", "Any kind"], ...KINDS], params),
           filter("scope", "Scope", SCOPES, params),
           filter("status", "Status", STATUSES, params),
+          params.tag && button([`#${params.tag}`, icon("close")], () => adjust({ tag: null }), "", { title: "Show any tag" }),
         ],
       ),
       { notes: notesView, stale: staleView, brief: briefView }[view](found, params),

@@ -4,6 +4,7 @@ import { complain, openDialog, openForm, perform, report } from "../lib/acting.j
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { projectName, sentence, shortId, when, who } from "../lib/format.js";
+import { link } from "../lib/route.js";
 import { badge, button, facts, field, meta, notice, select, text } from "../lib/ui.js";
 
 const KIND_TONES = { finding: "grey", decision: "accent", contract: "blue", fail: "red", preference: "green" };
@@ -13,7 +14,7 @@ export const KINDS = Object.keys(KIND_TONES);
 export const textArea = (name, value) => h("textarea", { name, rows: 5, required: true, autofocus: true, dir: "auto" }, value);
 export const noteText = (note) => h("div.note-text", note.title && text(note.title, "strong"), text(note.text));
 
-export function noteMeta(note, { status = true } = {}) {
+export function noteMeta(note, { status = true, links = false } = {}) {
   return meta(
     badge(sentence(note.kind), KIND_TONES[note.kind]),
     status && note.status !== "active" && badge(sentence(note.status), note.status === "disputed" ? "amber" : "grey"),
@@ -24,7 +25,7 @@ export function noteMeta(note, { status = true } = {}) {
     when(note.at),
     note.route && h("code", `${note.topic} → ${note.route}`),
     ...note.paths.slice(0, 2).map((path) => h("code", path)),
-    ...note.tags.slice(0, 4).map((tag) => `#${tag}`),
+    ...note.tags.slice(0, 4).map((tag) => (links ? h("a", { href: link("memory", { tag }) }, `#${tag}`) : `#${tag}`)),
   );
 }
 
@@ -50,7 +51,7 @@ export function noteCard(note, ...extras) {
     "article.card.note",
     { key: note.id, tabindex: -1, onkeydown },
     h("button.open", { type: "button", onclick: open }, words),
-    noteMeta(note),
+    noteMeta(note, { links: true }),
     extras,
   );
 }
@@ -71,8 +72,15 @@ function noteFields(note, ...more) {
   ];
 }
 
+/** A project goes by its last part, unless another has that too. */
+export function projectOptions(projects) {
+  const last = (key) => key.split("/").at(-1);
+  const name = (key) => (projects.some((other) => other.key !== key && last(other.key) === last(key)) ? key : last(key));
+  return projects.map(({ key, has_checkout }) => [key, `${name(key)}${has_checkout ? "" : " (no checkout here)"}`]);
+}
+
 export function addNote(projects, chosen) {
-  const places = [["", "Shared by all projects"], ...projects.map(({ key }) => [key, key])];
+  const places = [["", "Shared by all projects"], ...projectOptions(projects)];
   const content = noteFields({ kind: "finding", tags: [], paths: [] }, field("Project", select({ name: "project" }, places, chosen)));
   openForm("Add a note", content, "Add note", async (given) => report("Added.", await post("/notes", parsed(given))));
 }
