@@ -84,7 +84,7 @@ def _print_scene(report: SceneReport) -> None:
 
 @command("scene", _print_scene)
 @click.argument("name", required=False, type=click.Choice(list(THRESHOLDS)))
-@click.option("--for", "duration", metavar="SPAN", help="Such as 50m or 1h. Afterwards it is idle again.")
+@click.option("--for", "duration", metavar="SPAN", help="Such as 50m or 1h. Without it, until you set idle.")
 def scene(memory: Memory, name: str | None, duration: str | None) -> SceneReport:
     """Show or set what you are doing, which sets the bar for interrupts."""
     if duration and not name:

@@ -3,7 +3,7 @@
 import click
 
 from amem.cli import terminal
-from amem.cli.extras import needing
+from amem.home.extras import needing
 
 
 @click.command()

@@ -8,7 +8,7 @@ import click
 
 from amem.cli import terminal
 from amem.cli.base import json_option, wants_json
-from amem.cli.extras import needing
+from amem.home.extras import needing
 from amem.home.layout import Home
 from amem.home.settings import Settings
 from amem.serve.settings import PORT

@@ -31,6 +31,7 @@ def _print_status(status: Status) -> None:
         ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
         ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
         ("outbox", undelivered_line(status.delivery)),
+        ("sources", status.source_trouble),
         ("judge", status.judge_trouble),
         *status_fields(status.sync),
     ])  # fmt: skip

@@ -48,6 +48,7 @@ class Workers:
             "digest": (15, lambda memory: scheduler.send_digest(memory, site.now())),
             "telegram": (5, lambda _: self._listen()),
             "executor": (5, lambda memory: memory.executor.run_due(site.stopping)),
+            "sources": (15, lambda memory: memory.sources.poll()),
             "upkeep": (15, lambda memory: scheduler.keep_up(memory, site.now())),
         }
         for name, (seconds, job) in jobs.items():

@@ -15,6 +15,7 @@ from amem.notes.queries import Where
 from amem.projects.service import Project, Projects
 from amem.recall.notices import checkpoint_counts
 from amem.routing.service import Routing
+from amem.sources.service import Sources
 from amem.store import Capability, Store, operation
 from amem.sync.model import SyncStatus
 from amem.sync.service import Sync
@@ -46,6 +47,8 @@ class Status:
     # One line, while the judge of events is down.
     judge_trouble: str | None
     delivery: DeliveryStatus
+    # One line, while a feed, GitHub or a calendar cannot be polled.
+    source_trouble: str | None
 
 
 class Upkeep(Capability):
@@ -97,6 +100,7 @@ class Upkeep(Capability):
             sync=self._sync.status(),
             judge_trouble=self._routing.trouble(),
             delivery=self._delivery.status(),
+            source_trouble=Sources(store, self._routing).trouble(),
         )
 
     @operation
