@@ -11,6 +11,7 @@ CATALOG = Catalog(
         "history": "amem.history.tables",
         "note": "amem.notes.tables",
         "purge": "amem.notes.tables",
+        "profile": "amem.profiles.tables",
         "project": "amem.projects.tables",
         "policy": "amem.routing.policy.tables",
         "event": "amem.routing.tables",
@@ -19,7 +20,7 @@ CATALOG = Catalog(
         "task": "amem.tasks.tables",
         "dispatch": "amem.tasks.tables",
     },
-    layout="21564d0a25ec81a3",
+    layout="5c1e19d8f8f58b1f",
     settings=[
         "amem.delivery.settings",
         "amem.executor.settings",

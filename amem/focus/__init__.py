@@ -1,0 +1,1 @@
+"""Focus: switching profiles, and the monitor that notices drift."""
