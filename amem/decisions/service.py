@@ -13,7 +13,8 @@ from amem.decisions.model import Checkpoint
 from amem.decisions.vocabulary import shown_id
 from amem.errors import RefusedError, invalid
 from amem.home.actor import PERSON, require_person
-from amem.notes.filters import check_limit, several, split_commas
+from amem.home.arguments import several
+from amem.notes.filters import check_limit, split_commas
 from amem.notes.queries import Where, visible_from
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation

@@ -1,11 +1,11 @@
 """The filters that `list` and `search` share."""
 
-import os
 from collections.abc import Sequence
 from typing import TypedDict
 
 from amem.errors import invalid, one_of
 from amem.home import times
+from amem.home.arguments import several
 from amem.notes.model import KINDS, SCOPES, STATUSES
 from amem.notes.queries import SHARED, Where, visible_from
 from amem.projects.service import Projects
@@ -21,11 +21,6 @@ class Filters(TypedDict, total=False):
     status: str | Sequence[str]  # or "all"
     since: str | None  # a date, or a span such as "7d"
     all_projects: bool
-
-
-def several(value: str | Sequence[str] | None) -> list[str]:
-    """A lone string is one item, never its letters. A pathlib path is taken as its text."""
-    return [os.fspath(item) for item in ([value] if isinstance(value, str | os.PathLike) else value or ())]
 
 
 def split_commas(value: str | Sequence[str] | None) -> list[str]:

@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
+from amem.home.arguments import several
 from amem.notes import filters as filtering
 from amem.notes import queries
-from amem.notes.filters import Filters, several
+from amem.notes.filters import Filters
 from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, SHORT_ID
 from amem.notes.note import Note

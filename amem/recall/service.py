@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Unpack
 
 from amem.errors import invalid
 from amem.home import times
+from amem.home.arguments import several
 from amem.home.checkouts import Checkout
 from amem.home.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.notes import filters as filtering
-from amem.notes.filters import Filters, several
+from amem.notes.filters import Filters
 from amem.notes.freshness import Freshness
 from amem.notes.model import LIVE, SHORT_ID
 from amem.notes.note import Note

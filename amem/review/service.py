@@ -8,10 +8,10 @@ from typing import Any, Literal, cast
 from amem.decisions import queries as checkpoints
 from amem.errors import RefusedError
 from amem.home.actor import require_person
+from amem.home.arguments import several
 from amem.home.settings import REVIEW_AUTO_ACCEPT
 from amem.notes import candidates, compose, queries, rows, versions
 from amem.notes.changes import Changes
-from amem.notes.filters import several
 from amem.notes.marking import Marking
 from amem.notes.model import LIVE, SHORT_ID, Stored
 from amem.notes.note import Note

@@ -36,10 +36,6 @@ def token(given: int) -> int:
     return given
 
 
-def several(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
 def argv(command: str | Sequence[str]) -> list[str]:
     """A string is split as a POSIX shell would split it, and that is all that is done to it."""
     try:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from amem.errors import RefusedError, invalid, one_of
 from amem.home.actor import PERSON, require_person
+from amem.home.arguments import several
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 from amem.tasks import approving, claiming, completion, inputs, leases, queries, rows
@@ -34,13 +35,13 @@ class Tasks(Capability):
         """`accept` is approved on this machine if the person adds it, and otherwise waits for `approve`."""
         payload = rows.TaskPayload(title=inputs.text("title", title, required=True))
         if paths:
-            payload["paths"] = sorted({inputs.path(self._projects, path) for path in inputs.several(paths)})
+            payload["paths"] = sorted({inputs.path(self._projects, path) for path in several(paths)})
         if accept is not None:
             payload["accept"] = inputs.argv(accept)
         if allow_secret:
             payload["allow_secret"] = True
         # Two operations, since one that meets a damaged index is run again, and would add the task twice.
-        return self.get(self._add(payload, inputs.several(after), because))
+        return self.get(self._add(payload, several(after), because))
 
     @operation
     def _add(self, payload: rows.TaskPayload, after: Sequence[str], because: str | None) -> str:
@@ -148,7 +149,8 @@ class Tasks(Capability):
                 raise RefusedError("not_open", f"{label(task_id)} is done.", "Add a task that takes it back.")
             if state["status"] != "cancelled":
                 if state["status"] != "open":
-                    require_person(store.actor, "cancel a task that was reported done")
+                    which = "is proposed" if state["status"] == "proposed" else "was reported done"
+                    require_person(store.actor, f"cancel a task that {which}")
                 store.append(store.draft(rows.CANCEL, rows.TaskMarkPayload(task=task_id, seen=state["latest"])))
         return self.get(task_id)
 
