@@ -13,7 +13,9 @@ from pathlib import Path
 
 import pytest
 
+from amem.delivery import outbox
 from amem.executor import template
+from amem.executor.ledger import Ledger
 from amem.home import actor
 from amem.home.locks import Lock
 from amem.routing import queries as events
@@ -292,3 +294,57 @@ def test_on_windows_a_batch_file_gets_the_prompt_only_on_stdin(monkeypatch):
             template.fill(unsafe, "a & b", {}, "win32")
     assert template.fill("claude -p", "a & b", {}, "win32") == ([r"C:\npm\claude.CMD", "-p"], b"a & b")
     assert template.fill(r"C:\bin\x.exe {prompt}", "a & b", {}, "win32") == ([r"C:\bin\x.exe", "a & b"], b"")
+
+
+@pytest.mark.parametrize("accept", [FAIL, None])
+@pytest.mark.parametrize("step", ["amem.delivery.service.Delivery.send", "amem.executor.ledger.Ledger.hand_over"])
+def test_a_crash_while_handing_over_neither_loses_nor_repeats_the_message(memory, monkeypatch, accept, step):
+    def crash(*_, **__):
+        raise KeyboardInterrupt
+
+    configure(memory, "pass", attempts=1)
+    task = approved(memory, accept)
+    memory.config.set("delivery.channels", ["terminal"])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(step, crash)
+        memory.executor.run_due()
+    assert [left.needs_person for left in memory.executor.run_due()] == [True]
+    assert memory.executor.run_due() == []
+    assert len(outbox.quoting(memory._store.db(), [f"{task} needs you"])) == 1
+
+
+def test_proposals_expire_with_their_events_unless_approved_or_waited_for(a, memory):
+    memory.config.set("routing.keep_days", 5)
+    summaries = ("Build broke", "Disk is full", "Certificate lapsed", "Queue stalled", "Lint fails")
+    _, cancelled, opened, dropped_later, awaited = (proposal(memory, summary) for summary in summaries)
+    memory.tasks.approve(opened)
+    memory.tasks.approve(dropped_later)
+    for task in (cancelled, dropped_later):
+        memory.tasks.cancel(task)
+    follower = memory.tasks.add("Release", after=awaited).id
+    a.skew = 4 * DAY
+    recent = proposal(memory, "Backups are late")
+    a.skew = 6 * DAY
+    memory.upkeep.sweep()
+    assert {task.id for task in memory.tasks.list(status="all")} == {opened, dropped_later, awaited, follower, recent}
+
+
+@pytest.mark.parametrize("while_running", [False, True])
+def test_purging_an_event_erases_what_the_executor_kept_of_it(a, memory, monkeypatch, while_running):
+    configure(memory, RECORD + "print(seen['stdin'])")
+    memory.config.set("delivery.channels", ["terminal"])
+    with a.open(a.user_home) as outside:
+        task = approved(outside, None, detail="zebrafinch")
+    [event] = events.newest(memory._store.db(), ["dispatch"], None)
+
+    def purge():
+        assert files_holding(a.home / "scratch", "zebrafinch")
+        a.run("purge", f"E-{event['id']}", "--yes")
+
+    if while_running:
+        monkeypatch.setattr(Ledger, "finish", lambda *given: (monkeypatch.undo(), purge(), Ledger.finish(*given)))
+    memory.executor.run_due()
+    if not while_running:
+        purge()
+    assert files_holding(a.home, "zebrafinch") == []
+    assert (memory.tasks.get(task).status, memory.executor.run_due()) == ("unverified", [])

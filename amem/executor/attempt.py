@@ -37,12 +37,12 @@ class Run:
         self._ledger = Ledger(store, Projects(store, folder))
         self._looked = time.monotonic()
 
-    def attempt(self) -> Result | None:
-        """None if the task was not free after all."""
+    def attempt(self) -> None:
+        """It does nothing if the task is not free after all."""
         prompt = prompts.compose(self._tasks.get(self._id), self._ledger.event(self._id))
         command, seconds = self._store.settings[COMMAND], self._store.settings[TIMEOUT]
         if not command.strip() or (token := self._ledger.begin(self._due, self._folder)) is None:
-            return None
+            return
         try:
             result = self._work(token, command, prompt, seconds)
         except _StoppedError:
@@ -52,7 +52,7 @@ class Run:
         except (KeyboardInterrupt, SystemExit):
             self._ledger.finish(self._id, token, _STOPPED)
             raise
-        return self._ledger.finish(self._id, token, result)
+        self._ledger.finish(self._id, token, result)
 
     def _environment(self) -> Mapping[str, str]:
         kept = {name: value for name, value in self._store.env.items() if name not in _NOT_INHERITED}

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from amem.delivery import outbox
 from amem.errors import RefusedError
 from amem.home.actor import AUTOMATIC, EXECUTOR
 from amem.projects.service import Projects
@@ -34,15 +35,21 @@ class Ledger(Capability):
 
     @operation
     def due(self) -> list[Due]:
-        """Oldest first. A task that is held by its own unfinished attempt is among them: its runner may be dead."""
+        """Oldest first. A task that is held by its own unfinished attempt is among them: its runner may be dead.
+
+        So is one that the executor reported unchecked, until the person has been told.
+        """
         db, found = self._store.db(), []
-        given = "status = 'open' AND EXISTS (SELECT 1 FROM task_local WHERE task = tasks.id AND op = ?)"
+        given = """status IN ('open', 'unverified')
+            AND EXISTS (SELECT 1 FROM task_local WHERE task = tasks.id AND op = ?)"""
         if not (states := list(queries.select(db, given, rows.DISPATCH.op))):
             return []
         board = self._desk.board()
         for state in states:
             dispatch, lease = dispatches.find(db, self._store.home, state), board.live.get(state["id"])
             if not dispatch or dispatch.handover or state["owner"] != board.writer or board.waits_for(state):
+                continue
+            if state["status"] == "unverified" and state["verdicts"][0]["by"] != EXECUTOR:
                 continue
             if not lease or lease.row["token"] == dispatch.unfinished:
                 found.append(Due(state, dispatch))
@@ -80,8 +87,8 @@ class Ledger(Capability):
         return ending is not None and ending[0] == rows.OVERRIDE.op
 
     @operation
-    def finish(self, task_id: str, token: int, result: Result) -> Result:
-        """Record how the attempt ended, and report the task or give it back. Returns what was recorded."""
+    def finish(self, task_id: str, token: int, result: Result) -> None:
+        """Record how the attempt ended, and report the task or give it back."""
         store = self._store
         with self._desk.locked() as db:
             state, drafts = queries.by_prefix(db, task_id), list[Draft]()
@@ -102,10 +109,18 @@ class Ledger(Capability):
                 task=task_id, lease=token, status=result.status, what=programs.screened(store.screen, result.what),
                 output=result.output,
             )  # fmt: skip
-            if store.screen.objection(row):  # privacy.deny has changed since the program began
+            dispatch = dispatches.find(db, store.home, state)
+            # Since the program began, its event may have been purged, or privacy.deny changed.
+            if not (dispatch and token in dispatch.attempts) or store.screen.objection(row):
                 row["output"] = ""
             store.append(*drafts, store.draft(rows.RESULT, row, by=AUTOMATIC), quietly=not reports)
-        return result
+
+    @operation
+    def was_told(self, task_id: str, words: str) -> bool:
+        """Whether a message with these words was queued after the task's last step."""
+        db = self._store.db()
+        [last] = db.execute("SELECT max(clock) FROM task_local WHERE task = ?", (task_id,)).fetchone()
+        return any(outbox.row(db, row_id)["clock"] > last for row_id in outbox.quoting(db, [words]))
 
     @operation
     def hand_over(self, task_id: str, why: str) -> None:

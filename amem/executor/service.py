@@ -3,7 +3,7 @@
 import threading
 
 from amem.delivery.service import Delivery
-from amem.errors import AmemError, RefusedError
+from amem.errors import InputError, RefusedError
 from amem.executor.attempt import Run
 from amem.executor.ledger import Due, Ledger, Result
 from amem.executor.settings import ATTEMPTS, COMMAND
@@ -12,6 +12,7 @@ from amem.home.locks import Lock
 from amem.privacy.display import clip, count, one_line
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
+from amem.tasks import dispatches
 from amem.tasks.model import Task
 from amem.tasks.service import Tasks
 
@@ -98,7 +99,9 @@ class Executor(Capability):
         """Take one step, from what the log says, so that a crash between any two is harmless."""
         state, dispatch = due
         task_id, last = state["id"], next(reversed(dispatch.attempts), None)
-        if dispatch.unfinished is not None:  # we have the lock, so its runner is dead
+        if state["status"] == "unverified":
+            self._hand_over(task_id, "the executor has finished, and no command checks its work")
+        elif dispatch.unfinished is not None:  # we have the lock, so its runner is dead
             self._ledger.finish(task_id, dispatch.unfinished, Result("interrupted", "amem ended while it ran."))
         elif dispatch.used and last and self._ledger.was_overridden(task_id, last):
             self._hand_over(task_id, "its lease was overridden")
@@ -108,26 +111,23 @@ class Executor(Capability):
             self._hand_over(task_id, "amem knows no checkout of its project on this machine; run `amem brief` in one")
         else:
             self._store.notify(f"Working on {self._tasks.get(task_id).id} in {one_line(folder)}")
-            result = Run(self._store, self._tasks, due, folder, stop).attempt()
-            if result and result.status == "unchecked":
-                self._tell(task_id, "the executor has finished, and no command checks its work")
+            Run(self._store, self._tasks, due, folder, stop).attempt()
 
     @operation
     def _folder(self, due: Due) -> str | None:
         if project := due.state["project"]:
             return self._projects.folders().get(project)
-        files.make_folder(scratch := self._store.home.path("scratch", due.state["id"][:12]))
+        files.make_folder(scratch := dispatches.scratch(self._store.home, due.state["id"]))
         return scratch
 
     def _hand_over(self, task_id: str, why: str) -> None:
-        self._ledger.hand_over(task_id, why)
-        self._tell(task_id, why)
-
-    def _tell(self, task_id: str, why: str) -> None:
-        """The task shows as needing the person by now, whether or not this reaches them."""
+        """The message comes first: until the row is written the task is due, so a crash cannot lose either."""
         task = self._tasks.get(task_id)
-        summary = f"{task.id} needs you: {why}. {clip(one_line(task.title), _TITLE_BYTES)}"
-        try:
-            self._delivery.send(summary, topic=_TOPIC, plan=_what_was_tried(task))
-        except AmemError as error:
-            self._store.notify(f"{task.id} needs you, but the message could not be queued: {error}")
+        opening = f"{task.id} needs you"
+        if not self._ledger.was_told(task_id, opening):
+            summary = f"{opening}: {why}. {clip(one_line(task.title), _TITLE_BYTES)}"
+            try:
+                self._delivery.send(summary, topic=_TOPIC, plan=_what_was_tried(task))
+            except (InputError, RefusedError) as error:
+                self._store.notify(f"{opening}, but the message could not be queued: {error}")
+        self._ledger.hand_over(task_id, why)

@@ -35,6 +35,16 @@ def was_proposed_here(db: sqlite3.Connection, state: State) -> bool:
     return tuple(db.execute(query, (state["id"], rows.ADD.op)).fetchone()) == (1, 1)
 
 
+def scratch(home: Home, task_id: str) -> str:
+    """Where a task without a project is worked on."""
+    return home.path("scratch", task_id[:12])
+
+
+def attempt_rows(db: sqlite3.Connection, task_id: str) -> set[str]:
+    query = "SELECT id FROM task_local WHERE task = ? AND op IN (?, ?)"
+    return {row_id for (row_id,) in db.execute(query, (task_id, rows.ATTEMPT.op, rows.RESULT.op))}
+
+
 def find(db: sqlite3.Connection, home: Home, state: State) -> Dispatch | None:
     """None unless the person gave it to the executor here."""
     query = "SELECT op, at, payload FROM task_local WHERE task = ? AND op GLOB 'dispatch*' ORDER BY clock"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from amem.home import times
+from amem.home.settings import ROUTING_KEEP_DAYS, Settings
 from amem.index.projection import Projection
 from amem.tasks import fold, rows
 
@@ -101,14 +102,24 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
     _refold(db, touched)
 
 
-def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
+def _unapproved_proposals(db: sqlite3.Connection, before: float) -> Iterator[str]:
+    """Waiting or cancelled. One that another task comes after stays, or nothing could free that task."""
+    query = """SELECT e.id FROM tasks t CROSS JOIN task_events e ON e.task = t.id CROSS JOIN rows r ON r.id = e.id
+        WHERE t.status IN ('proposed', 'cancelled') AND e.op = ?1 AND e.at < ?2 AND r.local
+        AND NOT EXISTS (SELECT 1 FROM task_events WHERE task = t.id AND op = ?1 AND id != e.id)
+        AND t.id NOT IN (SELECT value FROM tasks, json_each(CAST(state AS TEXT), '$.after'))"""
+    return (row_id for (row_id,) in db.execute(query, (rows.ADD.op, times.stamp(max(before, 0)))))
+
+
+def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
     """A lease goes whole, long after its end. The highest token stays, so that the next is higher."""
     query = """SELECT id FROM task_local WHERE token IN (
             SELECT token FROM task_local WHERE token > 0 AND token < (SELECT max(token) FROM task_local)
             GROUP BY token HAVING max(until) < ?1 * 1000)
         OR (op = ?2 OR op GLOB 'dispatch*') AND at < ?1
             AND task IN (SELECT id FROM tasks WHERE status IN ('done', 'cancelled'))"""
-    return (row_id for (row_id,) in db.execute(query, (now - _KEPT_DAYS * times.DAY, rows.APPROVE.op)))
+    yield from (row_id for (row_id,) in db.execute(query, (now - _KEPT_DAYS * times.DAY, rows.APPROVE.op)))
+    yield from _unapproved_proposals(db, now - settings[ROUTING_KEEP_DAYS] * times.DAY)
 
 
 PROJECTION = Projection(types=(*_SYNCED, *_LOCAL), tables=_TABLES, indexes=_INDEXES, insert=_insert, expired=_expired)

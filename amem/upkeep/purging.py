@@ -26,6 +26,7 @@ from amem.routing import queries as events
 from amem.routing.vocabulary import is_event_id
 from amem.store import Store
 from amem.sync.service import Sync
+from amem.tasks import dispatches
 from amem.tasks import queries as tasks
 
 OUT_OF_REACH = (
@@ -86,13 +87,14 @@ def _checkpoint(db: sqlite3.Connection, typed: str) -> State | None:
 
 
 def _of_event(store: Store, typed: str) -> set[str]:
-    """The event, those that repeated it, and the note or proposed task that was made of it."""
+    """The event, those that repeated it, and the note or proposed task that was made of it, with its attempts."""
     db = store.db()
     row = events.get(db, typed)
     ids, made = {row["id"], *events.repeats_of(db, row["id"])}, row["payload"]
     with suppress(NotFoundError):  # it has expired, or was purged before
         if "task" in made:
-            ids.add(tasks.by_prefix(db, made["task"])["id"])
+            task_id = tasks.by_prefix(db, made["task"])["id"]
+            ids |= {task_id, *dispatches.attempt_rows(db, task_id)}
         if "note" in made:
             ids |= _versions(store, made["note"])
     return ids
@@ -109,6 +111,18 @@ def _approved_task(db: sqlite3.Connection, typed: str) -> str | None:
         if task and tasks.by_prefix(db, task)["status"] not in ("proposed", "cancelled"):
             return task
     return None
+
+
+def _remove_scratch(store: Store, purged: list[str]) -> None:
+    """The executor's program was given the event, and may have written it there."""
+    for folder in (dispatches.scratch(store.home, row_id) for row_id in purged):
+        try:
+            if os.path.islink(folder):
+                files.remove(folder)
+            else:
+                files.remove_tree(folder)
+        except OSError as error:
+            store.notify(f"{folder} could not be removed: {error.strerror}. Delete it yourself.")
 
 
 def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
@@ -137,6 +151,7 @@ def _warning(ids: set[str], turns: set[str], *, of_checkpoint: bool, of_event: b
         parts, hint = ["the checkpoint and its answers on all your machines"], " To overturn it, use `amem change`."
     if of_event:
         parts, hint = ["the event, its repeats, and any note or proposed task made of it"], ""
+        parts.append("what the executor kept of that task, its scratch folder included")
     parts += [f"{count(len(turns), 'captured turn')} on this machine"] if turns else []
     return RefusedError(
         "confirmation_required",
@@ -169,6 +184,8 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
                 store.append(*erasing.wordless_changes(store, state))
             if is_event_id(typed) and (task := _approved_task(store.db(), typed)):
                 store.notify(f"The task {task} was approved, so it stays, with its title.")
+            if is_event_id(typed):  # first, since after a crash the event must still lead to it
+                _remove_scratch(store, purged)
             purge.begin(store, purged)
         if others:
             shown = ", ".join(row_id[:SHORT_ID] for row_id in others[:10])
