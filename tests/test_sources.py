@@ -327,3 +327,20 @@ def test_a_new_token_loses_nothing_that_came_meanwhile(a, memory, site):
     memory.sources.add_github("another", api=site.url)
     assert memory.sources.poll()[0].events == 1
     assert site.requests[-1]["Authorization"] == "Bearer another" and files_holding(a.home, SECRET) == []
+
+
+def test_a_burst_on_github_is_listed_and_buries_no_other_reason(a, memory, site):
+    site.put(FIRST_PAGE, "[]")
+    memory.sources.add_github(SECRET, api=site.url)
+    site.put(FIRST_PAGE, threads(range(2, 42), "security_alert", extra=json.loads(threads([1]))))
+    assert [memory.sources.poll(force=True)[0].events for _ in range(2)] == [11, 0]
+    rest, review, *newest = events(a)
+    assert (rest["summary"], rest["urgency"]) == ("31 more GitHub notifications: security alert", "high")
+    assert len(rest["detail"].splitlines()) == 31 and review["topic"] == "github.review_requested"
+    assert [event["summary"][-2:] for event in newest] == [str(n) for n in range(33, 42)]
+
+
+def test_news_belongs_to_no_project_and_a_bare_guid_is_no_link(a, memory, changes):
+    assert memory.projects.current()
+    assert changes(rss(*posts([1], link="")), rss(*posts([2, 1], link=""))) == ["Post 2"]
+    assert [(event.get("project"), event.get("detail", "")) for event in events(a)] == [(None, "")]

@@ -1,12 +1,13 @@
 """Calendars, and the layers of the scene."""
 
+import sys
 import time
 
 import pytest
 
 from amem.home.times import seconds_of, stamp
 from amem.routing import rows
-from amem.sources import addresses
+from amem.sources import addresses, expanding
 from amem.sources.ics import bookings
 from tests.origins import ics, origin
 from tests.world import DAY, files_holding
@@ -92,6 +93,7 @@ def test_what_is_no_meeting():
     "bad",
     [
         "UID:2\nDTSTART:soon",
+        "UID:2\nDTSTART;TZID=Mars/Olympus:20270308T120000\nDURATION:PT1H",
         "UID:2\nSUMMARY:No time",
         "UID:1\nRECURRENCE-ID:whenever\nDTSTART:20270308T120000Z",
         "UID:2\nDTSTART:20270308T120000Z\nRRULE:FREQ=SOMETIMES",
@@ -208,3 +210,26 @@ def test_a_calendar_that_is_down_broken_or_unchanged_works_from_its_copy(memory,
         at("08:00", days=70)
         assert bool(memory.sources.poll()[0].source.failure) == ("ETag" not in later)
     assert at("09:30", days=70) == "meeting"
+
+
+# No such day ever comes, and the search for it goes on to the year 9999.
+NEVER = "UID:2\nDTSTART:20270301T120000Z\nDURATION:PT1H\nRRULE:FREQ=HOURLY;BYMONTH=2;BYMONTHDAY=30"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
+def test_an_event_that_takes_too_long_costs_only_itself(memory, at, monkeypatch):
+    monkeypatch.setattr(expanding, "SERIES_SECONDS", 0.5)
+    at("08:00")
+    with origin() as site:
+        assert memory.sources.add_calendar(site.put("/c", ics(NEVER, AT_NINE))).skipped == 1
+    assert at("09:30") == "meeting"
+
+
+def test_a_calendar_that_takes_too_long_fails_its_poll_and_keeps_its_meetings(memory, at, monkeypatch):
+    at("08:00")
+    with origin() as site:
+        memory.sources.add_calendar(site.put("/c", ics(AT_NINE)))
+        monkeypatch.setattr(expanding, "SECONDS", 1)
+        site.put("/c", ics(NEVER))
+        assert "within 1 s" in memory.sources.poll(force=True)[0].source.failure.message
+    assert at("09:30") == "meeting"

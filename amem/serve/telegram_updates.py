@@ -56,6 +56,7 @@ def _answer(memory: Memory, tap: buttons.Tap) -> _Outcome:
 
 
 def _push(memory: Memory, text: str, key: str) -> _Outcome:
+    memory.projects.visit(None)  # the home may lie inside a repository, such as one of dotfiles
     routed = memory.routing.push(text, source="telegram", topic="telegram.message", key=key)
     if routed.route == "drop" and memory.routing.why(routed.id).steps[-1].check == "duplicate":
         return _Outcome("Already received.")

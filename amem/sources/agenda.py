@@ -1,7 +1,6 @@
 """The meetings that the calendars' last polls found, and the scene that follows from them."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from amem.home.actor import AUTOMATIC
 from amem.home.layout import Home
@@ -9,16 +8,10 @@ from amem.home.times import stamp
 from amem.routing import rows, situation
 from amem.routing.situation import Span
 from amem.sources.folder import every_folder
-from amem.sources.model import Meeting
+from amem.sources.model import Booking, Meeting
 from amem.store import Store
 
 _MOST_SPANS = 100
-
-
-class Booking(NamedTuple):
-    start: float
-    end: float
-    title: str
 
 
 def _bookings(home: Home) -> list[Booking]:

@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from amem.home.times import DAY
-from amem.sources import addresses, ics
+from amem.sources import addresses, expanding
 from amem.sources.fetching import MAX_BYTES, Fetcher, too_large
 from amem.sources.marks import mark
 from amem.sources.model import Reading, Source, SourceError
@@ -33,7 +33,7 @@ def worked_out(source: Source, data: bytes, memo: dict[str, Any], now: float) ->
     basis = mark(hashlib.sha256(data).digest(), source.emails, today, time.localtime(now).tm_gmtoff)
     if memo.get("basis") == basis:
         return memo
-    bookings, skipped = ics.bookings(data, source.emails, today - DAY, today + (_DAYS_AHEAD + 1) * DAY)
+    bookings, skipped = expanding.bookings(data, source.emails, today - DAY, today + (_DAYS_AHEAD + 1) * DAY)
     return {"basis": basis, "bookings": bookings, "skipped": skipped}
 
 

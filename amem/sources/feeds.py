@@ -12,12 +12,10 @@ from amem.privacy.display import clip, one_line
 from amem.sources import addresses, plaintext
 from amem.sources.fetching import Answer, Fetcher
 from amem.sources.marks import mark, remembered
-from amem.sources.model import News, Reading, Source, SourceError
+from amem.sources.model import LIST_BYTES, MOST_EVENTS, News, Reading, Source, SourceError
 
-_MOST_EVENTS = 10
 _TEXT_BYTES = 1000
 _HTML_CHARACTERS = 20_000
-_LIST_BYTES = 16_000
 _ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.5"
 
 
@@ -97,6 +95,8 @@ def _unseen(entries: list[_Entry], seen: set[str]) -> dict[str, _Entry]:
 
 
 def _link(source: Source, entry: _Entry) -> str:
+    if entry.link == entry.id and not entry.link.startswith(("http://", "https://", "/")):
+        return ""  # RSS takes any guid for a link unless told otherwise
     try:
         link = urljoin(f"{urlsplit(source.address).scheme}://{addresses.place(source.address)}", entry.link)
     except ValueError:
@@ -114,7 +114,7 @@ def _news(source: Source, unseen: dict[str, _Entry], *, is_all: bool) -> tuple[N
 
     # A burst is told in one event. If nothing at all is familiar, the feed has probably been rebuilt.
     names = list(unseen)
-    burst = [] if len(names) <= _MOST_EVENTS else names if is_all else names[: 1 - _MOST_EVENTS]
+    burst = [] if len(names) <= MOST_EVENTS else names if is_all else names[: 1 - MOST_EVENTS]
     found = [
         news(name, title(unseen[name]), f"{_link(source, unseen[name])}\n\n{unseen[name].text}")
         for name in names[len(burst) :]
@@ -122,7 +122,7 @@ def _news(source: Source, unseen: dict[str, _Entry], *, is_all: bool) -> tuple[N
     if burst:
         listed = "\n".join(f"{title(unseen[name])} {_link(source, unseen[name])}" for name in reversed(burst))
         summary = f"{len(burst)} {'new' if is_all else 'more'} entries in {source.name}"
-        found.insert(0, news(mark(*sorted(burst)), summary, clip(listed, _LIST_BYTES)))
+        found.insert(0, news(mark(*sorted(burst)), summary, clip(listed, LIST_BYTES)))
     return tuple(found)
 
 

@@ -8,7 +8,7 @@ from amem.home.times import DAY, seconds_of
 from amem.privacy.display import clip, one_line
 from amem.sources.fetching import Answer, Fetcher, same_origin
 from amem.sources.marks import mark, remembered
-from amem.sources.model import News, Reading, Source, SourceError
+from amem.sources.model import LIST_BYTES, MOST_EVENTS, News, Reading, Source, SourceError
 
 _MOST_PAGES = 10
 _LEAST_LIMIT_WAIT = 60
@@ -79,6 +79,20 @@ def _failure(answer: Answer, now: float) -> SourceError:
     return failure
 
 
+def _without_floods(news: list[News]) -> tuple[News, ...]:
+    """Given oldest first. By reason, so that a burst of one kind cannot bury another."""
+    lists: list[News] = []
+    listed: set[News] = set()
+    for topic in dict.fromkeys(each.topic for each in news):
+        if len(alike := [each for each in news if each.topic == topic]) > MOST_EVENTS:
+            listed.update(burst := alike[: 1 - MOST_EVENTS])
+            lines = "\n".join(f"{each.summary} {each.detail}" for each in reversed(burst))
+            summary = f"{len(burst)} more GitHub notifications: {topic.partition('.')[2].replace('_', ' ')}"
+            named = mark(*sorted(each.mark for each in burst))
+            lists.append(News(named, summary, topic, clip(lines, LIST_BYTES), burst[0].urgency))
+    return (*lists, *(each for each in news if each not in listed))
+
+
 def read(source: Source, memo: dict[str, Any], conditions: dict[str, str], fetcher: Fetcher, now: float) -> Reading:
     def page(url: str, headers: dict[str, str]) -> Answer:
         answer = fetcher.get(url, {"Accept": "application/vnd.github+json", **headers}, token=source.token)
@@ -105,6 +119,6 @@ def read(source: Source, memo: dict[str, Any], conditions: dict[str, str], fetch
         # Older threads were not reached. They are no news when they move up the list.
         memo = {**memo, "floor": min(each.updated for each in threads)}
     unseen = {each.news.mark: each.news for each in sorted(threads) if each.updated > floor}
-    news = tuple(each for named, each in unseen.items() if named not in seen) if "seen" in memo else ()
+    news = _without_floods([each for named, each in unseen.items() if named not in seen]) if "seen" in memo else ()
     marks = remembered((each.news.mark for each in threads), memo.get("seen", []))
     return Reading(first.conditions(), news, {**memo, "seen": marks}, interval=max(interval, _limit_left(answer, now)))

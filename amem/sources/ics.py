@@ -2,10 +2,12 @@
 
 import math
 import re
+import signal
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -16,8 +18,7 @@ import recurring_ical_events
 from amem.home import textfiles
 from amem.home.times import DAY
 from amem.privacy.display import clip, one_line
-from amem.sources.agenda import Booking
-from amem.sources.model import SourceError
+from amem.sources.model import Booking, SourceError
 
 _MOST_TIMES_A_DAY = 48
 _NOT_BUSY = {
@@ -77,12 +78,18 @@ def _is_endless_work(rule: Any) -> bool:
     return too_fine or times_a_day > _MOST_TIMES_A_DAY or rule.get("INTERVAL", [1])[0] < 1
 
 
+def _is_understood(moment: Any) -> bool:
+    """The library drops a zone that it does not know, which would put the meeting at another hour."""
+    lost_its_zone = isinstance(moment.dt, datetime) and moment.params.get("TZID") and not moment.dt.tzinfo
+    return isinstance(moment.dt, date) and not lost_its_zone
+
+
 def _event(block: str) -> Any:
     event: Any = icalendar.Event.from_ical(block.encode())
     if "DTSTART" not in event:  # a cancellation may name only the occurrence
         event["DTSTART"] = event["RECURRENCE-ID"]
     for name in ("DTSTART", "DTEND", "RECURRENCE-ID"):
-        if name in event and not isinstance(event[name].dt, date):
+        if name in event and not _is_understood(event[name]):
             raise ValueError(name)
     if not event.get("RRULE"):  # some exporters write an empty one on every event
         event.pop("RRULE", None)
@@ -118,8 +125,31 @@ def _define_zones(text: str) -> str:
         return ""
 
 
-def bookings(data: bytes, emails: Sequence[str], start: float, end: float) -> tuple[list[Booking], int]:
-    """The meetings between two times, and the number of events that could not be read."""
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """On Windows, which has no such timer, only the whole calendar has a limit."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    if seconds and sys.platform != "win32":
+        signal.signal(signal.SIGALRM, give_up)
+        signal.setitimer(signal.ITIMER_REAL, seconds, seconds)  # again, should a library swallow the first
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+    else:
+        yield
+
+
+def bookings(
+    data: bytes, emails: Sequence[str], start: float, end: float, series_seconds: float = 0
+) -> tuple[list[Booking], int]:
+    """The meetings between two times, and the number of events that could not be read.
+
+    `series_seconds` limits the work on each event. It takes over SIGALRM, so it is for a process of its own.
+    """
     text = _unfolded(data)
     zone = _define_zones(text)
     # Google names a person's main calendar by their address.
@@ -130,7 +160,8 @@ def bookings(data: bytes, emails: Sequence[str], start: float, end: float) -> tu
     for number, block in enumerate(_blocks(text, "VEVENT")):
         try:
             if not _is_far_off(block, start, end):
-                event = _event(block)
+                with _within(series_seconds):
+                    event = _event(block)
                 series[str(event.get("UID", "")) or number].append(event)
         except Exception:  # the libraries raise errors of many kinds
             skipped += 1
@@ -139,7 +170,9 @@ def bookings(data: bytes, emails: Sequence[str], start: float, end: float) -> tu
         calendar.subcomponents.extend(events)
         try:
             span = (datetime.fromtimestamp(at, UTC) for at in (start, end))
-            found += filter(None, [_booking(each, own) for each in recurring_ical_events.of(calendar).between(*span)])
+            with _within(series_seconds):
+                occurrences = recurring_ical_events.of(calendar).between(*span)
+                found += filter(None, [_booking(each, own) for each in occurrences])
         except Exception:
             skipped += 1
     return sorted(found), skipped

@@ -7,6 +7,9 @@ from amem.errors import AmemError
 
 Kind = Literal["feed", "github", "calendar"]
 GITHUB_API = "https://api.github.com"
+# Of one topic in one poll. The last of them lists the rest, in so many bytes.
+MOST_EVENTS = 10
+LIST_BYTES = 16_000
 
 
 class SourceError(AmemError):
@@ -102,6 +105,12 @@ class Polled:
     source: SourceStatus
     # How many were pushed.
     events: int
+
+
+class Booking(NamedTuple):
+    start: float
+    end: float
+    title: str
 
 
 @dataclass

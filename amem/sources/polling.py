@@ -6,6 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from amem.errors import AmemError, InputError
+from amem.home.extras import needing
+from amem.projects.service import Projects
 from amem.routing import queries
 from amem.routing.service import Routing
 from amem.routing.tables import sameness
@@ -34,31 +36,33 @@ def _retry_after(source: Source, failures: int) -> float:
 
 
 def read(store: Store, source: Source, memo: dict[str, Any], conditions: dict[str, str]) -> Reading:
-    """It writes nothing. Any failure is a SourceError."""
+    """It writes nothing. Any failure is an AmemError."""
     store.index.release()
-    try:
+    with needing("serve", "Polling"):
         from amem.sources.fetching import Fetcher
 
         reader = import_module(f"amem.sources.{_READERS[source.kind]}")
+    try:
         reading: Reading = reader.read(source, memo, conditions, Fetcher(store.env, FETCH_SECONDS), store.now())
-    except ImportError as error:
-        raise SourceError(
-            "missing_extra",
-            f"Polling needs amem's extra `serve` ({error}).",
-            'Install amem again with it. In its clone: `uv tool install --force ".[serve]"`, '
-            'or `pip install ".[serve]"`.',
-        ) from error
-    except SourceError:
+    except AmemError:
         raise
     except Exception as error:  # whatever a parser makes of a stranger's bytes
-        raise SourceError("bad_source", f"It could not be read ({type(error).__name__}).", "Check it.") from None
+        hint = "Check that the address gives what you expect. If it does, report this as a bug in amem."
+        raise SourceError("bad_source", f"It could not be read ({type(error).__name__}).", hint) from None
     return reading
 
 
+def _routing_in_no_project(store: Store) -> Routing:
+    """News has nothing to do with the folder that it is polled from."""
+    projects = Projects(store, store.home.root)
+    projects.visit(None)
+    return Routing(store, projects)
+
+
 class Poll:
-    def __init__(self, store: Store, routing: Routing, folder: Folder, source: Source) -> None:
+    def __init__(self, store: Store, folder: Folder, source: Source) -> None:
         self._store = store
-        self._routing = routing
+        self._routing = _routing_in_no_project(store)
         self._folder = folder
         self._source = source
         self._progress = folder.progress()
@@ -116,7 +120,7 @@ class Poll:
 
     def _work_from_copy(self) -> None:
         """The days move on, also for a calendar that is unchanged or out of reach."""
-        with suppress(ImportError, SourceError):  # the poll has recorded what is wrong
+        with suppress(ImportError, AmemError):  # the poll has recorded what is wrong
             from amem.sources.calendars import worked_out
 
             memo = self._folder.memo()

@@ -13,7 +13,6 @@ from amem.home import times
 from amem.home.actor import require_person
 from amem.home.locks import Lock
 from amem.routing.intake import topic_of
-from amem.routing.service import Routing
 from amem.routing.vocabulary import URGENCIES
 from amem.sources import addresses, agenda, polling
 from amem.sources.folder import NAME, Folder, every_folder
@@ -56,9 +55,8 @@ def _natural_name(source: Source) -> str:
 class Sources(Capability):
     """Sources are this machine's. Adding one polls it, and pushes nothing of what is there already."""
 
-    def __init__(self, store: Store, routing: Routing) -> None:
+    def __init__(self, store: Store, _routing: object = None) -> None:
         super().__init__(store)
-        self._routing = routing
 
     @operation
     def list(self) -> builtins.list[SourceStatus]:
@@ -136,7 +134,7 @@ class Sources(Capability):
                 return None
             if not source or polling.is_rate_limited(progress, store.now()):
                 return Polled(_status(folder), 0)
-            poll = polling.Poll(store, self._routing, folder, source)
+            poll = polling.Poll(store, folder, source)
             poll.run()
             if source.kind == "calendar":
                 agenda.publish(store)
@@ -181,9 +179,10 @@ class Sources(Capability):
             with folder.lock(_LOCK_SECONDS):
                 if folder.exists() and source.kind != "calendar":
                     # What is new since its last poll is still to be told, by the next one.
-                    folder.save_progress(Progress(unfinished=folder.progress().unfinished))
+                    was = folder.progress()
+                    folder.save_progress(Progress(was.last_poll, was.last_success, unfinished=was.unfinished))
                 else:
-                    polling.Poll(store, self._routing, folder, source).take(reading)
+                    polling.Poll(store, folder, source).take(reading)
                 folder.save_source(source)
         if source.kind == "calendar":
             agenda.publish(store)
