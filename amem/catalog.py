@@ -20,7 +20,7 @@ CATALOG = Catalog(
         "task": "amem.tasks.tables",
         "dispatch": "amem.tasks.tables",
     },
-    layout="5c1e19d8f8f58b1f",
+    layout="10ace93984f8a4c2",
     settings=[
         "amem.delivery.settings",
         "amem.executor.settings",

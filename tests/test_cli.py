@@ -25,6 +25,7 @@ NOTE_KEYS = {
     "stale",
     "topic",
     "route",
+    "profile",
 }
 
 

@@ -40,6 +40,7 @@ _paths = click.option(
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
 _topic = click.option("--topic", metavar="GLOB", help="With --route, makes a preference a routing rule.")
 _route = click.option("--route", type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go.")
+_profile = click.option("--profile", metavar="NAME", help="The focus profile in which alone a preference holds.")
 
 
 def piped_text() -> str:
@@ -64,6 +65,7 @@ def piped_text() -> str:
 @click.option("--because", metavar="ID", help="The checkpoint that it follows from.")
 @_topic
 @_route
+@_profile
 @allow_secret_option
 def add(memory: Memory, text: str | None, **fields: Any) -> Note:
     """Store a note and print its id.
@@ -84,6 +86,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
 @_tags
 @_topic
 @_route
+@_profile
 @allow_secret_option
 def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given: Any) -> Note:
     """Supersede a note, keeping what you do not change.

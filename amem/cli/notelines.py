@@ -23,6 +23,7 @@ _KIND_COLORS = {"preference": "magenta", "decision": "green", "contract": "blue"
 def _flags(note: Note, *, with_project: bool) -> list[str]:
     flags = [note.status] * (note.status != "active") + ["stale"] * note.stale + ["short"] * (note.tier == "short")
     flags += [one_line(f"{note.topic} -> {note.route}")] * bool(note.route)
+    flags += [one_line(f"profile {note.profile}")] * bool(note.profile)
     return [*flags, *(["shared"] if note.scope == "shared" else [one_line(note.project or "")] * with_project)]
 
 

@@ -30,7 +30,7 @@ def _present(candidate: Candidate, position: str) -> None:
     about = one_line(f"{position}  {candidate.id[:SHORT_ID]}  {candidate.kind} from {candidate.by}, {place}")
     terminal.out("\n" + terminal.styled(about, bold=True))
     labels = {"title": candidate.title or "", "paths": ", ".join(candidate.paths), "tags": ", ".join(candidate.tags)}
-    labels |= {"topic": candidate.topic or "", "route": candidate.route or ""}
+    labels |= {"topic": candidate.topic or "", "route": candidate.route or "", "profile": candidate.profile or ""}
     terminal.fields((label, one_line(value)) for label, value in labels.items())
     terminal.out("  " + printable(candidate.text).rstrip().replace("\n", "\n  "))
     for heading, notes in (("It would replace", candidate.supersedes), ("Similar notes", candidate.similar)):

@@ -24,6 +24,7 @@ def _print_note(note: NoteWithChain) -> None:
         ("paths", "\n".join(map(one_line, note.paths))), ("tags", one_line(", ".join(note.tags))),
         ("ref", one_line(note.ref or "")), ("title", one_line(note.title or "")),
         ("topic", one_line(note.topic or "")), ("route", one_line(note.route or "")),
+        ("profile", one_line(note.profile or "")),
     ])  # fmt: skip
     terminal.out(f"\n{printable(note.text).rstrip()}")
     print_disputes(note.disputes)

@@ -19,8 +19,8 @@ def content_digest(stored: Stored) -> str:
     return str(stored.payload.get("digest", "")).partition(".")[0]
 
 
-def wording(payload: Mapping[str, Any]) -> tuple[int, tuple[str, ...]]:
-    return rows.wording_key(payload["text"]), tuple(payload.get("paths", ()))
+def wording(payload: Mapping[str, Any]) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
+    return rows.wording_key(payload["text"]), tuple(payload.get("paths", ())), rows.conditions_of(payload)
 
 
 class Earlier:

@@ -32,6 +32,8 @@ class Line(TypedDict):
     # Read only on a preference that has a route, which is a routing rule.
     topic: NotRequired[str]
     route: NotRequired[str]
+    # Read only on a preference. The profile need not exist here.
+    profile: NotRequired[str]
     # The rest is written by export, so that an import is the same note again.
     id: NotRequired[str]
     by: NotRequired[str]
@@ -44,12 +46,14 @@ class Line(TypedDict):
 _ADAPTER = TypeAdapter(Line)
 _CONTENT = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")
 _ENUMS = ("kind", "scope", "tier", "status")
-_TEXTS = ("title", "origin", "session", "ref", "project", "id")
+_TEXTS = ("title", "origin", "session", "ref", "project", "id", "profile")
 
 
 def digest_of(fields: Mapping[str, Any], *more: str) -> str:
     if "route" in fields:  # other notes keep the digests that they have
         more = (*more, "topic", "route")
+    if "profile" in fields:
+        more = (*more, "profile")
     return sha256(orjson.dumps([fields.get(name) for name in (*_CONTENT, *more)])).hexdigest()[:32]
 
 
@@ -79,6 +83,8 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
     if fields.get("kind") != "preference" or "route" not in fields:  # other tools use these names too
         fields.pop("topic", None)
         fields.pop("route", None)
+    if fields.get("kind") != "preference":
+        fields.pop("profile", None)
     if fields.get("status") != "archived":
         fields.pop("status", None)
     return fields

@@ -21,7 +21,7 @@ from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 
 _EXPORTED = ("text", "kind", "title", "scope", "project", "tier", "session", "ref", "paths", "tags", "allow_secret")
-_OF_RULES = ("topic", "route")
+_OF_RULES = ("topic", "route", "profile")
 
 
 def _lasting_key(family: list[str]) -> str:

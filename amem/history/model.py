@@ -32,6 +32,7 @@ class Turn:
     ref: None = None
     topic: None = None
     route: None = None
+    profile: None = None
     stale: bool = False
 
 

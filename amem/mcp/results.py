@@ -35,6 +35,8 @@ class NoteResult:
     by: str
     paths: list[str]
     tags: list[str]
+    # A preference that has one holds only while the user is in that mode.
+    profile: str | None
 
     @classmethod
     def of(cls, note: Note, part: str) -> "NoteResult":
@@ -51,6 +53,7 @@ class NoteResult:
             by=_label(note.by),
             paths=[_label(path) for path in note.paths[:_MOST_LABELS]],
             tags=[_label(tag) for tag in note.tags[:_MOST_LABELS]],
+            profile=note.profile and _label(note.profile),
         )
 
 

@@ -15,6 +15,8 @@ def earlier(db: sqlite3.Connection, payload: NotePayload, now: float) -> Stored 
         return live[-1]
     same_words = "n.seq IN (SELECT seq FROM note_candidates WHERE wording = ?)"
     for candidate in queries.select(db, Where().also(same_words, rows.wording_key(payload["text"])), now):
+        if rows.conditions_of(candidate.payload) != rows.conditions_of(payload):
+            continue
         is_here = candidate.payload.get("project", queries.SHARED) in family
         if candidate.status == "rejected" or (candidate.status == "unreviewed" and is_here):
             return candidate

@@ -43,7 +43,7 @@ class Writing:
 
 class Changes(Writing):
     def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
-        """`kind`, `scope` and `tier` may be None: they then follow what is superseded, or the defaults."""
+        """`kind`, `scope`, `tier` and `profile` may be None: they then follow what is superseded, or the defaults."""
         targets = self.fill_in(fields, supersedes)
         payload = self._vetted(fields, targets)
         with self.writing_in_project(payload):
@@ -62,6 +62,8 @@ class Changes(Writing):
             ("scope", "project" if in_project else "shared"),
         ):
             fields[field] = fields[field] or model.get(field, default)
+        if fields.get("profile") is None and fields["kind"] == "preference":
+            fields["profile"] = model.get("profile")
         if fields.get("project") and not self.witness.is_in(fields["project"]):
             fields.pop("evidence", None)
         return targets

@@ -8,6 +8,7 @@ from amem.notes.filters import split_commas
 from amem.notes.model import KINDS, SCOPES, TIERS
 from amem.notes.rows import NotePayload
 from amem.privacy.screen import drop_private
+from amem.profiles.definitions import key_of
 
 MAX_NOTE_BYTES = 64 * 1024
 _MAX_LABEL_CHARACTERS = 1024
@@ -69,6 +70,12 @@ def payload(fields: Mapping[str, Any]) -> NotePayload:
         from amem.notes import routes
 
         routes.tidy(note)
+    if note.get("profile"):
+        note["profile"] = key_of(_label("profiles", note["profile"]))
+    if note.get("profile") and note["kind"] != "preference":
+        raise invalid(
+            "Only a preference can have a profile.", "Give --kind preference, or take it off a rule with --profile ''."
+        )
     for field in ("title", "ref", "session", "origin", "project"):
         if note.get(field):
             note[field] = _label(f"{field}s", note[field])

@@ -98,6 +98,7 @@ class Stored:
             ref=payload.get("ref"),
             topic=payload.get("topic"),
             route=payload.get("route"),
+            profile=payload.get("profile"),
             stale=bool(self.stale),
         )
 

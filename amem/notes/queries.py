@@ -13,6 +13,7 @@ SHARED = ""  # the `project` of a shared note in the index
 # Routing rules are for the router, and are kept out of what agents are told.
 ROUTES_EVENTS = "n.seq IN (SELECT seq FROM note_routes)"
 FOR_AGENTS = f"NOT {ROUTES_EVENTS}"
+OF_A_PROFILE = "n.seq IN (SELECT seq FROM note_profiles)"
 _SELECT = f"SELECT {Stored.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
 _SELECT_BY_ID = f"SELECT {Stored.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
 
@@ -43,6 +44,10 @@ class Where(NamedTuple):
         else:
             sql += " AND (n.expires IS NULL OR n.status NOT IN ('active', 'disputed') OR n.expires > ?)"
         return self.also(sql, *stored, now)
+
+    def holding_in(self, profile: str) -> "Where":
+        """Without the rules of any other profile."""
+        return self.also("n.seq NOT IN (SELECT seq FROM note_profiles WHERE profile != ?)", profile)
 
     def anchored(self, paths: Sequence[str]) -> "Where":
         """Anchored to one of the paths, a folder above it, a file below it, or a glob that matches it."""

@@ -37,6 +37,8 @@ class NotePayload(_Retires):
     # With both, a preference is a routing rule: a glob of topics, and where their events go.
     topic: NotRequired[str]
     route: NotRequired[str]
+    # The key of the focus profile in which alone a preference holds.
+    profile: NotRequired[str]
     session: NotRequired[str]
     # The checkpoint that it follows from.
     because: NotRequired[str]
@@ -120,6 +122,11 @@ def wording_key(text: str) -> int:
     return number(" ".join(text.casefold().split()).rstrip(".!。"))
 
 
+def conditions_of(payload: Mapping[str, Any]) -> tuple[str, ...]:
+    """Rules with the same words are different rules if these differ."""
+    return tuple(payload.get(field, "") for field in ("topic", "route", "profile"))
+
+
 def source_key(payload: Mapping[str, Any]) -> tuple[int, int]:
     """Numbers for an imported note's origin and digest."""
     origin, digest = payload["origin"], payload.get("digest", "")
@@ -135,6 +142,8 @@ def equality_key(payload: Mapping[str, Any]) -> int:
     paths = "\0".join(sorted(payload["paths"])) if "paths" in payload else ""
     if "topic" in payload:
         paths += f"\0\0{payload['topic']}\0{payload.get('route')}"
+    if "profile" in payload:
+        paths += f"\0\0\0{payload['profile']}"
     return number(
         f"{payload['kind']} {payload['scope']} {payload['tier']} {payload.get('ref', '')!r} {paths!r} "
         + payload["text"].strip()

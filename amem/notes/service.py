@@ -42,6 +42,11 @@ class Notes(Capability):
 
         return Marking(self._store, self._projects)
 
+    def _profile_key(self, name: str | None) -> str | None:
+        from amem.profiles import definitions
+
+        return name and name.strip() and definitions.named(self._store.db(), name).key
+
     def _freshness(self, *, thorough: bool = False) -> Freshness:
         return Freshness.here(self._store.home, self._projects, thorough=thorough)
 
@@ -61,6 +66,7 @@ class Notes(Capability):
         because: str | None = None,
         topic: str | None = None,
         route: str | None = None,
+        profile: str | None = None,
         allow_secret: bool = False,
     ) -> Note:
         """Store a note, or return the live one that it equals. It is on disk when this returns.
@@ -68,12 +74,14 @@ class Notes(Capability):
         By default it is a long-term finding of this project, or shared outside a repository.
         A path may end in a span of lines, as in `src/pay.py:10-40`.
         A preference with a `topic` glob and a `route` is a routing rule.
+        One with a `profile` holds only while that focus profile is active.
         """
         changes = self._changes()
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
             **changes.witness.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
             "because": because and self._checkpoint_id(because), "topic": topic, "route": route,
+            "profile": self._profile_key(profile),
         }  # fmt: skip
         return changes.add(fields, several(supersedes))
 
@@ -89,9 +97,10 @@ class Notes(Capability):
         tags: str | Sequence[str] | None = None,
         topic: str | None = None,
         route: str | None = None,
+        profile: str | None = None,
         allow_secret: bool = False,
     ) -> Note:
-        """Supersede a note. What is None is kept; an empty title, paths, tags or topic removes them."""
+        """Supersede a note. What is None is kept; an empty title, paths, tags, topic or profile removes them."""
         given: dict[str, Any] = {
             "text": text,
             "kind": kind,
@@ -100,6 +109,7 @@ class Notes(Capability):
             "tags": None if tags is None else several(tags),
             "topic": topic,
             "route": "" if topic == "" and route is None else route,
+            "profile": self._profile_key(profile),
         }
         changes = {field: value for field, value in given.items() if value is not None}
         return self._changes().revise(id, changes, allow_secret=allow_secret)

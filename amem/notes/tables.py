@@ -35,6 +35,7 @@ _TABLES = (
     "CREATE TABLE note_candidates(seq INTEGER PRIMARY KEY, wording INT)",
     "CREATE TABLE note_causes(seq INT, because TEXT)",
     "CREATE TABLE note_routes(seq INTEGER PRIMARY KEY)",
+    "CREATE TABLE note_profiles(seq INTEGER PRIMARY KEY, profile TEXT)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
     f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
     "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 4000000)",
@@ -113,6 +114,9 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             labels += f"{tag} "
         if "topic" in payload:
             labels += payload["topic"]
+        if "profile" in payload and payload["kind"] == "preference":
+            labels += f" {payload['profile']}"
+            db.execute("INSERT INTO note_profiles VALUES (?, ?)", (seq, payload["profile"]))
         title = payload.get("title", "")
         words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
         if "topic" in payload and "route" in payload and payload["kind"] == "preference":

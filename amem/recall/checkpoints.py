@@ -20,8 +20,8 @@ def _hit(found: Checkpoint, score: float, terms: Sequence[question.Term]) -> Che
     return CheckpointHit(
         id=found.id, kind="checkpoint", title=None, text=text, scope="project" if found.project else "shared",
         project=found.project, tier="long", status=found.status, at=found.at, by=found.by, paths=found.paths, tags=[],
-        ref=None, topic=None, route=None, stale=False, score=score, snippet=snippet, highlights=highlights,
-        explain={"words": score},
+        ref=None, topic=None, route=None, profile=None, stale=False, score=score, snippet=snippet,
+        highlights=highlights, explain={"words": score},
     )  # fmt: skip
 
 

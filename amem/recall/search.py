@@ -46,6 +46,7 @@ class CheckpointHit:
     ref: None
     topic: None
     route: None
+    profile: None
     stale: bool
     score: float
     snippet: str

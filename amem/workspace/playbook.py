@@ -35,6 +35,7 @@ def _item(stored: Stored) -> str:
 
 def render(db: sqlite3.Connection, projects: Sequence[str], now: float) -> Playbook:
     where = queries.Where("n.expires IS NULL").among("n.project", projects).among("n.status", LIVE)
+    where = where.also(f"NOT {queries.OF_A_PROFILE}")  # a file cannot follow a switch
     notes = queries.select(db, where.among("n.kind", [*_HEADINGS]).also(queries.FOR_AGENTS), now)
     blocks, ids = [_OPENING], []
     for kind, heading in _HEADINGS.items():

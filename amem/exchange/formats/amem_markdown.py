@@ -9,7 +9,7 @@ from amem.exchange.lines import Line
 from amem.home.textfiles import unix_lines
 
 INDEX_MARK = "amem_index"
-_SHOWN = ("title", "kind", "scope", "project", "status", "tags", "paths", "ref", "topic", "route")
+_SHOWN = ("title", "kind", "scope", "project", "status", "tags", "paths", "ref", "topic", "route", "profile")
 _PLAIN = ("tier", "session", "by", "id", "origin", "digest", "checksum", "allow_secret", "text")
 
 
