@@ -131,3 +131,17 @@ def test_upkeep_starts_a_due_sweep(a, memory, monkeypatch):
     assert started == []
     scheduler.keep_up(memory, 86_400)
     assert started == ["sweep"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGHUP")
+def test_a_closed_terminal_stops_it_soon_and_hands_over_what_a_hung_receiver_holds(a, hook):
+    a.run("pins", "add", "alarm")
+    a.run("config", "set", "delivery.timeout", "120")
+    hook.hangs = True
+    with served(a) as web:
+        web.post("/v1/events", json={"source": "ci", "summary": "The disk is full", "topic": "alarm"})
+        wait_until(lambda: len(hook.seen) > 1)
+        web.process.send_signal(signal.SIGHUP)
+        assert web.process.wait(10) == 0
+    hook.hangs = False
+    wait_until(lambda: not (a.home / "undelivered").exists())

@@ -6,6 +6,7 @@ import click
 
 from amem.cli import terminal
 from amem.cli.base import command
+from amem.errors import invalid
 from amem.home.floors import SCOPES
 from amem.memory import Memory
 from amem.privacy.display import printable
@@ -57,7 +58,9 @@ def set_value(memory: Memory, key: str, value: str) -> SettingValue:
 
     A value of - is read from stdin, which keeps a secret out of your shell's history.
     """
-    return memory.config.set(key, terminal.read_secret(key) if value == "-" else value)
+    if value == "-" and not (value := terminal.read_secret(key)):
+        raise invalid("Nothing came on stdin.", f"Pipe the value in, or run `amem config unset {key}` to remove it.")
+    return memory.config.set(key, value)
 
 
 @command("unset", _print_setting, persons_only=True)

@@ -31,6 +31,8 @@ def _print_connected(done: Connected) -> None:
 def connect(memory: Memory, channel: str, off: bool, **given: Any) -> Connected:
     """Set up a channel through which interrupts reach you, and test it."""
     if off:
+        if any(value is not None for value in given.values()):
+            raise click.UsageError("--off takes no other option.")
         return memory.delivery.disconnect(channel)
     read: dict[str, Any] = {
         name: terminal.read_secret(name) if value == "-" else value for name, value in given.items()

@@ -1,6 +1,5 @@
 """How often each waiting message has failed, and when it is next tried. Losing this only brings that forward."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from amem.home import files
@@ -33,6 +32,9 @@ def load(home: Home) -> dict[str, Attempts]:
         return {}
 
 
-def save(home: Home, attempts: dict[str, Attempts]) -> None:
-    with suppress(OSError):
+def save(home: Home, attempts: dict[str, Attempts]) -> bool:
+    try:
         files.write_json(home.attempts, attempts)
+    except OSError:
+        return False
+    return True

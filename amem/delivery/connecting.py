@@ -29,10 +29,15 @@ def checked(channel: str, given: dict[str, Value | None]) -> Values:
         takes = ", ".join(f"--{name}" for name in OPTIONS[channel]) or "no options"
         raise invalid(f"--{min(stray)} means nothing to the channel {channel}.", f"It takes {takes}.")
     for name, value in options.items():
+        if value == "":
+            raise invalid(f"--{name} is empty.", "Give it a value, or leave it out to keep what is saved.")
         try:
             options[name] = OPTIONS[channel][name].read(value)
         except AmemError:
-            raise invalid(f"--{name} must be {OPTIONS[channel][name].expects}.", "Correct it.") from None
+            raise invalid(
+                f"--{name} must be {OPTIONS[channel][name].expects}.",
+                f"Correct it, and run `amem connect {channel}` again.",
+            ) from None
     return {OPTIONS[channel][name]: value for name, value in options.items()}
 
 

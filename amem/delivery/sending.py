@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 
 from amem.delivery.model import LEVELS, REACH, Channel, ChannelError, Level, Message
-from amem.errors import InputError
+from amem.errors import AmemError
+from amem.home import files
 from amem.home.settings import Settings
 from amem.privacy.display import clip, one_line
 
@@ -26,8 +27,12 @@ def send(message: Message, names: Sequence[str], settings: Settings, env: Mappin
             return name
         except ChannelError as error:
             failures[name] = error
-        except InputError as error:  # a bad setting of this channel must not stop the others
+        except AmemError as error:  # a bad setting of this channel must not stop the others
             failures[name] = ChannelError(error.message)
+        except OSError as error:
+            failures[name] = ChannelError(files.storage_error(error, "a file").message)
+        except Exception as error:  # its text might quote a secret
+            failures[name] = ChannelError(f"unexpected {type(error).__name__}: run `amem connect {name}` again")
     reasons = "; ".join(f"{name}: {clip(one_line(str(error)), 300)}" for name, error in failures.items())
     soonest = min((error.retry_after for error in failures.values()), default=0)
     raise ChannelError(reasons or "no channel is connected", soonest)

@@ -87,7 +87,7 @@ class Delivery(Capability):
             code, many = ("ambiguous_id", "Several messages") if found else ("not_found", "No message")
             raise NotFoundError(code, f"{many} in the outbox can be meant by {id[:40]!r}.", "`amem outbox` lists them.")
         if found:
-            self.courier.end(dict.fromkeys(found, "dropped"), by=store.actor)
+            self.courier.drop(found)
         return self.status()
 
     @operation

@@ -1,15 +1,18 @@
 """Starting and stopping the server."""
 
 import os
+import signal
 import socket
 import sys
 import threading
 import webbrowser
 from collections.abc import Callable, Mapping
 from types import FrameType
+from urllib.parse import quote
 
 import uvicorn
 
+from amem.delivery import courier
 from amem.errors import AmemError, RefusedError
 from amem.home import detach, files
 from amem.home.actor import PERSON
@@ -67,7 +70,7 @@ def _open_console(site: Site, port: int) -> None:
 
 def _link(site: Site, port: int) -> str:
     """A fragment is never sent to a server, or written to its log."""
-    return f"http://{_ADDRESS}:{port}/#token={site.tokens.of(PERSON)}"
+    return f"http://{_ADDRESS}:{port}/#token={quote(site.tokens.of(PERSON))}"
 
 
 def _report(line: str) -> None:
@@ -75,20 +78,28 @@ def _report(line: str) -> None:
 
 
 def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> None:
-    workers = Workers(site, _report)
+    workers, server = Workers(site, _report), _Server(site, when_up)
+    # These also hold before and after uvicorn's own. SIGHUP is a closed terminal, unless `nohup` has set it aside.
+    stops = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {
+        each: signal.signal(each, server.handle_exit) for each in stops if signal.getsignal(each) != signal.SIG_IGN
+    }
     workers.start()
     try:
-        _Server(site, when_up).run([listener])
+        server.run([listener])
     finally:
         workers.stop()
+        # Not a request, which would find our own lock held if a receiver hangs, and start no worker.
         if os.path.exists(site.home.undelivered):
-            detach.request(site.home, site.env, "deliver")
+            detach.start(site.home, site.env, courier.JOB)
+        for each, handler in before.items():
+            signal.signal(each, handler)
 
 
 def serve(
     home: Home, env: Mapping[str, str], *, port: int, open_browser: bool, announce: Callable[[str], None]
 ) -> None:
-    """Until SIGINT or SIGTERM. Port 0 is any free one. `announce` is given the link that logs in.
+    """Until SIGINT, SIGTERM or SIGHUP. Port 0 is any free one. `announce` is given the link that logs in.
 
     If this home is being served already, `open_browser` opens that server's console.
     """

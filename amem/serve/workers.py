@@ -12,7 +12,9 @@ from amem.serve import telegram
 from amem.serve.scheduler import Scheduler
 from amem.web.site import Site
 
-_STOPPING_SECONDS = 15
+# At a stop, these have a program to end or a batch to acknowledge. The rest lose nothing by being cut off.
+_STOPPING_SECONDS = {"executor": 15, "telegram": 15}
+_OTHERS_STOPPING_SECONDS = 3
 
 
 class Workers:
@@ -59,6 +61,7 @@ class Workers:
 
     def stop(self) -> None:
         self._site.stopping.set()
-        deadline = time.monotonic() + _STOPPING_SECONDS
+        began = time.monotonic()
         for thread in self._threads:
+            deadline = began + _STOPPING_SECONDS.get(thread.name, _OTHERS_STOPPING_SECONDS)
             thread.join(max(deadline - time.monotonic(), 0))

@@ -10,12 +10,21 @@ from amem.home.settings import Settings
 from amem.privacy.display import clip, one_line, printable
 
 
+def _is_terminal(descriptor: int) -> bool:
+    """On Windows `isatty` holds for NUL too, which is where a worker's output goes."""
+    try:
+        os.get_terminal_size(descriptor)
+    except OSError:
+        return False
+    return True
+
+
 def _write_to(device: str, data: bytes) -> None:
     # A stopped terminal must not hang us, and this must not become our own.
     descriptor = os.open(device, os.O_WRONLY | getattr(os, "O_NOCTTY", 0) | getattr(os, "O_NONBLOCK", 0))
     try:
         # The name of a closed terminal goes to whoever opens the next.
-        if not os.isatty(descriptor) or (hasattr(os, "getuid") and os.fstat(descriptor).st_uid != os.getuid()):
+        if not _is_terminal(descriptor) or (hasattr(os, "getuid") and os.fstat(descriptor).st_uid != os.getuid()):
             raise FileNotFoundError
         files.write_all(descriptor, data)
     finally:
@@ -27,9 +36,9 @@ def send(message: Message, settings: Settings, env: Mapping[str, str], now: floa
     lines = [f"\aamem {message.id} {one_line(message.topic)}: {one_line(message.summary)}", *plan]
     data = "\r\n".join(["", *lines, ""]).encode()
     try:
-        if os.isatty(2):
+        if _is_terminal(2):
             files.write_all(2, data)
         else:
             _write_to(settings[TERMINAL_DEVICE], data)
-    except OSError:
+    except (OSError, ValueError):
         raise ChannelError("there is no terminal to write to: run `amem connect terminal` in one") from None

@@ -1,12 +1,20 @@
 """A POST that is signed as Standard Webhooks."""
 
 from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
 
 from amem.delivery import posting, signatures
 from amem.delivery.model import ChannelError, Message
 from amem.delivery.settings import TIMEOUT, WEBHOOK_SECRET, WEBHOOK_URL
 from amem.home import times
 from amem.home.settings import Settings
+
+
+def _seconds_asked(retry_after: str, now: float) -> float:
+    try:
+        return float(retry_after) if retry_after.isdecimal() else parsedate_to_datetime(retry_after).timestamp() - now
+    except (ValueError, OverflowError):
+        return 0
 
 
 def send(message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
@@ -24,5 +32,4 @@ def send(message: Message, settings: Settings, env: Mapping[str, str], now: floa
     }
     answer = posting.post_json(url, body, headers, env, settings[TIMEOUT])
     if not 200 <= answer.status < 300:
-        asked_for = float(answer.retry_after) if answer.retry_after.isdecimal() else 0
-        raise ChannelError(f"the receiver answered {answer.status}", asked_for)
+        raise ChannelError(f"the receiver answered {answer.status}", _seconds_asked(answer.retry_after.strip(), now))
