@@ -115,8 +115,12 @@ class Store:
         """Save a value that `setting.read` has checked, or with None return to the default."""
         if setting.guarded:
             require_person(self.actor, f"change {setting.key}")
+        config, public = self.home.config, [key for key, each in self.catalog.settings().items() if not each.secret]
         with self.writing():
-            settings.save(setting.file(self.home.config), setting.key, value)
+            is_misplaced = setting.secret and setting.key in Settings.load(config).given
+            settings.save(setting.file(config), setting.key, value, public)
+            if is_misplaced:
+                settings.save(config, setting.key, None, public)
         self.reload()
         self.changed()
 

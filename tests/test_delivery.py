@@ -1,16 +1,23 @@
 import base64
+import errno
 import hmac
 import json
 import os
 import sys
+import time
+from email.utils import formatdate
+from unittest.mock import Mock
 
 import pytest
 
-from amem.delivery import sending, signatures
+from amem.delivery import courier, outbox, sending, signatures
 from amem.delivery.channels import desktop
 from amem.errors import AmemError
-from amem.home import detach
+from amem.home import detach, files
+from amem.home.layout import Home
+from amem.home.settings import is_web_url
 from amem.home.times import DAY
+from amem.log import segments
 from tests.receivers import receiver
 from tests.world import files_holding, wait_until
 
@@ -287,3 +294,137 @@ def test_a_batch_routes_as_single_pushes_do(a, b):
         assert [(each.route, each.stage) for each in results] == [(each.route, each.stage) for each in singly]
         assert len(list(a.home.glob("local/activity/*.jsonl"))) > 1
         assert batched.upkeep.doctor().ok
+
+
+def test_a_hung_receiver_holds_up_one_command_briefly_and_no_other(a, memory, alarms, workers, monkeypatch):
+    monkeypatch.setattr(courier, "_HURRIED_TIMEOUT", 1)
+    monkeypatch.setattr(courier, "_INLINE_SECONDS", 0.9)
+    alarms.hangs = True
+    alarm(memory)
+    assert memory.delivery.status().outbox[0].error == "webhook: no answer in 1 s"
+    memory.delivery.drop()
+    asked_before = len(alarms.seen)
+    memory.decisions.ask("Ship it?", ["yes", "no"], for_person=True)
+    assert (len(alarms.seen), workers) == (asked_before, ["deliver"] * 2)
+    alarms.hangs = False
+    memory.delivery.courier.until_empty()
+    alarm(memory, "The queue is stuck")
+    assert alarms.taken[-1]["summary"] == "The queue is stuck"
+
+
+def test_a_sender_that_is_interrupted_leaves_a_worker(memory, alarms, workers, monkeypatch):
+    monkeypatch.setattr(sending, "send", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        alarm(memory)
+    assert workers == ["deliver"]
+
+
+def test_a_push_beside_one_that_only_counts_the_outbox_gets_a_worker(a, memory, alarms, workers, monkeypatch):
+    alarms.status, ids = 503, outbox.ids
+    alarm(memory)
+    workers.clear()
+
+    def while_another_pushes(db):
+        monkeypatch.setattr(outbox, "ids", ids)
+        detach.request(Home(str(a.home)), a.env, "deliver")
+        return ids(db)
+
+    monkeypatch.setattr(outbox, "ids", while_another_pushes)
+    alarm(memory, "The queue is stuck")
+    assert workers == ["deliver"]
+
+
+def passing_time(machine, each_pause):
+    """A worker's pause that takes no time. It ends the worker when `each_pause` returns true."""
+
+    def pause(seconds):
+        machine.skew += seconds
+        return each_pause()
+
+    return pause
+
+
+@pytest.mark.parametrize(("status", "requests"), [(200, 1), (503, 6)])
+def test_a_full_disk_brings_no_repeats_and_keeps_the_backoff(a, alarms, monkeypatch, status, requests):
+    with a.open() as memory, monkeypatch.context() as patch:
+        alarm(memory.without_upkeep())
+        alarms.status, before = status, len(alarms.seen)
+        for module, name in ((files, "replace"), (segments, "append_to_folder")):
+            patch.setattr(module, name, Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+        memory.delivery.courier.until_empty(passing_time(a, lambda: a.skew > 45))
+        assert len(alarms.seen) - before == requests
+        patch.undo()
+        alarms.status = 200
+        memory.delivery.courier.until_empty(passing_time(a, lambda: False))
+        assert (memory.delivery.status().waiting, len(alarms.taken)) == (0, 1)
+
+
+def test_a_worker_outlasts_a_slip_in_the_settings(a, alarms):
+    config = a.home / "config.toml"
+    with a.open() as memory:
+        alarm(memory.without_upkeep())
+        mended = config.read_text() + "timeout = 'soon'\n"
+        config.write_text("[delivery")
+        memory.delivery.courier.until_empty(passing_time(a, lambda: not config.write_text(mended)))
+    assert len(alarms.taken) == 1
+
+
+@pytest.mark.parametrize("relief", ["drop", "another worker"])
+def test_a_worker_that_sleeps_ends_when_it_is_not_needed(a, memory, alarms, workers, relief):
+    alarms.status, alarms.retry_after = 429, formatdate(time.time() + 900, usegmt=True)
+    alarm(memory)
+
+    def relieve():
+        memory.delivery.drop() if relief == "drop" else memory.delivery.courier.until_empty(lambda _: True)
+
+    with a.open() as sleeper:
+        sleeper.delivery.courier.until_empty(passing_time(a, relieve))
+    assert (a.skew, len(alarms.seen)) == (1, 2)
+
+
+def test_whatever_a_channel_raises_the_next_is_tried(a, memory, alarms, workers, monkeypatch):
+    memory.config.set("delivery.channels", "desktop,webhook")
+    monkeypatch.setattr(desktop, "send", Mock(side_effect=RuntimeError("hunter2")))
+    alarm(memory)
+    assert len(alarms.taken) == 1
+    (a.home / "secrets.toml").unlink()
+    (a.home / "secrets.toml").mkdir()
+    alarm(memory, "The queue is stuck")
+    error = memory.delivery.status().outbox[0].error
+    assert "RuntimeError" in error and "secrets.toml" in error and "hunter2" not in error
+
+
+def test_an_address_is_taken_as_a_browser_shows_it_and_empty_input_changes_nothing(a, memory, hook):
+    memory.delivery.connect("webhook", url=f"{hook.url}/é?to=日本")
+    saved = (a.home / "secrets.toml").read_text()
+    for wrong in ({"secret": ""}, {"url": f"{hook.url.rpartition(':')[0]}:port/"}):
+        with pytest.raises(AmemError, match=r"is empty|must be"):
+            memory.delivery.connect("webhook", **wrong)
+    assert a.run("config", "set", "webhook.secret", "-", stdin="", code=1)
+    assert (a.home / "secrets.toml").read_text() == saved
+    assert not is_web_url("http://example.com:99999/")
+
+
+def test_a_secret_put_in_the_config_by_hand_is_not_cached_and_can_be_unset(a, memory):
+    memory.prepare()
+    (a.home / "config.toml").write_text('[telegram]\ntoken = "123:zebra"\n')
+    memory.config.set("brief.bytes", 900)
+    assert [path.name for path in files_holding(a.home, "zebra")] == ["config.toml"]
+    assert memory.config.unset("telegram.token").value == ""
+    assert files_holding(a.home, "zebra") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("[telegram]\n123 zebra = 1", "not valid TOML"), ('telegram.token = "1 zebra"', "must be a bot's token"),
+     ('telegram.tokn = "1:zebra"', "Did you mean telegram.token"), ("telegram.chat = 5", "not read from secrets.toml")],
+)  # fmt: skip
+def test_the_doctor_reads_the_secrets_and_nothing_quotes_them(a, memory, text, said):
+    memory.prepare()
+    (a.home / "secrets.toml").write_text(text)
+    shown = str(memory.upkeep.doctor())
+    try:
+        memory.config.set("telegram.token", "1:a")
+    except AmemError as error:
+        shown += str(error)
+    assert said in shown and "zebra" not in shown

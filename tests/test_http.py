@@ -161,3 +161,15 @@ def test_schemathesis_finds_no_fault(a, web, tmp_path):
         [*command, *(word for pair in options.items() for word in pair)], capture_output=True, text=True
     )
     assert done.returncode == 0 and "passed" in done.stdout, done.stdout[-6000:] + done.stderr
+
+
+def test_a_token_file_that_cannot_be_read_is_503_and_one_that_cannot_be_sent_is_replaced(a, web):
+    path = a.home / "serve-push.token"
+    path.unlink()
+    path.mkdir()
+    assert code(web.post("/v1/events", json={"source": "ci", "summary": "Hello"})) == (503, "storage")
+    path.rmdir()
+    path.write_text("# for the scripts\nabcdefghijklmnopqrstuvwxyz\n")
+    web.site.tokens.ensure()
+    headers = bearer(path.read_text().strip())
+    assert web.post("/v1/events", json={"source": "ci", "summary": "Hello"}, headers=headers).status_code == 200

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +17,10 @@ _PARSED_SUFFIX = ".cache"
 
 _SECRETS = "secrets.toml"
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def _secrets_beside(config: str) -> str:
+    return os.path.join(os.path.dirname(config), _SECRETS)
 
 
 class Setting(Generic[T]):
@@ -44,7 +48,7 @@ class Setting(Generic[T]):
 
     def file(self, config: str) -> str:
         """Secrets are not in config.toml, which people link into their dotfiles."""
-        return os.path.join(os.path.dirname(config), _SECRETS) if self.secret else config
+        return _secrets_beside(config) if self.secret else config
 
     def read(self, given: object, where: str = "") -> T:
         """The value that a person meant, typed or quoted, or an error that says what is expected."""
@@ -88,11 +92,14 @@ def whole_number(key: str, default: int, about: str, low: int, high: int) -> Set
 
 def is_web_url(url: str) -> bool:
     """http:// or https://, with a host and no user name or password."""
-    scheme, _, rest = url.partition("://")
-    host = rest.partition("/")[0]
-    return (
-        scheme.lower() in ("http", "https") and bool(host) and "@" not in host and url.isprintable() and " " not in url
-    )
+    from urllib.parse import urlsplit
+
+    try:
+        parts = urlsplit(url)
+        has_host = bool(parts.hostname) and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:  # such as a port over 65535, which the resolver would turn into another
+        return False
+    return parts.scheme in ("http", "https") and has_host and url.isprintable() and " " not in url
 
 
 def _price(key: str, about: str) -> Setting[float]:
@@ -222,21 +229,29 @@ class Settings:
                 files.remove(path + _PARSED_SUFFIX)
         return cls(_parse(text, path), path)
 
+    def secrets(self) -> dict[str, object]:
+        """What secrets.toml holds. It is never cached."""
+        return _parse(_text(path := _secrets_beside(self._path)), path)
+
     def __getitem__(self, setting: Setting[T]) -> T:
         if setting in self._on_trial:
             return setting.read(self._on_trial[setting])
         path, given = self._path, self.given
-        if setting.secret and setting.key in (secrets := _parse(_text(kept := setting.file(path)), kept)):
-            path, given = kept, secrets
+        if setting.secret and setting.key in (secrets := self.secrets()):
+            path, given = setting.file(path), secrets
         return setting.read(given[setting.key], f" in {path}") if setting.key in given else setting.default
 
 
-def save(path: str, key: str, value: Value | None) -> None:
-    """Set one value, or with None remove it. Comments, other keys and a symlink stay."""
+def save(path: str, key: str, value: Value | None, public: Collection[str]) -> None:
+    """Set one value, or with None remove it. Comments, other keys and a symlink stay.
+
+    The file is cached only if all of its keys are `public`: any other may be a secret, misplaced or misspelt.
+    """
     import tomlkit
     from tomlkit.exceptions import TOMLKitError
 
     section, _, name = key.partition(".")
+    _parse(_text(path), path)  # tomlkit's own message may quote the line, and so a secret
     try:
         document = tomlkit.parse(_text(path))
         if not isinstance(document.get(section, {}), dict):
@@ -255,15 +270,15 @@ def save(path: str, key: str, value: Value | None) -> None:
         raise InputError("bad_encoding", f"The value of {key} is not valid Unicode.", "Pass it as UTF-8.") from None
     files.replace(os.path.realpath(path), data, durable=True)
     if os.path.basename(path) != _SECRETS:
-        _cache_parsed(path, data.decode())
+        _cache_parsed(path, data.decode(), public)
 
 
-def _cache_parsed(path: str, text: str) -> None:
+def _cache_parsed(path: str, text: str, public: Collection[str]) -> None:
     from amem.home.remotes import without_credentials
 
     files.remove(path + _PARSED_SUFFIX)
     with suppress(InputError, TypeError):  # TOML has dates, and JSON has none
         given = _parse(text, path)
         # Credentials and denied words stand in config.toml alone.
-        if without_credentials(text) == text and PRIVACY_DENY.key not in given:
+        if without_credentials(text) == text and PRIVACY_DENY.key not in given and all(k in public for k in given):
             files.write_json(path + _PARSED_SUFFIX, {"text": text, "given": given})

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from amem.errors import InputError, NotFoundError, invalid
-from amem.home import checkouts, settings
+from amem.home import checkouts
 from amem.home.actor import AUTOMATIC
 from amem.home.checkouts import Checkout
 from amem.home.layout import is_switched_off
@@ -180,8 +180,7 @@ class Projects(Capability):
             project = self.describe(here.key, here.previous)
             self._store.reload()
             others = [key for key in self._store.settings[PROJECTS_OFF] if key not in project.keys]
-            settings.save(self._store.home.config, PROJECTS_OFF.key, (others if on else [*others, here.key]) or None)
-        self._store.changed()
+            self._store.set(PROJECTS_OFF, (others if on else [*others, here.key]) or None)
         return project
 
     def _pair(self, other: str | None) -> tuple[Checkout, str]:

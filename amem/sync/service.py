@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
-from amem.home import files, machine, remotes, settings, times
+from amem.home import files, machine, remotes, times
 from amem.home.actor import require_person
 from amem.home.locks import Lock
 from amem.home.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
@@ -93,10 +93,7 @@ class Sync(Capability):
             )
 
     def _set_remote(self, url: str | None) -> None:
-        with self._store.writing():
-            settings.save(self._store.home.config, SYNC_REMOTE.key, url)
-        self._store.reload()
-        self._store.changed()
+        self._store.set(SYNC_REMOTE, url)
 
     @operation
     def off(self) -> SyncStatus:

@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from amem.errors import AmemError, InputError, NotFoundError, RefusedError
+from amem.home import files
 
 _BY_CODE = {"unauthorized": 401, "bad_signature": 401, "forbidden": 403, "person_required": 403, "sync_not_set_up": 409}
 _BY_KIND = ((InputError, 400), (NotFoundError, 404), (RefusedError, 409), (AmemError, 503))
@@ -50,6 +51,10 @@ def explain_failures(app: FastAPI) -> None:
     async def expected(_: Request, error: AmemError) -> JSONResponse:
         status = _BY_CODE.get(error.code) or next(status for kind, status in _BY_KIND if isinstance(error, kind))
         return response(status, error.code, error.message, error.hint)
+
+    @app.exception_handler(OSError)
+    async def unreadable(request: Request, error: OSError) -> JSONResponse:
+        return await expected(request, files.storage_error(error, request.app.state.site.home.root))
 
     @app.exception_handler(RequestValidationError)
     async def misshapen(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -1,6 +1,7 @@
 """The two bearer tokens, and the one-time codes that stand for the person's."""
 
 import hmac
+import re
 import secrets
 import time
 
@@ -10,7 +11,8 @@ from amem.home.layout import Home
 
 PUSHER = "pusher"
 FILES = {PERSON: "serve.token", PUSHER: "serve-push.token"}
-_SHORTEST = 16
+# What a bearer token may hold (RFC 6750), and enough of it.
+_USABLE = re.compile(rb"[A-Za-z0-9._~+/=-]{16,}")
 _CODE_SECONDS = 120
 
 
@@ -23,7 +25,7 @@ class Tokens:
 
     def _stored(self, role: str) -> bytes:
         token = files.read(self._home.path(FILES[role])).removeprefix(b"\xef\xbb\xbf").strip()
-        return token if len(token) >= _SHORTEST and token.isascii() else b""
+        return token if _USABLE.fullmatch(token) else b""
 
     def ensure(self) -> None:
         for role, name in FILES.items():

@@ -20,12 +20,23 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def config(store: Store) -> Iterator[Symptom]:
-    known = store.catalog.settings()
-    for key in store.settings.given:
+    known, given = store.catalog.settings(), store.settings.given
+    try:
+        secrets = store.settings.secrets()
+    except AmemError as error:
+        secrets = {}
+        yield Symptom(error.message, error.hint)
+    for key in given | secrets:
         try:
-            store.settings[settings.named(known, key)]
+            store.settings[setting := settings.named(known, key)]
         except AmemError as error:
             yield Symptom(error.message, error.hint, severity="problem" if key in known else "warning")
+            continue
+        if setting.secret and key in given:
+            remedy = f"`amem config set {key} -` moves it to secrets.toml."
+            yield Symptom(f"{key} is a secret, and stands in config.toml.", remedy, severity="warning")
+        elif not setting.secret and key in secrets:
+            yield Symptom(f"{key} is not read from secrets.toml.", "Move it to config.toml.", severity="warning")
 
 
 def floors(store: Store) -> Iterator[Symptom]:
