@@ -23,7 +23,8 @@ def _print_policy(report: PolicyReport) -> None:
 
 
 def _rule(verb: str, rule: RoutingRule) -> str:
-    return f"{verb} {rule.id[:SHORT_ID]}: {rule.topic} -> {rule.route}" + f" in {rule.project}" * bool(rule.project)
+    where = f" in {rule.project}" * bool(rule.project) + f" (profile {rule.profile})" * bool(rule.profile)
+    return f"{verb} {rule.id[:SHORT_ID]}: {rule.topic} -> {rule.route}{where}"
 
 
 def _print_change(change: PolicyChange) -> None:

@@ -11,7 +11,7 @@ from amem.hooks.session import Session
 from amem.log import listing
 from amem.notes.freshness import Freshness
 from amem.projects.anchors import anchor
-from amem.recall import reminders, sidecars
+from amem.recall import frame, reminders, sidecars
 from amem.recall.reminders import Audience, Finder, Reminder
 
 TYPE_CHECKING = False
@@ -24,18 +24,19 @@ if TYPE_CHECKING:
 _NOTHING = "", ""
 
 
-def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]:
+def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool = False) -> tuple[str, str]:
     session, now = Session(home, event), time.time()
     repository, keys = Repository.find(cwd), list[str]()
     freshness = Freshness(home, lambda: (repository, keys))
 
     def audience(start: SessionStart) -> Audience:
         keys[:] = start.keys
-        return Audience(start.keys, session.shown(), now, freshness)
+        shown = session.shown().union(start.mode_shown if with_mode else ())
+        return Audience(start.keys, shown, now, freshness, start.profile)
 
-    def catch_up(memory: Memory) -> Reminder:
+    def catch_up(memory: Memory) -> tuple[SessionStart, Reminder]:
         start = memory.recall.session_start()
-        return Reminder() if start.off else memory.recall.remind(find, audience(start))
+        return start, Reminder() if start.off else memory.recall.remind(find, audience(start))
 
     # Current sidecars vouch for the floors, the settings and the project, which are slow to work out.
     log_stamp = listing.current_stamp(home)
@@ -43,13 +44,17 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder) -> tuple[str, str]
     if start and start.off:
         return _NOTHING
     reminder = reminders.from_current_index(home, log_stamp, find, audience(start)) if start else None
-    if reminder is None:
+    if start is None or reminder is None:
         from amem.hooks.cold import with_memory
 
-        reminder = with_memory(home, cwd, catch_up)
+        start, reminder = with_memory(home, cwd, catch_up)
     freshness.save()
     session.remember(reminder.shown)
-    return reminder.text, ""
+    switched = frame.mode_news(session.mode(), start.mode) if with_mode and not start.off else ""
+    if switched:
+        session.remember(start.mode_shown)
+        session.remember_mode(frame.mode_of(start.mode))
+    return frame.framed(switched, frame.body_of(reminder.text)), ""
 
 
 def on_prompt(home: Home, event: Event) -> tuple[str, str]:
@@ -57,7 +62,11 @@ def on_prompt(home: Home, event: Event) -> tuple[str, str]:
     prompt = event.text("prompt").rpartition("</hook_context>")[2]
     typed = "" if event.text("source") == "system" else prompt
     return _remind(
-        home, event, event.cwd, lambda db, to: reminders.with_news(db, to, reminders.for_prompt(db, typed, to))
+        home,
+        event,
+        event.cwd,
+        lambda db, to: reminders.with_news(db, to, reminders.for_prompt(db, typed, to)),
+        with_mode=True,
     )
 
 

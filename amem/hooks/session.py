@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from amem.home.layout import Home
     from amem.hooks.host import Event
 
+_MODE = "mode:"
+
 
 class Session:
     """Failing to read or write its file costs only a repetition."""
@@ -25,11 +27,25 @@ class Session:
         readable = "".join(c for c in name if c.isascii() and c.isalnum())[:80]
         self._path = session and os.path.join(home.sessions, f"{readable}-{zlib.crc32(ascii(name).encode()):08x}")
 
-    def shown(self) -> set[str]:
+    def _words(self) -> list[str]:
         try:
-            return set(files.read(self._path).decode(errors="replace").split())
+            return files.read(self._path).decode(errors="replace").split()
         except OSError:
-            return set()
+            return []
+
+    def shown(self) -> set[str]:
+        return set(self._words())
+
+    def mode(self) -> str:
+        """The one that it last heard of."""
+        last = next((word for word in reversed(self._words()) if word.startswith(_MODE)), "")
+        try:
+            return bytes.fromhex(last.removeprefix(_MODE)).decode()
+        except ValueError:
+            return ""
+
+    def remember_mode(self, mode: str) -> None:
+        self.remember([_MODE + mode.encode().hex()])
 
     def remember(self, short_ids: Sequence[str]) -> None:
         if not (self._path and short_ids):

@@ -49,6 +49,8 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     if start.off:
         return "", ""
     session.remember(start.shown)
+    if start.mode and not session.mode():  # a resumed session learns from the prompt hook that its mode has ended
+        session.remember_mode(frame.mode_of(start.mode))
     if start.auto_sync and detach.auto_sync_allowed(os.environ):
         detach.request(home, os.environ, "sync")
     if home.is_sweep_due():

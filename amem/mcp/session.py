@@ -1,4 +1,4 @@
-"""What this server's session has been told about checkpoints."""
+"""What this server's session has been told about checkpoints and the active profile."""
 
 import threading
 from contextlib import suppress
@@ -11,14 +11,18 @@ from amem.recall import frame
 class Session:
     def __init__(self) -> None:
         self._told: set[str] = set()
+        self._mode = ""
         self._lock = threading.Lock()  # calls run side by side
 
     def news(self, memory: Memory, brief: str = "") -> str:
         """This project's untold news, unless `brief`, which the same result holds, has all of it."""
         # The call has done its work, so its result stands whatever happens here.
         with self._lock, suppress(AmemError):
-            news = memory.recall.news(self._told)
+            news, section = memory.recall.news(self._told), memory.recall.mode()
+            switched, self._mode = frame.mode_news(self._mode, section), frame.mode_of(section)
+            if self._mode in brief:
+                switched = switched.removesuffix(section)
             self._told.update(news.ids)
             is_in_brief = set(news.text.splitlines()).issubset(brief.splitlines())
-            return "" if is_in_brief else frame.framed(news.text)
+            return frame.framed(switched, "" if is_in_brief else news.text)
         return ""

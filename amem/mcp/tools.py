@@ -120,7 +120,10 @@ def amem_push(memory: Memory, given: PushArguments) -> Routed:
 
 def with_news(schema: dict[str, Any]) -> dict[str, Any]:
     """The schema of a result, with the field that any may have."""
-    news = {"type": "string", "description": "Answers and changes that this session has not been told."}
+    news = {
+        "type": "string",
+        "description": "Answers, changes and switches of mode that this session has not been told.",
+    }
     return {**schema, "properties": {**schema["properties"], "news": news}}
 
 

@@ -32,12 +32,18 @@ def _weights(matches: Matches) -> dict[str, float]:
     }
 
 
-def clear_matches(db: sqlite3.Connection, prompt: str, where: Where, now: float, most: int) -> list[int]:
-    """The `seq` of each, best first."""
+def clear_matches(
+    db: sqlite3.Connection, prompt: str, where: Where, now: float, most: int, profile: str | None = None
+) -> list[int]:
+    """The `seq` of each, best first, and no rule of an inactive profile. A hook knows the active one already."""
     asked = question.parse(prompt)
     if all(term.word in LIGHT_WORDS for term in asked.terms):
         return []
-    matches = Matches(db, where, _CANDIDATES).find(asked, guess=False)
+    if profile is None:
+        from amem.profiles import active
+
+        profile = active.key(db, now)
+    matches = Matches(db, where.holding_in(profile), _CANDIDATES).find(asked, guess=False)
     weights = _weights(matches)
     whole = sum(weights.values())
     clear = []

@@ -9,6 +9,7 @@ from amem.privacy.display import clip, one_line
 
 NOTE_BYTES = 420
 _PATHS_BYTES = 90
+_MODE_BYTES = 180
 
 
 def size(text: str) -> int:
@@ -28,6 +29,11 @@ def _marks(stored: Stored) -> list[str]:
     return marks + ["disputed"] * (stored.status == "disputed") + ["stale"] * bool(stored.stale)
 
 
+def mode_name(rule: Stored) -> str:
+    """To agents, a profile is a mode."""
+    return f'mode "{clip(quoted(rule.payload["profile"]), _MODE_BYTES)}"'
+
+
 def rule_line(stored: Stored) -> str:
     return f"- {quoted(stored.payload['text'])} [{', '.join([stored.id[:SHORT_ID], *_marks(stored)])}]\n"
 
@@ -36,6 +42,7 @@ def note_line(stored: Stored, now: float, room: int = NOTE_BYTES) -> tuple[str, 
     """The line, and whether its text had to be cut to fit `room` bytes."""
     payload = stored.payload
     about = [f"{stored.id[:SHORT_ID]} {payload['kind']}", times.age(now - stored.touched), *_marks(stored)]
+    about += [f"only in {mode_name(stored)}"] if "profile" in payload else []
     paths = f" ({clip(quoted(', '.join(payload['paths'])), _PATHS_BYTES)})" if payload.get("paths") else ""
     title = f"{payload['title']}: " if payload.get("title") else ""
     whole = quoted(title + payload["text"])

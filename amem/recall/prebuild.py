@@ -12,6 +12,7 @@ from amem.home.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
 from amem.notes.freshness import Freshness
 from amem.notes.model import PREFERENCES_SINCE, SHORT_ID
 from amem.privacy.display import count
+from amem.profiles import active
 from amem.projects.service import Projects
 from amem.recall import brief, rules, selection, sidecars
 from amem.recall.notices import News, Notices, checkpoint_reminders, origin_changed
@@ -71,7 +72,8 @@ def run(
     lines = [*notices.lines, *origin_changed(store, project)]
 
     db, now = store.db(), store.now()
-    live = rules.live(db, keys, now)
+    profile = active.key(db, now)
+    live = rules.live(db, keys, now, profile)
     with_preferences = store.floors.reach(PREFERENCES_SINCE)
     if live and not with_preferences:
         lines.append(
@@ -92,10 +94,19 @@ def run(
         "bound_to": {**bound_to, "log": store.index.log_stamp},
         "built": now,
         "expires": min(
-            now + sidecars.GOOD_FOR_SECONDS, selection.next_expiry(db, now), notices.until, parts.news.until
+            now + sidecars.GOOD_FOR_SECONDS,
+            selection.next_expiry(db, now),
+            notices.until,
+            parts.news.until,
+            active.next_change(db, now),
         ),
     }
-    preferences = {**common, "text": sections.preferences}
+    preferences = {
+        **common,
+        "text": sections.preferences,
+        "mode_length": len(parts.slot.mode),
+        "mode_shown": [rule.id[:SHORT_ID] for rule in parts.slot.shown if "profile" in rule.payload],
+    }
     curated: dict[str, Any] = {
         **common,
         **_content(sections, parts.news),
@@ -104,9 +115,10 @@ def run(
         "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "keys": keys,
+        "profile": profile,
         "checked": checked if freshness.needed_checkout else None,
         "once": rules.announcements(live, sections.brief.preferences)
-        | rules.announcements(rules.routing(db, keys, now), ()),
+        | rules.announcements(rules.outside_slot(db, keys, now, profile), ()),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
         + _review_reminder(db)
         + checkpoint_reminders(db, keys),

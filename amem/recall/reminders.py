@@ -26,10 +26,13 @@ class Audience(NamedTuple):
     shown: Collection[str]
     now: float
     freshness: Freshness | None = None
+    # The key of the active one.
+    profile: str = ""
 
     @property
     def visible(self) -> queries.Where:
-        return queries.visible_from(self.project_keys).with_status(LIVE, self.now).also(queries.FOR_AGENTS)
+        live = queries.visible_from(self.project_keys).with_status(LIVE, self.now)
+        return live.also(queries.FOR_AGENTS).holding_in(self.profile)
 
 
 class Reminder(NamedTuple):
@@ -77,7 +80,7 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
         return Reminder()
     from amem.recall import bearing
 
-    seqs = bearing.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES)
+    seqs = bearing.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES, audience.profile)
     notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
     return _compose("## Notes that may bear on this prompt\n", notes, audience, _PROMPT_NOTES)
 

@@ -8,7 +8,8 @@ from amem.home.actor import PERSON
 from amem.notes import queries
 from amem.notes.model import LIVE, SHORT_ID, Stored
 from amem.privacy.display import clip, one_line
-from amem.recall.lines import rule_line, size
+from amem.profiles import active
+from amem.recall.lines import mode_name, rule_line, size
 
 HEADING = "## Preferences\n"
 RULE_BYTES = 240
@@ -21,19 +22,26 @@ class Slot(NamedTuple):
     text: str
     shown: list[Stored]
     dropped: list[Stored]
+    # The start of `text` that holds the active profile's rules.
+    mode: str
 
 
-def routing(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> list[Stored]:
-    """The routing rules, newest first. They take no room in the slot."""
-    where = queries.Where(queries.ROUTES_EVENTS).among("+n.project", [queries.SHARED, *project_keys])
+def outside_slot(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str) -> list[Stored]:
+    """The routing rules and those of other profiles, newest first."""
+    chosen = "n.seq IN (SELECT seq FROM note_routes UNION SELECT seq FROM note_profiles WHERE profile != ?)"
+    where = queries.Where(chosen, (profile,)).among("+n.project", [queries.SHARED, *project_keys])
     return [*queries.once_each(db, queries.newest(db, where.among("+n.status", LIVE), now))]
 
 
-def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> list[Stored]:
-    """Newest first. One dated far ahead would otherwise stay first for ever, so it goes last."""
+def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str | None = None) -> list[Stored]:
+    """Those of the profile, by default the active one, then those of none. Each newest first.
+
+    One dated far ahead would otherwise stay first for ever, so it goes last.
+    """
     where = queries.visible_from(project_keys).among("n.status", LIVE).also("n.kind = 'preference'")
-    rules = queries.once_each(db, queries.newest(db, where.also(queries.FOR_AGENTS), now))
-    return sorted(rules, key=lambda rule: rule.is_misdated(now))
+    where = where.also(queries.FOR_AGENTS).holding_in(profile or active.key(db, now))
+    rules = queries.once_each(db, queries.newest(db, where, now))
+    return sorted(rules, key=lambda rule: ("profile" not in rule.payload, rule.is_misdated(now)))
 
 
 def projects(db: sqlite3.Connection) -> list[str]:
@@ -46,25 +54,39 @@ def is_too_long(text: str) -> bool:
     return size(one_line(text)) > RULE_BYTES
 
 
+def _heading(rule: Stored) -> str:
+    return f"## Overriding preferences in {mode_name(rule)}\n" if "profile" in rule.payload else HEADING
+
+
 def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
     """One rule for each 240 bytes of the budget, within `room` bytes, and each whole or not at all."""
-    text = HEADING
+    text = mode = heading = ""
     shown: list[Stored] = []
     dropped = []
     for rule in rules:
         has_place = len(shown) < budget // RULE_BYTES and not is_too_long(rule.payload["text"])
-        if has_place and size(longer := text + rule_line(rule)) <= room:
-            text = longer
+        its_heading = _heading(rule)
+        if has_place and size(longer := text + its_heading * (its_heading != heading) + rule_line(rule)) <= room:
+            text, heading = longer, its_heading
+            mode = mode if heading == HEADING else text
             shown.append(rule)
         else:
             dropped.append(rule)
-    return Slot(text if shown else "", shown, dropped)
+    return Slot(text, shown, dropped, mode)
+
+
+def mode_section(db: sqlite3.Connection, project_keys: Sequence[str], budget: int, now: float) -> str:
+    """The active profile's rules, as a session's brief has them."""
+    if not db.execute("SELECT 1 FROM note_profiles").fetchone():
+        return ""
+    return fill(live(db, project_keys, now), budget, budget * SESSION_SHARE).mode
 
 
 def _called(rule: Stored) -> str:
     """A routing rule's text need not say what it does."""
     topic, route = rule.payload.get("topic"), rule.payload.get("route")
-    return f"routing rule ({clip(one_line(f'{topic} -> {route}'), 220)})" if topic and route else "preference"
+    what = f"routing rule ({clip(one_line(f'{topic} -> {route}'), 220)})" if topic and route else "preference"
+    return f"{what} for the profile {clip(one_line(profile), 60)}" if (profile := rule.payload.get("profile")) else what
 
 
 def announcements(rules: Sequence[Stored], shown: Sequence[str]) -> dict[str, str]:

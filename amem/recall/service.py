@@ -104,6 +104,15 @@ class Recall(Capability):
         return news(self._store.db(), project.keys if project else [], self._store.now(), NEWS_BYTES, told)
 
     @operation
+    def mode(self) -> str:
+        """The section of the session's brief that holds the active profile's rules. Empty if it has none here."""
+        from amem.recall import rules
+
+        store, project = self._store, self._projects.current()
+        budget = store.settings_or_defaults(BRIEF_BYTES)[0][BRIEF_BYTES]
+        return rules.mode_section(store.db(), project.keys if project else [], budget, store.now())
+
+    @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
         from amem.recall import brief, rules
@@ -164,7 +173,7 @@ class Recall(Capability):
         advice = "Forget or shorten a preference, or raise the setting brief.bytes."
         pushed: dict[str, None] = {}
         for keys in [self._projects.describe(key).keys for key in places] or [[]]:
-            live = rules.live(db, keys, self._store.now())
+            live = rules.live(db, keys, self._store.now(), note.profile)
             after = rules.fill(live, budget, budget * rules.SESSION_SHARE)
             before = rules.fill([rule for rule in live if rule.id != note.id], budget, budget * rules.SESSION_SHARE)
             if any(rule.id == note.id for rule in after.dropped):

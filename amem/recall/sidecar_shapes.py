@@ -29,7 +29,7 @@ class Checked(TypedDict):
     stamp: int
 
 
-class PreferencesSidecar(TypedDict):
+class _Sidecar(TypedDict):
     bound_to: Binding
     # Unix seconds.
     built: float
@@ -39,7 +39,13 @@ class PreferencesSidecar(TypedDict):
     checksum: int
 
 
-class CuratedSidecar(PreferencesSidecar):
+class PreferencesSidecar(_Sidecar):
+    # How many characters at the start of `text` hold the active profile's rules, and their short ids.
+    mode_length: int
+    mode_shown: list[str]
+
+
+class CuratedSidecar(_Sidecar):
     # The branches that have a handoff. Each has a sidecar of this shape, with its `branch`, in place of this one.
     handoffs: list[str]
     branch: NotRequired[str]
@@ -51,6 +57,8 @@ class CuratedSidecar(PreferencesSidecar):
     # The project's keys, and the short ids in the brief, for the hooks that follow.
     keys: list[str]
     shown: list[str]
+    # The key of the active profile.
+    profile: str
     # For the person and not the model: at every start, and once for each key.
     messages: list[str]
     once: dict[str, str]

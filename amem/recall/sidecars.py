@@ -34,6 +34,10 @@ class SessionStart:
         self.off: bool = curated["off"]
         self.keys: list[str] = curated["keys"]
         self.shown: list[str] = curated["shown"]
+        # The active profile, the section on its rules, and their short ids.
+        self.profile: str = curated["profile"]
+        self.mode: str = preferences["text"][: preferences["mode_length"]] if preferences else ""
+        self.mode_shown: list[str] = preferences["mode_shown"] if preferences else []
         # For the person and not the model: at every start, and once for each key.
         self.messages: list[str] = curated["messages"]
         self.once: dict[str, str] = curated["once"]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from amem.notes import queries
 from amem.notes.model import LIVE
+from amem.profiles import active
 from amem.routing.vocabulary import THRESHOLDS, Route
 
 LEAST_INTERRUPTING_FIRST: tuple[Route, ...] = ("drop", "curate", "digest", "dispatch", "interrupt")
@@ -24,6 +25,8 @@ class Rule(NamedTuple):
     project: str = ""
     # The same for the sides of one dispute, and empty for a rule that is in none.
     dispute: str = ""
+    # Empty for a rule that always holds.
+    profile: str = ""
 
 
 class Quiet(NamedTuple):
@@ -57,11 +60,17 @@ class Policy(NamedTuple):
     quiet: Quiet
     # Of every scene.
     thresholds: Mapping[str, float]
+    # The active one.
+    profile: str = ""
 
     def rule_for(self, topic: str) -> Rule | None:
-        """The most specific rule, and of those that tie or are disputed the least interrupting."""
-        fitting = sorted((rule for rule in self.rules if covers(rule.glob, topic)), key=_loudness)
-        best = max(fitting, key=lambda rule: _specificity(rule.glob, topic), default=None)
+        """The most specific rule, and of those that tie or are disputed the least interrupting.
+
+        Any rule of the active profile beats those of none.
+        """
+        holding = (rule for rule in self.rules if rule.profile in ("", self.profile))
+        fitting = sorted((rule for rule in holding if covers(rule.glob, topic)), key=_loudness)
+        best = max(fitting, key=lambda rule: (bool(rule.profile), _specificity(rule.glob, topic)), default=None)
         return next(rule for rule in fitting if rule.dispute == best.dispute) if best and best.dispute else best
 
     def is_quiet(self, topic: str, now: float) -> bool:
@@ -85,7 +94,8 @@ def _rules(db: sqlite3.Connection, where: queries.Where, now: float) -> list[Rul
             dispute = min(chains.connected(db, [stored.id]))
         # A later amem's route neither interrupts nor loses the event.
         route: Route = payload["route"] if payload["route"] in LEAST_INTERRUPTING_FIRST else "digest"
-        rules.append(Rule(stored.id, payload["topic"], route, payload["text"], payload.get("project", ""), dispute))
+        project, profile = payload.get("project", ""), payload.get("profile", "")
+        rules.append(Rule(stored.id, payload["topic"], route, payload["text"], project, dispute, profile))
     return rules
 
 
@@ -122,4 +132,4 @@ def load(db: sqlite3.Connection, project_keys: Sequence[str] | None, now: float)
     where = queries.Where()
     if project_keys is not None:
         where = where.among("+n.project", [queries.SHARED, *project_keys])
-    return Policy(_rules(db, where, now), _quiet(db), _thresholds(db))
+    return Policy(_rules(db, where, now), _quiet(db), _thresholds(db), active.key(db, now))

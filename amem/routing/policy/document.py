@@ -2,11 +2,13 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from amem.errors import InputError, invalid, one_of
 from amem.home.textfiles import unix_lines
 from amem.notes import routes
 from amem.privacy.display import count, one_line
+from amem.profiles.definitions import key_of
 from amem.routing.policy import values
 from amem.routing.policy.current import Quiet, Rule
 from amem.routing.vocabulary import ROUTES
@@ -18,6 +20,7 @@ _LINES_NAMED = 10
 _BULLET = re.compile(r"(?:[-*+\u2013\u2014] |[•◦▪·] ?|[0-9]+[.)] |-$)(.*)")
 _RULER = re.compile(r"([-=*_])(?: ?\1){2,}|```\w*")
 _PROJECT = re.compile(r"(?i)(.*?) ?\(project:? (.+)\)")
+_PROFILE = re.compile(r"(?i) ?\(profile:? ([^()]*[^() ]) ?\)")
 _ARROW = re.compile(r"[-\u2013\u2014=]{1,2}>|[→⇒⟶➔]")
 _EXCEPT = re.compile(r"(?i)(?:except|whitelist|allow)(?: ?:| ) ?(.+)")
 _UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
@@ -29,10 +32,11 @@ class Entry(NamedTuple):
     glob: str
     route: str
     project: str = ""
+    profile: str = ""
 
     @classmethod
     def of(cls, rule: Rule) -> "Entry":
-        return cls(one_line(rule.glob), rule.route, one_line(rule.project))
+        return cls(one_line(rule.glob), rule.route, one_line(rule.project), key_of(rule.profile))
 
     @property
     def section(self) -> str:
@@ -40,7 +44,8 @@ class Entry(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f" (project {self.project})" if self.project else ""
+        name = "".join(c if c.isprintable() and c not in "%()<>#" else quote(c) for c in self.profile)
+        return f" (project {self.project})" * bool(self.project) + f" (profile {name})" * bool(name)
 
     def __str__(self) -> str:
         return f"{self.glob} -> {self.route}{self.place}"
@@ -130,13 +135,17 @@ class Document:
             self._hours.add(values.hours(_bare(item)))
 
     def _entry(self, item: str) -> Entry:
+        profile = key_of(unquote(named[1])) if (named := _PROFILE.search(item)) else ""
+        item = _PROFILE.sub("", item, count=1)
         item, project = placed.groups() if (placed := _PROJECT.fullmatch(item)) else (item, "")
         glob, *after = map(_bare, _ARROW.split(item, maxsplit=1))
         if self._section == MUTED and after and after[0].lower() != "drop":
             raise invalid("A muted topic has no route.", f'Move the line to "{RULES}".')
         if self._section == RULES and not after:
             raise invalid("A rule needs an arrow and a route.", "Write it as `- ci.* -> digest`.")
-        return Entry(routes.glob(glob), one_of("route", after[0].lower(), ROUTES) if after else "drop", project)
+        return Entry(
+            routes.glob(glob), one_of("route", after[0].lower(), ROUTES) if after else "drop", project, profile
+        )
 
     def _threshold(self, item: str) -> None:
         name, *after = map(_bare, re.split("[=:]", item, maxsplit=1))

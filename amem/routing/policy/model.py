@@ -14,6 +14,8 @@ class RoutingRule:
     # None for a shared rule.
     project: str | None
     disputed: bool
+    # The focus profile in which alone it holds.
+    profile: str | None = None
 
 
 @dataclass

@@ -9,6 +9,8 @@ from amem.notes.filters import split_commas
 from amem.notes.note import Note
 from amem.notes.routes import glob, literal
 from amem.notes.service import Notes
+from amem.privacy.display import count
+from amem.profiles import definitions
 from amem.projects.service import Projects
 from amem.routing import vocabulary
 from amem.routing.policy import current, document, printing, values
@@ -20,7 +22,9 @@ from amem.store import Capability, Draft, Store, operation
 
 
 def _shown(rule: Rule) -> RoutingRule:
-    return RoutingRule(rule.id, rule.glob, rule.route, rule.text, rule.project or None, bool(rule.dispute))
+    return RoutingRule(
+        rule.id, rule.glob, rule.route, rule.text, rule.project or None, bool(rule.dispute), rule.profile or None
+    )
 
 
 def _wording(topic: str, route: str) -> str:
@@ -90,6 +94,7 @@ class RoutingPolicy(Capability):
         wanted, start = Document(text), None if edited_from is None else Document(edited_from)
         # A refusal must come before the lock is made.
         drafts = self._rule_drafts(wanted, start) + self._setting_drafts(wanted, start, PolicyChange())
+        self._remark_on_profiles(wanted, start)
         if not (drafts or self._unwanted(wanted, start)):
             return PolicyChange()
         with self._store.writing():
@@ -109,7 +114,7 @@ class RoutingPolicy(Capability):
             fields = {
                 "text": _wording(entry.glob, entry.route), "kind": "preference", "tier": "long",
                 "scope": "project" if entry.project else "shared", "project": entry.project,
-                "topic": entry.glob, "route": entry.route,
+                "topic": entry.glob, "route": entry.route, "profile": entry.profile,
             }  # fmt: skip
             self._store.floors.require(vocabulary.SINCE, "a routing rule")  # no fault of the line
             try:
@@ -120,7 +125,20 @@ class RoutingPolicy(Capability):
             raise document.refusal(problems)
         return drafts
 
+    def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
+        held = {*map(Entry.of, self._whole().rules)}
+        known = {"", definitions.EVERYDAY, *definitions.every(self._store.db())}
+        for name in sorted({entry.profile for entry in wanted.entries if entry not in held} - known):
+            self._store.notify(f"There is no profile {name[:60]!r}, so its rules wait until `amem focus add` makes it.")
+        if spared := len(self._missing(wanted, start)) - len(self._unwanted(wanted, start)):
+            self._store.notify(f"Kept {count(spared, 'rule')} with a profile, since this text names no profile.")
+
     def _unwanted(self, wanted: Document, start: Document | None) -> list[Rule]:
+        """A file that names no profile says nothing about their rules."""
+        covers_profiles = start is not None or any(entry.profile for entry in wanted.entries)
+        return [rule for rule in self._missing(wanted, start) if covers_profiles or not rule.profile]
+
+    def _missing(self, wanted: Document, start: Document | None) -> list[Rule]:
         return [
             rule
             for rule in self._whole().rules
