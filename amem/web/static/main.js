@@ -26,7 +26,10 @@ function draw(resetFields) {
   document.title = `amem · ${page.title}${counts?.needs_you ? ` (${counts.needs_you})` : ""}`;
   const isSaidAlready = failure?.code === "offline" && !state.isConnected && loaded;
   const hasFilters = Object.keys(place().params).length > 0;
-  const retry = actions(button("Try again", refresh), hasFilters && h("a.button", { href: link(page.path) }, "Clear filters"));
+  const retry = actions(
+    button("Try again", refresh),
+    hasFilters && h("a.button", { href: link(page.path) }, "Clear filters"),
+  );
   const content = [
     failure && !isSaidAlready && h("div.failure", problem(failure), retry),
     loaded ? h("div.view", page.view(loaded.data, loaded.params)) : !failure && loading(),

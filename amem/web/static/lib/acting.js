@@ -39,7 +39,11 @@ export function ignoreRepeats() {
     event.stopPropagation();
   }
   addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && ignore(event), true);
-  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && ignore(event), true);
+  addEventListener(
+    "keydown",
+    (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && ignore(event),
+    true,
+  );
 }
 
 /** Runs `work` unless the element is still at the last one. It is not disabled, which would drop the focus. */
@@ -86,7 +90,14 @@ export function perform(work, message, undo) {
 export function openDialog(title, content, footer, { onsubmit, style = "" } = {}) {
   const close = button(icon("close"), () => dialog.close(), "quiet.square", { "aria-label": "Close" });
   const body = h("div.dialog-body", { tabindex: 0 }, content);
-  const form = h("form", { onsubmit }, h("header", h("h2", title), close), body, h("div.problems"), h("footer", footer));
+  const form = h(
+    "form",
+    { onsubmit },
+    h("div.dialog-head", h("h2", title), close),
+    body,
+    h("div.problems"),
+    h("div.dialog-foot", footer),
+  );
   const dialog = h(`dialog${style}`, { "aria-label": title, onclose: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
@@ -108,7 +119,11 @@ export function openForm(title, content, submitLabel, submit) {
       dialog.close();
       await redraw();
     } catch (failure) {
-      const override = h("label.check", h("input", { type: "checkbox", name: "allow_secret" }), "It is no secret: store it");
+      const override = h(
+        "label.check",
+        h("input", { type: "checkbox", name: "allow_secret" }),
+        "It is no secret: store it",
+      );
       if (failure.code === "secret") failure.hint = "Take it out, or confirm below.";
       problems.replaceChildren(problem(failure), ...(failure.code === "secret" ? [override] : []));
     }
@@ -119,7 +134,8 @@ export function openForm(title, content, submitLabel, submit) {
   };
   const confirm = h("button.button.primary", { type: "submit" }, submitLabel);
   const dialog = openDialog(title, content, [button("Cancel", () => dialog.close()), confirm], { onsubmit });
-  dialog.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) ? confirm.click() : undefined;
+  dialog.onkeydown = (event) =>
+    event.key === "Enter" && (event.ctrlKey || event.metaKey) ? confirm.click() : undefined;
   (dialog.querySelector("[autofocus]") ?? confirm).focus();
   return dialog;
 }

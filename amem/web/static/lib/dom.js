@@ -14,7 +14,8 @@ export function h(selector, ...children) {
     if (value === undefined || value === null || (value === false && !name.startsWith("aria-"))) continue;
     if (name.startsWith("on")) element[name] = element.handlers[name] = value;
     else if (name === "key") element.key = value;
-    else if (name === "style") Object.assign(element.style, value); // the CSP forbids the attribute
+    else if (name === "style")
+      Object.assign(element.style, value); // the CSP forbids the attribute
     else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
   }
   if (classes.length) element.classList.add(...classes);

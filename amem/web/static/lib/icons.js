@@ -18,4 +18,5 @@ const PATHS = {
   sync: "M4 11a8 8 0 0 1 15-3M19.5 3.5V8H15M20 13a8 8 0 0 1-15 3M4.5 20.5V16H9",
 };
 
-export const icon = (name) => h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: PATHS[name] }));
+export const icon = (name) =>
+  h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: PATHS[name] }));

@@ -20,7 +20,11 @@ export function showShortcuts(pages) {
     [keys("Ctrl", "Enter"), "Submit a dialog"],
     [keys("?"), "This list"],
   ]);
-  const toggle = h("label.check", h("input", { type: "checkbox", checked: areOn(), onchange }), "Use single-key shortcuts");
+  const toggle = h(
+    "label.check",
+    h("input", { type: "checkbox", checked: areOn(), onchange }),
+    "Use single-key shortcuts",
+  );
   openDialog("Keyboard", listed, toggle);
 }
 
@@ -42,7 +46,8 @@ export function listenForKeys(pages, search) {
     previous = event.key;
     if (page) location.hash = link(page.path);
     else if (Object.hasOwn(anywhere, event.key)) anywhere[event.key]();
-    else if (pressed && !event.repeat) pressed.click(); // a held key must not answer the next question too
+    else if (pressed && !event.repeat)
+      pressed.click(); // a held key must not answer the next question too
     else return;
     event.preventDefault();
   });

@@ -15,7 +15,11 @@ export function button(label, onclick, style, attributes = {}) {
 
 export const badge = (text, tone) => h("span.badge", { "data-tone": tone }, text);
 export const text = (value, tag = "p") => h(`${tag}.text`, { dir: "auto" }, value);
-export const meta = (...items) => h("div.meta", items.filter(Boolean).map((item) => h("span", item)));
+export const meta = (...items) =>
+  h(
+    "div.meta",
+    items.filter(Boolean).map((item) => h("span", item)),
+  );
 export const actions = (...buttons) => h("div.actions", buttons);
 export const tally = (value) => value > 0 && h("span.tally", number(value));
 
@@ -41,13 +45,20 @@ export function problem(failure) {
 
 export function facts(pairs) {
   const known = pairs.filter(([, value]) => value && value.length !== 0);
-  return h("dl.facts", known.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.facts",
+    known.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 /** Links to the views of a page. The first is the default, and `kept` goes with each. */
 export function tabs(views, current, kept = {}) {
   const tab = ([view, label], index) =>
-    h("a", { href: link(place().path, { view: index && view, ...kept }), "aria-current": view === current && "page" }, label);
+    h(
+      "a",
+      { href: link(place().path, { view: index && view, ...kept }), "aria-current": view === current && "page" },
+      label,
+    );
   return h("nav.tabs", { "aria-label": "Views" }, Object.entries(views).map(tab));
 }
 
@@ -75,9 +86,16 @@ export function searchBox(name, label, params) {
   return h("div.search", icon("search"), h("input", { ...attributes, value: params[name], oninput }));
 }
 
-export const field = (label, control, hint) => h("label.field", h("span", label, hint && h("small", ` ${hint}`)), control);
+export const field = (label, control, hint) =>
+  h("label.field", h("span", label, hint && h("small", ` ${hint}`)), control);
 
 export function showMore(shown, params) {
   const limit = limitOf(params);
-  return shown >= limit && h("div.more", button("Show more", () => adjust({ limit: limit + PAGE_SIZE })));
+  return (
+    shown >= limit &&
+    h(
+      "div.more",
+      button("Show more", () => adjust({ limit: limit + PAGE_SIZE })),
+    )
+  );
 }

@@ -3,7 +3,22 @@ import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, sentence, when, withCode } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { actions, badge, button, card, empty, facts, filter, limitOf, meta, notice, section, showMore, tabs, text } from "../lib/ui.js";
+import {
+  actions,
+  badge,
+  button,
+  card,
+  empty,
+  facts,
+  filter,
+  limitOf,
+  meta,
+  notice,
+  section,
+  showMore,
+  tabs,
+  text,
+} from "../lib/ui.js";
 import { ROUTES, routeBadge, routesChart } from "../parts/routes.js";
 import { rulesView } from "../parts/rules.js";
 
@@ -18,7 +33,9 @@ function feedback(event) {
     muted: "Mute topic",
   };
   const said = ({ signal, topic, pinned }) =>
-    signal === "muted" ? `Muted ${topic}. Remove its rule to take that back.` : `Noted.${pinned ? ` ${topic} is pinned.` : ""}`;
+    signal === "muted"
+      ? `Muted ${topic}. Remove its rule to take that back.`
+      : `Noted.${pinned ? ` ${topic} is pinned.` : ""}`;
   function choice([signal, label]) {
     const isGiven = event.feedback?.includes(signal);
     const give = perform(() => post("/feedback", { id: event.id, signal }), said);
@@ -59,19 +76,35 @@ function eventCard(event) {
 }
 
 function sceneLine({ scene, until, threshold, shadow_until }, { channels }) {
-  const reach = channels.length ? ["Reaches you by ", h("strong", channels.join(", "))] : withCode("No channel yet: `amem connect desktop`");
+  const reach = channels.length
+    ? ["Reaches you by ", h("strong", channels.join(", "))]
+    : withCode("No channel yet: `amem connect desktop`");
   const shadow = shadow_until && ["Shadow mode ends ", when(shadow_until)];
-  return meta(["Scene: ", h("strong", sentence(scene))], until && ["ends ", when(until)], `Interrupts at a score of ${threshold.toFixed(2)}`, shadow, reach);
+  return meta(
+    ["Scene: ", h("strong", sentence(scene))],
+    until && ["ends ", when(until)],
+    `Interrupts at a score of ${threshold.toFixed(2)}`,
+    shadow,
+    reach,
+  );
 }
 
 function outbox({ waiting, messages }) {
   const said = ({ result }) => (result.waiting ? `Still waiting: ${count(result.waiting, "message")}.` : "Delivered.");
-  const action = button("Retry now", perform(() => post("/outbox/retry"), said));
+  const action = button(
+    "Retry now",
+    perform(() => post("/outbox/retry"), said),
+  );
   const message = ({ id, at, summary, topic, failures, error, next_attempt }) =>
     card(
       id,
       summary,
-      meta(badge(failures ? `Failed ${count(failures, "time")}` : "Sending", "amber"), h("code", topic), when(at), next_attempt && ["next try ", when(next_attempt)]),
+      meta(
+        badge(failures ? `Failed ${count(failures, "time")}` : "Sending", "amber"),
+        h("code", topic),
+        when(at),
+        next_attempt && ["next try ", when(next_attempt)],
+      ),
       text(summary, "h3"),
       error && h("p.small", error),
     );
@@ -88,21 +121,33 @@ function activityView({ events, days, scene, delivery, trouble }, params) {
     outbox(delivery),
     hasAny
       ? [routesChart(days), section("Events", { action }, listed, showMore(events.length, params))]
-      : empty("bell", "No events yet", 'Send one with `amem push "Deploy failed"`, and see here where it went and why.'),
+      : empty(
+          "bell",
+          "No events yet",
+          'Send one with `amem push "Deploy failed"`, and see here where it went and why.',
+        ),
   ];
 }
 
 function digestView(topics, params) {
-  if (!topics.length) return empty("check", "The digest is empty", "Events that were worth keeping gather here until you read them.");
+  if (!topics.length)
+    return empty("check", "The digest is empty", "Events that were worth keeping gather here until you read them.");
   const total = topics.reduce((sum, { events }) => sum + events.length, 0);
   const newest = topics.map(({ events }) => events.at(-1).id);
-  const read = button([icon("check"), "Mark as read"], perform(() => post("/digest/read", { ids: newest }), "Marked as read."));
+  const read = button(
+    [icon("check"), "Mark as read"],
+    perform(() => post("/digest/read", { ids: newest }), "Marked as read."),
+  );
   const limit = limitOf(params);
   const topicSection = ({ topic, events }) =>
     section(topic, { total: events.length }, h("div.list", events.slice(-limit).toReversed().map(eventCard)));
   const longest = Math.max(topics.length, ...topics.map(({ events }) => events.length));
   return [
-    h("div.card-foot", h("p.muted", `${count(total, "event")} since the last digest, in ${count(topics.length, "topic")}.`), read),
+    h(
+      "div.card-foot",
+      h("p.muted", `${count(total, "event")} since the last digest, in ${count(topics.length, "topic")}.`),
+      read,
+    ),
     topics.slice(0, limit).map(topicSection),
     longest > limit && showMore(longest, params),
   ];

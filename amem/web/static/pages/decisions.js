@@ -10,7 +10,8 @@ import { changeDirection, undoChange } from "../parts/change.js";
 const TONES = { decided: "grey", answered: "green", changed: "blue", asked: "amber", disputed: "amber" };
 
 function history({ history }) {
-  const step = ({ action, by, at, choice }) => h("li", meta(`${sentence(action)} by ${who(by)}`, when(at)), choice && text(choice));
+  const step = ({ action, by, at, choice }) =>
+    h("li", meta(`${sentence(action)} by ${who(by)}`, when(at)), choice && text(choice));
   return history.length > 1 && h("details", h("summary", "History"), h("ol.rows", history.map(step)));
 }
 
@@ -28,12 +29,24 @@ function entry(decision) {
       h("code", decision.id),
     ),
     text(decision.question, "h3"),
-    !isWaiting && h("p.choice", icon("check"), text([decision.choice, others.length > 0 && h("span.muted", ` rather than “${others.join("” or “")}”`)], "span")),
-    decision.say && decision.say !== decision.choice && h("div.quote", h("p.small", "Your direction"), text(decision.say)),
+    !isWaiting &&
+      h(
+        "p.choice",
+        icon("check"),
+        text(
+          [decision.choice, others.length > 0 && h("span.muted", ` rather than “${others.join("” or “")}”`)],
+          "span",
+        ),
+      ),
+    decision.say &&
+      decision.say !== decision.choice &&
+      h("div.quote", h("p.small", "Your direction"), text(decision.say)),
     decision.why && decision.choice === decision.recommend && h("div.muted", text(decision.why)),
     history(decision),
     actions(
-      isWaiting ? h("a.button", { href: link("needs-you") }, "Answer it") : button("Change direction", () => changeDirection(decision)),
+      isWaiting
+        ? h("a.button", { href: link("needs-you") }, "Answer it")
+        : button("Change direction", () => changeDirection(decision)),
       decision.undo_until && button("Undo the change", undoChange(decision), "quiet"),
       decision.undo_until && h("span.small", "ends ", when(decision.undo_until)),
     ),
@@ -52,13 +65,16 @@ export default {
   count: "new_decisions",
   load: (params) => Promise.all([true, false].map((only) => get("/decisions", { new: only, limit: limitOf(params) }))),
   view([unseen, all], params) {
-    if (!all.length) return empty("fork", "No decisions yet", "When an agent runs `amem decide` or `amem ask`, it appears here.");
+    if (!all.length)
+      return empty("fork", "No decisions yet", "When an agent runs `amem decide` or `amem ask`, it appears here.");
     const seen = perform(() => post("/decisions/seen", { ids: unseen.map(({ id }) => id) }), "Marked as seen.");
     const action = button([icon("check"), "Mark as seen"], seen);
     const earlier = all.filter((decision) => !decision.new).toSorted((a, b) => b.at.localeCompare(a.at));
     return [
       unseen.length > 0 && section("Decided since you looked", { total: unseen.length, action }, timeline(unseen)),
-      [...Map.groupBy(earlier, ({ at }) => dayName(at))].map(([day, decisions]) => section(day, {}, timeline(decisions))),
+      [...Map.groupBy(earlier, ({ at }) => dayName(at))].map(([day, decisions]) =>
+        section(day, {}, timeline(decisions)),
+      ),
       showMore(all.length, params),
     ];
   },

@@ -24,20 +24,30 @@ function writerCard(writer, { sync, version }) {
     writer.id,
     name,
     h("div.machine", icon("laptop"), h("h3", name), writer.this_machine && badge("This machine", "accent")),
-    facts([...(writer.this_machine ? own : others), ["Version", [writer.version ?? "Unknown", differs]], ["Writer", h("code", writer.id)]]),
+    facts([
+      ...(writer.this_machine ? own : others),
+      ["Version", [writer.version ?? "Unknown", differs]],
+      ["Writer", h("code", writer.id)],
+    ]),
   );
 }
 
 function warnings({ sync, unknown_rows, damaged_lines }) {
   const lines = [
-    !sync.remote && "Sync is off, so memory stays on this machine. Run `amem sync init URL` with any private git remote.",
+    !sync.remote &&
+      "Sync is off, so memory stays on this machine. Run `amem sync init URL` with any private git remote.",
     !sync.failure && sync.trouble,
-    ...sync.held.map(({ id, reason }) => `Row ${shortId(id)} is held back (${reason}). Run \`amem purge ${shortId(id)}\` or \`amem sync --allow ${shortId(id)}\`.`),
-    unknown_rows > 0 && `A newer amem wrote ${count(unknown_rows, "row")} that this one keeps but cannot read. Upgrade amem here.`,
+    ...sync.held.map(
+      ({ id, reason }) =>
+        `Row ${shortId(id)} is held back (${reason}). Run \`amem purge ${shortId(id)}\` or \`amem sync --allow ${shortId(id)}\`.`,
+    ),
+    unknown_rows > 0 &&
+      `A newer amem wrote ${count(unknown_rows, "row")} that this one keeps but cannot read. Upgrade amem here.`,
     damaged_lines > 0 && `The log has ${count(damaged_lines, "damaged line")}. See \`amem doctor\`.`,
   ];
   return [
-    sync.failure && notice("red", h("strong", "Sync is failing. "), withCode(`${sync.failure.message} ${sync.failure.hint}`)),
+    sync.failure &&
+      notice("red", h("strong", "Sync is failing. "), withCode(`${sync.failure.message} ${sync.failure.hint}`)),
     lines.filter(Boolean).map((line) => notice("amber", withCode(line))),
   ];
 }
@@ -63,10 +73,19 @@ export default {
   icon: "laptop",
   key: "s",
   load: () => get("/status"),
-  action: ({ sync }) => sync.remote && button([icon("sync"), "Sync now"], perform(() => post("/sync"), synced), "primary"),
+  action: ({ sync }) =>
+    sync.remote &&
+    button(
+      [icon("sync"), "Sync now"],
+      perform(() => post("/sync"), synced),
+      "primary",
+    ),
   view(status) {
     const writers = status.sync.writers.toSorted((a, b) => b.this_machine - a.this_machine);
-    const cards = h("div.grid", writers.map((writer) => writerCard(writer, status)));
+    const cards = h(
+      "div.grid",
+      writers.map((writer) => writerCard(writer, status)),
+    );
     return [
       warnings(status),
       writers.length

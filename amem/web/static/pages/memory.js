@@ -9,7 +9,11 @@ import { KINDS, addNote, confirmNote, editNote, forgetNote, noteCard, projectOpt
 
 const VIEWS = { notes: "Notes", stale: "Stale", brief: "Brief" };
 const STATUSES = [["", "Live"], "disputed", "archived", "forgotten", "superseded", "expired", ["all", "Any status"]];
-const SCOPES = [["", "Any scope"], ["project", "Project only"], ["shared", "Shared only"]];
+const SCOPES = [
+  ["", "Any scope"],
+  ["project", "Project only"],
+  ["shared", "Shared only"],
+];
 const OUTSIDE = "none";
 const viewOf = (params) => (Object.hasOwn(VIEWS, params.view) ? params.view : "notes");
 
@@ -32,22 +36,36 @@ async function load(params) {
 function notesView(notes, params) {
   const isFiltered = ["q", "kind", "scope", "status", "tag"].some((name) => params[name]);
   const clear = h("a.button", { href: link("memory") }, "Clear filters");
-  const total = notes.length < limitOf(params) ? count(notes.length, "note") : `The first ${number(notes.length)} notes`;
+  const total =
+    notes.length < limitOf(params) ? count(notes.length, "note") : `The first ${number(notes.length)} notes`;
   return [
     h("p.small", { role: "status" }, notes.length > 0 && `${total}, ${params.q ? "best" : "newest"} first`),
-    notes.length > 0 && h("div.list", notes.map((note) => noteCard(note))),
+    notes.length > 0 &&
+      h(
+        "div.list",
+        notes.map((note) => noteCard(note)),
+      ),
     !notes.length && isFiltered && empty("search", "No note matches", "Try other words, or fewer filters.", clear),
-    !notes.length && !isFiltered && empty("layers", "No notes yet", "Add one here, or bring in what you have with `amem import`."),
+    !notes.length &&
+      !isFiltered &&
+      empty("layers", "No notes yet", "Add one here, or bring in what you have with `amem import`."),
     showMore(notes.length, params),
   ];
 }
 
 function staleView(notes) {
-  const advice = "A note goes stale when the files that it is about change. Only checkouts on this machine are checked.";
+  const advice =
+    "A note goes stale when the files that it is about change. Only checkouts on this machine are checked.";
   const choices = (note) =>
-    actions(button("Still true", confirmNote(note)), button("Edit", () => editNote(note), "quiet"), button("Forget", forgetNote(note), "quiet.danger"));
+    actions(
+      button("Still true", confirmNote(note)),
+      button("Edit", () => editNote(note), "quiet"),
+      button("Forget", forgetNote(note), "quiet.danger"),
+    );
   const stale = (note) => noteCard(note, h("p.reason", `${note.reason}.`), choices(note));
-  return notes.length ? [h("p.small", advice), h("div.list", notes.map(stale))] : empty("check", "Nothing is stale", advice);
+  return notes.length
+    ? [h("p.small", advice), h("div.list", notes.map(stale))]
+    : empty("check", "Nothing is stale", advice);
 }
 
 export default {
@@ -72,7 +90,8 @@ export default {
           filter("kind", "Kind", [["", "Any kind"], ...KINDS], params),
           filter("scope", "Scope", SCOPES, params),
           filter("status", "Status", STATUSES, params),
-          params.tag && button([`#${params.tag}`, icon("close")], () => adjust({ tag: null }), "", { title: "Show any tag" }),
+          params.tag &&
+            button([`#${params.tag}`, icon("close")], () => adjust({ tag: null }), "", { title: "Show any tag" }),
         ],
       ),
       { notes: notesView, stale: staleView, brief: briefView }[view](found, params),

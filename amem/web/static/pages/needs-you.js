@@ -3,7 +3,20 @@ import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { command, count, projectName, sentence, when, who, withCode } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { actions, badge, button, card, empty, field, limitOf, meta, section, select, showMore, text } from "../lib/ui.js";
+import {
+  actions,
+  badge,
+  button,
+  card,
+  empty,
+  field,
+  limitOf,
+  meta,
+  section,
+  select,
+  showMore,
+  text,
+} from "../lib/ui.js";
 import { KINDS, noteMeta, noteText, textArea } from "../parts/note.js";
 
 const keyed = (key) => ({ "data-key": key, "aria-keyshortcuts": key });
@@ -30,7 +43,9 @@ function option(question, choice, index) {
     { type: "button", key: choice, onclick, ...keyed(key) },
     key && hint(key),
     text(choice, "span"),
-    side ? badge(`Chosen by ${who(side.by)}`, "amber") : choice === question.recommend && badge("Recommended", "accent"),
+    side
+      ? badge(`Chosen by ${who(side.by)}`, "amber")
+      : choice === question.recommend && badge("Recommended", "accent"),
   );
 }
 
@@ -49,7 +64,11 @@ function questionCard(question) {
     ),
     text(question.question, "h3"),
     question.why && h("div.muted", text(question.why)),
-    question.options.length > 0 && h("div.options", question.options.map((each, index) => option(question, each, index))),
+    question.options.length > 0 &&
+      h(
+        "div.options",
+        question.options.map((each, index) => option(question, each, index)),
+      ),
     h(
       "div.card-foot",
       h("p.small", `Waits because ${reasons.join("; ")}.`),
@@ -63,7 +82,8 @@ function questionCard(question) {
 function takeRecommendations(questions) {
   const taken = questions.filter((question) => question.may_take);
   const left = questions.length - taken.length;
-  const row = (question) => h("li", text(question.question), h("p.choice", icon("check"), text(question.recommend, "span")));
+  const row = (question) =>
+    h("li", text(question.question), h("p.choice", icon("check"), text(question.recommend, "span")));
   const rest = `${count(left, "question")} will still wait: Tier 0, disputed, or with nothing recommended.`;
   const content = [h("ul.rows", taken.map(row)), left > 0 && h("p.small", rest)];
   openForm("Take the recommendations", content, `Answer ${count(taken.length, "question")}`, async () => {
@@ -77,7 +97,10 @@ function candidateCard(note) {
   const restore = perform(() => post(`/notes/${note.id}/restore`), "It waits for review again.");
   const reject = perform(() => post(`/candidates/${note.id}/reject`), "Rejected.", restore);
   function edit() {
-    const content = [field("Text", textArea("text", note.text)), field("Kind", select({ name: "kind" }, KINDS, note.kind))];
+    const content = [
+      field("Text", textArea("text", note.text)),
+      field("Kind", select({ name: "kind" }, KINDS, note.kind)),
+    ];
     openForm("Edit and accept", content, "Accept", async (given) => report("Accepted.", await accept(given)));
   }
   const related = (label, notes) => notes.map((other) => h("div.quote", h("p.small", label), noteText(other)));
@@ -89,7 +112,12 @@ function candidateCard(note) {
     related("Would replace", note.supersedes),
     related("Similar to", note.similar),
     actions(
-      button(["Accept", hint("a")], perform(() => accept({}), "Accepted."), "", keyed("a")),
+      button(
+        ["Accept", hint("a")],
+        perform(() => accept({}), "Accepted."),
+        "",
+        keyed("a"),
+      ),
       button(["Reject", hint("r")], reject, "", keyed("r")),
       button("Edit first", edit, "quiet"),
     ),
@@ -103,25 +131,47 @@ function disputeCard({ sides, reasons }) {
   const forget = perform(() => post(`/notes/${first.id}/forget`, { chain: true }), "Forgotten.", restore);
   function side(note) {
     const keep = perform(() => post(`/notes/${note.id}/resolve`), "Kept.");
-    const choices = actions(button(isAlone ? "Keep it" : "Keep this one", keep), isAlone && button("Forget it", forget, "danger"));
+    const choices = actions(
+      button(isAlone ? "Keep it" : "Keep this one", keep),
+      isAlone && button("Forget it", forget, "danger"),
+    );
     return h("div.side", { key: note.id }, noteMeta(note, { status: false }), noteText(note), choices);
   }
-  const title = !isAlone ? "Edited differently on two machines" : reasons.length ? "Contradicted" : "Edited on one machine, forgotten on another";
+  const title = !isAlone
+    ? "Edited differently on two machines"
+    : reasons.length
+      ? "Contradicted"
+      : "Edited on one machine, forgotten on another";
   const reason = ({ by, at, reason }) => h("div.quote", meta(sentence(who(by)), when(at)), text(reason));
   return card(first.id, title, h("h3", title), reasons.map(reason), h("div.sides", sides.map(side)));
 }
 
 function approveWithCommand(task) {
-  const input = h("input", { name: "accept", required: true, autofocus: true, autocomplete: "off", placeholder: "pytest -q" });
-  const about = "It runs on this machine, without a shell. The task is done only if it passes; with none, you have the last word.";
-  const content = [text(task.title), field("Acceptance command", input), h("p.small", about), !task.project && whereItRuns(task)];
+  const input = h("input", {
+    name: "accept",
+    required: true,
+    autofocus: true,
+    autocomplete: "off",
+    placeholder: "pytest -q",
+  });
+  const about =
+    "It runs on this machine, without a shell. The task is done only if it passes; with none, you have the last word.";
+  const content = [
+    text(task.title),
+    field("Acceptance command", input),
+    h("p.small", about),
+    !task.project && whereItRuns(task),
+  ];
   openForm("Approve with a check", content, "Approve", async ({ accept }) => {
     report("Approved.", await post(`/tasks/${task.id}/approve`, { accept }));
   });
 }
 
 function whereItRuns({ id }) {
-  return h("p.small", withCode(`With no project, it runs in amem's home. For another folder, run \`amem task approve ${id}\` there.`));
+  return h(
+    "p.small",
+    withCode(`With no project, it runs in amem's home. For another folder, run \`amem task approve ${id}\` there.`),
+  );
 }
 
 function taskCard(task) {
@@ -140,9 +190,20 @@ function taskCard(task) {
   return card(
     task.id,
     task.title,
-    meta(badge(labels[task.status] ?? "Command to approve", "blue"), `From ${who(task.by)}`, projectName(task.project), when(task.at), h("code", task.id)),
+    meta(
+      badge(labels[task.status] ?? "Command to approve", "blue"),
+      `From ${who(task.by)}`,
+      projectName(task.project),
+      when(task.at),
+      h("code", task.id),
+    ),
     text(task.title, "h3"),
-    task.accept.length > 0 && h("div.quote", h("p.small", "Its acceptance command, which runs on this machine as you"), h("pre", command(task.accept))),
+    task.accept.length > 0 &&
+      h(
+        "div.quote",
+        h("p.small", "Its acceptance command, which runs on this machine as you"),
+        h("pre", command(task.accept)),
+      ),
     task.accept.length > 0 && !task.project && !isReported && whereItRuns(task),
     isReported && h("div.sides", task.outcomes.filter(({ status }) => status !== "cancelled").map(outcome)),
     actions(
@@ -168,11 +229,19 @@ export default {
   view({ questions, candidates, unreviewed, disputes, tasks }, params) {
     const sections = [
       ["Questions", questions.length, questions.map(questionCard)],
-      ["To review", unreviewed, [candidates.map(candidateCard), unreviewed > candidates.length && showMore(candidates.length, params)]],
+      [
+        "To review",
+        unreviewed,
+        [candidates.map(candidateCard), unreviewed > candidates.length && showMore(candidates.length, params)],
+      ],
       ["Disputes", disputes.length, disputes.map(disputeCard)],
       ["Tasks", tasks.length, tasks.map(taskCard)],
     ].filter(([, total]) => total);
     if (sections.length) return sections.map(([title, total, cards]) => section(title, { total }, cards));
-    return empty("check", "Nothing needs you", "Questions, proposed notes, disputes and tasks appear here as they arrive.");
+    return empty(
+      "check",
+      "Nothing needs you",
+      "Questions, proposed notes, disputes and tasks appear here as they arrive.",
+    );
   },
 };

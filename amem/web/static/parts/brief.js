@@ -30,15 +30,21 @@ export function briefView(brief, params) {
   const more = brief.omitted - brief.left_out.length;
   const leftOut = ({ note, reason }) => noteCard(note, h("p.small", REASONS[reason]));
   return [
-    brief.off && notice("amber", withCode("amem is off here, so no session is given this. `amem project on` turns it on.")),
+    brief.off &&
+      notice("amber", withCode("amem is off here, so no session is given this. `amem project on` turns it on.")),
     budgetBar(brief),
-    section(params.intent ? "What an agent gets for this task" : "What a session starts with", {}, h("pre.panel.brief", brief.text)),
+    section(
+      params.intent ? "What an agent gets for this task" : "What a session starts with",
+      {},
+      h("pre.panel.brief", brief.text),
+    ),
     section(
       "Left out",
       { total: brief.omitted },
       brief.omitted ? h("div.list", brief.left_out.map(leftOut)) : h("p.muted", "Nothing: it all fits."),
       more > 0 && h("p.small", `And ${number(more)} more, which rank lower.`),
-      brief.omitted > 0 && h("p.small", withCode("Agents can still search for these. `amem config set brief.bytes N` sets the budget.")),
+      brief.omitted > 0 &&
+        h("p.small", withCode("Agents can still search for these. `amem config set brief.bytes N` sets the budget.")),
     ),
   ];
 }

@@ -9,7 +9,9 @@ export const undoChange = (decision) => perform(() => post(`/decisions/${decisio
 
 function preview({ result: change, notices }) {
   const commits = (action) =>
-    change.commits.filter((commit) => commit.action === action).map(({ id, subject }) => [h("code", id.slice(0, 8)), ` ${subject}`]);
+    change.commits
+      .filter((commit) => commit.action === action)
+      .map(({ id, subject }) => [h("code", id.slice(0, 8)), ` ${subject}`]);
   const effects = [
     ["Forgets these notes", change.notes.map((note) => note.text)],
     ["Cancels these tasks", change.tasks.map((task) => `${task.title} (${task.status})`)],
@@ -20,10 +22,23 @@ function preview({ result: change, notices }) {
   return [
     h("h3", "If you apply this"),
     h("p", "The choice becomes ", text(change.choice, "strong"), "."),
-    effects.map(([title, items]) => h("div.quote", h("p.small", title), h("ul", items.map((item) => text(item, "li"))))),
+    effects.map(([title, items]) =>
+      h(
+        "div.quote",
+        h("p.small", title),
+        h(
+          "ul",
+          items.map((item) => text(item, "li")),
+        ),
+      ),
+    ),
     !effects.length && h("p", "Nothing is taken back."),
     notices.map((line) => notice("amber", line)),
-    h("p.small", change.replan.length > 0 && `Told to plan again: ${change.replan.join(", ")}. `, "Git is never rewritten. You can undo it for ten minutes."),
+    h(
+      "p.small",
+      change.replan.length > 0 && `Told to plan again: ${change.replan.join(", ")}. `,
+      "Git is never rewritten. You can undo it for ten minutes.",
+    ),
   ];
 }
 
@@ -34,7 +49,13 @@ export function changeDirection(decision) {
   const radio = (option) =>
     h(
       "label.check",
-      h("input", { type: "radio", name: "option", value: option, checked: option === other, autofocus: option === other }),
+      h("input", {
+        type: "radio",
+        name: "option",
+        value: option,
+        checked: option === other,
+        autofocus: option === other,
+      }),
       text([option, option === decision.choice && h("span.muted", " (as it stands)")], "span"),
     );
   const content = [
@@ -58,7 +79,10 @@ export function changeDirection(decision) {
       return { stay: true };
     }
     try {
-      report("Changed.", await change({ apply: previewed.id, allow_secret }), { label: "Undo", run: undoChange(decision) });
+      report("Changed.", await change({ apply: previewed.id, allow_secret }), {
+        label: "Undo",
+        run: undoChange(decision),
+      });
     } catch (failure) {
       if (["stale_preview", "already_changed"].includes(failure.code)) {
         show(null);

@@ -11,7 +11,8 @@ const KIND_TONES = { finding: "grey", decision: "accent", contract: "blue", fail
 const ANCHOR_TONES = { unchanged: "green", moved: "blue", changed: "amber", gone: "red" };
 export const KINDS = Object.keys(KIND_TONES);
 
-export const textArea = (name, value) => h("textarea", { name, rows: 5, required: true, autofocus: true, dir: "auto" }, value);
+export const textArea = (name, value) =>
+  h("textarea", { name, rows: 5, required: true, autofocus: true, dir: "auto" }, value);
 export const noteText = (note) => h("div.note-text", note.title && text(note.title, "strong"), text(note.text));
 
 export function noteMeta(note, { status = true, links = false } = {}) {
@@ -42,7 +43,9 @@ function highlighted({ snippet, highlights }) {
 }
 
 export function noteCard(note, ...extras) {
-  const words = note.snippet ? highlighted(note) : text([note.title && h("strong", `${note.title}: `), note.text.slice(0, 600)], "span");
+  const words = note.snippet
+    ? highlighted(note)
+    : text([note.title && h("strong", `${note.title}: `), note.text.slice(0, 600)], "span");
   const open = () => openNote(note.id);
   function onkeydown({ key, target, currentTarget }) {
     if (key === "Enter" && target === currentTarget) open();
@@ -56,7 +59,11 @@ export function noteCard(note, ...extras) {
   );
 }
 
-const split = (value, separator) => value.split(separator).map((item) => item.trim()).filter(Boolean);
+const split = (value, separator) =>
+  value
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
 const parsed = (given) => ({ ...given, tags: split(given.tags, ","), paths: split(given.paths, "\n") });
 
 function noteFields(note, ...more) {
@@ -66,22 +73,34 @@ function noteFields(note, ...more) {
     h(
       "div.columns",
       field("Title", h("input", { name: "title", value: note.title, autocomplete: "off" }), "optional"),
-      field("Tags", h("input", { name: "tags", value: note.tags.join(", "), autocomplete: "off" }), "with commas between"),
+      field(
+        "Tags",
+        h("input", { name: "tags", value: note.tags.join(", "), autocomplete: "off" }),
+        "with commas between",
+      ),
     ),
-    field("Files", h("textarea", { name: "paths", rows: 2 }, note.paths.join("\n")), "one a line, such as src/pay.py:10-40"),
+    field(
+      "Files",
+      h("textarea", { name: "paths", rows: 2 }, note.paths.join("\n")),
+      "one a line, such as src/pay.py:10-40",
+    ),
   ];
 }
 
 /** A project goes by its last part, unless another has that too. */
 export function projectOptions(projects) {
   const last = (key) => key.split("/").at(-1);
-  const name = (key) => (projects.some((other) => other.key !== key && last(other.key) === last(key)) ? key : last(key));
+  const name = (key) =>
+    projects.some((other) => other.key !== key && last(other.key) === last(key)) ? key : last(key);
   return projects.map(({ key, has_checkout }) => [key, `${name(key)}${has_checkout ? "" : " (no checkout here)"}`]);
 }
 
 export function addNote(projects, chosen) {
   const places = [["", "Shared by all projects"], ...projectOptions(projects)];
-  const content = noteFields({ kind: "finding", tags: [], paths: [] }, field("Project", select({ name: "project" }, places, chosen)));
+  const content = noteFields(
+    { kind: "finding", tags: [], paths: [] },
+    field("Project", select({ name: "project" }, places, chosen)),
+  );
   openForm("Add a note", content, "Add note", async (given) => report("Added.", await post("/notes", parsed(given))));
 }
 
@@ -95,7 +114,8 @@ export function editNote(note) {
 }
 
 const restore = (note) => perform(() => post(`/notes/${note.id}/restore`), "Restored.");
-export const confirmNote = (note) => perform(() => post(`/notes/${note.id}/confirm`), "Confirmed as the files are now.");
+export const confirmNote = (note) =>
+  perform(() => post(`/notes/${note.id}/confirm`), "Confirmed as the files are now.");
 
 /** Earlier versions go too, or one would come back in its place. In a dispute, the other side must stay. */
 export const forgetNote = (note, message = "Forgotten.") =>
@@ -104,13 +124,22 @@ export const forgetNote = (note, message = "Forgotten.") =>
 function evidence(note) {
   const { evidence } = note;
   const anchor = ({ anchor, state, now }) =>
-    h("p", h("code", anchor), " ", badge(sentence(state), ANCHOR_TONES[state] ?? "grey"), state === "moved" && [" to ", h("code", now)]);
+    h(
+      "p",
+      h("code", anchor),
+      " ",
+      badge(sentence(state), ANCHOR_TONES[state] ?? "grey"),
+      state === "moved" && [" to ", h("code", now)],
+    );
   return facts([
     ["Written", [when(evidence.written), ` by ${who(evidence.agent)}`, evidence.reviewed && ", and accepted by you"]],
     ["Confirmed", evidence.confirmed && [when(evidence.confirmed), ` by ${who(evidence.confirmed_by)}`]],
     ["Project", note.project ?? "Shared by all projects"],
     ["Files", evidence.anchors.map(anchor)],
-    ["Commit", evidence.commit && [h("code", evidence.commit.slice(0, 12)), evidence.branch && ` on ${evidence.branch}`]],
+    [
+      "Commit",
+      evidence.commit && [h("code", evidence.commit.slice(0, 12)), evidence.branch && ` on ${evidence.branch}`],
+    ],
     ["Follows from", note.because && h("code", note.because)],
     ["Imported from", evidence.source],
     ["Reference", note.ref],
@@ -124,7 +153,16 @@ export async function openNote(id) {
   const note = await get(`/notes/${id}`).catch(complain);
   if (!note || document.querySelector("dialog")) return;
   const version = (each) =>
-    h("li", meta(badge(sentence(each.status), each.id === note.id ? "accent" : "grey"), `by ${who(each.by)}`, when(each.at), h("code", shortId(each.id))), noteText(each));
+    h(
+      "li",
+      meta(
+        badge(sentence(each.status), each.id === note.id ? "accent" : "grey"),
+        `by ${who(each.by)}`,
+        when(each.at),
+        h("code", shortId(each.id)),
+      ),
+      noteText(each),
+    );
   const content = [
     noteMeta(note),
     noteText(note),

@@ -14,10 +14,22 @@ const dateOf = ({ day }, options) => new Date(`${day}T12:00`).toLocaleDateString
 const dayLabel = (day) => dateOf(day, { month: "short", day: "numeric" });
 
 function table(days) {
-  const row = (day) => h("tr", h("th", { scope: "row" }, dayLabel(day)), ROUTES.map((route) => h("td", number(day.counts[route]))));
-  const head = h("tr", ["Day", ...ROUTES].map((name) => h("th", { scope: "col" }, sentence(name))));
+  const row = (day) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, dayLabel(day)),
+      ROUTES.map((route) => h("td", number(day.counts[route]))),
+    );
+  const head = h(
+    "tr",
+    ["Day", ...ROUTES].map((name) => h("th", { scope: "col" }, sentence(name))),
+  );
   const scroller = { tabindex: 0, role: "group", "aria-label": "Routes by day" };
-  return h("details", h("summary", "Show as a table"), h("div.scroller", scroller, h("table", h("thead", head), h("tbody", days.map(row)))));
+  return h(
+    "details",
+    h("summary", "Show as a table"),
+    h("div.scroller", scroller, h("table", h("thead", head), h("tbody", days.map(row)))),
+  );
 }
 
 export function routesChart(days) {
@@ -25,16 +37,32 @@ export function routesChart(days) {
   const total = count(sum(days.map(totalOf)), "event");
   function column(day) {
     const used = ROUTES.filter((route) => day.counts[route]);
-    const piece = (route) => h("span", { key: route, "data-tone": TONES[route], style: { flexGrow: day.counts[route] } });
+    const piece = (route) =>
+      h("span", { key: route, "data-tone": TONES[route], style: { flexGrow: day.counts[route] } });
     const title = `${dayLabel(day)}: ${used.map((route) => `${day.counts[route]} ${route}`).join(", ") || "no events"}`;
     const stack = h("div.stack", { style: { height: `${(85 * totalOf(day)) / tallest}%` } }, used.map(piece));
-    return h("div.day", { key: day.day, title }, h("div.plot", stack, totalOf(day) > 0 && h("b", number(totalOf(day)))), h("span", dateOf(day, { day: "numeric" })));
+    return h(
+      "div.day",
+      { key: day.day, title },
+      h("div.plot", stack, totalOf(day) > 0 && h("b", number(totalOf(day)))),
+      h("span", dateOf(day, { day: "numeric" })),
+    );
   }
-  const entry = (route) => h("li", { "data-tone": TONES[route] }, sentence(route), h("b", number(sum(days.map(({ counts }) => counts[route])))));
+  const entry = (route) =>
+    h(
+      "li",
+      { "data-tone": TONES[route] },
+      sentence(route),
+      h("b", number(sum(days.map(({ counts }) => counts[route])))),
+    );
   return h(
     "section.panel.chart",
     h("header", h("h2", "Routes by day"), h("p.small", `${total}, ${dayLabel(days[0])} to ${dayLabel(days.at(-1))}`)),
-    h("div.days", { role: "img", "aria-label": `A chart of ${total}. The table below has its numbers.` }, days.map(column)),
+    h(
+      "div.days",
+      { role: "img", "aria-label": `A chart of ${total}. The table below has its numbers.` },
+      days.map(column),
+    ),
     h("ul.legend", ROUTES.map(entry)),
     table(days),
   );

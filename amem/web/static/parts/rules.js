@@ -17,26 +17,56 @@ function adder(label, send, ...more) {
     return done;
   }, "Added.");
   const topic = { name: "topic", required: true, autocomplete: "off", placeholder: "A topic or glob, such as ci.*" };
-  return h("form.toolbar", { onsubmit }, h("input", { ...topic, "aria-label": `${label}: topic` }), more, h("button.button", label));
+  return h(
+    "form.toolbar",
+    { onsubmit },
+    h("input", { ...topic, "aria-label": `${label}: topic` }),
+    more,
+    h("button.button", label),
+  );
 }
 
 function line(key, topic, about, label, onclick) {
-  return h("li.line", { key }, h("code", topic), about, button(label, onclick, "quiet", { "aria-label": `${label} ${topic}` }));
+  return h(
+    "li.line",
+    { key },
+    h("code", topic),
+    about,
+    button(label, onclick, "quiet", { "aria-label": `${label} ${topic}` }),
+  );
 }
 
 function ruleLine(rule) {
   const about = meta(routeBadge(rule.route), rule.disputed && badge("Disputed", "amber"), projectName(rule.project));
-  return line(rule.id, rule.topic, about, "Remove", forgetNote({ id: rule.id, status: rule.disputed && "disputed" }, "Removed."));
+  return line(
+    rule.id,
+    rule.topic,
+    about,
+    "Remove",
+    forgetNote({ id: rule.id, status: rule.disputed && "disputed" }, "Removed."),
+  );
 }
 
 function pinLine({ topic, learned, since, lapses }) {
-  const about = meta([learned ? "Learned from your feedback " : "Pinned by you ", when(since)], lapses && ["lapses ", when(lapses)]);
-  return line(topic, topic, about, "Unpin", perform(() => setPin(topic, false), "Unpinned."));
+  const about = meta(
+    [learned ? "Learned from your feedback " : "Pinned by you ", when(since)],
+    lapses && ["lapses ", when(lapses)],
+  );
+  return line(
+    topic,
+    topic,
+    about,
+    "Unpin",
+    perform(() => setPin(topic, false), "Unpinned."),
+  );
 }
 
 export function rulesView({ policy, pins }) {
-  const addRule = ({ topic, route }) => post("/notes", { text: `Route ${topic} to ${route}`, kind: "preference", topic, route });
-  const thresholds = Object.entries(policy.thresholds).map(([scene, value]) => `${sentence(scene)} ${value.toFixed(2)}`);
+  const addRule = ({ topic, route }) =>
+    post("/notes", { text: `Route ${topic} to ${route}`, kind: "preference", topic, route });
+  const thresholds = Object.entries(policy.thresholds).map(
+    ([scene, value]) => `${sentence(scene)} ${value.toFixed(2)}`,
+  );
   return [
     section(
       "Rules",
