@@ -6,14 +6,15 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.servers import unavailable
+from tests.servers import HOST, serving, unavailable
 from tests.websites import website
-from tests.world import converge, texts
+from tests.world import converge, texts, wait_until
 
 VIEWS = (
     "needs-you", "memory", "memory?view=stale", "memory?view=brief", "decisions",
@@ -85,7 +86,7 @@ def test_logging_in_and_out(browser, web, a):
         page.keyboard.press("Enter")
         expect(page.get_by_text("Nothing needs you")).to_be_visible()
         (a.home / "serve.token").unlink()
-        page.get_by_role("link", name="Memory").click()
+        page.reload()
         expect(page.get_by_role("heading", name="Log in to your memory")).to_be_visible()
 
 
@@ -202,6 +203,12 @@ def test_direction_is_previewed_applied_and_undone(a, page):
         expect(card(page, "Which layout?")).to_contain_text("Decided by claude")
         assert len(a.notes()) == 2
 
+        memory.decisions.decide("Which button label?", "Save", ["Done"], classes="ux")
+        expect(card(page, "Which button label?")).to_be_visible()
+        press(page, "Mark as seen")
+        expect(page.get_by_text("Decided since you looked")).to_have_count(0)
+        assert memory.decisions.count_new() == 0
+
 
 def test_feedback_rules_and_live_rows_that_disturb_nothing(a, page):
     with a.open() as memory:
@@ -217,6 +224,10 @@ def test_feedback_rules_and_live_rows_that_disturb_nothing(a, page):
         expect(card(page, "Checkout").get_by_text(event.id)).to_be_visible()
         expect(card(page, "Checkout").locator("summary")).to_be_focused()
 
+        page.get_by_role("link", name="Digest").click()
+        press(page, "Mark as read")
+        expect(page.get_by_text("The digest is empty")).to_be_visible()
+
         page.get_by_role("link", name="Rules and pins").click()
         page.get_by_label("Add pin: topic").press_sequentially("prod.")
         memory.attention.pin("elsewhere")
@@ -228,6 +239,32 @@ def test_feedback_rules_and_live_rows_that_disturb_nothing(a, page):
         page.get_by_label("Add rule: topic").press_sequentially("ci.*\n")
         expect(page.locator(".line code")).to_have_text(["ci.*", "prod.*"])
         assert [(rule.topic, rule.route) for rule in memory.policy.get().rules] == [("ci.*", "digest")]
+
+
+def test_an_undelivered_interrupt_is_shown_until_it_lands(a, page):
+    class Receiver(BaseHTTPRequestHandler):
+        status = 204
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(self.status)
+            self.send_header("Retry-After", "600")  # so that only the button retries
+            self.end_headers()
+
+    with serving(Receiver) as port, a.open() as memory, ExitStack() as stack:
+        stack.callback(memory.delivery.drop)  # or a failed test leaves a worker retrying
+        memory.delivery.connect("webhook", url=f"http://{HOST}:{port}/")
+        Receiver.status = 503
+        memory.delivery.send("The disk is full", topic="host")
+        memory.delivery.retry()
+        wait_until(lambda: memory.delivery.status().outbox[0].failures)
+        page.keyboard.type("ga")
+        expect(page.get_by_text("Reaches you by webhook")).to_be_visible()
+        expect(card(page, "The disk is full")).to_contain_text("503")
+        Receiver.status = 204
+        press(page, "Retry now")
+        expect(card(page, "The disk is full")).to_have_count(0)
+        assert memory.delivery.status().waiting == 0
 
 
 def test_stored_markup_is_shown_as_text(a, page):

@@ -65,6 +65,7 @@ def test_reading_marks_nothing_and_marking_covers_only_what_was_shown(a, web):
         second = memory.decisions.decide("Which button label?", "Save", ["Done"], classes="ux")
         late = memory.routing.push("The database is unreachable", urgency="high", topic="db")
 
+    assert [topic["topic"] for topic in got(web, "/digest", limit=1)] == ["db"]
     did(web, "/decisions/seen", ids=[first.id])
     did(web, "/digest/read", ids=[early.id])
 

@@ -1,6 +1,7 @@
 """`memory.attention`: the person's side of routing."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from amem.decisions.service import Decisions
 from amem.errors import NotFoundError, invalid, one_of
@@ -11,7 +12,7 @@ from amem.projects.service import Projects
 from amem.routing import intake, learning, queries, reports, rows, situation
 from amem.routing.policy import current
 from amem.routing.queries import shown_id
-from amem.routing.reports import DayOfRoutes, Digest, Feedback, ListedEvent, Pin, SceneReport
+from amem.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, SceneReport
 from amem.routing.vocabulary import ROUTES, SIGNALS, THRESHOLDS
 from amem.store import Capability, Store, operation
 
@@ -23,6 +24,11 @@ def _pin(topic: learning.Topic) -> Pin:
     is_learned = topic.pin == "learned"
     lapses = times.stamp(topic.renewed_at + learning.PIN_LAPSES_AFTER) if is_learned else None
     return Pin(topic.name, is_learned, times.stamp(topic.pinned_at), lapses)
+
+
+def _is_in_digest(event: queries.Row) -> bool:
+    """A question is listed for as long as it waits, and a curated event has become a note."""
+    return "question" not in event["payload"] and event["payload"]["route"] != "curate"
 
 
 class Attention(Capability):
@@ -72,13 +78,10 @@ class Attention(Capability):
     def digest(self, *, peek: bool = False) -> Digest:
         """All since the last digest, by topic. Unless it is a `peek` or an agent's, the next one starts here."""
         store, db = self._store, self._store.db()
-        last = queries.latest_state(db, rows.DIGEST.op)
-        events = list(queries.kept_after(db, last["payload"]["through"] if last else 0))
-        # A question is listed for as long as it waits, and a curated event has become a note.
-        listed = [row for row in events if "question" not in row["payload"] and row["payload"]["route"] != "curate"]
+        events = list(queries.kept_after(db, self._read_through()))
         counts = store.actor == PERSON and not peek
         digest = Digest(
-            reports.by_topic(db, listed),
+            reports.by_topic(db, [*filter(_is_in_digest, events)]),
             self._decisions.list(asked=True, all_projects=True, limit=0),
             self._decisions.list(new=True, all_projects=True, limit=0, look=counts),
         )
@@ -86,14 +89,24 @@ class Attention(Capability):
             store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=events[-1]["clock"])))
         return digest
 
+    def _read_through(self) -> int:
+        last = queries.latest_state(self._store.db(), rows.DIGEST.op)
+        return int(last["payload"]["through"]) if last else 0
+
+    @operation
+    def unread(self, *, limit: int = 50) -> list[DigestTopic]:
+        """The newest events of the digest, by topic. It marks nothing as read. A limit of 0 gives all."""
+        db = self._store.db()
+        events = filter(_is_in_digest, queries.kept_after(db, self._read_through(), newest_first=True))
+        return reports.by_topic(db, [*islice(events, check_limit(limit))][::-1])
+
     @operation
     def mark_read(self, ids: Sequence[str]) -> None:
-        """The next digest starts after the newest of these events, so one that came since a `peek` is not skipped."""
+        """The next digest starts after the newest of these events, so one that came since `unread` is not skipped."""
         store = self._store
         require_person(store.actor, "mark the digest as read")
         through = max((queries.get(store.db(), id)["clock"] for id in ids), default=0)
-        last = queries.latest_state(store.db(), rows.DIGEST.op)
-        if through > (last["payload"]["through"] if last else 0):
+        if through > self._read_through():
             store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=through)))
 
     @operation

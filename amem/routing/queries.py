@@ -82,12 +82,12 @@ def signals_on(db: sqlite3.Connection, event_id: str) -> list[str]:
     return [what for (what,) in db.execute("SELECT what FROM lessons WHERE event = ? ORDER BY clock", (event_id,))]
 
 
-def kept_after(db: sqlite3.Connection, clock: int) -> Iterator[Row]:
-    """The events that were not dropped, oldest first."""
+def kept_after(db: sqlite3.Connection, clock: int, *, newest_first: bool = False) -> Iterator[Row]:
+    """The events that were not dropped, by default oldest first."""
     query = (
         "SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE route != 'drop' AND e.clock > ? ORDER BY e.clock"
     )
-    return _rows(db, query, clock)
+    return _rows(db, query + " DESC" * newest_first, clock)
 
 
 def newest(db: sqlite3.Connection, routes: Sequence[str], limit: int | None) -> list[Row]:

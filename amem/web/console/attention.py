@@ -51,10 +51,10 @@ def retry_delivery(site: Here) -> Done[DeliveryStatus]:
 
 
 @router.get("/digest")
-def peek_at_digest(site: Here) -> list[DigestTopic]:
-    """It marks nothing as read."""
+def peek_at_digest(site: Here, limit: Limit = 50) -> list[DigestTopic]:
+    """Its newest events. It marks nothing as read."""
     with seen_from(site) as memory:
-        return memory.attention.digest(peek=True).topics
+        return memory.attention.unread(limit=limit)
 
 
 @router.post("/digest/read")

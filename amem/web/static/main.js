@@ -17,6 +17,16 @@ let latestLoad = Promise.resolve();
 // What a navigation still has to do once its data is there.
 let arrival = null;
 
+/** A tab may outlive an upgrade, and be given data that it does not know. */
+function viewOf(page, { data, params }) {
+  try {
+    return page.view(data, params);
+  } catch (error) {
+    reportError(error);
+    return problem({ message: "This page could not be drawn.", hint: "Reload it." });
+  }
+}
+
 function draw(resetFields) {
   const { page, loaded, failure, counts } = state;
   if (!isLoggedIn() || !page) {
@@ -32,7 +42,7 @@ function draw(resetFields) {
   );
   const content = [
     failure && !isSaidAlready && h("div.failure", problem(failure), retry),
-    loaded ? h("div.view", page.view(loaded.data, loaded.params)) : !failure && loading(),
+    loaded ? h("div.view", viewOf(page, loaded)) : !failure && loading(),
   ];
   patch(root, [shell(state, loaded && page.action?.(loaded.data, loaded.params), content)], resetFields);
 }

@@ -89,8 +89,8 @@ function sceneLine({ scene, until, threshold, shadow_until }, { channels }) {
   );
 }
 
-function outbox({ waiting, messages }) {
-  const said = ({ result }) => (result.waiting ? `Still waiting: ${count(result.waiting, "message")}.` : "Delivered.");
+function undelivered({ waiting, outbox }) {
+  const said = ({ result }) => (result.waiting ? "Trying again." : "Delivered.");
   const action = button(
     "Retry now",
     perform(() => post("/outbox/retry"), said),
@@ -108,7 +108,7 @@ function outbox({ waiting, messages }) {
       text(summary, "h3"),
       error && h("p.small", error),
     );
-  return waiting > 0 && section("Not delivered yet", { total: waiting, action }, h("div.list", messages.map(message)));
+  return waiting > 0 && section("Not delivered yet", { total: waiting, action }, h("div.list", outbox.map(message)));
 }
 
 function activityView({ events, days, scene, delivery, trouble }, params) {
@@ -118,7 +118,7 @@ function activityView({ events, days, scene, delivery, trouble }, params) {
   return [
     trouble && notice("amber", withCode(trouble)),
     sceneLine(scene, delivery),
-    outbox(delivery),
+    undelivered(delivery),
     hasAny
       ? [routesChart(days), section("Events", { action }, listed, showMore(events.length, params))]
       : empty(
@@ -134,23 +134,13 @@ function digestView(topics, params) {
     return empty("check", "The digest is empty", "Events that were worth keeping gather here until you read them.");
   const total = topics.reduce((sum, { events }) => sum + events.length, 0);
   const newest = topics.map(({ events }) => events.at(-1).id);
-  const read = button(
-    [icon("check"), "Mark as read"],
-    perform(() => post("/digest/read", { ids: newest }), "Marked as read."),
-  );
-  const limit = limitOf(params);
+  const isAll = total < limitOf(params);
+  const markRead = perform(() => post("/digest/read", { ids: newest }), "Marked as read.");
+  const read = button([icon("check"), isAll ? "Mark as read" : "Mark these and all older as read"], markRead);
+  const about = `${isAll ? "" : "The newest "}${count(total, "event")} since the last digest, by topic.`;
   const topicSection = ({ topic, events }) =>
-    section(topic, { total: events.length }, h("div.list", events.slice(-limit).toReversed().map(eventCard)));
-  const longest = Math.max(topics.length, ...topics.map(({ events }) => events.length));
-  return [
-    h(
-      "div.card-foot",
-      h("p.muted", `${count(total, "event")} since the last digest, in ${count(topics.length, "topic")}.`),
-      read,
-    ),
-    topics.slice(0, limit).map(topicSection),
-    longest > limit && showMore(longest, params),
-  ];
+    section(topic, { total: events.length }, h("div.list", events.toReversed().map(eventCard)));
+  return [h("div.card-foot", h("p.muted", about), read), topics.map(topicSection), showMore(total, params)];
 }
 
 export default {
