@@ -162,7 +162,12 @@ def test_of_concurrent_changes_the_less_interrupting_holds_until_one_is_made_aga
             assert (policy.threshold("idle"), policy.rule_for("ci.deploy").route) == (0.7, "digest")
         one.policy.import_text("## Rules\n- ci.deploy -> interrupt\n## Quiet hours\n## Scene thresholds")
         converge(a, b)
-        assert loaded(two) == ([(loud.id, "ci.deploy", "interrupt", "A rule", "", "")], ((), ()), vocabulary.THRESHOLDS)
+        assert loaded(two) == (
+            [(loud.id, "ci.deploy", "interrupt", "A rule", "", "", "")],
+            ((), ()),
+            vocabulary.THRESHOLDS,
+            "everyday",
+        )
 
 
 def test_what_is_printed_imports_without_a_change(a, memory):
