@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from amem.delivery.service import Delivery
     from amem.exchange.service import Exchange
     from amem.executor.service import Executor
+    from amem.focus.service import Focus
     from amem.history.model import Turn
     from amem.history.service import History
     from amem.hosts.service import Hosts
@@ -176,6 +177,12 @@ class Memory:
         from amem.executor.service import Executor
 
         return Executor(self._store, self.projects, self.tasks, self.delivery)
+
+    @cached_property
+    def focus(self) -> Focus:
+        from amem.focus.service import Focus
+
+        return Focus(self._store, self.notes, self.delivery)
 
     @cached_property
     def history(self) -> History:

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.desks import desk  # noqa: F401
 from tests.receivers import receiver
 from tests.world import Machine, bare_remote, isolated_env
 

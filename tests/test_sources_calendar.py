@@ -6,7 +6,6 @@ import time
 import pytest
 
 from amem.home.times import seconds_of, stamp
-from amem.routing import rows
 from amem.sources import addresses, expanding
 from amem.sources.ics import bookings
 from tests.origins import ics, origin
@@ -179,11 +178,10 @@ def test_an_unchanged_calendar_writes_no_rows(a, at, calendar):
 
 
 def test_by_hand_comes_before_a_meeting_and_that_before_a_profile_also_after_a_sweep(memory, at, calendar):
-    store = memory._store
     at("08:00", days=-40)
     memory.routing.push("An event that the sweep will drop")
     at("08:00")
-    store.append(store.draft(rows.SCENE, {"scene": "deep_work", "confidence": 1, "set_by": "profile"}))
+    memory.focus.start(memory.focus.add("Coding").name)
     memory.attention.set_scene("social", duration="90m")
     calendar(AT_NINE.replace("T10", "T11"))
     assert memory.upkeep.sweep().rows == 2

@@ -8,7 +8,7 @@ from amem.cli.decide import print_checkpoints
 from amem.memory import Memory
 from amem.notes.model import SHORT_ID
 from amem.privacy.display import one_line
-from amem.routing.reports import Digest, DigestItem, Feedback, Pin, SceneReport, Why
+from amem.routing.reports import Digest, DigestItem, DigestTopic, Feedback, Pin, SceneReport, Why
 from amem.routing.vocabulary import SIGNALS, THRESHOLDS
 
 
@@ -20,15 +20,19 @@ def _item(event: DigestItem) -> str:
     )
 
 
+def print_topics(topics: list[DigestTopic]) -> None:
+    for group in topics:
+        terminal.out(terminal.styled(one_line(group.topic), bold=True))
+        for event in group.events:
+            terminal.out(_item(event))
+
+
 def _print_digest(digest: Digest) -> None:
     for heading, checkpoints in (("Waiting for you", digest.questions), ("Decided since you looked", digest.decisions)):
         if checkpoints:
             terminal.out(terminal.styled(heading, bold=True))
             print_checkpoints(checkpoints)
-    for group in digest.topics:
-        terminal.out(terminal.styled(one_line(group.topic), bold=True))
-        for event in group.events:
-            terminal.out(_item(event))
+    print_topics(digest.topics)
     if not (digest.topics or digest.questions or digest.decisions):
         terminal.say("Nothing since the last digest.")
 

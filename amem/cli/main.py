@@ -51,6 +51,7 @@ SECTIONS = {
     },
     "Attention": {
         "digest": "attention:digest",
+        "focus": "focus:focus",
         "push": "push:push",
         "why": "attention:why",
         "feedback": "attention:feedback",

@@ -24,6 +24,12 @@ def stamp(seconds: float) -> str:
     return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*time.gmtime(seconds))
 
 
+def local_clock(at: str) -> str:
+    """For people: the time of day here, after the date unless that is today."""
+    then = time.localtime(seconds_of(at))
+    return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", then)
+
+
 def seconds_of(at: str) -> int:
     """An ISO 8601 time, taken as UTC where it names no zone. Raises ValueError."""
     moment = datetime.fromisoformat(at)

@@ -19,18 +19,19 @@ class Stint(NamedTuple):
     since: float
     until: float = inf
     extended: bool = False
+    # Of the switch that began it, if one did.
+    clock: int = 0
 
     @property
     def id(self) -> str:
         return f"{self.profile.key}@{self.since:.3f}"
 
 
-def _latest_switch(db: sqlite3.Connection) -> SwitchPayload:
-    query = (
-        "SELECT line FROM profile_rows p CROSS JOIN rows USING (seq) WHERE is_switch = 1 ORDER BY p.clock DESC LIMIT 1"
-    )
+def _latest_switch(db: sqlite3.Connection) -> tuple[SwitchPayload, int]:
+    query = """SELECT line, p.clock FROM profile_rows p CROSS JOIN rows USING (seq)
+        WHERE is_switch = 1 ORDER BY p.clock DESC LIMIT 1"""
     found = db.execute(query).fetchone()
-    return json.loads(found[0])["payload"] if found else SwitchPayload(since=-inf)
+    return (json.loads(found[0])["payload"], found[1]) if found else (SwitchPayload(since=-inf), 0)
 
 
 def _daily_stints(profile: Definition, now: float) -> Iterator[Stint]:
@@ -49,7 +50,7 @@ def _stints(db: sqlite3.Connection, now: float) -> list[Stint]:
     """Those near this time, with the one first that has its way where they overlap."""
     if not (known := definitions.every(db)):
         return []
-    switch = _latest_switch(db)
+    switch, clock = _latest_switch(db)
     daily = [stint for profile in known.values() for stint in _daily_stints(profile, now)]
     daily.sort(key=lambda stint: (-stint.since, stint.profile.key))
     if "profile" not in switch:  # a stop also ends the daily stints that had begun
@@ -57,7 +58,7 @@ def _stints(db: sqlite3.Connection, now: float) -> list[Stint]:
     if switch["profile"] not in known:
         return daily
     until, extended = switch.get("until", inf), switch.get("extended", False)
-    return [Stint(known[switch["profile"]], switch["since"], until, extended), *daily]
+    return [Stint(known[switch["profile"]], switch["since"], until, extended, clock), *daily]
 
 
 def stint(db: sqlite3.Connection, now: float) -> Stint | None:

@@ -36,8 +36,9 @@ def hours(typed: str) -> str:
     parts = [found.groups()[:3], found.groups()[3:]] if found else []
     minutes = [(int(h) % 12 + 12 * (half == "pm") if half else int(h)) * 60 + int(m or 0) for h, m, half in parts]
     # "9-5" is far more likely to mean office hours than twenty of them.
-    is_unclear = found and minutes[1] < minutes[0] <= 12 * 60 and not (parts[1][1] or parts[1][2])
-    is_unclear = is_unclear or (found and parts[1][2] and not parts[0][2])
+    is_unclear = found and (
+        (minutes[1] < minutes[0] <= 12 * 60 and not (parts[1][1] or parts[1][2])) or (parts[1][2] and not parts[0][2])
+    )
     if not found or is_unclear or max(minutes) > 24 * 60 or minutes[0] % 1440 == minutes[1] % 1440:
         raise invalid(f"{typed[:40]!r} is not a stretch of the day.", "Write it like 09:00-12:00, or 22:00-01:00.")
     return "-".join(f"{each // 60 % 24:02}:{each % 60:02}" for each in minutes)

@@ -23,6 +23,12 @@ def _was_held_back(event: rows.EventPayload) -> bool:
     return "level" not in event and "question" not in event and event["route"] != "curate"
 
 
+def held_since(db: sqlite3.Connection, since: float) -> list[reports.DigestTopic]:
+    events = queries.kept_after(db, int(since * 1000) - 1)
+    held = [row for row in events if _was_held_back(row["payload"]) and row["payload"]["route"] != "interrupt"]
+    return reports.by_topic(db, held)
+
+
 def send(store: Store, delivery: Delivery, title: str) -> str | None:
     if not store.home.started:
         return None

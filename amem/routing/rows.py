@@ -59,7 +59,7 @@ class ScenePayload(TypedDict):
     scene: str
     confidence: float
     until: NotRequired[float]
-    # "calendar" or "profile". Without it, the scene was set by hand.
+    # "calendar". Without it, the scene was set by hand.
     set_by: NotRequired[str]
     # The only stretches in which it holds, each a start and an end. They replace `until`.
     during: NotRequired[list[list[float]]]

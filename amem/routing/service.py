@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from amem.errors import AmemError, InputError, RefusedError
 from amem.home.settings import JUDGE_KIND
+from amem.profiles import active
 from amem.projects.service import Projects
 from amem.routing import queries
 from amem.routing.model import Routed
@@ -72,6 +73,9 @@ class Routing(Capability):
         from amem.delivery.service import Delivery
         from amem.routing import digests
 
+        stint = active.stint(self._store.db(), self._store.now())
+        if stint and stint.profile.scene != "idle":  # it goes out when the profile ends
+            return None
         return digests.send(self._store, Delivery(self._store), title)
 
     @operation

@@ -2,9 +2,10 @@
 
 import sqlite3
 from math import inf
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from amem.home.times import DAY, seconds_of
+from amem.profiles import active
 from amem.routing import queries, rows
 from amem.routing.tables import state_of
 
@@ -14,6 +15,7 @@ SHADOW_SIGNALS = 50
 
 # Who may set the scene. The first whose scene holds has their way.
 Setter = Literal["hand", "calendar", "profile"]
+_BY_ROW: tuple[Setter, ...] = ("hand", "calendar")
 Span = tuple[float, float]
 
 
@@ -37,19 +39,26 @@ def spans_left(row: queries.Row | None, now: float) -> list[Span]:
 
 
 def scene(db: sqlite3.Connection, now: float) -> Scene:
-    cleared_at = -inf
-    for setter in get_args(Setter):
+    cleared_at, stint = -inf, active.stint(db, now)
+    for setter in _BY_ROW:
         row = latest(db, setter)
         span = next((span for span in spans_left(row, now) if span[0] <= now), None)
         if not (row and span):
             continue
         name, (start, end) = row["payload"]["scene"], span
+        if (
+            setter == "hand"
+            and stint
+            and seconds_of(row["at"]) <= stint.since
+            and row["clock"] <= max(stint.since * 1000, stint.clock)
+        ):
+            continue  # the profile is the person's later word
         if setter == "hand" and name == "idle" and end == inf:
             # This is how a scene is cleared. It ends the meeting that was on, and must not shut out all later ones.
             cleared_at = seconds_of(row["at"])
         elif not (setter == "calendar" and start <= cleared_at):
             return Scene(name, row["payload"]["confidence"], None if end == inf else end, setter)
-    return Scene()
+    return Scene(stint.profile.scene, 1, None if stint.until == inf else stint.until, "profile") if stint else Scene()
 
 
 def shadow_left(db: sqlite3.Connection, now: float) -> tuple[float, int] | None:

@@ -51,6 +51,7 @@ class Workers:
             "telegram": (5, lambda _: self._listen()),
             "executor": (5, lambda memory: memory.executor.run_due(site.stopping)),
             "sources": (15, lambda memory: memory.sources.poll()),
+            "focus": (15, lambda memory: memory.focus.tick()),
             "upkeep": (15, lambda memory: scheduler.keep_up(memory, site.now())),
         }
         for name, (seconds, job) in jobs.items():

@@ -3,10 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from amem.routing.judges.prompt import INSTRUCTIONS, SCHEMA
-
 # Room for a model that reasons before it answers.
 _MAX_TOKENS = 2000
+
+
+class Task(NamedTuple):
+    instructions: str
+    # Of the answer.
+    schema: Mapping[str, object]
 
 
 class Dialect(NamedTuple):
@@ -16,13 +20,13 @@ class Dialect(NamedTuple):
     path: str
     headers: Mapping[str, str]
     # The request for a message, less the model.
-    request: Callable[[str], dict[str, object]]
+    request: Callable[[Task, str], dict[str, object]]
     text: Callable[[Any], Any]
     tokens: Callable[[Any], tuple[Any, Any]]
 
 
-def _chat(message: str) -> list[dict[str, str]]:
-    return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": message}]
+def _chat(task: Task, message: str) -> list[dict[str, str]]:
+    return [{"role": "system", "content": task.instructions}, {"role": "user", "content": message}]
 
 
 DIALECTS = {
@@ -31,10 +35,10 @@ DIALECTS = {
         key_env="",
         path="/api/chat",
         headers={},
-        request=lambda message: {
-            "messages": _chat(message),
+        request=lambda task, message: {
+            "messages": _chat(task, message),
             "stream": False,
-            "format": SCHEMA,
+            "format": task.schema,
             "options": {"temperature": 0},
         },
         text=lambda reply: reply["message"]["content"],
@@ -45,12 +49,12 @@ DIALECTS = {
         key_env="OPENAI_API_KEY",
         path="/v1/chat/completions",
         headers={},
-        request=lambda message: {
-            "messages": _chat(message),
+        request=lambda task, message: {
+            "messages": _chat(task, message),
             "max_completion_tokens": _MAX_TOKENS,
             "response_format": {
                 "type": "json_schema",
-                "json_schema": {"name": "verdict", "strict": True, "schema": SCHEMA},
+                "json_schema": {"name": "verdict", "strict": True, "schema": task.schema},
             },
         },
         text=lambda reply: reply["choices"][0]["message"]["content"],
@@ -61,11 +65,11 @@ DIALECTS = {
         key_env="ANTHROPIC_API_KEY",
         path="/v1/messages",
         headers={"anthropic-version": "2026-10-21"},
-        request=lambda message: {
-            "system": INSTRUCTIONS,
+        request=lambda task, message: {
+            "system": task.instructions,
             "messages": [{"role": "user", "content": message}],
             "max_tokens": _MAX_TOKENS,
-            "output_config": {"format": {"type": "json_schema", "schema": SCHEMA}},
+            "output_config": {"format": {"type": "json_schema", "schema": task.schema}},
         },
         text=lambda reply: "".join(block["text"] for block in reply["content"] if block["type"] == "text"),
         tokens=lambda reply: (reply["usage"].get("input_tokens"), reply["usage"].get("output_tokens")),

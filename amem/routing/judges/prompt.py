@@ -1,7 +1,6 @@
 """What a model is asked, and what it must answer. Any change to either raises VERSION."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -75,10 +74,3 @@ def message(event: Event, notes: Sequence[str]) -> str:
         "waits_for_an_answer": bool(event.question),
     }
     return json.dumps({"event": shown, "notes": [note[:_NOTE_SENT] for note in notes]}, ensure_ascii=False)
-
-
-def answer_in(text: str) -> Answer:
-    """Reasoning before the object and a fence around it are allowed. Other prose is not: it may quote the event."""
-    text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", text).strip()
-    fenced = re.fullmatch(r"(?si)```(?:json)?(.*)```", text)
-    return Answer.model_validate_json(fenced[1] if fenced else text)

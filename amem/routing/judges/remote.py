@@ -1,15 +1,16 @@
 """A model behind an endpoint as the judge: its settings, the retries, and what they cost."""
 
 import json
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from http.client import HTTPException
 from ssl import SSLCertVerificationError
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from amem.home import http
 from amem.home import settings as keys
@@ -17,10 +18,11 @@ from amem.home.settings import Settings
 from amem.privacy.display import clip, one_line
 from amem.routing.event import Event, JudgeDownError, Verdict
 from amem.routing.judges import prompt
-from amem.routing.judges.dialects import DIALECTS, Dialect
+from amem.routing.judges.dialects import DIALECTS, Dialect, Task
 from amem.routing.vocabulary import DIMENSIONS
 from amem.version import VERSION
 
+A = TypeVar("A", bound=BaseModel)
 # Seconds before the second try, and before the third.
 _PAUSES = (0.25, 0.75)
 _MISSHAPEN = (LookupError, TypeError, AttributeError)
@@ -153,9 +155,12 @@ def _tokens(dialect: Dialect, reply: Any) -> list[int]:
         return [0, 0]
 
 
-def _answer(dialect: Dialect, reply: Any) -> prompt.Answer:
+def _answer(dialect: Dialect, reply: Any, shape: type[A]) -> A:
+    """Reasoning before the object and a fence around it are allowed. Other prose is not: it may quote the event."""
     try:
-        return prompt.answer_in(dialect.text(reply))
+        text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", dialect.text(reply)).strip()
+        fenced = re.fullmatch(r"(?si)```(?:json)?(.*)```", text)
+        return shape.model_validate_json(fenced[1] if fenced else text)
     except _MISSHAPEN:
         raise _PassingError("The judge's reply holds no answer. Check judge.kind and judge.url.") from None
     except ValidationError as error:
@@ -164,10 +169,11 @@ def _answer(dialect: Dialect, reply: Any) -> prompt.Answer:
         raise _PassingError(f"The judge's answer is not valid ({what}). Try another judge.model.") from None
 
 
-def judge(endpoint: Endpoint, event: Event, notes: Sequence[str]) -> Verdict:
+def ask(endpoint: Endpoint, task: Task, message: str, shape: type[A]) -> tuple[A, int, int]:
+    """The answer, with the tokens read and written over all tries."""
     deadline = time.monotonic() + endpoint.timeout
     dialect = DIALECTS[endpoint.kind]
-    body = json.dumps({"model": endpoint.model, **dialect.request(prompt.message(event, notes))}).encode()
+    body = json.dumps({"model": endpoint.model, **dialect.request(task, message)}).encode()
     pauses = list(_PAUSES)
     tokens_in = tokens_out = 0
     while True:
@@ -176,12 +182,16 @@ def judge(endpoint: Endpoint, event: Event, notes: Sequence[str]) -> Verdict:
             read, written = _tokens(dialect, reply)
             tokens_in += read
             tokens_out += written
-            answer = _answer(dialect, reply)
-            break
+            return _answer(dialect, reply, shape), tokens_in, tokens_out
         except _PassingError as error:
             if not pauses or time.monotonic() + (pause := max(pauses.pop(0), error.wait)) >= deadline:
                 raise JudgeDownError(str(error)) from None
             time.sleep(pause)
+
+
+def judge(endpoint: Endpoint, event: Event, notes: Sequence[str]) -> Verdict:
+    task = Task(prompt.INSTRUCTIONS, prompt.SCHEMA)
+    answer, tokens_in, tokens_out = ask(endpoint, task, prompt.message(event, notes), prompt.Answer)
     return Verdict(
         {name: getattr(answer, name) for name in DIMENSIONS},
         endpoint.shown(answer.reason),

@@ -1,0 +1,1 @@
+"""What gives a verdict on a window: the same judge that the settings name for routing."""

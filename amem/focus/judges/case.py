@@ -1,0 +1,30 @@
+"""What a judge is given, and what it says."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from amem.focus.vocabulary import Verdict
+from amem.focus.window import Window
+from amem.profiles.definitions import Definition
+
+
+class Case(NamedTuple):
+    """The sources, from the one that counts most."""
+
+    said: str
+    # None under `everyday`.
+    profile: Definition | None
+    notes: Sequence[str]
+    # The title of the meeting that is on, if one is.
+    meeting: str | None
+    window: Window
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    reason: str
+    judge: str = ""
+
+
+# Raises routing's JudgeDownError.
+FocusJudge = Callable[[Case], Ruling]

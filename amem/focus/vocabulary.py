@@ -1,0 +1,12 @@
+"""Verdicts, gates and cadences."""
+
+from typing import Literal, get_args
+
+Verdict = Literal["focused", "tolerated", "distracted", "unclear"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+# In the order in which they are tried.
+Gate = Literal["own_window", "paused", "nudge_open", "block", "allow", "correction", "cache", "unstable", "cooldown"]
+Effect = Literal["allow", "block"]
+# The least number of seconds between two calls of the judge.
+COOLDOWNS = {"sharp": 5, "balanced": 10, "gentle": 20}
+KEEP_DAYS = 7
