@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -170,7 +171,7 @@ class Memory:
     def sources(self) -> Sources:
         from amem.sources.service import Sources
 
-        return Sources(self._store, self.routing)
+        return Sources(self._store)
 
     @cached_property
     def executor(self) -> Executor:
@@ -282,16 +283,15 @@ class Memory:
 
     def _after_change(self, change: Change) -> None:
         store = self._store
-        try:
+        with ExitStack() as later:  # last first, and each whatever became of the others
+            if change.outgoing:
+                later.callback(self.delivery.courier.send_now)
+            if store.home.is_sweep_due():
+                later.callback(detach.request, store.home, store.env, "sweep")
+            if change.synced:
+                later.callback(self._request_sync)
             if change.briefs:
                 self.recall.refresh(everywhere=change.everywhere)
-        finally:
-            if change.synced:
-                self._request_sync()
-            if store.home.is_sweep_due():
-                detach.request(store.home, store.env, "sweep")
-            if change.outgoing:
-                self.delivery.courier.send_now()
 
 
 def _working_folder(cwd: str | os.PathLike[str] | None) -> str:

@@ -186,8 +186,36 @@ def routing(scene: Scene) -> None:
     routing.push("The pager went off", topic="frozen.pager", key="page-1", urgency="high", detail="Twice")
 
 
+def delivery(scene: Scene) -> None:
+    one = scene.one.without_upkeep()  # so nothing is sent
+    scene.days_ago = 3
+    one.config.set("delivery.channels", ["desktop"])
+    one.config.set("executor.command", "git --version")
+    one.config.set("executor.attempts", 1)
+    failure = one.routing.why(one.routing.push("The frozen build failed", topic="frozen.ci").id)
+    one.tasks.approve(failure.task or "", accept="git no-such-command")
+    one.executor.run()
+    one.routing.send_digest()
+    one.delivery.drop()
+    one.delivery.send("A frozen message", topic="frozen.message")
+
+
+def focus(scene: Scene) -> None:
+    one = scene.one.focus
+    scene.days_ago = 1
+    one.remove(one.add("Gone").name)
+    one.start(one.add("Frozen", about="ice", scene="meeting", cadence="sharp").name, duration="2h")
+    scene.one.notes.add("Skate first", kind="preference", profile="Frozen")
+    one.remove_rule(one.allow(title="Ice").id)
+    one.block(app="Steam")
+    one.observe("Steam", "Library")
+    one.fine("Testing")
+    one.say("Reading up")
+    one.pause()
+
+
 CHAPTERS: list[Callable[[Scene], None]] = [
-    notes, review, history, handoff, evidence, tasks, decisions, policy, routing,
+    notes, review, history, handoff, evidence, tasks, decisions, policy, routing, delivery, focus,
 ]  # fmt: skip
 
 
@@ -208,8 +236,9 @@ def freeze(chapter: Callable[[Scene], None], frozen: Path = FROZEN) -> None:
         source, digests = scene.homes[0], {}
         for segment in sorted(source.rglob("*.jsonl")):
             name = segment.relative_to(source).as_posix()
-            if name.startswith("local/"):  # writers' folders are new each time, but this one is shared
-                name = f"local/{len([*home.glob('local/*.jsonl')]) + 1:06}.jsonl"
+            if name.startswith("local/"):  # writers' folders are new each time, but these are shared
+                folder = name.rpartition("/")[0]
+                name = f"{folder}/{len([*home.glob(f'{folder}/*.jsonl')]) + 1:06}.jsonl"
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             with (home / name).open("xb") as file:
                 file.write(segment.read_bytes())

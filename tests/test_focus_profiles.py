@@ -133,8 +133,9 @@ def test_a_daily_profile_holds_in_its_hours_until_it_is_stopped(desk):
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("9:00 – 12:30", "09:00-12:30"), ("9-17", "09:00-17:00"), ("9am to 5 PM", "09:00-17:00"), ("22:00-24:00", "22:00-00:00"),
-     ("9-5", None), ("1-5pm", None), ("09:00", None), ("25:00-26:00", None), ("09:00-09:00", None), ("9:60-10:00", None)],
+    [("9:00 – 12:30", "09:00-12:30"), ("9-17", "09:00-17:00"), ("9am to 5 PM", "09:00-17:00"),
+     ("22:00-24:00", "22:00-00:00"), ("9-5", None), ("1-5pm", None), ("09:00", None),
+     ("25:00-26:00", None), ("09:00-09:00", None), ("9:60-10:00", None)],
 )  # fmt: skip
 def test_hours_are_read_as_meant_or_refused(typed, meant):
     if meant:
@@ -157,9 +158,11 @@ def test_a_template_puts_agents_into_its_mode_only_while_it_is_on(a):
 def test_bad_input_says_what_to_do_and_makes_no_home(a, memory):
     focus = memory.focus
     calls = [
-        lambda: focus.add(), lambda: focus.add("Everyday"), lambda: focus.add("x" * 61), lambda: focus.add("X", scene="work"),
+        lambda: focus.add(), lambda: focus.add("Everyday"), lambda: focus.add("x" * 61),
+        lambda: focus.add("X", scene="work"),
         lambda: focus.start("Nope"), lambda: focus.block(), lambda: focus.allow(app="x", profile="Nope"), focus.fine,
-        lambda: focus.observe(" "), lambda: focus.report("soon"), lambda: focus.pause("long"), lambda: focus.remove_rule(""),
+        lambda: focus.observe(" "), lambda: focus.report("soon"), lambda: focus.pause("long"),
+        lambda: focus.remove_rule(""),
     ]  # fmt: skip
     for call in calls:
         with pytest.raises(AmemError) as raised:

@@ -93,6 +93,18 @@ def test_the_frozen_events_and_what_they_taught_stand_as_they_did(a):
         assert [event.summary for event in group.events] == ["The pager went off"]
 
 
+def test_the_frozen_outbox_and_profiles_stand_as_they_did(a):
+    shutil.copytree(FROZEN / "home", a.home)
+    with a.open(clock=lambda: READ_AT) as memory:
+        assert [each.summary for each in memory.delivery.status().outbox] == ["A frozen message"]
+        assert [(each.name, each.active) for each in memory.focus.list()] == [("everyday", True), ("Frozen", False)]
+        assert [(rule.effect, rule.app, rule.profile) for rule in memory.focus.rules()] == [
+            ("block", "Steam", "frozen")
+        ]
+    with a.open(clock=lambda: READ_AT - 23 * 3600) as memory:
+        assert (memory.focus.state().profile, memory.attention.scene().scene) == ("Frozen", "meeting")
+
+
 def test_a_new_chapter_adds_segments_and_changes_none(a, tmp_path):
     def later(scene):
         scene.one.notes.add("A later note")

@@ -100,7 +100,7 @@ class Upkeep(Capability):
             sync=self._sync.status(),
             judge_trouble=self._routing.trouble(),
             delivery=self._delivery.status(),
-            source_trouble=Sources(store, self._routing).trouble(),
+            source_trouble=Sources(store).trouble(),
         )
 
     @operation
