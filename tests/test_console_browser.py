@@ -287,20 +287,20 @@ def test_stored_markup_is_shown_as_text(a, page):
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, view
 
 
-def test_loading_failure_and_recovery(a, page):
+def test_loading_failure_and_recovery(page):
+    page.route("**/v1/changes*", lambda route: route.abort())  # so no live update loads the page meanwhile
+    page.reload()
+    expect(page.get_by_text("Offline", exact=True)).to_be_visible()
     held = []
-    page.route("**/v1/status*", lambda route: held.append(route))
+    page.route("**/v1/status*", lambda route: held.append(route), times=1)
     page.get_by_role("link", name="Machines").click()
     expect(page.get_by_role("status", name="Loading")).to_be_visible()
-    page.route("**/v1/status*", lambda route: route.abort())
-    a.add("A row, which makes the page load again")
-    for route in held:
-        route.abort()
+    wait_until(lambda: page.title() and held)[0].abort()  # handlers run only during a call to the page
     expect(page.get_by_role("alert")).to_contain_text("amem is not answering")
-    page.unroute_all()
-    page.get_by_role("button", name="Try again").dispatch_event("click")
-    expect(card(page, "This machine")).to_be_visible()
-    expect(page.get_by_role("alert")).to_have_count(0)
+    press(page, "Try again")
+    expect(page.get_by_text("No machine has written yet")).to_be_visible()
+    page.unroute("**/v1/changes*")
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
 
 
 def test_the_demo_fills_every_page_and_leaves_nothing_behind(a, browser, tmp_path):
