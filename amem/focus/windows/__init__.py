@@ -1,0 +1,1 @@
+"""Finding the front window, and feeding it to the monitor."""

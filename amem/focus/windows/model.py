@@ -1,0 +1,19 @@
+"""What every source of windows gives."""
+
+from typing import NamedTuple, Protocol
+
+SOURCES = ("x11", "activitywatch")
+
+
+class Window(NamedTuple):
+    app: str
+    title: str
+
+
+class Source(Protocol):
+    name: str
+
+    def front(self) -> Window | None:
+        """None if nobody is there, or no window is in front. An AmemError is trouble that may pass: ask again."""
+
+    def close(self) -> None: ...
