@@ -71,7 +71,7 @@ class ActivityWatch:
         app, title = (one_line(event.data.get(key) or "") for key in ("app", "title"))
         if app.casefold() in _LOCK_SCREENS:
             return None
-        if abs(self._now() - event.end) > _LAG_SECONDS:
+        if self._now() - event.end > _LAG_SECONDS:
             raise self._silent("currentwindow")
         # It writes "unknown" for what it could not read.
         return Window(app or "unknown", title) if {app, title} - {"", "unknown"} else None
@@ -91,6 +91,7 @@ class ActivityWatch:
             for bucket in self._buckets.get(bucket_type, [])
             for event in self._get(f"buckets/{quote(bucket, safe='')}/events?limit=1")
         ]
+        events = [event for event in events if event.end <= self._now() + _LAG_SECONDS]  # a clock was put back
         if not events:
             raise self._silent(bucket_type)
         return max(events, key=lambda event: (event.end, event.start))

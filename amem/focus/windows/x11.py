@@ -89,10 +89,10 @@ class X11:
             app = one_line(kind.strip("\0") or instance)
             title = one_line((self._text(window, "_NET_WM_NAME") or self._text(window, "WM_NAME")).replace("\0", " "))
             parent = window.query_tree().parent
-            # Java names the child that it gives the focus to.
-            if app != "FocusProxy" and (
-                app or (title and (parent == self._root or self._property(window, "WM_STATE")))
-            ):
+            if parent == self._root and window.get_attributes().override_redirect:
+                break  # where a window manager rests the focus when no window has it
+            named = app or (title and (parent == self._root or self._property(window, "WM_STATE")))
+            if named and app != "FocusProxy":  # Java names that child
                 return Window(app or "unknown", title)
             window = parent
         return None
