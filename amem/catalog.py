@@ -26,6 +26,7 @@ CATALOG = Catalog(
         "amem.delivery.settings",
         "amem.executor.settings",
         "amem.focus.settings",
+        "amem.focus.windows.settings",
         "amem.home.settings",
         "amem.serve.settings",
         "amem.web.settings",

@@ -111,7 +111,8 @@ def print_drift(stretches):
     print(f"\nStretches of drift that were nudged: {len(delays)} of {len(stretches)}{soon}")
     for played in stretches:
         times = ", ".join(str(seconds) for seconds, _ in played.interruptions(questions=False))
-        states = tally(seen.verdict or seen.gate for seen in played.observations)
+        reasons = dict.fromkeys(f"{seen.verdict}: {seen.reason}" for seen in played.observations if seen.verdict)
+        states = "; ".join(reasons) or "no verdict"
         print(f"  {played}\n    {f'nudged after {times} s' if times else f'missed ({states})'}")
 
 

@@ -15,9 +15,9 @@ from urllib.parse import unquote
 import pytest
 
 from amem.errors import AmemError
+from amem.focus.window import Window
 from amem.focus.windows import desktop, x11_text
 from amem.focus.windows.activitywatch import ActivityWatch
-from amem.focus.windows.model import Window
 from amem.focus.windows.settings import ACTIVITYWATCH_URL
 from amem.focus.windows.watcher import Watcher
 from amem.home.settings import Settings

@@ -21,6 +21,7 @@ _SUBCOMMANDS = {
     "stop": "focus:stop",
     "list": "focus:list_profiles",
     "remove": "focus:remove",
+    "watch": "focus_watch:watch",
     **{
         name: f"focus_monitor:{name}"
         for name in ("observe", "say", "fine", "pause", "resume", "allow", "block", "rules", "report")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from amem.errors import AmemError
-from amem.focus.windows.model import Window
+from amem.focus.window import Window
 from amem.home.times import seconds_of
 from amem.privacy.display import one_line
 

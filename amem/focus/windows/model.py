@@ -1,13 +1,10 @@
 """What every source of windows gives."""
 
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from amem.focus.window import Window
 
 SOURCES = ("x11", "activitywatch")
-
-
-class Window(NamedTuple):
-    app: str
-    title: str
 
 
 class Source(Protocol):

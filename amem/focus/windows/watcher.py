@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,8 +9,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from amem.errors import AmemError, RefusedError
+from amem.focus.window import Window
 from amem.focus.windows import desktop
-from amem.focus.windows.model import Source, Window
+from amem.focus.windows.model import Source
 from amem.home.layout import Home
 from amem.home.locks import Lock
 from amem.home.times import stamp
@@ -44,10 +44,6 @@ def sole_watcher(home: Home) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _without_counters(window: Window) -> Window:
-    return Window(window.app, re.sub(r"\d+", "0", window.title))
 
 
 class Watcher:
@@ -89,7 +85,7 @@ class Watcher:
 
     def _is_in_front(self, window: Window) -> bool:
         now = self._front()
-        return now is not None and _without_counters(now) == _without_counters(window)
+        return now is not None and now.context == window.context
 
     @contextmanager
     def _outliving(self, part: str) -> Iterator[None]:

@@ -9,8 +9,8 @@ from Xlib.display import Display
 from Xlib.ext import screensaver
 
 from amem.errors import AmemError
+from amem.focus.window import Window
 from amem.focus.windows import x11_text
-from amem.focus.windows.model import Window
 from amem.privacy.display import one_line
 
 _MOST_WORDS = 1024  # of four bytes, read from one property
