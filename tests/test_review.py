@@ -62,7 +62,7 @@ def test_a_crash_right_after_the_row_neither_loses_nor_doubles_it(a):
     candidate = propose(a, "Survives").note
     crash = (
         "import os, sys, amem\nfrom amem.log import segments\nappend = segments.append\n"
-        "segments.append = lambda *given: (append(*given), os._exit(9))\n"
+        "segments.append = lambda *given, **named: (append(*given, **named), os._exit(9))\n"
         "amem.Memory.open().review.accept(sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", crash, candidate.id], env=a.env, cwd=a.cwd).returncode == 9

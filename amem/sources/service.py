@@ -55,9 +55,6 @@ def _natural_name(source: Source) -> str:
 class Sources(Capability):
     """Sources are this machine's. Adding one polls it, and pushes nothing of what is there already."""
 
-    def __init__(self, store: Store, _routing: object = None) -> None:
-        super().__init__(store)
-
     @operation
     def list(self) -> builtins.list[SourceStatus]:
         return [_status(folder) for folder in every_folder(self._store.home)]

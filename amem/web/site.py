@@ -25,13 +25,11 @@ class Site:
         self.intake = Intake(lambda: self.open(actor="http"))
         self.stopping = threading.Event()
 
-    def open(
-        self, folder: str | None = None, *, actor: str = PERSON, notify: Callable[[str], None] = lambda _: None
-    ) -> Memory:
-        """Seen from a checkout's folder, or else from no project."""
-        return Memory.open(
-            self.home.root, folder or self.home.root, env=self.env, clock=self.now, actor=actor, notify=notify
-        )
+    def open(self, *, actor: str = PERSON, notify: Callable[[str], None] = lambda _: None) -> Memory:
+        """Seen from no project, even where the home lies in a repository of dotfiles."""
+        memory = Memory.open(self.home.root, self.home.root, env=self.env, clock=self.now, actor=actor, notify=notify)
+        memory.projects.visit(None)
+        return memory
 
 
 async def _site(request: Request) -> Site:
