@@ -237,7 +237,9 @@ class Memory:
     def upkeep(self) -> Upkeep:
         from amem.upkeep.service import Upkeep
 
-        return Upkeep(self._store, self.projects, self.routing, self.delivery, self.sync, lambda: self.recall.embed())
+        return Upkeep(
+            self._store, self.projects, self.routing, self.delivery, self.tasks, self.sync, lambda: self.recall.embed()
+        )
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
         """The checkpoint or the note with this id, or else the captured turn."""

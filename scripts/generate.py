@@ -18,7 +18,8 @@ from pydantic import Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict
 
-from amem.cli.main import SECTIONS, root
+from amem.cli.main import root
+from amem.cli.sections import SECTIONS
 from amem.exchange.lines import Line
 from amem.home.floors import Floor
 from amem.index import catchup
@@ -254,9 +255,15 @@ def _flag(option: click.Option) -> str:
     return _row(f"`{spelling}`", (option.help or "") + default)
 
 
+def _help(command: click.Command) -> str:
+    """click keeps the lines of a paragraph that starts with \\b."""
+    paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
+    return "\n\n".join(f"```text{each[1:]}\n```" if each.startswith("\b") else each for each in paragraphs)
+
+
 def _section(words: Words, command: click.Command) -> list[str]:
     arguments = [_argument(p) for p in command.params if isinstance(p, click.Argument)]
-    blocks = [f"### `{' '.join(['amem', *words, *arguments])}`", inspect.cleandoc(command.help or "")]
+    blocks = [f"### `{' '.join(['amem', *words, *arguments])}`", _help(command)]
     aliases = [f"`amem {' '.join(other)}`" for other, same in _walk(root, ()) if same is command and other != words]
     if aliases:
         blocks.append(f"Also {', '.join(aliases)}.")

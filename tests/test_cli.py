@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from amem.cli.sections import SECTIONS
 from amem.cli.terminal import cells
 from tests.world import texts
 
@@ -116,7 +117,22 @@ def test_mistakes_point_the_way(a):
 
 def test_help_puts_memory_first(a):
     shown = a.run("--help").stdout
-    assert shown.index("  note ") < shown.index("  sync ") < shown.index("  config ")
+    assert shown.index("  note ") < shown.index("  sync ") < shown.index(" config ")
+    assert len(shown.splitlines()) <= 26 and max(map(len, shown.splitlines())) <= 80
+    everything = a.run("help").stdout
+    for name in (name for section in SECTIONS.values() for name in section):
+        assert name in shown.split() and f"\n  {name} " in everything
+    assert a.run("help", "note", "add").stdout == a.run("note", "add", "--help").stdout
+
+
+def test_amem_alone_says_where_things_stand_and_only_of_what_is_used(a):
+    first = a.run().stdout
+    assert all(step in first for step in ("amem note add", "amem setup", "amem sync init")) and not a.home.exists()
+    a.add("Use WAL")
+    a.run("setup", "codex", "--apply")
+    labels = [line.split()[0] for line in a.run().stdout.splitlines()]
+    assert labels == ["home", "project", "notes", "agents", "sync"]
+    assert a.json() == a.json("status") and a.json()["agents"] == ["codex"]
 
 
 def test_an_agents_marker_attributes_the_note(a):

@@ -191,7 +191,7 @@ def test_the_actor_is_always_an_agent(client, env, by):
 
 
 def test_the_command_line_never_loads_the_sdk(a):
-    modules = imported(a, "--help")  # which loads every command
+    modules = imported(a, "help")  # which loads every command
     assert "amem.cli.terminal" in modules and packages(modules).isdisjoint({"mcp", "mcp_types", "anyio"})
 
 

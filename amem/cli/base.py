@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from amem.memory import Memory
 
 R = TypeVar("R")
-_JSON = "amem.json"
+JSON_WANTED = "amem.json"
+COMPLETION_VARIABLE = "_AMEM_COMPLETE"
 _FAILURE = "amem.failure"
 
 allow_secret_option = click.option("--allow-secret", is_flag=True, help="Store it although it looks like a credential.")
@@ -27,13 +28,13 @@ allow_secret_option = click.option("--allow-secret", is_flag=True, help="Store i
 def json_option() -> click.Option:
     def remember(context: click.Context, _: click.Parameter, given: bool) -> None:
         if given:
-            context.meta[_JSON] = True
+            context.meta[JSON_WANTED] = True
 
     return click.Option(["--json"], is_flag=True, expose_value=False, callback=remember, help="Print JSON.")
 
 
 def wants_json() -> bool:
-    return _JSON in click.get_current_context().meta
+    return JSON_WANTED in click.get_current_context().meta
 
 
 def fail_afterwards(error: AmemError) -> None:

@@ -3,102 +3,37 @@
 import io
 import os
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from amem.cli import terminal
-from amem.cli.base import Group
+from amem.cli.base import COMPLETION_VARIABLE, JSON_WANTED, Group
+from amem.cli.sections import SECTIONS
 from amem.errors import AmemError
 from amem.version import VERSION
 
-SECTIONS = {
-    "Remember and recall": {
-        "note": "note:note",
-        "search": "recall:search",
-        "list": "recall:list_notes",
-        "show": "show:show",
-        "brief": "recall:brief",
-    },
-    "Keep it true": {
-        "review": "review:review",
-        "explain": "evidence:explain",
-        "stale": "evidence:stale",
-        "confirm": "evidence:confirm",
-        "dispute": "evidence:dispute",
-        "forget": "curate:forget",
-        "restore": "curate:restore",
-        "resolve": "curate:resolve",
-        "promote": "curate:promote",
-        "decay": "curate:decay",
-        "consolidate": "consolidate:consolidate",
-        "purge": "upkeep:purge",
-    },
-    "Know the workspace": {
-        "scan": "scan:scan",
-        "health": "health:health",
-        "handoff": "handoff:handoff",
-        "playbook": "playbook:playbook",
-    },
-    "Decide": {
-        "decisions": "decide:decisions",
-        "answer": "decide:answer",
-        "change": "change:change",
-        "undo": "change:undo",
-        "autonomy": "autonomy:autonomy",
-        "ask": "decide:ask",
-        "decide": "decide:decide",
-    },
-    "Attention": {
-        "digest": "attention:digest",
-        "focus": "focus:focus",
-        "push": "push:push",
-        "why": "attention:why",
-        "feedback": "attention:feedback",
-        "scene": "attention:scene",
-        "pins": "attention:pins",
-        "policy": "policy:policy",
-        "shadow": "attention:shadow",
-        "replay": "push:replay",
-        "source": "source:source",
-        "connect": "connect:connect",
-        "outbox": "connect:outbox",
-    },
-    "Machines and agents": {
-        "task": "task:task",
-        "setup": "setup:setup",
-        "sync": "sync:sync",
-        "import": "exchange:import_notes",
-        "export": "exchange:export",
-        "hook": "hook:hook",
-        "mcp": "mcp:mcp",
-        "serve": "serve:serve",
-    },
-    "Upkeep": {
-        "status": "upkeep:status",
-        "doctor": "upkeep:doctor",
-        "config": "config:config",
-        "project": "project:project",
-        "formats": "config:formats",
-        "reindex": "upkeep:reindex",
-        "sweep": "upkeep:sweep",
-        "demo": "demo:demo",
-    },
-}
-
 
 class _Root(Group):
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
-            with formatter.section(title):
-                formatter.write_dl([(name.ljust(8), c.get_short_help_str(120)) for name, c in commands.items() if c])
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from amem.cli.help import write_overview
+
+        write_overview(self, ctx, formatter)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        result = super().invoke(ctx)
+        if ctx.invoked_subcommand is None:
+            result = self.main(["status", *["--json"] * (JSON_WANTED in ctx.meta)], "amem", standalone_mode=False)
+            if JSON_WANTED not in ctx.meta:
+                terminal.say("`amem --help` lists the commands.")
+        return result
 
 
 root = _Root(
     "amem",
     {name: target for section in SECTIONS.values() for name, target in section.items()},
     help="One memory for all your coding agents, on all your machines.",
+    invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 click.version_option(VERSION, "--version", message="amem %(version)s")(root)
@@ -147,9 +82,13 @@ def _usage(error: click.UsageError) -> AmemError:
 
 def run(arguments: list[str]) -> None:
     _speak_utf8(arguments)
+    if os.environ.get(COMPLETION_VARIABLE):
+        from amem.cli import completion
+
+        completion.prepare(root)
     as_json = "--json" in arguments[: arguments.index("--") if "--" in arguments else None]
     try:
-        sys.exit(root.main(arguments or ["--help"], "amem", standalone_mode=False, windows_expand_args=False))
+        sys.exit(root.main(arguments, "amem", standalone_mode=False, windows_expand_args=False))
     except AmemError as error:
         _fail(error, as_json=as_json)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -57,7 +57,7 @@ def _print_shown(shown: NoteWithChain | Turn | Checkpoint | Why) -> None:
 @command("show", _print_shown)
 @click.argument("id")
 def show(memory: Memory, id: str) -> NoteWithChain | Turn | Checkpoint | Why:
-    """Show a note whole, with its versions, or a checkpoint, an event or a captured turn.
+    """Show a note with its versions, or whatever else has this id.
 
     Any unique prefix of an id will do. A superseded id leads to the version that replaced it.
     """

@@ -1,12 +1,9 @@
-"""`amem status|doctor|reindex|sweep|purge`"""
+"""`amem doctor|reindex|sweep|purge`"""
 
 import click
 
 from amem.cli import terminal
 from amem.cli.base import command, confirm, fail_afterwards
-from amem.cli.connect import undelivered_line
-from amem.cli.project import project_fields
-from amem.cli.sync import status_fields
 from amem.errors import RefusedError, StorageError
 from amem.memory import Memory
 from amem.privacy.display import count, printable
@@ -14,33 +11,6 @@ from amem.upkeep.doctor.model import Diagnosis
 from amem.upkeep.purging import PurgeReport
 from amem.upkeep.service import Status
 from amem.upkeep.sweep import SweepReport
-
-
-def _print_status(status: Status) -> None:
-    notes = ", ".join(f"{number:,} {name}" for name, number in status.notes.items() if number)
-    disputed, unknown, damaged = status.notes["disputed"], status.unknown_rows, status.damaged_lines
-    new, asked = status.decisions_new, status.decisions_asked
-    terminal.fields([
-        ("home", status.home),
-        *project_fields(status.project),
-        ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
-        ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
-        ("review", "Candidates are waiting: amem review" if status.notes["unreviewed"] else ""),
-        ("decided", f"{new:,} since you looked: amem decisions --new --all-projects" if new else ""),
-        ("questions", f"{asked:,} waiting for you: amem decisions --asked --all-projects" if asked else ""),
-        ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
-        ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
-        ("outbox", undelivered_line(status.delivery)),
-        ("sources", status.source_trouble),
-        ("judge", status.judge_trouble),
-        *status_fields(status.sync),
-    ])  # fmt: skip
-
-
-@command("status", _print_status)
-def status(memory: Memory) -> Status:
-    """Show what this home holds, and whether anything needs you."""
-    return memory.upkeep.status()
 
 
 def _print_indexed(status: Status) -> None:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 
 from amem.errors import AmemError, NotFoundError, invalid, one_of
@@ -30,6 +31,19 @@ class Hosts(Capability):
     def installed(self) -> list[str]:
         """The hosts that have a settings folder here, or a program on PATH."""
         return [name for name, host in HOSTS.items() if host.is_installed(self._store.env)]
+
+    def connected(self) -> list[str]:
+        """The hosts whose settings, the person's or this project's, have amem's hooks."""
+        repository = self._projects.repository
+        roots = (None, repository.root if repository else self._projects.cwd)
+        return [name for name, host in HOSTS.items() if any(self._has_hooks(host, root) for root in roots)]
+
+    def _has_hooks(self, host: Host, root: str | None) -> bool:
+        with suppress(AmemError, OSError):  # `amem doctor` names a file that cannot be read
+            file = SettingsFile(host.places(self._store.env, root).hooks.path)
+            with file.parsing():
+                return any(hook_entries.installed(host, Document(file.text or "")))
+        return False
 
     @operation
     def setup(

@@ -17,7 +17,7 @@ from amem.routing.vocabulary import URGENCIES
 from amem.sources import addresses, agenda, polling
 from amem.sources.folder import NAME, Folder, every_folder
 from amem.sources.model import GITHUB_API, Meeting, Polled, PollFailure, Progress, Source, SourceStatus
-from amem.store import Capability, Store, operation
+from amem.store import Capability, operation
 
 _LOCK_SECONDS = 60
 _LEAST_INTERVAL = 60

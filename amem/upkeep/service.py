@@ -10,8 +10,10 @@ from amem.delivery.reports import DeliveryStatus
 from amem.delivery.service import Delivery
 from amem.home import machine
 from amem.home.floors import Floor
+from amem.hosts.service import Hosts
 from amem.notes.model import STATUSES
 from amem.notes.queries import Where
+from amem.profiles import active
 from amem.projects.service import Project, Projects
 from amem.recall.notices import checkpoint_counts
 from amem.routing.service import Routing
@@ -19,6 +21,7 @@ from amem.sources.service import Sources
 from amem.store import Capability, Store, operation
 from amem.sync.model import SyncStatus
 from amem.sync.service import Sync
+from amem.tasks.service import Tasks
 from amem.upkeep import purging, sweep
 from amem.upkeep.doctor import run as doctor
 from amem.upkeep.doctor.model import Diagnosis
@@ -49,6 +52,12 @@ class Status:
     delivery: DeliveryStatus
     # One line, while a feed, GitHub or a calendar cannot be polled.
     source_trouble: str | None
+    # The hosts whose settings, the person's or this project's, have amem's hooks.
+    agents: list[str]
+    # Over all projects, the tasks that need the person.
+    tasks_waiting: int
+    # The active focus profile, if there is one.
+    profile: str | None
 
 
 class Upkeep(Capability):
@@ -58,6 +67,7 @@ class Upkeep(Capability):
         projects: Projects,
         routing: Routing,
         delivery: Delivery,
+        tasks: Tasks,
         sync: Sync,
         embed: Callable[[], None],
     ) -> None:
@@ -66,6 +76,7 @@ class Upkeep(Capability):
         self._sync = sync
         self._routing = routing
         self._delivery = delivery
+        self._tasks = tasks
         self._embed = embed
 
     def _number(self, query: str, *values: object) -> int:
@@ -101,6 +112,9 @@ class Upkeep(Capability):
             judge_trouble=self._routing.trouble(),
             delivery=self._delivery.status(),
             source_trouble=Sources(store).trouble(),
+            agents=Hosts(store, self._projects).connected(),
+            tasks_waiting=sum(task.needs_person for task in self._tasks.list(all_projects=True)),
+            profile=stint.profile.name if (stint := active.stint(store.db(), store.now())) else None,
         )
 
     @operation
