@@ -66,11 +66,20 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in text_of("README.md")] == []
 
 
-def test_the_readmes_commands_print_its_brief(a):
-    commands = next(block for block in blocks("README.md", "sh") if block.startswith("amem note add"))
-    outputs = [a.run(*shlex.split(line)[1:]).stdout for line in commands.splitlines()]
-    printed, shown = (re.sub(r"\[[0-9a-f]{8}", "[", text) for text in (outputs[-1], blocks("README.md", "text")[0]))
-    assert printed == shown
+def without_ids(text):
+    return re.sub(r"\[[0-9a-f]{8}", "[", text)
+
+
+def test_the_readmes_commands_run_and_print_its_brief(a, remote):
+    (a.user_home / ".codex").mkdir()
+    lines = [line for block in blocks("README.md", "sh") for line in block.replace("URL", str(remote)).splitlines()]
+    commands = [shlex.split(line, comments=True) for line in lines]
+    # That leaves scripts/check, which runs this, and installing, which scripts/smoke_install does with pip.
+    printed = {words[1]: a.run(*words[1:]).stdout for words in commands if words[0].endswith("amem") and words[1:]}
+    brief = without_ids(blocks("README.md", "text")[0])
+    assert without_ids(printed["brief"]) == brief and brief in without_ids(printed["demo"])
+    assert "hooks" in printed["setup"] and "Use WAL" in printed["search"] and "Sent" in printed["sync"]
+    assert ["amem"] in commands and "2 active" in a.run().stdout
 
 
 def test_the_python_example_runs_and_the_listed_methods_exist(memory):
