@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Replays a scripted, model-labelled working day through the focus monitor, with the built-in judge.
+"""Replays scripted, model-labelled working days through the focus monitor, with the built-in judge.
 
 Run it with a Python that has amem and its extra `serve`, such as .venv/bin/python.
-It fails if under 90% of the observations are settled with no judge call, or if any work is nudged.
+It fails if under 90% of a day's observations are settled with no judge call, or if any work is nudged.
 """
 
 import argparse
@@ -15,12 +15,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchlib import working_day
+from benchlib import second_day, working_day
 from benchlib.working_day import Action, Away, Stretch
 
 from amem import Memory
 
 DATE, SAMPLE_SECONDS, LEAST_SETTLED = "2026-03-10", 5, 0.9
+DAYS = {"first": working_day, "second": second_day}
 
 
 def moment(time_of_day):
@@ -49,17 +50,18 @@ class Played:
 
 
 class Day:
-    def __init__(self, folder):
+    def __init__(self, script, folder):
+        self.script = script
         self.folder = folder
-        self.now = moment(working_day.STARTS)
+        self.now = moment(self.script.STARTS)
 
     def play(self):
         env = {"HOME": str(self.folder)}
         with Memory.open(self.folder / "amem", self.folder, env=env, clock=lambda: self.now).without_upkeep() as memory:
-            for kind, text in working_day.NOTES:
+            for kind, text in self.script.NOTES:
                 memory.notes.add(text, kind=kind, scope="shared")
             memory.sources.add_calendar(str(self._calendar()), name="work")
-            for step in working_day.DAY:
+            for step in self.script.DAY:
                 if isinstance(step, Action):
                     getattr(memory.focus, step.method)(*step.arguments, **step.options)
                 elif isinstance(step, Away):
@@ -68,7 +70,7 @@ class Day:
                     yield self._observe(memory, step)
 
     def _calendar(self):
-        *times, title = working_day.MEETING
+        *times, title = self.script.MEETING
         start, end = (f"{datetime.fromtimestamp(moment(each), UTC):%Y%m%dT%H%M%SZ}" for each in times)
         event = ["UID:sync", f"DTSTAMP:{start}", f"DTSTART:{start}", f"DTEND:{end}", f"SUMMARY:{title}"]
         lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:amem", "BEGIN:VEVENT", *event, "END:VEVENT", "END:VCALENDAR"]
@@ -136,10 +138,17 @@ def report(day):
 
 
 def main():
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        day = list(Day(Path(folder)).play())
-    sys.exit(0 if report(day) else 1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--day", choices=DAYS, help="replay only this day (default: both)")
+    chosen = parser.parse_args().day
+    met = []
+    for name in [chosen] if chosen else DAYS:
+        if met:
+            print()
+        print(f"The {name} day")
+        with tempfile.TemporaryDirectory() as folder:
+            met.append(report(list(Day(DAYS[name], Path(folder)).play())))
+    sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":
