@@ -1,74 +1,25 @@
 """The console in Chromium."""
 
 import json
-import os
 import re
-import shutil
+import shlex
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.servers import HOST, serving, unavailable
-from tests.websites import website
+from tests import browsers
+from tests.browsers import MARKUP, card, press, watched_page
+from tests.servers import HOST, serving
 from tests.world import converge, texts, wait_until
 
 VIEWS = (
     "needs-you", "memory", "memory?view=stale", "memory?view=brief", "decisions",
     "attention", "attention?view=digest", "attention?view=rules", "machines",
 )  # fmt: skip
-MARKUP = '<img src=/x onerror="alert(1)"><b>bold</b>'
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or playwright.chromium.executable_path
-        if not os.path.exists(path):
-            unavailable("Chromium is not installed: `playwright install chromium` fetches one")
-        quiet = ["--disable-background-networking", "--disable-component-update", "--no-pings"]
-        yield (launched := playwright.chromium.launch(executable_path=path, args=["--no-sandbox", *quiet]))
-        launched.close()
-
-
-@contextmanager
-def watched_page(browser, origin):
-    """Fails on a script error, a CSP violation, an alert, or a request to anywhere else."""
-    faults = []
-    with browser.new_context(base_url=origin) as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("request", lambda request: request.url.startswith(f"{origin}/") or faults.append(request.url))
-        page.on("console", lambda m: m.type == "error" and "Failed to load" not in m.text and faults.append(m.text))
-        yield page
-    assert faults == []
-
-
-@pytest.fixture
-def web(a):
-    with website(a) as client:
-        yield client
-
-
-@pytest.fixture
-def page(browser, web):
-    with watched_page(browser, web.url) as page:
-        page.goto(f"/#token={web.token}")
-        expect(page.locator(".view")).to_be_visible()
-        yield page
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def card(page, words):
-    return page.get_by_role("article").filter(has_text=words)
+browser, web, page = browsers.browser, browsers.web, browsers.page
 
 
 def test_logging_in_and_out(browser, web, a):
@@ -318,9 +269,36 @@ def test_the_demo_fills_every_page_and_leaves_nothing_behind(a, browser, tmp_pat
                 for view, words in zip(VIEWS, (*samples, "last digest,", "Unpin", "desktop"), strict=True):
                     page.goto(f"/#/{view}")
                     expect(page.locator(".view")).to_contain_text(words)
+                page.goto("/#/focus")
+                expect(page.get_by_role("button", name="Stop Coding")).to_be_visible()
+                expect(page.locator(".view")).to_contain_text("Why: ")
+                page.goto("/#/machines")
                 press(page, "Sync now")
                 expect(page.get_by_text(re.compile("Sent .*, and received"))).to_be_visible()
         finally:
             demo.terminate()
     assert demo.returncode == 0
     assert list(temporary.iterdir()) == [] and not a.home.exists()
+
+
+def test_a_handed_over_task_and_a_failing_source_are_shown(a, page, tmp_path):
+    calendar = tmp_path / "work.ics"
+    calendar.write_text("BEGIN:VCALENDAR\r\nVERSION:2.0\r\nEND:VCALENDAR\r\n")
+    with a.open() as memory:
+        memory.config.set("executor.command", shlex.join([sys.executable, "-Ic", "raise SystemExit('out of ideas')"]))
+        memory.config.set("executor.attempts", "1")
+        memory.notes.add("Fix flaky tests", kind="preference", topic="ci.flaky", route="dispatch")
+        memory.routing.push("Fix the stock test", topic="ci.flaky")
+        task = memory.tasks.approve(memory.tasks.list()[0].id)
+        for choice, status in (("Try again", "open"), ("Accept as done", "done")):
+            memory.executor.run_due()
+            expect(card(page, "Handed over to you")).to_contain_text("out of ideas")
+            press(page, choice)
+            expect(page.get_by_text("Nothing needs you")).to_be_visible()
+            assert memory.tasks.get(task.id).status == status
+
+        memory.sources.add_calendar(str(calendar), name="work")
+        calendar.unlink()
+        memory.sources.poll("work")
+        page.goto("/#/attention")
+        expect(page.get_by_text("Polling fails for work")).to_be_visible()

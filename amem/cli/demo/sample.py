@@ -3,8 +3,10 @@
 import os
 import random
 import time
+from collections.abc import Callable
 from pathlib import Path
 
+from amem.cli.demo import workdays
 from amem.cli.demo.scratch import environment, run_git
 from amem.home.actor import PERSON
 from amem.home.times import DAY
@@ -64,8 +66,11 @@ class _Machine:
         file.write_text(text)
 
     def open(self, ago: float, by: str = PERSON, project: str = "shop") -> Memory:
+        return self.open_at(lambda: time.time() - ago, by, project)
+
+    def open_at(self, clock: Callable[[], float], by: str = PERSON, project: str = "shop") -> Memory:
         folder = os.path.join(self.folder, project)
-        return Memory.open(cwd=folder, env=self.env, clock=lambda: time.time() - ago, actor=by).without_upkeep()
+        return Memory.open(cwd=folder, env=self.env, clock=clock, actor=by).without_upkeep()
 
     def sync(self, ago: float) -> None:
         with self.open(ago) as memory:
@@ -160,4 +165,5 @@ def build(root: str) -> dict[str, str]:
     _decisions(laptop)
     laptop.sync(55 * 60)
     _waiting(laptop)
+    workdays.play(laptop.open_at)
     return laptop.env

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter
 
-from amem.web.console import attention, decisions, inbox, machines, notes, tasks
+from amem.web.console import attention, decisions, focus, inbox, machines, notes, tasks
 
-ROUTERS: tuple[APIRouter, ...] = tuple(page.router for page in (inbox, tasks, notes, decisions, attention, machines))
+_PAGES = inbox, tasks, notes, decisions, attention, focus, machines
+ROUTERS: tuple[APIRouter, ...] = tuple(page.router for page in _PAGES)

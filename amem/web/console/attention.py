@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from amem.delivery.reports import DeliveryStatus
+from amem.focus.model import Profile
 from amem.routing.policy.model import PolicyReport
 from amem.routing.reports import DayOfRoutes, DigestTopic, ListedEvent, Pin, SceneReport
 from amem.routing.vocabulary import Route
@@ -21,14 +22,15 @@ class Activity:
     days: list[DayOfRoutes]
     scene: SceneReport
     delivery: DeliveryStatus
-    # One line, if the judge is down.
-    trouble: str | None
+    # A line if the judge is down, and one if a source fails.
+    troubles: list[str]
 
 
 @dataclass
 class Rules:
     policy: PolicyReport
     pins: list[Pin]
+    profiles: list[Profile]
 
 
 class Pinning(BaseModel):
@@ -42,7 +44,8 @@ def get_activity(site: Here, route: Route | None = None, limit: Limit = 50) -> A
     with seen_from(site) as memory:
         attention = memory.attention
         events, days = attention.events(route=route, limit=limit), attention.routes_by_day()
-        return Activity(events, days, attention.scene(), memory.delivery.status(), memory.routing.trouble())
+        troubles = [*filter(None, (memory.routing.trouble(), memory.sources.trouble()))]
+        return Activity(events, days, attention.scene(), memory.delivery.status(), troubles)
 
 
 @router.post("/outbox/retry")
@@ -67,7 +70,7 @@ def mark_digest_read(site: Here, given: Ids) -> Done[None]:
 def get_rules(site: Here) -> Rules:
     """A rule is a note, and is added and forgotten as one."""
     with seen_from(site) as memory:
-        return Rules(memory.policy.get(), memory.attention.pins())
+        return Rules(memory.policy.get(), memory.attention.pins(), memory.focus.list())
 
 
 @router.post("/pins")

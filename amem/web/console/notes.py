@@ -42,6 +42,7 @@ class NewNote(BaseModel):
     tags: list[Text] = []
     topic: Text | None = None
     route: Route | None = None
+    profile: Text | None = None
     allow_secret: bool = False
 
 
@@ -53,6 +54,7 @@ class Edit(BaseModel):
     title: Text | None = None
     paths: list[Text] | None = None
     tags: list[Text] | None = None
+    profile: Text | None = None
     allow_secret: bool = False
 
 

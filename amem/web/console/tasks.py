@@ -29,6 +29,12 @@ def accept_task(site: Here, id: Text, given: Ruling) -> Done[Task]:
     return act(site, lambda m: m.tasks.accept(id, outcome=given.outcome))
 
 
+@router.post("/retry")
+def retry_task(site: Here, id: Text) -> Done[Task]:
+    """For one that the executor handed over."""
+    return act(site, lambda m: m.tasks.retry(id))
+
+
 @router.post("/cancel")
 def cancel_task(site: Here, id: Text) -> Done[Task]:
     return act(site, lambda m: m.tasks.cancel(id))

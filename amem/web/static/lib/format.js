@@ -23,6 +23,15 @@ export function when(at) {
   return h("time", { datetime: at, title: date.toLocaleString() }, text);
 }
 
+const TIME_OF_DAY = new Intl.DateTimeFormat("en", { timeStyle: "short", hourCycle: "h23" });
+export const timeOfDay = (at) => TIME_OF_DAY.format(new Date(at));
+
+export function duration(seconds) {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 60) return `${seconds} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
 export function dayName(at) {
   const date = new Date(at);
   const daysAgo = Math.round((new Date().setHours(0, 0, 0, 0) - new Date(at).setHours(0, 0, 0, 0)) / 86_400_000);

@@ -86,6 +86,8 @@ export function searchBox(name, label, params) {
   return h("div.search", icon("search"), h("input", { ...attributes, value: params[name], oninput }));
 }
 
+export const input = (name, attributes) => h("input", { name, autocomplete: "off", dir: "auto", ...attributes });
+
 export const field = (label, control, hint) =>
   h("label.field", h("span", label, hint && h("small", ` ${hint}`)), control);
 

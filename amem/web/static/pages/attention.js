@@ -111,12 +111,12 @@ function undelivered({ waiting, outbox }) {
   return waiting > 0 && section("Not delivered yet", { total: waiting, action }, h("div.list", outbox.map(message)));
 }
 
-function activityView({ events, days, scene, delivery, trouble }, params) {
+function activityView({ events, days, scene, delivery, troubles }, params) {
   const hasAny = events.length > 0 || params.route;
   const action = filter("route", "Route", [["", "Any route"], ...ROUTES], params);
   const listed = events.length ? h("div.list", events.map(eventCard)) : h("p.muted", "No event took that route.");
   return [
-    trouble && notice("amber", withCode(trouble)),
+    troubles.map((trouble) => notice("amber", withCode(trouble))),
     sceneLine(scene, delivery),
     undelivered(delivery),
     hasAny

@@ -8,8 +8,9 @@
 
 import attention from "./attention.js";
 import decisions from "./decisions.js";
+import focus from "./focus.js";
 import machines from "./machines.js";
 import memory from "./memory.js";
 import needsYou from "./needs-you.js";
 
-export const PAGES = [needsYou, memory, decisions, attention, machines];
+export const PAGES = [needsYou, memory, decisions, attention, focus, machines];

@@ -174,6 +174,11 @@ function whereItRuns({ id }) {
   );
 }
 
+function attempt({ number, what, output }) {
+  const summary = `Attempt ${number}: ${what}`;
+  return output ? h("details", h("summary", summary), h("pre", output)) : h("p.small", summary);
+}
+
 function taskCard(task) {
   const call = (verb, message, body) => perform(() => post(`/tasks/${task.id}/${verb}`, body), message);
   const isReported = ["unverified", "conflict"].includes(task.status);
@@ -191,13 +196,15 @@ function taskCard(task) {
     task.id,
     task.title,
     meta(
-      badge(labels[task.status] ?? "Command to approve", "blue"),
+      badge(task.handover ? "Handed over to you" : (labels[task.status] ?? "Command to approve"), "blue"),
       `From ${who(task.by)}`,
       projectName(task.project),
       when(task.at),
       h("code", task.id),
     ),
     text(task.title, "h3"),
+    task.handover && text(task.handover),
+    task.attempts.map(attempt),
     task.accept.length > 0 &&
       h(
         "div.quote",
@@ -207,7 +214,12 @@ function taskCard(task) {
     task.accept.length > 0 && !task.project && !isReported && whereItRuns(task),
     isReported && h("div.sides", task.outcomes.filter(({ status }) => status !== "cancelled").map(outcome)),
     actions(
-      !isReported && button(isProposed ? "Approve" : "Allow the command", call("approve", "Approved.")),
+      task.handover
+        ? [
+            button("Try again", call("retry", "It will be tried again.")),
+            button("Accept as done", call("accept", "Accepted.")),
+          ]
+        : !isReported && button(isProposed ? "Approve" : "Allow the command", call("approve", "Approved.")),
       isProposed && button("Approve with a check", () => approveWithCommand(task), "quiet"),
       button("Cancel task", call("cancel", "Cancelled."), "quiet.danger"),
     ),

@@ -6,6 +6,7 @@ import { h } from "../lib/dom.js";
 import { projectName, sentence, shortId, when, who } from "../lib/format.js";
 import { link } from "../lib/route.js";
 import { badge, button, facts, field, meta, notice, select, text } from "../lib/ui.js";
+import { profileBadge, profilePicker } from "./profiles.js";
 
 const KIND_TONES = { finding: "grey", decision: "accent", contract: "blue", fail: "red", preference: "green" };
 const ANCHOR_TONES = { unchanged: "green", moved: "blue", changed: "amber", gone: "red" };
@@ -21,6 +22,7 @@ export function noteMeta(note, { status = true, links = false } = {}) {
     status && note.status !== "active" && badge(sentence(note.status), note.status === "disputed" ? "amber" : "grey"),
     note.stale && badge("Stale", "amber"),
     note.tier === "short" && badge("Short-term", "grey"),
+    profileBadge(note.profile),
     projectName(note.project),
     `by ${who(note.by)}`,
     when(note.at),
@@ -64,12 +66,18 @@ const split = (value, separator) =>
     .split(separator)
     .map((item) => item.trim())
     .filter(Boolean);
-const parsed = (given) => ({ ...given, tags: split(given.tags, ","), paths: split(given.paths, "\n") });
+const parsed = (given) => ({
+  ...given,
+  tags: split(given.tags, ","),
+  paths: split(given.paths, "\n"),
+  profile: given.kind === "preference" ? given.profile : "",
+});
 
 function noteFields(note, ...more) {
   return [
     field("Text", textArea("text", note.text)),
     h("div.columns", field("Kind", select({ name: "kind" }, KINDS, note.kind)), more),
+    h("div.for-preferences", field("Focus profile", profilePicker(note.profile), "in which alone it holds")),
     h(
       "div.columns",
       field("Title", h("input", { name: "title", value: note.title, autocomplete: "off" }), "optional"),
@@ -107,10 +115,10 @@ export function addNote(projects, chosen) {
 /** Only what changed is sent: files sent again would lose their spans, and be taken as confirmed. */
 export function editNote(note) {
   const dialog = openForm("Edit note", noteFields(note), "Save", async (given) => {
-    const changes = Object.entries(parsed(given)).filter(([name]) => given[name] !== before[name]);
+    const changes = Object.entries(parsed(given)).filter(([name, value]) => `${value}` !== `${before[name]}`);
     report("Saved.", await post(`/notes/${note.id}/edit`, Object.fromEntries(changes)));
   });
-  const before = Object.fromEntries(new FormData(dialog.querySelector("form")));
+  const before = parsed(Object.fromEntries(new FormData(dialog.querySelector("form"))));
 }
 
 const restore = (note) => perform(() => post(`/notes/${note.id}/restore`), "Restored.");

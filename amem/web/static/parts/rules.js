@@ -6,6 +6,7 @@ import { h } from "../lib/dom.js";
 import { projectName, sentence, when, withCode } from "../lib/format.js";
 import { badge, button, facts, meta, section, select } from "../lib/ui.js";
 import { forgetNote } from "./note.js";
+import { profileBadge, profileOptions } from "./profiles.js";
 import { ROUTES, routeBadge } from "./routes.js";
 
 const setPin = (topic, pinned) => post("/pins", { topic, pinned });
@@ -37,7 +38,12 @@ function line(key, topic, about, label, onclick) {
 }
 
 function ruleLine(rule) {
-  const about = meta(routeBadge(rule.route), rule.disputed && badge("Disputed", "amber"), projectName(rule.project));
+  const about = meta(
+    routeBadge(rule.route),
+    rule.disputed && badge("Disputed", "amber"),
+    profileBadge(rule.profile),
+    projectName(rule.project),
+  );
   return line(
     rule.id,
     rule.topic,
@@ -61,9 +67,9 @@ function pinLine({ topic, learned, since, lapses }) {
   );
 }
 
-export function rulesView({ policy, pins }) {
-  const addRule = ({ topic, route }) =>
-    post("/notes", { text: `Route ${topic} to ${route}`, kind: "preference", topic, route });
+export function rulesView({ policy, pins, profiles }) {
+  const addRule = ({ topic, route, profile }) =>
+    post("/notes", { text: `Route ${topic} to ${route}`, kind: "preference", topic, route, profile });
   const thresholds = Object.entries(policy.thresholds).map(
     ([scene, value]) => `${sentence(scene)} ${value.toFixed(2)}`,
   );
@@ -73,7 +79,12 @@ export function rulesView({ policy, pins }) {
       { total: policy.rules.length },
       h("p.small", "A rule sends a topic's events one way, without judging them."),
       policy.rules.length > 0 && h("ul.list", policy.rules.map(ruleLine)),
-      adder("Add rule", addRule, select({ name: "route", "aria-label": "Route" }, ROUTES, "digest")),
+      adder(
+        "Add rule",
+        addRule,
+        select({ name: "route", "aria-label": "Route" }, ROUTES, "digest"),
+        profiles.length > 1 && select({ name: "profile", "aria-label": "Focus profile" }, profileOptions(profiles)),
+      ),
     ),
     section(
       "Pins",
