@@ -226,6 +226,14 @@ def contracts() -> dict[str, str]:
     }
 
 
+def api_document() -> Schema:
+    """Whether a class's docstring describes its schema varies between versions of FastAPI and pydantic."""
+    document = openapi()
+    for schema in document["components"]["schemas"].values():
+        schema.pop("description", None)
+    return document
+
+
 # The reference is put together from the declarations, since click's own help text varies with its version.
 
 
@@ -332,7 +340,7 @@ def changes(folder: Path = ROOT) -> dict[str, str | None]:
         **dict.fromkeys(present),
         **contracts(),
         "amem/catalog.py": catalog(),
-        "contracts/openapi.json": _text(openapi()),
+        "contracts/openapi.json": _text(api_document()),
         "docs/cli.md": reference(),
         "docs/mcp-tools.md": tool_reference(),
     }

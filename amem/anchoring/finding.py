@@ -68,7 +68,8 @@ class Finder:
                 for entry in entries:
                     if entry.is_file(follow_symlinks=False):
                         status = entry.stat()
-                        found.append(_File(folder + entry.name, entry.name, status.st_size, status.st_ctime_ns))
+                        changed = max(status.st_ctime_ns, status.st_mtime_ns)  # on Windows ctime is the creation
+                        found.append(_File(folder + entry.name, entry.name, status.st_size, changed))
                     elif entry.is_dir(follow_symlinks=False) and entry.name not in _NOT_SOURCES:
                         folders.append(f"{folder}{entry.name}/")
         return sorted(found, key=lambda file: -file.changed)

@@ -3,12 +3,11 @@
 import ntpath
 import os
 import re
-import shlex
 import shutil
 import sys
 from collections.abc import Mapping
 
-from amem.tasks.inputs import shell_syntax
+from amem.tasks.inputs import shell_syntax, split
 
 PLACEHOLDER = "{prompt}"
 _SHELLS = r"(?i)((ba|da|z|k|c|tc|fi)?sh|cmd|powershell|pwsh)(\.exe)?"
@@ -17,15 +16,6 @@ _SCRIPT_OPTION = r"(?i)-[a-z]*c|-command|/[ck]"
 
 class UnsafeCommandError(Exception):
     pass
-
-
-def words(template: str, platform: str = sys.platform) -> list[str]:
-    """Split as a POSIX shell would, except that on Windows a backslash is part of a path. Raises ValueError."""
-    lexer = shlex.shlex(template, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    if platform == "win32":
-        lexer.escape = ""
-    return list(lexer)
 
 
 def _is_misplaced(word: str) -> bool:
@@ -40,7 +30,7 @@ def _makes_a_script_of_it(argv: list[str]) -> bool:
 
 def is_sound(template: str) -> bool:
     try:
-        argv = words(template)
+        argv = split(template)
     except ValueError:
         return False
     if not argv:
@@ -52,7 +42,7 @@ def is_sound(template: str) -> bool:
 
 def fill(template: str, prompt: str, env: Mapping[str, str], platform: str = sys.platform) -> tuple[list[str], bytes]:
     """The argv, and what goes on stdin."""
-    program, *arguments = words(template, platform)
+    program, *arguments = split(template, platform)
     program = os.path.expanduser(program)
     if platform == "win32":
         # Windows finds only an .exe by its bare name, and hands the arguments of a batch file to cmd.exe unescaped.

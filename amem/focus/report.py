@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import groupby, zip_longest
 from typing import Any
 
@@ -22,7 +22,7 @@ def day_named(typed: str | None, now: float) -> date:
     if word in ("today", "yesterday"):
         return today - timedelta(days=word == "yesterday")
     try:
-        return datetime.fromtimestamp(times.parse_time(word), UTC).date()
+        return date.fromisoformat(times.stamp(times.parse_time(word))[:10])
     except (ValueError, OverflowError):
         raise invalid(f"{word[:40]!r} is not a day.", "Write today, yesterday or 2026-05-08.") from None
 
@@ -62,7 +62,7 @@ def _stretches(seen: list[SightingPayload]) -> Iterator[Stretch]:
 
 
 def of_day(db: sqlite3.Connection, day: date, now: float) -> DayReport:
-    start = datetime.combine(min(max(day, date(1971, 1, 1)), date(9000, 1, 1)), time())
+    start = datetime.combine(min(max(day, date(1971, 1, 1)), date(3000, 1, 1)), time())  # what Windows can convert
     since, until = max(start.timestamp(), now - KEEP_DAYS * times.DAY), (start + timedelta(days=1)).timestamp()
     seen = [each.payload for each in reversed(record.sightings(db, "time >= ? AND time < ?", since, until))]
     timeline = list(_stretches(seen))

@@ -6,19 +6,48 @@ import errno
 import json
 import os
 import sys
+import time
 
 from amem.errors import StorageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 BINARY = getattr(os, "O_BINARY", 0)
 TEMPORARY_SUFFIX = ".tmp"
+# Starts a pattern for a lower-case file name: Windows keeps these names for devices.
+NOT_A_DEVICE = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\Z)"
+_IN_USE_SECONDS = 1.0
+_SHARING_VIOLATION = 32
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace or delete a file while a reader or a virus scanner has it open, and the reverse."""
+    deadline = time.monotonic() + (_IN_USE_SECONDS if sys.platform == "win32" else 0)
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(0.01)
+
+
+def from_url_path(path: str) -> str:
+    """A URL spells a Windows path with a slash before the drive, as in /c:/Users."""
+    has_drive = path[:1] == "/" and path[1:2].isalpha() and path[2:3] == ":"
+    return path.removeprefix("/" if sys.platform == "win32" and has_drive else "")
 
 
 def signature(path: str) -> str:
-    """Changes whenever the file does, and is empty for a missing one. ctime catches a restored mtime."""
+    """Changes whenever the file does, and is empty for a missing one. ctime catches a restored mtime.
+
+    On Windows it does not, being the time of creation.
+    """
     try:
         stat = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -40,7 +69,7 @@ def names_in(folder: str) -> list[str]:
 def read(path: str, start: int = 0) -> bytes:
     """The file's bytes; none if it is missing."""
     try:
-        with open(path, "rb") as file:
+        with _patiently(lambda: open(path, "rb")) as file:
             if start:
                 file.seek(start)
             return file.read()
@@ -113,7 +142,7 @@ def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600)
                 flush(descriptor)
         finally:
             os.close(descriptor)
-        os.replace(temporary, path)
+        _patiently(lambda: os.replace(temporary, path))
     except BaseException:
         remove(temporary)
         raise
@@ -131,7 +160,7 @@ def touch(path: str) -> None:
 
 def remove(path: str) -> None:
     try:
-        os.unlink(path)
+        _patiently(lambda: os.unlink(path))
     except (FileNotFoundError, NotADirectoryError):
         pass
 
@@ -154,6 +183,9 @@ def remove_tree(folder: str) -> None:
 
 def storage_error(error: OSError, root: str) -> StorageError:
     cause = f"{error.strerror or error} ({error.filename or root})"
+    if getattr(error, "winerror", None) == _SHARING_VIOLATION:
+        hint = "Close it (it may be `amem serve`, or an agent that uses amem) and try again."
+        return StorageError("busy", f"Another program has {error.filename or root} open.", hint)
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return StorageError("disk_full", f"No room to write: {cause}.", "Free some space and try again.")
     if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):

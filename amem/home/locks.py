@@ -13,7 +13,7 @@ if sys.platform == "win32":
 
     class _SystemLock:
         def __init__(self, path: str) -> None:
-            self._lock = filelock.FileLock(path)
+            self._lock = filelock.FileLock(path, thread_local=False)  # as with flock, any thread may let go
 
         def take(self) -> bool:
             try:

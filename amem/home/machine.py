@@ -8,7 +8,7 @@ from amem.home import files
 from amem.home.layout import Home
 
 # A writer's id is a folder name and a part of a ref name on every system, Windows included.
-WRITER_ID = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\Z)[a-z0-9][a-z0-9_-]{0,63}"
+WRITER_ID = files.NOT_A_DEVICE + r"[a-z0-9][a-z0-9_-]{0,63}"
 
 
 def is_writer_id(text: object) -> bool:

@@ -3,6 +3,8 @@
 import os
 import re
 
+from amem.home import files
+
 _HOST_ALIASES = {
     "ssh.github.com": "github.com",
     "www.github.com": "github.com",
@@ -24,7 +26,7 @@ def _unquote(text: str) -> str:
 def local_path(url: str) -> str | None:
     """The folder that a URL names, if it is on this machine."""
     if url.startswith("file://"):
-        return _unquote(url[7:].removeprefix("localhost"))
+        return files.from_url_path(_unquote(url[7:].removeprefix("localhost")))
     return None if re.match(_URL, url) or re.match(_SCP, url) else os.path.expanduser(url)
 
 

@@ -8,6 +8,7 @@ from amem.errors import invalid
 
 DAY = 86_400
 YEAR = 365 * DAY
+_FOUR_CENTURIES = 146_097 * DAY
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
@@ -21,7 +22,10 @@ _TIME_OF_DAY = (
 
 
 def stamp(seconds: float) -> str:
-    return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*time.gmtime(seconds))
+    # Windows' gmtime refuses times before 1970 and after 3000, and the calendar repeats every 400 years.
+    cycles, within = divmod(seconds, _FOUR_CENTURIES)
+    year, *rest = time.gmtime(within)
+    return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(year + 400 * int(cycles), *rest)
 
 
 def local_clock(at: str) -> str:

@@ -7,6 +7,8 @@ import os
 import sys
 import time
 
+from amem.home import files
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -57,7 +59,7 @@ class Event:
         self.is_cursor = "cursor_version" in fields or self.name[:1].islower()
         roots = fields.get("workspace_roots")
         root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-        self.cwd = (self.text("cwd") or root or ".").replace("\0", "")
+        self.cwd = files.from_url_path(self.text("cwd") or root or ".").replace("\0", "")
 
     @classmethod
     def read(cls) -> Event:

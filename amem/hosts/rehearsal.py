@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,6 +12,7 @@ from amem.home.layout import Home
 from amem.hosts.hook_entries import Entry
 from amem.hosts.known import Hook, Host
 from amem.privacy.display import clip, one_line
+from amem.tasks import warden
 
 
 def _input(host: Host, entry: Entry, session: str, cwd: str) -> dict[str, Any]:
@@ -57,9 +57,7 @@ def failure(host: Host, entry: Entry, home: Home, env: Mapping[str, str], cwd: s
         try:
             out, err = process.communicate(json.dumps(_input(host, entry, session, cwd)).encode(), seconds)
         except subprocess.TimeoutExpired:
-            if hasattr(os, "killpg"):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.kill()
+            warden.end_group(process.pid)
             return f"did not answer within {seconds} seconds"
         finally:
             for name in files.names_in(home.sessions):

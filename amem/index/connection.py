@@ -14,6 +14,8 @@ _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 def connect(path: str, options: str = "") -> sqlite3.Connection:
     escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    if escaped.startswith("//"):  # what follows would be taken for a host
+        escaped = "/%2f" + escaped[2:]
     return sqlite3.connect(
         f"file:{escaped}?{options}", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )

@@ -1,6 +1,7 @@
 """`memory.projects`"""
 
 import os
+import re
 from dataclasses import dataclass
 
 from amem.errors import InputError, NotFoundError, invalid
@@ -126,7 +127,7 @@ class Projects(Capability):
         ending = [key for key in known if key.endswith(f"/{name}")]
         if len(ending) == 1:
             return ending[0]
-        if name.startswith((checkouts.UNBORN, checkouts.ROOT_COMMIT)) or (name[:6] == "file:/" and name[6:7] != "/"):
+        if name.startswith((checkouts.UNBORN, checkouts.ROOT_COMMIT)) or re.match(r"file:(/(?!/)|[A-Za-z]:/)", name):
             return name
         if remotes.local_path(name) != name or os.path.isfile(os.path.join(folder, "HEAD")):
             return remotes.project_key(name, self.cwd)

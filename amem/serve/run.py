@@ -57,7 +57,7 @@ def _listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server((_ADDRESS, port), backlog=512)
     except OSError as error:
-        message = f"Port {port} cannot be used: {os.strerror(error.errno or 0)}."
+        message = f"Port {port} cannot be used: {str(error.strerror).partition(' (')[0]}."
         raise AmemError("port_unavailable", message, "Choose another with --port, or the setting serve.port.") from None
     # Connections inherit it. asyncio sets it only on sockets that it has made, and each answer would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

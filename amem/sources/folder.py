@@ -10,7 +10,7 @@ from amem.home.layout import Home
 from amem.home.locks import Lock
 from amem.sources.model import Kind, Progress, Source
 
-NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+NAME = re.compile(files.NOT_A_DEVICE + r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
 def _fields_like(example: Source | Progress, saved: dict[str, Any]) -> dict[str, Any]:

@@ -159,14 +159,15 @@ class Sources(Capability):
             raise InputError("name_taken", f"Another source is named {source.name}.", "Choose another, or remove it.")
         base = source.name or _natural_name(source)
         folders = (Folder(home, f"{base}-{number}" if number > 1 else base) for number in itertools.count(1))
-        return next(folder for folder in folders if not folder.exists())
+        return next(folder for folder in folders if NAME.fullmatch(folder.name) and not folder.exists())
 
     def _add(self, source: Source) -> SourceStatus:
         store = self._store
         require_person(store.actor, "add a source")
         source.name = source.name.strip().lower()
         if source.name and not NAME.fullmatch(source.name):
-            raise invalid("That cannot be a source's name.", "Use up to 40 letters, digits, dashes and underscores.")
+            hint = "Use up to 40 letters, digits, dashes and underscores, and no device's name such as con or aux."
+            raise invalid("That cannot be a source's name.", hint)
         self._folder_for(source)  # a clash is told before the wait
         reading = polling.read(store, source, {}, {})
         store.start_home()

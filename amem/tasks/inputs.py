@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from collections.abc import Sequence
 
 from amem.errors import InputError, invalid
@@ -36,10 +37,19 @@ def token(given: int) -> int:
     return given
 
 
+def split(command: str, platform: str = sys.platform) -> list[str]:
+    """Split as a POSIX shell would, except that on Windows a backslash is part of a path. Raises ValueError."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if platform == "win32":
+        lexer.escape = ""
+    return list(lexer)
+
+
 def argv(command: str | Sequence[str]) -> list[str]:
-    """A string is split as a POSIX shell would split it, and that is all that is done to it."""
+    """A string is split into words, and that is all that is done to it."""
     try:
-        words = shlex.split(command) if isinstance(command, str) else list(command)
+        words = split(command) if isinstance(command, str) else list(command)
     except ValueError as error:
         raise invalid(f"The acceptance command cannot be read: {error}.", "Check its quotes.") from error
     if not words or not words[0] or any("\0" in word for word in words):
