@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from amem.tasks.service import Tasks
     from amem.upkeep.config import Config, Formats
     from amem.upkeep.service import Upkeep
+    from amem.upkeep.status import Status
     from amem.workspace.service import Workspace
 
 
@@ -153,7 +154,7 @@ class Memory:
     def routing(self) -> Routing:
         from amem.routing.service import Routing
 
-        return Routing(self._store, self.projects)
+        return Routing(self._store, self.projects, lambda: self.delivery)
 
     @cached_property
     def attention(self) -> Attention:
@@ -169,9 +170,12 @@ class Memory:
 
     @cached_property
     def sources(self) -> Sources:
+        from amem.routing.service import Routing
         from amem.sources.service import Sources
 
-        return Sources(self._store)
+        nowhere = Projects(self._store, self.home)
+        nowhere.visit(None)  # news has nothing to do with the folder that it is polled from
+        return Sources(self._store, Routing(self._store, nowhere, lambda: self.delivery))
 
     @cached_property
     def executor(self) -> Executor:
@@ -237,9 +241,7 @@ class Memory:
     def upkeep(self) -> Upkeep:
         from amem.upkeep.service import Upkeep
 
-        return Upkeep(
-            self._store, self.projects, self.routing, self.delivery, self.tasks, self.sync, lambda: self.recall.embed()
-        )
+        return Upkeep(self._store, self.projects, self.sync, self._status, lambda: self.recall.embed())
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
         """The checkpoint or the note with this id, or else the captured turn."""
@@ -259,6 +261,13 @@ class Memory:
                 return self.history.get(id)
             except NotFoundError:
                 raise no_note from None
+
+    def _status(self) -> Status:
+        from amem.upkeep.status import gather
+
+        return gather(
+            self._store, self.projects, self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks
+        )
 
     def _notices(self) -> Notices:
         from amem.recall.notices import Notices

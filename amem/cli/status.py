@@ -7,7 +7,7 @@ from amem.cli.project import project_fields
 from amem.cli.sync import status_fields
 from amem.memory import Memory
 from amem.privacy.display import count
-from amem.upkeep.service import Status
+from amem.upkeep.status import Status
 
 _AGENTS = "none is connected. To give them your notes: amem setup"
 

@@ -9,7 +9,7 @@ from amem.memory import Memory
 from amem.privacy.display import count, printable
 from amem.upkeep.doctor.model import Diagnosis
 from amem.upkeep.purging import PurgeReport
-from amem.upkeep.service import Status
+from amem.upkeep.status import Status
 from amem.upkeep.sweep import SweepReport
 
 

@@ -9,8 +9,8 @@ from amem.errors import RefusedError
 from amem.history import queries, reading
 from amem.history.formats import Said
 from amem.history.model import HistoryReport
+from amem.history.settings import CAPTURE_KEEP_DAYS
 from amem.history.tables import TURN, TurnPayload, kept_since
-from amem.home.settings import CAPTURE_KEEP_DAYS
 from amem.privacy.display import clip, count
 from amem.projects.service import Projects
 from amem.store import Draft, Store

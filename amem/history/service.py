@@ -6,10 +6,10 @@ from contextlib import suppress
 from amem.errors import InputError, NotFoundError, RefusedError
 from amem.history import pending, queries
 from amem.history.model import HistoryReport, Turn
+from amem.history.settings import CAPTURE_TRANSCRIPTS
 from amem.history.tables import kept_since
 from amem.home import times
 from amem.home.layout import is_switched_off
-from amem.home.settings import CAPTURE_TRANSCRIPTS
 from amem.notes.filters import check_limit
 from amem.notes.queries import Where, visible_from
 from amem.projects.service import Projects

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
 
+from amem.history.settings import CAPTURE_KEEP_DAYS
 from amem.home import times
-from amem.home.settings import CAPTURE_KEEP_DAYS, Settings
+from amem.home.settings import Settings
 from amem.index.projection import Projection
 from amem.index.terms import TOKENIZER, searchable
 from amem.log.rowtypes import RowType

@@ -102,40 +102,8 @@ def is_web_url(url: str) -> bool:
     return parts.scheme in ("http", "https") and has_host and url.isprintable() and " " not in url
 
 
-def _price(key: str, about: str) -> Setting[float]:
-    return Setting(key, 0.0, about, "a number from 0 to 100000, such as 0.15", lambda price: 0 <= price <= 100_000)
-
-
+# Those that several packages read, or that every command does. Any other is declared by its own package.
 BRIEF_BYTES = whole_number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
-CAPTURE_TRANSCRIPTS = Setting(
-    "capture.transcripts", False, "Keep what you and your agents said, on this machine only.", "true or false"
-)
-CAPTURE_KEEP_DAYS = whole_number("capture.keep_days", 90, "Days for which a captured turn is kept.", 1, 36500)
-JUDGE_KIND: Setting[str] = Setting(
-    "judge.kind",
-    "heuristic",
-    "What scores events. Any but the built-in heuristic is sent their text, and the notes that match.",
-    "heuristic, ollama, openai or anthropic",
-    lambda kind: kind in ("heuristic", "ollama", "openai", "anthropic"),
-)
-JUDGE_URL: Setting[str] = Setting(
-    "judge.url",
-    "",
-    "The judge's base URL; the usual one of its kind if empty.",
-    "an http:// or https:// URL with no user name or password",
-    lambda url: not url or is_web_url(url),
-)
-JUDGE_MODEL = Setting("judge.model", "", "The model that judges, as its endpoint names it.", "text")
-JUDGE_KEY_ENV: Setting[str] = Setting(
-    "judge.key_env",
-    "",
-    "The name of the environment variable that holds the judge's key.",
-    "the name of an environment variable in capitals, such as OPENAI_API_KEY, and never the key itself",
-    lambda name: not name or (name.isascii() and name.isidentifier() and name.isupper()),
-)
-JUDGE_TIMEOUT = whole_number("judge.timeout", 20, "Seconds that judging one event may take, with its retries.", 1, 600)
-JUDGE_PRICE_IN = _price("judge.price_in", "The price of a million tokens sent to the judge.")
-JUDGE_PRICE_OUT = _price("judge.price_out", "The price of a million tokens that the judge writes.")
 MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; the host name if empty.", "text")
 PRIVACY_DENY: Setting[list[str]] = Setting(
     "privacy.deny", [], "Words and phrases that are never stored or published.", "a list of words"
@@ -145,20 +113,6 @@ PROJECTS_OFF: Setting[list[str]] = Setting(
 )
 RECALL_SEMANTIC = Setting(
     "recall.semantic", False, "Search by meaning too. Needs the extra `semantic`, then `amem reindex`.", "true or false"
-)
-RECALL_MODEL: Setting[str] = Setting(
-    "recall.model",
-    "Xenova/all-MiniLM-L6-v2",
-    "The ONNX embedding model for recall.semantic.",
-    "a Hugging Face name, or the full path of a folder",
-    lambda name: bool(name.strip()) and "\0" not in name,
-)
-REVIEW_AUTO_ACCEPT: Setting[list[str]] = Setting(
-    "review.auto_accept",
-    [],
-    "Kinds that agents store without review.",
-    "a list among finding, decision, contract and fail (a preference is always reviewed)",
-    {"finding", "decision", "contract", "fail"}.issuperset,
 )
 ROUTING_KEEP_DAYS = whole_number("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650)
 SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")

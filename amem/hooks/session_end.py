@@ -6,9 +6,10 @@ import os
 import time
 
 from amem.history import pending
+from amem.history.settings import CAPTURE_TRANSCRIPTS
 from amem.home import detach
 from amem.home.repository import Repository
-from amem.home.settings import CAPTURE_TRANSCRIPTS, SYNC_AUTO, SYNC_REMOTE, Settings
+from amem.home.settings import SYNC_AUTO, SYNC_REMOTE, Settings
 from amem.log import listing
 from amem.recall import sidecars
 

@@ -9,7 +9,6 @@ from amem.decisions import queries as checkpoints
 from amem.errors import RefusedError
 from amem.home.actor import require_person
 from amem.home.arguments import several
-from amem.home.settings import REVIEW_AUTO_ACCEPT
 from amem.notes import candidates, compose, queries, rows, versions
 from amem.notes.changes import Changes
 from amem.notes.marking import Marking
@@ -18,6 +17,7 @@ from amem.notes.note import Note
 from amem.notes.queries import Where
 from amem.projects.service import Projects
 from amem.recall import likeness
+from amem.review.settings import REVIEW_AUTO_ACCEPT
 from amem.store import Capability, Store, operation
 
 Outcome = Literal["queued", "stored", "known", "rejected"]

@@ -1,11 +1,13 @@
-"""The digest as a message. It has a place of its own in the events, so `amem digest` still shows them all."""
+"""Which events a digest holds. Sending one has a place of its own in them, so `amem digest` still shows them all."""
 
 import sqlite3
 
 from amem.decisions import queries as checkpoints
 from amem.delivery.service import Delivery
+from amem.log.rowtypes import RowType
 from amem.notes.queries import Where
 from amem.privacy.display import clip, count, one_line
+from amem.profiles import active
 from amem.routing import queries, reports, rows
 from amem.routing.queries import Row
 from amem.store import Store
@@ -14,28 +16,43 @@ _LISTED = 30
 _PER_TOPIC = 5
 
 
+def _through(db: sqlite3.Connection, mark: RowType[rows.DigestPayload]) -> int:
+    last = queries.latest_state(db, mark.op)
+    return int(last["payload"]["through"]) if last else 0
+
+
+def read_through(db: sqlite3.Connection) -> int:
+    """The clock of the last event that the person has read in a digest."""
+    return _through(db, rows.DIGEST)
+
+
 def _unsent(db: sqlite3.Connection) -> list[Row]:
-    places = (queries.latest_state(db, each.op) for each in (rows.DIGEST, rows.DIGEST_SENT))
-    return list(queries.kept_after(db, max((row["payload"]["through"] for row in places if row), default=0)))
+    return list(queries.kept_after(db, max(read_through(db), _through(db, rows.DIGEST_SENT))))
 
 
-def _was_held_back(event: rows.EventPayload) -> bool:
-    return "level" not in event and "question" not in event and event["route"] != "curate"
+def is_listed(event: Row) -> bool:
+    """A question is listed for as long as it waits, and a curated event has become a note."""
+    return "question" not in event["payload"] and event["payload"]["route"] != "curate"
+
+
+def _was_held_back(event: Row) -> bool:
+    return is_listed(event) and "level" not in event["payload"]
 
 
 def held_since(db: sqlite3.Connection, since: float) -> list[reports.DigestTopic]:
     events = queries.kept_after(db, int(since * 1000) - 1)
-    held = [row for row in events if _was_held_back(row["payload"]) and row["payload"]["route"] != "interrupt"]
+    held = [row for row in events if _was_held_back(row) and row["payload"]["route"] != "interrupt"]
     return reports.by_topic(db, held)
 
 
 def send(store: Store, delivery: Delivery, title: str) -> str | None:
-    if not store.home.started:
+    stint = active.stint(store.db(), store.now())
+    if not store.home.started or (stint and stint.profile.scene != "idle"):  # it goes out when the profile ends
         return None
     with store.writing():
         db = store.db()
         events = _unsent(db)
-        held = [row for row in events if _was_held_back(row["payload"])]
+        held = [row for row in events if _was_held_back(row)]
         waiting = [state.checkpoint() for state in checkpoints.select(db, Where("n.status = 'asked'"))]
         if not (held or waiting):
             return None

@@ -16,6 +16,7 @@ PIN_LAPSES_AFTER = 30 * DAY
 _THRESHOLD_RANGE = (0.35, 0.95)
 _RAISE, _LOWER = 0.02, 0.01
 _FEWEST_SIGNALS_A_DAY = 3
+_NOTABLE_DRIFT = 0.05
 
 
 def _within(value: float, low: float, high: float) -> float:
@@ -125,3 +126,16 @@ def adjusted(threshold: float, by: float) -> float:
     """A threshold that the person set outside the range is not pulled into it."""
     low, high = _THRESHOLD_RANGE
     return round(_within(threshold + by, min(low, threshold), max(high, threshold)), 6)
+
+
+def in_words(db: sqlite3.Connection, now: float) -> list[str]:
+    sentences = []
+    for topic in every_topic(db, now):
+        factor = sum(topic.weights.values())
+        if topic.pin:
+            sentences.append(f"{topic.name} is pinned, {'from your feedback' if topic.pin == 'learned' else 'by you'}.")
+        if abs(factor - 1) >= _NOTABLE_DRIFT:
+            sentences.append(f"Events of {topic.name} score about {factor:.2f} times what they did at first.")
+    if by := adjustment(db, now):
+        sentences.append(f"All thresholds have moved by {by:+.2f}.")
+    return sentences

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from amem.errors import AmemError, InputError, RefusedError
-from amem.home.settings import JUDGE_KIND
-from amem.profiles import active
 from amem.projects.service import Projects
 from amem.routing import queries
+from amem.routing.judges.settings import JUDGE_KIND
 from amem.routing.model import Routed
 from amem.routing.queries import shown_id
 from amem.store import Capability, Store, operation
 
 if TYPE_CHECKING:
+    from amem.delivery.service import Delivery
     from amem.routing.event import Judge
     from amem.routing.reports import Why
     from amem.routing.situation import Scene
@@ -25,9 +25,11 @@ if TYPE_CHECKING:
 class Routing(Capability):
     """Events stay on this machine. An id reads E-<prefix>."""
 
-    def __init__(self, store: Store, projects: Projects) -> None:
+    def __init__(self, store: Store, projects: Projects, delivery: Callable[[], Delivery]) -> None:
+        """`delivery` is asked for only when a digest goes out, since a push does without it."""
         super().__init__(store)
         self._projects = projects
+        self._delivery = delivery
 
     @operation
     def push(
@@ -70,13 +72,9 @@ class Routing(Capability):
     @operation
     def send_digest(self, title: str = "Digest") -> str | None:
         """Deliver what was held back since the last digest as one message, if there is any, and a channel."""
-        from amem.delivery.service import Delivery
         from amem.routing import digests
 
-        stint = active.stint(self._store.db(), self._store.now())
-        if stint and stint.profile.scene != "idle":  # it goes out when the profile ends
-            return None
-        return digests.send(self._store, Delivery(self._store), title)
+        return digests.send(self._store, self._delivery(), title)
 
     @operation
     def why(self, id: str) -> Why:

@@ -7,7 +7,6 @@ from typing import Any
 
 from amem.errors import AmemError, InputError
 from amem.home.extras import needing
-from amem.projects.service import Projects
 from amem.routing import queries
 from amem.routing.service import Routing
 from amem.routing.tables import sameness
@@ -52,17 +51,10 @@ def read(store: Store, source: Source, memo: dict[str, Any], conditions: dict[st
     return reading
 
 
-def _routing_in_no_project(store: Store) -> Routing:
-    """News has nothing to do with the folder that it is polled from."""
-    projects = Projects(store, store.home.root)
-    projects.visit(None)
-    return Routing(store, projects)
-
-
 class Poll:
-    def __init__(self, store: Store, folder: Folder, source: Source) -> None:
+    def __init__(self, store: Store, routing: Routing, folder: Folder, source: Source) -> None:
         self._store = store
-        self._routing = _routing_in_no_project(store)
+        self._routing = routing
         self._folder = folder
         self._source = source
         self._progress = folder.progress()

@@ -13,11 +13,12 @@ from amem.home import times
 from amem.home.actor import require_person
 from amem.home.locks import Lock
 from amem.routing.intake import topic_of
+from amem.routing.service import Routing
 from amem.routing.vocabulary import URGENCIES
 from amem.sources import addresses, agenda, polling
 from amem.sources.folder import NAME, Folder, every_folder
 from amem.sources.model import GITHUB_API, Meeting, Polled, PollFailure, Progress, Source, SourceStatus
-from amem.store import Capability, operation
+from amem.store import Capability, Store, operation
 
 _LOCK_SECONDS = 60
 _LEAST_INTERVAL = 60
@@ -54,6 +55,10 @@ def _natural_name(source: Source) -> str:
 
 class Sources(Capability):
     """Sources are this machine's. Adding one polls it, and pushes nothing of what is there already."""
+
+    def __init__(self, store: Store, routing: Routing) -> None:
+        super().__init__(store)
+        self._routing = routing
 
     @operation
     def list(self) -> builtins.list[SourceStatus]:
@@ -131,7 +136,7 @@ class Sources(Capability):
                 return None
             if not source or polling.is_rate_limited(progress, store.now()):
                 return Polled(_status(folder), 0)
-            poll = polling.Poll(store, folder, source)
+            poll = polling.Poll(store, self._routing, folder, source)
             poll.run()
             if source.kind == "calendar":
                 agenda.publish(store)
@@ -180,7 +185,7 @@ class Sources(Capability):
                     was = folder.progress()
                     folder.save_progress(Progress(was.last_poll, was.last_success, unfinished=was.unfinished))
                 else:
-                    polling.Poll(store, folder, source).take(reading)
+                    polling.Poll(store, self._routing, folder, source).take(reading)
                 folder.save_source(source)
         if source.kind == "calendar":
             agenda.publish(store)

@@ -6,8 +6,9 @@ from amem.errors import InputError
 from amem.focus.judges import builtin
 from amem.focus.judges.case import Case, Ruling
 from amem.focus.settings import SEND_TITLES
-from amem.home.settings import JUDGE_KIND, Settings
+from amem.home.settings import Settings
 from amem.routing.event import JudgeDownError
+from amem.routing.judges.settings import JUDGE_KIND
 
 
 def judge(case: Case, settings: Settings, env: Mapping[str, str]) -> Ruling:

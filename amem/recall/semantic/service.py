@@ -8,13 +8,13 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from amem.errors import AmemError, InputError, StorageError
-from amem.home.settings import RECALL_MODEL
 from amem.notes import queries
 from amem.notes.model import LIVE
 from amem.notes.queries import Where
 from amem.privacy.display import count
 from amem.recall.semantic import models
 from amem.recall.semantic.cache import VectorCache
+from amem.recall.semantic.settings import RECALL_MODEL
 from amem.store import Store
 
 if TYPE_CHECKING:

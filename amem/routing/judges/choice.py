@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from amem.errors import InputError
-from amem.home.settings import JUDGE_KIND, Settings
+from amem.home.settings import Settings
 from amem.routing.event import Event, Judge, JudgeDownError, Verdict
 from amem.routing.judges import heuristic
+from amem.routing.judges.settings import JUDGE_KIND
 
 
 def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:

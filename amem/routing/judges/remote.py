@@ -13,11 +13,11 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ValidationError
 
 from amem.home import http
-from amem.home import settings as keys
 from amem.home.settings import Settings
 from amem.privacy.display import clip, one_line
 from amem.routing.event import Event, JudgeDownError, Verdict
 from amem.routing.judges import prompt
+from amem.routing.judges import settings as keys
 from amem.routing.judges.dialects import DIALECTS, Dialect, Task
 from amem.routing.vocabulary import DIMENSIONS
 from amem.version import VERSION

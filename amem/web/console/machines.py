@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from amem.sync.model import SyncStatus
-from amem.upkeep.service import Status
+from amem.upkeep.status import Status
 from amem.web.console.common import Done, act, seen_from
 from amem.web.site import Here
 
