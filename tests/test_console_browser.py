@@ -299,6 +299,6 @@ def test_a_handed_over_task_and_a_failing_source_are_shown(a, page, tmp_path):
 
         memory.sources.add_calendar(str(calendar), name="work")
         calendar.unlink()
-        memory.sources.poll("work")
+        memory.sources.poll("work", force=True)
         page.goto("/#/attention")
         expect(page.get_by_text("Polling fails for work")).to_be_visible()

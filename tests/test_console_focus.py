@@ -43,7 +43,7 @@ def test_a_newcomer_adds_starts_pauses_and_stops_by_keyboard(a, page):
         keys.type("\nreading up on WAL\n")
         expect(now).to_contain_text("reading up on WAL")
         keys.press("Tab")
-        keys.type("\n\n")
+        keys.type("\n5m\n")
         expect(now.get_by_role("button", name="Resume")).to_be_focused()
         assert memory.focus.state().paused_until and memory.focus.state().said == "reading up on WAL"
         keys.press("Enter")
@@ -86,6 +86,30 @@ def test_an_earlier_day_and_its_rules_show_strangers_text_as_text(a, page):
         press(page, "Undo")
         expect(page.locator(".line")).to_have_count(2)
         assert [rule.profile for rule in memory.focus.rules()] == [MARKUP] * 2
+
+
+def test_profiles_are_edited_removed_and_restored_and_a_rule_is_added(a, page):
+    dialog = page.get_by_role("dialog")
+    with a.open() as memory:
+        memory.focus.add("Writing", about="the manual", cadence="gentle")
+        page.goto("/#/focus?view=profiles")
+        press(page, "Edit")
+        dialog.get_by_label("About").fill("the changelog")
+        dialog.get_by_label("Scene").select_option("meeting")
+        press(dialog, "Save")
+        expect(card(page, "the changelog")).to_be_visible()
+        press(page, "Remove")
+        expect(page.get_by_role("article")).to_have_count(0)
+        press(page, "Undo")
+        expect(card(page, "the changelog")).to_be_visible()
+        assert [(p.name, p.scene, p.cadence) for p in memory.focus.list()[1:]] == [("Writing", "meeting", "gentle")]
+
+        memory.focus.start("Writing")
+        page.get_by_role("link", name="Rules").click()
+        press(page, "Add a rule")
+        page.keyboard.type("Steam\n")
+        expect(page.locator(".line")).to_contain_text("Steam")
+        assert [(r.effect, r.app, r.profile) for r in memory.focus.rules()] == [("block", "Steam", None)]
 
 
 def test_preferences_and_routing_rules_show_and_take_a_profile(a, page):

@@ -136,6 +136,9 @@ export function openForm(title, content, submitLabel, submit) {
   const dialog = openDialog(title, content, [button("Cancel", () => dialog.close()), confirm], { onsubmit });
   dialog.onkeydown = (event) =>
     event.key === "Enter" && (event.ctrlKey || event.metaKey) ? confirm.click() : undefined;
-  (dialog.querySelector("[autofocus]") ?? confirm).focus();
+  const first = dialog.querySelector("[autofocus]") ?? confirm;
+  first.focus();
+  if (first.matches("textarea")) first.selectionStart = first.value.length;
+  else first.select?.(); // so that typing replaces a default
   return dialog;
 }

@@ -12,9 +12,11 @@ const REASONS = {
   no_room: "Left out: no room.",
 };
 
+const isOfProfile = (name) => name.startsWith("Overriding preferences");
+
 function budgetBar({ sections, budget }) {
   const used = sections.reduce((sum, { bytes }) => sum + bytes, 0);
-  const tone = (name) => ({ key: name, "data-tone": TONES[name] ?? "grey" });
+  const tone = (name) => ({ key: name, "data-tone": TONES[name] ?? (isOfProfile(name) ? "red" : "grey") });
   const part = ({ name, bytes }) => h("span", { ...tone(name), style: { width: `${(100 * bytes) / budget}%` } });
   const entry = ({ name, bytes }) => h("li", tone(name), name, h("b", number(bytes)));
   return h(

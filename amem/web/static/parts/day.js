@@ -73,7 +73,7 @@ export function dayView(data, params) {
   const nameOf = (day) => dayName(`${day}T12:00`);
   // Today has no value, so that a page left open follows the date.
   const options = [...new Set([...days, report.day])].map((day) => [day === days[0] ? "" : day, nameOf(day)]);
-  const action = filter("day", "Day", options, params);
+  const action = filter("day", "Day", options, { day: params.day && report.day });
   const nothing = "Nothing was recorded. The monitor is off unless `amem focus watch` runs, and keeps 7 days.";
   const verdicts = filter("verdict", "Verdict", [["", "Any verdict"], ...LANES], params);
   const listed = stretches ? h("div.list", report.timeline.map(stretchCard)) : h("p.muted", "None had that verdict.");
