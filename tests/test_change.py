@@ -24,7 +24,9 @@ def change(machine, checkpoint, choice="arrow", **options):
 
 
 def tasks(machine):
-    return sorted((task["title"].split()[0], task["status"]) for task in machine.json("task", "list", "--all"))
+    return sorted(
+        (task["title"].split()[0], task["status"]) for task in machine.json("task", "list", "--status", "all")
+    )
 
 
 @pytest.fixture

@@ -110,7 +110,7 @@ def test_failures_in_json(a, arguments, stdin, status, code):
 
 
 def test_mistakes_point_the_way(a):
-    assert "`search`" in a.run("serach", code=2).stderr
+    assert "`amem search`" in a.run("serach", code=2).stderr
     assert "Put -- before" in a.run("note", "add", "- a bullet", code=2).stderr
     assert a.json("note", "add", "--", "- a bullet")["text"] == "- a bullet"
 

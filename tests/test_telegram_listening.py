@@ -167,7 +167,7 @@ def test_every_tap_is_answered_even_if_it_can_do_nothing(a, memory, telegram, qu
     id, sent = question
     says = {
         "junk": "does not know", "f:E-1:explode": "does not know", f"a:{id}:0": "not an option",
-        "a:K-ffffffffffff:0": "No checkpoint", "f:E-ffffffffffff:read": "no longer has",
+        "a:K-ffffffffffff:0": "No question", "f:E-ffffffffffff:read": "no longer has",
     }  # fmt: skip
     for data in says:
         telegram.tap(sent, data=data)

@@ -5,6 +5,7 @@ import click
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.decide import print_checkpoints
+from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.notes.model import SHORT_ID
 from amem.privacy.display import one_line
@@ -49,7 +50,7 @@ def print_why(why: Why) -> None:
     scores = [f"{name} {score:.2f} × {weights.get(name, 0):.2f}" for name, score in (why.scores or {}).items()]
     spent = f"{why.judge}: {why.tokens_in:,} tokens in, {why.tokens_out:,} out, cost {why.cost:g}"
     terminal.fields([
-        ("event", f"{why.id} from {one_line(why.source)} at {why.at}"), ("topic", why.topic),
+        ("event", f"{why.id} from {one_line(why.source)} at {local_clock(why.at)}"), ("topic", why.topic),
         ("summary", one_line(why.summary)), ("detail", why.detail), ("route", why.route),
         ("stages", "\n".join(one_line(f"{step.stage} {step.check}: {step.result}") for step in why.steps)),
         ("scene", f"{why.scene}, threshold {why.threshold:g}"), ("scores", "\n".join(scores)),
@@ -80,9 +81,10 @@ def feedback(memory: Memory, id: str, signal: str) -> Feedback:
 
 def _print_scene(report: SceneReport) -> None:
     learned = f" ({report.adjustment:+.2f} from your feedback)" if report.adjustment else ""
+    shadow = report.shadow_until and f"until {local_clock(report.shadow_until)}, or {report.shadow_signals} signals"
     terminal.fields([
-        ("scene", report.scene), ("until", report.until), ("threshold", f"{report.threshold:g}{learned}"),
-        ("shadow mode", report.shadow_until and f"until {report.shadow_until}, or {report.shadow_signals} signals"),
+        ("scene", report.scene), ("until", report.until and local_clock(report.until)),
+        ("threshold", f"{report.threshold:g}{learned}"), ("shadow mode", shadow),
     ])  # fmt: skip
 
 
@@ -97,21 +99,25 @@ def scene(memory: Memory, name: str | None, duration: str | None) -> SceneReport
 
 
 @command("shadow", _print_scene, persons_only=True)
-@click.argument("state", type=click.Choice(["on", "off"]))
-def shadow(memory: Memory, state: str) -> SceneReport:
+@click.argument("state", required=False, type=click.Choice(["on", "off"]))
+def shadow(memory: Memory, state: str | None) -> SceneReport:
     """Only record what would have interrupted, for 7 days or 50 signals."""
-    return memory.attention.set_shadow(state == "on")
+    report = memory.attention.set_shadow(state == "on") if state else memory.attention.scene()
+    if not report.shadow_until:
+        terminal.say("Shadow mode is off. To start it: amem shadow on")
+    return report
 
 
 def _print_pins(listed: list[Pin]) -> None:
     terminal.fields(
-        (one_line(p.topic), f"learned; lapses {p.lapses} unless it fires" if p.learned else "yours") for p in listed
+        (one_line(p.topic), f"learned; lapses {local_clock(p.lapses)} unless it fires" if p.lapses else "yours")
+        for p in listed
     )
     if not listed:
-        terminal.say("No topic is pinned.")
+        terminal.say("No topic is pinned. To have one always interrupt: amem pins add TOPIC")
 
 
-@command("pins", _print_pins, subcommands={"add": "attention:add", "remove": "attention:remove"})
+@command("pins", _print_pins, subcommands={"add": "attention:add", "remove": "attention:remove"}, lists=True)
 def pins(memory: Memory) -> list[Pin]:
     """Show, add or remove the topics that always interrupt."""
     return memory.attention.pins()

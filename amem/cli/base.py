@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from amem.cli import terminal
-from amem.errors import AmemError, RefusedError
-from amem.home import actor
+from amem.errors import AmemError, InputError, RefusedError
+from amem.home import actor, times
 
 if TYPE_CHECKING:
     from amem.memory import Memory
@@ -33,6 +33,16 @@ def json_option() -> click.Option:
     return click.Option(["--json"], is_flag=True, expose_value=False, callback=remember, help="Print JSON.")
 
 
+def seconds(_: click.Context, __: click.Parameter, typed: str | None) -> float | None:
+    """The callback of an option that takes a span, or a bare number of seconds."""
+    if typed is None:
+        return None
+    try:
+        return float(typed) if typed.replace(".", "", 1).isdecimal() else times.parse_span(typed)
+    except InputError as error:
+        raise click.BadParameter("Give seconds, or a span such as 90s, 30m or 2h.") from error
+
+
 def wants_json() -> bool:
     return JSON_WANTED in click.get_current_context().meta
 
@@ -43,12 +53,18 @@ def fail_afterwards(error: AmemError) -> None:
 
 
 class Group(click.Group):
-    """Its commands are imported only when named, from "module:attribute" under amem.cli."""
+    """Its commands are imported only when named, from "module:attribute" under amem.cli.
 
-    def __init__(self, name: str, lazy: Mapping[str, str], **options: Any) -> None:
+    With `lists`, it prints a list when run alone, and `list` after it does the same.
+    """
+
+    def __init__(self, name: str, lazy: Mapping[str, str], *, lists: bool = False, **options: Any) -> None:
         super().__init__(name, **options)
-        self._lazy = lazy
+        self._lazy, self._lists = lazy, lists
         self.params.append(json_option())
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args[1:] if self._lists and args[:1] == ["list"] else args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._lazy)
@@ -64,11 +80,9 @@ class Group(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in self._lazy and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from difflib import get_close_matches
+            from amem.cli.usage import no_such_command
 
-            meant = ["note add"] if args[0] in ("add", "remember") and not ctx.parent else []
-            meant = meant or get_close_matches(args[0], self._lazy, n=1)
-            ctx.fail(f"No such command {args[0][:40]!r}." + "".join(f" Did you mean `{name}`?" for name in meant))
+            ctx.fail(no_such_command(ctx, args[0], list(self._lazy)))
         return super().resolve_command(ctx, args)
 
 
@@ -87,6 +101,7 @@ def command(
     *,
     persons_only: bool = False,
     subcommands: Mapping[str, str] | None = None,
+    lists: bool = False,
 ) -> Callable[[Callable[..., R]], click.Command]:
     """Makes a command of a function that takes a Memory and returns data.
 
@@ -116,7 +131,7 @@ def command(
         options: dict[str, Any] = {"callback": run, "params": params, "help": function.__doc__}
         vars(run)["returns"] = function
         if subcommands:
-            return Group(name, subcommands, invoke_without_command=True, **options)
+            return Group(name, subcommands, lists=lists, invoke_without_command=True, **options)
         params.append(json_option())
         return click.Command(name, **options)
 

@@ -28,7 +28,7 @@ def _print_change(change: Change) -> None:
         ("to check", _lines(*((c.id[:12], c.subject) for c in change.commits if c.action == "check"))),
     ]
     terminal.fields([
-        ("checkpoint", _lines((name, change.checkpoint.question))),
+        ("question", _lines((name, change.checkpoint.question))),
         ("from", None if change.applied else change.checkpoint.choice),
         ("to", change.choice), ("direction", change.say), *followers,
         ("takes back", None if any(listed for _, listed in followers) else "nothing"),

@@ -8,6 +8,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.delivery.model import REACH
 from amem.delivery.reports import Connected, DeliveryStatus
+from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.privacy.display import count, one_line, printable
 
@@ -57,11 +58,12 @@ def _print_outbox(status: DeliveryStatus) -> None:
     for each in status.outbox:
         terminal.out(f"{each.id}  {one_line(each.topic)}  {one_line(each.summary)}")
         if each.error:
-            tried = f"  {count(each.failures, 'attempt')}, the next at {each.next_attempt}. {one_line(each.error)}"
+            due = f"at {local_clock(each.next_attempt)}" if each.next_attempt else "now"
+            tried = f"  {count(each.failures, 'attempt')}, the next {due}. {one_line(each.error)}"
             terminal.out(terminal.styled(tried, dim=True))
 
 
-@command("outbox", _print_outbox, subcommands={"retry": "connect:retry", "drop": "connect:drop"})
+@command("outbox", _print_outbox, subcommands={"retry": "connect:retry", "drop": "connect:drop"}, lists=True)
 @click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="At most this many; 0 for all.")
 def outbox(memory: Memory, limit: int) -> DeliveryStatus:
     """Show the channels, and what has not reached you yet."""

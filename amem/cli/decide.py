@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 import click
 
 from amem.cli import terminal
-from amem.cli.base import allow_secret_option, command
+from amem.cli.base import allow_secret_option, command, seconds
 from amem.decisions.model import Checkpoint
 from amem.decisions.vocabulary import CLASSES, HOLDS
+from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.privacy.display import clip, one_line
 
@@ -34,7 +35,10 @@ def print_checkpoint(each: Checkpoint) -> None:
         f"{number}. {one_line(option)}{' (recommended)' * (option == each.recommend)}"
         for number, option in enumerate(each.options, 1)
     ]
-    history = [one_line(f"{o.at} {o.action} by {o.by}" + (f": {o.choice}" if o.choice else "")) for o in each.history]
+    history = [
+        one_line(f"{local_clock(step.at)} {step.action} by {step.by}" + (f": {step.choice}" if step.choice else ""))
+        for step in each.history
+    ]
     terminal.fields([
         ("id", each.id), ("status", each.status), ("question", each.question), ("options", "\n".join(options)),
         ("choice", each.choice), ("direction", each.say if each.say != each.choice else None), ("why", each.why),
@@ -60,9 +64,9 @@ def _inputs(function: F) -> F:
         ),
         click.option("--path", "paths", multiple=True, type=click.Path(readable=False), help="A file it is about."),
         click.option("--key", help="A name for the question, the same for every agent that may meet it."),
-        click.option("--because", metavar="ID", help="The checkpoint that this one follows from."),
+        click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from."),
         click.option(
-            "--wait", type=click.FloatRange(min=0), default=0, metavar="SECONDS", help="Wait this long for an answer."
+            "--wait", metavar="SECONDS", callback=seconds, help="Wait this long, or such as 5m, for an answer."
         ),
         allow_secret_option,
     ]
@@ -71,20 +75,20 @@ def _inputs(function: F) -> F:
     return function
 
 
-def _waited(memory: Memory, checkpoint: Checkpoint, seconds: float) -> Checkpoint:
-    if not (seconds and checkpoint.status in ("asked", "disputed")):
+def _waited(memory: Memory, checkpoint: Checkpoint, wait: float | None) -> Checkpoint:
+    if not (wait and checkpoint.status in ("asked", "disputed")):
         return checkpoint
-    terminal.say(f"Waiting up to {seconds:g} seconds for `amem answer {checkpoint.id}`.")
-    return memory.decisions.wait(checkpoint.id, seconds)
+    terminal.say(f"Waiting up to {wait:g} seconds for `amem answer {checkpoint.id}`.")
+    return memory.decisions.wait(checkpoint.id, wait)
 
 
 @command("ask", print_checkpoint)
 @_inputs
 @click.option("--recommend", metavar="OPTION", help="The option to take, by its text or number.")
-def ask(memory: Memory, wait: float, **inputs: Any) -> Checkpoint:
-    """Put a question. It is decided at once if nothing holds it.
+def ask(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
+    """Put an agent's question, which is decided at once if nothing holds it.
 
-    Otherwise it waits for the person, as `asked`. Asking it again returns the same checkpoint.
+    Otherwise it waits for the person, as `asked`. Asking it again returns the same id, with any answer.
     """
     return _waited(memory, memory.decisions.ask(**inputs), wait)
 
@@ -92,7 +96,7 @@ def ask(memory: Memory, wait: float, **inputs: Any) -> Checkpoint:
 @command("decide", print_checkpoint)
 @_inputs
 @click.option("--choice", required=True, help="What you picked.")
-def decide(memory: Memory, wait: float, **inputs: Any) -> Checkpoint:
+def decide(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
     """Record an agent's own pick, which passes the same policy."""
     return _waited(memory, memory.decisions.decide(**inputs), wait)
 
@@ -110,11 +114,16 @@ def answer(memory: Memory, id: str, choice: str | None, say: str | None, allow_s
 
 
 def _print_listed(checkpoints: list[Checkpoint]) -> None:
+    given = click.get_current_context().params
     print_checkpoints(checkpoints)
     if not checkpoints:
-        terminal.say("No checkpoints found.")
-    elif len(checkpoints) == click.get_current_context().params["limit"]:
+        nothing = "No question waits for you." if given["asked"] else "No questions found."
+        nothing = "Nothing was decided since you looked." if given["new"] else nothing
+        terminal.say(nothing + ("" if given["all_projects"] else " --all-projects looks further."))
+    elif len(checkpoints) == given["limit"]:
         terminal.say(f"These are the newest {len(checkpoints)}. --limit 0 shows all.")
+    if any(each.status in ("asked", "disputed") for each in checkpoints):
+        terminal.say("`amem show ID` has the options, and `amem answer ID CHOICE` answers.")
 
 
 @command("decisions", _print_listed)

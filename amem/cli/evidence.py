@@ -5,6 +5,7 @@ import click
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_disputes, print_notes
+from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.notes.details import StaleNote
 from amem.notes.explanation import AnchorState, Explanation
@@ -28,10 +29,10 @@ def _print_explanation(note: Explanation) -> None:
     evidence = note.evidence
     about = [
         ("id", note.id), ("kind", note.kind), ("status", note.status), ("stale", note.reason),
-        ("project", note.project), ("written", evidence.written),
+        ("project", note.project), ("written", local_clock(evidence.written)),
         ("by", evidence.agent + ", accepted in review" * evidence.reviewed), ("writer", evidence.writer),
         ("source", evidence.source), ("ref", note.ref), ("because", note.because),
-        ("confirmed", evidence.confirmed and f"{evidence.confirmed} by {evidence.confirmed_by}"),
+        ("confirmed", evidence.confirmed and f"{local_clock(evidence.confirmed)} by {evidence.confirmed_by}"),
         ("branch", evidence.branch), ("commit", evidence.commit), ("title", note.title),
     ]  # fmt: skip
     anchors = "\n".join(map(_anchor_line, evidence.anchors))

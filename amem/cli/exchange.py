@@ -118,17 +118,18 @@ def _print_export(result: list[Line] | ExportReport) -> None:
 
 @command("export", _print_export)
 @click.argument("path", required=False, type=click.Path(readable=False))
-@click.option("--format", type=click.Choice(["jsonl", "markdown"]), default="jsonl", help="jsonl unless given.")
-@click.option("--output", "-o", type=click.Path(readable=False), help="The same as PATH.")
-def export(memory: Memory, path: str | None, format: str, output: str | None) -> list[Line] | ExportReport:
+@click.option("--format", type=click.Choice(["jsonl", "markdown"]), help="jsonl unless given.")
+def export(memory: Memory, path: str | None, format: str | None) -> list[Line] | ExportReport:
     """Write the notes of all projects as JSONL, or as a Markdown folder for Obsidian. Both import back.
 
     Without a PATH, JSONL is printed.
     """
-    if path and output:
-        raise click.UsageError("Give either PATH or --output.")
-    if (target := path or output) and target != "-":
-        return memory.exchange.export_path(target, format=format)
+    if path and path != "-":
+        if not format and path.lower().endswith(("/", os.sep, ".md")):
+            raise click.UsageError(
+                "This would write one JSONL file. For Markdown: amem export --format markdown FOLDER"
+            )
+        return memory.exchange.export_path(path, format=format or "jsonl")
     if format == "markdown":
         raise click.UsageError("Markdown needs a folder: amem export --format markdown FOLDER")
     return memory.exchange.export()

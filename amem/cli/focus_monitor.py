@@ -112,7 +112,7 @@ def _print_rules(listed: list[Rule]) -> None:
         terminal.say("There are no rules. To add one: amem focus block --app NAME")
 
 
-@command("rules", _print_rules, subcommands={"remove": "focus_monitor:remove_rule"})
+@command("rules", _print_rules, subcommands={"remove": "focus_monitor:remove_rule"}, lists=True)
 def rules(memory: Memory) -> list[Rule]:
     """Show the allow and block rules, learned ones too."""
     return memory.focus.rules()

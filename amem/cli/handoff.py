@@ -5,6 +5,7 @@ import click
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.note import piped_text
+from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.notes.model import SHORT_ID
 from amem.privacy.display import one_line, printable
@@ -14,7 +15,7 @@ from amem.workspace.model import Handoff
 def _print_handoffs(handoffs: list[Handoff]) -> None:
     is_reading = click.get_current_context().params["text"] is None
     for handoff in handoffs:
-        about = [handoff.id[:SHORT_ID], handoff.branch or "detached HEAD", handoff.at, f"by {handoff.by}"]
+        about = [handoff.id[:SHORT_ID], handoff.branch or "detached HEAD", local_clock(handoff.at), f"by {handoff.by}"]
         about += ["concurrent"] * handoff.concurrent + ["no longer in briefs"] * handoff.expired
         terminal.out(terminal.styled("  ".join(map(one_line, about)), dim=True))
         if is_reading:

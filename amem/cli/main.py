@@ -66,18 +66,9 @@ def _fail(error: AmemError, *, as_json: bool, exit_code: int = 1) -> NoReturn:
 
 
 def _usage(error: click.UsageError) -> AmemError:
-    path = error.ctx.command_path if error.ctx else "amem"
-    message, hint = error.format_message(), f"See `{path} --help`."
-    # click repeats what it could not place, and that may be a secret or a whole note.
-    if isinstance(error, click.NoSuchOption):
-        hint += " Put -- before text that starts with a dash."
-        if len(error.option_name) > 20 or " " in error.option_name:
-            message = "No such option."
-    if isinstance(error, click.exceptions.NoArgsIsHelpError):
-        message = "Missing command."
-    if "unexpected extra argument" in message:
-        message, hint = "There are too many arguments.", f"Put text with spaces in quotes. {hint}"
-    return AmemError("usage", message if len(message) < 200 and "\n" not in message else "Bad arguments.", hint)
+    from amem.cli import usage
+
+    return usage.explain(error)
 
 
 def run(arguments: list[str]) -> None:

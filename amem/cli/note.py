@@ -62,7 +62,7 @@ def piped_text() -> str:
 @_tags
 @click.option("--ref", help="A commit, ticket or URL.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="The note that this one replaces.")
-@click.option("--because", metavar="ID", help="The checkpoint that it follows from.")
+@click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from.")
 @_topic
 @_route
 @_profile

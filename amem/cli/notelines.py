@@ -29,7 +29,7 @@ def _flags(note: Note, *, with_project: bool) -> list[str]:
 
 def print_disputes(disputes: Sequence["Dispute"]) -> None:
     for dispute in disputes:
-        terminal.out("\n" + one_line(f"Disputed by {dispute.by} on {dispute.at[:10]}: {dispute.reason}"))
+        terminal.out("\n" + one_line(f"Disputed by {dispute.by} on {times.local_date(dispute.at)}: {dispute.reason}"))
 
 
 def print_id(note: Note) -> None:

@@ -41,7 +41,12 @@ def _print_report(report: ProjectReport) -> None:
     terminal.fields([*project_fields(report.project), ("hooks", hooks), ("all projects", known)])
 
 
-@command("project", _print_report, subcommands={name: f"project:{name}" for name in ("link", "unlink", "off", "on")})
+@command(
+    "project",
+    _print_report,
+    subcommands={name: f"project:{name}" for name in ("link", "unlink", "off", "on")},
+    lists=True,
+)
 def project(memory: Memory) -> ProjectReport:
     """Show which project this folder belongs to, or link it to another."""
     return ProjectReport(memory.projects.current(), memory.notes.count_by_project(), memory.projects.is_off())
@@ -50,7 +55,7 @@ def project(memory: Memory) -> ProjectReport:
 @command("link", _print_project)
 @click.argument("other", required=False)
 def link(memory: Memory, other: str | None) -> Project:
-    """Make this project and another one, on every machine.
+    """Join this project with another, so that they share notes on every machine.
 
     OTHER is a checkout's folder, a remote URL or a key; by default, this checkout's earlier origin.
     """

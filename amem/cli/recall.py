@@ -9,6 +9,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
 from amem.history.model import Turn
+from amem.home.times import local_date
 from amem.memory import Memory
 from amem.notes.model import KINDS, SCOPES, SHORT_ID, STATUSES
 from amem.notes.note import Note
@@ -67,7 +68,7 @@ def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn]) -> None:
     elif not hits:
         terminal.say("No turns found." + ("" if given["all_projects"] else " --all-projects looks further."))
     for turn in (hit for hit in hits if isinstance(hit, Turn)):
-        about = one_line(f"{turn.at[:10]} {turn.by} in session {turn.session}")
+        about = one_line(f"{local_date(turn.at)} {turn.by} in session {turn.session}")
         terminal.out(f"{terminal.styled(turn.id[:SHORT_ID], 'yellow')}  {terminal.styled(about, dim=True)}")
         terminal.out(f"  {one_line(turn.snippet)}")
 
@@ -93,9 +94,9 @@ def _search_history(
 def search(
     memory: Memory, query: tuple[str, ...], history: bool, explain: bool, **filters: Any
 ) -> Sequence[Hit | CheckpointHit | Turn]:
-    """Find notes, then checkpoints, with a plain question.
+    """Find notes, in plain words.
 
-    Any word may match, and nothing is query syntax.
+    Any word may match, and nothing is query syntax. What agents asked or decided is listed after the notes.
     """
     question = " ".join(query)
     return _search_history(memory, question, **filters) if history else memory.recall.search_all(question, **filters)

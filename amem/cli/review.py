@@ -22,6 +22,8 @@ def _print_waiting(waiting: Sequence[Note]) -> None:
     print_notes(waiting)
     if not waiting:
         terminal.say("No candidates are waiting.")
+    else:
+        terminal.say("For each: `amem review accept ID` or `amem review reject ID`. Both take --all.")
 
 
 def _present(candidate: Candidate, position: str) -> None:
@@ -96,6 +98,19 @@ def list_some(memory: Memory) -> list[Candidate]:
     return memory.review.list()
 
 
+_ids = click.argument("ids", metavar="[ID]...", nargs=-1)
+_all = click.option("--all", "every", is_flag=True, help="Every waiting candidate, of all projects.")
+
+
+def _chosen(memory: Memory, ids: Sequence[str], every: bool) -> Sequence[str]:
+    if bool(ids) == every:
+        raise click.UsageError("Give either ids or --all.")
+    chosen = ids or [candidate.id for candidate in memory.review.list()]
+    if not chosen:
+        terminal.say("No candidates are waiting.")
+    return chosen
+
+
 def _each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
     """One that is refused does not hold up the others."""
     done, refused = [], []
@@ -112,22 +127,19 @@ def _each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
 
 
 @command("accept", print_notes, persons_only=True)
-@click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--all", "every", is_flag=True, help="Every waiting candidate, of all projects.")
+@_ids
+@_all
 @click.option("--kind", type=click.Choice(KINDS), help="Store them as this kind instead.")
 @click.option("--allow-secret", is_flag=True, help="Accept although the secret screen objects.")
 def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | None, allow_secret: bool) -> list[Note]:
-    """Make candidates notes. One that is refused keeps waiting."""
-    if bool(ids) == every:
-        raise click.UsageError("Give either ids or --all.")
-    chosen = ids or [candidate.id for candidate in memory.review.list()]
-    if not chosen:
-        terminal.say("No candidates are waiting.")
+    """Store candidates as notes. One that is refused keeps waiting."""
+    chosen = _chosen(memory, ids, every)
     return _each(chosen, lambda id: warned(memory, memory.review.accept(id, kind=kind, allow_secret=allow_secret)))
 
 
 @command("reject", print_notes)
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
-def reject_some(memory: Memory, ids: tuple[str, ...]) -> list[Note]:
+@_ids
+@_all
+def reject_some(memory: Memory, ids: tuple[str, ...], every: bool) -> list[Note]:
     """Turn candidates down. The same words are not queued again."""
-    return _each(ids, memory.review.reject)
+    return _each(_chosen(memory, ids, every), memory.review.reject)

@@ -7,6 +7,7 @@ import click
 from amem.cli import terminal
 from amem.cli.base import Group, command, fail_afterwards
 from amem.errors import AmemError
+from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.privacy.display import count, one_line
 from amem.routing.vocabulary import URGENCIES
@@ -22,7 +23,8 @@ def _every_option(default: str) -> Callable[[Callable[..., SourceStatus]], Calla
 def _described(status: SourceStatus) -> str:
     lines = [f"{status.kind}, {status.place}"] if status.kind else []
     if status.kind:
-        lines.append(f"last poll {status.last_poll or 'none'}, next {status.next_poll or 'now'}")
+        last, due = (at and local_clock(at) for at in (status.last_poll, status.next_poll))
+        lines.append(f"last poll {last or 'none'}, next {due or 'now'}")
     if failure := status.failure:
         lines.append(f"failed {count(failure.times, 'time')}: {failure.message} {failure.hint}")
     if status.skipped:

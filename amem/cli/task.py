@@ -1,12 +1,13 @@
 """`amem task [add|list|show|claim|renew|release|done|cancel|override|approve|accept|run|retry]`"""
 
+from math import ceil
+
 import click
 
 from amem.cli import terminal
-from amem.cli.base import allow_secret_option, command, fail_afterwards
+from amem.cli.base import allow_secret_option, command, fail_afterwards, seconds, wants_json
 from amem.cli.tasklines import print_task, print_tasks
-from amem.errors import InputError, RefusedError
-from amem.home import times
+from amem.errors import RefusedError
 from amem.memory import Memory
 from amem.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task
 
@@ -16,15 +17,8 @@ _SUBCOMMANDS = (
 )  # fmt: skip
 
 
-def _seconds(_: click.Context, __: click.Parameter, typed: str | None) -> int | None:
-    try:
-        return None if typed is None else times.parse_span(f"{typed.strip()}s" if typed.strip().isdigit() else typed)
-    except InputError as error:
-        raise click.BadParameter("Give seconds, or a span such as 90s, 30m or 2h.") from error
-
-
 _id = click.argument("id")
-_token = click.option("--token", type=int, required=True, help="The token that the claim gave.")
+_token = click.option("--token", type=int, required=True, help="The token that `amem task claim` gave.")
 
 
 @command("task", print_tasks, subcommands={name: f"task:{name}_task" for name in _SUBCOMMANDS})
@@ -38,7 +32,7 @@ def task(memory: Memory) -> list[Task]:
 @click.option("--after", multiple=True, metavar="ID", help="A task that must be done first.")
 @click.option("--path", "paths", multiple=True, metavar="PATH", help="A file, folder or glob that it changes.")
 @click.option("--accept", metavar="COMMAND", help="Must pass for it to be done. Runs without a shell.")
-@click.option("--because", metavar="ID", help="The checkpoint that it follows from.")
+@click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from.")
 @allow_secret_option
 def add_task(
     memory: Memory,
@@ -55,11 +49,11 @@ def add_task(
 
 @command("list", print_tasks)
 @click.option("--status", type=click.Choice([*STATUSES, "all"]), help="Only tasks of this status.")
-@click.option("--all", "every", is_flag=True, help="Done and cancelled ones too.")
-@click.option("--all-projects", is_flag=True, help="Look beyond this project.")
-def list_task(memory: Memory, status: str | None, every: bool, all_projects: bool) -> list[Task]:
+@click.option("--all-projects", is_flag=True, help="Not only this project's.")
+@click.option("--limit", type=click.IntRange(min=0), default=0, show_default=True, help="0 for all.")
+def list_task(memory: Memory, status: str | None, all_projects: bool, limit: int) -> list[Task]:
     """List the unfinished tasks, what each waits for, and any wait cycle."""
-    return memory.tasks.list(status=status or ("all" if every else None), all_projects=all_projects)
+    return memory.tasks.list(status=status, all_projects=all_projects, limit=limit)
 
 
 @command("show", print_task)
@@ -72,20 +66,25 @@ def show_task(memory: Memory, id: str) -> Task:
 @command("claim", print_task)
 @click.argument("id", required=False)
 @click.option("--holder", default="", metavar="NAME", help="Who holds it; by default the agent's name.")
-@click.option("--ttl", default=f"{LEASE_SECONDS // 60}m", metavar="SPAN", callback=_seconds, help="The lease's length.")
+@click.option(
+    "--for", "ttl", default=f"{LEASE_SECONDS // 60}m", metavar="SPAN", callback=seconds, help="The lease's length."
+)
 @click.option("--take", is_flag=True, help="Move it here from another machine.")
-def claim_task(memory: Memory, id: str | None, holder: str, ttl: int, take: bool) -> Task:
+def claim_task(memory: Memory, id: str | None, holder: str, ttl: float, take: bool) -> Task:
     """Lease a task, or the oldest that is free, and get its token."""
-    return memory.tasks.claim(id, holder=holder, ttl=ttl, take=take)
+    claimed = memory.tasks.claim(id, holder=holder, ttl=ceil(ttl), take=take)
+    if not wants_json():
+        terminal.say(f"When it is finished: amem task done {claimed.id} --token {claimed.token}")
+    return claimed
 
 
 @command("renew", print_task)
 @_id
 @_token
-@click.option("--ttl", metavar="SPAN", callback=_seconds, help="How long from now; by default as long as before.")
-def renew_task(memory: Memory, id: str, token: int, ttl: int | None) -> Task:
+@click.option("--for", "ttl", metavar="SPAN", callback=seconds, help="How long from now; by default as long as before.")
+def renew_task(memory: Memory, id: str, token: int, ttl: float | None) -> Task:
     """Extend a lease."""
-    return memory.tasks.renew(id, token=token, ttl=ttl)
+    return memory.tasks.renew(id, token=token, ttl=None if ttl is None else ceil(ttl))
 
 
 @command("release", print_task)
@@ -102,14 +101,16 @@ def release_task(memory: Memory, id: str, token: int) -> Task:
 @click.option("--result", default="", help="What came of it.")
 @click.option("--commit", metavar="SHA", help="Its commit; by default HEAD, if that moved since the claim.")
 @click.option(
-    "--timeout", default=f"{ACCEPT_SECONDS // 60}m", metavar="SPAN", callback=_seconds, help="The command's time limit."
+    "--timeout", default=f"{ACCEPT_SECONDS // 60}m", metavar="SPAN", callback=seconds, help="The command's time limit."
 )
 @allow_secret_option
 def done_task(
-    memory: Memory, id: str, token: int, result: str, commit: str | None, timeout: int, allow_secret: bool
+    memory: Memory, id: str, token: int, result: str, commit: str | None, timeout: float, allow_secret: bool
 ) -> Task:
     """Report a task done. Its approved acceptance command runs first."""
-    task = memory.tasks.done(id, token=token, result=result, commit=commit, timeout=timeout, allow_secret=allow_secret)
+    task = memory.tasks.done(
+        id, token=token, result=result, commit=commit, timeout=ceil(timeout), allow_secret=allow_secret
+    )
     if task.status == "conflict":
         hint = f"All are kept. The person picks one: amem task accept {task.id} --outcome ID"
         fail_afterwards(RefusedError("conflict", f"{task.id} has rival outcomes.", hint))

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from amem.cli import terminal
+from amem.home.times import local_clock
 from amem.privacy.display import one_line
 from amem.tasks.model import Attempt, Outcome, Task
 
@@ -15,7 +16,7 @@ def _remarks(task: Task) -> list[str]:
     remarks = (
         task.needs_person and (f"needs you: {task.handover}" if task.handover else "needs you"),
         task.dispatched and task.status == "open" and not task.needs_person and "for the executor",
-        task.holder and f"{task.holder} until {task.expires}",
+        task.expires and f"held by {task.holder} until {local_clock(task.expires)}",
         task.waits_for and f"waits for {', '.join(task.waits_for)}",
         task.elsewhere and task.status == "open" and "on another machine",
         unapproved and "command not approved",
@@ -31,7 +32,7 @@ def _outcome(outcome: Outcome) -> str:
 
 
 def _attempt(attempt: Attempt) -> tuple[str, str]:
-    heading = one_line(f"{attempt.status}, begun {attempt.at} in {attempt.folder}")
+    heading = one_line(f"{attempt.status}, begun {local_clock(attempt.at)} in {attempt.folder}")
     output = [f"| {line}" for line in attempt.output.splitlines()]
     return f"attempt {attempt.number}", "\n".join(filter(None, [heading, one_line(attempt.what), *output]))
 
@@ -46,6 +47,8 @@ def print_tasks(tasks: Sequence[Task]) -> None:
             terminal.out(" " * 12 + terminal.styled(line, dim=True))
     for cycle in dict.fromkeys(tuple(task.cycle) for task in tasks if task.cycle):
         terminal.out(one_line(f"Wait cycle: {' -> '.join([*cycle, cycle[0]])}. Release or override a lease in it."))
+    if any(task.needs_person for task in tasks):
+        terminal.say("`amem task show ID` says what a task needs from you.")
     if not tasks:
         terminal.say("No tasks. Add one with `amem task add TITLE`.")
 
@@ -66,6 +69,8 @@ def print_task(task: Task) -> None:
     ])  # fmt: skip
     if task.handover:
         terminal.say(f"The person decides: amem task retry {task.id}, or accept it as done, or cancel it.")
+    elif task.status == "proposed" or (task.accept and not task.approved and task.status in ("open", "claimed")):
+        terminal.say(f"The person decides: amem task approve {task.id}, or cancel it.")
     if task.status in ("unverified", "conflict"):
         choice = " --outcome ID" if task.status == "conflict" else ""
         terminal.say(f"The person finishes it: amem task accept {task.id}{choice}")

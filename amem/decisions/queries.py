@@ -27,11 +27,11 @@ def by_prefix(db: sqlite3.Connection, typed: str) -> State:
     if not found:
         raise NotFoundError(
             "not_found",
-            f"No checkpoint has an id that starts with {typed[:40]!r}.",
+            f"No question has an id that starts with {typed[:40]!r}.",
             "Find it with `amem decisions --all-projects`. If it is from another machine, `amem sync`.",
         )
     if len(found) > 1:
-        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several checkpoints.", "Type more of it.")
+        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several questions.", "Type more of it.")
     return state_of(db, found[0][0])
 
 

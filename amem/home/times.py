@@ -34,6 +34,10 @@ def local_clock(at: str) -> str:
     return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", then)
 
 
+def local_date(at: str) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(seconds_of(at)))
+
+
 def seconds_of(at: str) -> int:
     """An ISO 8601 time, taken as UTC where it names no zone. Raises ValueError."""
     moment = datetime.fromisoformat(at)

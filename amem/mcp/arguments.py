@@ -82,7 +82,7 @@ class RememberArguments(Arguments):
     tags: Labels = Field([], description="Labels to filter by.")
     scope: Scope | None = Field(None, description="project by default; shared for all projects.")
     supersedes: Labels = Field([], description="Ids of notes that it replaces.")
-    because: Label = Field("", description="Id of the checkpoint that it follows from.")
+    because: Label = Field("", description="Id of the decided question (K-…) that it follows from.")
 
 
 class QuestionArguments(Arguments):
@@ -98,7 +98,7 @@ class QuestionArguments(Arguments):
     cost: float = Field(0, description="What it commits to, counted against the user's caps.")
     paths: Paths = Field([], description="Files or folders that it is about.")
     key: Label = Field("", description="A name for the question, the same for every agent that may meet it.")
-    because: Label = Field("", description="Id of the checkpoint that it follows from.")
+    because: Label = Field("", description="Id of the decided question (K-…) that it follows from.")
 
 
 class AskArguments(QuestionArguments):

@@ -38,7 +38,7 @@ class TaskArguments(Arguments):
     after: Labels = Field([], description="add: tasks to be done first.")
     paths: Paths = Field([], description="add: files, folders or globs that it changes.")
     accept: Label = Field("", description="add: a check command to propose. It runs only if the user approves it.")
-    because: Label = Field("", description="add: the checkpoint that it follows from.")
+    because: Label = Field("", description="add: the decided question (K-…) that it follows from.")
     holder: Label = Field("", description="claim: a name that tells you from other agents.")
     ttl: int = Field(0, description=f"claim, renew: the lease's seconds, at first {LEASE_SECONDS}.")
     take: bool = Field(False, description="claim: move it here from another machine.")

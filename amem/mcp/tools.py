@@ -57,7 +57,7 @@ def amem_brief(memory: Memory, given: BriefArguments) -> Brief:
 
 
 def amem_search(memory: Memory, given: SearchArguments) -> SearchResult:
-    """Search the user's notes (decisions, findings, failures), checkpoints and captured conversations, best first."""
+    """Search the user's notes (decisions, findings, failures), questions and captured conversations, best first."""
     common: dict[str, Any] = {"since": given.since, "all_projects": given.all_projects}
     for_notes: dict[str, Any] = {"kind": given.kind or (), "paths": given.paths, "tags": given.tags}
     hits = memory.recall.search(given.query, limit=given.limit, **common, **for_notes)
@@ -72,7 +72,7 @@ def amem_search(memory: Memory, given: SearchArguments) -> SearchResult:
 
 
 def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
-    """Read a note, a checkpoint or a conversation turn in full. A superseded id leads to the current version."""
+    """Read a note, a question or a conversation turn in full. A superseded id leads to the current version."""
     found = memory.look_up(given.id)
     if isinstance(found, Checkpoint):
         return ShowResult(None, None, None, [], checkpoint=CheckpointResult.of(found, _CHECKPOINT_BYTES))

@@ -113,8 +113,8 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
     if prefix.startswith("k-"):
         raise NotFoundError(
             "not_found",
-            f"{typed[:40]!r} is the id of a checkpoint, and this takes a note's.",
-            "For a checkpoint, use `amem show`, `amem answer`, `amem change` or `amem purge`.",
+            f"{typed[:40]!r} is the id of a question, and this takes a note's.",
+            "For a question, use `amem show`, `amem answer`, `amem change` or `amem purge`.",
         )
     if prefix.startswith("t-"):
         message = f"{typed[:40]!r} is the id of a task, and this takes a note's."

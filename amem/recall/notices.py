@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # the prompt hook imports this module
 NEWS_BYTES = 2000
 _NEWS_SECONDS = 7 * DAY
 _MOST_NEWS = 20
-_NEWS_HEADING = "## News on checkpoints\n"
+_NEWS_HEADING = "## News on questions\n"
 _MORE_NEWS = "More: `amem decisions`.\n"
 _SHORTEST_NEWS = 48
 

@@ -43,7 +43,9 @@ def get(db: sqlite3.Connection, typed: str) -> Row:
         raise NotFoundError(
             "not_found",
             f"No event on this machine has an id that starts with {typed[:40]!r}.",
-            "Events stay where they were pushed, for the days of the setting routing.keep_days.",
+            "Events stay where they were pushed, for the days of the setting routing.keep_days."
+            if typed.strip().upper().startswith("E-")
+            else "An event's id reads E-…. For a note use `amem explain ID`, and for anything else `amem show ID`.",
         )
     return row
 

@@ -42,7 +42,8 @@ _CAUSES = (
     (
         r"does not appear to be a git repository|[Rr]epository.* not found",
         "sync_no_remote",
-        "Create it (`git init --bare PATH`, or an empty private repository), or give `amem sync init` another.",
+        "Nothing is lost. If it is on a disk that is away, sync when it is back. Otherwise create it "
+        "(`git init --bare PATH`, or an empty private repository), or give `amem sync init` another.",
     ),
     (
         r"Could not resolve|Connection (refused|timed out|reset|closed)|unreachable|No route"

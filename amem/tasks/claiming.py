@@ -22,7 +22,9 @@ def _obstacle(board: Board, state: State, *, take: bool) -> RefusedError | None:
     if state["status"] != "open":
         return RefusedError("not_open", f"The status of {name} is {state['status']}.", "Claim another task.")
     if lease := board.live.get(state["id"]):
-        message = f"{lease.row['holder']} holds {name} until {times.stamp(lease.row['until'] / 1000)}."
+        message = (
+            f"{lease.row['holder']} holds {name} until {times.local_clock(times.stamp(lease.row['until'] / 1000))}."
+        )
         return RefusedError("already_claimed", message, f"{_TRY_ANOTHER} If they are gone: `amem task override`.")
     if state["owner"] != board.writer and not take:
         hint = "If no agent works on it there, claim it with --take."

@@ -27,7 +27,7 @@ def by_prefix(db: sqlite3.Connection, typed: str) -> State:
         raise NotFoundError(
             "not_found",
             f"No task has an id that starts with {typed[:40]!r}.",
-            "Find it with `amem task list --all`. If it is from another machine, `amem sync`.",
+            "Find it with `amem task list --status all`. If it is from another machine, `amem sync`.",
         )
     if len(matches) > 1:
         some = ", ".join(f"T-{state['id'][:12]}" for state in matches[:4])

@@ -148,7 +148,7 @@ def _warning(ids: set[str], turns: set[str], *, of_checkpoint: bool, of_event: b
     parts = [f"{count(len(ids), 'version')} ({shown}) on all your machines"] if ids else []
     hint = " To only hide it, use `amem forget`, or `amem handoff --clear`." * bool(ids)
     if of_checkpoint:
-        parts, hint = ["the checkpoint and its answers on all your machines"], " To overturn it, use `amem change`."
+        parts, hint = ["the question and its answers on all your machines"], " To overturn it, use `amem change`."
     if of_event:
         parts, hint = ["the event, its repeats, and any note or proposed task made of it"], ""
         parts.append("what the executor kept of that task, its scratch folder included")

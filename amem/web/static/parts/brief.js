@@ -5,7 +5,7 @@ import { number, withCode } from "../lib/format.js";
 import { empty, notice, section } from "../lib/ui.js";
 import { noteCard } from "./note.js";
 
-const TONES = { Preferences: "green", Notes: "accent", Handoff: "blue", "News on checkpoints": "amber" };
+const TONES = { Preferences: "green", Notes: "accent", Handoff: "blue", "News on questions": "amber" };
 const REASONS = {
   too_long: "Left out: too long for a preference. Shorten it.",
   repeats: "Left out: another note says the same.",
