@@ -13,11 +13,12 @@ from amem.errors import invalid, one_of
 from amem.home import times
 from amem.home.actor import PERSON
 from amem.memory import Memory
+from amem.notes.model import Route
 from amem.routing import lines
 from amem.routing.event import Event, JudgeDownError, Verdict
 from amem.routing.lines import Case, FeedbackLine, Meta, Typed
 from amem.routing.situation import Scene
-from amem.routing.vocabulary import DIMENSIONS, THRESHOLDS, Route
+from amem.routing.vocabulary import DIMENSIONS, THRESHOLDS
 
 
 @dataclass

@@ -37,6 +37,7 @@ class Draft(NamedTuple):
     folder: str | None
     at: float | None
     by: str
+    quiet: bool
 
     @property
     def local(self) -> bool:
@@ -142,7 +143,7 @@ class Store:
         self.screen.check(payload)
         folder = listing.LOCAL if local or row_type.local else None
         folder = listing.ACTIVITY if activity or row_type.activity else folder
-        return Draft(row_type.op, payload, folder, at, by or self.actor)
+        return Draft(row_type.op, payload, folder, at, by or self.actor, row_type.quiet)
 
     def writing(self) -> Lock:
         """The write lock, in a home that is made if need be. Hold it from a check to the write it allows."""
@@ -162,11 +163,8 @@ class Store:
                 floors.load(self.home, self.now()).save()
             files.make_folder(self.home.log, durable=True)
 
-    def append(self, *drafts: Draft, quietly: bool = False) -> list[str]:
-        """Write rows and return their ids once they are on disk.
-
-        `quietly` is for local rows that no brief shows: no cache is refreshed and no background work starts.
-        """
+    def append(self, *drafts: Draft) -> list[str]:
+        """Write rows and return their ids once they are on disk."""
         from amem.log import rows, segments
 
         with self.writing():
@@ -174,7 +172,7 @@ class Store:
             now, batch = self.now(), self._batch
             clock = batch.clock if batch else self._highest_clock(now)
             by_folder: dict[str, list[bytes]] = {}
-            ids = []
+            ids, is_quiet = [], all(draft.quiet for draft in drafts)
             for draft in drafts:
                 clock = max(int(now * 1000), clock + 1)
                 at = times.stamp(now if draft.at is None else draft.at)
@@ -191,7 +189,7 @@ class Store:
                     batch.clock = clock
                     batch.unflushed.update(grown * can_wait)
                     self.index.appended_to(grown)
-                if not quietly:
+                if not is_quiet:
                     self.changed(synced=folder == listing.writer_folder(writer), briefs=folder != listing.ACTIVITY)
         return ids
 

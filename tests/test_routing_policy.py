@@ -45,8 +45,8 @@ def at(hour, minute=0):
     return time.mktime((2026, 6, 1, hour, minute, 0, 0, 0, -1))
 
 
-def test_notes_and_the_router_know_the_same_routes():
-    assert set(model.ROUTES) == set(vocabulary.ROUTES) == set(current.LEAST_INTERRUPTING_FIRST)
+def test_every_route_is_ranked_by_how_much_it_interrupts():
+    assert set(model.ROUTES) == set(current.LEAST_INTERRUPTING_FIRST)
 
 
 @pytest.mark.parametrize(

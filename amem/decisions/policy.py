@@ -1,12 +1,12 @@
 """What the person lets agents decide: a fold over the autonomy rows."""
 
-import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from amem.decisions.vocabulary import LEVELS
+from amem.index.projection import unseen
 
 DEFAULT_LEVEL = "standard"
 DEFAULT_CAPS = {"daily_cap": 25.0, "project_cap": 100.0}
@@ -45,12 +45,11 @@ def _covers(rule_path: str, path: str) -> bool:
 
 class Policy:
     def __init__(self, db: sqlite3.Connection) -> None:
-        rows = [json.loads(line) for (line,) in db.execute("SELECT line FROM autonomy CROSS JOIN rows USING (seq)")]
-        seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
         # By place: the rows that no other has seen, and the value that holds, which is the stricter of them.
         self.latest: dict[Place, list[str]] = {}
         self.rules: dict[Place, str] = {}
-        for row in sorted((row for row in rows if row["id"] not in seen), key=lambda row: row["id"]):
+        rows = unseen(db, "SELECT line FROM autonomy CROSS JOIN rows USING (seq)")
+        for row in sorted(rows, key=lambda row: row["id"]):
             place, value = Place.of(row["payload"]), row["payload"]["value"]
             self.latest.setdefault(place, []).append(row["id"])
             self.rules[place] = min(value, self.rules.get(place, value), key=lambda v: leniency(place.setting, v))

@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 
 from amem.decisions.fold import State
-from amem.decisions.vocabulary import PREFIX, is_checkpoint_id
+from amem.decisions.vocabulary import PREFIX
 from amem.errors import NotFoundError
+from amem.index.projection import id_range
 from amem.notes.queries import Where
 
 
@@ -20,10 +21,9 @@ def state_of(db: sqlite3.Connection, identity: int) -> State:
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> State:
-    prefix = typed.strip().strip("[]").lower()[len(PREFIX) if is_checkpoint_id(typed) else 0 :]
     query = """SELECT DISTINCT a.identity FROM rows r CROSS JOIN checkpoint_asks a USING (seq)
         WHERE r.id >= ? AND r.id < ? LIMIT 2"""
-    found = db.execute(query, (prefix, prefix + "g")).fetchall() if prefix.isascii() and prefix.isalnum() else []
+    found = db.execute(query, id_range(typed, PREFIX)).fetchall()
     if not found:
         raise NotFoundError(
             "not_found",
@@ -59,7 +59,7 @@ def _of_row(db: sqlite3.Connection, seq: int, where: Where) -> int | None:
 
 def holding(db: sqlite3.Connection, prefix: str) -> State | None:
     """The checkpoint of the one row whose id starts so, which is how sync names a row that it holds back."""
-    found = db.execute("SELECT seq FROM rows WHERE id >= ? AND id < ? LIMIT 2", (prefix, prefix + "g")).fetchall()
+    found = db.execute("SELECT seq FROM rows WHERE id >= ? AND id < ? LIMIT 2", id_range(prefix)).fetchall()
     identity = _of_row(db, found[0][0], Where()) if len(found) == 1 else None
     return None if identity is None else state_of(db, identity)
 

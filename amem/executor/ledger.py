@@ -72,7 +72,7 @@ class Ledger(Capability):
                 return None
             token = claiming.claim(self._desk, task_id, EXECUTOR, LEASE_SECONDS, take=False).token or 0
             attempt = rows.AttemptPayload(task=task_id, lease=token, folder=programs.screened(store.screen, folder))
-            store.append(store.draft(rows.ATTEMPT, attempt, by=AUTOMATIC), quietly=True)
+            store.append(store.draft(rows.ATTEMPT, attempt, by=AUTOMATIC))
         return token
 
     @operation
@@ -113,7 +113,7 @@ class Ledger(Capability):
             # Since the program began, its event may have been purged, or privacy.deny changed.
             if not (dispatch and token in dispatch.attempts) or store.screen.objection(row):
                 row["output"] = ""
-            store.append(*drafts, store.draft(rows.RESULT, row, by=AUTOMATIC), quietly=not reports)
+            store.append(*drafts, store.draft(rows.RESULT, row, by=AUTOMATIC))
 
     @operation
     def was_told(self, task_id: str, words: str) -> bool:
@@ -126,4 +126,4 @@ class Ledger(Capability):
     def hand_over(self, task_id: str, why: str) -> None:
         store = self._store
         row = rows.HandoverPayload(task=task_id, why=programs.screened(store.screen, why))
-        store.append(store.draft(rows.HANDOVER, row, by=AUTOMATIC), quietly=True)
+        store.append(store.draft(rows.HANDOVER, row, by=AUTOMATIC))

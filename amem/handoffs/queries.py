@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from amem.home import times
+from amem.index.projection import id_range
 from amem.notes.queries import Where
 
 _LIVE = Where(
@@ -66,10 +67,9 @@ def to_replace(db: sqlite3.Connection, project_keys: Sequence[str], branch: str)
 
 def to_purge(db: sqlite3.Connection, typed: str) -> dict[str, str]:
     """Texts by id: the one with this prefix, those with its text, and all they replaced, which would come back."""
-    prefix = typed.strip().strip("[]").lower()
-    if len(prefix) < _SHORTEST_PREFIX or not prefix.isascii():
+    if len((bounds := id_range(typed))[0]) < _SHORTEST_PREFIX:
         return {}
-    named = _select(db, Where().also("r.id >= ? AND r.id < ?", prefix, prefix + "g"))
+    named = _select(db, Where().also("r.id >= ? AND r.id < ?", *bounds))
     if len(named) != 1:
         return {}
     every = {handoff.id: handoff for handoff in _select(db, Where())}

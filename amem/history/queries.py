@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 
 from amem.history.model import Turn
+from amem.index.projection import id_range
 from amem.notes.queries import Where
 from amem.recall import snippets
 from amem.recall.question import Term
@@ -50,11 +51,8 @@ def search(db: sqlite3.Connection, terms: Sequence[Term], where: Where, limit: i
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> Turn | None:
     """The one turn whose id starts so."""
-    prefix = typed.strip().strip("[]").lower()
-    if not (prefix.isascii() and prefix.isalnum()):
-        return None
     query = "SELECT line FROM rows CROSS JOIN turns USING (seq) WHERE id >= ? AND id < ? LIMIT 2"
-    lines = db.execute(query, (prefix, prefix + "g")).fetchall()
+    lines = db.execute(query, id_range(typed)).fetchall()
     return _turn(lines[0][0]) if len(lines) == 1 else None
 
 

@@ -1,7 +1,8 @@
-"""How a capability says which rows it folds, and into which tables."""
+"""How a capability says which rows it folds and into which tables, and how it finds them there again."""
 
 from __future__ import annotations
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
@@ -59,3 +60,19 @@ class Catalog:
                 if row_type.op == op:
                     return projection, row_type
         return None
+
+
+def id_range(typed: str, letter: str = "") -> tuple[str, str]:
+    """The bounds for `id >= ? AND id < ?` of the ids that start so, which are empty if none can.
+
+    Case does not matter, and the brackets of a brief and the `letter` of a kind, such as "K-", may be typed too.
+    """
+    prefix = typed.strip().strip("[]").lower().removeprefix(letter.lower())
+    return (prefix, prefix + "g") if prefix.isascii() and prefix.isalnum() else ("", "")
+
+
+def unseen(db: sqlite3.Connection, query: str) -> list[dict[str, Any]]:
+    """Of the rows whose lines the query selects, those that none of the others names in `seen`."""
+    rows = [json.loads(line) for (line,) in db.execute(query)]
+    seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
+    return [row for row in rows if row["id"] not in seen]

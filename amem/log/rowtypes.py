@@ -14,15 +14,18 @@ class RowType(Generic[P]):
         *,
         floor: Callable[[P], str | None] = lambda _: None,
         local: bool = False,
+        quiet: bool = False,
         activity: bool = False,
     ) -> None:
         """`floor` gives the oldest amem that knows a payload, or None if every one does.
 
         A `local` type never syncs. Rows of other types do, unless they are drafted as local.
-        An `activity` type is local, and no brief shows it, so writing one leaves every prebuilt brief current.
+        A `quiet` type is local, and no brief shows it, so writing one refreshes none and starts no background work.
+        An `activity` type is local, and has a folder that briefs ignore, so every prebuilt one stays current.
         """
         self.op = op
         self.payload = payload
         self.floor = floor
-        self.local = local or activity
+        self.local = local or quiet or activity
+        self.quiet = quiet
         self.activity = activity

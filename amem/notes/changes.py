@@ -10,7 +10,6 @@ from amem.notes.freshness import Freshness
 from amem.notes.model import SHORT_ID, Stored, labels_of
 from amem.notes.note import Note
 from amem.notes.rows import NotePayload
-from amem.notes.versions import CURRENT
 from amem.notes.witness import Witness
 from amem.projects.service import Projects
 from amem.store import Draft, Store
@@ -45,7 +44,8 @@ class Changes(Writing):
     def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
         """`kind`, `scope`, `tier` and `profile` may be None: they then follow what is superseded, or the defaults."""
         targets = self.fill_in(fields, supersedes)
-        payload = self._vetted(fields, targets)
+        payload = self._replacing(fields, targets)
+        self._store.draft(rows.NOTE, payload)  # a refusal must come before any file is made
         with self.writing_in_project(payload):
             return self._write_version(payload, [self.editable(target.id) for target in targets])
 
@@ -104,10 +104,9 @@ class Changes(Writing):
                 f"{short_id(candidate)} was rejected.", f"`amem restore {short_id(candidate)}` queues it again."
             )
         fields = {**candidate.payload, **changes, "reviewed": True}
-        wanted = queries.by_ids(db, fields.pop("would_supersede", ()), self._now)
-        heads = [versions.current(db, old.id, self._now) for old in wanted if old.status != "purged"]
-        replaced = [head for head in heads if head.status in CURRENT]
-        payload = self._vetted(fields, replaced)
+        fields.pop("would_supersede", None)
+        replaced = versions.to_replace(db, candidate, self._now)
+        payload = self._replacing(fields, replaced)
         self._link(payload, [candidate, *replaced])
         return self._store.draft(rows.NOTE, payload, by=candidate.row["by"])
 
@@ -119,7 +118,7 @@ class Changes(Writing):
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
         old = self.editable(typed)
-        self._revised(old, changes, allow_secret)  # a refusal must come before any file is made
+        self._store.draft(rows.NOTE, self._revised(old, changes, allow_secret))  # a refusal must make no file
         changes = self._with_evidence(old, changes)
         with self._store.writing():
             old = self.editable(typed)
@@ -154,7 +153,7 @@ class Changes(Writing):
             tidied: Mapping[str, Any] = compose.payload(fields)
             self._store.screen.check({f: v for f, v in tidied.items() if v != kept.get(f)})
             fields["allow_secret"] = self._store.screen.objection(tidied) is not None
-        return self._vetted(fields, [old])
+        return self._replacing(fields, [old])
 
     def promote(self, typed: str, *, allow_secret: bool) -> Note:
         stored = versions.current(self._store.db(), typed, self._now)
@@ -175,7 +174,8 @@ class Changes(Writing):
             raise ineligible(f"{short_id(stored)} was replaced by a row of a newer amem.", "Upgrade amem to change it.")
         return stored
 
-    def _vetted(self, fields: Mapping[str, Any], replaced: Sequence[Stored]) -> NotePayload:
+    def _replacing(self, fields: Mapping[str, Any], replaced: Sequence[Stored]) -> NotePayload:
+        """The payload of these fields, if it may take the place of those versions."""
         payload = compose.payload(fields)
         for stored in replaced:
             old: Any = stored.payload
@@ -185,7 +185,6 @@ class Changes(Writing):
                     "A short-tier note stays on this machine, so it cannot replace a long-term one.",
                     "Leave out --tier short.",
                 )
-        self._store.draft(rows.NOTE, payload)
         return payload
 
     def _write_version(self, payload: NotePayload, replaced: Sequence[Stored]) -> Note:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Kind = Literal["finding", "decision", "contract", "fail", "preference"]
 Scope = Literal["project", "shared"]
 Tier = Literal["long", "short"]
+# Where an event can go, and so where a routing rule may send it.
+Route = Literal["interrupt", "digest", "dispatch", "curate", "drop"]
 Status = Literal[
     "active", "disputed", "archived", "superseded", "forgotten", "expired", "unreviewed", "accepted", "rejected"
 ]
@@ -25,8 +27,7 @@ TIERS: tuple[Tier, ...] = get_args(Tier)
 REVIEWED: tuple[Status, ...] = ("accepted", "rejected")
 STATUSES: tuple[Status, ...] = tuple(status for status in get_args(Status) if status not in REVIEWED)
 LIVE: tuple[Status, ...] = ("active", "disputed")
-# Where a routing rule may send an event.
-ROUTES = ("interrupt", "digest", "dispatch", "curate", "drop")
+ROUTES: tuple[Route, ...] = get_args(Route)
 
 CANDIDATE_OP = "note.candidate"
 PREFERENCES_SINCE = "0.1.0"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from amem.errors import NotFoundError
+from amem.index.projection import id_range
 from amem.notes.model import LIVE, SHORT_ID, STATUSES, Stored
 from amem.projects import links
 from amem.projects.anchors import folders_of
@@ -119,10 +120,8 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
     if prefix.startswith("t-"):
         message = f"{typed[:40]!r} is the id of a task, and this takes a note's."
         raise NotFoundError("not_found", message, "For a task, use `amem task show` or `amem task cancel`.")
-    matches = []
-    if prefix.isascii() and prefix.isalnum():
-        query = f"{_SELECT_BY_ID} WHERE r.id >= ? AND r.id < ? AND n.status != 'purged' LIMIT 4"
-        matches = [Stored(row, now) for row in db.execute(query, (prefix, prefix + "g"))]
+    query = f"{_SELECT_BY_ID} WHERE r.id >= ? AND r.id < ? AND n.status != 'purged' LIMIT 4"
+    matches = [Stored(row, now) for row in db.execute(query, id_range(typed))]
     if not matches:
         raise NotFoundError(
             "not_found",
@@ -140,9 +139,8 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
 
 def any_row_id(db: sqlite3.Connection, typed: str, now: float) -> str:
     """The id of a note, or of a row that this amem cannot read, which sync may be holding back too."""
-    prefix = typed.strip().lower()
-    if len(prefix) >= SHORT_ID and prefix.isascii():
-        inert = db.execute("SELECT id FROM rows WHERE inert AND id >= ? AND id < ?", (prefix, prefix + "g")).fetchall()
+    if len((bounds := id_range(typed))[0]) >= SHORT_ID:
+        inert = db.execute("SELECT id FROM rows WHERE inert AND id >= ? AND id < ?", bounds).fetchall()
         if len(inert) == 1:
             return str(inert[0][0])
     return by_prefix(db, typed, now).id

@@ -74,3 +74,10 @@ def link(db: sqlite3.Connection, payload: NotePayload, replaced: Sequence[Stored
         payload["earlier"] = earlier
     if seen := chains.seen(db, superseded, local=local):
         payload["seen"] = seen
+
+
+def to_replace(db: sqlite3.Connection, candidate: Stored, now: float) -> list[Stored]:
+    """What accepting a candidate would supersede now: the current versions of the notes that it names."""
+    named = queries.by_ids(db, candidate.payload.get("would_supersede", ()), now)
+    heads = [current(db, old.id, now) for old in named if old.status != "purged"]
+    return [head for head in heads if head.status in CURRENT]

@@ -1,10 +1,10 @@
 """The profiles that exist: a fold over synced rows."""
 
-import json
 import sqlite3
 from typing import Any, NamedTuple
 
 from amem.errors import NotFoundError
+from amem.index.projection import unseen
 
 EVERYDAY = "everyday"
 DEFAULT_SCENE = "deep_work"
@@ -33,9 +33,7 @@ def key_of(name: str) -> str:
 def unreplaced(db: sqlite3.Connection) -> list[dict[str, Any]]:
     """The rows that no other has seen, oldest first."""
     query = "SELECT line FROM profile_rows p CROSS JOIN rows r USING (seq) WHERE is_switch = 0 ORDER BY p.clock, r.id"
-    rows = [json.loads(line) for (line,) in db.execute(query)]
-    seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
-    return [row for row in rows if row["id"] not in seen]
+    return unseen(db, query)
 
 
 def every(db: sqlite3.Connection) -> dict[str, Definition]:

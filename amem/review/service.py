@@ -91,9 +91,7 @@ class Review(Capability):
 
     def _described(self, stored: Stored) -> Candidate:
         db, now = self._store.db(), self._store.now()
-        wanted = queries.by_ids(db, stored.payload.get("would_supersede", ()), now)
-        heads = [versions.current(db, old.id, now) for old in wanted if old.status != "purged"]
-        replaced = [head.note() for head in heads if head.status in versions.CURRENT]
+        replaced = [head.note() for head in versions.to_replace(db, stored, now)]
         live = queries.visible_from(versions.project_family(db, stored.payload.get("project"))).with_status(LIVE, now)
         similar = [other.note() for other in likeness.similar(db, stored.payload["text"], live, now)]
         return Candidate(**vars(stored.note()), supersedes=replaced, similar=[n for n in similar if n not in replaced])

@@ -8,11 +8,12 @@ from amem.errors import NotFoundError, one_of
 from amem.home import times
 from amem.home.actor import PERSON, require_person
 from amem.notes.filters import check_limit
+from amem.notes.model import ROUTES
 from amem.projects.service import Projects
 from amem.routing import digests, feedback, learning, pins, queries, reports, rows, situation
 from amem.routing.policy import current
 from amem.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, SceneReport
-from amem.routing.vocabulary import ROUTES, THRESHOLDS
+from amem.routing.vocabulary import THRESHOLDS
 from amem.store import Capability, Store, operation
 
 

@@ -3,11 +3,12 @@
 import sqlite3
 from typing import NamedTuple
 
+from amem.notes.model import Route
 from amem.routing import queries, wording
 from amem.routing.event import Event
 from amem.routing.queries import shown_id
 from amem.routing.rows import EventPayload
-from amem.routing.vocabulary import URGENCIES, Route
+from amem.routing.vocabulary import URGENCIES
 from amem.routing.wording import Gist
 
 _FOLD_SECONDS = 600

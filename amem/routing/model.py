@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from amem.routing.vocabulary import Route
+from amem.notes.model import Route
 
 
 @dataclass

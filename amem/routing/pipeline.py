@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, cast
 
-from amem.notes.model import SHORT_ID
+from amem.notes.model import SHORT_ID, Route
 from amem.routing import learning, queries, situation
 from amem.routing.event import Event, Verdict
 from amem.routing.policy import current
@@ -12,7 +12,7 @@ from amem.routing.queries import shown_id
 from amem.routing.rows import EventPayload, StepPayload
 from amem.routing.situation import Scene
 from amem.routing.tables import sameness
-from amem.routing.vocabulary import DIMENSIONS, Route
+from amem.routing.vocabulary import DIMENSIONS
 
 _NOTE_BOOST = 1.2
 _DIGEST_FROM = 0.40

@@ -9,6 +9,7 @@ import orjson
 
 from amem.errors import NotFoundError
 from amem.home.times import DAY
+from amem.index.projection import id_range
 from amem.routing.vocabulary import PREFIX
 
 Row = dict[str, Any]
@@ -28,11 +29,8 @@ def _rows(db: sqlite3.Connection, query: str, *values: object) -> Iterator[Row]:
 
 
 def find(db: sqlite3.Connection, typed: str) -> Row | None:
-    prefix = bare_id(typed)
-    if not (prefix.isascii() and prefix.isalnum()):
-        return None
     query = "SELECT line FROM rows r CROSS JOIN events USING (seq) WHERE r.id >= ? AND r.id < ? LIMIT 2"
-    found = list(_rows(db, query, prefix, prefix + "g"))
+    found = list(_rows(db, query, *id_range(typed, PREFIX)))
     if len(found) > 1:
         raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several events.", "Type more of it.")
     return found[0] if found else None

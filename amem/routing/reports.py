@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from amem.decisions.model import Checkpoint
 from amem.home.times import DAY
+from amem.notes.model import ROUTES, Route
 from amem.routing import queries
 from amem.routing.model import Routed
 from amem.routing.queries import Row, shown_id
-from amem.routing.vocabulary import ROUTES, Route
 
 
 @dataclass

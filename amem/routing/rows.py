@@ -3,7 +3,8 @@
 from typing import Literal, NotRequired, TypedDict
 
 from amem.log.rowtypes import RowType
-from amem.routing.vocabulary import SINCE, Route
+from amem.notes.model import Route
+from amem.routing.vocabulary import SINCE
 
 
 class StepPayload(TypedDict):

@@ -1,12 +1,10 @@
-"""Routes, scenes, scores and signals."""
+"""Urgencies, scenes, scores and signals. The routes are in amem.notes.model, since a rule is a note."""
 
 from typing import Literal, get_args
 
 SINCE = "0.1.0"
 PREFIX = "E-"
 
-Route = Literal["interrupt", "digest", "dispatch", "curate", "drop"]
-ROUTES: tuple[Route, ...] = get_args(Route)
 Urgency = Literal["low", "medium", "high"]
 URGENCIES: tuple[Urgency, ...] = get_args(Urgency)
 

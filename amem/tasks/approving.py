@@ -50,7 +50,7 @@ def approve(desk: Desk, task_id: str, argv: list[str] | None) -> None:
             if not (command := argv or (standing["accept"] if standing else state["accept"])):
                 hint = "Give one with --accept. Or once it is reported done, `amem task accept` finishes it."
                 raise invalid(f"{name} has no acceptance command.", hint)
-            store.append(approval(desk, state, command, own=command == state["accept"]), quietly=True)
+            store.append(approval(desk, state, command, own=command == state["accept"]))
     if argv:
         warn_of_shell_syntax(store, argv)
 
@@ -63,4 +63,4 @@ def retry(desk: Desk, task_id: str) -> None:
         if not board.handover(state):
             message = f"{label(task_id)} is not an open task that the executor gave up on."
             raise RefusedError("not_handed_over", message, f"See `amem task show {label(task_id)}`.")
-        store.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)), quietly=True)
+        store.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)))

@@ -61,7 +61,7 @@ def _record_wait(desk: Desk, board: Board, state: State, holder: str) -> None:
         if lease.row["holder"] == holder and wait not in leases.waits(board.db, lease):
             drafts.append(desk.store.draft(rows.WAIT, wait))
     if drafts:
-        desk.store.append(*drafts, quietly=True)
+        desk.store.append(*drafts)
 
 
 def claim(desk: Desk, typed: str | None, holder: str, seconds: int, *, take: bool) -> Task:
@@ -101,5 +101,5 @@ def claim(desk: Desk, typed: str | None, holder: str, seconds: int, *, take: boo
             lease["basis"] = queries.by_prefix(store.db(), state["id"])["latest"]
             task.elsewhere = False
         endings = [store.draft(rows.RELEASE, ending, by=AUTOMATIC) for ending in lapsed]
-        store.append(*endings, store.draft(rows.LEASE, lease), quietly=True)
+        store.append(*endings, store.draft(rows.LEASE, lease))
     return task

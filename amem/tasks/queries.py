@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import orjson
 
 from amem.errors import NotFoundError
+from amem.index.projection import id_range
 from amem.tasks.fold import State
 
 
@@ -20,9 +21,7 @@ def by_id(db: sqlite3.Connection, task_id: str) -> State | None:
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> State:
-    prefix = typed.strip().strip("[]").lower().removeprefix("t-")
-    is_id = prefix.isascii() and prefix.isalnum()
-    matches = list(select(db, "id >= ? AND id < ?", prefix, prefix + "g")) if is_id else []
+    matches = list(select(db, "id >= ? AND id < ?", *id_range(typed, "T-")))
     if not matches:
         raise NotFoundError(
             "not_found",

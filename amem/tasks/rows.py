@@ -125,16 +125,17 @@ TAKE = RowType("task.take", TaskMarkPayload, floor=_gated)
 DONE = RowType("task.done", DonePayload, floor=_gated)
 ACCEPT = RowType("task.accept", AcceptPayload, floor=_gated)
 CANCEL = RowType("task.cancel", TaskMarkPayload, floor=_gated)
-LEASE = RowType("task.lease", LeasePayload, floor=_gated, local=True)
-RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, local=True)
-OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, local=True)
-WAIT = RowType("task.wait", WaitPayload, floor=_gated, local=True)
-APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, local=True)
+# Not activity: a damaged line beside a lease stops all claims, and events come too often to share that risk.
+LEASE = RowType("task.lease", LeasePayload, floor=_gated, quiet=True)
+RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, quiet=True)
+OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, quiet=True)
+WAIT = RowType("task.wait", WaitPayload, floor=_gated, quiet=True)
+APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, quiet=True)
 # Not under "task.", since an amem that meets an unknown local row there stops granting leases.
-DISPATCH = RowType("dispatch", DispatchPayload, floor=_gated, local=True)
-ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_gated, local=True)
-RESULT = RowType("dispatch.result", ResultPayload, floor=_gated, local=True)
-HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_gated, local=True)
+DISPATCH = RowType("dispatch", DispatchPayload, floor=_gated, quiet=True)
+ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_gated, quiet=True)
+RESULT = RowType("dispatch.result", ResultPayload, floor=_gated, quiet=True)
+HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_gated, quiet=True)
 
 
 def label(task_id: str) -> str:

@@ -58,7 +58,7 @@ class Tasks(Capability):
             approving.warn_of_shell_syntax(store, argv)
             if store.actor == PERSON:
                 state = queries.by_prefix(store.db(), task_id)
-                store.append(approving.approval(self._desk, state, argv, own=True), quietly=True)
+                store.append(approving.approval(self._desk, state, argv, own=True))
             else:
                 store.notify(f"Its command runs only once the person allows it: amem task approve {label(task_id)}")
         return task_id
@@ -97,7 +97,7 @@ class Tasks(Capability):
             row = self._desk.held(db, queries.by_prefix(db, task_id), inputs.token(token)).row
             row["seconds"] = row["seconds"] if ttl is None else inputs.seconds("lease", ttl)
             row["until"] = int((store.now() + row["seconds"]) * 1000)
-            store.append(store.draft(rows.LEASE, row), quietly=True)
+            store.append(store.draft(rows.LEASE, row))
             return self.get(task_id)
 
     @operation
@@ -108,7 +108,7 @@ class Tasks(Capability):
         with self._desk.locked() as db:
             if leases.ending(db, task_id, token) != (rows.RELEASE.op, ending):
                 self._desk.held(db, queries.by_prefix(db, task_id), token)
-                store.append(store.draft(rows.RELEASE, ending), quietly=True)
+                store.append(store.draft(rows.RELEASE, ending))
             return self.get(task_id)
 
     @operation
@@ -121,7 +121,7 @@ class Tasks(Capability):
             ending = rows.LeaseEndPayload(task=task_id, token=lease.row["token"])
             if why := inputs.text("reason", why):
                 ending["why"] = why
-            store.append(store.draft(rows.OVERRIDE, ending), quietly=True)
+            store.append(store.draft(rows.OVERRIDE, ending))
             return self.get(task_id)
 
     @operation

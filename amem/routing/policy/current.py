@@ -1,6 +1,5 @@
 """The policy as it holds now. Every push loads it, so this imports little."""
 
-import json
 import re
 import sqlite3
 import time
@@ -8,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from amem.index.projection import unseen
 from amem.notes import queries
-from amem.notes.model import LIVE
+from amem.notes.model import LIVE, Route
 from amem.profiles import active
-from amem.routing.vocabulary import THRESHOLDS, Route
+from amem.routing.vocabulary import THRESHOLDS
 
 LEAST_INTERRUPTING_FIRST: tuple[Route, ...] = ("drop", "curate", "digest", "dispatch", "interrupt")
 
@@ -101,9 +101,8 @@ def _rules(db: sqlite3.Connection, where: queries.Where, now: float) -> list[Rul
 
 def latest(db: sqlite3.Connection, setting: str) -> dict[str, dict[str, Any]]:
     """By id, the payloads that no other row has seen."""
-    rows = [json.loads(line) for (line,) in db.execute("SELECT line FROM policy CROSS JOIN rows USING (seq)")]
-    seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
-    return {row["id"]: row["payload"] for row in rows if row["id"] not in seen and row["payload"]["setting"] == setting}
+    rows = unseen(db, "SELECT line FROM policy CROSS JOIN rows USING (seq)")
+    return {row["id"]: row["payload"] for row in rows if row["payload"]["setting"] == setting}
 
 
 def _quiet(db: sqlite3.Connection) -> Quiet:

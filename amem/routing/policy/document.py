@@ -7,11 +7,11 @@ from urllib.parse import quote, unquote
 from amem.errors import InputError, invalid, one_of
 from amem.home.textfiles import unix_lines
 from amem.notes import routes
+from amem.notes.model import ROUTES
 from amem.privacy.display import count, one_line
 from amem.profiles.definitions import key_of
 from amem.routing.policy import values
 from amem.routing.policy.current import Quiet, Rule
-from amem.routing.vocabulary import ROUTES
 
 MUTED, RULES, QUIET, THRESHOLDS, LEARNED = "Muted topics", "Rules", "Quiet hours", "Scene thresholds", "Learned"
 _SECTIONS = {name.lower(): name for name in (MUTED, RULES, QUIET, THRESHOLDS, LEARNED)}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from amem.routing.vocabulary import Route
+from amem.notes.model import Route
 
 
 @dataclass

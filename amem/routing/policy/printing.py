@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from amem.notes.model import SHORT_ID
+from amem.notes.model import ROUTES, SHORT_ID
 from amem.privacy.display import clip, one_line
 from amem.routing.policy.current import Policy, Rule
 from amem.routing.policy.document import LEARNED, MUTED, QUIET, RULES, THRESHOLDS, Entry
-from amem.routing.vocabulary import ROUTES
 
 _TEXT_BYTES = 120
 _HINTS = {

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from amem.delivery.reports import DeliveryStatus
 from amem.focus.model import Profile
+from amem.notes.model import Route
 from amem.routing.policy.model import PolicyReport
 from amem.routing.reports import DayOfRoutes, DigestTopic, ListedEvent, Pin, SceneReport
-from amem.routing.vocabulary import Route
 from amem.web.console.common import Done, Ids, Limit, Text, act, seen_from
 from amem.web.site import Here
 

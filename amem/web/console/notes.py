@@ -13,11 +13,10 @@ from amem.memory import Memory
 from amem.notes.details import StaleNote
 from amem.notes.explanation import Explanation
 from amem.notes.filters import Filters
-from amem.notes.model import LIVE, Kind, Scope, Status, Tier
+from amem.notes.model import LIVE, Kind, Route, Scope, Status, Tier
 from amem.notes.note import Note
 from amem.recall.budget import BriefBudget
 from amem.recall.search import Hit
-from amem.routing.vocabulary import Route
 from amem.web.console.common import Done, Limit, T, Text, act, seen_from
 from amem.web.site import Here, Site
 
