@@ -53,7 +53,7 @@ def add_task(
 @click.option("--limit", type=click.IntRange(min=0), default=0, show_default=True, help="0 for all.")
 def list_task(memory: Memory, status: str | None, all_projects: bool, limit: int) -> list[Task]:
     """List the unfinished tasks, what each waits for, and any wait cycle."""
-    return memory.tasks.list(status=status, all_projects=all_projects, limit=limit)
+    return memory.tasks.list(status=status, all_projects=all_projects)[: limit or None]
 
 
 @command("show", print_task)

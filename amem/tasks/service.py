@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from amem.errors import RefusedError, invalid, one_of
 from amem.home.actor import PERSON, require_person
 from amem.home.arguments import several
-from amem.notes.filters import check_limit
 from amem.projects.service import Projects
 from amem.store import Capability, Store, operation
 from amem.tasks import approving, claiming, completion, inputs, leases, queries, rows
@@ -70,7 +69,7 @@ class Tasks(Capability):
         return board.view(state, board.cycles().get(state["id"]))
 
     @operation
-    def list(self, *, status: str | None = None, all_projects: bool = False, limit: int = 0) -> builtins.list[Task]:
+    def list(self, *, status: str | None = None, all_projects: bool = False) -> builtins.list[Task]:
         """Oldest first. Without a `status`, which may be `all`, those that are neither done nor cancelled."""
         if status is not None:
             one_of("task status", status, (*STATUSES, "all"))
@@ -81,7 +80,7 @@ class Tasks(Capability):
             board.db, "1" if finished_too else "status IN ('proposed', 'open', 'unverified', 'conflict')"
         )
         tasks = (board.view(s, cycles.get(s["id"])) for s in states if all_projects or s["project"] in keys)
-        return [task for task in tasks if status in (None, "all", task.status)][: check_limit(limit)]
+        return [task for task in tasks if status in (None, "all", task.status)]
 
     @operation
     def claim(self, id: str | None = None, *, holder: str = "", ttl: int = LEASE_SECONDS, take: bool = False) -> Task:
