@@ -271,6 +271,15 @@ def test_titles_are_screened_and_swept_and_some_are_never_kept(a, desk):
     assert files_holding(a.home, "zebra") == []
 
 
+def test_a_title_dated_ahead_by_a_wrong_clock_is_swept_too(a, desk):
+    desk.now += 300 * DAY
+    desk.look(("kitty", "zebra"))
+    desk.now -= 300 * DAY
+    desk.memory.upkeep.sweep()
+    desk.memory.close()
+    assert files_holding(a.home, "zebra") == []
+
+
 def test_the_report_is_a_timeline_in_which_tolerated_is_neutral(a, desk):
     desk.begin()
     for window, seconds in ((EDITOR, 300), (("Slack", "general"), 200), (NETFLIX, 135), (EDITOR, 5)):

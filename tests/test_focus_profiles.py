@@ -131,6 +131,38 @@ def test_a_daily_profile_holds_in_its_hours_until_it_is_stopped(desk):
     assert at(50) == "everyday"
 
 
+def test_a_clock_that_is_set_back_ends_no_profile_and_prolongs_no_stop(desk):
+    desk.begin()
+    desk.now -= HOUR
+    assert (desk.focus.state().profile, desk.focus.stop().minutes) == ("Coding", 0)
+    desk.focus.add("Coding", daily="09:00-12:00")
+    desk.now = MORNING + 26 * HOUR
+    assert desk.focus.stop().profile == "Coding"
+    desk.now -= 24 * HOUR
+    assert desk.focus.state().profile == "Coding"
+
+
+def test_hours_that_change_meanwhile_get_their_own_warning_and_extension(hook, desk):
+    desk.focus.add("Coding", daily="08:00-09:00")
+    desk.now = MORNING + 56 * 60
+    desk.focus.tick()
+    desk.focus.add("Coding", daily="08:00-09:10")
+    for _ in range(15):
+        desk.look(EDITOR, after=60)
+    assert said(hook) == [
+        "Coding ends in 4 minutes.",
+        "Coding ends in 5 minutes.",
+        "You are still focused, so Coding goes on for 10 minutes.",
+    ]
+
+
+def test_a_profile_removed_elsewhere_stays_off_when_it_is_added_again(a, memory):
+    memory.focus.start(memory.focus.add("Coding").name)
+    a.plant("profile", {"name": "Coding", "removed": True, "seen": [row["id"] for row in a.rows()]})
+    assert memory.focus.state().profile == "everyday"
+    assert not memory.focus.add("Coding").active
+
+
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [("9:00 – 12:30", "09:00-12:30"), ("9-17", "09:00-17:00"), ("9am to 5 PM", "09:00-17:00"),

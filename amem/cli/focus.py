@@ -15,6 +15,7 @@ from amem.memory import Memory
 from amem.privacy.display import count, one_line
 from amem.routing.vocabulary import THRESHOLDS
 
+_SILENT = "has seen nothing lately. To start it: amem focus watch"
 _SUBCOMMANDS = {
     "add": "focus:add",
     "start": "focus:start",
@@ -40,7 +41,7 @@ def print_state(state: FocusState) -> None:
         ("about", state.about), ("since", state.since and local_clock(state.since)), ("until", until),
         ("scene", state.scene), ("you said", state.said),
         ("paused", state.paused_until and f"until {local_clock(state.paused_until)}"),
-        ("monitor", observation_line(state.observation) if state.observation else "off. To start it: amem focus watch"),
+        ("monitor", observation_line(state.observation) if state.observation else _SILENT),
     ])  # fmt: skip
 
 
@@ -86,7 +87,7 @@ def start(memory: Memory, name: str, duration: str | None) -> FocusState:
 
 def _print_stopped(stopped: Stopped) -> None:
     if not stopped.profile:
-        return terminal.say("No profile is active.")
+        return terminal.say("No profile is active. To start one: amem focus start NAME")
     held = "Held back meanwhile:" if stopped.held else "Nothing was held back."
     terminal.out(f"{one_line(stopped.profile)} has ended, after {count(stopped.minutes, 'minute')}. {held}")
     return print_topics(stopped.held)

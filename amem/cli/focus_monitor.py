@@ -9,6 +9,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.focus import observation_line, print_state
 from amem.focus.model import Allowance, DayReport, FocusState, Observation, Rule
+from amem.focus.vocabulary import HOW_TO_ANSWER
 from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.privacy.display import count, one_line
@@ -21,6 +22,7 @@ def _print_observation(seen: Observation) -> None:
     terminal.out(observation_line(seen))
     if seen.nudge:
         terminal.out(one_line(seen.nudge))
+        terminal.say(HOW_TO_ANSWER)
 
 
 @command("observe", _print_observation)
@@ -84,7 +86,7 @@ def _rule_options(function: F) -> F:
     for option in (
         click.option("--always", is_flag=True, help="In every profile, as it is when none is active."),
         click.option("--profile", metavar="NAME", help="The one in which it holds; the active one by default."),
-        click.option("--title", default="", help="Words of a window's title, in any case."),
+        click.option("--title", default="", help="Words of a window's title (not a URL), in any case."),
         click.option("--app", default="", help="An app's name, or a word of it."),
     ):
         function = option(function)
@@ -126,13 +128,9 @@ def remove_rule(memory: Memory, id: str) -> Rule:
 
 
 def _span(seconds: int) -> str:
-    return (
-        f"{seconds // 3600}h{seconds // 60 % 60:02}m"
-        if seconds >= 3600
-        else f"{seconds // 60}m"
-        if seconds >= 60
-        else f"{seconds}s"
-    )
+    if seconds >= 3600:
+        return f"{seconds // 3600}h{seconds // 60 % 60:02}m"
+    return f"{seconds // 60}m" if seconds >= 60 else f"{seconds}s"
 
 
 def _print_report(report: DayReport) -> None:

@@ -13,6 +13,7 @@ import click
 
 from amem.cli import terminal
 from amem.cli.base import json_option, open_memory, wants_json
+from amem.focus.vocabulary import HOW_TO_ANSWER
 from amem.focus.windows.model import SOURCES
 from amem.home.layout import Home
 from amem.home.settings import Settings
@@ -28,6 +29,7 @@ def _print_sighting(seen: Sighting) -> None:
     terminal.out(f"{when}  {seen.verdict or '':<10}  {one_line(f'{seen.app}: {seen.reason}')}")
     if seen.nudge:
         terminal.out(f"{when}  {terminal.styled(one_line(seen.nudge), 'yellow', bold=True)}")
+        terminal.say(HOW_TO_ANSWER)
 
 
 @click.command(params=[json_option()])

@@ -25,6 +25,10 @@ TOOLS = (
     "soffice|scrivener|texstudio|zotero|evince|okular|zathura|preview|acrobat|figma|sketch|inkscape|gimp|blender|"
     "photoshop|illustrator|linear|jira"
 )
+GAME_TOOLS = (
+    "unity|unityhub|unreal|unrealeditor|ue4editor|godot|gamemaker|defold|roblox studio|robloxstudio|robloxstudiobeta|"
+    "rpg maker|renderdoc|aseprite|blockbench|fmod|wwise|steamworks"
+)
 WORK_SITES = (
     "github|gitlab|bitbucket|codeberg|stack overflow|stack exchange|server fault|super user|ask ubuntu|mdn|"
     "mdn web docs|pypi|npm|docs.rs|crates.io|go packages|read the docs|devdocs|microsoft learn|arxiv|google scholar|"
@@ -32,19 +36,55 @@ WORK_SITES = (
     "datadog|sentry|kibana|jenkins|circleci|vercel|pagerduty|jupyterlab|hugging face|claude|chatgpt|gemini"
 )
 SEARCHES = "google search|google|duckduckgo|bing|kagi|kagi search|wikipedia|new tab"
-# These are there to entertain. The next can be work or play, depending on the page.
+
+# These are there to entertain.
 PLAY_SITES = (
-    "netflix|hulu|disney+|prime video|hbo max|max|apple tv+|paramount+|crunchyroll|twitch|kick|tiktok|instagram|9gag|"
-    "imgur|buzzfeed|espn|chess.com|lichess.org|lichess|poki|wordle|tinder|steam|steam community"
+    "netflix|hulu|disney+|disney plus|prime video|hbo max|apple tv|apple tv+|paramount+|peacock|crunchyroll|tubi|"
+    "pluto tv|mubi|bbc iplayer|itvx|channel 4|youtube tv|plex|jiohotstar|hotstar|viki|rakuten viki|globoplay|"
+    "rtve play|ard mediathek|zdfmediathek|joyn|raiplay|france.tv|canal+|кинопоиск|爱奇艺|iqiyi|腾讯视频|优酷|芒果tv|"
+    "abema|tver|u-next|ニコニコ動画|티빙|tving|wavve|twitch|kick|斗鱼|虎牙直播|치지직|chzzk|tiktok|instagram|snapchat|"
+    "抖音|快手|9gag|imgur|buzzfeed|bored panda|the onion|tmz|know your meme|пикабу|webtoon|mangadex|myanimelist|"
+    "letterboxd|rotten tomatoes|imdb|espn|espncricinfo|cricbuzz|bbc sport|sky sports|bleacher report|the athletic|"
+    "cbs sports|fox sports|yahoo sports|eurosport|dazn|nba.com|nfl.com|mlb.com|nhl.com|goal.com|flashscore|"
+    "flashscore.com|livescore|sofascore|fotmob|transfermarkt|fantasy premier league|marca|as.com|mundo deportivo|"
+    "l'équipe|kicker|sportschau|la gazzetta dello sport|globoesporte|sports.ru|スポーツナビ|虎扑|draftkings|fanduel|"
+    "bet365|chess.com|lichess.org|lichess|poki|crazygames|miniclip|kongregate|coolmath games|geoguessr|sporcle|wordle|"
+    "sudoku.com|ign|gamespot|kotaku|steam|steam community|tinder|bumble"
 )
-MIXED_SITES = (
-    "youtube|reddit|x|twitter|bluesky|mastodon|threads|facebook|linkedin|hacker news|lobsters|pinterest|bilibili|"
-    "amazon.com|amazon|ebay|etsy|aliexpress"
+# These can be work or play, depending on the page. A feed's own home page is play.
+FEEDS = (
+    "youtube|reddit|x|twitter|bluesky|threads|facebook|pinterest|tumblr|dailymotion|bilibili|哔哩哔哩|微博|小红书|"
+    "вконтакте|rutube|дзен"
 )
+MIXED_SITES = f"{FEEDS}|mastodon|linkedin|hacker news|lobsters|amazon.com|amazon|ebay|etsy|aliexpress"
+FEED_PAGES = (
+    "home|explore|for you|following|discover|trending|popular|subscriptions|reels|shorts|watch|feed|r/all|r/popular|"
+    "inicio|accueil|startseite|página inicial|главная|ホーム|首页|홈"
+)
+# What sites that name themselves first go on to say.
+SLOGANS = (
+    "make your day|the heart of the internet|dive into anything|the front page of the internet|"
+    "the magic of the internet|serving sports fans|watch tv shows|stream tv|stream movies|free online games|"
+    "the new york times|记录美好生活"
+)
+NAMED_FIRST = "prime video|steam community|bbc iplayer|amazon.com"
+PLAY_FORUMS = (
+    "funny|memes|dankmemes|me_irl|aww|pics|gifs|videos|jokes|askreddit|amitheasshole|aitah|tifu|showerthoughts|"
+    "todayilearned|mildlyinteresting|mildlyinfuriating|interestingasfuck|damnthatsinteresting|nextfuckinglevel|"
+    "oddlysatisfying|unexpected|facepalm|wtf|publicfreakout|relationship_advice|programmerhumor|cats|movies|"
+    "television|anime|gaming|popculturechat|sports|soccer|nba|nfl|baseball|hockey|formula1|cricket"
+)
+# An app is one of these only by its whole name: Roblox Studio and a chess engine are not.
 GAMES = (
-    "steam|steam app|steamwebhelper|epic games|battle.net|lutris|heroic|minecraft|roblox|fortnite|league of legends|"
-    "dota2|dota|factorio|stardew valley|solitaire|aisleriot|mines|chess|netflix|twitch|tiktok|instagram"
+    "steam|steamwebhelper|battle.net|lutris|heroic|gog galaxy|ea app|ubisoft connect|riot client|"
+    "geforce now|retroarch|minecraft|minecraft launcher|prism launcher|prismlauncher|roblox|robloxplayer|"
+    "robloxplayerbeta|fortnite|league of legends|leagueclientux|valorant|overwatch|counter strike|cs2|dota|dota2|"
+    "apex legends|rocket league|rocketleague|world of warcraft|hearthstone|genshin impact|genshinimpact|原神|"
+    "elden ring|eldenring|baldur's gate|cyberpunk|the sims|civilization vi|football manager|factorio|rimworld|"
+    "terraria|stardew valley|balatro|slay the spire|among us|osu!|solitaire|aisleriot|mines|minesweeper|sudoku|"
+    "mahjongg|chess"
 )
+PLAY_APPS = "netflix|hulu|disney+|prime video|crunchyroll|tv|apple tv|plex|kodi|stremio|twitch|tiktok|instagram"
 
 WORK_CUES = (
     "docs|documentation|reference|manual|api|sdk|rfc|spec|specification|tutorial|guide|how to|how do|how does|"
@@ -52,15 +92,42 @@ WORK_CUES = (
     "developer|developers|programming|coding|techblog|tech blog|architecture|debug|debugging|error|exception|bug|"
     "release notes|changelog|pull request|merge request|readme|localhost|127.0.0.1|benchmark|performance|database|"
     "sql|sqlite|postgres|postgresql|python|rust|golang|javascript|typescript|java|react|kubernetes|docker|linux|git|"
-    "compiler|algorithm|machine learning"
+    "compiler|algorithm|machine learning|c++|cuda|gdc|devlog|shader|protocol"
 )
+# The side of a site, or of a game, that is seen by those who work with it.
+BACKSTAGE_CUES = (
+    "integration|integrations|oauth|authorize|authorization|webhook|webhooks|embed|console|dashboard|analytics|"
+    "insights|stream manager|creator|studio|business|ads|partner|partners|help|support|status|policy|terms|careers|"
+    "jobs|admin|test|testing|qa|staging|sandbox|dev|development|playtest|editor|plugin|extension"
+)
+# One of these shows that a page is entertainment.
 PLAY_CUES = (
-    "funny|funniest|hilarious|meme|memes|prank|pranks|fails|compilation|trailer|highlights|gameplay|speedrun|"
-    "let's play|full episode|full movie|try not to laugh|reacts|reaction|bloopers|celebrity|gossip|shorts|aww|cute|"
-    "unboxing|vlog|mukbang|stand-up comedy"
+    "funniest|hilarious|memes|prank|pranks|try not to laugh|bloopers|mukbang|stand-up comedy|stand up comedy|"
+    "let's play|full episode|full movie|official trailer|teaser trailer|full match|match highlights|game highlights|"
+    "extended highlights|funny moments|#shorts|#funny|tiktoks|speedrun world record|graciosos|pegadinha|bêtisier|"
+    "bande-annonce|tráiler oficial|ganzer film|película completa|filme completo|приколы|爆笑|ドッキリ|ゲーム実況|搞笑|"
+    "먹방|예능"
 )
-PRIVATE_CUES = "private browsing|incognito|inprivate"
-BREAK_CUES = "break|lunch|resting|relaxing|day off|done for today|done for the day"
+# It takes two of these: a build fails, and gossip is a protocol.
+PLAY_HINTS = (
+    "funny|meme|fails|compilation|trailer|highlights|gameplay|speedrun|reacts|reaction|celebrity|gossip|shorts|aww|"
+    "cute|unboxing|vlog|comedy|cat|cats|kitten|kittens|puppy|puppies|goals|epic|premier league|champions league|nba|"
+    "nfl"
+)
+GAME_WORK_CUES = "game|games|gamedev|gameplay|playtest|playtesting|level design|modding|unity|unreal|godot"
+# A note with one of these says that the person has business at a place, and not merely knows of it.
+OWN_PLACE_CUES = (
+    "our|my|i work|we work|i manage|i run|we run|i moderate|client|customer|test on|test it on|tested on|reproduces on"
+)
+PRIVATE_CUES = (
+    "private browsing|incognito|inprivate|incógnito|inkognito|navigation privée|privater modus|navegación privada|"
+    "navegação privativa|navigazione anonima|инкогнито|приватный просмотр|シークレット モード|"
+    "プライベートブラウジング|无痕|隐私浏览|시크릿 모드"
+)
+BREAK_CUES = (
+    "a break|on break|my break|short break|quick break|coffee break|tea break|minute break|break time|lunch|resting|"
+    "relaxing|day off|done for today|done for the day"
+)
 NEGATIONS = "no|not|never|don't|dont|avoid|avoiding|except|without|stay off|keep me off|away from|out of"
 # They turn up in what anyone says of any work, and in titles too.
 VAGUE = (

@@ -19,6 +19,9 @@ class Moment:
         self.stint_id = self.stint.id if self.stint else EVERYDAY
         self.profile = self.stint.profile if self.stint else definitions.named(db, EVERYDAY)
         self.said = record.said(db, self.stint_id, now)
+        # What the person has asked for. A verdict given on other terms does not hold.
+        self.terms = (self.stint_id, self.profile, self.said)
+        self._latest = record.last(db)
         recent = record.recent(db, now)
         # The sighting before this one, if it was of the same window.
         self.before = recent if recent and record.window_of(recent).context == window.context else None
@@ -32,6 +35,12 @@ class Moment:
         same = "judged AND app = ? AND context = ? AND stint = ? AND s.clock > ?"
         found = record.last(self.db, same, *self.window.context, self.stint_id, max([spoke, *corrections]))
         return found.payload if found and found.payload["time"] <= self.now else None
+
+    def has_moved_on_from(self, earlier: "Moment") -> bool:
+        """Whether another observer has seen another window since."""
+        if not self._latest or self._latest == earlier._latest:
+            return False
+        return record.window_of(self._latest.payload).context != self.window.context
 
     def is_covered_by(self, correction: rows.RemarkPayload) -> bool:
         covered = Window(correction.get("app", ""), correction.get("title", self.window.title))

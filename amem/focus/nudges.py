@@ -5,7 +5,6 @@ from typing import NamedTuple
 from amem.focus import record, rows
 from amem.focus.moment import Moment
 
-HOW_TO_ANSWER = 'If it is fine: amem focus fine. Or say what you are doing: amem focus say "..."'
 _REPEATS_WITHIN = 30 * 60
 _UNCLEAR_BEFORE_ASKING = 3
 # From the first nudge to the third and later: the level, and wordings that take turns.
@@ -25,6 +24,7 @@ _STEPS = (
 class Nudge(NamedTuple):
     text: str
     level: str
+    topic: str = "amem.focus.nudge"
 
 
 def for_drift(moment: Moment) -> Nudge:
@@ -51,4 +51,5 @@ def for_doubt(moment: Moment) -> Nudge | None:
         < _UNCLEAR_BEFORE_ASKING - 1
     ):
         return None
-    return Nudge(f"I cannot tell whether this is part of {moment.profile.name}. What are you working on?", "terminal")
+    question = f"I cannot tell whether this is part of {moment.profile.name}. What are you working on?"
+    return Nudge(question, "terminal", "amem.focus.question")

@@ -38,6 +38,11 @@ def last(db: sqlite3.Connection, where: str = "1", *values: object) -> Sighting 
     return next(iter(sightings(db, where, *values, most=1)), None)
 
 
+def focused_since(db: sqlite3.Connection, since: float) -> list[Window]:
+    query = "SELECT DISTINCT app, context FROM sightings WHERE time > ? AND verdict = 'focused'"
+    return [Window(*each) for each in db.execute(query, (since,))]
+
+
 def recent(db: sqlite3.Connection, now: float) -> SightingPayload | None:
     found = last(db)
     return found.payload if found and 0 <= now - found.payload["time"] <= GAP_SECONDS else None

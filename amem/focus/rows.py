@@ -37,6 +37,8 @@ class SightingPayload(TypedDict):
     judge: NotRequired[str]
     good_until: NotRequired[float]
     down: NotRequired[bool]
+    # It would have been a distraction, had it been in front for longer.
+    glance: NotRequired[bool]
     # A nudge's words, or with the verdict `unclear` the question's.
     nudge: NotRequired[str]
 

@@ -125,9 +125,8 @@ class Focus(Capability):
         with store.writing():
             editing.switch(store, None)
         self._timer.tick()
-        return Stopped(
-            stint.profile.name, round((store.now() - stint.since) / 60), digests.held_since(store.db(), stint.since)
-        )
+        minutes = max(round((store.now() - stint.since) / 60), 0)
+        return Stopped(stint.profile.name, minutes, digests.held_since(store.db(), stint.since))
 
     @operation
     def tick(self) -> float | None:

@@ -8,8 +8,24 @@ from amem.focus.window import Window, app_name, cue, holds, plain
 from amem.recall import question
 from amem.recall.stopwords import LIGHT_WORDS
 
-Stance = Literal["for", "against", "break"]
-_CLAUSES = re.compile(r"[.;:!?](?:\s|$)|,(?! *(?:or\b|\w+ *(?:,|or\b|$)))|\b(?:but|because|so|only|just)\b")
+# `mention` is a place in a negative sentence that forbids nothing, such as "no sound on Twitch".
+Stance = Literal["for", "against", "break", "mention"]
+_CLAUSES = re.compile(
+    r"[.;:!?](?:\s|$)|[()]| [-–—] |,(?! *(?:or\b|[\w.+]+ *(?:,|or\b|and\b|$)))|\b(?:but|because|so|only|just)\b"
+)
+_OPENING = r"(?:^|\band |, ?) *(?:please |i (?:must|should|want to|need to|will) |absolutely )?"
+_FORBIDDING = re.compile(
+    rf"{_OPENING}(?:no(?: more)?|avoid(?:ing)?|(?:stay(?:ing)?|keep(?:ing)?(?: me)?) (?:off|away from|out of)"
+    r"|(?:never|don'?t|do not|not)(?: let me)? "
+    r"(?:open|watch|browse|visit|play|(?:want to )?(?:go|be) (?:on|to))) (?P<places>.+)"
+    r"|(?P<subjects>.+?) (?:is|are) (?:not allowed|off[ -]limits|banned|forbidden|(?:a )?distractions?)\b"
+)
+_LEAVING_OUT = re.compile(r"\b(?:not|never|except|without)(?: on)? (.+)")
+_ITEMS = re.compile(r",|/|\b(?:or|and|nor)\b")
+_ASIDES = re.compile(
+    r"^no |\.com\b| (?:videos|streams|today|tonight|please|now|at all)\b"
+    r"| (?:until|till|for|this|while|before|during) .*"
+)
 
 
 def _stems(text: str) -> set[str]:
@@ -20,20 +36,42 @@ def _stems(text: str) -> set[str]:
 def place(window: Window) -> str:
     """The site, or else the app."""
     site = window.site_among(lexicon.PLAY_SITES, lexicon.MIXED_SITES, lexicon.WORK_SITES, lexicon.CHAT, lexicon.MAIL)
-    return site or ("" if window.is_among(lexicon.BROWSERS) else app_name(window.app))
+    if site or window.is_among(lexicon.BROWSERS):
+        return site
+    return window.product if window.is_for_play else app_name(window.app)
+
+
+def _lists(places: str, where: str) -> bool:
+    """As an item of its own: "Slack or mail" lists Slack, and "Slack alerts arrive" does not."""
+    return bool(where) and _ASIDES.sub("", where) in (_ASIDES.sub("", each.strip()) for each in _ITEMS.split(places))
+
+
+def shares_a_word(text: str, window: Window) -> bool:
+    """With the title, leaving aside the name of the place."""
+    return bool((_stems(window.page) - _stems(place(window))) & _stems(text))
 
 
 def stance(text: str, window: Window, *, by_place_alone: bool = False) -> Stance | None:
-    """`for` if it names the place or shares a telling word with the title; `against` only if it rules the place out."""
-    where, is_for, is_break = place(window), False, False
-    shown = set() if by_place_alone else _stems(" ".join(window.parts))
+    """`for` if it names the place or shares a telling word with the title; `against` only if it forbids the place."""
+    where = place(window)
+    found: set[Stance] = set()
     for clause in _CLAUSES.split(plain(text)):
-        negation = cue(clause, lexicon.NEGATIONS)
-        wanted, unwanted = re.split(rf"\b{negation}\b", clause, maxsplit=1) if negation else (clause, "")
-        if where and holds(unwanted, where):
+        forbidding = _FORBIDDING.search(clause)
+        if forbidding and _lists(forbidding["places"] or forbidding["subjects"], where):
+            # "No code" and "no Docker" say how the work is to be done.
+            if window.is_among(lexicon.TOOLS) and not window.is_broad:
+                continue
             return "against"
-        # In "Reddit is not allowed", what comes before the negation is not wanted either.
-        if not (negation and re.search(r"\b(?:is|are|do|does|should|must) $", wanted)):
-            is_for = is_for or bool(where and holds(wanted, where)) or bool(shown & _stems(wanted))
-        is_break = is_break or bool(cue(wanted, lexicon.BREAK_CUES))
-    return "for" if is_for else "break" if is_break and not by_place_alone else None
+        if (left_out := _LEAVING_OUT.search(clause)) and _lists(left_out[1], where):
+            continue
+        negation = cue(clause, lexicon.NEGATIONS)
+        wanted = re.split(rf"\b{negation}\b", clause, maxsplit=1)[0] if negation else clause
+        if where and holds(clause, where):
+            is_plain = holds(wanted, where) and not re.search(r"\b(?:is|are|do|does|should|must) $", wanted)
+            found.add("for" if is_plain else "mention")
+        if not by_place_alone and shares_a_word(wanted, window):
+            found.add("for")
+        if not by_place_alone and (wanted.strip() == "break" or cue(wanted, lexicon.BREAK_CUES)):
+            found.add("break")
+    ranked: tuple[Stance, ...] = ("for", "break", "mention")
+    return next((each for each in ranked if each in found), None)

@@ -45,12 +45,12 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 
 def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
-    """Titles go after a week. What still holds, and the latest phase, stay."""
-    old = """SELECT id FROM sightings CROSS JOIN rows USING (seq) WHERE time < ?1
+    """Titles go after a week, or at once if they are dated ahead. What still holds, and the latest phase, stay."""
+    old = """SELECT id FROM sightings CROSS JOIN rows USING (seq) WHERE time < ?1 OR time > ?4
         UNION ALL SELECT id FROM focus_rows f CROSS JOIN rows USING (seq)
         WHERE f.local AND f.at < ?1 AND coalesce(until, 0) < ?2
         AND NOT (op = ?3 AND f.clock = (SELECT max(clock) FROM focus_rows WHERE op = ?3))"""
-    return (row_id for (row_id,) in db.execute(old, (now - KEEP_DAYS * DAY, now, rows.PHASE.op)))
+    return (row_id for (row_id,) in db.execute(old, (now - KEEP_DAYS * DAY, now, rows.PHASE.op, now + DAY)))
 
 
 PROJECTION = Projection(

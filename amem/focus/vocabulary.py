@@ -1,4 +1,4 @@
-"""Verdicts, gates and cadences."""
+"""The words and limits that focus shares with its front ends."""
 
 from typing import Literal, get_args
 
@@ -10,3 +10,4 @@ Effect = Literal["allow", "block"]
 # The least number of seconds between two calls of the judge.
 COOLDOWNS = {"sharp": 5, "balanced": 10, "gentle": 20}
 KEEP_DAYS = 7
+HOW_TO_ANSWER = 'If it is fine: amem focus fine. Or say what you are doing: amem focus say "..."'

@@ -9,11 +9,23 @@ from amem.focus import lexicon
 
 # Unread counts, clocks, progress, and the marks of an unsaved file or a spinner, change while the activity does not.
 _PASSING = re.compile(r"[(\[]\d+\+?[)\]]|\d+(?::\d\d)+|\d+(?:\.\d+)? ?%|\d+ (?:new|unread)\b|[●•*✳◐◑◒◓⠀-⣿]|\[\+\]")
-_SEPARATORS = re.compile(r"\s+[-–—|/·•:]+\s+")
+_SEPARATORS = re.compile(r"\s+[-–—|/·•:]+\s+|_(?=哔哩哔哩|bilibili)")
+# What a browser says of a tab, between the page's title and its own name.
+_TAB_STATE = (
+    r" [-–—] (?:audio (?:playing|muted)|pinned|(?:high )?memory usage [-–—] [\d.,]+ ?[kmg]b|part of (?:unnamed )?group"
+    r"[^-–—]*?|(?:camera|microphone)[a-z ]* recording|video playing in picture.in.picture mode)(?= [-–—] |$)"
+    r"| and \d+ more pages?(?= [-–—] |$)"
+)
+_BROWSER_NAME = (
+    rf"(?:(?:google|mozilla|microsoft) ?)?(?:{lexicon.BROWSERS})(?<!^browser)"
+    r"(?: (?:browser|beta|dev|canary|nightly|developer edition|gx))?(?: \(.*\))?"
+)
+# Edge and Firefox put a profile's name before their own, where only a usual one can be told from a site's.
+_PROFILE_NAME = r"(?:personal|work|school|default|original profile|profile|person)(?: \d+)?"
 
 
 def plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("\u200b", "").split())
 
 
 def holds(text: str, phrase: str) -> bool:
@@ -32,6 +44,14 @@ def cue(text: str, listed: str) -> str:
     return found[0] if found else ""
 
 
+def cues(text: str, listed: str) -> set[str]:
+    return set(_pattern(listed).findall(text))
+
+
+def is_one_of(name: str, *lists: str) -> bool:
+    return any(name in listed.split("|") for listed in lists)
+
+
 def app_name(app: str) -> str:
     """The same for Google Chrome, google-chrome and GOOGLE_CHROME.exe."""
     return plain(re.sub(r"[-_]|\.(?:exe|app)$", " ", plain(app)))
@@ -43,7 +63,16 @@ class Window(NamedTuple):
 
     @property
     def context(self) -> tuple[str, str]:
-        return app_name(self.app), plain(_PASSING.sub(" ", plain(self.title)))
+        return app_name(self.app), plain(_PASSING.sub(" ", re.sub(_TAB_STATE, "", plain(self.title))))
+
+    @property
+    def product(self) -> str:
+        """The app's name without its maker or version: chess for org.gnome.Chess, minecraft for Minecraft* 1.21."""
+        return re.sub(r"^(?:(?:com|org|net|io)\.\w+\.|gnome )|(?: app|\*)? [\d.]+$", "", app_name(self.app))
+
+    @property
+    def is_for_play(self) -> bool:
+        return is_one_of(self.product, lexicon.GAMES, lexicon.PLAY_APPS)
 
     def is_among(self, *lists: str) -> bool:
         return any(cue(app_name(self.app), listed) for listed in lists)
@@ -68,21 +97,46 @@ class Window(NamedTuple):
 
     @property
     def parts(self) -> list[str]:
-        """Of a browser's title, less the browser's own name and whatever follows that."""
-        parts = [part for each in _SEPARATORS.split(plain(self.title)) if (part := plain(_PASSING.sub(" ", each)))]
-        own = [at for at, part in enumerate(parts) if at and len(part.split()) <= 3 and cue(part, lexicon.BROWSERS)]
-        return parts[: own[-1]] if own else parts
+        """Of the title, less all that a browser adds to a page's."""
+        title = re.sub(_TAB_STATE, "", plain(self.title))
+        parts = [part for each in _SEPARATORS.split(title) if (part := plain(_PASSING.sub(" ", each)))]
+        if not self.is_among(lexicon.BROWSERS):
+            return parts
+        own = [at for at, part in enumerate(parts) if at and re.fullmatch(_BROWSER_NAME, part)]
+        if not own:
+            return parts
+        *page, last = parts[: own[-1]]
+        # Edge counts the other tabs right after the page, so a single part after that is the profile.
+        follows_count = re.search(rf" and \d+ more pages? - {re.escape(last)} - ", plain(self.title))
+        is_profile = follows_count or ("chrom" not in parts[own[-1]] and re.fullmatch(_PROFILE_NAME, last))
+        return page if page and is_profile else [*page, last]
+
+    @property
+    def page(self) -> str:
+        return " - ".join(self.parts)
 
     def site_among(self, *lists: str) -> str:
+        return site if (site := self._site()) and is_one_of(site, *lists) else ""
+
+    def _site(self) -> str:
         """A site names itself last or first, and alone. So "Netflix/zuul · GitHub" is not Netflix."""
         if not (self.is_among(lexicon.BROWSERS) and (parts := self.parts)):
             return ""
         last, first = parts[-1], parts[0].partition(": ")[0]
-        last = "reddit" if re.fullmatch(r"r/\w+", last) else last
-        known = {name for listed in lists for name in listed.split("|")}
+        if re.fullmatch(r"r/\w+", last):
+            return "reddit"
+        if last.startswith("instagram photos and videos"):
+            return "instagram"
         # "Steam - Wikipedia" and "Netflix - Google Search" are pages of the site that comes last.
-        is_claimed = any(last in listed.split("|") for listed in _SITES)
-        return last if last in known else first if first in known and not is_claimed else ""
+        if is_one_of(last, *_SITES):
+            return last
+        # "Twitch - Acme wiki" is a page about Twitch, on a site that is not known.
+        if is_one_of(first, lexicon.PLAY_SITES, lexicon.FEEDS) and not is_one_of(first, lexicon.NAMED_FIRST):
+            return first if cue(self.page, lexicon.SLOGANS) else ""
+        return first
 
 
-_SITES = (lexicon.WORK_SITES, lexicon.SEARCHES, lexicon.PLAY_SITES, lexicon.MIXED_SITES, lexicon.MAIL, lexicon.CHAT)
+_SITES = (
+    *(lexicon.WORK_SITES, lexicon.SEARCHES, lexicon.PLAY_SITES, lexicon.MIXED_SITES),
+    *(lexicon.MAIL, lexicon.CHAT, lexicon.CALLS, lexicon.MUSIC),
+)

@@ -27,7 +27,7 @@ class Stint(NamedTuple):
         return f"{self.profile.key}@{self.since:.3f}"
 
 
-def _latest_switch(db: sqlite3.Connection) -> tuple[SwitchPayload, int]:
+def latest_switch(db: sqlite3.Connection) -> tuple[SwitchPayload, int]:
     query = """SELECT line, p.clock FROM profile_rows p CROSS JOIN rows USING (seq)
         WHERE is_switch = 1 ORDER BY p.clock DESC LIMIT 1"""
     found = db.execute(query).fetchone()
@@ -50,11 +50,11 @@ def _stints(db: sqlite3.Connection, now: float) -> list[Stint]:
     """Those near this time, with the one first that has its way where they overlap."""
     if not (known := definitions.every(db)):
         return []
-    switch, clock = _latest_switch(db)
+    switch, clock = latest_switch(db)
     daily = [stint for profile in known.values() for stint in _daily_stints(profile, now)]
     daily.sort(key=lambda stint: (-stint.since, stint.profile.key))
-    if "profile" not in switch:  # a stop also ends the daily stints that had begun
-        return [stint for stint in daily if stint.since > switch["since"]]
+    if "profile" not in switch:  # a stop also ends the daily stints that were on
+        return [stint for stint in daily if not stint.since <= switch["since"] < stint.until]
     if switch["profile"] not in known:
         return daily
     until, extended = switch.get("until", inf), switch.get("extended", False)
@@ -63,7 +63,8 @@ def _stints(db: sqlite3.Connection, now: float) -> list[Stint]:
 
 def stint(db: sqlite3.Connection, now: float) -> Stint | None:
     """None under `everyday`."""
-    return next((each for each in _stints(db, now) if each.since <= now < each.until), None)
+    # One that was switched to has begun, even if the clock has since been set back.
+    return next((each for each in _stints(db, now) if (each.clock or each.since <= now) and now < each.until), None)
 
 
 def key(db: sqlite3.Connection, now: float) -> str:

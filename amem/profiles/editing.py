@@ -6,7 +6,7 @@ from math import inf
 from amem.errors import InputError, invalid
 from amem.privacy.display import one_line
 from amem.privacy.screen import drop_private
-from amem.profiles import definitions
+from amem.profiles import active, definitions
 from amem.profiles.active import Stint
 from amem.profiles.definitions import EVERYDAY, key_of
 from amem.profiles.tables import PROFILE, SWITCH, ProfilePayload, SwitchPayload
@@ -24,9 +24,11 @@ def text(what: str, typed: str, most: int) -> str:
 
 def name(typed: str) -> str:
     tidied = text("A profile's name", typed, 60)
-    if not tidied or key_of(tidied) == EVERYDAY:
-        problem = f"{EVERYDAY} is what holds while no profile does." if tidied else "A profile needs a name."
-        raise invalid(problem, "Give a name such as Coding.")
+    if not tidied:
+        raise invalid("A profile needs a name.", "Give one such as Coding.")
+    if key_of(tidied) == EVERYDAY:
+        problem = f"{EVERYDAY} is what holds while no profile does, and cannot be changed or removed."
+        raise invalid(problem, "Name a profile of your own, such as Coding.")
     return tidied
 
 
@@ -61,3 +63,10 @@ def switch(store: Store, stint: Stint | None) -> None:
         payload["until"] = stint.until
     store.append(store.draft(SWITCH, payload))
     store.changed(everywhere=True)
+
+
+def end_if_removed(store: Store) -> None:
+    """A profile that another machine removed while it was on must not come back on if it is added again."""
+    last, _ = active.latest_switch(store.db())
+    if "profile" in last and last["profile"] not in definitions.every(store.db()):
+        switch(store, Stint(definitions.Definition(last["profile"]), last["since"], until=last["since"]))

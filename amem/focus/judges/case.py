@@ -18,12 +18,17 @@ class Case(NamedTuple):
     # The title of the meeting that is on, if one is.
     meeting: str | None
     window: Window
+    # The windows that were focused in the last while. They are never sent to a model.
+    lately: Sequence[Window] = ()
 
 
 class Ruling(NamedTuple):
     verdict: Verdict
     reason: str
     judge: str = ""
+    # For how long a distraction of this kind is only a glance, and whether it was let go as one.
+    glance_seconds: int = 20
+    is_glance: bool = False
 
 
 # Raises routing's JudgeDownError.
