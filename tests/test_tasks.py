@@ -186,6 +186,17 @@ def test_an_agents_command_runs_once_and_only_after_approval(a, tasks):
     assert (a.cwd / "ran").read_text() == "x"
 
 
+def test_an_unapproved_command_needs_the_person_on_the_tasks_own_machine(pair):
+    a, b = pair
+    with a.open(actor="claude") as agent:
+        task = agent.tasks.add("Work", accept=MARK)
+        assert task.needs_person and agent.tasks.claim().needs_person
+    converge(a, b)
+    with a.open() as here, b.open() as there:
+        assert (here.upkeep.status().tasks_waiting, there.upkeep.status().tasks_waiting) == (1, 0)
+        assert not here.tasks.approve(task.id).needs_person
+
+
 def test_neither_sync_nor_a_copied_home_carries_an_approval(pair):
     a, b = pair
     with a.open() as memory:

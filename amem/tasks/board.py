@@ -97,6 +97,8 @@ class Board:
         if dispatch and lease and lease.row["token"] == dispatch.unfinished:
             attempts[lease.row["token"]].status = "running"
         handover = self.handover(state) if dispatch else None
+        is_own = state["owner"] == self.writer
+        is_unapproved = state["status"] == "open" and is_own and bool(state["accept"]) and not approval
         return Task(
             id=label(state["id"]),
             title=state["title"],
@@ -109,7 +111,7 @@ class Board:
             accept=approval["accept"] if approval else state["accept"],
             approved=approval is not None,
             because=f"K-{state['because'][:8]}" if state["because"] else None,
-            elsewhere=state["owner"] != self.writer,
+            elsewhere=not is_own,
             holder=lease.row["holder"] if lease else None,
             token=lease.row["token"] if lease else None,
             expires=times.stamp(lease.row["until"] / 1000) if lease else None,
@@ -117,7 +119,7 @@ class Board:
             cycle=[*map(label, cycle or ())],
             commit=state["commit"],
             outcomes=[Outcome(**verdict) for verdict in state["verdicts"]],
-            needs_person=bool(handover) or state["status"] in ("proposed", "unverified", "conflict"),
+            needs_person=bool(handover) or is_unapproved or state["status"] in ("proposed", "unverified", "conflict"),
             dispatched=dispatch is not None,
             attempts=[*attempts.values()],
             handover=handover,

@@ -58,7 +58,7 @@ class Task:
     commit: str | None
     # More than one is a conflict.
     outcomes: list[Outcome]
-    # It is proposed, unverified, in conflict, or handed over by the executor.
+    # It is proposed, unverified, in conflict or handed over by the executor, or its command awaits approval here.
     needs_person: bool
     # The person gave it to this machine's executor.
     dispatched: bool

@@ -11,7 +11,6 @@ from amem.notes.details import Disagreement
 from amem.notes.model import Kind
 from amem.notes.note import Note
 from amem.review.service import Candidate
-from amem.review.tasks import needs_person
 from amem.tasks.model import Task
 from amem.web.console.common import Done, Limit, Text, act, seen_from
 from amem.web.site import Here
@@ -48,7 +47,7 @@ def _inbox(memory: Memory, limit: int) -> Inbox:
         candidates=[memory.review.get(note.id) for note in unreviewed[:limit]],
         unreviewed=len(unreviewed),
         disputes=memory.notes.disagreements(),
-        tasks=[*filter(needs_person, memory.tasks.list(all_projects=True))],
+        tasks=[task for task in memory.tasks.list(all_projects=True) if task.needs_person],
     )
 
 
