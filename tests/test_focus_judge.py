@@ -31,6 +31,7 @@ def verdict(window, *, about="", said="", notes=()):
         page("Gossip in Cassandra - YouTube"), page("Why the linker fails : r/cpp"),
         page("The Gameplay Ability System - YouTube"), page("Diels-Alder reaction - YouTube"),
         page("Ahead-of-time compilation - YouTube"), page("Feed | LinkedIn"),
+        page("Compilation fails on ARM : r/cpp"), page("Board - Jira - Netflix"), page("Logotipo | Marca"),
     ],
 )  # fmt: skip
 def test_work_that_resembles_play_is_no_distraction(window):
@@ -124,6 +125,9 @@ def test_a_feed_gets_a_minute_in_which_to_search(desk):
     desk.begin()
     nudged = [bool(each.nudge) for each in desk.stay(page("(3) YouTube"), 70)]
     assert nudged == [False] * 13 + [True]
+    desk.stay(NETFLIX, 300)
+    desk.stay(EDITOR, 95)
+    assert not any(each.nudge for each in desk.stay(page("YouTube"), 30))
 
 
 def test_a_verdict_given_for_one_profile_is_not_cached_for_the_next(a, desk):

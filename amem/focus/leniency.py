@@ -35,10 +35,11 @@ class Leniency(NamedTuple):
 
 
 def _seconds_glancing(moment: Moment) -> float:
-    """In the last minutes, and since the person last answered, at windows that were let go as a glance."""
-    answered = record.spoke_at(moment.db, rows.FINE, rows.SAY)
+    """In the last minutes, and since the last nudge or answer, at windows that were let go as a glance."""
+    nudge = record.last(moment.db, "nudged AND verdict = 'distracted'")
+    after = max(record.spoke_at(moment.db, rows.FINE, rows.SAY), nudge.clock if nudge else 0)
     within = "time BETWEEN ? AND ? AND stint = ? AND s.clock > ?"
-    found = record.sightings(moment.db, within, moment.now - _GLANCES_WITHIN, moment.now, moment.stint_id, answered)
+    found = record.sightings(moment.db, within, moment.now - _GLANCES_WITHIN, moment.now, moment.stint_id, after)
     seen = [each.payload for each in reversed(found)]
     if not (glanced := {record.window_of(each).context for each in seen if "glance" in each}):
         return 0

@@ -39,24 +39,26 @@ SEARCHES = "google search|google|duckduckgo|bing|kagi|kagi search|wikipedia|new 
 
 # These are there to entertain.
 PLAY_SITES = (
-    "netflix|hulu|disney+|disney plus|prime video|hbo max|apple tv|apple tv+|paramount+|peacock|crunchyroll|tubi|"
-    "pluto tv|mubi|bbc iplayer|itvx|channel 4|youtube tv|plex|jiohotstar|hotstar|viki|rakuten viki|globoplay|"
-    "rtve play|ard mediathek|zdfmediathek|joyn|raiplay|france.tv|canal+|кинопоиск|爱奇艺|iqiyi|腾讯视频|优酷|芒果tv|"
-    "abema|tver|u-next|ニコニコ動画|티빙|tving|wavve|twitch|kick|斗鱼|虎牙直播|치지직|chzzk|tiktok|instagram|snapchat|"
-    "抖音|快手|9gag|imgur|buzzfeed|bored panda|the onion|tmz|know your meme|пикабу|webtoon|mangadex|myanimelist|"
-    "letterboxd|rotten tomatoes|imdb|espn|espncricinfo|cricbuzz|bbc sport|sky sports|bleacher report|the athletic|"
-    "cbs sports|fox sports|yahoo sports|eurosport|dazn|nba.com|nfl.com|mlb.com|nhl.com|goal.com|flashscore|"
-    "flashscore.com|livescore|sofascore|fotmob|transfermarkt|fantasy premier league|marca|as.com|mundo deportivo|"
-    "l'équipe|kicker|sportschau|la gazzetta dello sport|globoesporte|sports.ru|スポーツナビ|虎扑|draftkings|fanduel|"
-    "bet365|chess.com|lichess.org|lichess|poki|crazygames|miniclip|kongregate|coolmath games|geoguessr|sporcle|wordle|"
-    "sudoku.com|ign|gamespot|kotaku|steam|steam community|tinder|bumble"
+    "netflix|hulu|disney+|disney plus|prime video|hbo max|apple tv|apple tv+|paramount+|crunchyroll|tubi|pluto tv|"
+    "mubi|bbc iplayer|itvx|channel 4|youtube tv|jiohotstar|hotstar|viki|rakuten viki|globoplay|rtve play|"
+    "ard mediathek|zdfmediathek|joyn|raiplay|france.tv|canal+|кинопоиск|爱奇艺|iqiyi|腾讯视频|优酷|芒果tv|abema|"
+    "u-next|ニコニコ動画|티빙|tving|wavve|twitch|kick|斗鱼|虎牙直播|치지직|chzzk|tiktok|instagram|snapchat|抖音|快手|"
+    "9gag|imgur|buzzfeed|bored panda|the onion|tmz|know your meme|пикабу|webtoon|mangadex|myanimelist|letterboxd|"
+    "rotten tomatoes|imdb|espn|espncricinfo|cricbuzz|bbc sport|sky sports|bleacher report|the athletic|cbs sports|"
+    "fox sports|yahoo sports|eurosport|dazn|nba.com|nfl.com|mlb.com|nhl.com|goal.com|flashscore|flashscore.com|"
+    "livescore|sofascore|fotmob|transfermarkt|fantasy premier league|as.com|mundo deportivo|l'équipe|sportschau|"
+    "la gazzetta dello sport|globoesporte|sports.ru|スポーツナビ|虎扑|draftkings|fanduel|bet365|chess.com|lichess.org|"
+    "lichess|poki|crazygames|miniclip|kongregate|coolmath games|geoguessr|sporcle|wordle|sudoku.com|gamespot|kotaku|"
+    "steam|steam community|tinder"
 )
 # These can be work or play, depending on the page. A feed's own home page is play.
 FEEDS = (
     "youtube|reddit|x|twitter|bluesky|threads|facebook|pinterest|tumblr|dailymotion|bilibili|哔哩哔哩|微博|小红书|"
     "вконтакте|rutube|дзен"
 )
-MIXED_SITES = f"{FEEDS}|mastodon|linkedin|hacker news|lobsters|amazon.com|amazon|ebay|etsy|aliexpress"
+# These are there to entertain too, but other things go by their names.
+_NAMESAKES = "marca|kicker|ign|plex|peacock|bumble"
+MIXED_SITES = f"{FEEDS}|{_NAMESAKES}|mastodon|linkedin|hacker news|lobsters|amazon.com|amazon|ebay|etsy|aliexpress"
 FEED_PAGES = (
     "home|explore|for you|following|discover|trending|popular|subscriptions|reels|shorts|watch|feed|r/all|r/popular|"
     "inicio|accueil|startseite|página inicial|главная|ホーム|首页|홈"
@@ -108,11 +110,14 @@ PLAY_CUES = (
     "bande-annonce|tráiler oficial|ganzer film|película completa|filme completo|приколы|爆笑|ドッキリ|ゲーム実況|搞笑|"
     "먹방|예능"
 )
-# It takes two of these: a build fails, and gossip is a protocol.
+# It takes two of these, or one with one of the next.
 PLAY_HINTS = (
-    "funny|meme|fails|compilation|trailer|highlights|gameplay|speedrun|reacts|reaction|celebrity|gossip|shorts|aww|"
-    "cute|unboxing|vlog|comedy|cat|cats|kitten|kittens|puppy|puppies|goals|epic|premier league|champions league|nba|"
-    "nfl"
+    "funny|meme|reacts|celebrity|aww|cute|vlog|comedy|cats|kitten|kittens|puppy|puppies|premier league|"
+    "champions league|nba|nfl"
+)
+# Never enough by themselves: a compilation fails, and gossip is a protocol.
+FAINT_PLAY_HINTS = (
+    "fails|compilation|trailer|highlights|gameplay|speedrun|reaction|gossip|shorts|unboxing|cat|goals|epic"
 )
 GAME_WORK_CUES = "game|games|gamedev|gameplay|playtest|playtesting|level design|modding|unity|unreal|godot"
 # A note with one of these says that the person has business at a place, and not merely knows of it.

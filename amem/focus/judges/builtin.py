@@ -84,7 +84,16 @@ def _works_with(place: str, case: Case) -> bool:
 def _shows_play(window: Window) -> bool:
     forum = window.parts[-1].removeprefix("r/") if window.site_among("reddit") else ""
     hints = cues(window.page, lexicon.PLAY_HINTS)
-    return is_one_of(forum, lexicon.PLAY_FORUMS) or bool(cue(window.page, lexicon.PLAY_CUES)) or len(hints) > 1
+    is_hinted = bool(hints) and len(hints | cues(window.page, lexicon.FAINT_PLAY_HINTS)) > 1
+    return is_one_of(forum, lexicon.PLAY_FORUMS) or bool(cue(window.page, lexicon.PLAY_CUES)) or is_hinted
+
+
+def _looks_like_work(window: Window) -> bool:
+    # "Board - Jira - Netflix" is where someone works.
+    if any(is_one_of(part, lexicon.WORK_SITES, lexicon.MAIL, lexicon.CALLS) for part in window.parts):
+        return True
+    is_backstage = bool(cue(window.page, lexicon.BACKSTAGE_CUES)) and not _shows_play(window)
+    return is_backstage or bool(cue(window.page, lexicon.WORK_CUES))
 
 
 def _is_a_feed(window: Window) -> bool:
@@ -98,7 +107,7 @@ def _by_play(case: Case) -> Ruling | None:
     play = window.product if window.is_for_play else window.site_among(lexicon.PLAY_SITES)
     if not (place := play or window.site_among(lexicon.MIXED_SITES)):
         return None
-    if cue(window.page, lexicon.WORK_CUES) or (cue(window.page, lexicon.BACKSTAGE_CUES) and not _shows_play(window)):
+    if _looks_like_work(window):
         return Ruling("tolerated", f"it is on {place}, but looks like work")
     if not play and _shows_play(window):
         return Ruling("distracted", f"it is entertainment on {place}")
