@@ -63,6 +63,8 @@ def test_each_command_is_offered_its_own_kind_of_id(a, memory, offered):
     assert offered("bash", "amem answer k") == offered("bash", "amem show K") == [asked.id]
     assert offered("bash", "amem --json task claim ") == [task.id]
     assert offered("bash", "amem focus start d") == [r"Design\ \$review"]
+    assert offered("bash", "amem show T") == [task.id]
+    assert offered("bash", "amem help note e") == ["edit"] and offered("bash", "amem help sea") == ["search"]
     assert offered("bash", "amem config set brief.") == ["brief.bytes"]
 
 

@@ -54,11 +54,9 @@ def test_changed_missing_and_leftover_files_are_stale(tmp_path):
 
 def test_every_command_that_runs_has_a_contract():
     without = [words for words, c in generate.commands().items() if c.callback and not generate.output_type(c)]
-    # These speak a host's or a shell's format, are for people alone, or print a line now and then until they end.
+    # These speak a host's format, or print a line now and then until they end.
     assert sorted(without) == [
-        ("completion",),
         ("focus", "watch"),
-        ("help",),
         ("hook",),
         ("mcp",),
         ("replay",),

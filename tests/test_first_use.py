@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from amem.cli import main
+from tests.test_cli import at_terminal
 
 
 @pytest.fixture
@@ -96,3 +97,38 @@ def test_candidates_are_listed_with_the_next_step_and_rejected_at_once(a, memory
     assert "amem review accept ID" in amem("review").err
     assert len(amem("review", "reject", "--all").out.splitlines()) == 2
     assert memory.review.list() == []
+
+
+def test_sync_takes_one_line_of_the_status_until_it_fails(a, amem, remote):
+    def sync_lines():
+        return amem("status").out.splitlines()[4:]
+
+    a.add("Use WAL")
+    amem("sync", "init", remote)
+    (line,) = sync_lines()
+    assert "never synced" in line and line.endswith("amem sync")
+    amem("sync")
+    (line,) = sync_lines()
+    assert "last synced" in line and "amem sync" not in line
+    remote.rename(remote.with_name("away"))
+    amem("sync", code=1)
+    assert "Nothing is lost" in "".join(sync_lines())
+
+
+def test_finding_nothing_has_a_next_step(amem):
+    assert "amem note add" in amem("list").err
+    assert "fewer filters" in amem("list", "--kind", "fail").err
+    assert "other words" in amem("search", "wal").err
+
+
+def test_only_a_person_is_told_where_a_note_went(a, amem):
+    assert amem("note", "add", "Use WAL").err == ""
+    _, shown = at_terminal(a, "note", "add", "--kind", "preference", "Answer in Korean")
+    assert "for example.com/you/app" in shown and "--scope shared" in shown
+
+
+def test_what_notes_do_not_need_comes_last(amem):
+    first, _, rest = amem("note", "add", "--help").out.partition("Only if you use")
+    assert "--kind" in first and all(flag in rest and flag not in first for flag in ("--route", "--profile"))
+    first, _, rest = amem("config").out.partition("Only if you use")
+    assert "sync.auto" in first and "judge." in rest and "judge." not in first

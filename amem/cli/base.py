@@ -52,6 +52,19 @@ def fail_afterwards(error: AmemError) -> None:
     click.get_current_context().meta[_FAILURE] = error
 
 
+class Beyond(click.Option):
+    """An option that only decisions, routing or focus need."""
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, beyond in (("Options", False), ("Only if you use decisions, routing or focus", True)):
+            chosen = (each for each in self.get_params(ctx) if isinstance(each, Beyond) == beyond)
+            if records := [record for each in chosen if (record := each.get_help_record(ctx))]:
+                with formatter.section(title):
+                    formatter.write_dl(records)
+
+
 class Group(click.Group):
     """Its commands are imported only when named, from "module:attribute" under amem.cli.
 
@@ -133,7 +146,7 @@ def command(
         if subcommands:
             return Group(name, subcommands, lists=lists, invoke_without_command=True, **options)
         params.append(json_option())
-        return click.Command(name, **options)
+        return Command(name, **options)
 
     return decorate
 

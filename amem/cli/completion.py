@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from amem.cli.base import COMPLETION_VARIABLE, json_option
+from amem.cli import terminal
+from amem.cli.base import COMPLETION_VARIABLE, json_option, wants_json
 from amem.errors import AmemError
 from amem.home.actor import AUTOMATIC
 from amem.memory import Memory
@@ -23,7 +25,8 @@ _BACKLOG_BYTES = 2 << 20
 
 def _notes(*statuses: str) -> Offers:
     return lambda memory: (
-        (note.id[:SHORT_ID], note.title or note.text) for note in memory.notes.list(limit=_MOST, status=statuses)
+        (note.id[:SHORT_ID], f"{note.title}: {note.text}" if note.title else note.text)
+        for note in memory.notes.list(limit=_MOST, status=statuses)
     )
 
 
@@ -41,6 +44,10 @@ def _anything(memory: Memory) -> Iterable[tuple[str, str]]:
     return (offer for offers in (_notes(), _checkpoints(), _events) for offer in offers(memory))
 
 
+def _tasks(memory: Memory) -> Iterable[tuple[str, str]]:
+    return ((task.id, task.title) for task in memory.tasks.list())
+
+
 def _profiles(memory: Memory) -> Iterable[tuple[str, str]]:
     return ((profile.name, profile.about or "") for profile in memory.focus.list())
 
@@ -48,7 +55,8 @@ def _profiles(memory: Memory) -> Iterable[tuple[str, str]]:
 # By a parameter's name, after the first words of its command if it needs them. The longest fit is taken.
 OFFERS: dict[str, Offers] = {
     **dict.fromkeys(["id", "ids", "supersedes"], _notes()),
-    **dict.fromkeys(["show id", "purge id"], _anything),
+    "purge id": _anything,
+    "show id": lambda memory: (*_anything(memory), *_tasks(memory)),
     "restore id": _notes("forgotten", "archived"),
     "resolve id": _notes("disputed"),
     "review ids": lambda memory: ((each.id[:SHORT_ID], each.text) for each in memory.review.list()),
@@ -56,7 +64,7 @@ OFFERS: dict[str, Offers] = {
     "answer id": _checkpoints(asked=True),
     **dict.fromkeys(["change id", "undo id", "because"], _checkpoints()),
     **dict.fromkeys(["why id", "feedback id"], _events),
-    **dict.fromkeys(["task id", "task after"], lambda memory: ((task.id, task.title) for task in memory.tasks.list())),
+    **dict.fromkeys(["task id", "task after"], _tasks),
     "outbox id": lambda memory: ((each.id, each.summary) for each in memory.delivery.status().outbox),
     "focus rules id": lambda memory: ((rule.id, rule.app or rule.title or "") for rule in memory.focus.rules()),
     **dict.fromkeys(["profile", "focus start name", "focus remove name"], _profiles),
@@ -104,6 +112,19 @@ def prepare(root: click.Command) -> None:
             parameter.type = _Offered(OFFERS[key])
 
 
+@dataclass
+class Script:
+    shell: str
+    script: str
+
+
+def _script(shell: str) -> Script:
+    protocol = get_completion_class(shell)
+    assert protocol
+    root = click.get_current_context().find_root().command
+    return Script(shell, protocol(root, {}, "amem", COMPLETION_VARIABLE).source())
+
+
 @click.command(params=[json_option()])
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
@@ -114,6 +135,8 @@ def completion(shell: str) -> None:
     zsh, in ~/.zshrc after compinit:  eval "$(amem completion zsh)"
     fish:  amem completion fish > ~/.config/fish/completions/amem.fish
     """
-    protocol = get_completion_class(shell)
-    assert protocol
-    click.echo(protocol(click.get_current_context().find_root().command, {}, "amem", COMPLETION_VARIABLE).source())
+    made = _script(shell)
+    terminal.print_json(made) if wants_json() else click.echo(made.script)
+
+
+vars(completion.callback)["returns"] = _script  # the contract of --json, as in base.command

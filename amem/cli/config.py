@@ -12,6 +12,8 @@ from amem.memory import Memory
 from amem.privacy.display import printable
 from amem.upkeep.config import FormatsReport, SettingValue
 
+_MEMORY_TABLES = ("brief", "capture", "machine", "privacy", "projects", "recall", "review", "sync")
+
 
 def _print_value(setting: SettingValue) -> None:
     value = setting.value
@@ -19,13 +21,16 @@ def _print_value(setting: SettingValue) -> None:
 
 
 def _print_settings(settings: list[SettingValue]) -> None:
-    for setting in settings:
-        line = printable(f"{setting.key} = {json.dumps(setting.value, ensure_ascii=False)}")
-        terminal.out(line.ljust(32) + terminal.styled(f"  # {setting.about}", dim=True))
+    for title, is_memory in (("# Notes and sync", True), ("\n# Only if you use the console, routing or focus", False)):
+        terminal.out(terminal.styled(title, bold=True))
+        for setting in settings:
+            if (setting.key.partition(".")[0] in _MEMORY_TABLES) == is_memory:
+                _print_setting(setting)
 
 
 def _print_setting(setting: SettingValue) -> None:
-    _print_settings([setting])
+    line = printable(f"{setting.key} = {json.dumps(setting.value, ensure_ascii=False)}")
+    terminal.out(line.ljust(32) + terminal.styled(f"  # {setting.about}", dim=True))
 
 
 _SUBCOMMANDS = {"get": "config:get", "set": "config:set_value", "unset": "config:unset", "list": "config:list_all"}

@@ -111,6 +111,8 @@ def _print_export(result: list[Line] | ExportReport) -> None:
         removed = f", and removed {count(result.removed, 'outdated file')}" if result.removed else ""
         terminal.out(f"Exported {count(result.notes, 'note')} to {one_line(result.path)}{removed}.")
         return
+    if not result:
+        terminal.remark("There are no notes to export.")
     for line in result:
         sys.stdout.buffer.write(terminal.inert_json(orjson.dumps(line)) + b"\n")
     sys.stdout.buffer.flush()

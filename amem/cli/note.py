@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from amem.cli.base import Group, allow_secret_option, command
+from amem.cli.base import Beyond, Group, allow_secret_option, command
 from amem.cli.editing import through_editor, warned
 from amem.cli.notelines import print_id
 from amem.home import textfiles
@@ -38,9 +38,13 @@ _paths = click.option(
     "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file, FILE:10-40 or folder. Repeatable."
 )
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
-_topic = click.option("--topic", metavar="GLOB", help="With --route, makes a preference a routing rule.")
-_route = click.option("--route", type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go.")
-_profile = click.option("--profile", metavar="NAME", help="The focus profile in which alone a preference holds.")
+_topic = click.option("--topic", cls=Beyond, metavar="GLOB", help="With --route, makes a preference a routing rule.")
+_route = click.option(
+    "--route", cls=Beyond, type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go."
+)
+_profile = click.option(
+    "--profile", cls=Beyond, metavar="NAME", help="The focus profile in which alone a preference holds."
+)
 
 
 def piped_text() -> str:
@@ -62,7 +66,7 @@ def piped_text() -> str:
 @_tags
 @click.option("--ref", help="A commit, ticket or URL.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="The note that this one replaces.")
-@click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from.")
+@click.option("--because", cls=Beyond, metavar="ID", help="The decided question (K-…) that it follows from.")
 @_topic
 @_route
 @_profile
@@ -89,7 +93,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
 @_profile
 @allow_secret_option
 def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given: Any) -> Note:
-    """Supersede a note, keeping what you do not change.
+    """Change a note, as a new version that keeps the rest.
 
     --path and --tag replace the old ones, and an empty value removes them. With nothing to change, a
     terminal opens $EDITOR.

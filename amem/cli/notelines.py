@@ -34,6 +34,11 @@ def print_disputes(disputes: Sequence["Dispute"]) -> None:
 
 def print_id(note: Note) -> None:
     terminal.out(note.id)
+    # The scope is a default that depends on the folder, and a preference in the wrong one is silently missing.
+    place = "all your projects" if note.scope == "shared" else one_line(note.project or "")
+    wider = note.kind == "preference" and note.scope != "shared"
+    step = f" For all projects: amem note move {note.id[:SHORT_ID]} --scope shared" * wider
+    terminal.remark(f"Stored as a {note.kind}{' note' * (note.kind == 'fail')} for {place}.{step}")
 
 
 def _highlighted(hit: "Hit") -> str:

@@ -46,11 +46,20 @@ def _print_parts(hit: Hit) -> None:
     terminal.out(terminal.styled(f"          {hit.score:.2f} = {parts.removeprefix('+')}", dim=True))
 
 
+def _next_step(given: dict[str, Any]) -> str:
+    further = "" if given["all_projects"] else " --all-projects looks further."
+    if any(given[name] for name in ("kind", "scope", "tags", "paths", "status", "since")):
+        return f"Try fewer filters.{further}"
+    if "query" in given:
+        return f"Try other words.{further}"
+    return f'`amem note add "TEXT"` adds one.{further}'
+
+
 def _print_found(notes: Sequence[Note]) -> None:
     given = click.get_current_context().params
     print_notes(notes, _print_parts if given.get("explain") else lambda _: None)
     if not notes:
-        terminal.say("No notes found." + ("" if given["all_projects"] else " --all-projects looks further."))
+        terminal.say(f"No notes found. {_next_step(given)}")
     elif len(notes) == given["limit"] and "query" not in given:
         terminal.say(f"These are the newest {len(notes)}. --limit 0 shows all.")
 
@@ -112,6 +121,8 @@ def list_notes(memory: Memory, **filters: Any) -> list[Note]:
 def _print_brief(result: Brief) -> None:
     if result.text:
         terminal.out(result.text)
+    else:
+        terminal.remark('There is nothing to tell an agent here. To add a note: amem note add "TEXT"')
 
 
 @command("brief", _print_brief)

@@ -4,7 +4,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.connect import undelivered_line
 from amem.cli.project import project_fields
-from amem.cli.sync import status_fields
+from amem.cli.sync import summary_fields
 from amem.memory import Memory
 from amem.privacy.display import count
 from amem.upkeep.status import Status
@@ -21,7 +21,7 @@ def _print_status(status: Status) -> None:
         *project_fields(status.project),
         ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
         ("agents", ", ".join(status.agents) or _AGENTS),
-        *status_fields(status.sync),
+        *summary_fields(status.sync),
         ("focus", status.profile and f"{status.profile}. To end it: amem focus stop"),
         ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
         ("review", "Candidates are waiting: amem review" if status.notes["unreviewed"] else ""),

@@ -77,6 +77,12 @@ def say(message: str) -> None:
         click.echo(printable(message), err=True)
 
 
+def remark(message: str) -> None:
+    """For a person at a terminal. A script or an agent gets the result alone."""
+    if sys.stdout.isatty() and sys.stderr.isatty():
+        say(message)
+
+
 @contextmanager
 def holding_messages(hold: bool) -> Iterator[None]:
     """With --json, a failure's stderr is the error object alone, so messages wait for success."""
