@@ -171,7 +171,7 @@ def test_a_purge_erases_a_checkpoint_and_revives_nothing(a, b, remote, decided):
     change(a, decided, say="Ask Bluebird")
     before = texts(a.notes()), tasks(a)
     a.sync(remote), b.sync(remote)
-    assert "checkpoint" in a.error("purge", decided.id)["message"]
+    assert "the question" in a.error("purge", decided.id)["message"]
     for _ in range(2):
         a.run("purge", decided.id, "--yes")
     converge(a, b)

@@ -142,7 +142,7 @@ def test_an_agents_marker_attributes_the_note(a):
 def test_the_editor_adds_and_edits(a):
     status, shown = at_terminal(a, "note", "add", EDITOR=editor(a, "printf 'one\\r\\n' > \"$1\""))
     assert (status, texts(a.notes())) == (0, ["one"])
-    at_terminal(a, "note", "edit", shown.strip(), EDITOR=editor(a, "echo ' more' >> \"$1\""))
+    at_terminal(a, "note", "edit", shown.split()[0], EDITOR=editor(a, "echo ' more' >> \"$1\""))
     assert (texts(a.notes()), drafts(a)) == (["one more"], [])
 
 

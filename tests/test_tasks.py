@@ -356,7 +356,7 @@ def test_mcp_works_on_tasks_without_the_persons_authority(a):
 
 
 def test_a_tasks_id_given_for_a_notes_leads_to_the_task_commands(a, memory):
-    assert "amem task show" in a.error("show", memory.tasks.add("Port the tests").id)["hint"]
+    assert "amem task show" in a.error("explain", memory.tasks.add("Port the tests").id)["hint"]
 
 
 def test_approving_gives_a_proposal_its_command_and_can_replace_it(a, memory, tasks):

@@ -26,10 +26,8 @@ def _held(status: SyncStatus) -> list[str]:
 
 
 def _problems(status: SyncStatus) -> list[tuple[str, object]]:
-    # Where the failure is shown in full, the brief's one line, which sends people here, would only repeat it.
-    failure = status.failure and f"{status.failure.message}\n{status.failure.hint}"
     return [
-        ("trouble", failure or status.trouble),
+        ("trouble", status.trouble and f"{status.trouble}\n{status.failure.hint if status.failure else ''}".strip()),
         ("held back", "\n".join(_held(status))),
         ("ignored", "\n".join(status.ignored)),
     ]
