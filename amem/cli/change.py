@@ -7,8 +7,9 @@ import click
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.decide import print_checkpoint
-from amem.decisions.changing import UNDO_SECONDS, Change
+from amem.decisions.changing import Change
 from amem.decisions.model import Checkpoint
+from amem.decisions.vocabulary import UNDO_SECONDS
 from amem.memory import Memory
 from amem.notes.model import SHORT_ID
 from amem.privacy.display import clip, one_line

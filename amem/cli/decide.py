@@ -8,7 +8,7 @@ import click
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command, seconds
 from amem.decisions.model import Checkpoint
-from amem.decisions.vocabulary import CLASSES, HOLDS
+from amem.decisions.vocabulary import CLASSES, HOLDS, WAITING
 from amem.home.times import local_clock
 from amem.memory import Memory
 from amem.privacy.display import clip, one_line
@@ -47,7 +47,7 @@ def print_checkpoint(each: Checkpoint) -> None:
         ("paths", "\n".join(each.paths)), ("because", each.because),
         ("history", "\n".join(history) if len(history) > 1 else None),
     ])  # fmt: skip
-    if each.status in ("asked", "disputed"):
+    if each.status in WAITING:
         terminal.say(f"It waits for the person: amem answer {each.id} CHOICE")
 
 
@@ -76,7 +76,7 @@ def _inputs(function: F) -> F:
 
 
 def _waited(memory: Memory, checkpoint: Checkpoint, wait: float | None) -> Checkpoint:
-    if not (wait and checkpoint.status in ("asked", "disputed")):
+    if not (wait and checkpoint.status in WAITING):
         return checkpoint
     terminal.say(f"Waiting up to {wait:g} seconds for `amem answer {checkpoint.id}`.")
     return memory.decisions.wait(checkpoint.id, wait)
@@ -122,7 +122,7 @@ def _print_listed(checkpoints: list[Checkpoint]) -> None:
         terminal.say(nothing + ("" if given["all_projects"] else " --all-projects looks further."))
     elif len(checkpoints) == given["limit"]:
         terminal.say(f"These are the newest {len(checkpoints)}. --limit 0 shows all.")
-    if any(each.status in ("asked", "disputed") for each in checkpoints):
+    if any(each.status in WAITING for each in checkpoints):
         terminal.say("`amem show ID` has the options, and `amem answer ID CHOICE` answers.")
 
 

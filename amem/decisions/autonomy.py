@@ -49,8 +49,7 @@ class Autonomy(Capability):
 
     @operation
     def get(self, *, path: str | None = None) -> AutonomyReport:
-        project = self._projects.current()
-        keys, policy = project.keys if project else [], Policy(self._store.db())
+        keys, policy = self._projects.keys_here(), Policy(self._store.db())
         paths = [self._projects.anchor(path)] if path else []
         level = policy.level(keys, paths)
         reserved = [name for name in CLASSES if policy.is_reserved(name, keys, paths)]

@@ -1,4 +1,4 @@
-"""Changing direction: a preview of what would be taken back, applying it, and undoing that."""
+"""Changing direction: a preview of what would be taken back, and applying it."""
 
 import json
 import sqlite3
@@ -9,10 +9,9 @@ from amem.decisions import commits, queries, rows
 from amem.decisions.commits import Commit
 from amem.decisions.fold import State
 from amem.decisions.model import Checkpoint
-from amem.decisions.rows import ChangePayload, NewTask, UndoPayload
+from amem.decisions.rows import ChangePayload, NewTask
 from amem.decisions.vocabulary import shown_id
 from amem.errors import RefusedError
-from amem.home import times
 from amem.home.actor import AUTOMATIC, PERSON
 from amem.notes import chains
 from amem.notes import queries as note_queries
@@ -23,8 +22,8 @@ from amem.privacy.display import clip, count
 from amem.projects.service import Projects
 from amem.store import Store
 from amem.tasks import following
+from amem.tasks.rows import label
 
-UNDO_SECONDS = 600
 # A preview's id starts with a digest of the checkpoint's own state, which rival previews share.
 _STATE_DIGITS = 6
 # A candidate that followed is rejected, or review would later accept it on the old premise.
@@ -114,7 +113,7 @@ class Plan:
             choice=self._choice,
             say=self._say,
             notes=[stored.note() for stored in self._versions if stored.status in _STANDING],
-            tasks=[FollowingTask(f"T-{t.id[:8]}", t.title, t.status, t.holder) for t in self._tasks],
+            tasks=[FollowingTask(label(t.id), t.title, t.status, t.holder) for t in self._tasks],
             checkpoints=[each.checkpoint() for each in self._reopened],
             commits=self._commits,
             replan=sorted(workers - {PERSON, AUTOMATIC}),
@@ -153,10 +152,10 @@ class Plan:
             payload["allow_secret"] = True
         (change_id,) = store.append(store.draft(rows.CHANGE, payload))
         if local := [stored.id for stored in self._versions if stored.is_local]:
-            _mark_local(store, local, change_id, forget=True)
+            mark_local(store, local, change_id, forget=True)
 
 
-def _mark_local(store: Store, ids: list[str], change_id: str, *, forget: bool) -> None:
+def mark_local(store: Store, ids: list[str], change_id: str, *, forget: bool) -> None:
     from amem.notes.rows import FORGET, RESTORE, MarkPayload
 
     payload = MarkPayload(targets=ids, seen=[change_id, *chains.seen(store.db(), ids, local=True)])
@@ -166,7 +165,7 @@ def _mark_local(store: Store, ids: list[str], change_id: str, *, forget: bool) -
 def refusal(state: State, preview: str) -> RefusedError:
     """Why a preview can no longer be applied."""
     name = shown_id(state.id)
-    rivals = [row["payload"].get("preview", "") for row in state.standing if row["op"] == rows.CHANGE.op]
+    rivals = [row["payload"].get("preview", "") for row in state.changes]
     if any(rival[:_STATE_DIGITS] == preview[:_STATE_DIGITS] for rival in rivals):
         return RefusedError(
             "already_changed",
@@ -178,33 +177,3 @@ def refusal(state: State, preview: str) -> RefusedError:
         f"That preview does not match this change of {name} as things stand now.",
         "Run the command without --apply, and apply the new preview with the same --choice and --say.",
     )
-
-
-def undo(store: Store, state: State) -> None:
-    name = shown_id(state.id)
-    changes = [row for row in state.standing if row["op"] == rows.CHANGE.op]
-    if not changes:
-        raise RefusedError(
-            "nothing_to_undo", f"{name} is {state.status}, with no change to undo.", f"See `amem show {name}`."
-        )
-    change, db = changes[-1], store.db()
-    if store.now() - times.seconds_of(change["at"]) > UNDO_SECONDS:
-        raise RefusedError(
-            "undo_expired",
-            f"{name} was changed over {UNDO_SECONDS // 60} minutes ago, and agents may have acted on that.",
-            f"Change it again with `amem change {name}`.",
-        )
-    done = change["payload"]
-    seen = [change["id"], *state.latest, *chains.seen(db, done["targets"], local=False)]
-    payload = UndoPayload(
-        checkpoint=state.id,
-        undoes=change["id"],
-        targets=done["targets"],
-        reopens=done["reopens"],
-        seen=sorted(set(seen)),
-    )
-    hidden = "SELECT m.target FROM note_marks m CROSS JOIN rows r USING (seq) WHERE r.local AND instr(r.line, ?)"
-    local = [target for (target,) in db.execute(hidden, (change["id"].encode(),))]
-    store.append(store.draft(rows.UNDO, payload))
-    if local:
-        _mark_local(store, local, change["id"], forget=False)

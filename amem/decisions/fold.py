@@ -44,6 +44,11 @@ class State:
         return [row["id"] for row in self._unseen([row for row in self.rows.values() if row["op"] != ASK.op])]
 
     @property
+    def changes(self) -> list[Row]:
+        """The changes of direction that stand."""
+        return [row for row in self.standing if row["op"] == CHANGE.op]
+
+    @property
     def known(self) -> list[str]:
         """What the person's new row puts in `seen`: every row, since a purge may take one out of the middle."""
         return [row["id"] for row in self.rows.values() if row["op"] != ASK.op]
@@ -64,7 +69,7 @@ class State:
                 return "asked"
             if len({(row["payload"]["choice"], row["payload"].get("say")) for row in self.standing}) > 1:
                 return "disputed"
-            return "changed" if any(row["op"] == CHANGE.op for row in self.standing) else "answered"
+            return "changed" if self.changes else "answered"
         holds = list(dict.fromkeys(hold for row in self.asks for hold in row["payload"]["holds"]))
         decided = [row for row in in_force if row["op"] in (ASK.op, DECIDE.op) and "choice" in row["payload"]]
         # Where one machine decided and another saw a reason that no setting lifts, the stricter holds.

@@ -3,11 +3,10 @@
 import sqlite3
 from dataclasses import dataclass
 
-from amem.decisions import queries, rows
-from amem.decisions.changing import UNDO_SECONDS
+from amem.decisions import queries
 from amem.decisions.fold import State
 from amem.decisions.model import Checkpoint
-from amem.decisions.vocabulary import HOLDS, TIER0
+from amem.decisions.vocabulary import HOLDS, TIER0, UNDO_SECONDS
 from amem.home import times
 from amem.notes.queries import Where
 
@@ -50,8 +49,7 @@ def question(checkpoint: Checkpoint) -> Question:
 
 
 def _undo_until(state: State, now: float) -> str | None:
-    changes = [row for row in state.standing if row["op"] == rows.CHANGE.op]
-    until = times.seconds_of(changes[-1]["at"]) + UNDO_SECONDS if changes else 0
+    until = times.seconds_of(state.changes[-1]["at"]) + UNDO_SECONDS if state.changes else 0
     return times.stamp(until) if until >= now else None
 
 

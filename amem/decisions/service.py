@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from amem.decisions import queries, rows
 from amem.decisions.fold import State
 from amem.decisions.model import Checkpoint
-from amem.decisions.vocabulary import shown_id
+from amem.decisions.vocabulary import WAITING, shown_id
 from amem.errors import RefusedError, invalid
 from amem.home.actor import PERSON, require_person
 from amem.home.arguments import several
@@ -91,7 +91,7 @@ class Decisions(Capability):
     def wait(self, id: str, seconds: float) -> Checkpoint:
         """The checkpoint as soon as it no longer waits, syncing meanwhile, or as it is after that long."""
         deadline, next_pull = time.monotonic() + seconds, 0.0
-        while (checkpoint := self.get(id)).status in ("asked", "disputed") and time.monotonic() < deadline:
+        while (checkpoint := self.get(id)).status in WAITING and time.monotonic() < deadline:
             if time.monotonic() >= next_pull:
                 self._pull()
                 next_pull = time.monotonic() + _PULL_SECONDS
@@ -126,7 +126,7 @@ class Decisions(Capability):
             state = self._state(id)
             if state.status in ("answered", "changed") and (state.choice, state.say) == (chosen, said):
                 return state.checkpoint()
-            if state.status not in ("asked", "disputed") and (state.status != "decided" or state.choice != chosen):
+            if state.status not in WAITING and (state.status != "decided" or state.choice != chosen):
                 raise RefusedError(
                     "already_decided",
                     f"{shown_id(state.id)} is {state.status} already, and work may have followed from it.",
@@ -187,12 +187,12 @@ class Decisions(Capability):
     @operation
     def undo(self, id: str) -> Checkpoint:
         """Reverse the last change of this checkpoint, with all it took back, within ten minutes."""
-        from amem.decisions import changing
+        from amem.decisions import undoing
 
         require_person(self._store.actor, "undo a change")
         self._state(id)  # so that a wrong id makes no home
         with self._store.writing():
-            changing.undo(self._store, self._state(id))
+            undoing.undo(self._store, self._state(id))
         return self.get(id)
 
     @operation
@@ -203,8 +203,7 @@ class Decisions(Capability):
 
         `asked` gives what waits for them, disputes included.
         """
-        project = None if all_projects else self._projects.current()
-        where = Where() if all_projects else visible_from(project.keys if project else [])
+        where = Where() if all_projects else visible_from(self._projects.keys_here())
         if wanted := ["n.is_new"] * new + ["n.status IN ('asked', 'disputed')"] * asked:
             where = where.also(" OR ".join(wanted))
         states = queries.select(self._store.db(), where, check_limit(limit))

@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 SINCE = "0.1.0"
 PREFIX = "K-"
+UNDO_SECONDS = 600
 
 TIER0 = ("merge", "credentials", "spend", "prod_flag", "infra", "policy", "delete_data", "pii")
 STRUCTURAL = "structural"
@@ -16,6 +17,8 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 DECIDED_AT: dict[str, tuple[str, ...]] = {"careful": (), "standard": ORDINARY, "tryout": (*ORDINARY, "follow_up")}
 
 Status = Literal["decided", "asked", "answered", "changed", "disputed"]
+# Those in which a checkpoint waits for the person.
+WAITING: tuple[Status, ...] = ("asked", "disputed")
 
 HOLDS = {
     "tier0": "it is of a kind that only the person decides",

@@ -81,8 +81,7 @@ class History(Capability):
         """Turns for a plain question, best first: this project's, and those said outside any. 0 is no limit."""
         now, where = self._store.now(), Where()
         if not all_projects:
-            project = self._projects.current()
-            where = visible_from(project.keys if project else [])
+            where = visible_from(self._projects.keys_here())
         oldest = max(kept_since(now, self._store.settings), times.parse_since(since, now) if since else 0)
         return queries.search(
             self._store.db(), question.parse(query).terms, where.also("n.at >= ?", oldest), check_limit(limit)

@@ -45,8 +45,7 @@ def where(filters: Filters, projects: Projects, now: float, default_statuses: Se
     check_labels(*several(filters.get("tags")), *several(filters.get("paths")))
     condition = Where()
     if not filters.get("all_projects"):
-        project = projects.current()
-        condition = visible_from(project.keys if project else [])
+        condition = visible_from(projects.keys_here())
     statuses = split_commas(filters.get("status")) or default_statuses
     statuses = STATUSES if "all" in statuses else [one_of("status", s, (*STATUSES, "all")) for s in statuses]
     condition = condition.with_status(statuses, now)

@@ -36,8 +36,7 @@ class Freshness:
     @classmethod
     def here(cls, home: Home, projects: Projects, *, thorough: bool = False) -> Self:
         def locate() -> tuple[Repository | None, Sequence[str]]:
-            project = projects.current()
-            return projects.repository, project.keys if project else []
+            return projects.repository, projects.keys_here()
 
         return cls(home, locate, thorough=thorough)
 

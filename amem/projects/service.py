@@ -59,6 +59,10 @@ class Projects(Capability):
         checkout = self.checkout()
         return self.describe(checkout.key, checkout.previous) if checkout else None
 
+    def keys_here(self) -> list[str]:
+        """Every key that the current project goes by; none outside a repository."""
+        return project.keys if (project := self.current()) else []
+
     @operation
     def folders(self) -> dict[str, str]:
         """By project key, linked ones too, a checkout on this machine in which amem has been used."""

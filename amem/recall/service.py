@@ -83,8 +83,7 @@ class Recall(Capability):
             return []
         from amem.recall import checkpoints
 
-        project = self._projects.current()
-        keys = None if filters.get("all_projects") else project.keys if project else []
+        keys = None if filters.get("all_projects") else self._projects.keys_here()
         start = times.parse_since(since, self._store.now()) if since else None
         return checkpoints.search(self._store.db(), query, keys, start, wanted)
 
@@ -100,17 +99,17 @@ class Recall(Capability):
     @operation
     def news(self, told: Collection[str] = ()) -> News:
         """This project's answers and changes of the last week, less those whose ids are in `told`."""
-        project = self._projects.current()
-        return news(self._store.db(), project.keys if project else [], self._store.now(), NEWS_BYTES, told)
+        keys = self._projects.keys_here()
+        return news(self._store.db(), keys, self._store.now(), NEWS_BYTES, told)
 
     @operation
     def mode(self) -> str:
         """The section of the session's brief that holds the active profile's rules. Empty if it has none here."""
         from amem.recall import rules
 
-        store, project = self._store, self._projects.current()
+        store, keys = self._store, self._projects.keys_here()
         budget = store.settings_or_defaults(BRIEF_BYTES)[0][BRIEF_BYTES]
-        return rules.mode_section(store.db(), project.keys if project else [], budget, store.now())
+        return rules.mode_section(store.db(), keys, budget, store.now())
 
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
@@ -148,9 +147,8 @@ class Recall(Capability):
         else:
             session = self.session_start()
             text, shown = session.text, session.shown
-        project, store = self._projects.current(), self._store
+        store, keys = self._store, self._projects.keys_here()
         with Freshness.here(store.home, self._projects) as freshness:
-            keys = project.keys if project else []
             left_out, omitted = budget.left_out(store.db(), keys, Focus(intent or ""), shown, store.now(), freshness)
         is_off = not intent and self._projects.is_off()
         return budget.BriefBudget(text, store.settings[BRIEF_BYTES], budget.sections(text), left_out, omitted, is_off)

@@ -84,15 +84,13 @@ class Attention(Capability):
 
     @operation
     def scene(self) -> SceneReport:
-        project = self._projects.current()
+        keys = self._projects.keys_here()
         db, now = self._store.db(), self._store.now()
         scene, shadow, by = situation.scene(db, now), situation.shadow_left(db, now), learning.adjustment(db, now)
         return SceneReport(
             scene=scene.name,
             until=times.stamp(scene.until) if scene.until else None,
-            threshold=learning.adjusted(
-                current.load(db, project.keys if project else [], now).threshold(scene.name), by
-            ),
+            threshold=learning.adjusted(current.load(db, keys, now).threshold(scene.name), by),
             adjustment=by,
             shadow_until=times.stamp(shadow[0]) if shadow else None,
             shadow_signals=shadow[1] if shadow else None,

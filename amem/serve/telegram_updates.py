@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from amem.decisions.vocabulary import WAITING
 from amem.delivery.channels import buttons
 from amem.delivery.channels.bot_api import Bot, field
 from amem.delivery.model import ChannelError
@@ -47,7 +48,7 @@ def _give_feedback(memory: Memory, tap: buttons.Tap) -> _Outcome:
 
 def _answer(memory: Memory, tap: buttons.Tap) -> _Outcome:
     asked = memory.decisions.get(tap.target)
-    if asked.status not in ("asked", "disputed"):
+    if asked.status not in WAITING:
         return _Outcome(f"{asked.id} was already {asked.status}: {asked.choice}", spent=True)
     if (option := buttons.option_marked(tap.value, asked.options)) is None:
         return _Outcome(f"That is not an option of {asked.id} now. Answer it with `amem answer`.")

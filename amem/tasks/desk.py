@@ -33,8 +33,7 @@ class Desk:
 
     def project_keys(self) -> list[str]:
         """The projects whose tasks are worked on here. A task without one is worked on anywhere."""
-        project = self.projects.current()
-        return ["", *(project.keys if project else ())]
+        return ["", *self.projects.keys_here()]
 
     def head(self, state: State) -> str | None:
         repository = self.projects.repository if state["project"] else None

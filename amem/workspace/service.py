@@ -79,8 +79,7 @@ class Workspace(Capability):
         """
         if not shared:
             self._repository()
-        project = self._projects.current()
-        keys = [*(project.keys if project else []), *([SHARED] if shared else [])]
+        keys = [*self._projects.keys_here(), *([SHARED] if shared else [])]
         result = playbook.render(self._store.db(), keys, self._store.now())
         if file is None and check:
             file = os.path.relpath(os.path.join(self._repository().root, _USUAL_PLAYBOOK), self._projects.cwd)

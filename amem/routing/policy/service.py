@@ -58,8 +58,8 @@ class RoutingPolicy(Capability):
     @operation
     def rule_for(self, topic: str) -> RoutingRule | None:
         """The rule that holds for a topic in this project."""
-        project = self._projects.current()
-        rule = current.load(self._store.db(), project.keys if project else [], self._store.now()).rule_for(topic)
+        keys = self._projects.keys_here()
+        rule = current.load(self._store.db(), keys, self._store.now()).rule_for(topic)
         return _shown(rule) if rule else None
 
     @operation
