@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.desks import desk  # noqa: F401
 from tests.receivers import receiver
-from tests.world import Machine, bare_remote, isolated_env
+from tests.world import Machine, bare_remote, end_workers, isolated_env
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
@@ -13,8 +13,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def no_worker_left(tmp_path):
+    yield
+    end_workers(tmp_path)
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
+def isolated(no_worker_left, tmp_path, monkeypatch):
     """Even a test that uses no Machine cannot reach the real home, git config or agent."""
     env = isolated_env(tmp_path / "unused-user")
     for name in os.environ.keys() - env.keys():

@@ -1,6 +1,5 @@
 import http.client
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -11,9 +10,9 @@ import pytest
 
 from scripts import generate
 from tests.websites import website
+from tests.world import LONG
 
 EVENT = {"source": "ci", "summary": "Mail about lunch"}
-LONG = os.environ.get("AMEM_TEST_LONG") == "1"
 
 
 @pytest.fixture

@@ -25,10 +25,10 @@ from amem import AmemError
 from amem.home.layout import Home
 from amem.log import segments
 from tests import checkpoint_model
-from tests.world import DAY, Machine, bare_remote, files_holding
+from tests.world import DAY, LONG, Machine, bare_remote, files_holding
 
 # Read on import, since tests run without the variables that start with AMEM_.
-RUNS, STEPS = (40, 50) if os.environ.get("AMEM_TEST_LONG") else (4, 25)
+RUNS, STEPS = (40, 50) if LONG else (4, 25)
 SEED = os.environ.get("AMEM_TEST_SEED", "0")
 # Shrinking replays a failure hundreds of times, so it is done only on request.
 PHASES = [Phase.generate, Phase.shrink] if os.environ.get("AMEM_TEST_SHRINK") else [Phase.generate]

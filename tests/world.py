@@ -2,16 +2,20 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import amem
 from amem.home.actor import MARKERS
 from amem.log import rows
+from tests import forks
 
+# Read before the tests' own environment hides it.
+LONG = os.environ.get("AMEM_TEST_LONG") == "1"
 DAY = 86_400
 ORIGIN = "git@example.com:you/app.git"
 _INHERITED_PREFIXES = ("AMEM_", "GIT_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "SSH_")
@@ -34,6 +38,20 @@ def isolated_env(user_home):
         "GIT_CONFIG_NOSYSTEM": "1",
         "AMEM_NO_AUTO_SYNC": "1",
     }
+
+
+_FORKER = forks.Forker(isolated_env(Path(os.devnull)))
+
+
+def end_workers(folder):
+    """Ends the detached jobs of the homes in a test's folder, and in no other."""
+    if sys.platform == "win32" or not any(folder.glob("*/*/locks/*.worker")):
+        return
+    listing = subprocess.run(["ps", "-A", "-ww", "-o", "pid=", "-o", "args="], capture_output=True, check=True).stdout
+    for line in listing.splitlines():
+        if os.fsencode(f" -m amem.background {folder}/") in line:
+            with suppress(ProcessLookupError):
+                os.kill(int(line.split()[0]), signal.SIGKILL)
 
 
 def wait_until(condition, seconds=30):
@@ -102,15 +120,13 @@ class Machine:
 
     def run(self, *arguments, stdin=b"", cwd=None, env=None, code=0, **options):
         """The command line, in a process. Asserts the exit code, unless `code` is None."""
-        result = subprocess.run(
-            [sys.executable, "-m", "amem", *map(str, arguments)],
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            cwd=cwd or self.cwd,
-            env={**self.env, **(env or {})},
-            capture_output=True,
-            timeout=120,
-            **options,
-        )
+        arguments, cwd, env = [*map(str, arguments)], cwd or self.cwd, {**self.env, **(env or {})}
+        stdin = stdin.encode() if isinstance(stdin, str) else stdin
+        forked = None if LONG or options else _FORKER.run(arguments, stdin, cwd, env)
+        result = forked or subprocess.run(
+            [sys.executable, "-m", "amem", *arguments],
+            input=stdin, cwd=cwd, env=env, capture_output=True, timeout=forks.SECONDS, **options,
+        )  # fmt: skip
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert "Traceback" not in result.stderr, result.stderr
         assert code in (None, result.returncode), (result.returncode, result.stdout, result.stderr)
