@@ -31,8 +31,8 @@ def watched_page(browser, origin):
     faults = []
     with browser.new_context(base_url=origin) as context:
         page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog))
         page.on("request", lambda request: request.url.startswith(f"{origin}/") or faults.append(request.url))
         page.on("console", lambda m: m.type == "error" and "Failed to load" not in m.text and faults.append(m.text))
         yield page

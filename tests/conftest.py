@@ -5,10 +5,15 @@ from hypothesis import HealthCheck, settings
 
 from tests.desks import desk  # noqa: F401
 from tests.receivers import receiver
-from tests.world import Machine, bare_remote, end_workers, isolated_env
+from tests.world import Machine, bare_remote, end_workers, examples, isolated_env
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=examples(100),
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

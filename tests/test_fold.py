@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import amem
 from amem.errors import RefusedError
 from amem.notes.fold import Chain, Mark, Version
+from tests.world import examples
 
 ROOT = Version("v1", 1, 0, content="one")
 ACTIONS = ["edit", "edit", "forget", "forget chain", "restore", "resolve", "confirm", "dispute", "exchange"]
@@ -77,7 +78,7 @@ def act(memory, action, pick, text):
         assert error.code in ("ineligible", "not_disputed")
 
 
-@settings(max_examples=25)
+@settings(max_examples=examples(25))
 @given(
     st.lists(st.tuples(st.integers(0, 1), st.sampled_from(ACTIONS), st.integers(0, 7)), min_size=6, max_size=14),
     st.randoms(use_true_random=False),

@@ -16,7 +16,7 @@ from amem.home import detach, files
 from amem.home.layout import Home
 from amem.index import catchup, connection
 from tests.refusals import refusal
-from tests.world import texts, wait_until
+from tests.world import LONG, texts, wait_until
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes, signals or deletion of open files")
 NOTE = {"kind": "finding", "scope": "shared", "tier": "long"}
@@ -132,7 +132,7 @@ def test_any_ruined_page_heals(a, noise):
     a.add("deploy " + "at length " * 2000)
     expected = rebuilt_view(a)
     sound, size = index_of(a).read_bytes(), pragma(a, "page_size")
-    for start in range(0, len(sound), size):
+    for start in range(0, len(sound), size if LONG else 5 * size):
         index_of(a).write_bytes(sound[:start] + noise(size) + sound[start + size :])
         with a.open() as memory:
             assert view(memory) == expected, start

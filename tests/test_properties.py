@@ -16,7 +16,7 @@ from amem.home.repository import Repository
 from amem.log import rows, segments
 from amem.notes.purge import stub_for
 from amem.recall.question import terms_of
-from tests.world import texts
+from tests.world import examples, texts
 
 
 def made_of(*pieces, max_size=12):
@@ -58,7 +58,7 @@ def test_a_changed_or_torn_row_never_verifies(payload, data):
 
 
 @given(st.lists(st.tuples(payloads, st.binary(), st.sampled_from([b"", rows.BOM]), st.sampled_from([b"", b"\r"]))))
-@settings(max_examples=50)
+@settings(max_examples=examples(50))
 def test_damage_between_rows_costs_only_itself(parts):
     lines = [line_of(payload) for payload, *_ in parts]
     data = b"".join(b"%s\n%s%s%s\n" % (p[1], p[2], line, p[3]) for p, line in zip(parts, lines, strict=True))
@@ -95,7 +95,7 @@ odd_values = json_values | st.sampled_from([LINK, [LINK], [LINK, LINK], [], [""]
     row=st.dictionaries(st.sampled_from(ROW_FIELDS), odd_values, max_size=1),
     fields=st.dictionaries(st.sampled_from(PAYLOAD_FIELDS + LINK_FIELDS), odd_values, max_size=3),
 )
-@settings(max_examples=50)
+@settings(max_examples=examples(50))
 def test_a_sealed_row_of_any_shape_is_kept_and_harms_no_other_note(a, op, row, fields):
     shutil.rmtree(a.home, ignore_errors=True)
     with a.open() as memory:
@@ -123,7 +123,7 @@ git_steps = st.lists(
 
 @given(git_steps, st.sampled_from(["sha1", "sha256"]))
 @example([("commit", ""), ("branch", "ends-in-a-wide-space\u00a0"), ("pack", "")], "sha1")
-@settings(max_examples=20)
+@settings(max_examples=examples(20))
 def test_the_branch_and_commit_are_those_that_git_reports(a, steps, object_format):
     top = root = Path(tempfile.mkdtemp(dir=a.user_home)).resolve()
     a.git("init", "--quiet", f"--object-format={object_format}", cwd=root)
@@ -181,7 +181,7 @@ config_lines = st.one_of(
 
 @given(st.lists(config_lines, max_size=8), st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]))
 @example([r'[remote "a\"b"]', "url = u"], "\n", "")
-@settings(max_examples=60)
+@settings(max_examples=examples(60))
 def test_remotes_are_read_from_a_config_as_git_reads_them(a, lines, line_end, start):
     config = start + line_end.join(['[remote "first"]', *lines, ""])
     (a.user_home / "config").write_bytes(config.encode())

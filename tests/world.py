@@ -54,6 +54,11 @@ def end_workers(folder):
                 os.kill(int(line.split()[0]), signal.SIGKILL)
 
 
+def examples(in_long_run):
+    """How many cases Hypothesis tries."""
+    return in_long_run if LONG else in_long_run // 4
+
+
 def wait_until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
