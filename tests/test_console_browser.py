@@ -8,12 +8,13 @@ import sys
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import browsers
 from tests.browsers import MARKUP, card, press, watched_page
 from tests.servers import HOST, serving
-from tests.world import converge, texts, wait_until
+from tests.world import LONG, converge, texts, wait_until
 
 VIEWS = (
     "needs-you", "memory", "memory?view=stale", "memory?view=brief", "decisions",
@@ -254,6 +255,7 @@ def test_loading_failure_and_recovery(page):
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
 
 
+@pytest.mark.skipif(not LONG, reason="AMEM_TEST_LONG=1 runs it")
 def test_the_demo_fills_every_page_and_leaves_nothing_behind(a, browser, tmp_path):
     temporary = tmp_path / "temporary"
     temporary.mkdir()

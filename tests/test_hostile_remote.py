@@ -10,8 +10,9 @@ import pytest
 from amem.log import rows
 from amem.notes import purge
 from tests.test_sync import branches
-from tests.world import DAY, converge, texts
+from tests.world import DAY, LONG, converge, texts
 
+JUNK_BYTES = 100_000_000 if LONG else 30_000_000
 SEGMENT = "000001.jsonl"
 
 
@@ -133,8 +134,8 @@ def test_any_writers_card_is_safe_to_show(a, intruder, card):
     assert (name or "").isprintable()
 
 
-@pytest.mark.parametrize(("lines", "length"), [(1, 100_000_000), (2_000, 50_000)])
-def test_100_mb_of_junk_costs_little_memory_and_no_sound_row(a, intruder, lines, length):
+@pytest.mark.parametrize(("lines", "length"), [(1, JUNK_BYTES), (JUNK_BYTES // 50_000, 50_000)])
+def test_much_junk_costs_little_memory_and_no_sound_row(a, intruder, lines, length):
     junk = (b"x" * length + b"\n") * lines
     intruder.commit("refs/heads/amem/other", intruder.file(SEGMENT, row(a, "Before") + junk + row(a, "After")))
     del junk

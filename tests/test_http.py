@@ -154,6 +154,7 @@ def test_schemathesis_finds_no_fault(a, web, tmp_path):
         "--url": web.url, "--header": f"Authorization: Bearer {web.token}", "--checks": checks, "--seed": "1",
         "--phases": "coverage,fuzzing" if LONG else "fuzzing", "--max-examples": "40" if LONG else "4",
         "--generation-database": "none", "--suppress-health-check": "all",
+        "--include-path-regex": "/" if LONG else "^/v1/events",
     }  # fmt: skip
     command = [sys.executable, "-m", "schemathesis.cli", "run", generate.ROOT / "contracts/openapi.json"]
     done = subprocess.run(

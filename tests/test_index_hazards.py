@@ -260,11 +260,12 @@ def test_a_reindex_elsewhere_does_not_break_an_operation_under_way(a, memory):
 
 def test_readers_and_writers_carry_on_through_reindexes(a):
     fill(a, 200)
+    rounds = 25 if LONG else 5
     script = """
 import sys, amem
-role, name = sys.argv[1:]
+role, name, rounds = sys.argv[1:]
 kept = amem.Memory.open()
-for n in range(25):
+for n in range(int(rounds)):
     with amem.Memory.open() as fresh:
         memory = kept if name == "kept" else fresh
         if role == "write":
@@ -276,14 +277,14 @@ for n in range(25):
             assert memory.upkeep.reindex().rows >= 200
 """
     workers = [
-        subprocess.Popen([sys.executable, "-c", script, role, name], cwd=a.cwd, env=a.env)
+        subprocess.Popen([sys.executable, "-c", script, role, name, str(rounds)], cwd=a.cwd, env=a.env)
         for role in ("write", "read", "reindex")
         for name in ("kept", "fresh")
     ]
     assert [worker.wait(300) for worker in workers] == [0] * 6
     with a.open() as memory:
         found = view(memory)
-    assert len(found[0]) == 250
+    assert len(found[0]) == 200 + 2 * rounds
     assert found == rebuilt_view(a)
 
 

@@ -10,7 +10,7 @@ import pytest
 from amem.home import files
 from amem.log import rows, segments
 from tests.refusals import refusal
-from tests.world import DAY, converge, texts
+from tests.world import DAY, LONG, converge, texts
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits, modes and folder syncs")
 NOTE = {"text": "planted", "kind": "finding", "scope": "shared", "tier": "long"}
@@ -31,14 +31,16 @@ def counts_that_survive_a_rebuild(machine):
 
 
 def test_eight_processes_adding_at_once_lose_nothing(a):
-    script = "import amem, sys\nfor n in range(50):\n  with amem.Memory.open() as m: m.notes.add(f'{sys.argv[1]} {n}')"
+    each = 50 if LONG else 10
+    add = "with amem.Memory.open() as memory: memory.notes.add(f'{sys.argv[1]} {n}')"
+    script = f"import amem, sys\nfor n in range({each}):\n  {add}"
     writers = [subprocess.Popen([sys.executable, "-c", script, str(n)], cwd=a.cwd, env=a.env) for n in range(8)]
     assert [writer.wait(300) for writer in writers] == [0] * 8
-    assert texts(a.notes()) == sorted(f"{writer} {n}" for writer in range(8) for n in range(50))
+    assert texts(a.notes()) == sorted(f"{writer} {n}" for writer in range(8) for n in range(each))
     clocks = [row["clock"] for row in a.rows()]
-    assert len(clocks) == 400
+    assert len(clocks) == 8 * each
     assert clocks == sorted(set(clocks))
-    assert counts(a) == {"rows": 400, "unknown": 0, "damaged": 0}
+    assert counts(a) == {"rows": 8 * each, "unknown": 0, "damaged": 0}
 
 
 def test_a_line_cut_inside_a_character_costs_only_itself(pair):
