@@ -339,7 +339,7 @@ def test_a_home_on_nfs_does_without_the_wal(a, monkeypatch):
     assert pragma(a, "journal_mode") == "wal"
     mounts = f"/dev/sda / ext4 rw 0 0\nserver:/home {a.user_home.resolve()} nfs4 rw 0 0\n".encode()
     read = files.read
-    monkeypatch.setattr(files, "read", lambda path: mounts if path == "/proc/mounts" else read(path))
+    monkeypatch.setattr(files, "read", lambda path, *at: mounts if path == "/proc/mounts" else read(path, *at))
     a.add("deploy remotely")
     assert pragma(a, "journal_mode") == "delete"
     with a.open() as memory:

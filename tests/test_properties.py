@@ -220,6 +220,8 @@ def test_every_term_is_one_quoted_string(question):
 
 
 @given(st.text(st.characters(categories=["L", "Nd"], max_codepoint=0xD7AF), min_size=1, max_size=8))
+@example("ᏣᎳᎩ")
+@example("ꭰ")
 def test_a_note_is_found_by_its_own_word_in_any_script(memory, word):
     note = memory.notes.add(word)
     if terms_of(word):  # a few letters are only vowel points or filler

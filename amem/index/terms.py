@@ -58,7 +58,8 @@ def searchable(text: str) -> str:
         text = _spell_out_code(text)
     if text.isascii():
         return text
-    text = re.sub(f"[{_DROPPED}]", "", unicodedata.normalize("NFKD", text).casefold())
+    # Cherokee folds to its capitals, which SQLite does not lower and a question's terms do.
+    text = re.sub(f"[{_DROPPED}]", "", unicodedata.normalize("NFKD", text).casefold().lower())
     text = unicodedata.normalize("NFC", text).translate(_VARIANTS)
     if "्" in text:  # a half nasal before a consonant of its own kind may be written as a dot
         text = re.sub("[ङञण]्(?=[कखगघचछजझटठडढ])|न्(?=[तथदध])|म्(?=[पफबभ])", "\u0902", text)

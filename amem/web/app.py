@@ -1,6 +1,7 @@
 """The routes and the console's files, behind the guard."""
 
 import mimetypes
+import os
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,11 @@ from amem.web.guard import Guard
 from amem.web.site import Site, persons_token
 
 _STATIC = Path(__file__).with_name("static")
+
+
+class _Files(StaticFiles):
+    def lookup_path(self, path: str) -> tuple[str, os.stat_result | None]:
+        return ("", None) if "\0" in path else super().lookup_path(path)  # older Starlettes fail on a NUL
 
 
 def _api() -> FastAPI:
@@ -43,5 +49,5 @@ def create(site: Site) -> ASGIApp:
     app.state.site = site
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it text/plain
     app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/static", _Files(directory=_STATIC))
     return Guard(app)
