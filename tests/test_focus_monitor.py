@@ -134,6 +134,24 @@ def test_sources_count_in_their_order(desk, tmp_path):
     assert desk.verdict(show) == "tolerated"
 
 
+def test_words_that_the_judge_cannot_place_still_count_before_the_window_for_a_while(desk):
+    desk.begin()
+    desk.focus.say("a customer's recording shows the crash")
+    assert desk.verdict(NETFLIX) == "tolerated"
+    desk.now += 600
+    assert desk.verdict(NETFLIX) == "distracted"
+    desk.focus.say("No Reddit today")
+    assert desk.verdict(NETFLIX) == "distracted"
+
+
+def test_a_title_with_the_name_of_the_work_in_it_is_let_be(desk):
+    desk.begin()
+    for name in ("cart.py", "tax.py"):
+        desk.verdict(("Code", f"{name} - quokka - Visual Studio Code"))
+    assert desk.verdict(browser("my honest take on quokka - Twitch")) == "tolerated"
+    assert desk.verdict(browser("my honest take on wombats - Twitch")) == "distracted"
+
+
 def test_nudges_escalate_vary_and_hold_no_title(hook, desk):
     desk.begin()
     nudges = [each.nudge for each in desk.stay(browser("Zebra crossing - Netflix"), 450) if each.nudge]

@@ -3,12 +3,13 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from amem.focus import record, rows
+from amem.focus import record, rows, statements
 from amem.focus.judges import builtin
 from amem.focus.judges.case import Case, Ruling
 from amem.focus.moment import Moment
 
 _FIRST_SECONDS = 5 * 60
+_AFTER_SPEAKING = 15 * 60
 _GLANCES_WITHIN = 10 * 60
 # Glances are let go until together they are this many times as long as one may be.
 _GLANCES = 3
@@ -57,5 +58,8 @@ def of(moment: Moment, case: Case) -> Leniency:
         excuse = "no profile is active"
     elif moment.now - moment.stint.since < _FIRST_SECONDS:
         excuse = "the profile has only just begun"
+    elif moment.said and moment.now - moment.said.get("since", 0) < _AFTER_SPEAKING and statements.explains(case.said):
+        # Their word counts before the window, also where a judge cannot see how the two go together.
+        excuse = "you have just said what you are doing"
     is_said = builtin.by_statement(case) is not None
     return Leniency(is_said, excuse, moment.now - moment.in_front_since, _seconds_glancing(moment))

@@ -48,6 +48,7 @@ class RemarkPayload(TypedDict):
 
     until: float
     stint: str
+    since: NotRequired[float]
     text: NotRequired[str]
     # What a correction covers: an app, or one title in it.
     app: NotRequired[str]

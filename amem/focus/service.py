@@ -197,8 +197,8 @@ class Focus(Capability):
 
     def _remark(self, seconds: float, text: str | None = None) -> rows.RemarkPayload:
         require_person(self._store.actor, "answer the focus monitor")
-        stint = self._stint()
-        remark = rows.RemarkPayload(until=self._store.now() + seconds, stint=stint.id if stint else EVERYDAY)
+        stint, now = self._stint(), self._store.now()
+        remark = rows.RemarkPayload(since=now, until=now + seconds, stint=stint.id if stint else EVERYDAY)
         return {**remark, "text": tidied} if (tidied := editing.text("What you say", text or "", 500)) else remark
 
     @operation

@@ -1,6 +1,7 @@
 """Reading the person's own words about a window: `focus say`, a profile's --about, a note."""
 
 import re
+from collections import Counter
 from typing import Literal
 
 from amem.focus import lexicon
@@ -21,6 +22,7 @@ _FORBIDDING = re.compile(
     r"|(?P<subjects>.+?) (?:is|are) (?:not allowed|off[ -]limits|banned|forbidden|(?:a )?distractions?)\b"
 )
 _LEAVING_OUT = re.compile(r"\b(?:not|never|except|without)(?: on)? (.+)")
+_RECURRING = 2
 _ITEMS = re.compile(r",|/|\b(?:or|and|nor)\b")
 _ASIDES = re.compile(
     r"^no |\.com\b| (?:videos|streams|today|tonight|please|now|at all)\b"
@@ -44,6 +46,18 @@ def place(window: Window) -> str:
 def _lists(places: str, where: str) -> bool:
     """As an item of its own: "Slack or mail" lists Slack, and "Slack alerts arrive" does not."""
     return bool(where) and _ASIDES.sub("", where) in (_ASIDES.sub("", each.strip()) for each in _ITEMS.split(places))
+
+
+def explains(text: str) -> bool:
+    """Whether it says more than what to keep off."""
+    return any(clause.strip() and not _FORBIDDING.match(clause) for clause in _CLAUSES.split(plain(text)))
+
+
+def recurs_in(work: list[Window], window: Window) -> bool:
+    """Whether the title has a word, such as the project's name, that several of these windows have too."""
+    words = _stems(window.page) - _stems(f"{place(window)} {window.app}")
+    counts = Counter(word for each in work for word in words & _stems(each.page))
+    return max(counts.values(), default=0) >= _RECURRING
 
 
 def shares_a_word(text: str, window: Window) -> bool:

@@ -72,7 +72,7 @@ def _works_with(place: str, case: Case) -> bool:
         return True
     # Underscores and all, "twitch_client.py" names Twitch. Any file might be called x.
     work = [each for each in case.lately if statements.place(each) != place]
-    if len(place) > 1 and any(holds(each.page, place) for each in work):
+    if (len(place) > 1 and any(holds(each.page, place) for each in work)) or statements.recurs_in(work, case.window):
         return True
     if not is_one_of(place, lexicon.GAMES, "steam community"):
         return False
