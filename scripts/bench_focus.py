@@ -15,13 +15,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchlib import second_day, working_day
+from benchlib import second_day, third_day, working_day
 from benchlib.working_day import Action, Away, Stretch
 
 from amem import Memory
 
 DATE, SAMPLE_SECONDS, LEAST_SETTLED = "2026-03-10", 5, 0.9
-DAYS = {"first": working_day, "second": second_day}
+DAYS = {"first": working_day, "second": second_day, "third": third_day}
 
 
 def moment(time_of_day):
@@ -139,7 +139,7 @@ def report(day):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--day", choices=DAYS, help="replay only this day (default: both)")
+    parser.add_argument("--day", choices=DAYS, help="replay only this day (default: all)")
     chosen = parser.parse_args().day
     met = []
     for name in [chosen] if chosen else DAYS:
