@@ -17,7 +17,7 @@ from amem.tasks.proposing import propose
 from tests.refusals import refusal
 from tests.test_lazy_imports import NEVER_ON_A_HOT_PATH, imported, packages
 from tests.test_mcp import connected
-from tests.world import DAY, converge, wait_until
+from tests.world import DAY, LONG, converge, wait_until
 
 AGENT = {"CLAUDECODE": "1"}
 WORKER = """
@@ -57,8 +57,9 @@ def tasks(memory):
     return memory.tasks
 
 
-def test_16_processes_do_200_tasks_exactly_once_each(a, tasks):
-    ids = [tasks.add(f"Task {number}").id for number in range(200)]
+def test_16_processes_do_each_task_exactly_once(a, tasks):
+    count = 200 if LONG else 40
+    ids = [tasks.add(f"Task {number}").id for number in range(count)]
     options = {"cwd": a.cwd, "env": a.env, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     workers = [subprocess.Popen([*python(WORKER), f"agent{number}"], **options) for number in range(16)]
     try:
@@ -71,9 +72,9 @@ def test_16_processes_do_200_tasks_exactly_once_each(a, tasks):
         for worker in workers:
             worker.kill()
     claims = [claim for report in reports for claim in report]
-    assert sorted(task for task, _ in claims) == sorted(ids) and len({token for _, token in claims}) == 200
+    assert sorted(task for task, _ in claims) == sorted(ids) and len({token for _, token in claims}) == count
     assert sum(map(bool, reports)) > 1
-    assert Counter(row["op"] for row in a.rows()) == {"task": 200, "task.done": 200}
+    assert Counter(row["op"] for row in a.rows()) == {"task": count, "task.done": count}
     assert {(task.status, len(task.outcomes)) for task in tasks.list()} == {("unverified", 1)}
 
 

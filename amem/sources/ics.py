@@ -86,6 +86,9 @@ def _is_understood(moment: Any) -> bool:
 
 def _event(block: str) -> Any:
     event: Any = icalendar.Event.from_ical(block.encode())
+    # icalendar 6 drops a property that it cannot read, and the event would be kept at the wrong times.
+    if any(name in ("DTSTART", "DTEND", "DURATION", "RECURRENCE-ID", "RRULE") for name, _ in event.errors):
+        raise ValueError("unreadable")
     if "DTSTART" not in event:  # a cancellation may name only the occurrence
         event["DTSTART"] = event["RECURRENCE-ID"]
     for name in ("DTSTART", "DTEND", "RECURRENCE-ID"):
