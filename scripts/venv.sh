@@ -29,6 +29,6 @@ ensure_venv() {
         "$python" -m venv --clear "$root/.venv" >&2
     fi
     echo "$here" >"$root/.venv/made-in"
-    (cd "$root" && "$bin/python" -m pip install --quiet --disable-pip-version-check --editable "$1") >&2
+    (cd "$root" && "$bin/python" -m pip install --quiet --no-compile --disable-pip-version-check --editable "$1") >&2
     cp "$root/pyproject.toml" "$stamp"
 }

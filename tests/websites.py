@@ -1,6 +1,5 @@
 """amem's web server on a free loopback port, in this process, for the length of one test."""
 
-import socket
 import threading
 from contextlib import contextmanager
 
@@ -9,6 +8,7 @@ import uvicorn
 
 from amem.home.actor import PERSON
 from amem.home.layout import Home
+from amem.serve.run import listen
 from amem.web import app
 from amem.web.site import Site
 from tests.servers import HOST
@@ -21,7 +21,7 @@ def website(machine, **options):
     site = Site(Home(str(machine.home)), machine.env, **options)
     site.tokens.ensure()
     server = uvicorn.Server(uvicorn.Config(app.create(site), log_level="error", lifespan="off"))
-    with socket.create_server((HOST, 0)) as listener:
+    with listen(0) as listener:
         url, token = f"http://{HOST}:{listener.getsockname()[1]}", site.tokens.of(PERSON)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from amem.cli import terminal
 from amem.home.times import local_clock
 from amem.privacy.display import one_line
-from amem.tasks.model import Attempt, Outcome, Task
+from amem.tasks.model import Attempt, Task, TaskOutcome
 
 _COLORS = {"claimed": "cyan", "unverified": "yellow", "conflict": "red", "done": "green"}
 
@@ -25,7 +25,7 @@ def _remarks(task: Task) -> list[str]:
     return [remark for remark in remarks if isinstance(remark, str)]
 
 
-def _outcome(outcome: Outcome) -> str:
+def _outcome(outcome: TaskOutcome) -> str:
     commit = f", commit {outcome.commit[:12]}" if outcome.commit else ""
     result = f": {outcome.result}" if outcome.result else ""
     return one_line(f"{outcome.id[:8]} {outcome.status} by {outcome.by}{commit}{result}")

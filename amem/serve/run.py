@@ -53,7 +53,7 @@ class _Server(uvicorn.Server):
         self._site.stopping.set()
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server((_ADDRESS, port), backlog=512)
     except OSError as error:
@@ -123,7 +123,7 @@ def serve(
     try:
         files.remove(record)
         site.tokens.ensure()
-        with _listen(port) as listener:
+        with listen(port) as listener:
             port = listener.getsockname()[1]
             files.write_json(record, {"port": port, "pid": os.getpid()})
             _run(site, listener, when_up)

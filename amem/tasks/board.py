@@ -11,7 +11,7 @@ from amem.projects import links
 from amem.tasks import approvals, dispatches, leases, queries
 from amem.tasks.fold import State
 from amem.tasks.leases import Lease
-from amem.tasks.model import Outcome, Task
+from amem.tasks.model import Task, TaskOutcome
 from amem.tasks.overlap import overlap
 from amem.tasks.rows import label
 
@@ -118,7 +118,7 @@ class Board:
             waits_for=[*map(label, self.waits_for(state))],
             cycle=[*map(label, cycle or ())],
             commit=state["commit"],
-            outcomes=[Outcome(**verdict) for verdict in state["verdicts"]],
+            outcomes=[TaskOutcome(**verdict) for verdict in state["verdicts"]],
             needs_person=bool(handover) or is_unapproved or state["status"] in ("proposed", "unverified", "conflict"),
             dispatched=dispatch is not None,
             attempts=[*attempts.values()],

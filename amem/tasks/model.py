@@ -8,7 +8,7 @@ ACCEPT_SECONDS = 600
 
 
 @dataclass
-class Outcome:
+class TaskOutcome:
     id: str
     status: str
     by: str
@@ -57,7 +57,7 @@ class Task:
     cycle: list[str]
     commit: str | None
     # More than one is a conflict.
-    outcomes: list[Outcome]
+    outcomes: list[TaskOutcome]
     # It is proposed, unverified, in conflict or handed over by the executor, or its command awaits approval here.
     needs_person: bool
     # The person gave it to this machine's executor.
