@@ -21,7 +21,7 @@ CATALOG = Catalog(
         "task": "amem.tasks.tables",
         "dispatch": "amem.tasks.tables",
     },
-    layout="1917f26772f949f1",
+    layout="ce5a3e4bf1c99df4",
     settings=[
         "amem.delivery.settings",
         "amem.executor.settings",

@@ -52,7 +52,8 @@ class Change(NamedTuple):
 
 
 class _Batch:
-    def __init__(self, clock: int) -> None:
+    def __init__(self, writer: str, clock: int) -> None:
+        self.writer = writer
         self.clock = clock
         self.unflushed: set[str] = set()
 
@@ -148,7 +149,8 @@ class Store:
     def writing(self) -> Lock:
         """The write lock, in a home that is made if need be. Hold it from a check to the write it allows."""
         self.index.release()
-        self.start_home()
+        if not self._batch:
+            self.start_home()
         return self._write_lock
 
     def start_home(self) -> None:
@@ -168,8 +170,8 @@ class Store:
         from amem.log import rows, segments
 
         with self.writing():
-            writer = machine.writer(self.home)
             now, batch = self.now(), self._batch
+            writer = batch.writer if batch else machine.writer(self.home)
             clock = batch.clock if batch else self._highest_clock(now)
             by_folder: dict[str, list[bytes]] = {}
             ids, is_quiet = [], all(draft.quiet for draft in drafts)
@@ -202,7 +204,7 @@ class Store:
         from amem.log import segments
 
         with self.writing(), self.index.only_appending():
-            self._batch = batch = _Batch(self._highest_clock(self.now()))
+            self._batch = batch = _Batch(machine.writer(self.home), self._highest_clock(self.now()))
             try:
                 yield
             finally:

@@ -17,7 +17,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -78,7 +78,12 @@ class Server:
         return body
 
     def megabytes(self):
-        pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
+        """With its child processes."""
+        pages = 0
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                pid, fields = int(path.parent.name), path.read_text().rpartition(")")[2].split()
+                pages += int(fields[21]) * (self.process.pid in (pid, int(fields[1])))
         return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def cpu_seconds(self):

@@ -4,13 +4,13 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 
 from scripts import generate
 from tests.websites import website
-from tests.world import LONG
+from tests.world import LONG, wait_until
 
 EVENT = {"source": "ci", "summary": "Mail about lunch"}
 
@@ -45,6 +45,24 @@ def test_of_many_at_once_none_is_lost_and_a_key_counts_once(memory, web):
         answers = list(pool.map(push, range(80)))
     assert len({memory.routing.why(each["id"]).summary for each in answers}) == 80
     assert sum(each["stage"] == 1 for each in answers) == 40
+
+
+def test_the_process_for_a_crowd_may_die_and_ends_when_the_crowd_has_gone(a, web):
+    intake, started = web.site.intake, []
+    start = intake._start_overflow
+    intake._start_overflow = lambda: started.append(start()) or started[-1]
+
+    def crowd():
+        jobs = [({"summary": summary}, Future()) for summary in ("Mail 1", "Mail 2", "Mail 3", " ")]
+        intake._route(jobs)
+        return [answer.exception().code if answer.exception() else answer.result().stage for _, answer in jobs]
+
+    assert crowd() == [5, 5, 5, "empty_text"]
+    started[0]._process.kill()
+    assert crowd() == ["interrupted"] * 4
+    assert crowd() == [1, 1, 1, "empty_text"]
+    assert web.post("/v1/events", json=EVENT).status_code == 200
+    assert wait_until(lambda: started[1]._process.poll() == 0)
 
 
 def test_each_route_needs_the_persons_token_but_pushing(a, web):

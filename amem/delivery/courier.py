@@ -87,7 +87,7 @@ class Courier:
             with suppress(OSError):
                 (files.touch if time.monotonic() - began > _INLINE_SECONDS else files.remove)(self._slow)
 
-    def _round(self, *, hurried: bool = False) -> float | None:
+    def _round(self, *, hurried: bool = False, look_again: float = 0) -> float | None:
         """Try what is due. Returns the seconds until more is, or None if there is nothing to wait for."""
         store = self._store
         files.remove(self._wanted)  # a request from here on asks for another round
@@ -106,7 +106,7 @@ class Courier:
             try:
                 store.operate(partial(self._end, self._unrecorded))
                 self._unrecorded = {}
-                waits.append(0)  # a look at the empty outbox takes its flag down
+                waits.append(look_again)  # a look at the empty outbox takes its flag down
             except AmemError:
                 waits.append(_AFTER_TROUBLE_SECONDS)
         if due:
@@ -180,7 +180,8 @@ class Courier:
             while not pause(0):
                 wait: float | None = _AFTER_TROUBLE_SECONDS
                 with suppress(AmemError):  # `status` names a home that cannot be read
-                    wait = self._round()
+                    # Not at once: under load each message would get a round, and the write lock twice.
+                    wait = self._round(look_again=_LOOK_SECONDS)
                 # Even an empty outbox is read now and then, since a writer may have died before it could ask.
                 began, wait = time.monotonic(), min(30 if wait is None else wait, 30)
                 while (waited := time.monotonic() - began) < wait and not pause(_LOOK_SECONDS):

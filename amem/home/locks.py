@@ -57,12 +57,12 @@ class Lock:
             return True
         files.make_folder(os.path.dirname(self._path))
         lock = _SystemLock(self._path)
-        deadline = time.monotonic() + self._wait
+        deadline, pause = time.monotonic() + self._wait, 0.00025
         try:
             while not lock.take():
                 if time.monotonic() >= deadline:
                     return False
-                time.sleep(0.004)
+                time.sleep(pause := min(pause * 2, 0.004))
             self._held.append(lock)
         finally:
             if not self._held:

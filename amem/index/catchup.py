@@ -186,27 +186,26 @@ def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:
     db.execute("INSERT INTO meta VALUES (?, ?)", (catalog.layout, VERSION))
 
 
-def catch_up(
-    db: sqlite3.Connection,
-    home: Home,
-    catalog: Catalog,
-    *,
-    may_rebuild: bool = True,
-    only_grown: dict[str, str] | None = None,
-) -> bool:
-    """False, with nothing changed, if only a rebuild would do and that was not allowed.
+def extend(db: sqlite3.Connection, home: Home, catalog: Catalog, listed: dict[str, str]) -> bool:
+    """In the caller's transaction, for segments known to have only grown. After False, roll it back."""
+    try:
+        _Pass(db, home, catalog, from_nothing=False, only_grown=listed).run()
+    except _RewrittenError:
+        return False
+    return True
 
-    `only_grown` lists the segments, from a caller who knows that what is indexed of them is unchanged.
-    """
+
+def catch_up(db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuild: bool = True) -> bool:
+    """False, with nothing changed, if only a rebuild would do and that was not allowed."""
     db.execute("BEGIN IMMEDIATE")
     try:
-        extend = progress.is_usable(db, catalog.layout)
-        if extend:
+        is_extension = progress.is_usable(db, catalog.layout)
+        if is_extension:
             try:
-                _Pass(db, home, catalog, from_nothing=False, only_grown=only_grown).run()
+                _Pass(db, home, catalog, from_nothing=False).run()
             except _RewrittenError:
-                extend = False
-        if not extend:
+                is_extension = False
+        if not is_extension:
             if not may_rebuild:
                 return False
             _empty(db, catalog)

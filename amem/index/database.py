@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from amem.errors import BacklogError
 from amem.home import files
@@ -35,10 +35,10 @@ class Index:
         self.held: dict[str, str] = {}
         # The connection whose read transaction is open, and the segments that it holds.
         self._open_snapshot: tuple[sqlite3.Connection, dict[str, str]] | None = None
-        # While only this process can change the log: its segments, which then need not be looked at.
-        self._known_log: dict[str, str] | None = None
+        # During a batch: the connection whose write transaction is open, and the segments that it lags behind.
+        self._growing: sqlite3.Connection | None = None
+        self._grown: dict[str, str] = {}
         self._is_streaming = False
-        self._journal_chosen_for: sqlite3.Connection | None = None
 
     @property
     def log_stamp(self) -> str:
@@ -46,7 +46,9 @@ class Index:
 
     def current(self) -> sqlite3.Connection:
         """A snapshot holding at least the log as it is now, until `release` or the next call."""
-        listed = self._known_log or listing.segments(self._home)
+        if db := self._extended():
+            return db
+        listed = listing.segments(self._home)
         if self._open_snapshot and self._open_snapshot[1] == listed and self._open_snapshot[0].in_transaction:
             return self._open_snapshot[0]
         self.release()
@@ -56,17 +58,40 @@ class Index:
 
     @contextmanager
     def only_appending(self) -> Iterator[None]:
-        """For the holder of the write lock, who reports each append. More is likely to follow, so the WAL is kept."""
-        self.current()
-        self._known_log, self._is_streaming = dict(self.held), True
+        """For the holder of the write lock, who reports each append: they are all indexed in one transaction.
+
+        More is likely to follow, so the WAL is kept.
+        """
+        db, self._is_streaming = self.current(), True
+        self.release()
+        with suppress(sqlite3.OperationalError):  # locked or read-only: then it goes as it does outside a batch
+            if db is self._file:
+                connection.prepare_for_writing(db, 0)
+            db.execute("BEGIN IMMEDIATE")
+            self._growing, self._grown = db, {}
         try:
             yield
+            with suppress(sqlite3.Error):
+                if self._extended():
+                    db.execute("COMMIT")
         finally:
-            self._known_log = None
+            self._growing = None
+            self.release()
 
     def appended_to(self, segments: list[str]) -> None:
-        grown = {name: files.signature(self._home.path(name)) for name in segments}
-        self._known_log = {**(self._known_log or {}), **grown}
+        self._grown.update((name, files.signature(self._home.path(name))) for name in segments)
+
+    def _extended(self) -> sqlite3.Connection | None:
+        """The batch's connection with all that was appended, unless that fails, which ends its transaction."""
+        if self._growing and self._grown:
+            from amem.index.catchup import extend
+
+            db, self._growing = self._growing, None
+            self.held, self._grown = self.held | self._grown, {}
+            with suppress(sqlite3.Error):
+                if extend(db, self._home, self._catalog, self.held):
+                    self._growing, self._wrote = db, self._wrote or db is self._file
+        return self._growing
 
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
@@ -77,7 +102,7 @@ class Index:
     def release(self) -> None:
         self._open_snapshot = None
         for db in (self._file, self._copy):
-            if db and db.in_transaction:
+            if db and db.in_transaction and db is not self._growing:
                 db.rollback()
 
     def rest(self) -> None:
@@ -98,7 +123,7 @@ class Index:
         self._wrote = False
 
     def close(self) -> None:
-        self._open_snapshot = None
+        self._open_snapshot = self._growing = None
         for db in (self._file, self._copy, *self._retired):
             if db:
                 db.close()
@@ -180,11 +205,9 @@ class Index:
         if path:
             connection.prepare_for_writing(db, backlog)
         small_log = limit is None or sum(map(files.signed_size, listed.values())) <= limit
-        if not catch_up(db, self._home, self._catalog, may_rebuild=small_log, only_grown=self._known_log):
+        if not catch_up(db, self._home, self._catalog, may_rebuild=small_log):
             raise BacklogError
         if path:
             self._wrote = True
-            if not (self._known_log and self._journal_chosen_for is db):
-                connection.choose_journal(db, path)
-                self._journal_chosen_for = db
+            connection.choose_journal(db, path)
         return db

@@ -8,6 +8,7 @@ from amem.routing import queries, wording
 from amem.routing.event import Event
 from amem.routing.queries import shown_id
 from amem.routing.rows import EventPayload
+from amem.routing.tables import numbers_key
 from amem.routing.vocabulary import URGENCIES
 from amem.routing.wording import Gist
 
@@ -47,8 +48,9 @@ def _may_be_graver(text: str, urgency: str, earlier: EventPayload) -> bool:
 def find(db: sqlite3.Connection, event: Event, now: float) -> Finding:
     text = f"{event.summary}\n{event.detail}".strip()
     gist = Gist.of(text)
-    for row_id, said in queries.recent(db, event.topic, now, _FOLD_SECONDS):
-        if gist.is_repeat_of(said) and event.urgency in ("", queries.get(db, row_id)["payload"].get("urgency")):
+    for row_id, said in queries.recent(db, event.topic, numbers_key(text), now, _FOLD_SECONDS):
+        is_repeat = gist.repeats(wording.gist_of(said))
+        if is_repeat and event.urgency in ("", queries.get(db, row_id)["payload"].get("urgency")):
             reason = f"it is folded into {shown_id(row_id)}, which said nearly the same within 10 minutes"
             return Finding("drop", reason, row_id)
     dismissed = None

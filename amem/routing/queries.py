@@ -55,15 +55,13 @@ def same_within_a_day(db: sqlite3.Connection, sameness: int, now: float) -> Row 
     return next(_rows(db, query, sameness, now - DAY, now + DAY), None)
 
 
-def recent(db: sqlite3.Connection, topic: str, now: float, seconds: float) -> Iterator[tuple[str, str]]:
-    """The id and the text of those of the topic that were not dropped, newest first."""
-    # As one value, since a busy server's thread waits for its turn again after each row that it fetches.
-    query = """SELECT json_group_array(json_array(at, seq, id, json(texts))) FROM (
-        SELECT e.at, seq, id, json_extract(CAST(line AS TEXT), '$.payload.summary', '$.payload.detail') AS texts
-        FROM events e CROSS JOIN rows USING (seq)
-        WHERE topic = ? AND route != 'drop' AND e.at BETWEEN ? AND ? ORDER BY e.at DESC, e.seq DESC LIMIT ?)"""
-    found = orjson.loads(db.execute(query, (topic, now - seconds, now + seconds, _RECENT_COMPARED)).fetchone()[0])
-    return ((row_id, "\n".join(filter(None, texts)).strip()) for _, _, row_id, texts in sorted(found, reverse=True))
+def recent(db: sqlite3.Connection, topic: str, numbers: int, now: float, seconds: float) -> list[tuple[str, str]]:
+    """The id and the text of those with this topic and these numbers that were not dropped, newest first."""
+    query = """SELECT id, json_extract(CAST(line AS TEXT), '$.payload.summary', '$.payload.detail')
+        FROM events e CROSS JOIN rows USING (seq) WHERE topic = ? AND numbers = ? AND route != 'drop'
+        AND e.at BETWEEN ? AND ? ORDER BY e.at DESC, e.seq DESC LIMIT ?"""
+    found = db.execute(query, (topic, numbers, now - seconds, now + seconds, _RECENT_COMPARED))
+    return [(row_id, "\n".join(filter(None, orjson.loads(texts))).strip()) for row_id, texts in found]
 
 
 def with_feedback(db: sqlite3.Connection, topic: str) -> Iterator[tuple[str, Row]]:

@@ -10,13 +10,15 @@ from amem.home.times import DAY
 from amem.index.projection import Projection
 from amem.notes.rows import number
 from amem.routing import rows
+from amem.routing.numerals import numbers_in
 
 if TYPE_CHECKING:
     from amem.index.projection import Entry
 
 _TABLES = (
     """CREATE TABLE events(
-        seq INTEGER PRIMARY KEY, at INT, clock INT, topic TEXT, route TEXT, sameness INT, repeats TEXT, judged INT)""",
+        seq INTEGER PRIMARY KEY, at INT, clock INT, topic TEXT, route TEXT, sameness INT, repeats TEXT, judged INT,
+        numbers INT)""",
     # This machine's scene, digest and shadow rows, of which only the latest of each op matters.
     "CREATE TABLE event_states(seq INTEGER PRIMARY KEY, op TEXT, clock INT)",
     # Feedback and pins, which are folded together by topic. `what` is the signal or the action.
@@ -25,7 +27,7 @@ _TABLES = (
 )
 _INDEXES = (
     "CREATE INDEX events_by_sameness ON events(sameness, at) WHERE repeats IS NULL",
-    "CREATE INDEX events_by_topic ON events(topic, at) WHERE route != 'drop'",
+    "CREATE INDEX events_by_topic ON events(topic, numbers, at) WHERE route != 'drop'",
     "CREATE INDEX events_by_clock ON events(clock) WHERE route != 'drop'",
     "CREATE INDEX events_repeating ON events(repeats) WHERE repeats IS NOT NULL",
     "CREATE INDEX events_judged ON events(clock) WHERE judged",
@@ -41,6 +43,10 @@ def sameness(key: str, source: str, summary: str, detail: str) -> int:
     return number(f"key {key}" if key else f"text {source!r} {summary!r} {detail}")
 
 
+def numbers_key(text: str) -> int:
+    return number(" ".join(numbers_in(text)))
+
+
 def state_of(op: str, payload: Mapping[str, object]) -> str:
     """Whoever sets a scene has a state of their own, which the others' rows do not replace."""
     return f"{op} {payload['set_by']}" if op == rows.SCENE.op and "set_by" in payload else op
@@ -52,8 +58,9 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         payload, clock = row["payload"], row["clock"]
         if row["op"] == rows.EVENT.op:
             same = sameness(payload.get("key", ""), payload["source"], payload["summary"], payload.get("detail", ""))
-            judged = int("judging" in payload)
-            events.append((seq, at, clock, payload["topic"], payload["route"], same, payload.get("repeats"), judged))
+            numbers = numbers_key(f"{payload['summary']}\n{payload.get('detail', '')}")
+            facts = (payload["topic"], payload["route"], same, payload.get("repeats"), int("judging" in payload))
+            events.append((seq, at, clock, *facts, numbers))
             if "level" in payload:
                 enqueue(db, seq, row["id"])
         elif row["op"] == rows.FEEDBACK.op:
@@ -64,7 +71,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, NULL, NULL)", pin)
         else:
             db.execute("INSERT INTO event_states VALUES (?, ?, ?)", (seq, state_of(row["op"], payload), clock))
-    db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", events)
+    db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", events)
 
 
 def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:

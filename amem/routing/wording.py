@@ -13,6 +13,7 @@ from typing import NamedTuple
 from amem.index.terms import is_unspaced
 from amem.recall.question import words_of
 from amem.routing import lexicon
+from amem.routing.numerals import numbers_in
 
 _LONGEST_EMPTY_REPORT = 300
 _LONGEST_PHRASE = 5
@@ -115,11 +116,6 @@ def differ_in_degree(text: str, other: str) -> bool:
     return False
 
 
-def _numbers(text: str) -> tuple[str, ...]:
-    """Read to the end: a long text that differs only there is still not a repeat."""
-    return tuple(re.findall(r"(?:(?<!\w)[-+])?\d+(?:[.,]\d+)*[a-z]*|[<>$€£¥]|[〇二三四五六七八九十百千万]", text))
-
-
 class Gist(NamedTuple):
     # Every word in order, and those that say what it is about.
     order: tuple[str, ...]
@@ -132,7 +128,7 @@ class Gist(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Gist":
         text = unicodedata.normalize("NFKC", text).lower()
-        numbers = _numbers(text)
+        numbers = numbers_in(text)
         text = text[:_READ_OF_TEXT]
         order = words_of(text)
         outcomes = _outcomes()
@@ -160,10 +156,6 @@ class Gist(NamedTuple):
         if is_substituted and min(len(self.words), len(other.words)) < _SHORT:
             return False
         return _share(self.words, other.words) >= _REPEAT_SHARE
-
-    def is_repeat_of(self, text: str) -> bool:
-        """Most texts differ in their numbers, which takes far less time to see."""
-        return self.numbers == _numbers(unicodedata.normalize("NFKC", text).lower()) and self.repeats(gist_of(text))
 
     def resembles(self, other: "Gist") -> bool:
         """Much the same words, whatever the numbers, with the same outcome."""

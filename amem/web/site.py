@@ -12,6 +12,7 @@ from amem.errors import RefusedError
 from amem.home.actor import PERSON
 from amem.home.layout import Home
 from amem.memory import Memory
+from amem.web import overflow
 from amem.web.intake import Intake
 from amem.web.tokens import Tokens
 
@@ -22,7 +23,7 @@ class Site:
         self.env = env
         self.now = clock
         self.tokens = Tokens(home)
-        self.intake = Intake(lambda: self.open(actor="http"))
+        self.intake = Intake(lambda: self.open(actor=overflow.ACTOR), lambda: overflow.Overflow(home.root, env))
         self.stopping = threading.Event()
 
     def open(self, *, actor: str = PERSON, notify: Callable[[str], None] = lambda _: None) -> Memory:
