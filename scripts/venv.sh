@@ -12,6 +12,15 @@ find_python() {
     return 1
 }
 
+pip_install() {
+    "$bin/python" -m pip install --quiet --no-compile --disable-pip-version-check "$@"
+}
+
+# For the many dev packages uv saves half a minute. It does not read pip's settings, so pip is there to fall back on.
+install_with_uv() {
+    pip_install uv && "$bin/uv" pip install --quiet --python "$bin/python" --editable "$1"
+}
+
 ensure_venv() {
     bin="$root/.venv/bin"
     stamp="$root/.venv/installed-$2"
@@ -29,6 +38,6 @@ ensure_venv() {
         "$python" -m venv --clear "$root/.venv" >&2
     fi
     echo "$here" >"$root/.venv/made-in"
-    (cd "$root" && "$bin/python" -m pip install --quiet --no-compile --disable-pip-version-check --editable "$1") >&2
+    (cd "$root" && { { [ "$2" = dev ] && install_with_uv "$1"; } || pip_install --editable "$1"; }) >&2
     cp "$root/pyproject.toml" "$stamp"
 }

@@ -58,6 +58,7 @@ def test_everyday_commands_load_no_slow_library(a, remote, command):
     modules = imported(a, *command)
     assert "sqlite3" in modules
     assert packages(modules) & NEVER_ON_A_HOT_PATH == set()
+    assert {name for name in modules if name.startswith(("amem.profiles.", "amem.focus"))} <= {"amem.profiles.active"}
 
 
 def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory):

@@ -8,7 +8,7 @@ import pytest
 from amem.errors import AmemError
 from amem.mcp.session import Session
 from amem.profiles import definitions, editing
-from amem.profiles.active import Stint
+from amem.profiles.stints import Stint
 from amem.recall import sidecars
 from tests.test_lazy_imports import imported
 from tests.world import converge, texts

@@ -7,7 +7,7 @@ from amem.focus import record, rows
 from amem.focus.rows import SightingPayload
 from amem.focus.window import Window
 from amem.profiles import active, definitions
-from amem.profiles.definitions import EVERYDAY
+from amem.profiles.active import EVERYDAY
 
 
 class Moment:

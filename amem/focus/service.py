@@ -18,8 +18,9 @@ from amem.home import detach, times
 from amem.home.actor import require_person
 from amem.notes.service import Notes
 from amem.profiles import active, definitions, editing
-from amem.profiles.active import Stint
-from amem.profiles.definitions import EVERYDAY, Definition, key_of
+from amem.profiles.active import EVERYDAY
+from amem.profiles.definitions import Definition, key_of
+from amem.profiles.stints import Stint
 from amem.profiles.tables import ProfilePayload
 from amem.routing import digests, situation
 from amem.routing.vocabulary import THRESHOLDS

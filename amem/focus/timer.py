@@ -12,7 +12,7 @@ from amem.focus.rows import PhasePayload
 from amem.home.actor import AUTOMATIC
 from amem.privacy.display import count
 from amem.profiles import active, editing
-from amem.profiles.active import Stint
+from amem.profiles.stints import Stint
 from amem.routing import digests
 from amem.store import Store
 

@@ -8,7 +8,6 @@ from amem.notes.filters import split_commas
 from amem.notes.model import KINDS, SCOPES, TIERS
 from amem.notes.rows import NotePayload
 from amem.privacy.screen import drop_private
-from amem.profiles.definitions import key_of
 
 MAX_NOTE_BYTES = 64 * 1024
 _MAX_LABEL_CHARACTERS = 1024
@@ -71,6 +70,8 @@ def payload(fields: Mapping[str, Any]) -> NotePayload:
 
         routes.tidy(note)
     if note.get("profile"):
+        from amem.profiles.definitions import key_of
+
         note["profile"] = key_of(_label("profiles", note["profile"]))
     if note.get("profile") and note["kind"] != "preference":
         raise invalid(

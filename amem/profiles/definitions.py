@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from amem.errors import NotFoundError
 from amem.index.projection import unseen
+from amem.profiles.active import EVERYDAY
 
-EVERYDAY = "everyday"
 DEFAULT_SCENE = "deep_work"
 DEFAULT_CADENCE = "balanced"
 

@@ -6,9 +6,10 @@ from math import inf
 from amem.errors import InputError, invalid
 from amem.privacy.display import one_line
 from amem.privacy.screen import drop_private
-from amem.profiles import active, definitions
-from amem.profiles.active import Stint
-from amem.profiles.definitions import EVERYDAY, key_of
+from amem.profiles import definitions, stints
+from amem.profiles.active import EVERYDAY
+from amem.profiles.definitions import key_of
+from amem.profiles.stints import Stint
 from amem.profiles.tables import PROFILE, SWITCH, ProfilePayload, SwitchPayload
 from amem.store import Store
 
@@ -67,6 +68,6 @@ def switch(store: Store, stint: Stint | None) -> None:
 
 def end_if_removed(store: Store) -> None:
     """A profile that another machine removed while it was on must not come back on if it is added again."""
-    last, _ = active.latest_switch(store.db())
+    last, _ = stints.latest_switch(store.db())
     if "profile" in last and last["profile"] not in definitions.every(store.db()):
         switch(store, Stint(definitions.Definition(last["profile"]), last["since"], until=last["since"]))
