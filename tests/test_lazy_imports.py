@@ -1,8 +1,13 @@
 """Start-up is most of the cost of a short command, so what each one imports is part of its contract."""
 
+import hashlib
 import json
+import subprocess
+import sys
 
 import pytest
+
+from scripts.generate import ROOT
 
 NEVER_ON_A_HOT_PATH = {
     "pydantic",
@@ -16,6 +21,7 @@ NEVER_ON_A_HOT_PATH = {
     "numpy",
     "typing_extensions",
     "tomllib",
+    "hashlib",
 }
 
 
@@ -77,3 +83,13 @@ def test_events_cost_note_add_no_import(a, memory):
     memory.attention.feedback(memory.routing.push("The deploy failed").id, "acted")
     assert imported(a, "note", "add", "Use ruff") == without
     assert [name for name in without if name.startswith("amem.routing")] == []
+
+
+def test_a_hash_is_the_same_before_and_after_openssl_takes_over(a):
+    script = (
+        "import sys\nfrom amem.home.hashing import sha256_hex\n"
+        "for data in (b'abc', b'x' * 300_000, b'abc'): print(sha256_hex(data), 'hashlib' in sys.modules)"
+    )
+    printed = subprocess.run([sys.executable, "-S", "-c", script], cwd=ROOT, capture_output=True, text=True).stdout
+    short, long = (hashlib.sha256(data).hexdigest() for data in (b"abc", b"x" * 300_000))
+    assert printed.split() == [short, "False", long, "True", short, "True"]

@@ -3,12 +3,12 @@
 import os
 import stat
 from functools import cached_property
-from hashlib import blake2b
 from itertools import accumulate
 
 from amem.anchoring import Anchor
 from amem.anchoring.model import Place
 from amem.home import files
+from amem.home.hashing import blake2b
 
 WHOLE_BYTES = 8 << 20
 SHORT_BYTES = 128

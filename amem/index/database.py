@@ -200,7 +200,7 @@ class Index:
         limit = self._max_backlog
         if limit is not None and backlog > limit:
             raise BacklogError
-        from amem.index.catchup import catch_up  # with orjson and hashlib, which most reads never need
+        from amem.index.catchup import catch_up  # with orjson, which most reads never need
 
         if path:
             connection.prepare_for_writing(db, backlog)

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from hashlib import sha256
 from typing import Any, NotRequired, TypedDict
 
 import orjson
 
 from amem.errors import InputError
+from amem.home.hashing import sha256_hex
 
 MAX_ROW_BYTES = 1 << 20
 MAX_DEPTH = 64
@@ -32,7 +32,7 @@ class Row(TypedDict):
 
 def seal(body: bytes) -> bytes:
     """A whole line, less its line end, from the bytes that follow the id."""
-    return b'%s%s",%s' % (_START, sha256(body).hexdigest()[:32].encode(), body)
+    return b'%s%s",%s' % (_START, sha256_hex(body)[:32].encode(), body)
 
 
 def encode(op: str, at: str, clock: int, writer: str, by: str, payload: Mapping[str, object]) -> bytes:
@@ -55,7 +55,7 @@ def claimed_id(line: bytes) -> str:
 
 def verified_id(line: bytes) -> str | None:
     """The id of a bare line, if its bytes hash to it."""
-    row_id = sha256(line[_BODY:]).hexdigest()[:32]
+    row_id = sha256_hex(line[_BODY:])[:32]
     if line.startswith(b'%s%s",' % (_START, row_id.encode())) and len(line) <= MAX_ROW_BYTES:
         return row_id
     return None

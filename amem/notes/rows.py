@@ -1,10 +1,10 @@
 """The rows about notes."""
 
 from collections.abc import Mapping
-from hashlib import blake2b
 from typing import Any, NotRequired, TypedDict
 
 from amem.anchoring import Anchor
+from amem.home.hashing import blake2b
 from amem.log.rowtypes import RowType
 from amem.notes.model import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
 

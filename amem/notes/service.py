@@ -43,9 +43,11 @@ class Notes(Capability):
         return Marking(self._store, self._projects)
 
     def _profile_key(self, name: str | None) -> str | None:
+        if not (name and name.strip()):
+            return name and ""
         from amem.profiles import definitions
 
-        return name and name.strip() and definitions.named(self._store.db(), name).key
+        return definitions.named(self._store.db(), name).key
 
     def _freshness(self, *, thorough: bool = False) -> Freshness:
         return Freshness.here(self._store.home, self._projects, thorough=thorough)

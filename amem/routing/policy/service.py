@@ -10,7 +10,7 @@ from amem.notes.note import Note
 from amem.notes.routes import glob, literal
 from amem.notes.service import Notes
 from amem.privacy.display import count
-from amem.profiles import definitions
+from amem.profiles import active, definitions
 from amem.projects.service import Projects
 from amem.routing import vocabulary
 from amem.routing.policy import current, document, printing, values
@@ -127,7 +127,7 @@ class RoutingPolicy(Capability):
 
     def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
         held = {*map(Entry.of, self._whole().rules)}
-        known = {"", definitions.EVERYDAY, *definitions.every(self._store.db())}
+        known = {"", active.EVERYDAY, *definitions.every(self._store.db())}
         for name in sorted({entry.profile for entry in wanted.entries if entry not in held} - known):
             self._store.notify(f"There is no profile {name[:60]!r}, so its rules wait until `amem focus add` makes it.")
         if spared := len(self._missing(wanted, start)) - len(self._unwanted(wanted, start)):
