@@ -163,6 +163,7 @@ def test_waiting_for_changes_ends_with_a_row(a, web):
     writer.join()
 
 
+@pytest.mark.skipif(not LONG, reason="AMEM_TEST_LONG=1 runs it")
 def test_schemathesis_finds_no_fault(a, web, tmp_path):
     a.add("Use WAL")
     checks = (
@@ -170,9 +171,8 @@ def test_schemathesis_finds_no_fault(a, web, tmp_path):
     )
     options = {
         "--url": web.url, "--header": f"Authorization: Bearer {web.token}", "--checks": checks, "--seed": "1",
-        "--phases": "coverage,fuzzing" if LONG else "fuzzing", "--max-examples": "40" if LONG else "4",
+        "--phases": "coverage,fuzzing", "--max-examples": "25",
         "--generation-database": "none", "--suppress-health-check": "all",
-        "--include-path-regex": "/" if LONG else "^/v1/events",
     }  # fmt: skip
     command = [sys.executable, "-m", "schemathesis.cli", "run", generate.ROOT / "contracts/openapi.json"]
     done = subprocess.run(

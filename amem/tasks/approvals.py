@@ -2,11 +2,11 @@
 
 import os
 import sqlite3
-from hashlib import sha256
 
 import orjson
 
 from amem.home import machine
+from amem.home.hashing import sha256_hex
 from amem.home.layout import Home
 from amem.tasks import rows
 from amem.tasks.fold import State
@@ -15,7 +15,7 @@ from amem.tasks.fold import State
 def seal(home: Home, argv: list[str]) -> str:
     """Differs for any other argv, and in a copy of the home, even one at the same path on a host of the same name."""
     place = machine.host_name(), os.path.realpath(home.root), os.stat(home.root).st_ino
-    return sha256(ascii((place, argv)).encode()).hexdigest()[:32]
+    return sha256_hex(ascii((place, argv)).encode())[:32]
 
 
 def find(db: sqlite3.Connection, home: Home, state: State) -> rows.ApprovalPayload | None:
