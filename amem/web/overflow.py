@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from amem.errors import AmemError, StorageError
+from amem.home import files
 from amem.memory import Memory
 from amem.routing.model import Routed
 
@@ -54,5 +55,5 @@ if __name__ == "__main__":
     with Memory.open(sys.argv[1], sys.argv[1], actor=ACTOR) as opened, suppress(EOFError, BrokenPipeError):
         opened.projects.visit(None)
         while True:
-            pickle.dump(route(opened, pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+            # Unbuffered, or the answer that a killed server did not read would be complained of at exit.
+            files.write_all(sys.stdout.fileno(), pickle.dumps(route(opened, pickle.load(sys.stdin.buffer))))
