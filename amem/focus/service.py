@@ -110,10 +110,10 @@ class Focus(Capability):
             return self.state()
         with store.writing():
             editing.switch(store, Stint(profile, now := store.now(), now + seconds))
-        self._timer.tick()
+        state = self.state()
         if duration and store.settings_or_defaults(CHANNELS)[0][CHANNELS]:
             detach.request(store.home, store.env, "focus")
-        return self.state()
+        return state
 
     @operation
     def stop(self) -> Stopped:

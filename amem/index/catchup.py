@@ -186,10 +186,13 @@ def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:
     db.execute("INSERT INTO meta VALUES (?, ?)", (catalog.layout, VERSION))
 
 
-def extend(db: sqlite3.Connection, home: Home, catalog: Catalog, listed: dict[str, str]) -> bool:
-    """In the caller's transaction, for segments known to have only grown. After False, roll it back."""
+def extend(db: sqlite3.Connection, home: Home, catalog: Catalog, only_grown: dict[str, str] | None = None) -> bool:
+    """In the caller's transaction. False, with a part of it done, if the log has been rewritten.
+
+    `only_grown` lists the segments, from a caller who knows that what is indexed of them is unchanged.
+    """
     try:
-        _Pass(db, home, catalog, from_nothing=False, only_grown=listed).run()
+        _Pass(db, home, catalog, from_nothing=False, only_grown=only_grown).run()
     except _RewrittenError:
         return False
     return True
@@ -199,13 +202,7 @@ def catch_up(db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuil
     """False, with nothing changed, if only a rebuild would do and that was not allowed."""
     db.execute("BEGIN IMMEDIATE")
     try:
-        is_extension = progress.is_usable(db, catalog.layout)
-        if is_extension:
-            try:
-                _Pass(db, home, catalog, from_nothing=False).run()
-            except _RewrittenError:
-                is_extension = False
-        if not is_extension:
+        if not (progress.is_usable(db, catalog.layout) and extend(db, home, catalog)):
             if not may_rebuild:
                 return False
             _empty(db, catalog)

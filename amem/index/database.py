@@ -33,8 +33,8 @@ class Index:
         self._retired: list[sqlite3.Connection] = []
         # The segments that the latest snapshot holds.
         self.held: dict[str, str] = {}
-        # The connection whose read transaction is open, and the segments that it holds.
-        self._open_snapshot: tuple[sqlite3.Connection, dict[str, str]] | None = None
+        # The connection whose read transaction is open.
+        self._open_snapshot: sqlite3.Connection | None = None
         # During a batch: the connection whose write transaction is open, and the segments that it lags behind.
         self._growing: sqlite3.Connection | None = None
         self._grown: dict[str, str] = {}
@@ -49,8 +49,8 @@ class Index:
         if db := self._extended():
             return db
         listed = listing.segments(self._home)
-        if self._open_snapshot and self._open_snapshot[1] == listed and self._open_snapshot[0].in_transaction:
-            return self._open_snapshot[0]
+        if self._open_snapshot and self.held == listed and self._open_snapshot.in_transaction:
+            return self._open_snapshot
         self.release()
         if self._copy and self._backlog(self._copy, listed) is None:
             return self._snapshot(self._copy)
@@ -95,8 +95,7 @@ class Index:
 
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
-        held = dict(db.execute("SELECT name, signature FROM segments"))
-        self.held, self._open_snapshot = held, (db, held)
+        self.held, self._open_snapshot = dict(db.execute("SELECT name, signature FROM segments")), db
         return db
 
     def release(self) -> None:

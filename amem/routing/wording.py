@@ -29,6 +29,7 @@ _ALL_IS_WELL = rf"(?:[SD]*A+#?[SD]*[GU]|[SD]*S[SD]*G|GS)[GSD]*|P|[SD]*(?:N{_NONE
 _NEUTRAL = r"(?:[SD]*A?#?S[SD]*)?|G+"
 
 _READ_OF_TEXT = 2000
+_LONGEST_REMEMBERED = 300
 _REPEAT_SHARE = 0.8
 _RESEMBLANCE_SHARE = 0.6
 # In a text with fewer distinct words, one word for another is likely to be another host, branch or person.
@@ -180,4 +181,4 @@ _remembered_gist = lru_cache(maxsize=1024)(Gist.of)
 
 def gist_of(text: str) -> Gist:
     """For earlier events, which a server compares with each new one. Only short texts are worth their memory."""
-    return _remembered_gist(text) if len(text) <= _LONGEST_EMPTY_REPORT else Gist.of(text)
+    return _remembered_gist(text) if len(text) <= _LONGEST_REMEMBERED else Gist.of(text)
