@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # The commit of each release, oldest first.
-RELEASES: list[str] = []
+RELEASES = ["69d8289627930fc218e60e2e77a65efd5cab075b"]  # 0.1.0
 STAND_IN = "stand-in"
 STAND_IN_VERSION = "0.0.9"
 # What makes a copy of this build an amem from before preferences: file, pattern, replacement.
