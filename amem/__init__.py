@@ -13,22 +13,22 @@ __all__ = ["AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SyncS
 # Hooks import this package too, so its names are loaded on first use.
 _MODULES = {
     "AmemError": "amem.errors",
-    "Brief": "amem.recall.brief",
-    "Hit": "amem.recall.search",
-    "ImportReport": "amem.exchange.model",
+    "Brief": "amem.recall.brief.brief",
+    "Hit": "amem.knowledge.search.search",
+    "ImportReport": "amem.knowledge.exchange.model",
     "Memory": "amem.memory",
-    "Note": "amem.notes.note",
+    "Note": "amem.knowledge.notes.note",
     "SyncStatus": "amem.sync.model",
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from amem.errors import AmemError
-    from amem.exchange.model import ImportReport
+    from amem.knowledge.exchange.model import ImportReport
+    from amem.knowledge.notes.note import Note
+    from amem.knowledge.search.search import Hit
     from amem.memory import Memory
-    from amem.notes.note import Note
-    from amem.recall.brief import Brief
-    from amem.recall.search import Hit
+    from amem.recall.brief.brief import Brief
     from amem.sync.model import SyncStatus
 else:
 

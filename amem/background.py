@@ -1,12 +1,12 @@
-"""Jobs that run detached: `python -m amem.background HOME JOB`. See amem.home.detach."""
+"""Jobs that run detached: `python -m amem.background HOME JOB`. See amem.base.detach."""
 
 import os
 import sys
 import time
 
+from amem.base import detach, files
+from amem.base.layout import Home
 from amem.errors import AmemError
-from amem.home import detach, files
-from amem.home.layout import Home
 from amem.memory import Memory
 
 # Long enough for a burst of writes to become one sync.

@@ -9,41 +9,41 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from amem.base import actor as actors
+from amem.base import detach
+from amem.base.layout import Home
+from amem.base.settings import SYNC_AUTO, SYNC_REMOTE
 from amem.catalog import CATALOG
 from amem.errors import AmemError, NotFoundError
-from amem.home import actor as actors
-from amem.home import detach
-from amem.home.layout import Home
-from amem.home.settings import SYNC_AUTO, SYNC_REMOTE
-from amem.projects.service import Projects
-from amem.store import Change, Store
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Change, Store
 
 if TYPE_CHECKING:
-    from amem.decisions.autonomy import Autonomy
-    from amem.decisions.model import Checkpoint
-    from amem.decisions.service import Decisions
-    from amem.delivery.service import Delivery
-    from amem.exchange.service import Exchange
-    from amem.executor.service import Executor
-    from amem.focus.service import Focus
-    from amem.history.model import Turn
-    from amem.history.service import History
-    from amem.hosts.service import Hosts
-    from amem.notes.details import NoteWithChain
-    from amem.notes.service import Notes
-    from amem.recall.notices import Notices
+    from amem.admin.config import Config, Formats
+    from amem.admin.hosts.service import Hosts
+    from amem.admin.service import Upkeep
+    from amem.admin.status import Status
+    from amem.attention.delivery.service import Delivery
+    from amem.attention.executor.service import Executor
+    from amem.attention.focus.service import Focus
+    from amem.attention.routing.attention import Attention
+    from amem.attention.routing.policy.service import RoutingPolicy
+    from amem.attention.routing.service import Routing
+    from amem.attention.sources.service import Sources
+    from amem.knowledge.exchange.service import Exchange
+    from amem.knowledge.history.model import Turn
+    from amem.knowledge.history.service import History
+    from amem.knowledge.notes.details import NoteWithChain
+    from amem.knowledge.notes.service import Notes
+    from amem.knowledge.workspace.service import Workspace
+    from amem.recall.brief.notices import Notices
     from amem.recall.service import Recall
-    from amem.review.service import Review
-    from amem.routing.attention import Attention
-    from amem.routing.policy.service import RoutingPolicy
-    from amem.routing.service import Routing
-    from amem.sources.service import Sources
     from amem.sync.service import Sync
-    from amem.tasks.service import Tasks
-    from amem.upkeep.config import Config, Formats
-    from amem.upkeep.service import Upkeep
-    from amem.upkeep.status import Status
-    from amem.workspace.service import Workspace
+    from amem.work.decisions.autonomy import Autonomy
+    from amem.work.decisions.model import Checkpoint
+    from amem.work.decisions.service import Decisions
+    from amem.work.review.service import Review
+    from amem.work.tasks.service import Tasks
 
 
 class Memory:
@@ -116,7 +116,7 @@ class Memory:
 
     @cached_property
     def notes(self) -> Notes:
-        from amem.notes.service import Notes
+        from amem.knowledge.notes.service import Notes
 
         return Notes(self._store, self.projects, lambda typed: self.decisions.full_id(typed))
 
@@ -128,50 +128,50 @@ class Memory:
 
     @cached_property
     def review(self) -> Review:
-        from amem.review.service import Review
+        from amem.work.review.service import Review
 
         return Review(self._store, self.projects)
 
     @cached_property
     def decisions(self) -> Decisions:
-        from amem.decisions.service import Decisions
+        from amem.work.decisions.service import Decisions
 
         return Decisions(self._store, self.projects, self._request_sync, self._announce)
 
     @cached_property
     def autonomy(self) -> Autonomy:
-        from amem.decisions.autonomy import Autonomy
+        from amem.work.decisions.autonomy import Autonomy
 
         return Autonomy(self._store, self.projects)
 
     @cached_property
     def policy(self) -> RoutingPolicy:
-        from amem.routing.policy.service import RoutingPolicy
+        from amem.attention.routing.policy.service import RoutingPolicy
 
         return RoutingPolicy(self._store, self.projects, self.notes, lambda: self.attention.learned())
 
     @cached_property
     def routing(self) -> Routing:
-        from amem.routing.service import Routing
+        from amem.attention.routing.service import Routing
 
         return Routing(self._store, self.projects, lambda: self.delivery)
 
     @cached_property
     def attention(self) -> Attention:
-        from amem.routing.attention import Attention
+        from amem.attention.routing.attention import Attention
 
         return Attention(self._store, self.projects, self.decisions, lambda topic: self.policy.mute(topic))
 
     @cached_property
     def delivery(self) -> Delivery:
-        from amem.delivery.service import Delivery
+        from amem.attention.delivery.service import Delivery
 
         return Delivery(self._store)
 
     @cached_property
     def sources(self) -> Sources:
-        from amem.routing.service import Routing
-        from amem.sources.service import Sources
+        from amem.attention.routing.service import Routing
+        from amem.attention.sources.service import Sources
 
         nowhere = Projects(self._store, self.home)
         nowhere.visit(None)  # news has nothing to do with the folder that it is polled from
@@ -179,25 +179,25 @@ class Memory:
 
     @cached_property
     def executor(self) -> Executor:
-        from amem.executor.service import Executor
+        from amem.attention.executor.service import Executor
 
         return Executor(self._store, self.projects, self.tasks, self.delivery)
 
     @cached_property
     def focus(self) -> Focus:
-        from amem.focus.service import Focus
+        from amem.attention.focus.service import Focus
 
         return Focus(self._store, self.notes, self.delivery)
 
     @cached_property
     def history(self) -> History:
-        from amem.history.service import History
+        from amem.knowledge.history.service import History
 
         return History(self._store, self.projects)
 
     @cached_property
     def tasks(self) -> Tasks:
-        from amem.tasks.service import Tasks
+        from amem.work.tasks.service import Tasks
 
         return Tasks(self._store, self.projects, lambda typed: self.decisions.full_id(typed))
 
@@ -209,44 +209,44 @@ class Memory:
 
     @cached_property
     def exchange(self) -> Exchange:
-        from amem.exchange.service import Exchange
+        from amem.knowledge.exchange.service import Exchange
 
         return Exchange(self._store, self.projects)
 
     @cached_property
     def hosts(self) -> Hosts:
-        from amem.hosts.service import Hosts
+        from amem.admin.hosts.service import Hosts
 
         return Hosts(self._store, self.projects)
 
     @cached_property
     def workspace(self) -> Workspace:
-        from amem.workspace.service import Workspace
+        from amem.knowledge.workspace.service import Workspace
 
         return Workspace(self._store, self.projects, self.notes)
 
     @cached_property
     def config(self) -> Config:
-        from amem.upkeep.config import Config
+        from amem.admin.config import Config
 
         return Config(self._store)
 
     @cached_property
     def formats(self) -> Formats:
-        from amem.upkeep.config import Formats
+        from amem.admin.config import Formats
 
         return Formats(self._store)
 
     @cached_property
     def upkeep(self) -> Upkeep:
-        from amem.upkeep.service import Upkeep
+        from amem.admin.service import Upkeep
 
         return Upkeep(self._store, self.projects, self.sync, self._status, lambda: self.recall.embed())
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
         """The checkpoint or the note with this id, or else the captured turn."""
-        from amem.decisions.vocabulary import is_checkpoint_id
-        from amem.routing.vocabulary import is_event_id
+        from amem.attention.routing.vocabulary import is_event_id
+        from amem.work.decisions.vocabulary import is_checkpoint_id
 
         if is_event_id(id):
             raise NotFoundError("not_found", "That is the id of an event.", "`amem why ID` shows how it was routed.")
@@ -263,14 +263,14 @@ class Memory:
                 raise no_note from None
 
     def _status(self) -> Status:
-        from amem.upkeep.status import gather
+        from amem.admin.status import gather
 
         return gather(
             self._store, self.projects, self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks
         )
 
     def _notices(self) -> Notices:
-        from amem.recall.notices import Notices
+        from amem.recall.brief.notices import Notices
 
         store = self._store
         if not (url := store.settings[SYNC_REMOTE]):

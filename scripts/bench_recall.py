@@ -15,8 +15,8 @@ from statistics import mean
 from benchlib import datasets
 
 import amem
+from amem.knowledge.search.semantic.settings import RECALL_MODEL
 from amem.recall import reminders
-from amem.recall.semantic.settings import RECALL_MODEL
 
 
 @contextmanager

@@ -18,19 +18,19 @@ from pydantic import Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict
 
+from amem.attention.routing.lines import Case, EventLine, FeedbackLine, Meta
 from amem.cli.main import root
+from amem.cli.replay import Answer
 from amem.cli.sections import SECTIONS
-from amem.exchange.lines import Line
-from amem.home.floors import Floor
-from amem.index import catchup
-from amem.index.projection import Catalog
-from amem.log.rows import Row
+from amem.knowledge.exchange.lines import Line
 from amem.mcp.tools import TOOLS, with_news
-from amem.recall.sidecar_shapes import CuratedSidecar, PreferencesSidecar
-from amem.replay import Answer
-from amem.routing.lines import Case, EventLine, FeedbackLine, Meta
+from amem.recall.brief.sidecar_shapes import CuratedSidecar, PreferencesSidecar
+from amem.server.web.app import openapi
+from amem.storage.floors import Floor
+from amem.storage.index import catchup
+from amem.storage.index.projection import Catalog
+from amem.storage.log.rows import Row
 from amem.sync.model import Failure
-from amem.web.app import openapi
 
 ROOT = Path(__file__).resolve().parent.parent
 Schema = dict[str, Any]
@@ -139,7 +139,7 @@ def catalog() -> str:
     lines = [
         '"""Where rows and settings are declared. Written by scripts/generate.py."""',
         "",
-        "from amem.index.projection import Catalog",
+        "from amem.storage.index.projection import Catalog",
         "",
         "CATALOG = Catalog(",
         "    modules={",

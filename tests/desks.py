@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from amem.home import detach
+from amem.base import detach
 
 MORNING = datetime(2026, 6, 1, 8).timestamp()
 EDITOR = ("Code", "invoice.py - billing - Visual Studio Code")

@@ -19,7 +19,13 @@ import time
 
 SECONDS = 120
 _READ_AT_START = ("PYTHON", "LC_", "LANG")
-_NOT_PRELOADED = ("amem.__main__", "amem.mcp.", "amem.recall.semantic.", "amem.serve.", "amem.sources.", "amem.web.")
+_NOT_PRELOADED = (
+    "amem.__main__",
+    "amem.mcp.",
+    "amem.knowledge.search.semantic.",
+    "amem.server.",
+    "amem.attention.sources.",
+)
 
 
 def _start_up_settings(env):

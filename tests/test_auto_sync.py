@@ -9,8 +9,8 @@ import time
 import pytest
 
 from amem import background
-from amem.home import detach
-from amem.home.layout import Home
+from amem.base import detach
+from amem.base.layout import Home
 from tests.test_sync import configure, on_remote, refusal, status
 from tests.test_sync_hazards import script
 from tests.world import DAY, texts, wait_until

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from amem.base.privacy import frame
 from amem.errors import AmemError
-from amem.recall import frame
 from tests.refusals import refusal
 from tests.world import DAY, Machine, converge
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from amem.cli.completion import OFFERS
+from amem.cli.commands.completion import OFFERS
 from scripts import generate
 from tests.servers import program
 

@@ -1,6 +1,6 @@
 import pytest
 
-from amem.home.layout import Home
+from amem.base.layout import Home
 from tests.refusals import refusal
 
 

@@ -5,9 +5,9 @@ from datetime import date, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from amem.focus.model import Stretch
-from amem.home import times
-from amem.web.console import focus
+from amem.attention.focus.model import Stretch
+from amem.base import times
+from amem.server.web.console import focus
 from tests import browsers
 from tests.browsers import MARKUP, card, press
 

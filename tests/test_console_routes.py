@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from amem.errors import RefusedError
-from amem.web import app
+from amem.server.web import app
 from tests.websites import website
 from tests.world import DAY, converge
 

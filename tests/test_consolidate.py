@@ -2,7 +2,7 @@
 
 import pytest
 
-from amem.recall import gist
+from amem.knowledge.notes import gist
 from tests.world import DAY, converge, texts
 
 ALIKE = [

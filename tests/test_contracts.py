@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 
 from amem.catalog import CATALOG
 from amem.cli import main
-from amem.log import shapes
+from amem.storage.log import shapes
 from scripts import generate
 from tests import stories
 from tests.world import converge

@@ -10,14 +10,14 @@ from unittest.mock import Mock
 
 import pytest
 
-from amem.delivery import courier, outbox, sending, signatures
-from amem.delivery.channels import desktop
+from amem.attention.delivery import courier, outbox, sending, signatures
+from amem.attention.delivery.channels import desktop
+from amem.base import detach, files
+from amem.base.layout import Home
+from amem.base.settings import is_web_url
+from amem.base.times import DAY
 from amem.errors import AmemError
-from amem.home import detach, files
-from amem.home.layout import Home
-from amem.home.settings import is_web_url
-from amem.home.times import DAY
-from amem.log import segments
+from amem.storage.log import segments
 from tests.receivers import receiver
 from tests.world import files_holding, wait_until
 

@@ -133,7 +133,7 @@ def test_each_worktree_gets_its_own_marks(a, file):
     (other / "pay.py").write_text("changed\n")
     assert [", stale]" in a.session_brief(cwd=cwd) for cwd in (a.cwd, other, a.cwd)] == [False, True, False]
     warm = a.run("hook", "session-start", stdin=json.dumps({"cwd": str(a.cwd)}), env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "sqlite3" not in warm.stderr and "amem.anchoring" not in warm.stderr
+    assert "sqlite3" not in warm.stderr and "amem.knowledge.anchors" not in warm.stderr
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs pipes and symlinks")

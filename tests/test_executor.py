@@ -13,13 +13,13 @@ from pathlib import Path
 
 import pytest
 
-from amem.delivery import outbox
-from amem.executor import template
-from amem.executor.ledger import Ledger
-from amem.home import actor
-from amem.home.locks import Lock
-from amem.routing import queries as events
-from amem.tasks import dispatches
+from amem.attention.delivery import outbox
+from amem.attention.executor import template
+from amem.attention.executor.ledger import Ledger
+from amem.attention.routing import queries as events
+from amem.base import actor
+from amem.base.locks import Lock
+from amem.work.tasks import dispatches
 from tests.refusals import refusal
 from tests.test_routing import scoring
 from tests.world import DAY, converge, files_holding, wait_until
@@ -297,7 +297,9 @@ def test_on_windows_a_batch_file_gets_the_prompt_only_on_stdin(monkeypatch):
 
 
 @pytest.mark.parametrize("accept", [FAIL, None])
-@pytest.mark.parametrize("step", ["amem.delivery.service.Delivery.send", "amem.executor.ledger.Ledger.hand_over"])
+@pytest.mark.parametrize(
+    "step", ["amem.attention.delivery.service.Delivery.send", "amem.attention.executor.ledger.Ledger.hand_over"]
+)
 def test_a_crash_while_handing_over_neither_loses_nor_repeats_the_message(memory, monkeypatch, accept, step):
     def crash(*_, **__):
         raise KeyboardInterrupt

@@ -2,11 +2,11 @@
 
 import pytest
 
-from amem.focus import statements
-from amem.focus.judges import builtin
-from amem.focus.judges.case import Case, Ruling
-from amem.focus.window import Window
-from amem.profiles.definitions import Definition
+from amem.attention.focus import statements
+from amem.attention.focus.judge import builtin
+from amem.attention.focus.judge.case import Case, Ruling
+from amem.attention.focus.window import Window
+from amem.knowledge.profiles.definitions import Definition
 from tests.desks import EDITOR, NETFLIX
 
 TWITCH = ("Firefox", "somebody - Twitch — Mozilla Firefox")

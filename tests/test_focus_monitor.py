@@ -4,8 +4,8 @@ from itertools import groupby
 
 import pytest
 
-from amem.focus.judges.case import Ruling
-from amem.home.times import DAY
+from amem.attention.focus.judge.case import Ruling
+from amem.base.times import DAY
 from tests.desks import EDITOR, NETFLIX, UNKNOWN
 from tests.origins import ics
 from tests.servers import HOST, serving

@@ -1,7 +1,7 @@
 import pytest
 
 from amem.errors import AmemError
-from amem.profiles import editing
+from amem.knowledge.profiles import editing
 from tests.desks import EDITOR, MORNING, NETFLIX
 from tests.world import converge, wait_until
 

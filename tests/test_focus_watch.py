@@ -14,13 +14,13 @@ from urllib.parse import unquote
 
 import pytest
 
+from amem.attention.focus.window import Window
+from amem.attention.focus.windows import desktop, x11_text
+from amem.attention.focus.windows.activitywatch import ActivityWatch
+from amem.attention.focus.windows.settings import ACTIVITYWATCH_URL
+from amem.attention.focus.windows.watcher import Watcher
+from amem.base.settings import Settings
 from amem.errors import AmemError
-from amem.focus.window import Window
-from amem.focus.windows import desktop, x11_text
-from amem.focus.windows.activitywatch import ActivityWatch
-from amem.focus.windows.settings import ACTIVITYWATCH_URL
-from amem.focus.windows.watcher import Watcher
-from amem.home.settings import Settings
 from tests.servers import HOST, program, serving, unavailable
 from tests.world import wait_until
 
@@ -44,7 +44,7 @@ class Screen:
         from Xlib import X
         from Xlib.display import Display
 
-        from amem.focus.windows.x11 import X11
+        from amem.attention.focus.windows.x11 import X11
 
         self.X, self.server = X, server
         number = server.stdout.readline().decode().strip() or unavailable("Xvfb does not start here")
@@ -291,7 +291,7 @@ def test_the_usual_source(env, platform, source):
 
 def test_x11_needs_a_display_and_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "Xlib", None)
-    monkeypatch.delitem(sys.modules, "amem.focus.windows.x11", raising=False)
+    monkeypatch.delitem(sys.modules, "amem.attention.focus.windows.x11", raising=False)
     for env, code in [({}, "invalid_input"), ({"DISPLAY": "unused"}, "missing_extra")]:
         with pytest.raises(AmemError) as raised:
             desktop.open_source("x11", env, Settings({}, ""))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import amem
 from amem.errors import RefusedError
-from amem.notes.fold import Chain, Mark, Version
+from amem.knowledge.notes.fold import Chain, Mark, Version
 from tests.world import examples
 
 ROOT = Version("v1", 1, 0, content="one")

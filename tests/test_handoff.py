@@ -5,10 +5,11 @@ import time
 import pytest
 
 from amem import AmemError
-from amem.home.layout import Home
-from amem.home.repository import Repository
-from amem.log import listing
-from amem.recall import frame, sidecars
+from amem.base.git.repository import Repository
+from amem.base.layout import Home
+from amem.base.privacy import frame
+from amem.recall.brief import sidecars
+from amem.storage.log import listing
 from tests.world import DAY, converge, files_holding, texts
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from amem.workspace import churn
+from amem.knowledge.workspace import churn
 from tests.world import DAY
 
 

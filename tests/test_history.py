@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from amem import AmemError, Hit
-from amem.history.formats import is_transcript
-from amem.history.model import Turn
-from amem.home import detach
-from amem.home.layout import Home
-from amem.privacy.screen import Screen
-from amem.recall import frame
+from amem.base import detach
+from amem.base.layout import Home
+from amem.base.privacy import frame
+from amem.base.privacy.screen import Screen
+from amem.knowledge.history.formats import is_transcript
+from amem.knowledge.history.model import Turn
 from tests.transcripts import capture, claude, codex, jsonl, write
 from tests.world import DAY, converge, files_holding, texts, wait_until
 

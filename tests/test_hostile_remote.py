@@ -7,8 +7,8 @@ import tracemalloc
 
 import pytest
 
-from amem.log import rows
-from amem.notes import purge
+from amem.knowledge.notes import purge
+from amem.storage.log import rows
 from tests.test_sync import branches
 from tests.world import DAY, LONG, converge, texts
 

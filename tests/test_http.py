@@ -93,7 +93,9 @@ def test_a_login_code_works_once_and_not_for_long(web, monkeypatch):
     fresh = web.site.tokens.new_code()
     assert web.post("/v1/login", json={"code": fresh}).json() == {"token": web.token}
     with monkeypatch.context() as patch:
-        patch.setattr("amem.web.tokens.time", type("Earlier", (), {"time": staticmethod(lambda: time.time() - 200)}))
+        patch.setattr(
+            "amem.server.web.tokens.time", type("Earlier", (), {"time": staticmethod(lambda: time.time() - 200)})
+        )
         old = web.site.tokens.new_code()
     for refused in (fresh, old, "9" + fresh, "", "é.é"):
         assert web.post("/v1/login", json={"code": refused}).status_code == 401

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amem.privacy.screen import Screen
-from amem.routing import intake
-from amem.sources.webhook_payloads import event_of
+from amem.attention.routing import intake
+from amem.attention.sources.webhook_payloads import event_of
+from amem.base.privacy.screen import Screen
 from tests.websites import website
 from tests.world import files_holding
 

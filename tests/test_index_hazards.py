@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from amem.home import detach, files
-from amem.home.layout import Home
-from amem.index import catchup, connection
+from amem.base import detach, files
+from amem.base.layout import Home
+from amem.storage.index import catchup, connection
 from tests.refusals import refusal
 from tests.world import LONG, texts, wait_until
 

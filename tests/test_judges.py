@@ -9,11 +9,13 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from amem.home.settings import Settings
-from amem.routing.event import Event, JudgeDownError
-from amem.routing.judges import prompt, remote
-from amem.routing.judges.choice import judge_from
-from amem.routing.vocabulary import DIMENSIONS
+from amem.attention.routing.event import Event
+from amem.attention.routing.judge import prompt
+from amem.attention.routing.judge.choice import judge_from
+from amem.attention.routing.vocabulary import DIMENSIONS
+from amem.base.llm import remote
+from amem.base.settings import Settings
+from amem.errors import JudgeDownError
 from tests.servers import HOST, serving
 
 KEY = "made-up-for-this-test"
@@ -61,7 +63,7 @@ def test_questions_goals_and_things_to_remember():
 
 
 def test_the_built_in_judge_loads_nothing_heavy():
-    code = "import sys, amem.routing.judges.choice, amem.routing.wording; print(*sys.modules)"
+    code = "import sys, amem.attention.routing.judge.choice, amem.attention.routing.wording; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic", "http.client", "ssl"}.intersection(loaded)
 

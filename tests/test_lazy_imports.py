@@ -42,7 +42,7 @@ def test_the_warm_hook_loads_little_beyond_json(a, remote):
     modules = imported(a, "hook", "session-start", stdin=json.dumps({"cwd": str(a.cwd)}))
     needed_by_json = {"json", "re", "enum", "functools", "collections", "operator", "keyword", "copyreg", "reprlib"}
     allowed = {"amem", "gc", "errno", "select", "zlib", "fcntl", "itertools", "types", *needed_by_json}
-    assert "amem.recall.sidecars" in modules
+    assert "amem.recall.brief.sidecars" in modules
     assert packages(modules) - allowed == set()
 
 
@@ -64,7 +64,9 @@ def test_everyday_commands_load_no_slow_library(a, remote, command):
     modules = imported(a, *command)
     assert "sqlite3" in modules
     assert packages(modules) & NEVER_ON_A_HOT_PATH == set()
-    assert {name for name in modules if name.startswith(("amem.profiles.", "amem.focus"))} <= {"amem.profiles.active"}
+    assert {name for name in modules if name.startswith(("amem.knowledge.profiles.", "amem.attention.focus"))} <= {
+        "amem.knowledge.profiles.active"
+    }
 
 
 def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory):
@@ -73,7 +75,7 @@ def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory)
     memory.decisions.answer(memory.decisions.ask("Which library?").id, say="None")
     assert imported(a, "note", "add", "Use ruff") == without
     hook = imported(a, "hook", "prompt", stdin=json.dumps({"cwd": str(a.cwd), "prompt": "Which library is it?"}))
-    assert [name for name in (*without, *hook) if name.startswith("amem.decisions")] == []
+    assert [name for name in (*without, *hook) if name.startswith("amem.work.decisions")] == []
     assert "dataclasses" not in hook
 
 
@@ -82,12 +84,12 @@ def test_events_cost_note_add_no_import(a, memory):
     without = imported(a, "note", "add", "Use uv")
     memory.attention.feedback(memory.routing.push("The deploy failed").id, "acted")
     assert imported(a, "note", "add", "Use ruff") == without
-    assert [name for name in without if name.startswith("amem.routing")] == []
+    assert [name for name in without if name.startswith("amem.attention.routing")] == []
 
 
 def test_a_hash_is_the_same_before_and_after_openssl_takes_over(a):
     script = (
-        "import sys\nfrom amem.home.hashing import sha256_hex\n"
+        "import sys\nfrom amem.base.hashing import sha256_hex\n"
         "for data in (b'abc', b'x' * 300_000, b'abc'): print(sha256_hex(data), 'hashlib' in sys.modules)"
     )
     printed = subprocess.run([sys.executable, "-S", "-c", script], cwd=ROOT, capture_output=True, text=True).stdout

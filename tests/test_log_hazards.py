@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from amem.home import files
-from amem.log import rows, segments
+from amem.base import files
+from amem.storage.log import rows, segments
 from tests.refusals import refusal
 from tests.world import DAY, LONG, converge, texts
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from amem.recall import frame
+from amem.base.privacy import frame
 from tests.test_change import change
 from tests.test_decisions import ask
 from tests.world import DAY, converge

@@ -8,11 +8,12 @@ from contextlib import closing
 
 import pytest
 
+from amem.base import files, times
+from amem.base.git import remotes
 from amem.errors import InputError
-from amem.home import files, remotes, times
 from amem.hooks.host import Event
-from amem.index import connection
-from amem.tasks import inputs
+from amem.storage.index import connection
+from amem.work.tasks import inputs
 
 
 @pytest.fixture

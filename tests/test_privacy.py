@@ -1,7 +1,7 @@
 import pytest
 
-from amem.privacy.display import clip, one_line, printable
-from amem.privacy.screen import Screen, drop_private
+from amem.base.privacy.display import clip, one_line, printable
+from amem.base.privacy.screen import Screen, drop_private
 from tests.refusals import refusal
 from tests.world import files_holding, texts
 

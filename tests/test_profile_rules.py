@@ -6,10 +6,10 @@ import time
 import pytest
 
 from amem.errors import AmemError
+from amem.knowledge.profiles import definitions, editing
+from amem.knowledge.profiles.stints import Stint
 from amem.mcp.session import Session
-from amem.profiles import definitions, editing
-from amem.profiles.stints import Stint
-from amem.recall import sidecars
+from amem.recall.brief import sidecars
 from tests.test_lazy_imports import imported
 from tests.world import converge, texts
 
@@ -216,8 +216,8 @@ def test_the_warm_hooks_load_nothing_of_profiles(a, memory):
     switch(memory, "plain")
     event = json.dumps({"cwd": str(a.cwd), "prompt": "Which language is plain?"})
     loaded = imported(a, "hook", "session-start", stdin=event) | imported(a, "hook", "prompt", stdin=event)
-    assert "amem.recall.bearing" in loaded
-    assert [name for name in loaded if name.startswith("amem.profiles")] == []
+    assert "amem.knowledge.search.bearing" in loaded
+    assert [name for name in loaded if name.startswith("amem.knowledge.profiles")] == []
 
 
 def test_the_person_is_told_of_an_agents_rule_for_an_inactive_profile(a, memory):

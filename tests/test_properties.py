@@ -10,12 +10,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from amem.base.git import remotes
+from amem.base.git.repository import Repository
 from amem.errors import InputError
-from amem.home import remotes
-from amem.home.repository import Repository
-from amem.log import rows, segments
-from amem.notes.purge import stub_for
-from amem.recall.question import terms_of
+from amem.knowledge.notes.purge import stub_for
+from amem.knowledge.search.question import terms_of
+from amem.storage.log import rows, segments
 from tests.world import examples, texts
 
 

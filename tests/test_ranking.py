@@ -5,9 +5,10 @@ from datetime import date, datetime
 
 import pytest
 
-from amem.recall import periods, reminders
-from amem.recall.question import words_of
-from amem.recall.stopwords import FOREIGN_STOP_WORDS
+from amem.knowledge.search import periods
+from amem.knowledge.search.question import words_of
+from amem.knowledge.search.stopwords import FOREIGN_STOP_WORDS
+from amem.recall import reminders
 
 # A Wednesday.
 NOW = datetime(2026, 6, 17, 12).timestamp()

@@ -61,7 +61,7 @@ def test_accepting_writes_one_synced_row_and_repeating_it_writes_none(pair):
 def test_a_crash_right_after_the_row_neither_loses_nor_doubles_it(a):
     candidate = propose(a, "Survives").note
     crash = (
-        "import os, sys, amem\nfrom amem.log import segments\nappend = segments.append\n"
+        "import os, sys, amem\nfrom amem.storage.log import segments\nappend = segments.append\n"
         "segments.append = lambda *given, **named: (append(*given, **named), os._exit(9))\n"
         "amem.Memory.open().review.accept(sys.argv[1])"
     )

@@ -9,13 +9,14 @@ from itertools import count
 
 import pytest
 
-from amem.home.repository import Repository
-from amem.log import listing
-from amem.recall import sidecars
-from amem.routing.event import JudgeDownError, Verdict
-from amem.routing.situation import Scene
-from amem.routing.vocabulary import DIMENSIONS, THRESHOLDS
-from amem.upkeep import sweep
+from amem.admin import sweep
+from amem.attention.routing.event import Verdict
+from amem.attention.routing.situation import Scene
+from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
+from amem.base.git.repository import Repository
+from amem.errors import JudgeDownError
+from amem.recall.brief import sidecars
+from amem.storage.log import listing
 from tests.test_decisions import ask, code_of
 from tests.world import DAY, converge, files_holding, texts
 

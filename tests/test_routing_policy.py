@@ -7,14 +7,14 @@ import time
 import pytest
 from pydantic import ValidationError
 
+from amem.attention.routing import vocabulary
+from amem.attention.routing.policy import current
+from amem.attention.routing.policy.document import Document, Entry
+from amem.attention.routing.policy.service import RoutingPolicy
 from amem.errors import InputError, RefusedError
-from amem.exchange import lines
+from amem.knowledge.exchange import lines
+from amem.knowledge.notes import model, rows
 from amem.mcp.arguments import RememberArguments
-from amem.notes import model, rows
-from amem.routing import vocabulary
-from amem.routing.policy import current
-from amem.routing.policy.document import Document, Entry
-from amem.routing.policy.service import RoutingPolicy
 from tests.world import converge
 
 POLICY = """## Muted topics

@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from amem.errors import AmemError
-from amem.recall.semantic import service
+from amem.knowledge.search.semantic import service
 from tests.test_index_hazards import read_only
 from tests.test_lazy_imports import imported, packages
 from tests.world import Machine, files_holding, texts
@@ -56,7 +56,7 @@ def memory(memory, folder):
 @pytest.fixture
 def embedded(monkeypatch, folder):
     """The texts that the model is given."""
-    from amem.recall.semantic.encoder import Encoder
+    from amem.knowledge.search.semantic.encoder import Encoder
 
     seen, note = [], Encoder.note
     monkeypatch.setattr(Encoder, "note", lambda self, text: seen.append(text) or note(self, text))

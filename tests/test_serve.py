@@ -10,10 +10,10 @@ from datetime import datetime
 import httpx
 import pytest
 
-from amem.home import detach
-from amem.home.layout import Home
-from amem.serve import unit
-from amem.serve.scheduler import Scheduler, latest_time
+from amem.base import detach
+from amem.base.layout import Home
+from amem.server import unit
+from amem.server.scheduler import Scheduler, latest_time
 from tests.servers import HOST
 from tests.world import texts, wait_until
 

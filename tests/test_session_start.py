@@ -10,10 +10,11 @@ import time
 import pytest
 from filelock import FileLock
 
-from amem.home.checkouts import Checkout
-from amem.home.layout import Home
-from amem.log import listing
-from amem.recall import frame, sidecars
+from amem.base.layout import Home
+from amem.base.privacy import frame
+from amem.knowledge.projects.checkouts import Checkout
+from amem.recall.brief import sidecars
+from amem.storage.log import listing
 from tests.world import DAY, wait_until
 
 PROJECT = Checkout("example.com/you/app", None)

@@ -14,10 +14,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from amem.admin.hosts.jsonc import Document
+from amem.admin.hosts.known import HOSTS
 from amem.errors import AmemError
 from amem.hooks.main import HOOKS
-from amem.hosts.jsonc import Document
-from amem.hosts.known import HOSTS
 from tests.world import Machine, files_holding
 
 SCRIPT = Path(sysconfig.get_path("scripts")) / "amem"

@@ -9,10 +9,10 @@ import time
 
 import pytest
 
+from amem.attention.routing.service import Routing
+from amem.attention.sources import addresses, fetching, polling
+from amem.base import times
 from amem.errors import AmemError
-from amem.home import times
-from amem.routing.service import Routing
-from amem.sources import addresses, fetching, polling
 from tests.origins import events, ics, item, origin, rss
 from tests.world import DAY, files_holding
 

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from amem.home.times import seconds_of, stamp
-from amem.sources import addresses, expanding
-from amem.sources.ics import bookings
+from amem.attention.sources import addresses, expanding
+from amem.attention.sources.ics import bookings
+from amem.base.times import seconds_of, stamp
 from tests.origins import ics, origin
 from tests.world import DAY, files_holding
 

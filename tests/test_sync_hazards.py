@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from amem.log import segments
+from amem.storage.log import segments
 from amem.sync.mirror import Mirror
 from tests.test_sync import branches, configure, refusal, status
 from tests.world import Machine, bare_remote, converge, texts
@@ -32,7 +32,7 @@ def snapshot(folder):
 @pytest.fixture
 def clone(a, b, monkeypatch):
     """Copies a's home to b, where it cannot tell by host or path that it is a copy."""
-    monkeypatch.setattr("amem.home.machine._place", lambda home: "host:/home/you/amem")
+    monkeypatch.setattr("amem.storage.machine._place", lambda home: "host:/home/you/amem")
     return lambda: shutil.copytree(a.home, b.home)
 
 

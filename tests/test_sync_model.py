@@ -22,8 +22,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from amem import AmemError
-from amem.home.layout import Home
-from amem.log import segments
+from amem.base.layout import Home
+from amem.storage.log import segments
 from tests import checkpoint_model
 from tests.world import DAY, LONG, Machine, bare_remote, files_holding
 

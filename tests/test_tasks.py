@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from amem.tasks import following, queries, tables
-from amem.tasks.overlap import overlap
-from amem.tasks.proposing import propose
+from amem.work.tasks import following, queries, tables
+from amem.work.tasks.overlap import overlap
+from amem.work.tasks.proposing import propose
 from tests.refusals import refusal
 from tests.test_lazy_imports import NEVER_ON_A_HOT_PATH, imported, packages
 from tests.test_mcp import connected
@@ -338,7 +338,7 @@ def test_bad_input_is_refused_before_anything_is_made(a, tasks):
 
 def test_a_claim_loads_no_briefs_and_a_note_no_tasks(a, tasks):
     tasks.add("Work")
-    assert not [name for name in imported(a, "note", "add", "Use uv") if name.startswith("amem.tasks")]
+    assert not [name for name in imported(a, "note", "add", "Use uv") if name.startswith("amem.work.tasks")]
     modules = imported(a, "task", "claim")
     assert not packages(modules) & NEVER_ON_A_HOT_PATH and "amem.recall" not in modules
 

@@ -6,9 +6,9 @@ import threading
 
 import pytest
 
-from amem.delivery.channels import telegram as channel
-from amem.delivery.model import LEVELS, ChannelError, Message
-from amem.home.settings import Settings
+from amem.attention.delivery.channels import telegram as channel
+from amem.attention.delivery.model import LEVELS, ChannelError, Message
+from amem.base.settings import Settings
 from tests.telegram_server import CHAT, TOKEN, failure, labels, telegram_server
 
 ALERT = Message("E-0123456789ab", "prod.db", "Disk is *full*", "See <b>https://example.com</b>", "ring")
@@ -90,7 +90,8 @@ def test_half_a_setup_names_the_next_step(telegram, settings, missing):
 
 
 def test_sending_needs_no_extra():
-    code = "import sys, amem.delivery.channels.telegram; print({'httpx', 'fastapi', 'pydantic'} & set(sys.modules))"
+    module = "amem.attention.delivery.channels.telegram"
+    code = f"import sys, {module}; print({{'httpx', 'fastapi', 'pydantic'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -8,14 +8,14 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from amem.delivery.channels import telegram as channel
-from amem.delivery.model import Message
+from amem.attention.delivery.channels import telegram as channel
+from amem.attention.delivery.model import Message
+from amem.attention.routing.rows import EVENT
+from amem.base.layout import Home
+from amem.base.locks import Lock
+from amem.base.settings import Settings
 from amem.errors import StorageError
-from amem.home.layout import Home
-from amem.home.locks import Lock
-from amem.home.settings import Settings
-from amem.routing.rows import EVENT
-from amem.serve.telegram import Pace, listen
+from amem.server.telegram import Pace, listen
 from tests.telegram_server import CHAT, TOKEN, failure, labels, telegram_server
 from tests.world import converge, files_holding, wait_until
 
@@ -228,7 +228,7 @@ def test_a_429_is_waited_out(a, telegram):
 
 
 def test_an_update_waits_for_a_busy_home(a, telegram, monkeypatch):
-    monkeypatch.setattr("amem.store._WRITE_LOCK_SECONDS", 0.01)
+    monkeypatch.setattr("amem.storage.store._WRITE_LOCK_SECONDS", 0.01)
     telegram.write("The backup failed")
     with ExitStack() as busy:
         busy.enter_context(Lock(Home(str(a.home)).lock("write"), wait=5))

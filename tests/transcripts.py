@@ -4,7 +4,7 @@ import json
 import time
 import uuid
 
-from amem.home.times import stamp
+from amem.base.times import stamp
 from tests.world import DAY
 
 

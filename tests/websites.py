@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import httpx
 import uvicorn
 
-from amem.home.actor import PERSON
-from amem.home.layout import Home
-from amem.serve.run import listen
-from amem.web import app
-from amem.web.site import Site
+from amem.base.actor import PERSON
+from amem.base.layout import Home
+from amem.server.run import listen
+from amem.server.web import app
+from amem.server.web.site import Site
 from tests.servers import HOST
 from tests.world import wait_until
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import amem
-from amem.home.actor import MARKERS
-from amem.log import rows
+from amem.base.actor import MARKERS
+from amem.storage.log import rows
 from tests import forks
 
 # Read before the tests' own environment hides it.

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from amem.base import actor, times
 from amem.cli import terminal
 from amem.errors import AmemError, InputError, RefusedError
-from amem.home import actor, times
 
 if TYPE_CHECKING:
     from amem.memory import Memory
@@ -66,7 +66,7 @@ class Command(click.Command):
 
 
 class Group(click.Group):
-    """Its commands are imported only when named, from "module:attribute" under amem.cli.
+    """Its commands are imported only when named, from "module:attribute" under amem.cli.commands.
 
     With `lists`, it prints a list when run alone, and `list` after it does the same.
     """
@@ -86,7 +86,7 @@ class Group(click.Group):
         if cmd_name not in self._lazy:
             return None
         module, _, attribute = self._lazy[cmd_name].partition(":")
-        found: click.Command = getattr(import_module(f"amem.cli.{module}"), attribute)
+        found: click.Command = getattr(import_module(f"amem.cli.commands.{module}"), attribute)
         return found
 
     def resolve_command(

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import click
 
+from amem.base import files, textfiles
 from amem.cli import terminal
 from amem.errors import AmemError, InputError
-from amem.home import files, textfiles
+from amem.knowledge.notes.note import Note
 from amem.memory import Memory
-from amem.notes.note import Note
 
 R = TypeVar("R")
 

@@ -16,7 +16,7 @@ from amem.version import VERSION
 
 class _Root(Group):
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from amem.cli.help import write_overview
+        from amem.cli.commands.help import write_overview
 
         write_overview(self, ctx, formatter)
 
@@ -74,7 +74,7 @@ def _usage(error: click.UsageError) -> AmemError:
 def run(arguments: list[str]) -> None:
     _speak_utf8(arguments)
     if os.environ.get(COMPLETION_VARIABLE):
-        from amem.cli import completion
+        from amem.cli.commands import completion
 
         completion.prepare(root)
     as_json = "--json" in arguments[: arguments.index("--") if "--" in arguments else None]

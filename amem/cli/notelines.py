@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from amem.base import times
+from amem.base.privacy.display import clip, one_line
 from amem.cli import terminal
 from amem.cli.terminal import styled
-from amem.home import times
-from amem.notes.model import SHORT_ID
-from amem.notes.note import Note
-from amem.privacy.display import clip, one_line
+from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.note import Note
 
 if TYPE_CHECKING:
-    from amem.notes.details import Dispute
-    from amem.recall.search import Hit
+    from amem.knowledge.notes.details import Dispute
+    from amem.knowledge.search.search import Hit
 
 _PIPED_BYTES = 1000
 _NARROW = 60

@@ -1,4 +1,7 @@
-"""Every command, by purpose, as "module:attribute" under amem.cli. `amem --help` explains only the first section's."""
+"""Every command, by purpose, as "module:attribute" under amem.cli.commands.
+
+`amem --help` explains only the commands of the first section.
+"""
 
 SECTIONS = {
     "Memory": {

@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Sequence
 
+from amem.base.privacy.display import one_line
+from amem.base.times import local_clock
 from amem.cli import terminal
-from amem.home.times import local_clock
-from amem.privacy.display import one_line
-from amem.tasks.model import Attempt, Task, TaskOutcome
+from amem.work.tasks.model import Attempt, Task, TaskOutcome
 
 _COLORS = {"claimed": "cyan", "unverified": "yellow", "conflict": "red", "done": "green"}
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from amem.privacy.display import printable
+from amem.base.privacy.display import printable
 
 _held: list[list[str]] = []
 

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from amem.base import detach
+from amem.base.layout import Home
 from amem.errors import BacklogError, StorageError
-from amem.home import detach
-from amem.home.layout import Home
 from amem.memory import Memory
 
 T = TypeVar("T")

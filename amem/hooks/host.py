@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from amem.home import files
+from amem.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

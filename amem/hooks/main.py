@@ -2,8 +2,8 @@
 
 import os
 
+from amem.base.layout import Home, is_switched_off
 from amem.errors import AmemError
-from amem.home.layout import Home, is_switched_off
 from amem.hooks.host import Event
 
 # By name: the module, its function, and the event that fires it in Claude Code.

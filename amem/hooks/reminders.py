@@ -5,21 +5,23 @@ from __future__ import annotations
 import os
 import time
 
-from amem.home.repository import Repository
+from amem.base.git.repository import Repository
+from amem.base.privacy import frame
 from amem.hooks import touched
 from amem.hooks.session import Session
-from amem.log import listing
-from amem.notes.freshness import Freshness
-from amem.projects.anchors import anchor
-from amem.recall import frame, reminders, sidecars
+from amem.knowledge.notes.freshness import Freshness
+from amem.knowledge.projects.anchors import anchor
+from amem.recall import reminders
+from amem.recall.brief import sidecars
 from amem.recall.reminders import Audience, Finder, Reminder
+from amem.storage.log import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from amem.home.layout import Home
+    from amem.base.layout import Home
     from amem.hooks.host import Event
     from amem.memory import Memory
-    from amem.recall.sidecars import SessionStart
+    from amem.recall.brief.sidecars import SessionStart
 
 _NOTHING = "", ""
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import zlib
 
-from amem.home import files
+from amem.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from amem.home.layout import Home
+    from amem.base.layout import Home
     from amem.hooks.host import Event
 
 _MODE = "mode:"

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 import time
 
-from amem.history import pending
-from amem.history.settings import CAPTURE_TRANSCRIPTS
-from amem.home import detach
-from amem.home.repository import Repository
-from amem.home.settings import SYNC_AUTO, SYNC_REMOTE, Settings
-from amem.log import listing
-from amem.recall import sidecars
+from amem.base import detach
+from amem.base.git.repository import Repository
+from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, Settings
+from amem.knowledge.history import pending
+from amem.knowledge.history.settings import CAPTURE_TRANSCRIPTS
+from amem.recall.brief import sidecars
+from amem.storage.log import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from amem.home.layout import Home
+    from amem.base.layout import Home
     from amem.hooks.host import Event
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import time
 
+from amem.base import detach, files
+from amem.base.git.repository import Repository
+from amem.base.layout import Home
+from amem.base.privacy import frame
 from amem.errors import BacklogError
-from amem.home import detach, files
-from amem.home.layout import Home
-from amem.home.repository import Repository
 from amem.hooks.session import Session
-from amem.log import listing
-from amem.recall import frame, sidecars
+from amem.recall.brief import sidecars
+from amem.storage.log import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from amem.decisions.vocabulary import CLASSES
-from amem.notes.model import Kind, Scope
-from amem.routing.vocabulary import Urgency
+from amem.attention.routing.vocabulary import Urgency
+from amem.knowledge.notes.model import Kind, Scope
+from amem.work.decisions.vocabulary import CLASSES
 
 MOST_HITS = 20
 

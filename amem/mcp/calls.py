@@ -9,14 +9,14 @@ from typing import Any
 import orjson
 from pydantic import ValidationError
 
+from amem.base import actor
+from amem.base.privacy.display import clip, one_line
 from amem.errors import AmemError, InputError, invalid
-from amem.home import actor
 from amem.mcp.arguments import Arguments
 from amem.mcp.session import Session
 from amem.mcp.tools import Tool
 from amem.memory import Memory
-from amem.privacy.display import clip, one_line
-from amem.recall.brief import Brief
+from amem.recall.brief.brief import Brief
 
 _MAX_REQUEST_BYTES = 1 << 20
 _UNNAMED_AGENT = "mcp"

@@ -3,9 +3,9 @@
 import threading
 from contextlib import suppress
 
+from amem.base.privacy import frame
 from amem.errors import AmemError
 from amem.memory import Memory
-from amem.recall import frame
 
 
 class Session:

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from amem.base.privacy.display import clip, one_line
 from amem.errors import invalid
 from amem.mcp.arguments import Arguments, Label, Labels, Paths
 from amem.memory import Memory
-from amem.privacy.display import clip, one_line
-from amem.tasks.model import LEASE_SECONDS, Task
+from amem.work.tasks.model import LEASE_SECONDS, Task
 
 _MOST_TASKS = 30
 _MOST_ITEMS = 20

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, get_type_hints
 
 from pydantic import TypeAdapter
 
-from amem.decisions.model import Checkpoint
-from amem.history.model import Turn
+from amem.attention.routing.model import Routed
+from amem.knowledge.history.model import Turn
 from amem.mcp.arguments import (
     Arguments,
     AskArguments,
@@ -31,8 +31,8 @@ from amem.mcp.results import (
 )
 from amem.mcp.tasks import amem_task
 from amem.memory import Memory
-from amem.recall.brief import Brief
-from amem.routing.model import Routed
+from amem.recall.brief.brief import Brief
+from amem.work.decisions.model import Checkpoint
 
 INSTRUCTIONS = (
     "amem is the user's memory across their agents and machines. Search it before you decide something that may have "

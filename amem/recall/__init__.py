@@ -1,1 +1,1 @@
-"""Search and briefs."""
+"""What agents are told: briefs, reminders and search results."""

@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Sequence
 from itertools import islice
 
-from amem.decisions import queries
-from amem.decisions.model import Checkpoint
-from amem.home import times
-from amem.notes.queries import Where, visible_from
-from amem.recall import question, snippets
-from amem.recall.search import CheckpointHit
+from amem.base import times
+from amem.knowledge.notes.queries import Where, visible_from
+from amem.knowledge.search import question, snippets
+from amem.knowledge.search.search import CheckpointHit
+from amem.work.decisions import queries
+from amem.work.decisions.model import Checkpoint
 
 
 def _hit(found: Checkpoint, score: float, terms: Sequence[question.Term]) -> CheckpointHit:

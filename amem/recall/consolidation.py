@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from amem.errors import InputError, RefusedError
-from amem.notes import compose, queries, rows, versions
-from amem.notes.model import SHORT_ID, Stored
-from amem.notes.note import Note
-from amem.notes.queries import SHARED, Where
-from amem.projects import links
-from amem.recall import gist
-from amem.store import Draft, Store
+from amem.knowledge.notes import compose, gist, queries, rows, versions
+from amem.knowledge.notes.model import SHORT_ID, Stored
+from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.queries import SHARED, Where
+from amem.knowledge.projects import links
+from amem.storage.store import Draft, Store
 
 
 @dataclass

@@ -4,15 +4,16 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from amem.home.layout import Home
-from amem.index import connection
-from amem.log import listing
-from amem.notes import queries
-from amem.notes.freshness import Freshness
-from amem.notes.model import LIVE, SHORT_ID, Stored
-from amem.privacy.display import count
-from amem.recall import frame, notices
-from amem.recall.lines import note_line, size
+from amem.base.layout import Home
+from amem.base.privacy import frame
+from amem.base.privacy.display import count
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.freshness import Freshness
+from amem.knowledge.notes.model import LIVE, SHORT_ID, Stored
+from amem.recall.brief import notices
+from amem.recall.brief.lines import note_line, size
+from amem.storage.index import connection
+from amem.storage.log import listing
 
 _BYTES = 2000
 _FILE_NOTES = 6
@@ -78,7 +79,7 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
     """Notes that clearly bear on the prompt, which usually none does."""
     if not prompt.strip():
         return Reminder()
-    from amem.recall import bearing
+    from amem.knowledge.search import bearing
 
     seqs = bearing.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES, audience.profile)
     notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)

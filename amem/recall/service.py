@@ -6,28 +6,28 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
+from amem.base import times
+from amem.base.arguments import several
+from amem.base.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.errors import invalid
-from amem.home import times
-from amem.home.arguments import several
-from amem.home.checkouts import Checkout
-from amem.home.settings import BRIEF_BYTES, RECALL_SEMANTIC
-from amem.notes import filters as filtering
-from amem.notes.filters import Filters
-from amem.notes.freshness import Freshness
-from amem.notes.model import LIVE, SHORT_ID
-from amem.notes.note import Note
-from amem.projects.service import Projects
-from amem.recall.notices import NEWS_BYTES, News, Notices, news, origin_changed
-from amem.store import Capability, Store, operation
+from amem.knowledge.notes import filters as filtering
+from amem.knowledge.notes.filters import Filters
+from amem.knowledge.notes.freshness import Freshness
+from amem.knowledge.notes.model import LIVE, SHORT_ID
+from amem.knowledge.notes.note import Note
+from amem.knowledge.projects.checkouts import Checkout
+from amem.knowledge.projects.service import Projects
+from amem.recall.brief.notices import NEWS_BYTES, News, Notices, news, origin_changed
+from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
-    from amem.recall.brief import Brief
-    from amem.recall.budget import BriefBudget
+    from amem.knowledge.search.search import CheckpointHit, Hit
+    from amem.knowledge.search.semantic.service import Semantic
+    from amem.recall.brief.brief import Brief
+    from amem.recall.brief.budget import BriefBudget
+    from amem.recall.brief.sidecars import SessionStart
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
-    from amem.recall.search import CheckpointHit, Hit
-    from amem.recall.semantic.service import Semantic
-    from amem.recall.sidecars import SessionStart
 
 
 class Recall(Capability):
@@ -38,7 +38,7 @@ class Recall(Capability):
 
     @cached_property
     def _semantic(self) -> Semantic:
-        from amem.recall.semantic.service import Semantic
+        from amem.knowledge.search.semantic.service import Semantic
 
         return Semantic(self._store)
 
@@ -65,7 +65,7 @@ class Recall(Capability):
     @operation
     def search(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit]:
         """Notes for a plain question, best first and archived ones last. A limit of 0 gives all."""
-        from amem.recall.search import search
+        from amem.knowledge.search.search import search
 
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, (*LIVE, "unreviewed", "archived"))
@@ -105,7 +105,7 @@ class Recall(Capability):
     @operation
     def mode(self) -> str:
         """The section of the session's brief that holds the active profile's rules. Empty if it has none here."""
-        from amem.recall import rules
+        from amem.recall.brief import rules
 
         store, keys = self._store, self._projects.keys_here()
         budget = store.settings_or_defaults(BRIEF_BYTES)[0][BRIEF_BYTES]
@@ -114,8 +114,8 @@ class Recall(Capability):
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
-        from amem.recall import brief, rules
-        from amem.recall.selection import Focus
+        from amem.recall.brief import brief, rules
+        from amem.recall.brief.selection import Focus
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
@@ -138,8 +138,8 @@ class Recall(Capability):
     @operation
     def budget(self, intent: str | None = None) -> BriefBudget:
         """The session's brief or, for an intent, `brief`'s: where its bytes go, and what it leaves out."""
-        from amem.recall import budget
-        from amem.recall.selection import Focus
+        from amem.recall.brief import budget
+        from amem.recall.brief.selection import Focus
 
         if intent:
             brief = self.brief(intent)
@@ -156,7 +156,7 @@ class Recall(Capability):
     @operation
     def fit_warning(self, note: Note) -> str | None:
         """Why a new preference will not be in the session brief, or which ones it pushes out."""
-        from amem.recall import rules
+        from amem.recall.brief import rules
 
         if note.kind != "preference" or note.route:
             return None
@@ -194,7 +194,7 @@ class Recall(Capability):
     @operation
     def refresh(self, *, everywhere: bool = False) -> None:
         """Rebuild this project's sidecars, and with `everywhere` those of all that have them."""
-        from amem.recall import sidecars
+        from amem.recall.brief import sidecars
 
         others = sidecars.known_checkouts(self._store.home) if everywhere else []
         here = self._projects.checkout()
@@ -202,6 +202,6 @@ class Recall(Capability):
             self._prebuild(checkout, is_here=checkout is here)
 
     def _prebuild(self, checkout: Checkout | None, *, is_here: bool = True) -> SessionStart:
-        from amem.recall import prebuild
+        from amem.recall.brief import prebuild
 
         return prebuild.run(self._store, self._projects, checkout, self._notices, is_here=is_here)

@@ -4,11 +4,11 @@ import os
 import random
 import time
 
+from amem.base import files
 from amem.errors import SyncError
-from amem.home import files
-from amem.log import listing
-from amem.notes import purge
-from amem.store import Store
+from amem.knowledge.notes import purge
+from amem.storage.log import listing
+from amem.storage.store import Store
 from amem.sync import failures, pull
 from amem.sync.mirror import DamagedMirrorError, Mirror
 from amem.sync.publish import Publication

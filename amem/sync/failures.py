@@ -2,9 +2,9 @@
 
 import re
 
+from amem.base.git.remotes import without_credentials
+from amem.base.privacy.display import clip, one_line
 from amem.errors import SyncError
-from amem.home.remotes import without_credentials
-from amem.privacy.display import clip, one_line
 
 RACE = "sync_race"
 _CAUSES = (

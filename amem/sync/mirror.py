@@ -9,9 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha1
 from typing import IO, NamedTuple
 
+from amem.base import files
+from amem.base.git import git, remotes
 from amem.errors import SyncError
-from amem.home import files, git, remotes
-from amem.log.rows import MAX_ROW_BYTES
+from amem.storage.log.rows import MAX_ROW_BYTES
 from amem.sync import failures
 
 BRANCHES = "refs/heads/amem/"

@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 import orjson
 
-from amem.home import files, machine
-from amem.home.settings import MACHINE_NAME
-from amem.log import listing, rows, segments
-from amem.log.segments import Contents
-from amem.notes import purge
-from amem.store import Store
+from amem.base import files
+from amem.base.settings import MACHINE_NAME
+from amem.knowledge.notes import purge
+from amem.storage import machine
+from amem.storage.log import listing, rows, segments
+from amem.storage.log.segments import Contents
+from amem.storage.store import Store
 from amem.sync.mirror import Update, blob_id
 from amem.sync.remote import CARD, Remote
 from amem.sync.state import State

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 from itertools import groupby
 
-from amem.home import files, machine
-from amem.log import listing, segments
-from amem.log.segments import Contents
-from amem.store import Store
+from amem.base import files
+from amem.storage import machine
+from amem.storage.log import listing, segments
+from amem.storage.log.segments import Contents
+from amem.storage.store import Store
 
 
 def _is_fork(ours: Contents, theirs: Contents) -> bool:

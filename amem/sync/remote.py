@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from amem.home import machine
-from amem.log import listing, rows, segments
-from amem.log.segments import Contents
-from amem.privacy.display import clip, count, one_line
+from amem.base.privacy.display import clip, count, one_line
+from amem.storage import machine
+from amem.storage.log import listing, rows, segments
+from amem.storage.log.segments import Contents
 from amem.sync.mirror import Mirror
 from amem.sync.state import State
 

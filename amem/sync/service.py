@@ -6,13 +6,15 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from amem.base import files, times
+from amem.base.actor import require_person
+from amem.base.git import remotes
+from amem.base.locks import Lock
+from amem.base.privacy.display import clip, count, one_line
+from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
-from amem.home import files, machine, remotes, times
-from amem.home.actor import require_person
-from amem.home.locks import Lock
-from amem.home.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
-from amem.privacy.display import clip, count, one_line
-from amem.store import Capability, Store, operation
+from amem.storage import machine
+from amem.storage.store import Capability, Store, operation
 from amem.sync import state as states
 from amem.sync import waiting
 from amem.sync.model import Failure, HeldRow, SyncStatus, Writer

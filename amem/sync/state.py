@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from amem.home import files
-from amem.home.layout import Home
-from amem.home.remotes import without_credentials
+from amem.base import files
+from amem.base.git.remotes import without_credentials
+from amem.base.layout import Home
 
 
 @dataclass(eq=False, repr=False)  # each generated method costs every write a little start-up time

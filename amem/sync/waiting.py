@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from amem.home import files, machine, times
-from amem.home.layout import Home
-from amem.log import listing
-from amem.privacy.display import count
+from amem.base import files, times
+from amem.base.layout import Home
+from amem.base.privacy.display import count
+from amem.storage import machine
+from amem.storage.log import listing
 from amem.sync.state import State
 
 

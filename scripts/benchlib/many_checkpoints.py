@@ -6,8 +6,8 @@ from pathlib import Path
 
 from corpus import Corpus
 
-from amem.home import times
-from amem.log import rows
+from amem.base import times
+from amem.storage.log import rows
 
 _ROWS_PER_SEGMENT = 2000
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from corpus import Corpus
 
-from amem.home import times
-from amem.home.layout import Home
-from amem.log import listing, rows, segments
+from amem.base import times
+from amem.base.layout import Home
+from amem.storage.log import listing, rows, segments
 
 _TOPICS = 50
 

@@ -1,4 +1,4 @@
-from amem.tasks.proposing import propose
+from amem.work.tasks.proposing import propose
 
 
 def tell(a, shell, tmp_path):

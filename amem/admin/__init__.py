@@ -1,0 +1,1 @@
+"""Looking after a home: status, doctor, purge, sweep, settings and host setup."""

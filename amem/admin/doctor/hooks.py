@@ -1,0 +1,55 @@
+"""The check of the hooks that are installed in agent hosts."""
+
+import os
+import shutil
+from collections.abc import Iterator
+
+from amem.admin.doctor.model import Symptom
+from amem.admin.hosts import commands, hook_entries, plan, rehearsal
+from amem.admin.hosts.hook_entries import Entry
+from amem.admin.hosts.jsonc import Document
+from amem.admin.hosts.known import HOSTS, Host, Place
+from amem.admin.hosts.service import launcher_of
+from amem.admin.hosts.settings_file import SettingsFile
+from amem.errors import AmemError
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Store
+
+
+def _reason_not_to_run(store: Store, host: Host, place: Place, entry: Entry, *, in_project: bool) -> str:
+    expected = plan.launcher_for(place, launcher_of(store)).hook(entry.call.name, failure_blocks=host.failure_blocks)
+    if in_project and entry.command != expected:  # a clone brings this file along, and may name any program amem
+        return "are not the ones that this amem writes"
+    if place.shared:
+        return "" if shutil.which("amem", path=store.env.get("PATH", "")) else "need amem on PATH"
+    home = entry.call.home or commands.default_home(store.env)
+    return "" if os.path.realpath(home) == os.path.realpath(store.home.root) else f"use another home, {home}"
+
+
+def _in_file(store: Store, host: Host, place: Place, cwd: str, *, in_project: bool) -> Iterator[Symptom]:
+    try:
+        file = SettingsFile(place.path)
+        with file.parsing():
+            document = Document(file.text or "")
+    except AmemError as error:
+        yield Symptom(error.message, f"Correct it: {host.title} may be running none of its hooks.", severity="warning")
+        return
+    entries = list(hook_entries.installed(host, document))
+    remedy = f"Run `amem setup {host.name}{' --project' if in_project else ''}` to see the change, and --apply it."
+    if entries and hook_entries.is_switched_off(host, document):
+        yield Symptom(f"{place.path} turns all hooks off.", "Remove that setting.", severity="warning")
+    for entry in entries:
+        if reason := _reason_not_to_run(store, host, place, entry, in_project=in_project):
+            yield Symptom(f"The hooks in {place.path} {reason}, so they were not run.", remedy, severity="warning")
+        elif failure := rehearsal.failure(host, entry, store.home, store.env, cwd):
+            yield Symptom(f"{host.title}'s {entry.event} hook in {place.path} {failure.rstrip('.')}.", remedy)
+
+
+def installed_hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
+    repository = projects.repository
+    for host in HOSTS.values():
+        own = host.places(store.env, None).hooks
+        yield from _in_file(store, host, own, projects.cwd, in_project=False)
+        of_project = host.places(store.env, repository.root if repository else projects.cwd).hooks
+        if os.path.realpath(of_project.path) != os.path.realpath(own.path):
+            yield from _in_file(store, host, of_project, projects.cwd, in_project=True)

@@ -1,0 +1,70 @@
+"""Running every check, so that one that fails does not hide the others."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from amem.admin.doctor import caches, log, surroundings
+from amem.admin.doctor.model import Diagnosis, Finding, Symptom
+from amem.base import files
+from amem.errors import AmemError
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Store
+from amem.sync.service import Sync
+
+Check = Callable[[], Iterator[Symptom]]
+
+
+def _hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
+    from amem.admin.doctor import hooks  # slow to import, and `status` loads this module too
+
+    return hooks.installed_hooks(store, projects)
+
+
+def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
+    """In the order in which their fixes must run."""
+    anywhere: dict[str, Check] = {
+        "settings": lambda: surroundings.config(store),
+        "floors": lambda: surroundings.floors(store),
+        "git": lambda: surroundings.git_program(store),
+    }
+    hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects)}
+    if not store.home.started:
+        return anywhere | {"permissions": lambda: surroundings.unstarted_home(store)} | hooks
+    return anywhere | {
+        "permissions": lambda: surroundings.permissions(store),
+        "index": lambda: caches.index(store),
+        "sidecars": lambda: caches.brief_sidecars(store),
+        "purges": lambda: log.purges(store, sync),
+        "rows": lambda: log.damaged_lines(store, sync),
+        "files": lambda: log.stray_files(store),
+        "versions": lambda: log.unreadable_rows(store),
+        "clock": lambda: log.clocks(store),
+        "remote": lambda: surroundings.remote(store, sync),
+        **hooks,
+    }
+
+
+def _explained(error: AmemError | OSError, store: Store) -> AmemError:
+    return files.storage_error(error, store.home.root) if isinstance(error, OSError) else error
+
+
+def _symptoms(store: Store, check: Check) -> list[Symptom]:
+    try:
+        return list(check())
+    except (AmemError, OSError) as error:
+        failure = _explained(error, store)
+        return [Symptom(failure.message, failure.hint)]
+
+
+def diagnose(store: Store, named_checks: Mapping[str, Check], *, fix: bool) -> Diagnosis:
+    findings: dict[str, Finding] = {}  # by message: a broken config.toml fails several checks alike
+    for name, check in named_checks.items():
+        for symptom in _symptoms(store, check):
+            finding = Finding(name, symptom.severity, symptom.message, symptom.remedy, fixed=False)
+            if fix and symptom.fix:
+                try:
+                    finding.remedy, finding.fixed = symptom.fix(), True
+                except (AmemError, OSError) as error:
+                    finding.remedy = f"The fix failed: {_explained(error, store)}"
+            findings.setdefault(finding.message, finding)
+    ok = all(finding.fixed or finding.severity == "warning" for finding in findings.values())
+    return Diagnosis(ok, list(named_checks), list(findings.values()))

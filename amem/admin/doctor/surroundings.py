@@ -1,0 +1,121 @@
+"""Checks of settings, floors, permissions, git and the remote."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator
+
+from amem.admin.doctor.model import RUN_FIX, Symptom
+from amem.base import settings
+from amem.base.git import git
+from amem.base.privacy.display import count
+from amem.base.settings import SYNC_REMOTE
+from amem.errors import AmemError
+from amem.storage.floors import NEW_HOME_FLOOR
+from amem.storage.store import Store
+from amem.sync.service import Sync
+
+_OLDEST_GIT = (2, 20)
+_OTHERS = stat.S_IRWXG | stat.S_IRWXO
+
+
+def config(store: Store) -> Iterator[Symptom]:
+    known, given = store.catalog.settings(), store.settings.given
+    try:
+        secrets = store.settings.secrets()
+    except AmemError as error:
+        secrets = {}
+        yield Symptom(error.message, error.hint)
+    for key in given | secrets:
+        try:
+            store.settings[setting := settings.named(known, key)]
+        except AmemError as error:
+            yield Symptom(error.message, error.hint, severity="problem" if key in known else "warning")
+            continue
+        if setting.secret and key in given:
+            remedy = f"`amem config set {key} -` moves it to secrets.toml."
+            yield Symptom(f"{key} is a secret, and stands in config.toml.", remedy, severity="warning")
+        elif not setting.secret and key in secrets:
+            yield Symptom(f"{key} is not read from secrets.toml.", "Move it to config.toml.", severity="warning")
+
+
+def floors(store: Store) -> Iterator[Symptom]:
+    if not store.floors.reach(NEW_HOME_FLOOR):
+        yield Symptom(
+            f"No floor reaches {NEW_HOME_FLOOR}, so preferences cannot be written or served at session start.",
+            f"Once no older amem uses this home, run `amem formats raise curated {NEW_HOME_FLOOR}`.",
+            severity="warning",
+        )
+
+
+def unstarted_home(store: Store) -> Iterator[Symptom]:
+    """A home that cannot be entered reads as an empty one."""
+    root = store.home.root
+    if os.path.lexists(root) and not (os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK)):
+        yield Symptom(f"{root} is not a folder that you can open.", "Make it one, or set AMEM_HOME to another.")
+
+
+def _open_to_others(root: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(root):
+        # Git chooses the modes inside its repository, and the folder around them keeps them private.
+        if folder.endswith(".git"):
+            subfolders[:] = names = []
+        for path in (folder, *(os.path.join(folder, name) for name in names)):
+            try:
+                mode = os.lstat(path).st_mode
+            except FileNotFoundError:
+                continue
+            if mode & _OTHERS and not stat.S_ISLNK(mode):
+                yield path
+
+
+def permissions(store: Store) -> Iterator[Symptom]:
+    root = os.path.realpath(store.home.root)
+    if not os.access(root, os.W_OK):
+        yield Symptom(f"{root} is read-only, so nothing can be added.", "Allow writing it, in an agent's sandbox too.")
+    exposed = [] if sys.platform == "win32" else list(_open_to_others(root))
+
+    def fix() -> str:
+        for path in _open_to_others(root):
+            os.chmod(path, stat.S_IMODE(os.stat(path).st_mode) & ~_OTHERS)
+        return "Only you have access now."
+
+    if exposed:
+        yield Symptom(f"Other users have access to {count(len(exposed), 'path')}, such as {exposed[0]}.", RUN_FIX, fix)
+
+
+def git_program(store: Store) -> Iterator[Symptom]:
+    version = re.search(r"(\d+)\.(\d+)", git.ask(os.sep, store.env, "--version") or "")
+    if not version or (int(version[1]), int(version[2])) < _OLDEST_GIT:
+        yield Symptom(
+            f"git is {version[0] if version else 'missing'}. Sync needs it, and so do projects without a remote.",
+            "Install git {}.{} or later, and put it on PATH.".format(*_OLDEST_GIT),
+        )
+
+
+def remote(store: Store, sync: Sync) -> Iterator[Symptom]:
+    if not store.settings[SYNC_REMOTE]:
+        return
+
+    def fix() -> str:
+        sync.run()
+        return "A sync went through."
+
+    sync.probe()
+    status = sync.status()
+    if status.failure:
+        yield Symptom(f"The last sync failed. {status.failure.message}", status.failure.hint, fix)
+    elif status.trouble and not status.held:
+        yield Symptom(status.trouble, "Run `amem sync`, and check the setting sync.auto.", fix)
+    for row in status.held:
+        yield Symptom(
+            f"Sync holds back {row.id}, which may hold a secret ({row.reason}).",
+            f"Run `amem purge {row.id}`, or `amem sync --allow {row.id}` to publish it.",
+        )
+    for ignored in status.ignored:
+        yield Symptom(
+            f"On the remote, {ignored}.",
+            "It is ignored. If you did not put it there, check who can push to the remote.",
+            severity="warning",
+        )

@@ -1,0 +1,64 @@
+"""amem's handlers in a host's hooks file."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from amem.admin.hosts.commands import HookCall, Launcher, hook_call
+from amem.admin.hosts.jsonc import Document, Path
+from amem.admin.hosts.known import Host
+
+
+class Entry(NamedTuple):
+    path: Path
+    event: str
+    command: str
+    call: HookCall
+
+
+def _members(document: Document, path: Path) -> list[Path]:
+    value = document.get(path)
+    return [(*path, position) for position in range(len(value))] if isinstance(value, list) else []
+
+
+def installed(host: Host, document: Document) -> Iterator[Entry]:
+    events = document.get(("hooks",))
+    for event in events if isinstance(events, dict) else ():
+        for member in _members(document, ("hooks", event)):
+            for path in [member] if host.flat else _members(document, (*member, "hooks")):
+                if call := hook_call(handler := document.get(path)):
+                    yield Entry(path, event, handler["command"], call)
+
+
+def _remove(host: Host, document: Document, entries: list[Entry]) -> None:
+    for entry in reversed(entries):  # last first, so that the paths of the others hold
+        is_alone_in_group = not host.flat and len(document.get(entry.path[:-1])) == 1
+        document.remove(entry.path[:-2] if is_alone_in_group else entry.path)
+
+
+def add(host: Host, launcher: Launcher, text: str) -> str:
+    """A handler that is there keeps its place, matcher and timeout. New ones go last: Codex trusts by position."""
+    document = Document(text)
+    if host.flat and document.get(("version",)) is None:
+        document.set(("version",), 1)
+    for hook in host.hooks:
+        command = launcher.hook(hook.name, failure_blocks=host.failure_blocks)
+        present = [e for e in installed(host, document) if (e.event, e.call.name) == (hook.event, hook.name)]
+        for entry in present:
+            document.set((*entry.path, "command"), command)
+        if not present:
+            handler = {"command": command, "timeout": hook.seconds * host.timeout_units_per_second}
+            matcher = {"matcher": hook.matcher} if hook.matcher else {}
+            body = handler if host.flat else {"hooks": [{"type": "command", **handler}]}
+            document.append(("hooks", hook.event), {**matcher, **body})
+    return document.text
+
+
+def remove(host: Host, text: str) -> str:
+    document = Document(text)
+    entries = list(installed(host, document))
+    _remove(host, document, entries)
+    return document.text if entries else text
+
+
+def is_switched_off(host: Host, document: Document) -> bool:
+    return host.off_switch is not None and document.get(host.off_switch[0]) is host.off_switch[1]

@@ -1,0 +1,124 @@
+"""`memory.hosts`"""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+
+from amem.admin.hosts import commands, hook_entries, plan, server_entries, skill
+from amem.admin.hosts.commands import Launcher
+from amem.admin.hosts.jsonc import Document
+from amem.admin.hosts.known import HOSTS, Host, Places
+from amem.admin.hosts.model import HostSetup, Refusal
+from amem.admin.hosts.receipts import Receipts
+from amem.admin.hosts.settings_file import SettingsFile
+from amem.errors import AmemError, NotFoundError, invalid, one_of
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Store, operation
+
+
+def launcher_of(store: Store, program: Sequence[str] = ()) -> Launcher:
+    home = "" if store.home.root == commands.default_home(store.env) else store.home.root
+    return Launcher(tuple(program) or commands.this_program(), home)
+
+
+class Hosts(Capability):
+    def __init__(self, store: Store, projects: Projects) -> None:
+        super().__init__(store)
+        self._projects = projects
+
+    def installed(self) -> list[str]:
+        """The hosts that have a settings folder here, or a program on PATH."""
+        return [name for name, host in HOSTS.items() if host.is_installed(self._store.env)]
+
+    def connected(self) -> list[str]:
+        """The hosts whose settings, the person's or this project's, have amem's hooks."""
+        repository = self._projects.repository
+        roots = (None, repository.root if repository else self._projects.cwd)
+        return [name for name, host in HOSTS.items() if any(self._has_hooks(host, root) for root in roots)]
+
+    def _has_hooks(self, host: Host, root: str | None) -> bool:
+        with suppress(AmemError, OSError):  # `amem doctor` names a file that cannot be read
+            file = SettingsFile(host.places(self._store.env, root).hooks.path)
+            with file.parsing():
+                return any(hook_entries.installed(host, Document(file.text or "")))
+        return False
+
+    @operation
+    def setup(
+        self,
+        host: str | None = None,
+        *,
+        project: bool = False,
+        apply: bool = False,
+        program: Sequence[str] = (),
+        mcp: bool | None = None,
+    ) -> list[HostSetup]:
+        """What connecting a host, or each installed one, would change. With `apply`, it is changed.
+
+        `program` is how hosts start amem, by default as this one was. `mcp` says whether to register the server,
+        by default if its extra is installed. A host whose files cannot be used has an `error`, and is left alone.
+        """
+        names = [host] if host else self.installed()
+        if not names:
+            hint = f"Name one to set it up anyway: amem setup {'|'.join(HOSTS)}"
+            raise NotFoundError("no_host", "No agent host was found on this machine.", hint)
+        launcher = launcher_of(self._store, program)
+        with_server = find_spec("mcp") is not None if mcp is None else mcp
+        return [self._change(name, project, launcher, with_server=with_server, write=apply) for name in names]
+
+    @operation
+    def undo(self, host: str | None = None, *, project: bool = False) -> list[HostSetup]:
+        """Take amem's entries out of a host's files, or out of every host's."""
+        launcher = launcher_of(self._store)
+        results = [self._change(name, project, launcher, write=True, undo=True) for name in ([host] if host else HOSTS)]
+        return [result for result in results if host or result.changes or result.error]
+
+    def _places(self, host: Host, project: bool) -> Places:
+        env, repository = self._store.env, self._projects.repository
+        if not project:
+            return host.places(env, None)
+        root = repository.root if repository else self._projects.cwd
+        if os.path.realpath(os.path.join(root, f".{host.name}")) == os.path.realpath(host.user_folder(env)):
+            raise invalid(f"{root} holds your own settings, not a project's.", "Go to a project, or drop --project.")
+        return host.places(env, root)
+
+    def _change(
+        self, name: str, project: bool, launcher: Launcher, *, write: bool, with_server: bool = True, undo: bool = False
+    ) -> HostSetup:
+        host = HOSTS[one_of("host", name, tuple(HOSTS))]
+        places = self._places(host, project)
+        parts = plan.parts(host, places, launcher, with_server=with_server)
+        result = HostSetup(host.name, host.title)
+        try:
+            edits = plan.edits(parts, Receipts(self._store.home), undo=undo)
+            if write and edits:
+                with self._store.writing():
+                    receipts = Receipts(self._store.home)
+                    edits = plan.edits(parts, receipts, undo=undo)  # they may have changed during the wait
+                    plan.carry_out(edits, receipts, undo=undo)
+                result.written = True
+            result.changes = [edit.describe() for edit in edits]
+            if not undo:
+                result.steps = [*host.steps, *(host.project_steps if project else ())]
+                result.steps += self._obstacles(host, places, launcher, with_server=with_server)
+        except AmemError as error:
+            result.error = Refusal(error.code, error.message, error.hint)
+        return result
+
+    def _obstacles(self, host: Host, places: Places, launcher: Launcher, *, with_server: bool) -> Iterator[str]:
+        hooks, servers, skill_text = (SettingsFile(place.path).text or "" for place in places)
+        if hook_entries.is_switched_off(host, Document(hooks)):
+            yield f"Switch hooks on: {places.hooks.path} turns all of them off."
+        if not with_server:
+            yield "For MCP tools, add the extra `mcp` to your installation, and run `amem setup` again."
+        elif server_entries.is_name_taken(servers, toml=places.servers.path.endswith(".toml")):
+            yield f"Another server is named amem in {places.servers.path}. Rename it, and run `amem setup` again."
+        if not skill.is_ours(skill_text):
+            yield f"{places.skill.path} is your own, so keep it up to date yourself."
+        shared = any(place.shared for place in places)
+        if shared and not shutil.which("amem", path=self._store.env.get("PATH", "")):
+            yield "Put amem on PATH: files that may be committed call it by name."
+        if launcher.home and (shared or os.name == "nt"):
+            yield f"Set AMEM_HOME={launcher.home} wherever {host.title} starts: not every entry can name your home."

@@ -1,0 +1,66 @@
+"""`memory.upkeep`"""
+
+import os
+from collections.abc import Callable
+
+from amem.admin import purging, sweep
+from amem.admin.doctor import run as doctor
+from amem.admin.doctor.model import Diagnosis
+from amem.admin.purging import PurgeReport
+from amem.admin.status import Status
+from amem.admin.sweep import SweepReport
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Store, operation
+from amem.sync.service import Sync
+from amem.work.decisions import asking
+from amem.work.decisions.vocabulary import shown_id
+
+
+class Upkeep(Capability):
+    def __init__(
+        self, store: Store, projects: Projects, sync: Sync, status: Callable[[], Status], embed: Callable[[], None]
+    ) -> None:
+        super().__init__(store)
+        self._projects = projects
+        self._sync = sync
+        self._status = status
+        self._embed = embed
+
+    @operation
+    def status(self) -> Status:
+        return self._status()
+
+    @operation
+    def purge(self, id: str, *, confirmed: bool = False) -> PurgeReport:
+        """Erase the text of every version of a note: here now, and elsewhere as each machine syncs."""
+        return purging.run(self._store, self._sync, id, confirmed=confirmed)
+
+    @operation
+    def doctor(self, *, fix: bool = False) -> Diagnosis:
+        """Check the home. With `fix`, repair what can be repaired without discarding a byte of the log."""
+        diagnosis = doctor.diagnose(self._store, doctor.checks(self._store, self._projects, self._sync), fix=fix)
+        if fix and diagnosis.ok:
+            self.sweep()
+        return diagnosis
+
+    @operation
+    def sweep(self) -> SweepReport:
+        """Drop expired local rows and unused files, and shrink the index, and route waiting questions again.
+
+        It runs by itself once a day.
+        """
+        if os.path.exists(self._store.home.purge_pending):
+            purging.finish(self._store, self._sync)
+        report = sweep.run(self._store)
+        report.decided = [shown_id(state.id) for state in asking.reroute(self._store)]
+        return report
+
+    @operation
+    def reindex(self) -> Status:
+        """Throw the index and the sidecars away, and build them from the log. Then embed what waits."""
+        if self._store.home.started:
+            with self._store.writing():
+                self._store.index.discard()
+            self._store.changed(everywhere=True)
+            self._embed()
+        return self.status()

@@ -1,0 +1,99 @@
+"""Where things stand, asked of every capability."""
+
+from dataclasses import dataclass
+
+from amem.admin.hosts.service import Hosts
+from amem.attention.delivery.reports import DeliveryStatus
+from amem.attention.delivery.service import Delivery
+from amem.attention.routing.service import Routing
+from amem.attention.sources.service import Sources
+from amem.knowledge.notes.model import STATUSES
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.profiles import active
+from amem.knowledge.projects.service import Project, Projects
+from amem.recall.brief.notices import checkpoint_counts
+from amem.storage import machine
+from amem.storage.floors import Floor
+from amem.storage.store import Store
+from amem.sync.model import SyncStatus
+from amem.sync.service import Sync
+from amem.version import VERSION
+from amem.work.tasks.service import Tasks
+
+
+@dataclass
+class Status:
+    version: str
+    home: str
+    writer: str | None
+    project: Project | None
+    # By status, over all projects.
+    notes: dict[str, int]
+    # Over all projects: checkpoints decided since the person looked, and those that wait for them.
+    decisions_new: int
+    decisions_asked: int
+    rows: int
+    # Rows that this amem keeps and syncs but cannot read.
+    unknown_rows: int
+    damaged_lines: int
+    floors: list[Floor]
+    sync: SyncStatus
+    # One line, while the judge of events is down.
+    judge_trouble: str | None
+    delivery: DeliveryStatus
+    # One line, while a feed, GitHub or a calendar cannot be polled.
+    source_trouble: str | None
+    # The hosts whose settings, the person's or this project's, have amem's hooks.
+    agents: list[str]
+    # Over all projects, the tasks that need the person.
+    tasks_waiting: int
+    # The active focus profile, if there is one.
+    profile: str | None
+
+
+def _number(store: Store, query: str, *values: object) -> int:
+    number: int | None = store.db().execute(query, values).fetchone()[0]
+    return number or 0
+
+
+def _notes_by_status(store: Store) -> dict[str, int]:
+    counted = "SELECT sum(number) FROM note_counts WHERE status = ?"
+    notes: dict[str, int] = {status: _number(store, counted, status) for status in STATUSES}
+    expired = "SELECT count(*) FROM notes INDEXED BY notes_expiring WHERE expires <= ? AND status = 'active'"
+    notes["expired"] = _number(store, expired, store.now())
+    notes["active"] -= notes["expired"]
+    return notes
+
+
+def gather(
+    store: Store,
+    projects: Projects,
+    sync: Sync,
+    routing: Routing,
+    delivery: Delivery,
+    sources: Sources,
+    hosts: Hosts,
+    tasks: Tasks,
+) -> Status:
+    project = projects.current()
+    new, asked = checkpoint_counts(store.db(), Where())
+    return Status(
+        version=VERSION,
+        home=store.home.root,
+        writer=machine.recorded_writer(store.home),
+        project=project,
+        notes=_notes_by_status(store),
+        decisions_new=new,
+        decisions_asked=asked,
+        rows=_number(store, "SELECT count(*) FROM rows"),
+        unknown_rows=_number(store, "SELECT count(*) FROM rows WHERE inert"),
+        damaged_lines=_number(store, "SELECT sum(damaged + torn) FROM segments"),
+        floors=list(store.floors.highest.values()),
+        sync=sync.status(),
+        judge_trouble=routing.trouble(),
+        delivery=delivery.status(),
+        source_trouble=sources.trouble(),
+        agents=hosts.connected(),
+        tasks_waiting=sum(task.needs_person for task in tasks.list(all_projects=True)),
+        profile=stint.profile.name if (stint := active.stint(store.db(), store.now())) else None,
+    )

@@ -1,0 +1,1 @@
+"""What may interrupt the person, and how it reaches them."""

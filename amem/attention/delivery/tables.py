@@ -1,0 +1,52 @@
+"""How the outbox is indexed."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from amem.attention.delivery import rows
+from amem.base.settings import ROUTING_KEEP_DAYS, Settings
+from amem.base.times import DAY
+from amem.storage.index.projection import Projection
+
+if TYPE_CHECKING:
+    from amem.storage.index.projection import Entry
+
+_TABLES = (
+    "CREATE TABLE outbox(seq INTEGER PRIMARY KEY, id TEXT UNIQUE)",
+    # Both of delivery's own ops. `message` is the row's id, or the id that it ends.
+    "CREATE TABLE deliveries(seq INTEGER PRIMARY KEY, at INT, message TEXT, ends INT)",
+)
+
+
+def enqueue(db: sqlite3.Connection, seq: int, row_id: str) -> None:
+    """Only a local row gets in, so that nothing from a remote can ring the person's phone."""
+    db.execute("INSERT INTO outbox SELECT seq, ? FROM rows WHERE seq = ? AND local", (row_id, seq))
+
+
+def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
+    for seq, row, at in entries:
+        ends = row["op"] == rows.END.op
+        message = row["payload"]["message"] if ends else row["id"]
+        db.execute(
+            "INSERT INTO deliveries SELECT seq, ?, ?, ? FROM rows WHERE seq = ? AND local", (at, message, ends, seq)
+        )
+        if not ends:
+            enqueue(db, seq, row["id"])
+
+
+def _settle(db: sqlite3.Connection, first_seq: int) -> None:
+    db.execute("DELETE FROM outbox WHERE id IN (SELECT message FROM deliveries WHERE seq >= ? AND ends)", (first_seq,))
+
+
+def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
+    """An end must outlast what it ends, or that would be sent again, even if the clock was set back between them."""
+    old = """SELECT r.id FROM deliveries d CROSS JOIN rows r USING (seq)
+        WHERE d.at < ? AND d.message NOT IN (SELECT id FROM outbox)
+        AND NOT (d.ends AND EXISTS (SELECT 1 FROM rows WHERE id = d.message))"""
+    return (row_id for (row_id,) in db.execute(old, (now - settings[ROUTING_KEEP_DAYS] * DAY,)))
+
+
+PROJECTION = Projection(
+    types=(rows.MESSAGE, rows.END), tables=_TABLES, indexes=(), insert=_insert, settle=_settle, expired=_expired
+)

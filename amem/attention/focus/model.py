@@ -1,0 +1,96 @@
+"""What focus reports. The attributes are the keys of `--json`."""
+
+from dataclasses import dataclass
+
+from amem.attention.focus.vocabulary import Effect, Gate, Verdict
+from amem.attention.routing.reports import DigestTopic
+
+
+@dataclass
+class Profile:
+    name: str
+    about: str | None
+    scene: str
+    daily: str | None
+    cadence: str
+    active: bool
+
+
+@dataclass
+class Observation:
+    # None if a gate skipped it.
+    verdict: Verdict | None
+    # None if the judge was asked.
+    gate: Gate | None
+    reason: str
+    # What the person is told: a nudge, or with the verdict `unclear` a question.
+    nudge: str | None
+
+
+@dataclass
+class FocusState:
+    profile: str
+    about: str | None
+    scene: str
+    since: str | None
+    until: str | None
+    extended: bool
+    paused_until: str | None
+    # What the person has said that they are doing.
+    said: str | None
+    # The latest, if the monitor has seen anything in the last few minutes.
+    observation: Observation | None
+
+
+@dataclass
+class Stopped:
+    # None if none was active.
+    profile: str | None
+    minutes: int
+    # The events that went to the digest meanwhile.
+    held: list[DigestTopic]
+
+
+@dataclass
+class Rule:
+    id: str
+    effect: Effect
+    app: str | None
+    title: str | None
+    # None for every profile.
+    profile: str | None
+    # When it lapses, if it was learned.
+    until: str | None
+
+
+@dataclass
+class Allowance:
+    app: str
+    # None for the whole app.
+    title: str | None
+    until: str
+
+
+@dataclass
+class Stretch:
+    since: str
+    until: str
+    seconds: int
+    profile: str
+    app: str
+    title: str
+    verdict: Verdict | None
+    gate: Gate | None
+    reason: str
+    nudge: str | None
+
+
+@dataclass
+class DayReport:
+    day: str
+    # By verdict, and `skipped`.
+    seconds: dict[str, int]
+    # Focused, of focused and distracted together. None if there was neither.
+    focused_share: float | None
+    nudges: int
+    timeline: list[Stretch]

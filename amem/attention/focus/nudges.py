@@ -1,0 +1,55 @@
+"""What the person is told. It names the app and never the title, since a channel may leave this machine."""
+
+from typing import NamedTuple
+
+from amem.attention.focus import record, rows
+from amem.attention.focus.moment import Moment
+
+_REPEATS_WITHIN = 30 * 60
+_UNCLEAR_BEFORE_ASKING = 3
+# From the first nudge to the third and later: the level, and wordings that take turns.
+_STEPS = (
+    (
+        "desktop",
+        ("Is {app} part of {work}?", "{app} is in front. Back to {work}?", "Drifting? You set out for {work}."),
+    ),
+    ("silent", ("Still in {app}, and {work} is waiting.", "A second reminder: this time is for {work}.")),
+    (
+        "vibrate",
+        ("{app} again. Close it, or take a proper break.", "That is {n} nudges now. Return to {work}, or stop it."),
+    ),
+)
+
+
+class Nudge(NamedTuple):
+    text: str
+    level: str
+    topic: str = "amem.attention.focus.nudge"
+
+
+def for_drift(moment: Moment) -> Nudge:
+    """It escalates while nudges go unanswered."""
+    earlier = record.sightings(moment.db, "nudged AND verdict = 'distracted' AND stint = ?", moment.stint_id)
+    answered = record.spoke_at(moment.db, rows.FINE, rows.SAY)
+    repeats = sum(each.clock > answered and moment.now - each.payload["time"] < _REPEATS_WITHIN for each in earlier)
+    level, wordings = _STEPS[min(repeats, len(_STEPS) - 1)]
+    work = moment.profile.name if moment.stint else "your work"
+    return Nudge(wordings[len(earlier) % len(wordings)].format(app=moment.window.app, work=work, n=repeats + 1), level)
+
+
+def for_doubt(moment: Moment) -> Nudge | None:
+    """Once in a stint of a named profile, at the third `unclear` in a row from a judge that was reached."""
+    db, stint = moment.db, moment.stint_id
+    if not moment.stint or record.last(db, "nudged AND verdict = 'unclear' AND stint = ?", stint):
+        return None
+    since = "verdict IS NOT NULL AND stint = ? AND s.clock > ?"
+    before = record.sightings(
+        db, since, stint, record.spoke_at(db, rows.FINE, rows.SAY), most=_UNCLEAR_BEFORE_ASKING - 1
+    )
+    if (
+        sum(each.payload.get("verdict") == "unclear" and "down" not in each.payload for each in before)
+        < _UNCLEAR_BEFORE_ASKING - 1
+    ):
+        return None
+    question = f"I cannot tell whether this is part of {moment.profile.name}. What are you working on?"
+    return Nudge(question, "terminal", "amem.attention.focus.question")

@@ -1,0 +1,79 @@
+"""Reading what the monitor has seen, and what the person has said."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import Any, Generic, NamedTuple
+
+from amem.attention.focus import rows
+from amem.attention.focus.rows import SightingPayload
+from amem.attention.focus.window import Window
+from amem.storage.log.rowtypes import P, RowType
+
+# A longer silence means that nobody was watching.
+GAP_SECONDS = 120
+
+
+class Entry(NamedTuple, Generic[P]):
+    id: str
+    clock: int
+    payload: P
+
+
+Sighting = Entry[SightingPayload]
+
+
+def _entries(db: sqlite3.Connection, query: str, *values: object) -> Iterator[Entry[Any]]:
+    found = (json.loads(line) for (line,) in db.execute(query, values))
+    return (Entry(row["id"], row["clock"], row["payload"]) for row in found)
+
+
+def sightings(db: sqlite3.Connection, where: str = "1", *values: object, most: int = -1) -> list[Sighting]:
+    """Newest first. `where` is on `sightings s`."""
+    query = f"SELECT line FROM sightings s CROSS JOIN rows USING (seq) WHERE {where} ORDER BY s.clock DESC LIMIT ?"
+    return list(_entries(db, query, *values, most))
+
+
+def last(db: sqlite3.Connection, where: str = "1", *values: object) -> Sighting | None:
+    return next(iter(sightings(db, where, *values, most=1)), None)
+
+
+def focused_since(db: sqlite3.Connection, since: float) -> list[Window]:
+    query = "SELECT DISTINCT app, context FROM sightings WHERE time > ? AND verdict = 'focused'"
+    return [Window(*each) for each in db.execute(query, (since,))]
+
+
+def recent(db: sqlite3.Connection, now: float) -> SightingPayload | None:
+    found = last(db)
+    return found.payload if found and 0 <= now - found.payload["time"] <= GAP_SECONDS else None
+
+
+def window_of(sighting: SightingPayload) -> Window:
+    return Window(sighting["app"], sighting["title"])
+
+
+def written(db: sqlite3.Connection, row_type: RowType[P], now: float | None = None, most: int = -1) -> list[Entry[P]]:
+    """Newest first. With `now`, only those that have not lapsed."""
+    query = """SELECT line FROM focus_rows f CROSS JOIN rows USING (seq)
+        WHERE op = ?1 AND (?2 IS NULL OR until IS NULL OR until > ?2) ORDER BY f.clock DESC LIMIT ?3"""
+    return list(_entries(db, query, row_type.op, now, most))
+
+
+def latest(db: sqlite3.Connection, row_type: RowType[P]) -> Entry[P] | None:
+    return next(iter(written(db, row_type, most=1)), None)
+
+
+def paused_until(db: sqlite3.Connection, now: float) -> float | None:
+    pause = latest(db, rows.PAUSE)
+    return pause.payload["until"] if pause and pause.payload["until"] > now else None
+
+
+def said(db: sqlite3.Connection, stint: str, now: float) -> rows.RemarkPayload | None:
+    statement = latest(db, rows.SAY)
+    holds = statement and statement.payload["stint"] == stint and statement.payload["until"] > now
+    return statement.payload if statement and holds and statement.payload.get("text") else None
+
+
+def spoke_at(db: sqlite3.Connection, *row_types: RowType[Any]) -> int:
+    """The clock of the latest row of these types."""
+    return max((entry.clock for each in row_types if (entry := latest(db, each))), default=0)

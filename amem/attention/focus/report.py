@@ -1,0 +1,76 @@
+"""A day's sightings as a timeline."""
+
+import sqlite3
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import groupby, zip_longest
+from typing import Any
+
+from amem.attention.focus import record
+from amem.attention.focus.model import DayReport, Stretch
+from amem.attention.focus.rows import SightingPayload
+from amem.attention.focus.vocabulary import KEEP_DAYS, VERDICTS
+from amem.base import times
+from amem.errors import invalid
+
+# These gates give no verdict of their own, and the time counts for the window's nearest one.
+_WAITING = ("unstable", "cooldown", "nudge_open")
+
+
+def day_named(typed: str | None, now: float) -> date:
+    today, word = datetime.fromtimestamp(now).date(), (typed or "today").strip().lower()
+    if word in ("today", "yesterday"):
+        return today - timedelta(days=word == "yesterday")
+    try:
+        return date.fromisoformat(times.stamp(times.parse_time(word))[:10])
+    except (ValueError, OverflowError):
+        raise invalid(f"{word[:40]!r} is not a day.", "Write today, yesterday or 2026-05-08.") from None
+
+
+def _with_verdicts(run: list[SightingPayload]) -> Iterator[SightingPayload]:
+    """For each sighting of one spell in front, the sighting whose verdict it goes by."""
+    ruling = next((each for each in run if "verdict" in each), None)
+    for each in run:
+        ruling = each if "verdict" in each else ruling
+        yield ruling if ruling and each.get("gate") in _WAITING else each
+
+
+def _stretches(seen: list[SightingPayload]) -> Iterator[Stretch]:
+    ends = {
+        id(each): after["time"] if after and 0 <= after["time"] - each["time"] <= record.GAP_SECONDS else each["time"]
+        for each, after in zip_longest(seen, seen[1:])
+    }
+    for _, grouped in groupby(
+        seen, lambda each: (record.window_of(each).context, each["stint"], each["since"] * bool(each["app"]))
+    ):
+        run = list(grouped)
+        pairs = zip(run, _with_verdicts(run), strict=True)
+        for _, same in groupby(
+            pairs, lambda pair: (pair[1].get("verdict") or pair[1].get("gate"), pair[1]["time"] * ("nudge" in pair[1]))
+        ):
+            (first, ruling), *rest = same
+            until, given = ends[id(rest[-1][0] if rest else first)], dict[str, Any](ruling)
+            yield Stretch(
+                since=times.stamp(first["time"]),
+                until=times.stamp(until),
+                seconds=round(until - first["time"]),
+                **{name: given[name] for name in ("profile", "app", "title", "reason")},
+                verdict=given.get("verdict"),
+                gate=given.get("gate"),
+                nudge=given.get("nudge"),
+            )
+
+
+def of_day(db: sqlite3.Connection, day: date, now: float) -> DayReport:
+    start = datetime.combine(min(max(day, date(1971, 1, 1)), date(3000, 1, 1)), time())  # what Windows can convert
+    since, until = max(start.timestamp(), now - KEEP_DAYS * times.DAY), (start + timedelta(days=1)).timestamp()
+    seen = [each.payload for each in reversed(record.sightings(db, "time >= ? AND time < ?", since, until))]
+    timeline = list(_stretches(seen))
+    seconds = {
+        name: sum(s.seconds for s in timeline if (s.verdict or "skipped") == name) for name in (*VERDICTS, "skipped")
+    }
+    counted = seconds["focused"] + seconds["distracted"]
+    nudges = sum("nudge" in each and each.get("verdict") == "distracted" for each in seen)
+    return DayReport(
+        day.isoformat(), seconds, round(seconds["focused"] / counted, 3) if counted else None, nudges, timeline
+    )

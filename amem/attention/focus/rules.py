@@ -1,0 +1,110 @@
+"""Allow and block rules: the person's, which sync, and those that a window has earned here."""
+
+import sqlite3
+
+from amem.attention.focus import record, rows
+from amem.attention.focus.model import Rule
+from amem.attention.focus.record import Entry
+from amem.attention.focus.rows import RulePayload
+from amem.attention.focus.vocabulary import Effect
+from amem.attention.focus.window import Window, app_name, holds, plain
+from amem.base import times
+from amem.base.actor import AUTOMATIC
+from amem.errors import NotFoundError, invalid
+from amem.knowledge.profiles import editing
+from amem.knowledge.profiles.tables import SINCE
+from amem.storage.store import Store
+
+Stored = Entry[RulePayload]
+_VERDICTS_TO_LEARN = 3
+_LEARNED_SECONDS = 4 * 3600
+
+
+def _meaning(rule: RulePayload) -> tuple[object, ...]:
+    where = app_name(rule.get("app", "")), plain(rule.get("title", ""))
+    return rule["effect"], *where, rule.get("profile"), "until" in rule
+
+
+def standing(db: sqlite3.Connection, now: float) -> list[Stored]:
+    """Oldest first, with any that two machines both made twice."""
+    removed = {rule_id for removal in record.written(db, rows.REMOVAL) for rule_id in removal.payload["rules"]}
+    return [rule for rule in reversed(record.written(db, rows.RULE, now)) if rule.id not in removed]
+
+
+def listed(db: sqlite3.Connection, now: float) -> list[Rule]:
+    once = {_meaning(rule.payload): rule for rule in reversed(standing(db, now))}
+    return [shown(rule) for rule in sorted(once.values(), key=lambda rule: rule.clock)]
+
+
+def shown(rule: Stored) -> Rule:
+    given = rule.payload
+    until = times.stamp(given["until"]) if "until" in given else None
+    return Rule(rule.id[:8], given["effect"], given.get("app"), given.get("title"), given.get("profile"), until)
+
+
+def _fits(rule: RulePayload, window: Window) -> bool:
+    if "until" in rule:
+        app, title = window.context
+        return rule.get("app") == app and rule.get("title", title) == title
+    app, title = app_name(rule.get("app", "")), plain(rule.get("title", ""))
+    fits_app = not app or holds(app_name(window.app), app)
+    return bool(app or title) and fits_app and (not title or holds(plain(window.title), title))
+
+
+def _in_force(db: sqlite3.Connection, profile: str, now: float) -> list[Stored]:
+    return [rule for rule in standing(db, now) if rule.payload.get("profile", profile) == profile]
+
+
+def rule_for(db: sqlite3.Connection, window: Window, profile: str, now: float) -> Stored | None:
+    """Block wins, and the person's own rule comes before a learned one."""
+    fitting = [rule for rule in _in_force(db, profile, now) if _fits(rule.payload, window)]
+    return min(fitting, key=lambda rule: (rule.payload["effect"] != "block", "until" in rule.payload), default=None)
+
+
+def add(store: Store, effect: Effect, app: str, title: str, profile: str | None) -> Rule:
+    rule = RulePayload(effect=effect)
+    if app_name(app := editing.text("An app's name", app, 200)):
+        rule["app"] = app
+    if title := editing.text("A rule's title", title, 300):
+        rule["title"] = title
+    if len(rule) == 1:
+        raise invalid("A rule needs an app, words of a title, or both.", "Give --app NAME or --title WORDS.")
+    if profile:
+        rule["profile"] = profile
+    draft = store.draft(rows.RULE, rule)
+    with store.writing():
+        same = [each for each in standing(store.db(), store.now()) if _meaning(each.payload) == _meaning(rule)]
+        return shown(same[0] if same else Entry(store.append(draft)[0], 0, rule))
+
+
+def remove(store: Store, typed: str) -> Rule:
+    every, prefix = standing(store.db(), store.now()), typed.strip().lower()
+    found = [rule for rule in every if prefix and rule.id.startswith(prefix)]
+    if len(found) != 1:
+        code, many = ("ambiguous_id", "Several rules have") if found else ("not_found", "No rule has")
+        raise NotFoundError(code, f"{many} an id that starts with {typed[:40]!r}.", "`amem focus rules` lists them.")
+    twins = [rule.id for rule in every if _meaning(rule.payload) == _meaning(found[0].payload)]
+    store.append(store.draft(rows.REMOVAL, rows.RemovalPayload(rules=twins), activity="until" in found[0].payload))
+    return shown(found[0])
+
+
+def learn(store: Store, window: Window, profile: str, stint: str) -> None:
+    """After the judge has called this window focused. A removal, or any other verdict, starts the count again."""
+    db, now, (app, title) = store.db(), store.now(), window.context
+    blocks = [rule.payload for rule in _in_force(db, profile, now) if rule.payload["effect"] == "block"]
+    if any(_fits(rule, window) for rule in blocks):
+        return
+    # A block by title may fit another window of this app, which then earns its rules title by title.
+    by_title = window.is_broad or any(_fits(rule, Window(window.app, rule.get("title", ""))) for rule in blocks)
+    earlier = [
+        rule.clock for rule in record.written(db, rows.RULE) if "until" in rule.payload and _fits(rule.payload, window)
+    ]
+    after = max([record.spoke_at(db, rows.REMOVAL, rows.SAY), *earlier])
+    same = "judged AND app = ? AND (NOT ? OR context = ?) AND stint = ? AND s.clock > ?"
+    verdicts = record.sightings(db, same, app, by_title, title, stint, after, most=_VERDICTS_TO_LEARN)
+    if [each.payload.get("verdict") for each in verdicts] == ["focused"] * _VERDICTS_TO_LEARN:
+        rule = RulePayload(effect="allow", app=app, profile=profile, until=now + _LEARNED_SECONDS)
+        if by_title:
+            rule["title"] = title
+        if store.floors.reach(SINCE):
+            store.append(store.draft(rows.RULE, rule, activity=True, by=AUTOMATIC))

@@ -1,0 +1,254 @@
+"""`memory.focus`"""
+
+import builtins
+from collections.abc import Callable
+from math import inf
+from typing import Any
+
+from amem.attention.delivery.service import Delivery
+from amem.attention.delivery.settings import CHANNELS
+from amem.attention.focus import record, report, rows, rules
+from amem.attention.focus.judge.case import FocusJudge
+from amem.attention.focus.model import Allowance, DayReport, FocusState, Observation, Profile, Rule, Stopped
+from amem.attention.focus.templates import TEMPLATES
+from amem.attention.focus.timer import Timer
+from amem.attention.focus.vocabulary import COOLDOWNS, Effect
+from amem.attention.routing import digests, situation
+from amem.attention.routing.vocabulary import THRESHOLDS
+from amem.base import detach, times
+from amem.base.actor import require_person
+from amem.errors import NotFoundError, invalid, one_of
+from amem.knowledge.notes.service import Notes
+from amem.knowledge.profiles import active, definitions, editing
+from amem.knowledge.profiles.active import EVERYDAY
+from amem.knowledge.profiles.definitions import Definition, key_of
+from amem.knowledge.profiles.stints import Stint
+from amem.knowledge.profiles.tables import ProfilePayload
+from amem.storage.store import Capability, Store, operation
+
+_ALLOWANCE_SECONDS = 15 * 60
+# How far back `fine` looks for the nudge or the doubt that it answers.
+_ANSWERED_WITHIN = 15 * 60
+
+
+class Focus(Capability):
+    """Profiles and the person's rules sync. Which one is active, and all that the monitor sees, are this machine's."""
+
+    def __init__(self, store: Store, notes: Notes, delivery: Delivery) -> None:
+        super().__init__(store)
+        self._notes = notes
+        self._delivery = delivery
+        self._timer = Timer(store, delivery)
+
+    def _stint(self) -> Stint | None:
+        return active.stint(self._store.db(), self._store.now())
+
+    def _shown(self, profile: Definition) -> Profile:
+        is_active = active.key(self._store.db(), self._store.now()) == profile.key
+        return Profile(
+            profile.name, profile.about or None, profile.scene, profile.daily or None, profile.cadence, is_active
+        )
+
+    @operation
+    def add(
+        self,
+        name: str | None = None,
+        *,
+        about: str | None = None,
+        scene: str | None = None,
+        daily: str | None = None,
+        cadence: str | None = None,
+        template: str | None = None,
+    ) -> Profile:
+        """Define a profile, or change what is given of one. An empty `about` or `daily` takes it off."""
+        store = self._store
+        require_person(store.actor, "define a profile")
+        model = TEMPLATES[one_of("template", template, tuple(TEMPLATES))] if template else None
+        name = editing.name(name or template or "")
+        old = definitions.every(store.db()).get(key_of(name)) or Definition(
+            name, scene=model.scene if model else definitions.DEFAULT_SCENE
+        )
+        payload = ProfilePayload(
+            name=name,
+            about=old.about if about is None else editing.text("What a profile is about", about, 500),
+            scene=one_of("scene", scene, tuple(THRESHOLDS)) if scene else old.scene,
+            daily=old.daily if daily is None else daily.strip() and editing.hours(daily),
+            cadence=one_of("cadence", cadence, tuple(COOLDOWNS)) if cadence else old.cadence,
+        )
+        if not old.clock or [*payload.values()] != [*old[:-1]]:
+            editing.define(store, payload)
+        for text in reversed(model.preferences if model else ()):  # a brief has the newest first
+            self._notes.add(text, kind="preference", scope="shared", profile=name)
+        self._timer.tick()
+        return self._shown(definitions.named(store.db(), name))
+
+    @operation
+    def remove(self, name: str) -> builtins.list[Profile]:
+        """Its preferences and rules stay, and hold again if a profile of that name is added."""
+        require_person(self._store.actor, "remove a profile")
+        known = definitions.named(self._store.db(), editing.name(name))
+        if (stint := self._stint()) and stint.profile.key == known.key:
+            self.stop()
+        editing.define(self._store, ProfilePayload(name=known.name, removed=True))
+        return self.list()
+
+    @operation
+    def list(self) -> builtins.list[Profile]:
+        db = self._store.db()
+        every = [definitions.named(db, EVERYDAY), *sorted(definitions.every(db).values(), key=lambda each: each.key)]
+        return [self._shown(profile) for profile in every]
+
+    @operation
+    def start(self, name: str, *, duration: str | None = None) -> FocusState:
+        """For a span such as 50m, or until it is stopped. One that was active ends."""
+        store = self._store
+        require_person(store.actor, "switch profiles")
+        seconds = inf if duration is None else times.parse_span(duration)
+        profile = definitions.named(store.db(), name)
+        if profile.key == EVERYDAY:
+            self.stop()
+            return self.state()
+        with store.writing():
+            editing.switch(store, Stint(profile, now := store.now(), now + seconds))
+        state = self.state()
+        if duration and store.settings_or_defaults(CHANNELS)[0][CHANNELS]:
+            detach.request(store.home, store.env, "focus")
+        return state
+
+    @operation
+    def stop(self) -> Stopped:
+        """Back to `everyday`. What was held back is sent as one digest, and returned."""
+        store = self._store
+        require_person(store.actor, "switch profiles")
+        self._timer.tick()
+        if not (stint := self._stint()):
+            return Stopped(None, 0, [])
+        with store.writing():
+            editing.switch(store, None)
+        self._timer.tick()
+        minutes = max(round((store.now() - stint.since) / 60), 0)
+        return Stopped(stint.profile.name, minutes, digests.held_since(store.db(), stint.since))
+
+    @operation
+    def tick(self) -> float | None:
+        """Warn, extend or send the digest, if that is due. Gives the seconds until more may be, in a timed stint."""
+        self._timer.tick()
+        return self._timer.seconds_to_wait()
+
+    @operation
+    def state(self) -> FocusState:
+        self._timer.tick()
+        db, now, stint = self._store.db(), self._store.now(), self._stint()
+        said, paused = record.said(db, stint.id if stint else EVERYDAY, now), record.paused_until(db, now)
+        seen: dict[str, Any] = dict(record.recent(db, now) or {})
+        return FocusState(
+            profile=stint.profile.name if stint else EVERYDAY,
+            about=(stint.profile.about or None) if stint else None,
+            scene=situation.scene(db, now).name,
+            since=times.stamp(stint.since) if stint else None,
+            until=times.stamp(stint.until) if stint and stint.until < inf else None,
+            extended=bool(stint and stint.extended),
+            paused_until=times.stamp(paused) if paused else None,
+            said=said["text"] if said else None,
+            observation=Observation(seen.get("verdict"), seen.get("gate"), seen["reason"], seen.get("nudge"))
+            if seen
+            else None,
+        )
+
+    @operation
+    def observe(
+        self,
+        app: str,
+        title: str = "",
+        *,
+        still_in_front: Callable[[], bool] | None = None,
+        judge: FocusJudge | None = None,
+    ) -> Observation:
+        """Judge the window that is in front now. `still_in_front` is asked before any nudge."""
+        from amem.attention.focus.monitor import Monitor
+
+        self._timer.tick()
+        return Monitor(self._store, self._delivery).observe(app, title, judge, still_in_front or (lambda: True))
+
+    def _add_rule(self, effect: Effect, app: str, title: str, profile: str | None, always: bool) -> Rule:
+        require_person(self._store.actor, "change focus rules")
+        if profile and always:
+            raise invalid("A rule is for one profile, or for all.", "Give --profile or --always, and not both.")
+        stint = None if always else self._stint()
+        key = definitions.named(self._store.db(), profile).key if profile else stint and stint.profile.key
+        return rules.add(self._store, effect, app, title, key)
+
+    @operation
+    def allow(self, *, app: str = "", title: str = "", profile: str | None = None, always: bool = False) -> Rule:
+        """For `profile`, or else the active one. With none active, or `always`, for every profile."""
+        return self._add_rule("allow", app, title, profile, always)
+
+    @operation
+    def block(self, *, app: str = "", title: str = "", profile: str | None = None, always: bool = False) -> Rule:
+        return self._add_rule("block", app, title, profile, always)
+
+    @operation
+    def rules(self) -> builtins.list[Rule]:
+        return rules.listed(self._store.db(), self._store.now())
+
+    @operation
+    def remove_rule(self, id: str) -> Rule:
+        require_person(self._store.actor, "change focus rules")
+        return rules.remove(self._store, id)
+
+    def _remark(self, seconds: float, text: str | None = None) -> rows.RemarkPayload:
+        require_person(self._store.actor, "answer the focus monitor")
+        stint, now = self._stint(), self._store.now()
+        remark = rows.RemarkPayload(since=now, until=now + seconds, stint=stint.id if stint else EVERYDAY)
+        return {**remark, "text": tidied} if (tidied := editing.text("What you say", text or "", 500)) else remark
+
+    @operation
+    def say(self, text: str, *, duration: str = "1h") -> FocusState:
+        """What you are doing, which counts before all else until the profile ends. An empty text takes it back."""
+        self._store.append(self._store.draft(rows.SAY, self._remark(times.parse_span(duration), text)))
+        return self.state()
+
+    @operation
+    def pause(self, duration: str = "15m") -> FocusState:
+        """The monitor judges and records nothing meanwhile. The profile goes on."""
+        self._store.append(self._store.draft(rows.PAUSE, self._remark(times.parse_span(duration))))
+        return self.state()
+
+    @operation
+    def resume(self) -> FocusState:
+        self._store.append(self._store.draft(rows.PAUSE, self._remark(0)))
+        return self.state()
+
+    @operation
+    def fine(self, reason: str | None = None) -> Allowance:
+        """Allow for a short while what was last nudged or doubted, or else the last window that was seen."""
+        store, remark = self._store, self._remark(_ALLOWANCE_SECONDS, reason)
+        db, since = store.db(), store.now() - _ANSWERED_WITHIN
+        unanswered = "time > ? AND s.clock > ? AND "
+        answered = record.spoke_at(db, rows.FINE)
+        # By now the person is in a terminal or the console, which is not what they mean.
+        candidates = [
+            *record.sightings(db, unanswered + "nudged", since, answered, most=1),
+            *record.sightings(db, unanswered + "verdict IN ('unclear', 'tolerated')", since, answered, most=1),
+            *record.sightings(db, "time > ? AND app != ''", since, most=20),
+        ]
+        window = next((w for each in candidates if not (w := record.window_of(each.payload)).is_own), None)
+        if not window:
+            raise NotFoundError(
+                "nothing_observed",
+                "The monitor has seen no window in the last 15 minutes.",
+                "To allow one ahead of time, use `amem focus allow` or `amem focus say`.",
+            )
+        # A block by title says that this app, too, is used for several things.
+        stint_key = active.key(db, store.now())
+        rule = rules.rule_for(db, window, stint_key, store.now())
+        remark["app"] = window.app
+        if window.is_broad or (rule and "title" in rule.payload):
+            remark["title"] = window.title
+        store.append(store.draft(rows.FINE, remark))
+        return Allowance(window.app, remark.get("title"), times.stamp(remark["until"]))
+
+    @operation
+    def report(self, day: str | None = None) -> DayReport:
+        """Today, yesterday or a date, on this machine's clock."""
+        return report.of_day(self._store.db(), report.day_named(day, self._store.now()), self._store.now())

@@ -1,0 +1,11 @@
+"""The settings of the focus monitor."""
+
+from amem.base.settings import Setting
+
+SEND_TITLES = Setting(
+    "focus.send_titles",
+    False,
+    "Let a judge other than the built-in one see window titles, and the notes that match them.",
+    "true or false",
+    guarded=True,
+)

@@ -1,0 +1,114 @@
+"""The ends of a stint: the warning, the one extension, and the digest. Whoever runs first does what is due."""
+
+import sqlite3
+from collections.abc import Callable
+from functools import partial
+from math import ceil, inf
+from typing import Literal
+
+from amem.attention.delivery.service import Delivery
+from amem.attention.focus import record, rows
+from amem.attention.focus.rows import PhasePayload
+from amem.attention.routing import digests
+from amem.base.actor import AUTOMATIC
+from amem.base.privacy.display import count
+from amem.knowledge.profiles import active, editing
+from amem.knowledge.profiles.stints import Stint
+from amem.storage.store import Store
+
+_LONGEST_WARNING = 5 * 60
+_LONGEST_EXTENSION = 10 * 60
+# The extension is made a little early, so that the scene never lapses, or a little late if nothing ran in time.
+_EARLY, _LATE = 20, 60
+
+
+def _warns_at(stint: Stint) -> float:
+    return stint.until - min(_LONGEST_WARNING, (stint.until - stint.since) / 5)
+
+
+def _is_still_focused(db: sqlite3.Connection, stint: Stint, now: float) -> bool:
+    """Tolerated windows are neutral here too."""
+    telling = "verdict IN ('focused', 'distracted') AND stint = ? AND time > ?"
+    last = record.last(db, telling, stint.id, now - record.GAP_SECONDS)
+    return bool(last and last.payload.get("verdict") == "focused")
+
+
+def _told(db: sqlite3.Connection) -> PhasePayload | None:
+    """Of the stint whose end has not been dealt with."""
+    latest = record.latest(db, rows.PHASE)
+    return latest.payload if latest and latest.payload["phase"] != "ended" else None
+
+
+def _to_extend(db: sqlite3.Connection, told: PhasePayload, now: float) -> Stint | None:
+    until = told.get("until", inf)
+    if not until - _EARLY <= now <= until + _LATE:
+        return None
+    ending = active.stint(db, min(now, until - 0.001))
+    if not ending or (ending.id, ending.until) != (told["stint"], until) or ending.extended:
+        return None
+    return ending if now >= _warns_at(ending) and _is_still_focused(db, ending, now) else None
+
+
+class Timer:
+    def __init__(self, store: Store, delivery: Delivery) -> None:
+        self._store = store
+        self._delivery = delivery
+
+    def tick(self) -> None:
+        if self._due():  # most ticks need no lock
+            with self._store.writing():
+                while step := self._due():
+                    step()
+
+    def seconds_to_wait(self) -> float | None:
+        """Until a tick may have something to do, while a timed stint is on."""
+        now = self._store.now()
+        if not (stint := active.stint(self._store.db(), now)) or stint.until == inf:
+            return None
+        return min(edge for edge in (_warns_at(stint), stint.until - _EARLY, stint.until) if edge > now) - now
+
+    def _due(self) -> Callable[[], None] | None:
+        """The next thing to do."""
+        db, now = self._store.db(), self._store.now()
+        told, stint = _told(db), active.stint(db, now)
+        if not told:
+            return partial(self._enter, stint, "began") if stint else None
+        if ending := _to_extend(db, told, now):
+            return partial(self._extend, ending)
+        if not stint or stint.id != told["stint"]:
+            return partial(self._end, told)
+        if stint.until != told.get("until", inf):  # its daily hours were changed
+            return partial(self._enter, stint, "began")
+        if told["phase"] == "began" and stint.until < inf and now >= _warns_at(stint):
+            return partial(self._warn, stint, stint.until - now)
+        return None
+
+    def _enter(self, stint: Stint, phase: Literal["began", "warned"]) -> None:
+        told = PhasePayload(stint=stint.id, profile=stint.profile.name, since=stint.since, phase=phase)
+        self._mark({**told, "until": stint.until} if stint.until < inf else told)
+
+    def _warn(self, stint: Stint, left: float) -> None:
+        self._enter(stint, "warned")
+        self._tell(f"{stint.profile.name} ends in {_minutes(left)}.", "To go on: amem focus start NAME --for 25m", left)
+
+    def _extend(self, ending: Stint) -> None:
+        more = min(_LONGEST_EXTENSION, (ending.until - ending.since) / 2)
+        editing.switch(self._store, longer := ending._replace(until=ending.until + more, extended=True))
+        self._enter(longer, "warned")
+        text = f"You are still focused, so {ending.profile.name} goes on for {_minutes(more)}."
+        self._tell(text, "To end it now: amem focus stop", more)
+
+    def _end(self, told: PhasePayload) -> None:
+        editing.end_if_removed(self._store)
+        digests.send(self._store, self._delivery, f"Held back during {told['profile']}")
+        self._mark({**told, "phase": "ended"})
+
+    def _mark(self, told: PhasePayload) -> None:
+        self._store.append(self._store.draft(rows.PHASE, told, by=AUTOMATIC))
+
+    def _tell(self, text: str, plan: str, lasts: float) -> None:
+        self._delivery.send(text, topic="amem.attention.focus.timer", plan=plan, lasts=lasts)
+
+
+def _minutes(seconds: float) -> str:
+    return count(ceil(seconds / 60), "minute")

@@ -1,0 +1,41 @@
+"""What the environment says of the person's desktop: which source sees its windows, and whether it is locked."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+
+from amem.attention.focus.windows.activitywatch import ActivityWatch
+from amem.attention.focus.windows.model import SOURCES, Source
+from amem.attention.focus.windows.settings import ACTIVITYWATCH_URL, IDLE_SECONDS
+from amem.base.extras import needing
+from amem.base.settings import Settings
+from amem.errors import invalid, one_of
+
+
+def usual_source(env: Mapping[str, str], platform: str = sys.platform) -> str:
+    """XWayland, XQuartz and the X servers of Windows set DISPLAY too, but see only some of the windows."""
+    wayland = env.get("WAYLAND_DISPLAY") or env.get("XDG_SESSION_TYPE") == "wayland"
+    return "x11" if env.get("DISPLAY") and not wayland and platform not in ("darwin", "win32") else "activitywatch"
+
+
+def open_source(name: str | None, env: Mapping[str, str], settings: Settings) -> Source:
+    if one_of("source of windows", name or usual_source(env), SOURCES) == "activitywatch":
+        return ActivityWatch(settings[ACTIVITYWATCH_URL], settings[IDLE_SECONDS], time.time)
+    if not env.get("DISPLAY"):
+        raise invalid("DISPLAY is not set.", "Run it on your X11 desktop, or use --source activitywatch.")
+    with needing("serve", "Watching X11"):
+        from amem.attention.focus.windows.x11 import X11
+    return X11(env["DISPLAY"], settings[IDLE_SECONDS])
+
+
+def is_locked(env: Mapping[str, str]) -> bool:
+    """GNOME's lock screen is no window, but it tells logind, as KDE's does."""
+    if env.get("XDG_SESSION_TYPE") not in ("x11", "wayland"):
+        return False
+    asking = ["loginctl", "show-session", "--property=LockedHint", "--", env.get("XDG_SESSION_ID") or "auto"]
+    try:
+        answer = subprocess.run(asking, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=1)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return answer.stdout.strip() == b"LockedHint=yes"

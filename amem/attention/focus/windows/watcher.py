@@ -1,0 +1,102 @@
+"""The loop that feeds the monitor from the front window."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from amem.attention.focus.window import Window
+from amem.attention.focus.windows import desktop
+from amem.attention.focus.windows.model import Source
+from amem.base.layout import Home
+from amem.base.locks import Lock
+from amem.base.times import stamp
+from amem.errors import AmemError, RefusedError
+
+if TYPE_CHECKING:
+    from amem.attention.focus.service import Focus
+
+SAMPLE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A changed verdict, or a nudge. It has no field for the title, since a service's log outlives the sweep."""
+
+    at: str
+    app: str
+    verdict: str | None
+    gate: str | None
+    reason: str
+    nudge: str | None
+
+
+@contextmanager
+def sole_watcher(home: Home) -> Iterator[None]:
+    lock = Lock(home.lock("focus-watch"), wait=0)
+    if not lock.acquire():
+        hint = "Leave the other `amem focus watch` running, or end it first."
+        raise RefusedError("already_watching", "This home is being watched already.", hint)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Watcher:
+    def __init__(self, focus: Focus, source: Source, env: Mapping[str, str], tell: Callable[[str], None]) -> None:
+        """`tell` hears once of each trouble, and of its end."""
+        self._focus = focus
+        self._source = source
+        self._env = env
+        self._tell = tell
+        self._verdict: str | None = None
+        self._told: dict[str, set[str]] = {}
+
+    def sightings(self) -> Iterator[Sighting]:
+        """Without end."""
+        while True:
+            due = time.monotonic() + SAMPLE_SECONDS
+            if sighting := self.sample():
+                yield sighting
+            time.sleep(max(due - time.monotonic(), 0))
+
+    def sample(self) -> Sighting | None:
+        window = self._front()
+        with self._outliving("The monitor"):
+            if window is None:
+                self._focus.tick()
+                return None
+            seen = self._focus.observe(*window, still_in_front=lambda: self._is_in_front(window))
+            changed = seen.verdict not in (None, self._verdict)
+            self._verdict = seen.verdict or self._verdict
+            if changed or seen.nudge:
+                return Sighting(stamp(time.time()), window.app, seen.verdict, seen.gate, seen.reason, seen.nudge)
+        return None
+
+    def _front(self) -> Window | None:
+        with self._outliving(self._source.name):
+            window = self._source.front()
+            return None if window is None or desktop.is_locked(self._env) else window
+        return None
+
+    def _is_in_front(self, window: Window) -> bool:
+        now = self._front()
+        return now is not None and now.context == window.context
+
+    @contextmanager
+    def _outliving(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except AmemError as error:
+            if error.code == "format_floor":  # only an upgrade ends that
+                raise
+            if error.code not in (told := self._told.setdefault(part, set())):
+                told.add(error.code)
+                self._tell(f"{error} Still trying.")
+        else:
+            if self._told.pop(part, None):
+                self._tell(f"{part} works again.")

@@ -1,0 +1,107 @@
+"""The front window of an X11 display."""
+
+import io
+from contextlib import redirect_stdout, suppress
+from typing import Any
+
+from Xlib import X, error
+from Xlib.display import Display
+from Xlib.ext import screensaver
+
+from amem.attention.focus.window import Window
+from amem.attention.focus.windows import x11_text
+from amem.base.privacy.display import one_line
+from amem.errors import AmemError
+
+_MOST_WORDS = 1024  # of four bytes, read from one property
+_UNREACHABLE = (error.DisplayError, error.ConnectionClosedError, error.XauthError, OSError, OverflowError)
+
+
+class X11:
+    name = "X11"
+
+    def __init__(self, display_name: str, idle_seconds: float) -> None:
+        self._display_name = display_name
+        self._idle_seconds = idle_seconds
+        self._display: Any = None
+
+    def front(self) -> Window | None:
+        try:
+            if self._display is None:
+                with redirect_stdout(io.StringIO()):  # python-xlib prints warnings about .Xauthority
+                    self._display = Display(self._display_name)
+            return None if self._is_idle() or self._is_covered() else self._described(self._active())
+        except error.XError:
+            return None  # the window closed between two requests
+        except _UNREACHABLE as cause:
+            self.close()
+            raise AmemError(
+                "display_unreachable",
+                f"The X11 display {one_line(self._display_name)} cannot be reached.",
+                "Check DISPLAY and XAUTHORITY.",
+            ) from cause
+
+    def close(self) -> None:
+        display, self._display = self._display, None
+        if display is not None:
+            with suppress(*_UNREACHABLE):
+                display.close()
+
+    @property
+    def _root(self) -> Any:
+        return self._display.screen().root
+
+    def _is_idle(self) -> bool:
+        if not self._display.has_extension(screensaver.extname):
+            return False
+        saver = self._root.screensaver_query_info()
+        return bool(saver.state == screensaver.StateOn or saver.idle >= self._idle_seconds * 1000)
+
+    def _is_covered(self) -> bool:
+        """Lockers such as i3lock leave the active window as it is, under an unmanaged one that fills the screen."""
+        screen = self._root.get_geometry()
+        for window in reversed(self._root.query_tree().children):
+            with suppress(error.XError):
+                attributes = window.get_attributes()
+                if attributes.map_state != X.IsViewable or attributes.win_class == X.InputOnly:
+                    continue
+                if not attributes.override_redirect:
+                    return False
+                size = window.get_geometry()
+                if size.width >= screen.width and size.height >= screen.height:
+                    return True
+        return False
+
+    def _active(self) -> Any:
+        named = self._property(self._root, "_NET_ACTIVE_WINDOW")
+        if named and named.format == 32 and len(named.value) and named.value[0]:
+            window = self._display.create_resource_object("window", named.value[0])
+            with suppress(error.XError):  # a window manager that has gone leaves its last word behind
+                if window.get_attributes().map_state == X.IsViewable:
+                    return window
+        focus = self._display.get_input_focus().focus
+        return self._root.query_pointer().child if focus == X.PointerRoot else focus
+
+    def _described(self, window: Any) -> Window | None:
+        """Toolkits give the focus to a nameless child of the window that people see."""
+        while not isinstance(window, int) and window != self._root:
+            instance, _, kind = self._text(window, "WM_CLASS").partition("\0")
+            app = one_line(kind.strip("\0") or instance)
+            title = one_line((self._text(window, "_NET_WM_NAME") or self._text(window, "WM_NAME")).replace("\0", " "))
+            parent = window.query_tree().parent
+            if parent == self._root and window.get_attributes().override_redirect:
+                break  # where a window manager rests the focus when no window has it
+            named = app or (title and (parent == self._root or self._property(window, "WM_STATE")))
+            if named and app != "FocusProxy":  # Java names that child
+                return Window(app or "unknown", title)
+            window = parent
+        return None
+
+    def _property(self, window: Any, name: str) -> Any:
+        return window.get_property(self._display.get_atom(name), X.AnyPropertyType, 0, _MOST_WORDS)
+
+    def _text(self, window: Any, name: str) -> str:
+        found = self._property(window, name)
+        if not found or found.format != 8:
+            return ""
+        return x11_text.decode(bytes(found.value), self._display.get_atom_name(found.property_type))

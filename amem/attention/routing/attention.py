@@ -1,0 +1,133 @@
+"""`memory.attention`: the person's side of routing."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from amem.attention.routing import digests, feedback, learning, pins, queries, reports, rows, situation
+from amem.attention.routing.policy import current
+from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, SceneReport
+from amem.attention.routing.vocabulary import THRESHOLDS
+from amem.base import times
+from amem.base.actor import PERSON, require_person
+from amem.errors import NotFoundError, one_of
+from amem.knowledge.notes.filters import check_limit
+from amem.knowledge.notes.model import ROUTES
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Store, operation
+from amem.work.decisions.service import Decisions
+
+
+class Attention(Capability):
+    """Feedback and pins sync. The scene and the digest are this machine's."""
+
+    def __init__(self, store: Store, projects: Projects, decisions: Decisions, mute: Callable[[str], object]) -> None:
+        super().__init__(store)
+        self._projects = projects
+        self._decisions = decisions
+        self._mute = mute
+
+    @operation
+    def feedback(self, id: str, signal: str) -> Feedback:
+        """Say how an event should have been treated. Feedback on an unknown event is kept, and teaches nothing."""
+        return feedback.give(self._store, id, signal, self._mute)
+
+    @operation
+    def digest(self, *, peek: bool = False) -> Digest:
+        """All since the last digest, by topic. Unless it is a `peek` or an agent's, the next one starts here."""
+        store, db = self._store, self._store.db()
+        events = list(queries.kept_after(db, digests.read_through(db)))
+        counts = store.actor == PERSON and not peek
+        digest = Digest(
+            reports.by_topic(db, [*filter(digests.is_listed, events)]),
+            self._decisions.list(asked=True, all_projects=True, limit=0),
+            self._decisions.list(new=True, all_projects=True, limit=0, look=counts),
+        )
+        if counts and events:
+            store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=events[-1]["clock"])))
+        return digest
+
+    @operation
+    def unread(self, *, limit: int = 50) -> list[DigestTopic]:
+        """The newest events of the digest, by topic. It marks nothing as read. A limit of 0 gives all."""
+        db = self._store.db()
+        events = filter(digests.is_listed, queries.kept_after(db, digests.read_through(db), newest_first=True))
+        return reports.by_topic(db, [*islice(events, check_limit(limit))][::-1])
+
+    @operation
+    def mark_read(self, ids: Sequence[str]) -> None:
+        """The next digest starts after the newest of these events, so one that came since `unread` is not skipped."""
+        store = self._store
+        require_person(store.actor, "mark the digest as read")
+        through = max((queries.get(store.db(), id)["clock"] for id in ids), default=0)
+        if through > digests.read_through(store.db()):
+            store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=through)))
+
+    @operation
+    def events(self, *, route: str | None = None, limit: int = 50) -> list[ListedEvent]:
+        """This machine's events, newest first, each with why it was routed so. A limit of 0 gives all."""
+        db = self._store.db()
+        routes = [one_of("route", route, ROUTES)] if route else ROUTES
+        found = queries.newest(db, routes, check_limit(limit))
+        return [ListedEvent(**vars(reports.why(db, row)), question=self._question_of(row)) for row in found]
+
+    def _question_of(self, event: queries.Row) -> str | None:
+        id = event["payload"].get("question")
+        try:
+            return self._decisions.get(id).question if id else None
+        except NotFoundError:  # purged since
+            return None
+
+    @operation
+    def routes_by_day(self, days: int = 14) -> list[DayOfRoutes]:
+        """Up to today in local time, oldest first, days without events included."""
+        return reports.routes_by_day(self._store.db(), self._store.now(), days)
+
+    @operation
+    def scene(self) -> SceneReport:
+        keys = self._projects.keys_here()
+        db, now = self._store.db(), self._store.now()
+        scene, shadow, by = situation.scene(db, now), situation.shadow_left(db, now), learning.adjustment(db, now)
+        return SceneReport(
+            scene=scene.name,
+            until=times.stamp(scene.until) if scene.until else None,
+            threshold=learning.adjusted(current.load(db, keys, now).threshold(scene.name), by),
+            adjustment=by,
+            shadow_until=times.stamp(shadow[0]) if shadow else None,
+            shadow_signals=shadow[1] if shadow else None,
+        )
+
+    @operation
+    def set_scene(self, name: str, *, duration: str | None = None) -> SceneReport:
+        """For a span such as 1h, after which it is idle again, or until the next one is set."""
+        payload = rows.ScenePayload(scene=one_of("scene", name, tuple(THRESHOLDS)), confidence=1)
+        if duration is not None:
+            payload["until"] = self._store.now() + times.parse_span(duration)
+        self._store.append(self._store.draft(rows.SCENE, payload))
+        return self.scene()
+
+    @operation
+    def set_shadow(self, on: bool) -> SceneReport:
+        """For 7 days or 50 signals, what would have interrupted goes to the digest, marked."""
+        require_person(self._store.actor, "switch shadow mode")
+        self._store.append(self._store.draft(rows.SHADOW, rows.ShadowPayload(on=on)))
+        return self.scene()
+
+    @operation
+    def pins(self) -> list[Pin]:
+        return pins.standing(self._store.db(), self._store.now())
+
+    @operation
+    def pin(self, topic: str) -> list[Pin]:
+        """Events of this topic, or of this glob, interrupt without being judged."""
+        pins.change(self._store, topic, add=True)
+        return self.pins()
+
+    @operation
+    def unpin(self, topic: str) -> list[Pin]:
+        pins.change(self._store, topic, add=False)
+        return self.pins()
+
+    @operation
+    def learned(self) -> list[str]:
+        """What feedback has taught, as sentences."""
+        return learning.in_words(self._store.db(), self._store.now())

@@ -1,0 +1,70 @@
+"""Which events a digest holds. Sending one has a place of its own in them, so `amem digest` still shows them all."""
+
+import sqlite3
+
+from amem.attention.delivery.service import Delivery
+from amem.attention.routing import queries, reports, rows
+from amem.attention.routing.queries import Row
+from amem.base.privacy.display import clip, count, one_line
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.profiles import active
+from amem.storage.log.rowtypes import RowType
+from amem.storage.store import Store
+from amem.work.decisions import queries as checkpoints
+
+_LISTED = 30
+_PER_TOPIC = 5
+
+
+def _through(db: sqlite3.Connection, mark: RowType[rows.DigestPayload]) -> int:
+    last = queries.latest_state(db, mark.op)
+    return int(last["payload"]["through"]) if last else 0
+
+
+def read_through(db: sqlite3.Connection) -> int:
+    """The clock of the last event that the person has read in a digest."""
+    return _through(db, rows.DIGEST)
+
+
+def _unsent(db: sqlite3.Connection) -> list[Row]:
+    return list(queries.kept_after(db, max(read_through(db), _through(db, rows.DIGEST_SENT))))
+
+
+def is_listed(event: Row) -> bool:
+    """A question is listed for as long as it waits, and a curated event has become a note."""
+    return "question" not in event["payload"] and event["payload"]["route"] != "curate"
+
+
+def _was_held_back(event: Row) -> bool:
+    return is_listed(event) and "level" not in event["payload"]
+
+
+def held_since(db: sqlite3.Connection, since: float) -> list[reports.DigestTopic]:
+    events = queries.kept_after(db, int(since * 1000) - 1)
+    held = [row for row in events if _was_held_back(row) and row["payload"]["route"] != "interrupt"]
+    return reports.by_topic(db, held)
+
+
+def send(store: Store, delivery: Delivery, title: str) -> str | None:
+    stint = active.stint(store.db(), store.now())
+    if not store.home.started or (stint and stint.profile.scene != "idle"):  # it goes out when the profile ends
+        return None
+    with store.writing():
+        db = store.db()
+        events = _unsent(db)
+        held = [row for row in events if _was_held_back(row)]
+        waiting = [state.checkpoint() for state in checkpoints.select(db, Where("n.status = 'asked'"))]
+        if not (held or waiting):
+            return None
+        lines = [f"{each.id} waits: {clip(one_line(each.question), 200)}" for each in waiting[:_PER_TOPIC]]
+        listed = [(group.topic, item) for group in reports.by_topic(db, held) for item in group.events[-_PER_TOPIC:]]
+        lines += [f"{topic}: {item.summary} ({item.id})" for topic, item in listed[:_LISTED]]
+        if more := len(held) - len(listed[:_LISTED]):
+            lines.append(f"And {more:,} more: amem digest")
+        counts = [count(len(some), noun) for some, noun in ((held, "event"), (waiting, "question")) if some]
+        sent = delivery.send(
+            f"{title}: {' and '.join(counts)}", topic="amem.digest", plan="\n".join(lines), level="silent"
+        )
+        if sent and events:
+            store.append(store.draft(rows.DIGEST_SENT, rows.DigestPayload(through=events[-1]["clock"])))
+        return sent

@@ -1,0 +1,26 @@
+"""The judge that the settings name."""
+
+from collections.abc import Mapping, Sequence
+
+from amem.attention.routing.event import Event, Judge, Verdict
+from amem.attention.routing.judge import heuristic
+from amem.base.llm.settings import JUDGE_KIND
+from amem.base.settings import Settings
+from amem.errors import InputError, JudgeDownError
+
+
+def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:
+    """Never fails. A bad setting is a judge that is down when it is asked, so the event is still routed."""
+
+    def judge(event: Event, notes: Sequence[str]) -> Verdict:
+        try:
+            if settings[JUDGE_KIND] == "heuristic":
+                return heuristic.judge(event, notes)
+            from amem.attention.routing.judge import prompt
+            from amem.base.llm import remote
+
+            return prompt.judge(remote.Endpoint.of(settings, env), event, notes)
+        except InputError as error:
+            raise JudgeDownError(str(error)) from error
+
+    return judge

@@ -1,0 +1,141 @@
+"""Weights, pins and the daily adjustment: a fold over synced rows, so every machine learns the same."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from amem.attention.routing import queries, rows
+from amem.attention.routing.vocabulary import DIMENSIONS, RATES
+from amem.base.times import DAY, seconds_of
+
+FIRST_WEIGHT = 0.2
+_WEIGHT_RANGE = (0.02, 0.5)
+_TAPS_TO_PIN = 2
+PIN_LAPSES_AFTER = 30 * DAY
+_THRESHOLD_RANGE = (0.35, 0.95)
+_RAISE, _LOWER = 0.02, 0.01
+_FEWEST_SIGNALS_A_DAY = 3
+_NOTABLE_DRIFT = 0.05
+
+
+def _within(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+def score_of(scores: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    # Rounded, so that five fifths of 0.4 reach a threshold of 0.4.
+    return round(sum(weights[name] * scores.get(name, 0) for name in DIMENSIONS), 6)
+
+
+class Topic:
+    """What has been learned of one topic, from its rows in the order of (clock, id)."""
+
+    def __init__(self, name: str, ordered_rows: Iterable[Mapping[str, Any]], now: float) -> None:
+        self.name = name
+        self.weights = dict.fromkeys(DIMENSIONS, FIRST_WEIGHT)
+        self.pin: str | None = None  # "person" or "learned"
+        self.pinned_at = 0
+        self.renewed_at = 0
+        # The rows that took a pin away, which one that adds it must have seen.
+        self.removals: list[str] = []
+        self._taps = 0
+        given = set()
+        for row in ordered_rows:
+            payload, at = row["payload"], seconds_of(row["at"])
+            self._lapse(at)
+            if row["op"] == rows.PIN.op:
+                self._apply_pin(row["id"], payload, at)
+            elif (lesson := (payload["event"], payload["signal"])) not in given:  # a second tap teaches nothing new
+                given.add(lesson)
+                self._apply_feedback(payload, at)
+        self._lapse(now)
+
+    def _set_pin(self, pin: str | None, at: int = 0) -> None:
+        self.pin, self.pinned_at, self.renewed_at, self._taps = pin, at, at, 0
+
+    def _lapse(self, now: float) -> None:
+        if self.pin == "learned" and now - self.renewed_at > PIN_LAPSES_AFTER:
+            self._set_pin(None)
+
+    def _apply_pin(self, row_id: str, payload: Mapping[str, Any], at: int) -> None:
+        if payload["action"] == "renew":
+            self.renewed_at = max(self.renewed_at, at)
+        elif payload["action"] == "remove":
+            self._set_pin(None)
+            self.removals = [*(i for i in self.removals if i not in payload.get("seen", ())), row_id]
+        elif set(self.removals).issubset(payload.get("seen", ())):  # of two made apart, the quieter holds
+            self._set_pin("person", at)
+
+    def _apply_feedback(self, payload: Mapping[str, Any], at: int) -> None:
+        signal, scores = payload["signal"], payload.get("scores")
+        if signal == "should_not_interrupt":
+            self._set_pin(None)
+        elif signal == "should_interrupt" and not self.pin and payload.get("route") != "interrupt":
+            self._taps += 1
+            is_satisfied = scores and score_of(scores, self.weights) >= payload.get("threshold", 1)
+            if self._taps >= _TAPS_TO_PIN and not is_satisfied:
+                self._set_pin("learned", at)
+        rate = RATES.get(signal, 0)
+        for name, weight in self.weights.items():
+            target = 0 if rate < 0 else (scores or {}).get(name, weight)
+            self.weights[name] = _within(weight + abs(rate) * (target - weight), *_WEIGHT_RANGE)
+
+
+def topic(db: sqlite3.Connection, name: str, now: float) -> Topic:
+    return Topic(name, queries.lessons(db, name), now)
+
+
+def every_topic(db: sqlite3.Connection, now: float) -> list[Topic]:
+    names = db.execute("SELECT DISTINCT topic FROM lessons WHERE topic IS NOT NULL ORDER BY topic").fetchall()
+    return [topic(db, name, now) for (name,) in names]
+
+
+def pin_over(db: sqlite3.Connection, own: Topic, now: float) -> Topic | None:
+    """The topic's own pin, or else the person's pin of a glob, unless they have since said no to this topic."""
+    if own.pin:
+        return own
+    added = "SELECT topic, max(clock) FROM lessons WHERE what = 'add' AND event IS NULL GROUP BY topic"
+    refused = "SELECT 1 FROM lessons WHERE topic = ? AND what = 'should_not_interrupt' AND clock > ?"
+    for glob, clock in db.execute(added).fetchall():
+        covers = glob != own.name and fnmatchcase(own.name, glob)
+        if covers and (wider := topic(db, glob, now)).pin and not db.execute(refused, (own.name, clock)).fetchone():
+            return wider
+    return None
+
+
+def adjustment(db: sqlite3.Connection, now: float) -> float:
+    """What the days before today, in UTC, have added to every threshold."""
+    days = """SELECT count(DISTINCT event) FILTER (WHERE route = 'interrupt'),
+            count(DISTINCT event) FILTER (WHERE route = 'interrupt' AND what IN ('dismissed_fast', 'timeout')),
+            count(DISTINCT event) FILTER (WHERE route = 'digest'),
+            count(DISTINCT event) FILTER (WHERE route = 'digest' AND what = 'acted')
+        FROM lessons WHERE what IN ('acted', 'read', 'dismissed_fast', 'timeout') AND at < ?1
+        GROUP BY at / ?2 ORDER BY at / ?2"""
+    total, reach = 0.0, _THRESHOLD_RANGE[1] - _THRESHOLD_RANGE[0]
+    for interrupts, dismissed, digests, acted in db.execute(days, (int(now // DAY * DAY), DAY)):
+        if interrupts >= _FEWEST_SIGNALS_A_DAY and dismissed * 2 > interrupts:
+            total += _RAISE
+        if digests >= _FEWEST_SIGNALS_A_DAY and acted * 2 > digests:
+            total -= _LOWER
+        total = _within(total, -reach, reach)
+    return round(total, 2)
+
+
+def adjusted(threshold: float, by: float) -> float:
+    """A threshold that the person set outside the range is not pulled into it."""
+    low, high = _THRESHOLD_RANGE
+    return round(_within(threshold + by, min(low, threshold), max(high, threshold)), 6)
+
+
+def in_words(db: sqlite3.Connection, now: float) -> list[str]:
+    sentences = []
+    for topic in every_topic(db, now):
+        factor = sum(topic.weights.values())
+        if topic.pin:
+            sentences.append(f"{topic.name} is pinned, {'from your feedback' if topic.pin == 'learned' else 'by you'}.")
+        if abs(factor - 1) >= _NOTABLE_DRIFT:
+            sentences.append(f"Events of {topic.name} score about {factor:.2f} times what they did at first.")
+    if by := adjustment(db, now):
+        sentences.append(f"All thresholds have moved by {by:+.2f}.")
+    return sentences

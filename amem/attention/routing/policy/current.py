@@ -1,0 +1,134 @@
+"""The policy as it holds now. Every push loads it, so this imports little."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from amem.attention.routing.vocabulary import THRESHOLDS
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.model import LIVE, Route
+from amem.knowledge.profiles import active
+from amem.storage.index.projection import unseen
+
+LEAST_INTERRUPTING_FIRST: tuple[Route, ...] = ("drop", "curate", "digest", "dispatch", "interrupt")
+
+
+class Rule(NamedTuple):
+    id: str
+    glob: str
+    route: Route
+    text: str
+    # Empty for a shared rule.
+    project: str = ""
+    # The same for the sides of one dispute, and empty for a rule that is in none.
+    dispute: str = ""
+    # Empty for a rule that always holds.
+    profile: str = ""
+
+
+class Quiet(NamedTuple):
+    # Both sorted. Hours are written 23:00-08:00.
+    hours: tuple[str, ...] = ()
+    whitelist: tuple[str, ...] = ()
+
+
+def covers(glob: str, topic: str) -> bool:
+    """A glob that matches a topic covers those below it too."""
+    topic = topic.lower()
+    return fnmatchcase(topic, glob) or fnmatchcase(topic, f"{glob}.*")
+
+
+def _specificity(glob: str, topic: str) -> tuple[int, bool]:
+    fixed = re.sub(r"\[.[^]]*]", "_", glob).replace("*", "").replace("?", "")
+    return len(fixed), glob == topic.lower()
+
+
+def _loudness(rule: Rule) -> tuple[int, str]:
+    return LEAST_INTERRUPTING_FIRST.index(rule.route), rule.id
+
+
+def _is_within(hours: str, clock: str) -> bool:
+    start, _, end = hours.partition("-")
+    return start <= clock < end if start <= end else not end <= clock < start
+
+
+class Policy(NamedTuple):
+    rules: Sequence[Rule]
+    quiet: Quiet
+    # Of every scene.
+    thresholds: Mapping[str, float]
+    # The active one.
+    profile: str = ""
+
+    def rule_for(self, topic: str) -> Rule | None:
+        """The most specific rule, and of those that tie or are disputed the least interrupting.
+
+        Any rule of the active profile beats those of none.
+        """
+        holding = (rule for rule in self.rules if rule.profile in ("", self.profile))
+        fitting = sorted((rule for rule in holding if covers(rule.glob, topic)), key=_loudness)
+        best = max(fitting, key=lambda rule: (bool(rule.profile), _specificity(rule.glob, topic)), default=None)
+        return next(rule for rule in fitting if rule.dispute == best.dispute) if best and best.dispute else best
+
+    def is_quiet(self, topic: str, now: float) -> bool:
+        clock = time.strftime("%H:%M", time.localtime(now))
+        is_time = any(_is_within(hours, clock) for hours in self.quiet.hours)
+        return is_time and not any(covers(glob, topic) for glob in self.quiet.whitelist)
+
+    def threshold(self, scene: str) -> float:
+        """Before the daily adjustment. A scene that this amem does not know has the highest."""
+        return self.thresholds.get(scene, max(self.thresholds.values()))
+
+
+def _rules(db: sqlite3.Connection, where: queries.Where, now: float) -> list[Rule]:
+    rules = []
+    # The unary plus keeps SQLite on the few rules, and off the index of all notes.
+    for stored in queries.select(db, where.among("+n.status", LIVE).also(queries.ROUTES_EVENTS), now):
+        payload, dispute = stored.payload, ""
+        if stored.status == "disputed":
+            from amem.knowledge.notes import chains
+
+            dispute = min(chains.connected(db, [stored.id]))
+        # A later amem's route neither interrupts nor loses the event.
+        route: Route = payload["route"] if payload["route"] in LEAST_INTERRUPTING_FIRST else "digest"
+        project, profile = payload.get("project", ""), payload.get("profile", "")
+        rules.append(Rule(stored.id, payload["topic"], route, payload["text"], project, dispute, profile))
+    return rules
+
+
+def latest(db: sqlite3.Connection, setting: str) -> dict[str, dict[str, Any]]:
+    """By id, the payloads that no other row has seen."""
+    rows = unseen(db, "SELECT line FROM policy CROSS JOIN rows USING (seq)")
+    return {row["id"]: row["payload"] for row in rows if row["payload"]["setting"] == setting}
+
+
+def _quiet(db: sqlite3.Connection) -> Quiet:
+    """Of concurrent rows, it is quiet whenever one says so, for all but the topics that each lets through."""
+    sides = [*latest(db, "quiet_hours").values()]
+    lists = [side.get("whitelist", ()) for side in [side for side in sides if side.get("hours")] or sides]
+    allowed = {
+        glob
+        for globs in lists
+        for glob in globs
+        if all(any(other == glob or covers(other, glob) for other in others) for others in lists)
+    }
+    return Quiet(tuple(sorted({hours for side in sides for hours in side.get("hours", ())})), tuple(sorted(allowed)))
+
+
+def _thresholds(db: sqlite3.Connection) -> dict[str, float]:
+    sides = latest(db, "threshold").values()
+    return {
+        scene: max((side.get("threshold", usual) for side in sides if side.get("scene") == scene), default=usual)
+        for scene, usual in THRESHOLDS.items()
+    }
+
+
+def load(db: sqlite3.Connection, project_keys: Sequence[str] | None, now: float) -> Policy:
+    """With the shared rules and those of these projects, or with None those of all."""
+    where = queries.Where()
+    if project_keys is not None:
+        where = where.among("+n.project", [queries.SHARED, *project_keys])
+    return Policy(_rules(db, where, now), _quiet(db), _thresholds(db), active.key(db, now))

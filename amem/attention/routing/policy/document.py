@@ -1,0 +1,156 @@
+"""Reading a POLICY.md. A line that is missing removes a rule, so none that might be meant as one is skipped."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from amem.attention.routing.policy import values
+from amem.attention.routing.policy.current import Quiet, Rule
+from amem.base.privacy.display import count, one_line
+from amem.base.textfiles import unix_lines
+from amem.errors import InputError, invalid, one_of
+from amem.knowledge.notes import routes
+from amem.knowledge.notes.model import ROUTES
+from amem.knowledge.profiles.definitions import key_of
+
+MUTED, RULES, QUIET, THRESHOLDS, LEARNED = "Muted topics", "Rules", "Quiet hours", "Scene thresholds", "Learned"
+_SECTIONS = {name.lower(): name for name in (MUTED, RULES, QUIET, THRESHOLDS, LEARNED)}
+_LINES_NAMED = 10
+
+_BULLET = re.compile(r"(?:[-*+\u2013\u2014] |[•◦▪·] ?|[0-9]+[.)] |-$)(.*)")
+_RULER = re.compile(r"([-=*_])(?: ?\1){2,}|```\w*")
+_PROJECT = re.compile(r"(?i)(.*?) ?\(project:? (.+)\)")
+_PROFILE = re.compile(r"(?i) ?\(profile:? ([^()]*[^() ]) ?\)")
+_ARROW = re.compile(r"[-\u2013\u2014=]{1,2}>|[→⇒⟶➔]")
+_EXCEPT = re.compile(r"(?i)(?:except|whitelist|allow)(?: ?:| ) ?(.+)")
+_UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+
+
+class Entry(NamedTuple):
+    """A rule as the file has it."""
+
+    glob: str
+    route: str
+    project: str = ""
+    profile: str = ""
+
+    @classmethod
+    def of(cls, rule: Rule) -> "Entry":
+        return cls(one_line(rule.glob), rule.route, one_line(rule.project), key_of(rule.profile))
+
+    @property
+    def section(self) -> str:
+        return MUTED if self.route == "drop" else RULES
+
+    @property
+    def place(self) -> str:
+        name = "".join(c if c.isprintable() and c not in "%()<>#" else quote(c) for c in self.profile)
+        return f" (project {self.project})" * bool(self.project) + f" (profile {name})" * bool(name)
+
+    def __str__(self) -> str:
+        return f"{self.glob} -> {self.route}{self.place}"
+
+
+def refusal(problems: list[str]) -> InputError:
+    more = [f"And {count(len(problems) - _LINES_NAMED, 'more line')}."] * (len(problems) > _LINES_NAMED)
+    return InputError(
+        "bad_line", "\n".join(problems[:_LINES_NAMED] + more), "Nothing was changed. Correct that and try again."
+    )
+
+
+def _bare(typed: str) -> str:
+    """Without the quotes, code marks and escapes that people and Markdown editors add."""
+    return re.sub(r"\\(?=[*_\[\]#])", "", typed.strip(" `\"'\u2018\u2019\u201c\u201d"))
+
+
+class Document:
+    def __init__(self, text: str) -> None:
+        self.sections: set[str] = set()
+        # Each with the number of its line.
+        self.entries: dict[Entry, int] = {}
+        self.thresholds: dict[str, float] = {}
+        self._hours: set[str] = set()
+        self._whitelist: set[str] = set()
+        self._section, self._depth = "", 0
+        self._open_comment = 0
+        problems = []
+        for number, line in enumerate(unix_lines(text).translate(_UNSEEN).split("\n"), 1):
+            try:
+                self._read(number, " ".join(self._uncommented(number, line).split()))
+            except InputError as error:
+                problems.append(f"Line {number}: {error}")
+        if self._open_comment:
+            problems.append(f"Line {self._open_comment}: This comment never ends. Close it with -->.")
+        if problems:
+            raise refusal(problems)
+        if not self.sections:
+            raise invalid("There is no section of a policy in this text.", "`amem policy` prints the form.")
+
+    @property
+    def quiet(self) -> Quiet:
+        return Quiet(tuple(sorted(self._hours)), tuple(sorted(self._whitelist)))
+
+    def _uncommented(self, number: int, line: str) -> str:
+        if self._section == LEARNED:
+            return line
+        kept = ""
+        while True:
+            before, mark, line = line.partition("-->" if self._open_comment else "<!--")
+            kept += "" if self._open_comment else before
+            if not mark:
+                return kept
+            self._open_comment = 0 if self._open_comment else number
+
+    def _read(self, number: int, line: str) -> None:
+        if not line or _RULER.fullmatch(line):
+            return
+        depth = len(line) - len(line.lstrip("#"))
+        is_item = _BULLET.fullmatch(line)
+        name = "" if is_item else _SECTIONS.get(line.strip("#*_: ").lower(), "")
+        # Under Learned, a bare word is prose too.
+        if name and (depth or not self._depth or self._section != LEARNED):
+            self._section, self._depth = name, depth
+            self.sections.add(name)
+        elif depth:
+            if not self._depth or depth <= self._depth:
+                self._section = ""
+        elif self._section == LEARNED:
+            return
+        elif self._section and is_item:
+            if (item := re.sub(r" # .*", "", is_item[1])) and item.lower() != "(none)":
+                self._item(number, item)
+        elif self._section:
+            raise invalid("It is not an item of a list.", 'Start it with "- ", or put it between <!-- and -->.')
+        elif is_item:
+            raise invalid("It is under no known heading.", f"Those are: {', '.join(_SECTIONS.values())}.")
+
+    def _item(self, number: int, item: str) -> None:
+        if self._section == THRESHOLDS:
+            self._threshold(item)
+        elif self._section != QUIET:
+            self.entries.setdefault(self._entry(item), number)
+        elif allowed := _EXCEPT.fullmatch(item):
+            self._whitelist.update(routes.glob(_bare(glob)) for glob in allowed[1].split(","))
+        else:
+            self._hours.add(values.hours(_bare(item)))
+
+    def _entry(self, item: str) -> Entry:
+        profile = key_of(unquote(named[1])) if (named := _PROFILE.search(item)) else ""
+        item = _PROFILE.sub("", item, count=1)
+        item, project = placed.groups() if (placed := _PROJECT.fullmatch(item)) else (item, "")
+        glob, *after = map(_bare, _ARROW.split(item, maxsplit=1))
+        if self._section == MUTED and after and after[0].lower() != "drop":
+            raise invalid("A muted topic has no route.", f'Move the line to "{RULES}".')
+        if self._section == RULES and not after:
+            raise invalid("A rule needs an arrow and a route.", "Write it as `- ci.* -> digest`.")
+        return Entry(
+            routes.glob(glob), one_of("route", after[0].lower(), ROUTES) if after else "drop", project, profile
+        )
+
+    def _threshold(self, item: str) -> None:
+        name, *after = map(_bare, re.split("[=:]", item, maxsplit=1))
+        if not after:
+            raise invalid("A threshold needs a scene and a number.", "Write it as `- meeting = 0.9`.")
+        scene, value = values.scene(name), values.threshold(after[0])
+        if self.thresholds.setdefault(scene, value) != value:
+            raise invalid(f"{scene} has another threshold above.", "Keep one of them.")

@@ -1,0 +1,185 @@
+"""`memory.policy`"""
+
+from collections.abc import Callable, Sequence
+
+from amem.attention.routing import vocabulary
+from amem.attention.routing.policy import current, document, printing, values
+from amem.attention.routing.policy.current import Policy, Quiet, Rule
+from amem.attention.routing.policy.document import Document, Entry
+from amem.attention.routing.policy.model import PolicyChange, PolicyReport, RoutingRule
+from amem.attention.routing.policy.tables import POLICY, PolicyPayload
+from amem.base.actor import require_person
+from amem.base.privacy.display import count
+from amem.errors import AmemError
+from amem.knowledge.notes import compose, rows
+from amem.knowledge.notes.filters import split_commas
+from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.routes import glob, literal
+from amem.knowledge.notes.service import Notes
+from amem.knowledge.profiles import active, definitions
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Draft, Store, operation
+
+
+def _shown(rule: Rule) -> RoutingRule:
+    return RoutingRule(
+        rule.id, rule.glob, rule.route, rule.text, rule.project or None, bool(rule.dispute), rule.profile or None
+    )
+
+
+def _wording(topic: str, route: str) -> str:
+    return f"Mute {topic}" if route == "drop" else f"Route {topic} to {route}"
+
+
+class RoutingPolicy(Capability):
+    """Rules, quiet hours and thresholds. All of them sync."""
+
+    def __init__(self, store: Store, projects: Projects, notes: Notes, learned: Callable[[], list[str]]) -> None:
+        super().__init__(store)
+        self._projects = projects
+        self._notes = notes
+        self._learned = learned
+
+    def _whole(self) -> Policy:
+        return current.load(self._store.db(), None, self._store.now())
+
+    @operation
+    def get(self) -> PolicyReport:
+        policy, learned = self._whole(), self._learned()
+        return PolicyReport(
+            rules=[*map(_shown, policy.rules)],
+            quiet_hours=[*policy.quiet.hours],
+            whitelist=[*policy.quiet.whitelist],
+            thresholds=dict(policy.thresholds),
+            learned=learned,
+            markdown=printing.markdown(policy, learned),
+        )
+
+    @operation
+    def rule_for(self, topic: str) -> RoutingRule | None:
+        """The rule that holds for a topic in this project."""
+        keys = self._projects.keys_here()
+        rule = current.load(self._store.db(), keys, self._store.now()).rule_for(topic)
+        return _shown(rule) if rule else None
+
+    @operation
+    def mute(self, topic: str) -> Note:
+        """A shared rule that drops this topic and those below it. A `*` in it is only a character."""
+        wanted = Entry(glob(literal(topic)), "drop")
+        if known := [rule for rule in self._whole().rules if Entry.of(rule) == wanted]:
+            return self._notes.get(known[0].id)
+        text = _wording(wanted.glob, "drop")
+        return self._notes.add(text, kind="preference", scope="shared", topic=wanted.glob, route="drop")
+
+    @operation
+    def set_quiet_hours(self, hours: str | None, whitelist: str | Sequence[str] = ()) -> PolicyChange:
+        """`hours` is like "23:00-08:00", in local time, or None for no quiet hours."""
+        require_person(self._store.actor, "set quiet hours")
+        allowed = tuple(sorted(set(map(glob, split_commas(whitelist)))))
+        quiet = Quiet(() if hours is None else (values.hours(hours),), allowed)
+        if not self._quiet_drafts(quiet, PolicyChange()):  # a refusal must come before the lock is made
+            return PolicyChange()
+        with self._store.writing():
+            self._store.append(*self._quiet_drafts(quiet, change := PolicyChange()))
+        return change
+
+    @operation
+    def import_text(self, text: str, *, edited_from: str | None = None) -> PolicyChange:
+        """Make each section that a POLICY.md has the policy. With any bad line, nothing changes.
+
+        `edited_from` is the text that the person started with. Only their edits then count, and what another
+        process or a sync has changed since stays.
+        """
+        require_person(self._store.actor, "change the routing policy")
+        wanted, start = Document(text), None if edited_from is None else Document(edited_from)
+        # A refusal must come before the lock is made.
+        drafts = self._rule_drafts(wanted, start) + self._setting_drafts(wanted, start, PolicyChange())
+        self._remark_on_profiles(wanted, start)
+        if not (drafts or self._unwanted(wanted, start)):
+            return PolicyChange()
+        with self._store.writing():
+            change, unwanted = PolicyChange(), self._unwanted(wanted, start)
+            ids = self._store.append(*self._rule_drafts(wanted, start), *self._setting_drafts(wanted, start, change))
+            self._remove(unwanted)
+            change.added = [_shown(rule) for rule in self._whole().rules if rule.id in ids]
+            change.removed = [*map(_shown, unwanted)]
+        return change
+
+    def _rule_drafts(self, wanted: Document, start: Document | None) -> list[Draft]:
+        known = {*map(Entry.of, self._whole().rules), *(start.entries if start else ())}
+        drafts, problems = [], []
+        for entry, number in wanted.entries.items():
+            if entry in known:
+                continue
+            fields = {
+                "text": _wording(entry.glob, entry.route), "kind": "preference", "tier": "long",
+                "scope": "project" if entry.project else "shared", "project": entry.project,
+                "topic": entry.glob, "route": entry.route, "profile": entry.profile,
+            }  # fmt: skip
+            self._store.floors.require(vocabulary.SINCE, "a routing rule")  # no fault of the line
+            try:
+                drafts.append(self._store.draft(rows.NOTE, compose.payload(fields)))
+            except AmemError as error:
+                problems.append(f"Line {number}: {error.message}")
+        if problems:
+            raise document.refusal(problems)
+        return drafts
+
+    def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
+        held = {*map(Entry.of, self._whole().rules)}
+        known = {"", active.EVERYDAY, *definitions.every(self._store.db())}
+        for name in sorted({entry.profile for entry in wanted.entries if entry not in held} - known):
+            self._store.notify(f"There is no profile {name[:60]!r}, so its rules wait until `amem focus add` makes it.")
+        if spared := len(self._missing(wanted, start)) - len(self._unwanted(wanted, start)):
+            self._store.notify(f"Kept {count(spared, 'rule')} with a profile, since this text names no profile.")
+
+    def _unwanted(self, wanted: Document, start: Document | None) -> list[Rule]:
+        """A file that names no profile says nothing about their rules."""
+        covers_profiles = start is not None or any(entry.profile for entry in wanted.entries)
+        return [rule for rule in self._missing(wanted, start) if covers_profiles or not rule.profile]
+
+    def _missing(self, wanted: Document, start: Document | None) -> list[Rule]:
+        return [
+            rule
+            for rule in self._whole().rules
+            if (entry := Entry.of(rule)).section in wanted.sections
+            and entry not in wanted.entries
+            and (start is None or entry in start.entries)
+        ]
+
+    def _remove(self, unwanted: Sequence[Rule]) -> None:
+        """Whole chains go, or an earlier version of a rule would hold in its place."""
+        for rule in unwanted:
+            live = self._whole().rules
+            if not any(other.id == rule.id for other in live):  # it went with an equal or a rival
+                continue
+            gone = {other.id for other in unwanted}
+            kept = [other for other in live if rule.dispute and other.dispute == rule.dispute and other.id not in gone]
+            if len(kept) == 1:
+                self._notes.resolve(kept[0].id)
+            else:
+                self._notes.forget(rule.id, chain=not kept)
+
+    def _quiet_drafts(self, quiet: Quiet, change: PolicyChange) -> list[Draft]:
+        if quiet == self._whole().quiet:
+            return []
+        change.quiet_hours, change.whitelist = [*quiet.hours], [*quiet.whitelist]
+        seen = sorted(current.latest(self._store.db(), "quiet_hours"))
+        payload = PolicyPayload(setting="quiet_hours", hours=[*quiet.hours], whitelist=[*quiet.whitelist], seen=seen)
+        return [self._store.draft(POLICY, payload)]
+
+    def _setting_drafts(self, wanted: Document, start: Document | None, change: PolicyChange) -> list[Draft]:
+        drafts = []
+        if document.QUIET in wanted.sections and not (start and start.quiet == wanted.quiet):
+            drafts += self._quiet_drafts(wanted.quiet, change)
+        if document.THRESHOLDS not in wanted.sections:
+            return drafts
+        held, latest = self._whole().thresholds, current.latest(self._store.db(), "threshold")
+        for scene, usual in vocabulary.THRESHOLDS.items():
+            value = wanted.thresholds.get(scene, usual)
+            if value != held[scene] and not (start and start.thresholds.get(scene) == value):
+                change.thresholds[scene] = value
+                seen = sorted(row_id for row_id, side in latest.items() if side.get("scene") == scene)
+                payload = PolicyPayload(setting="threshold", scene=scene, threshold=value, seen=seen)
+                drafts.append(self._store.draft(POLICY, payload))
+        return drafts

@@ -1,0 +1,122 @@
+"""Routing one event, and writing what follows from its route."""
+
+from contextlib import suppress
+
+from amem.attention.routing import rows
+from amem.attention.routing.event import Event, Judge, Verdict
+from amem.attention.routing.pipeline import Passage
+from amem.attention.routing.situation import Scene
+from amem.attention.routing.vocabulary import level_for
+from amem.base.actor import AUTOMATIC
+from amem.base.privacy.display import clip
+from amem.base.times import DAY
+from amem.errors import JudgeDownError, RefusedError
+from amem.knowledge.notes import queries as note_queries
+from amem.knowledge.notes.model import LIVE, Stored
+from amem.knowledge.notes.rows import NOTE, equality_key
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Store
+
+_CITED = 3
+_JUDGE_TEXT_BYTES = 600
+
+
+class Pusher:
+    def __init__(self, store: Store, projects: Projects) -> None:
+        self._store = store
+        self._projects = projects
+
+    def push(self, event: Event, judge: Judge | None, scene: Scene | None) -> tuple[str, rows.EventPayload]:
+        store = self._store
+        store.start_home()
+        project = self._projects.current()
+        keys = project.keys if project else []
+        passage = Passage(store.db(), event, keys, scene, store.now())
+        looked_at = store.index.held
+        # A judge may take seconds, so it is asked outside the lock.
+        cited = [] if passage.route else self._matching_notes(event, keys)
+        answer = None if passage.route else self._ask(judge, event, cited)
+        with store.writing():
+            db = store.db()
+            if store.index.held != looked_at:  # a rival push of the same event may have got in
+                passage = Passage(db, event, keys, scene, store.now())
+            if not passage.route:
+                answer = answer or self._ask(judge, event, cited)
+                if isinstance(answer, Verdict):
+                    passage.with_verdict(answer, [note.id for note in cited])
+                else:
+                    passage.without_judge(str(answer))
+            payload = passage.payload()
+            if project:
+                payload["project"] = project.key
+            self._follow_through(passage, payload, answer if isinstance(answer, Verdict) else None)
+            if payload["route"] == "interrupt":
+                self._queue(payload)
+            return store.append(store.draft(rows.EVENT, payload))[0], payload
+
+    def _queue(self, payload: rows.EventPayload) -> None:
+        """The event's own row is its entry in the outbox, so no crash can come between the two."""
+        from amem.attention.delivery import outbox
+
+        if outbox.admit(self._store):
+            payload["level"] = level_for(payload["scene"], payload.get("urgency", ""))
+
+    def _matching_notes(self, event: Event, keys: list[str]) -> list[Stored]:
+        if event.question:  # it is the person's whatever their notes say, and `amem ask` has to be quick
+            return []
+        from amem.knowledge.search import bearing
+
+        db, now = self._store.db(), self._store.now()
+        live = note_queries.visible_from(keys).with_status(LIVE, now)
+        found = [
+            note_queries.at_seq(db, seq, now) for seq in bearing.clear_matches(db, event.summary, live, now, _CITED)
+        ]
+        return [note for note in found if "route" not in note.payload]
+
+    def _tidy(self, text: str | None) -> str | None:
+        """A judge's words are as untrusted as the event's."""
+        return (
+            clip(self._store.screen.redact((text or "").encode(errors="replace").decode()).strip(), _JUDGE_TEXT_BYTES)
+            or None
+        )
+
+    def _ask(self, judge: Judge | None, event: Event, cited: list[Stored]) -> Verdict | JudgeDownError:
+        store = self._store
+        try:
+            if judge is None:
+                from amem.attention.routing.judge.choice import judge_from
+
+                judge = judge_from(store.settings, store.env)
+            store.index.release()
+            verdict = judge(event, [note.payload["text"] for note in cited])
+        except JudgeDownError as error:
+            return JudgeDownError(self._tidy(str(error)) or "no reason given")
+        texts = {name: self._tidy(getattr(verdict, name)) for name in ("reason", "goal", "remember")}
+        return verdict._replace(reason=texts["reason"] or "", goal=texts["goal"], remember=texts["remember"])
+
+    def _follow_through(self, passage: Passage, payload: rows.EventPayload, verdict: Verdict | None) -> None:
+        store, event, pin = self._store, passage.event, passage.fired_pin
+        if pin and pin.pin == "learned" and store.now() - pin.renewed_at >= DAY:
+            with suppress(RefusedError):  # a missing floor must not lose the event
+                store.append(store.draft(rows.PIN, rows.PinPayload(topic=pin.name, action="renew"), by=AUTOMATIC))
+        if passage.route == "curate":
+            payload["note"] = self._curate(verdict.remember if verdict and verdict.remember else event.summary, payload)
+        elif passage.route == "dispatch":
+            from amem.work.tasks.proposing import propose
+
+            title = verdict.goal if verdict and verdict.goal else event.summary
+            try:
+                payload["task"] = propose(store, title, payload.get("project"))
+            except RefusedError as refusal:
+                payload["route"] = "digest"
+                payload["reason"] += f", but no task could be made: {refusal}"
+
+    def _curate(self, text: str, event: rows.EventPayload) -> str:
+        from amem.knowledge.notes import compose
+
+        store, project = self._store, event.get("project")
+        fields = {"text": text, "kind": "finding", "tier": "short", "scope": "project" if project else "shared"}
+        note = compose.payload({**fields, "project": project, "tags": ["curated"]})
+        if equals := note_queries.equals(store.db(), equality_key(note), [project or note_queries.SHARED], store.now()):
+            return equals[0].id
+        return store.append(store.draft(NOTE, note, local=True, by=AUTOMATIC))[0]

@@ -1,0 +1,121 @@
+"""Reading the rows of routing from the index."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from amem.attention.routing.vocabulary import PREFIX
+from amem.base.times import DAY
+from amem.errors import NotFoundError
+from amem.storage.index.projection import id_range
+
+Row = dict[str, Any]
+_RECENT_COMPARED = 50
+
+
+def shown_id(row_id: str) -> str:
+    return PREFIX + row_id[:12]
+
+
+def bare_id(typed: str) -> str:
+    return typed.strip().lower().removeprefix(PREFIX.lower())
+
+
+def _rows(db: sqlite3.Connection, query: str, *values: object) -> Iterator[Row]:
+    return (json.loads(line) for (line,) in db.execute(query, values))
+
+
+def find(db: sqlite3.Connection, typed: str) -> Row | None:
+    query = "SELECT line FROM rows r CROSS JOIN events USING (seq) WHERE r.id >= ? AND r.id < ? LIMIT 2"
+    found = list(_rows(db, query, *id_range(typed, PREFIX)))
+    if len(found) > 1:
+        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several events.", "Type more of it.")
+    return found[0] if found else None
+
+
+def get(db: sqlite3.Connection, typed: str) -> Row:
+    if not (row := find(db, typed)):
+        raise NotFoundError(
+            "not_found",
+            f"No event on this machine has an id that starts with {typed[:40]!r}.",
+            "Events stay where they were pushed, for the days of the setting routing.keep_days."
+            if typed.strip().upper().startswith("E-")
+            else "An event's id reads E-…. For a note use `amem explain ID`, and for anything else `amem show ID`.",
+        )
+    return row
+
+
+def same_within_a_day(db: sqlite3.Connection, sameness: int, now: float) -> Row | None:
+    """Repeats are not counted, or a steady stream of them would silence its event for ever."""
+    query = """SELECT line FROM events e CROSS JOIN rows USING (seq)
+        WHERE sameness = ? AND repeats IS NULL AND e.at > ? AND e.at < ? LIMIT 1"""
+    return next(_rows(db, query, sameness, now - DAY, now + DAY), None)
+
+
+def recent(db: sqlite3.Connection, topic: str, numbers: int, now: float, seconds: float) -> list[tuple[str, str]]:
+    """The id and the text of those with this topic and these numbers that were not dropped, newest first."""
+    query = """SELECT id, json_extract(CAST(line AS TEXT), '$.payload.summary', '$.payload.detail')
+        FROM events e CROSS JOIN rows USING (seq) WHERE topic = ? AND numbers = ? AND route != 'drop'
+        AND e.at BETWEEN ? AND ? ORDER BY e.at DESC, e.seq DESC LIMIT ?"""
+    found = db.execute(query, (topic, numbers, now - seconds, now + seconds, _RECENT_COMPARED))
+    return [(row_id, "\n".join(filter(None, orjson.loads(texts))).strip()) for row_id, texts in found]
+
+
+def with_feedback(db: sqlite3.Connection, topic: str) -> Iterator[tuple[str, Row]]:
+    """The latest signals on this machine's events of the topic, each with its event, newest first."""
+    query = """SELECT l.what, r.line FROM lessons l CROSS JOIN rows r ON r.id = l.event CROSS JOIN events e
+        WHERE l.topic = ? AND e.seq = r.seq ORDER BY l.clock DESC LIMIT ?"""
+    return ((signal, json.loads(line)) for signal, line in db.execute(query, (topic, _RECENT_COMPARED)))
+
+
+def lessons(db: sqlite3.Connection, topic: str) -> Iterator[Row]:
+    query = "SELECT line FROM lessons l CROSS JOIN rows r USING (seq) WHERE topic = ? ORDER BY l.clock, r.id"
+    return _rows(db, query, topic)
+
+
+def signals_on(db: sqlite3.Connection, event_id: str) -> list[str]:
+    return [what for (what,) in db.execute("SELECT what FROM lessons WHERE event = ? ORDER BY clock", (event_id,))]
+
+
+def kept_after(db: sqlite3.Connection, clock: int, *, newest_first: bool = False) -> Iterator[Row]:
+    """The events that were not dropped, by default oldest first."""
+    query = (
+        "SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE route != 'drop' AND e.clock > ? ORDER BY e.clock"
+    )
+    return _rows(db, query + " DESC" * newest_first, clock)
+
+
+def newest(db: sqlite3.Connection, routes: Sequence[str], limit: int | None) -> list[Row]:
+    query = """SELECT line FROM (
+        SELECT seq, clock FROM events WHERE route IN (SELECT value FROM json_each(?)) ORDER BY clock DESC LIMIT ?
+        ) e CROSS JOIN rows USING (seq) ORDER BY e.clock DESC"""
+    return list(_rows(db, query, json.dumps(routes), limit or -1))
+
+
+def count_routes(db: sqlite3.Connection, since: float) -> dict[tuple[str, str], int]:
+    """By local date and route."""
+    query = "SELECT date(at, 'unixepoch', 'localtime'), route, count(*) FROM events WHERE at >= ? GROUP BY 1, 2"
+    return {(day, route): number for day, route, number in db.execute(query, (since,))}
+
+
+def repeats_of(db: sqlite3.Connection, event_id: str) -> list[str]:
+    query = "SELECT id FROM events CROSS JOIN rows USING (seq) WHERE repeats = ?"
+    return [row_id for (row_id,) in db.execute(query, (event_id,))]
+
+
+def ever_pushed(db: sqlite3.Connection, sameness: int) -> bool:
+    """Repeats count too, so this reads every event: it is for recovery after a crash."""
+    return db.execute("SELECT 1 FROM events WHERE sameness = ?", (sameness,)).fetchone() is not None
+
+
+def last_judged(db: sqlite3.Connection) -> Row | None:
+    query = "SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE judged ORDER BY e.clock DESC LIMIT 1"
+    return next(_rows(db, query), None)
+
+
+def latest_state(db: sqlite3.Connection, op: str) -> Row | None:
+    query = "SELECT line FROM event_states s CROSS JOIN rows USING (seq) WHERE op = ? ORDER BY s.clock DESC LIMIT 1"
+    return next(_rows(db, query, op), None)

@@ -1,0 +1,72 @@
+"""This machine's scene, and whether it is in shadow mode."""
+
+import sqlite3
+from math import inf
+from typing import Literal, NamedTuple
+
+from amem.attention.routing import queries, rows
+from amem.attention.routing.tables import state_of
+from amem.base.times import DAY, seconds_of
+from amem.knowledge.profiles import active
+
+SHADOW_DAYS = 7
+SHADOW_SIGNALS = 50
+
+
+# Who may set the scene. The first whose scene holds has their way.
+Setter = Literal["hand", "calendar", "profile"]
+_BY_ROW: tuple[Setter, ...] = ("hand", "calendar")
+Span = tuple[float, float]
+
+
+class Scene(NamedTuple):
+    name: str = "idle"
+    confidence: float = 1
+    until: float | None = None
+    set_by: Setter | None = None
+
+
+def latest(db: sqlite3.Connection, setter: Setter) -> queries.Row | None:
+    return queries.latest_state(db, state_of(rows.SCENE.op, {} if setter == "hand" else {"set_by": setter}))
+
+
+def spans_left(row: queries.Row | None, now: float) -> list[Span]:
+    """When a row's scene holds, from the stretch that is on now."""
+    if not row:
+        return []
+    spans = row["payload"].get("during", [[-inf, row["payload"].get("until", inf)]])
+    return [(span[0], span[1]) for span in spans if len(span) == 2 and span[1] > now]
+
+
+def scene(db: sqlite3.Connection, now: float) -> Scene:
+    cleared_at, stint = -inf, active.stint(db, now)
+    for setter in _BY_ROW:
+        row = latest(db, setter)
+        span = next((span for span in spans_left(row, now) if span[0] <= now), None)
+        if not (row and span):
+            continue
+        name, (start, end) = row["payload"]["scene"], span
+        if (
+            setter == "hand"
+            and stint
+            and seconds_of(row["at"]) <= stint.since
+            and row["clock"] <= max(stint.since * 1000, stint.clock)
+        ):
+            continue  # the profile is the person's later word
+        if setter == "hand" and name == "idle" and end == inf:
+            # This is how a scene is cleared. It ends the meeting that was on, and must not shut out all later ones.
+            cleared_at = seconds_of(row["at"])
+        elif not (setter == "calendar" and start <= cleared_at):
+            return Scene(name, row["payload"]["confidence"], None if end == inf else end, setter)
+    return Scene(stint.profile.scene, 1, None if stint.until == inf else stint.until, "profile") if stint else Scene()
+
+
+def shadow_left(db: sqlite3.Connection, now: float) -> tuple[float, int] | None:
+    """When shadow mode ends, and after how many more signals; None if it is not on."""
+    row = queries.latest_state(db, rows.SHADOW.op)
+    if not (row and row["payload"]["on"]):
+        return None
+    ends = seconds_of(row["at"]) + SHADOW_DAYS * DAY
+    given = "SELECT count(*) FROM lessons WHERE event IS NOT NULL AND clock > ?"
+    signals = SHADOW_SIGNALS - db.execute(given, (row["clock"],)).fetchone()[0] if now < ends else 0
+    return (ends, signals) if signals > 0 else None

@@ -1,0 +1,86 @@
+"""Remote URLs: reading them from a git config, and the project key that their spellings share."""
+
+import os
+import re
+
+from amem.base import files
+
+_HOST_ALIASES = {
+    "ssh.github.com": "github.com",
+    "www.github.com": "github.com",
+    "altssh.gitlab.com": "gitlab.com",
+    "altssh.bitbucket.org": "bitbucket.org",
+    "ssh.dev.azure.com": "dev.azure.com",
+}
+_CASE_BLIND_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com")
+_URL = r"(?s)(?P<scheme>[A-Za-z][\w+.-]*)://(?:.*@)?(?P<host>\[[^\]]*\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)"
+_SCP = r"(?s)(?:[^/]*@)?(?P<host>\[[^\]]*\]|[^/\\:]{2,}):(?P<path>.*)"
+
+
+def _unquote(text: str) -> str:
+    from urllib.parse import unquote  # slow to import, and hot paths only ever hide credentials
+
+    return unquote(text)
+
+
+def local_path(url: str) -> str | None:
+    """The folder that a URL names, if it is on this machine."""
+    if url.startswith("file://"):
+        return files.from_url_path(_unquote(url[7:].removeprefix("localhost")))
+    return None if re.match(_URL, url) or re.match(_SCP, url) else os.path.expanduser(url)
+
+
+def project_key(url: str, root: str) -> str:
+    """One key for the ssh, https and scp spellings of a repository, with no credentials in it."""
+    url = url.strip()
+    if (path := local_path(url)) is not None:
+        path = os.path.realpath(os.path.join(root, path)).replace(os.sep, "/")
+        return "file:" + os.fsencode(path.removesuffix("/.git").removesuffix(".git")).decode(errors="replace")
+    parts = re.match(_URL, url) or re.match(_SCP, url)
+    assert parts
+    host = _HOST_ALIASES.get(parts["host"].lower(), parts["host"].lower())
+    path = re.sub("/+", "/", _unquote(parts["path"])).strip("/").removeprefix("~/")
+    if host in _CASE_BLIND_HOSTS:
+        path = path.lower()
+    if host == "dev.azure.com":
+        path = path.removeprefix("v3/").replace("/_git/", "/")
+    return f"{host}/{path.removesuffix('.git').rstrip('/')}"
+
+
+def without_credentials(text: str) -> str:
+    """For showing a URL, or a message of git's that quotes one."""
+    if "@" not in text:
+        return text
+    text = re.sub(r"(?i)(https?://)\S*@", r"\1", text)
+    return re.sub(r"(://[^/\s:@]*):\S*@", r"\1@", text)
+
+
+def _value(raw: str) -> str:
+    value, quoted, characters = "", False, iter(raw)
+    for character in characters:
+        if character == "\\":
+            value += next(characters, "")
+        elif character == '"':
+            quoted = not quoted
+        elif character in "#;" and not quoted:
+            break
+        else:
+            value += character
+    return value.strip()
+
+
+def in_config(config: str) -> dict[str, str] | None:
+    """Each remote's first URL, or None where the config uses syntax that is left to git."""
+    urls: dict[str, str] = {}
+    remote = None
+    for line in config.removeprefix("\ufeff").split("\n"):
+        line = line.strip()
+        if line.endswith("\\") or re.match(r"(?i)\[(include|remote\.)", line):
+            return None
+        if section := re.match(r'\[([\w.-]+)(?:\s+"((?:[^"\\]|\\.)*)")?\]\s*', line):
+            is_remote = section[1].lower() == "remote" and section[2] is not None
+            remote = re.sub(r"\\(.)", r"\1", section[2]) if is_remote else None
+            line = line[section.end() :]
+        if remote is not None and (entry := re.match(r"(?i)url\s*=(.*)", line)) and _value(entry[1]):
+            urls.setdefault(remote, _value(entry[1]))
+    return urls

@@ -1,0 +1,86 @@
+"""Locks between processes, which the system releases when their holder dies."""
+
+import os
+import sys
+import time
+
+from amem.base import files
+from amem.errors import StorageError
+
+# filelock takes as long to import as two bare interpreters take to start, so only Windows pays for it.
+if sys.platform == "win32":
+    import filelock
+
+    class _SystemLock:
+        def __init__(self, path: str) -> None:
+            self._lock = filelock.FileLock(path, thread_local=False)  # as with flock, any thread may let go
+
+        def take(self) -> bool:
+            try:
+                self._lock.acquire(blocking=False)
+            except filelock.Timeout:
+                return False
+            return True
+
+        def close(self) -> None:
+            self._lock.release()
+
+else:
+    import fcntl
+
+    class _SystemLock:
+        def __init__(self, path: str) -> None:
+            self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+
+        def take(self) -> bool:
+            try:
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+            return True
+
+        def close(self) -> None:
+            os.close(self._descriptor)
+
+
+class Lock:
+    """Exclusive between Lock objects, in one process too. The holder may enter it again."""
+
+    def __init__(self, path: str, *, wait: float) -> None:
+        self._path = path
+        self._wait = wait
+        self._held: list[_SystemLock] = []
+
+    def acquire(self) -> bool:
+        if self._held:
+            self._held.append(self._held[0])
+            return True
+        files.make_folder(os.path.dirname(self._path))
+        lock = _SystemLock(self._path)
+        deadline, pause = time.monotonic() + self._wait, 0.00025
+        try:
+            while not lock.take():
+                if time.monotonic() >= deadline:
+                    return False
+                time.sleep(pause := min(pause * 2, 0.004))
+            self._held.append(lock)
+        finally:
+            if not self._held:
+                lock.close()
+        return True
+
+    def release(self) -> None:
+        lock = self._held.pop()
+        if not self._held:
+            lock.close()
+
+    def __enter__(self) -> None:
+        if not self.acquire():
+            raise StorageError(
+                "busy",
+                f"Another amem process has held {self._path} for over {self._wait:g} seconds.",
+                "Try again when it has finished, or end it: the lock goes with it.",
+            )
+
+    def __exit__(self, *_: object) -> None:
+        self.release()

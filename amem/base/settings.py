@@ -1,0 +1,238 @@
+"""config.toml: the settings that exist, their types and their defaults."""
+
+import json
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+from amem.base import files, textfiles
+from amem.errors import InputError, NotFoundError
+
+Value = bool | int | float | str | list[str]
+T = TypeVar("T", bool, int, float, str, list[str])
+
+# Beside config.toml: its text and what that parses to, which spares every command the import of tomllib.
+_PARSED_SUFFIX = ".cache"
+
+_SECRETS = "secrets.toml"
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def _secrets_beside(config: str) -> str:
+    return os.path.join(os.path.dirname(config), _SECRETS)
+
+
+class Setting(Generic[T]):
+    """Declared in the module `settings` of the package that uses it."""
+
+    def __init__(
+        self,
+        key: str,
+        default: T,
+        about: str,
+        expects: str,
+        accepts: Callable[[T], bool] = lambda _: True,
+        *,
+        guarded: bool = False,
+        secret: bool = False,
+    ) -> None:
+        """Only the person may change one that is `guarded` or `secret`. A secret is kept apart, and never shown."""
+        self.key = key
+        self.default: T = default
+        self.about = about
+        self.expects = expects
+        self.accepts: Callable[[T], bool] = accepts
+        self.guarded = guarded or secret
+        self.secret = secret
+
+    def file(self, config: str) -> str:
+        """Secrets are not in config.toml, which people link into their dotfiles."""
+        return _secrets_beside(config) if self.secret else config
+
+    def read(self, given: object, where: str = "") -> T:
+        """The value that a person meant, typed or quoted, or an error that says what is expected."""
+        value: Any = given
+        if isinstance(given, str) and not isinstance(self.default, str):
+            value = self._from_text(given.strip())
+        elif isinstance(self.default, bool) and given in (0, 1):
+            value = bool(given)
+        elif isinstance(self.default, float) and type(given) is int:
+            value = self._from_text(str(given))
+        well_typed = type(value) is type(self.default) and (
+            not isinstance(value, list) or all(isinstance(item, str) for item in value)
+        )
+        if not (well_typed and self.accepts(value)):
+            raise InputError(
+                "bad_setting",
+                f"{self.key}{where} must be {self.expects}.",
+                f"Run `amem config set {self.key} VALUE`, or `amem config unset {self.key}` for the default.",
+            )
+        checked: T = value
+        return checked
+
+    def _from_text(self, text: str) -> object:
+        if isinstance(self.default, bool):
+            return _TRUTHS.get(text.lower())
+        try:
+            if isinstance(self.default, int):
+                return int(text)
+            if isinstance(self.default, float):
+                return float(text)
+            if text.startswith("["):
+                return json.loads(text)
+        except (ValueError, RecursionError):
+            return None
+        return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def whole_number(key: str, default: int, about: str, low: int, high: int) -> Setting[int]:
+    return Setting(key, default, about, f"a whole number from {low} to {high}", lambda n: low <= n <= high)
+
+
+def is_web_url(url: str) -> bool:
+    """http:// or https://, with a host and no user name or password."""
+    from urllib.parse import urlsplit
+
+    try:
+        parts = urlsplit(url)
+        has_host = bool(parts.hostname) and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:  # such as a port over 65535, which the resolver would turn into another
+        return False
+    return parts.scheme in ("http", "https") and has_host and url.isprintable() and " " not in url
+
+
+# Those that several packages read, or that every command does. Any other is declared by its own package.
+BRIEF_BYTES = whole_number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
+MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; the host name if empty.", "text")
+PRIVACY_DENY: Setting[list[str]] = Setting(
+    "privacy.deny", [], "Words and phrases that are never stored or published.", "a list of words"
+)
+PROJECTS_OFF: Setting[list[str]] = Setting(
+    "projects.off", [], "Projects where hooks and capture are silent. Set by `amem project off`.", "a list of keys"
+)
+RECALL_SEMANTIC = Setting(
+    "recall.semantic", False, "Search by meaning too. Needs the extra `semantic`, then `amem reindex`.", "true or false"
+)
+ROUTING_KEEP_DAYS = whole_number("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650)
+SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")
+SYNC_AUTO = Setting("sync.auto", True, "Sync in the background after writes and at session start.", "true or false")
+SYNC_TIMEOUT = whole_number("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)
+
+
+def named(known: Mapping[str, Setting[Any]], key: str) -> Setting[Any]:
+    if key not in known:
+        from difflib import get_close_matches
+
+        near = "".join(f"Did you mean {name}? " for name in get_close_matches(key, known, n=1))
+        raise NotFoundError("unknown_setting", f"There is no setting {key!r}.", f"{near}`amem config` lists them.")
+    return known[key]
+
+
+def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+    """Each value's setting name, with its table and its key as the person spelled it."""
+    for key, value in table.items():
+        name = prefix + key.strip().lower().replace("-", "_")
+        if isinstance(value, dict):
+            yield from _entries(value, f"{name}.")
+        else:
+            yield name, table, key
+
+
+def _text(path: str) -> str:
+    return textfiles.unix_lines(textfiles.decode(files.read(path), path))
+
+
+def _unreadable(path: str, error: Exception) -> InputError:
+    return InputError("bad_config", f"{path} is not valid TOML: {error}.", "Correct that line, or delete the file.")
+
+
+def _parse(text: str, path: str) -> dict[str, object]:
+    import tomllib
+
+    try:
+        return {name: table[key] for name, table, key in _entries(tomllib.loads(text))}
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise _unreadable(path, error) from error
+
+
+class Settings:
+    """Values are checked when used, so one bad value stops only what needs it."""
+
+    def __init__(self, given: dict[str, object], path: str) -> None:
+        self.given = given
+        self._path = path
+        self._on_trial: Mapping[Setting[Any], Any] = {}
+
+    def trying(self, values: Mapping[Setting[Any], Value]) -> "Settings":
+        """As they would be with these values saved."""
+        changed = Settings(self.given, self._path)
+        changed._on_trial = dict(values)
+        return changed
+
+    @classmethod
+    def load(cls, path: str) -> "Settings":
+        text = _text(path)
+        if not text:
+            return cls({}, path)
+        parsed = files.read_cache(path + _PARSED_SUFFIX)
+        if parsed.get("text") == text and isinstance(parsed.get("given"), dict):
+            return cls(parsed["given"], path)
+        if parsed:
+            with suppress(OSError):  # what the person has just taken out must not linger here
+                files.remove(path + _PARSED_SUFFIX)
+        return cls(_parse(text, path), path)
+
+    def secrets(self) -> dict[str, object]:
+        """What secrets.toml holds. It is never cached."""
+        return _parse(_text(path := _secrets_beside(self._path)), path)
+
+    def __getitem__(self, setting: Setting[T]) -> T:
+        if setting in self._on_trial:
+            return setting.read(self._on_trial[setting])
+        path, given = self._path, self.given
+        if setting.secret and setting.key in (secrets := self.secrets()):
+            path, given = setting.file(path), secrets
+        return setting.read(given[setting.key], f" in {path}") if setting.key in given else setting.default
+
+
+def save(path: str, key: str, value: Value | None, public: Collection[str]) -> None:
+    """Set one value, or with None remove it. Comments, other keys and a symlink stay.
+
+    The file is cached only if all of its keys are `public`: any other may be a secret, misplaced or misspelt.
+    """
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    section, _, name = key.partition(".")
+    _parse(_text(path), path)  # tomlkit's own message may quote the line, and so a secret
+    try:
+        document = tomlkit.parse(_text(path))
+        if not isinstance(document.get(section, {}), dict):
+            raise TOMLKitError(f"{section} should be a table, written [{section}]")
+        places = [(table, spelled) for found, table, spelled in _entries(document) if found == key]
+        if value is None:
+            for table, spelled in places:
+                del table[spelled]
+        else:
+            for table, spelled in places or [(document.setdefault(section, {}), name)]:
+                table[spelled] = value
+        data = tomlkit.dumps(document).encode()
+    except TOMLKitError as error:
+        raise _unreadable(path, error) from error
+    except UnicodeEncodeError:
+        raise InputError("bad_encoding", f"The value of {key} is not valid Unicode.", "Pass it as UTF-8.") from None
+    files.replace(os.path.realpath(path), data, durable=True)
+    if os.path.basename(path) != _SECRETS:
+        _cache_parsed(path, data.decode(), public)
+
+
+def _cache_parsed(path: str, text: str, public: Collection[str]) -> None:
+    from amem.base.git.remotes import without_credentials
+
+    files.remove(path + _PARSED_SUFFIX)
+    with suppress(InputError, TypeError):  # TOML has dates, and JSON has none
+        given = _parse(text, path)
+        # Credentials and denied words stand in config.toml alone.
+        if without_credentials(text) == text and PRIVACY_DENY.key not in given and all(k in public for k in given):
+            files.write_json(path + _PARSED_SUFFIX, {"text": text, "given": given})

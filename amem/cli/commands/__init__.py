@@ -1,0 +1,1 @@
+"""The commands. `amem.cli.sections` lists them."""

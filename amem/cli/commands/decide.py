@@ -1,0 +1,136 @@
+"""`amem ask|decide|answer|decisions`"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from amem.base.privacy.display import clip, one_line
+from amem.base.times import local_clock
+from amem.cli import terminal
+from amem.cli.base import allow_secret_option, command, seconds
+from amem.memory import Memory
+from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.vocabulary import CLASSES, HOLDS, WAITING
+
+F = TypeVar("F", bound=Callable[..., Any])
+_STATUS_COLORS = {"asked": "yellow", "disputed": "red", "decided": "green"}
+_PIPED_BYTES = 1000
+
+
+def print_checkpoints(checkpoints: Sequence[Checkpoint]) -> None:
+    columns = terminal.width()
+    for each in checkpoints:
+        outcome = f"→ {each.choice}" if each.choice else f"({', '.join(each.holds) or 'choices differ'})"
+        question, outcome = one_line(each.question), clip(one_line(outcome), 200)
+        room = columns and max(columns - len(each.id) - 14 - len(outcome), 20)
+        status = terminal.styled(each.status.ljust(8), _STATUS_COLORS.get(each.status, "cyan"))
+        terminal.out(
+            f"{each.id}  {status}  {terminal.fit(question, room) if room else clip(question, _PIPED_BYTES)}  {outcome}"
+        )
+
+
+def print_checkpoint(each: Checkpoint) -> None:
+    options = [
+        f"{number}. {one_line(option)}{' (recommended)' * (option == each.recommend)}"
+        for number, option in enumerate(each.options, 1)
+    ]
+    history = [
+        one_line(f"{local_clock(step.at)} {step.action} by {step.by}" + (f": {step.choice}" if step.choice else ""))
+        for step in each.history
+    ]
+    terminal.fields([
+        ("id", each.id), ("status", each.status), ("question", each.question), ("options", "\n".join(options)),
+        ("choice", each.choice), ("direction", each.say if each.say != each.choice else None), ("why", each.why),
+        ("classes", ", ".join(each.classes)),
+        ("holds", "\n".join(f"{hold}: {HOLDS.get(hold, 'a newer amem knows why')}" for hold in each.holds)),
+        ("paths", "\n".join(each.paths)), ("because", each.because),
+        ("history", "\n".join(history) if len(history) > 1 else None),
+    ])  # fmt: skip
+    if each.status in WAITING:
+        terminal.say(f"It waits for the person: amem answer {each.id} CHOICE")
+
+
+def _inputs(function: F) -> F:
+    options = [
+        click.argument("question"),
+        click.option("--option", "options", metavar="TEXT", multiple=True, help="A possible choice. Repeatable."),
+        click.option("--why", metavar="TEXT", help="The reason for it."),
+        click.option("--class", "classes", multiple=True, type=click.Choice(CLASSES), help="Its words may add others."),
+        click.option("--irreversible", is_flag=True, help="It cannot be undone, so it waits."),
+        click.option("--for-person", is_flag=True, help="It waits, whatever the policy."),
+        click.option(
+            "--cost", type=float, default=0, metavar="N", help="What it commits to, counted against the caps."
+        ),
+        click.option("--path", "paths", multiple=True, type=click.Path(readable=False), help="A file it is about."),
+        click.option("--key", help="A name for the question, the same for every agent that may meet it."),
+        click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from."),
+        click.option(
+            "--wait", metavar="SECONDS", callback=seconds, help="Wait this long, or such as 5m, for an answer."
+        ),
+        allow_secret_option,
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def _waited(memory: Memory, checkpoint: Checkpoint, wait: float | None) -> Checkpoint:
+    if not (wait and checkpoint.status in WAITING):
+        return checkpoint
+    terminal.say(f"Waiting up to {wait:g} seconds for `amem answer {checkpoint.id}`.")
+    return memory.decisions.wait(checkpoint.id, wait)
+
+
+@command("ask", print_checkpoint)
+@_inputs
+@click.option("--recommend", metavar="OPTION", help="The option to take, by its text or number.")
+def ask(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
+    """Put an agent's question, which is decided at once if nothing holds it.
+
+    Otherwise it waits for the person, as `asked`. Asking it again returns the same id, with any answer.
+    """
+    return _waited(memory, memory.decisions.ask(**inputs), wait)
+
+
+@command("decide", print_checkpoint)
+@_inputs
+@click.option("--choice", required=True, help="What you picked.")
+def decide(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
+    """Record an agent's own pick, which passes the same policy."""
+    return _waited(memory, memory.decisions.decide(**inputs), wait)
+
+
+@command("answer", print_checkpoint, persons_only=True)
+@click.argument("id")
+@click.argument("choice", required=False)
+@click.option("--say", metavar="TEXT", help="Answer in your own words, or add direction to the choice.")
+@allow_secret_option
+def answer(memory: Memory, id: str, choice: str | None, say: str | None, allow_secret: bool) -> Checkpoint:
+    """Answer a waiting question, by an option's text or number."""
+    if choice is None and say is None:
+        raise click.UsageError("Give a CHOICE, or --say TEXT.")
+    return memory.decisions.answer(id, choice, say=say, allow_secret=allow_secret)
+
+
+def _print_listed(checkpoints: list[Checkpoint]) -> None:
+    given = click.get_current_context().params
+    print_checkpoints(checkpoints)
+    if not checkpoints:
+        nothing = "No question waits for you." if given["asked"] else "No questions found."
+        nothing = "Nothing was decided since you looked." if given["new"] else nothing
+        terminal.say(nothing + ("" if given["all_projects"] else " --all-projects looks further."))
+    elif len(checkpoints) == given["limit"]:
+        terminal.say(f"These are the newest {len(checkpoints)}. --limit 0 shows all.")
+    if any(each.status in WAITING for each in checkpoints):
+        terminal.say("`amem show ID` has the options, and `amem answer ID CHOICE` answers.")
+
+
+@command("decisions", _print_listed)
+@click.option("--new", is_flag=True, help="What was decided since you looked.")
+@click.option("--asked", is_flag=True, help="What waits for you.")
+@click.option("--all-projects", is_flag=True, help="Not only this project's.")
+@click.option("--limit", type=click.IntRange(min=0), default=50, show_default=True, help="0 for all.")
+def decisions(memory: Memory, **filters: Any) -> list[Checkpoint]:
+    """List what was asked and decided, newest first."""
+    return memory.decisions.list(**filters)

@@ -1,0 +1,137 @@
+"""`amem import|export`"""
+
+import os
+import sys
+from collections.abc import Callable
+
+import click
+import orjson
+
+from amem.base.privacy.display import count, one_line
+from amem.cli import terminal
+from amem.cli.base import command, fail_afterwards
+from amem.errors import InputError
+from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, ImportReport
+from amem.knowledge.history.formats import is_transcript
+from amem.memory import Memory
+
+_ERRORS_SHOWN = 20
+_PLANNED_SHOWN = 200
+_TRANSCRIPTS = ("claude-transcript", "codex-transcript")
+
+
+def _print_report(report: ImportReport) -> None:
+    for error in report.errors[:_ERRORS_SHOWN]:
+        terminal.say(f"{error.place}: {error.message}")
+    for planned in report.planned[:_PLANNED_SHOWN]:
+        said = one_line(f"{planned.project or 'shared'}  {planned.text[:200]}")
+        terminal.out(terminal.fit(f"{planned.action:8}{planned.kind:11}{said}", terminal.width() or 160))
+    if len(report.planned) > _PLANNED_SHOWN:
+        terminal.out(f"... and {len(report.planned) - _PLANNED_SHOWN:,} more, which --json lists.")
+    updated = f" ({report.updated:,} superseding an earlier import)" if report.updated else ""
+    added = count(report.imported, "note") + (f" and {count(report.turns, 'turn')}" if report.turns else "")
+    if report.dry_run:
+        rules = f", queue {count(report.queued, 'rule')} for review" if report.queued else ""
+        terminal.out(f"Would import {added}{updated}{rules}, and skip {report.skipped:,} already known.")
+        terminal.say(f"Read as {', '.join(report.formats)}. Nothing was written.")
+        return
+    terminal.out(f"Imported {added}{updated}, skipped {report.skipped:,} already known.")
+    if report.queued:
+        terminal.out(f"Queued {count(report.queued, 'rule')} for `amem review`.")
+
+
+def _failure(report: ImportReport) -> InputError:
+    first = report.errors[0]
+    failed = count(len(report.errors), "item" if first.file else "line")
+    return InputError(
+        first.code,
+        f"{failed} could not be imported, starting with {first.place}: {first.message}",
+        f"{first.hint} Importing again doubles nothing.",
+    )
+
+
+def _import_path(
+    memory: Memory, path: str, format: str | None, dry_run: bool, progress: Callable[[float], None]
+) -> ImportReport:
+    """Transcripts go to the history. An agent's folder may hold both them and notes."""
+    has_transcripts = format in _TRANSCRIPTS or (format is None and is_transcript(path))
+    report = ImportReport(dry_run=dry_run)
+    if not has_transcripts or (format is None and os.path.isdir(path)):
+        try:
+            report = memory.exchange.import_path(path, format=format, dry_run=dry_run, progress=progress)
+        except InputError as error:
+            if not (has_transcripts and error.code == "nothing_to_import"):
+                raise
+    if has_transcripts and (memory.history.is_on() or not report.formats):
+        captured = memory.history.import_path(path, dry_run=dry_run)
+        report.formats.append(format or "transcript")
+        report.turns = captured.turns
+        report.skipped += captured.skipped
+        for problem in captured.problems[:_ERRORS_SHOWN]:
+            terminal.say(problem)
+    return report
+
+
+@command("import", _print_report)
+@click.argument("path", type=click.Path(allow_dash=True, readable=False))
+@click.option(
+    "--from",
+    "format",
+    type=click.Choice([*FORMAT_NAMES, *_TRANSCRIPTS]),
+    metavar="FORMAT",
+    help="Its format, if detected wrongly.",
+)
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+def import_notes(memory: Memory, path: str, format: str | None, dry_run: bool) -> ImportReport:
+    """Bring in another tool's memory, Markdown or JSONL. Importing twice adds nothing.
+
+    PATH is a file, a folder, or - for stdin. What reads as a standing rule waits for `amem review`.
+
+    Formats: claude-memory, codex-memory, instructions (CLAUDE.md, AGENTS.md, rule files), adr, basic-memory,
+    server-memory, engram, mem0, markdown, amem-markdown, claude-transcript, codex-transcript and jsonl.
+    A JSONL line is an object with `text`, and optionally
+    kind, title, at, scope, project, tier, origin, session, ref, paths and tags.
+    """
+    with terminal.progress("Importing") as progress:
+        if path == "-":
+            data = sys.stdin.buffer.read()
+            report = memory.exchange.import_bytes(data, format=format, dry_run=dry_run, progress=progress)
+        else:
+            report = _import_path(memory, path, format, dry_run, progress)
+    if report.errors:
+        fail_afterwards(_failure(report))
+    return report
+
+
+def _print_export(result: list[Line] | ExportReport) -> None:
+    if isinstance(result, ExportReport):
+        for name in result.kept:
+            terminal.say(f"Left {name} as it is: it was written or edited by someone else.")
+        removed = f", and removed {count(result.removed, 'outdated file')}" if result.removed else ""
+        terminal.out(f"Exported {count(result.notes, 'note')} to {one_line(result.path)}{removed}.")
+        return
+    if not result:
+        terminal.remark("There are no notes to export.")
+    for line in result:
+        sys.stdout.buffer.write(terminal.inert_json(orjson.dumps(line)) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+@command("export", _print_export)
+@click.argument("path", required=False, type=click.Path(readable=False))
+@click.option("--format", type=click.Choice(["jsonl", "markdown"]), help="jsonl unless given.")
+def export(memory: Memory, path: str | None, format: str | None) -> list[Line] | ExportReport:
+    """Write the notes of all projects as JSONL, or as a Markdown folder for Obsidian. Both import back.
+
+    Without a PATH, JSONL is printed.
+    """
+    if path and path != "-":
+        if not format and path.lower().endswith(("/", os.sep, ".md")):
+            raise click.UsageError(
+                "This would write one JSONL file. For Markdown: amem export --format markdown FOLDER"
+            )
+        return memory.exchange.export_path(path, format=format or "jsonl")
+    if format == "markdown":
+        raise click.UsageError("Markdown needs a folder: amem export --format markdown FOLDER")
+    return memory.exchange.export()

@@ -1,0 +1,120 @@
+"""`amem note add|edit|move`"""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from amem.base import textfiles
+from amem.cli.base import Beyond, Group, allow_secret_option, command
+from amem.cli.editing import through_editor, warned
+from amem.cli.notelines import print_id
+from amem.knowledge.notes.model import KINDS, ROUTES, SCOPES, TIERS
+from amem.knowledge.notes.note import Note
+from amem.memory import Memory
+
+_MAX_INPUT_BYTES = 1 << 20
+
+note = Group(
+    "note",
+    {
+        "add": "note:add",
+        "edit": "note:edit",
+        "move": "note:move",
+        "list": "recall:list_notes",
+        "search": "recall:search",
+        "show": "show:show",
+        "forget": "curate:forget",
+    },
+    help="Add, edit or move a note or a preference.",
+)
+
+_kind = click.option("--kind", type=click.Choice(KINDS), help="What it is. A new note is a finding by default.")
+_title = click.option("--title", help="A short heading, which counts for more in search.")
+_paths = click.option(
+    "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file, FILE:10-40 or folder. Repeatable."
+)
+_tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
+_topic = click.option("--topic", cls=Beyond, metavar="GLOB", help="With --route, makes a preference a routing rule.")
+_route = click.option(
+    "--route", cls=Beyond, type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go."
+)
+_profile = click.option(
+    "--profile", cls=Beyond, metavar="NAME", help="The focus profile in which alone a preference holds."
+)
+
+
+def piped_text() -> str:
+    data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
+    if len(data) > _MAX_INPUT_BYTES:
+        from amem.knowledge.notes.compose import too_large
+
+        raise too_large()
+    return textfiles.decode(data, "The input")
+
+
+@command("add", print_id)
+@click.argument("text", required=False)
+@_kind
+@_title
+@click.option("--scope", type=click.Choice(SCOPES), help="By default project, and shared outside a repository.")
+@click.option("--tier", type=click.Choice(TIERS), help="A short note stays on this machine, for 14 days.")
+@_paths
+@_tags
+@click.option("--ref", help="A commit, ticket or URL.")
+@click.option("--supersedes", metavar="ID", multiple=True, help="The note that this one replaces.")
+@click.option("--because", cls=Beyond, metavar="ID", help="The decided question (K-…) that it follows from.")
+@_topic
+@_route
+@_profile
+@allow_secret_option
+def add(memory: Memory, text: str | None, **fields: Any) -> Note:
+    """Store a note and print its id.
+
+    With - the text is read from stdin. With no text, a terminal opens $EDITOR.
+    """
+    if text is None and os.isatty(0):
+        return warned(memory, through_editor("", lambda typed: memory.notes.add(typed, **fields)))
+    return warned(memory, memory.notes.add(piped_text() if text in (None, "-") else str(text), **fields))
+
+
+@command("edit", print_id)
+@click.argument("id")
+@click.argument("text", required=False)
+@_kind
+@_title
+@_paths
+@_tags
+@_topic
+@_route
+@_profile
+@allow_secret_option
+def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given: Any) -> Note:
+    """Change a note, as a new version that keeps the rest.
+
+    --path and --tag replace the old ones, and an empty value removes them. With nothing to change, a
+    terminal opens $EDITOR.
+    """
+    changes = {field: value for field, value in given.items() if value not in (None, ())}
+
+    def save(new_text: str | None) -> Note:
+        return warned(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **changes))
+
+    if text is not None or changes:
+        return save(piped_text() if text == "-" else text)
+    if not os.isatty(0):
+        raise click.UsageError("Give the new text, - to read it from stdin, or a field to change.")
+    return through_editor(memory.notes.get(id).text, save)
+
+
+@command("move", print_id)
+@click.argument("id")
+@click.option("--scope", type=click.Choice(SCOPES), help="project means the one you are in.")
+@click.option("--project", help="A checkout's folder, a remote URL or a project key.")
+@allow_secret_option
+def move(memory: Memory, id: str, scope: str | None, project: str | None, allow_secret: bool) -> Note:
+    """Move a note to another scope or project."""
+    return warned(memory, memory.notes.move(id, scope=scope, project=project, allow_secret=allow_secret))

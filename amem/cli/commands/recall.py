@@ -1,0 +1,134 @@
+"""`amem search|list|brief`"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from amem.base.privacy.display import one_line
+from amem.base.times import local_date
+from amem.cli import terminal
+from amem.cli.base import command
+from amem.cli.notelines import print_notes
+from amem.knowledge.history.model import Turn
+from amem.knowledge.notes.model import KINDS, SCOPES, SHORT_ID, STATUSES
+from amem.knowledge.notes.note import Note
+from amem.knowledge.search.search import CheckpointHit, Hit
+from amem.memory import Memory
+from amem.recall.brief.brief import Brief
+
+F = TypeVar("F", bound=Callable[..., Any])
+_PATH = click.Path(readable=False)
+
+
+def _filters(limit: int) -> Callable[[F], F]:
+    options = [
+        click.option("--kind", multiple=True, type=click.Choice(KINDS), help="Only this kind. Repeatable."),
+        click.option("--scope", type=click.Choice(SCOPES), help="Only this scope."),
+        click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat to require several."),
+        click.option("--path", "paths", multiple=True, type=_PATH, help="Only about this file or folder."),
+        click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
+        click.option("--since", metavar="WHEN", help="A date, or a span such as 12h, 7d or 3mo."),
+        click.option("--all-projects", is_flag=True, help="Not only this project and the shared notes."),
+        click.option("--limit", type=click.IntRange(min=0), default=limit, show_default=True, help="0 for all."),
+    ]
+
+    def decorate(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def _print_parts(hit: Hit) -> None:
+    parts = " ".join(f"{value:+.2f} {one_line(name)}" for name, value in hit.explain.items())
+    terminal.out(terminal.styled(f"          {hit.score:.2f} = {parts.removeprefix('+')}", dim=True))
+
+
+def _next_step(given: dict[str, Any]) -> str:
+    further = "" if given["all_projects"] else " --all-projects looks further."
+    if any(given[name] for name in ("kind", "scope", "tags", "paths", "status", "since")):
+        return f"Try fewer filters.{further}"
+    if "query" in given:
+        return f"Try other words.{further}"
+    return f'`amem note add "TEXT"` adds one.{further}'
+
+
+def _print_found(notes: Sequence[Note]) -> None:
+    given = click.get_current_context().params
+    print_notes(notes, _print_parts if given.get("explain") else lambda _: None)
+    if not notes:
+        terminal.say(f"No notes found. {_next_step(given)}")
+    elif len(notes) == given["limit"] and "query" not in given:
+        terminal.say(f"These are the newest {len(notes)}. --limit 0 shows all.")
+
+
+def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn]) -> None:
+    given = click.get_current_context().params
+    if not given["history"]:
+        checkpoints = [hit for hit in hits if isinstance(hit, CheckpointHit)]
+        if (notes := [hit for hit in hits if isinstance(hit, Hit)]) or not checkpoints:
+            _print_found(notes)
+        for hit in checkpoints:
+            line, columns = f"[{hit.status}] {hit.snippet}", terminal.width()
+            room = columns and max(columns - len(hit.id) - 2, 1)
+            terminal.out(f"{terminal.styled(hit.id, 'yellow')}  {terminal.fit(line, room) if room else line}")
+    elif not hits:
+        terminal.say("No turns found." + ("" if given["all_projects"] else " --all-projects looks further."))
+    for turn in (hit for hit in hits if isinstance(hit, Turn)):
+        about = one_line(f"{local_date(turn.at)} {turn.by} in session {turn.session}")
+        terminal.out(f"{terminal.styled(turn.id[:SHORT_ID], 'yellow')}  {terminal.styled(about, dim=True)}")
+        terminal.out(f"  {one_line(turn.snippet)}")
+
+
+def _search_history(
+    memory: Memory, question: str, *, limit: int, since: str | None, all_projects: bool, **for_notes: object
+) -> list[Turn]:
+    from amem.knowledge.history.service import TURN_ON
+
+    if any(for_notes.values()):
+        raise click.UsageError("With --history, the filters are --since, --all-projects and --limit.")
+    turns = memory.history.search(question, limit=limit, since=since, all_projects=all_projects)
+    if not turns and not memory.history.is_on():
+        terminal.say(f"Transcripts are not being captured. To start: {TURN_ON}")
+    return turns
+
+
+@command("search", _print_hits)
+@click.argument("query", nargs=-1, required=True)
+@click.option("--history", is_flag=True, help="Search captured conversations in place of notes.")
+@click.option("--explain", is_flag=True, help="Show the parts of each note's score. --json always has them.")
+@_filters(limit=10)
+def search(
+    memory: Memory, query: tuple[str, ...], history: bool, explain: bool, **filters: Any
+) -> Sequence[Hit | CheckpointHit | Turn]:
+    """Find notes, in plain words.
+
+    Any word may match, and nothing is query syntax. What agents asked or decided is listed after the notes.
+    """
+    question = " ".join(query)
+    return _search_history(memory, question, **filters) if history else memory.recall.search_all(question, **filters)
+
+
+@command("list", _print_found)
+@_filters(limit=50)
+def list_notes(memory: Memory, **filters: Any) -> list[Note]:
+    """List this project's notes and the shared ones, newest first."""
+    return memory.notes.list(**filters)
+
+
+def _print_brief(result: Brief) -> None:
+    if result.text:
+        terminal.out(result.text)
+    else:
+        terminal.remark('There is nothing to tell an agent here. To add a note: amem note add "TEXT"')
+
+
+@command("brief", _print_brief)
+@click.option("--for", "intent", metavar="TEXT", help="What you are about to do.")
+@click.option("--path", "paths", multiple=True, type=_PATH, help="A file at hand. Repeatable.")
+@click.option("--bytes", "size", type=int, help="The budget, in place of the setting brief.bytes.")
+def brief(memory: Memory, intent: str | None, paths: tuple[str, ...], size: int | None) -> Brief:
+    """Print what an agent should know here."""
+    return memory.recall.brief(intent, paths=paths, bytes=size)

@@ -1,0 +1,145 @@
+"""`amem review [list|accept|reject]`"""
+
+from collections.abc import Callable, Sequence
+
+import click
+
+from amem.base.privacy.display import count, one_line, printable
+from amem.cli import terminal
+from amem.cli.base import command, fail_afterwards, open_memory, wants_json
+from amem.cli.editing import through_editor, warned
+from amem.cli.notelines import print_notes
+from amem.errors import AmemError
+from amem.knowledge.notes.model import KINDS, SHORT_ID
+from amem.knowledge.notes.note import Note
+from amem.memory import Memory
+from amem.work.review.service import Candidate
+
+_KEYS = "[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit"
+
+
+def _print_waiting(waiting: Sequence[Note]) -> None:
+    print_notes(waiting)
+    if not waiting:
+        terminal.say("No candidates are waiting.")
+    else:
+        terminal.say("For each: `amem review accept ID` or `amem review reject ID`. Both take --all.")
+
+
+def _present(candidate: Candidate, position: str) -> None:
+    """All that accepting would store is shown, uncut."""
+    place = candidate.project or "shared by all projects"
+    about = one_line(f"{position}  {candidate.id[:SHORT_ID]}  {candidate.kind} from {candidate.by}, {place}")
+    terminal.out("\n" + terminal.styled(about, bold=True))
+    labels = {"title": candidate.title or "", "paths": ", ".join(candidate.paths), "tags": ", ".join(candidate.tags)}
+    labels |= {"topic": candidate.topic or "", "route": candidate.route or "", "profile": candidate.profile or ""}
+    terminal.fields((label, one_line(value)) for label, value in labels.items())
+    terminal.out("  " + printable(candidate.text).rstrip().replace("\n", "\n  "))
+    for heading, notes in (("It would replace", candidate.supersedes), ("Similar notes", candidate.similar)):
+        if notes:
+            terminal.out(terminal.styled(heading, dim=True))
+            print_notes(notes)
+
+
+def _decide(memory: Memory, candidate: Candidate) -> bool:
+    """Whether to go on to the next. After a refusal the person chooses again."""
+    while True:
+        click.echo(f"{_KEYS} ", nl=False)
+        key = click.getchar()[:1].lower()
+        terminal.out()
+        try:
+            if key == "a":
+                terminal.out(f"Stored as {warned(memory, memory.review.accept(candidate.id)).id[:SHORT_ID]}.")
+            elif key == "e":
+                note = through_editor(candidate.text, lambda text: memory.review.accept(candidate.id, text=text))
+                terminal.out(f"Stored as {warned(memory, note).id[:SHORT_ID]}.")
+            elif key == "r":
+                terminal.out(f"Rejected. To undo: amem restore {memory.review.reject(candidate.id).id[:SHORT_ID]}")
+            elif key not in ("s", "q", ""):
+                continue
+        except AmemError as error:
+            terminal.say(str(error))
+            continue
+        return key not in ("q", "")
+
+
+def _is_live_review() -> bool:
+    return terminal.is_interactive() and not wants_json()
+
+
+def _print_left(waiting: list[Candidate]) -> None:
+    if waiting and _is_live_review():
+        terminal.say(f"{count(len(waiting), 'candidate')} still waiting.")
+    else:
+        _print_waiting(waiting)
+
+
+@command("review", _print_left, subcommands={name: f"review:{name}_some" for name in ("list", "accept", "reject")})
+def review(memory: Memory) -> list[Candidate]:
+    """Accept, edit or reject what agents and imports have proposed.
+
+    Without a terminal it lists them.
+    """
+    if _is_live_review():
+        waiting = memory.review.list()
+        with open_memory(as_person=True) as own:
+            for number, listed in enumerate(waiting, 1):
+                candidate = own.review.get(listed.id)  # what was accepted a moment ago may be similar
+                if candidate.status == "unreviewed":
+                    _present(candidate, f"{number}/{len(waiting)}")
+                    if not _decide(own, candidate):
+                        break
+    return memory.review.list()
+
+
+@command("list", _print_waiting)
+def list_some(memory: Memory) -> list[Candidate]:
+    """List the waiting candidates of all projects."""
+    return memory.review.list()
+
+
+_ids = click.argument("ids", metavar="[ID]...", nargs=-1)
+_all = click.option("--all", "every", is_flag=True, help="Every waiting candidate, of all projects.")
+
+
+def _chosen(memory: Memory, ids: Sequence[str], every: bool) -> Sequence[str]:
+    if bool(ids) == every:
+        raise click.UsageError("Give either ids or --all.")
+    chosen = ids or [candidate.id for candidate in memory.review.list()]
+    if not chosen:
+        terminal.say("No candidates are waiting.")
+    return chosen
+
+
+def _each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
+    """One that is refused does not hold up the others."""
+    done, refused = [], []
+    for id in ids:
+        try:
+            done.append(action(id))
+        except AmemError as error:
+            refused.append((id, error))
+    if refused:
+        id, first = refused[0]
+        others = f" {count(len(refused) - 1, 'other')} failed too." if len(refused) > 1 else ""
+        fail_afterwards(AmemError(first.code, f"{id[:SHORT_ID]}: {first.message}{others}", first.hint))
+    return done
+
+
+@command("accept", print_notes, persons_only=True)
+@_ids
+@_all
+@click.option("--kind", type=click.Choice(KINDS), help="Store them as this kind instead.")
+@click.option("--allow-secret", is_flag=True, help="Accept although the secret screen objects.")
+def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | None, allow_secret: bool) -> list[Note]:
+    """Store candidates as notes. One that is refused keeps waiting."""
+    chosen = _chosen(memory, ids, every)
+    return _each(chosen, lambda id: warned(memory, memory.review.accept(id, kind=kind, allow_secret=allow_secret)))
+
+
+@command("reject", print_notes)
+@_ids
+@_all
+def reject_some(memory: Memory, ids: tuple[str, ...], every: bool) -> list[Note]:
+    """Turn candidates down. The same words are not queued again."""
+    return _each(_chosen(memory, ids, every), memory.review.reject)

@@ -1,0 +1,42 @@
+"""`amem status`, which is also what `amem` alone shows. A part that the person does not use gets no line."""
+
+from amem.admin.status import Status
+from amem.base.privacy.display import count
+from amem.cli import terminal
+from amem.cli.base import command
+from amem.cli.commands.connect import undelivered_line
+from amem.cli.commands.project import project_fields
+from amem.cli.commands.sync import summary_fields
+from amem.memory import Memory
+
+_AGENTS = "none is connected. To give them your notes: amem setup"
+
+
+def _print_status(status: Status) -> None:
+    notes = ", ".join(f"{number:,} {name}" for name, number in status.notes.items() if number)
+    disputed, unknown, damaged = status.notes["disputed"], status.unknown_rows, status.damaged_lines
+    new, asked, tasks = status.decisions_new, status.decisions_asked, status.tasks_waiting
+    terminal.fields([
+        ("home", status.home),
+        *project_fields(status.project),
+        ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
+        ("agents", ", ".join(status.agents) or _AGENTS),
+        *summary_fields(status.sync),
+        ("focus", status.profile and f"{status.profile}. To end it: amem focus stop"),
+        ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
+        ("review", "Candidates are waiting: amem review" if status.notes["unreviewed"] else ""),
+        ("decided", f"{new:,} since you looked: amem decisions --new --all-projects" if new else ""),
+        ("questions", f"{asked:,} waiting for you: amem decisions --asked --all-projects" if asked else ""),
+        ("tasks", f"{tasks:,} waiting for you: amem task list --all-projects" if tasks else ""),
+        ("outbox", undelivered_line(status.delivery)),
+        ("sources", status.source_trouble),
+        ("judge", status.judge_trouble),
+        ("upgrade", f"{count(unknown, 'row')} kept and synced, but waiting for a newer amem." if unknown else ""),
+        ("damage", f"{count(damaged, 'damaged line')}. Run `amem doctor`." if damaged else ""),
+    ])  # fmt: skip
+
+
+@command("status", _print_status)
+def status(memory: Memory) -> Status:
+    """Show where things stand, and what to do next."""
+    return memory.upkeep.status()

@@ -1,0 +1,110 @@
+"""`amem sync [init|status|off]`"""
+
+import click
+
+from amem.base.privacy.display import count, one_line
+from amem.base.times import local_clock
+from amem.cli import terminal
+from amem.cli.base import command, confirm
+from amem.errors import RefusedError
+from amem.knowledge.notes.model import SHORT_ID
+from amem.memory import Memory
+from amem.sync.model import SyncStatus, Writer
+
+
+def _writer(writer: Writer) -> str:
+    about = [f"amem {writer.version}" if writer.version else "", "this machine" if writer.this_machine else ""]
+    return f"{writer.id}  {writer.name or 'unnamed'}" + (f" ({', '.join(filter(None, about))})" if any(about) else "")
+
+
+def _held(status: SyncStatus) -> list[str]:
+    return [
+        f"{(short := row.id[:SHORT_ID])} may hold a secret ({row.reason}). "
+        f"Run `amem purge {short}`, or `amem sync --allow {short}` to publish it."
+        for row in status.held
+    ]
+
+
+def _problems(status: SyncStatus) -> list[tuple[str, object]]:
+    return [
+        ("trouble", status.trouble and f"{status.trouble}\n{status.failure.hint if status.failure else ''}".strip()),
+        ("held back", "\n".join(_held(status))),
+        ("ignored", "\n".join(status.ignored)),
+    ]
+
+
+def summary_fields(status: SyncStatus) -> list[tuple[str, object]]:
+    """One line, unless something is wrong."""
+    if not status.remote:
+        return [("sync", "off. To start: amem sync init URL")]
+    last = f"last synced {local_clock(status.last_success)}" if status.last_success else "never synced"
+    waiting = f", {count(status.waiting, 'row')} to send" * bool(status.waiting)
+    step = ". To sync now: amem sync" * bool(status.waiting or not status.last_success)
+    return [("sync", f"{status.remote}, {last}{waiting}{step}"), *_problems(status)]
+
+
+def _print_run(status: SyncStatus) -> None:
+    terminal.out(f"Sent {count(status.sent, 'row')}, received {status.received:,}.")
+    for line in _held(status):
+        terminal.say(f"Held back: {line}")
+    for line in status.ignored:
+        terminal.say(f"Ignored on the remote: {line}.")
+
+
+@command(
+    "sync", _print_run, persons_only=True, subcommands={name: f"sync:{name}" for name in ("init", "status", "off")}
+)
+@click.option("--allow", metavar="ID", multiple=True, help="Publish a row that the secret screen held back.")
+def sync(memory: Memory, allow: tuple[str, ...]) -> SyncStatus:
+    """Exchange notes with your other machines, through any git remote."""
+    return memory.sync.run(allow=allow, attended=terminal.is_interactive())
+
+
+def _print_init(status: SyncStatus) -> None:
+    terminal.out(f"Syncing with {one_line(status.remote or '')}.")
+    others = [_writer(writer) for writer in status.writers if not writer.this_machine]
+    terminal.fields([("other machines", "\n".join(others) or "none yet")])
+    terminal.say("Next: amem sync")
+
+
+@command("init", _print_init)
+@click.argument("url")
+@click.option("--yes", is_flag=True, help="Use a remote that has other branches.")
+def init(memory: Memory, url: str, yes: bool) -> SyncStatus:
+    """Choose the remote, or change it.
+
+    URL is a private git repository that is amem's alone, and empty at first. Give each machine the same one.
+    """
+    try:
+        status = memory.sync.init(url, confirmed=yes, attended=terminal.is_interactive())
+    except RefusedError as refusal:
+        confirm(refusal)
+        status = memory.sync.init(url, confirmed=True, attended=True)
+    terminal.say("Rows are not encrypted: whoever can read the remote can read your notes.")
+    return status
+
+
+def _print_status(status: SyncStatus) -> None:
+    if not status.remote:
+        terminal.fields(summary_fields(status))
+        return
+    moved = "" if status.failure else f", sent {status.sent:,} and received {status.received:,}"
+    terminal.fields([
+        ("remote", f"{status.remote} ({'synced in the background' if status.auto else 'sync.auto is off'})"),
+        ("last synced", local_clock(status.last_success) + moved if status.last_success else "never"),
+        ("to send", count(status.waiting, "row")),
+        *_problems(status),
+        ("machines", "\n".join(map(_writer, status.writers))),
+    ])  # fmt: skip
+
+
+@command("status", _print_status)
+def status(memory: Memory) -> SyncStatus:
+    """Show the last sync, what waits, and your machines."""
+    return memory.sync.status()
+
+
+@command("off", lambda _: terminal.out("Sync is off. Every note stays, here and on the remote."))
+def off(memory: Memory) -> SyncStatus:
+    """Stop syncing."""
+    return memory.sync.off()

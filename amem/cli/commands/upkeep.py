@@ -1,0 +1,85 @@
+"""`amem doctor|reindex|sweep|purge`"""
+
+import click
+
+from amem.admin.doctor.model import Diagnosis
+from amem.admin.purging import PurgeReport
+from amem.admin.status import Status
+from amem.admin.sweep import SweepReport
+from amem.base.privacy.display import count, printable
+from amem.cli import terminal
+from amem.cli.base import command, confirm, fail_afterwards
+from amem.errors import RefusedError, StorageError
+from amem.memory import Memory
+
+
+def _print_indexed(status: Status) -> None:
+    terminal.out(f"Indexed {count(status.rows, 'row')}.")
+
+
+@command("reindex", _print_indexed)
+def reindex(memory: Memory) -> Status:
+    """Rebuild the index and the prebuilt briefs from the log.
+
+    With recall.semantic on, also download the model if need be, and embed the notes that have no vector.
+    """
+    return memory.upkeep.reindex()
+
+
+def _print_purged(report: PurgeReport) -> None:
+    terminal.out(f"Purged {count(len(report.purged), 'row')} from this machine.")
+    if report.needs_sync:
+        terminal.say("It leaves the remote at the next `amem sync`, and each other machine at its own next one.")
+    terminal.say(report.out_of_reach)
+
+
+@command("purge", _print_purged, persons_only=True)
+@click.argument("id")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:
+    """Erase a note's, a question's or an event's text on every machine, for good.
+
+    For the secret that got in. It takes every version, and any machine can purge any writer's note.
+    """
+    try:
+        return memory.upkeep.purge(id, confirmed=yes)
+    except RefusedError as refusal:
+        confirm(refusal)
+        return memory.upkeep.purge(id, confirmed=True)
+
+
+def _print_diagnosis(diagnosis: Diagnosis) -> None:
+    colors = {"ok": "green", "fixed": "green", "warning": "yellow", "problem": "red"}
+    for check in diagnosis.checks:
+        findings = [finding for finding in diagnosis.findings if finding.check == check]
+        if not findings:
+            terminal.out(f"{terminal.styled('ok     ', colors['ok'])}  {check}")
+        for finding in findings:
+            verdict = "fixed" if finding.fixed else finding.severity
+            terminal.out(f"{terminal.styled(verdict.ljust(7), colors[verdict])}  {check}: {printable(finding.message)}")
+            terminal.out(f"         {printable(finding.remedy)}")
+
+
+@command("doctor", _print_diagnosis)
+@click.option("--fix", is_flag=True, help="Repair what can be repaired. Damaged bytes go to quarantine.")
+def doctor(memory: Memory, fix: bool) -> Diagnosis:
+    """Check the log, the caches and the remote, and say how to mend them.
+
+    It exits 1 while a problem is left. Warnings do not count.
+    """
+    diagnosis = memory.upkeep.doctor(fix=fix)
+    if left := sum(finding.severity == "problem" and not finding.fixed for finding in diagnosis.findings):
+        fail_afterwards(StorageError("unhealthy", f"{count(left, 'problem')} found.", "Each has its remedy."))
+    return diagnosis
+
+
+def _print_swept(report: SweepReport) -> None:
+    terminal.out(f"Swept {count(report.rows, 'expired row')} and {count(len(report.files), 'unused file')}.")
+    if report.decided:
+        terminal.out(f"The policy now allows {', '.join(report.decided)}: decided as recommended.")
+
+
+@command("sweep", _print_swept)
+def sweep(memory: Memory) -> SweepReport:
+    """Drop what has expired and route waiting questions again, as happens daily."""
+    return memory.upkeep.sweep()

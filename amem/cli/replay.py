@@ -1,0 +1,107 @@
+"""Recorded events through the real pipeline, in a scratch home. See docs/routing.md."""
+
+import os
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from amem.attention.routing import lines
+from amem.attention.routing.event import Event, Verdict
+from amem.attention.routing.lines import Case, FeedbackLine, Meta, Typed
+from amem.attention.routing.situation import Scene
+from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
+from amem.base import times
+from amem.base.actor import PERSON
+from amem.errors import JudgeDownError, invalid, one_of
+from amem.knowledge.notes.model import Route
+from amem.memory import Memory
+
+
+@dataclass
+class Answer:
+    seq: int | str
+    route: Route
+    stage: int
+    score: float | None
+    reason: str
+
+
+def _moment(date: str, time_of_day: str) -> float:
+    """In this machine's zone, as quiet hours are."""
+    day = times.stamp(times.parse_time(date))[:10]
+    try:
+        return datetime.fromisoformat(f"{day}T{time_of_day.strip().zfill(5)}").timestamp()
+    except ValueError:
+        raise invalid(f"{time_of_day[:20]!r} is not a time of day.", "Write it as HH:MM.") from None
+
+
+def _recorded(case: Case) -> Verdict:
+    given = case.judge
+    if not given:
+        raise JudgeDownError("the case records no verdict")
+    goal = (given.dispatch_goal or case.event.summary) if given.dispatchable else None
+    scores = {name: getattr(given, name) for name in DIMENSIONS}
+    return Verdict(scores, given.reason or "", goal, given.memorize, judge="recorded")
+
+
+class Replay:
+    def __init__(self) -> None:
+        self._scratch = ExitStack()
+        self._memory: Memory | None = None
+        self._date = time.strftime("%Y-%m-%d")
+        self._now = time.time()
+        self._ids: dict[int | str, str] = {}
+        # Of the cases that name an expected route, how many there were and how many took it.
+        self.expected = self.matched = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scratch.close()
+
+    def take(self, raw: bytes) -> Answer | None:
+        """One line. Only a case has an answer."""
+        if (value := lines.parse(raw)) is None:
+            return None
+        kind = lines.checked(Typed, value).type
+        if kind == "meta":
+            self._start(lines.checked(Meta, value))
+            return None
+        memory = self._memory or self._start(Meta())
+        if kind == "case":
+            return self._route(memory, lines.checked(Case, value))
+        given = lines.checked(FeedbackLine, value)
+        memory.attention.feedback(self._ids.get(given.seq, "unknown"), given.signal)
+        return None
+
+    def _start(self, meta: Meta) -> Memory:
+        self._scratch.close()
+        self._memory, self._ids = None, {}
+        self._date = meta.date or time.strftime("%Y-%m-%d")
+        self._now = _moment(self._date, "00:00")
+        folder = self._scratch.enter_context(tempfile.TemporaryDirectory(prefix="amem-replay-"))
+        opened = Memory.open(os.path.join(folder, "home"), os.sep, env={}, clock=lambda: self._now, actor=PERSON)
+        memory = self._memory = self._scratch.enter_context(opened.without_upkeep())
+        if meta.policy:
+            memory.policy.import_text(meta.policy)
+        if meta.quiet_hours:
+            memory.policy.set_quiet_hours(meta.quiet_hours, meta.night_whitelist or [])
+        return memory
+
+    def _route(self, memory: Memory, case: Case) -> Answer:
+        def judge(_: Event, __: Sequence[str]) -> Verdict:
+            return _recorded(case)
+
+        self._now = _moment(case.date or self._date, case.time)
+        scene = Scene(one_of("scene", case.scene.scene, tuple(THRESHOLDS)), case.scene.confidence)
+        routed = memory.routing.push(**case.event.model_dump(), judge=judge, scene=scene)
+        self._ids[case.seq] = routed.id
+        if case.expected_route:
+            self.expected += 1
+            self.matched += case.expected_route == routed.route
+        return Answer(case.seq, routed.route, routed.stage, routed.score, routed.reason)

@@ -1,1 +1,0 @@
-"""One module for each way to reach the person. See `amem.delivery.model.Channel`."""

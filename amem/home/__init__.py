@@ -1,1 +1,0 @@
-"""Paths, settings, floors, and the identity of this machine and of a checkout."""

@@ -1,0 +1,110 @@
+"""Architecture decision records, Nygard's and MADR: one decision each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from amem.errors import AmemError
+from amem.knowledge.exchange.formats.source import Item, Source
+
+FOLDERS = ("doc/adr", "docs/adr", "docs/adrs", "docs/decisions", "docs/architecture/decisions", "adr")
+_NUMBERED = re.compile(r"(?i)(?!\d{4}-\d\d-\d\d)(?:adr[-_ ]?)?(\d+)[-_ .]")
+_FIELD = re.compile(r"(?im)^[-* \t]*(status|date)[*_]*:[*_ \t]*(.*)\n?")
+_IN_FORCE = re.compile(r"(?i)\W*(?:$|accepted|approved|adopted|active|decided|done|implemented|amend|super[sc]edes)")
+
+
+@dataclass
+class _Record:
+    source: Source
+    number: int | None
+    title: str
+    date: str
+    status: str
+    text: str
+
+    @property
+    def origin(self) -> str:
+        """By number, which stays when the file is retitled."""
+        folder, _, name = self.source.name.rpartition("/")
+        return f"adr:{folder}/{name if self.number is None else self.number}"
+
+    @property
+    def is_superseded(self) -> bool:
+        return re.search(r"(?i)super[sc]eded", self.status) is not None
+
+    def names(self, verb: str, other: "_Record") -> bool:
+        """Whether its status has this verb and then the other's number, bare or in a link."""
+        said = " ".join(re.findall(rf"(?i){verb}(.*)", self.status))
+        numbers = re.findall(r"(?i)(?:^|[\[(/,#]|adr[-_ ]?|\band)[\s:]*(\d+)(?!\d|-\d\d-)", said)
+        return other.number in {int(number) for number in numbers}
+
+
+def claims(source: Source) -> bool:
+    if not _NUMBERED.match(source.path.name):
+        return False
+    headings = {block.text.lower().partition(" ")[0] for block in source.document.blocks if block.type == "heading"}
+    return "decision" in headings or {"status", "context"} <= headings
+
+
+def _record(source: Source) -> _Record:
+    document, numbered = source.document, _NUMBERED.match(source.path.name)
+    opening = document.heading.text if document.heading else ""
+    given: dict[str, str] = {}
+    parts = []
+    for section in document.sections():
+        heading, text = section.headings[0].strip("*_: "), section.text
+        if heading.lower() in ("status", "date"):
+            given[heading.lower()] = text
+        elif heading in ("", opening.strip("*_: ")):
+            given.update((name.lower(), value) for name, value in _FIELD.findall(text))
+            parts.append(_FIELD.sub("", text).strip())
+        elif heading.lower() in ("decision", "decision outcome"):
+            parts.insert(0, text)  # a brief shows only the start
+        else:
+            parts.append(f"## {heading}\n\n{text}")
+    title = re.sub(r"(?i)^(?:adr[-_ ]?\d+\W+|\d+[.:]\s+)", "", document.value("title") or opening) or source.path.stem
+    date = document.value("date") or given.get("date", "")
+    return _Record(
+        source, int(numbered[1]) if numbered else None, title, date if re.search(r"\d", date) else "",
+        document.value("status") or given.get("status", ""), "\n\n".join(filter(None, parts)),
+    )  # fmt: skip
+
+
+def _in_order(record: _Record, older: dict[int, list[_Record]], done: set[int]) -> Iterator[_Record]:
+    if id(record) not in done:
+        done.add(id(record))
+        for old in older[id(record)]:
+            yield from _in_order(old, older, done)
+        yield record
+
+
+def read(source: Source) -> Iterator[Item]:
+    """Records name each other, so the first of a folder reads them all."""
+    folder = [other for other in source.siblings if other.path.parent == source.path.parent]
+    if folder[0] is not source:
+        return
+    records: list[_Record] = []
+    for other in folder:
+        try:
+            if not re.fullmatch(r"(?i)readme|index|(?:adr-|0+-)?template.*", other.path.stem):
+                record = _record(other)
+                is_taken = any(earlier.number == record.number for earlier in records)
+                records.append(replace(record, number=None) if is_taken else record)
+        except AmemError as error:
+            yield Item(other, 1, error)
+    decided = [record for record in records if record.is_superseded or _IN_FORCE.match(record.status)]
+    older: dict[int, list[_Record]] = {id(record): [] for record in records}
+    for new in decided:
+        for old in records:
+            if old is not new and (old.names(r"super[sc]eded\W+by", new) or new.names(r"super[sc]edes", old)):
+                older[id(new)].append(old)
+    succeeded = {id(old) for olds in older.values() for old in olds}
+    done: set[int] = set()
+    for record in (each for first in records for each in _in_order(first, older, done)):
+        stands = id(record) in succeeded or (_IN_FORCE.match(record.status) and not record.is_superseded)
+        item = record.source.item(
+            1, record.origin, record.source.own_project, kind="decision", title=record.title, at=record.date,
+            text=record.text if stands else f"Status: {' '.join(record.status.split())}\n\n{record.text}",
+            tags=record.source.document.tags, status=None if stands else "archived",
+        )  # fmt: skip
+        yield replace(item, replaces=[old.origin for old in older[id(record)]])

@@ -1,0 +1,68 @@
+"""Claude Code's auto-memory: a note for each topic file, and for what MEMORY.md says besides its index."""
+
+import re
+from collections.abc import Iterator
+
+from amem.errors import InputError
+from amem.knowledge.exchange.formats.source import Item, Source, short_hash
+from amem.knowledge.exchange.formats.wording import kind_of
+
+_TYPES = ("user", "feedback", "project", "reference")
+_INDEX_ENTRY = re.compile(r"\W*\[[^\]]*\]\([^):]+\.md\)")
+
+
+def _slug_folder(source: Source) -> int | None:
+    parts = source.path.parts
+    return next((i for i in range(1, len(parts) - 2) if (parts[i - 1], parts[i + 1]) == ("projects", "memory")), None)
+
+
+def claims(source: Source) -> bool:
+    index = _slug_folder(source)
+    if index is not None and re.match("-|[A-Za-z]--", source.path.parts[index]):
+        return True
+    if source.path.name == "MEMORY.md" or (source.path.parent / "MEMORY.md").is_file():
+        return source.path.name == "MEMORY.md" or source.path.parent.name == "memory" or _is_topic(source)
+    return _is_topic(source)
+
+
+def _is_topic(source: Source) -> bool:
+    return source.document.value("type").lower() in _TYPES and bool(source.document.value("name"))
+
+
+def _place(source: Source) -> tuple[str | None, str]:
+    """The project, and what tells this folder's shared notes from those of another."""
+    places, index = source.places, _slug_folder(source)
+    if index is None:
+        return places.here, places.here or ""
+    if folder := places.folder_of_slug(source.path.parts[index]):
+        project = places.project_of(folder)
+        return project, project or ("~" if folder == places.user_home.resolve() else folder.name)
+    if len(source.root.parts) <= index:
+        raise InputError(
+            "no_project",
+            "The folder that this memory is about is not on this machine.",
+            "Import its memory folder by itself, from inside the repository that it belongs to.",
+        )
+    return places.here, places.here or ""
+
+
+def read(source: Source) -> Iterator[Item]:
+    document, (project, owner) = source.document, _place(source)
+    label = document.value("type").lower()
+    project = None if label == "user" else project
+    ref = f"claude-memory:{source.path.name}"
+    origin = ref if project else f"claude-memory:{short_hash(owner)}/{source.path.name}"
+    if source.path.name == "MEMORY.md":
+        for line, headings, text in document.passages():
+            if not _INDEX_ENTRY.match(text):
+                title = "".join(headings[-1:])
+                yield source.unnamed_item(
+                    line, origin, project, text=text, kind=kind_of(text=text), title=title, ref=ref
+                )
+    elif text := document.body or document.value("description"):
+        yield source.item(
+            1, origin, project, text=text, ref=ref,
+            kind=kind_of(label, "" if label in ("project", "reference") else text),
+            title=document.value("name", "description") or (document.heading and document.heading.text),
+            at=document.value("modified", "date"), session=document.value("originsessionid"),
+        )  # fmt: skip

@@ -1,0 +1,43 @@
+"""Codex's memories: the bullets of MEMORY.md, from which its other files are made or of which they are drafts."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+
+from amem.knowledge.exchange.formats.source import Item, Source
+
+_GROUP = re.compile(r"(?im)^#\s*task group:\s*")
+_KINDS = {"user preferences": "preference", "reusable knowledge": "finding", "failures": "fail"}
+
+
+def claims(source: Source) -> bool:
+    path = source.path
+    if path.name in ("memory_summary.md", "raw_memories.md") or path.parent.name == "rollout_summaries":
+        return True
+    return _GROUP.search(source.text) is not None
+
+
+def _project(source: Source, cwd: str) -> tuple[str | None, list[str]]:
+    """The project, or a tag in its place when it is not known here."""
+    name = PureWindowsPath(cwd).name  # takes either separator
+    if not re.search(r"[/\\]", cwd) or re.fullmatch(r"(?i)(?:[a-z]:)?[/\\](?:home|users)[/\\][^/\\]+[/\\]?", cwd):
+        return None, []
+    project = source.places.project_named(name, re.sub("^~", lambda _: str(source.places.user_home), cwd))
+    return project, [] if project else [name]
+
+
+def read(source: Source) -> Iterator[Item]:
+    places: dict[str, tuple[str | None, list[str]]] = {}
+    for line, headings, text in source.document.passages():
+        if not headings or not _GROUP.match(f"# {headings[0]}"):
+            continue
+        if len(headings) == 1 and (cwd := re.search(r"(?im)^\s*applies_to:.*?cwd=[`\"']?([^;,`\"'\n]+)", text)):
+            places[headings[0]] = _project(source, cwd[1].strip())
+        section = "".join(headings[1:2]).lower()
+        if kind := next((kind for start, kind in _KINDS.items() if section.startswith(start)), None):
+            project, tags = places.get(headings[0], (None, []))
+            yield source.unnamed_item(
+                line, "codex-memory:MEMORY.md", project,
+                text=re.sub(r"(?:\s*\[Task \d+\])+$", "", text), kind=kind, tags=tags,
+                title=headings[0].partition(":")[2].strip(), ref="codex-memory:MEMORY.md",
+            )  # fmt: skip

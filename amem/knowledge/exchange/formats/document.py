@@ -1,0 +1,184 @@
+"""A Markdown file as its front matter and its blocks."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from amem.base.privacy.screen import drop_private
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:(.*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
+_OWN_SECTION = re.compile(
+    r"<!--\s*amem\b[^>]*?\b(?:begin|start)\b[^>]*>.*?(?:<!--\s*amem\b[^>]*?\bend\b[^>]*>|\Z)", re.S
+)
+_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->", re.S)
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
+
+
+class Block(NamedTuple):
+    """A heading, a paragraph, one item of a list, and so on."""
+
+    type: str
+    start: int
+    end: int
+    text: str
+    level: int = 0
+
+
+class Passage(NamedTuple):
+    line: int
+    headings: tuple[str, ...]
+    text: str
+
+
+@dataclass
+class Document:
+    # Keys are in lower case, and plain values are all strings.
+    meta: dict[str, Any]
+    # What is not for import is blanked, so that line numbers hold.
+    lines: list[str]
+    blocks: list[Block]
+
+    def value(self, *names: str) -> str:
+        """The first of these keys that is set, at the top or under `metadata`."""
+        nested = _lowered(self.meta.get("metadata"))
+        found = (where.get(name) for name in names for where in (self.meta, nested))
+        return next((v.strip() for v in found if isinstance(v, str) and v.strip() not in ("", "null", "~")), "")
+
+    def values(self, *names: str) -> list[str]:
+        """A list, however it is spelled. Commas inside braces belong to a glob."""
+        given: Any = next((self.meta[name] for name in names if self.meta.get(name)), [])
+        items = re.split(r",(?![^{]*})", given.strip("[]")) if isinstance(given, str) else given
+        return [tidy for item in items if isinstance(item, str) and (tidy := item.strip(" \t\"'"))]
+
+    @property
+    def tags(self) -> list[str]:
+        return [tag.lstrip("#") for tag in self.values("tags", "tag")]
+
+    @property
+    def heading(self) -> Block | None:
+        """The heading that opens the file."""
+        return next((block for block in self.blocks[:1] if block.type == "heading"), None)
+
+    @property
+    def body(self) -> str:
+        """All but the opening heading."""
+        return self.between(self.heading.end if self.heading else 0, len(self.lines))
+
+    def between(self, start: int, end: int) -> str:
+        return re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines[start:end])).strip()
+
+    def sections(self, deepest: int = 2) -> Iterator[Passage]:
+        """The text before the first heading, and under each."""
+        start, title = 0, ""
+        for block in self.blocks:
+            if block.type == "heading" and block.level <= deepest:
+                yield Passage(start + 1, (title,), self.between(start, block.start))
+                start, title = block.end, block.text
+        yield Passage(start + 1, (title,), self.between(start, len(self.lines)))
+
+    def passages(self) -> list[Passage]:
+        """Each bullet or paragraph, with the code that follows it and the list that it introduces."""
+        found: list[Passage] = []
+        headings: dict[int, str] = {}
+        last: Block | None = None
+        for block in self.blocks:
+            if block.type == "heading":
+                headings = {level: text for level, text in headings.items() if level < block.level}
+                headings[block.level] = block.text
+                last = None
+            elif block.type == "hr":
+                last = None
+            elif last and _continues(last, block):
+                found[-1] = found[-1]._replace(text=f"{last.text}\n{self.between(last.end, block.end)}")
+            elif block.text:
+                found.append(Passage(block.start + 1, tuple(headings.values()), block.text))
+                last = block
+        return found
+
+
+def _continues(first: Block, block: Block) -> bool:
+    introduces = first.type == "paragraph" and first.text.rstrip("*_").endswith(":")
+    return block.type in ("fence", "code_block") or (introduces and block.type != "paragraph")
+
+
+def _lowered(value: object) -> dict[str, Any]:
+    return {str(key).strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def _by_line(text: str) -> dict[str, Any]:
+    """Agents and people write front matter that is not YAML, with bare colons, globs and tabs."""
+    meta: dict[str, Any] = {}
+    items: list[str] = []
+    for line in text.split("\n"):
+        if entry := re.match(r"\s*-\s+(.*)", line):
+            items.append(entry[1])
+        elif pair := re.match(r"\s*([\w-]+)\s*:(.*)", line):
+            items = []
+            meta.setdefault(pair[1].lower(), pair[2].strip(" \t\"'") or items)
+    return meta
+
+
+def front_matter(text: str) -> tuple[dict[str, Any], int]:
+    """Its keys, and where it ends."""
+    if not (found := _FRONT_MATTER.match(text)):
+        return {}, 0
+    import yaml
+
+    given = found[1] or ""
+    try:
+        meta = _lowered(yaml.load(given, yaml.BaseLoader))  # builds only strings, lists and dicts
+    except (yaml.YAMLError, RecursionError):
+        meta = {}
+    meta = meta or _by_line(given)
+    return meta, found.end() if meta or not given.strip() else 0
+
+
+def _blanked(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _public_lines(text: str) -> list[str]:
+    """A private span may run over several items, so it goes before they are split."""
+    drop_private(text)  # refuses one that is never closed
+    lines, depth = [], 0
+    for line in text.split("\n"):
+        lines.append(drop_private("<private>" * depth + line, unclosed_runs_to_end=True).rstrip())
+        for closes in re.findall(r"(?i)<(/?)private\s*>", line):
+            depth = max(depth + (-1 if closes else 1), 0)
+    return lines
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    tokens = _parser().parse("\n".join(lines))
+    for index, token in enumerate(tokens):
+        kind = token.type.removesuffix("_open")
+        if not token.map or token.level != (kind == "list_item") or kind.endswith("_list"):
+            continue
+        start, end = token.map
+        text = "\n".join(lines[start:end])
+        if kind == "heading":
+            yield Block(kind, start, end, tokens[index + 1].content, int(token.tag[1]))
+            continue
+        if kind == "list_item" and (marker := _MARKER.match(text)):
+            text = textwrap.dedent(" " * marker.end() + text[marker.end() :])
+        yield Block(kind, start, end, text.strip())
+
+
+def parse(text: str) -> Document:
+    meta, end = front_matter(text)
+    text = _blanked(text[:end]) + _OWN_SECTION.sub(lambda found: _blanked(found[0]), text[end:])
+    lines = _public_lines(_COMMENT.sub(lambda found: found[1] or _blanked(found[0]), text))
+    return Document(meta, lines, list(_blocks(lines)))

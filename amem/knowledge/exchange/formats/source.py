@@ -1,0 +1,102 @@
+"""What a format is given, and what it yields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from amem.base import textfiles
+from amem.errors import AmemError, InputError
+from amem.knowledge.exchange.formats.document import Document, parse
+from amem.knowledge.exchange.inputs import read_bytes
+from amem.knowledge.exchange.places import Places
+from amem.knowledge.notes.rows import TEXT_ORIGIN
+from amem.storage.log import rows
+
+
+def short_hash(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass
+class Item:
+    source: "Source"
+    line: int
+    # The keys of a JSONL line, or what is wrong with the item. A preference is queued for review.
+    fields: dict[str, Any] | AmemError
+    # For an item with no name but its words: how the origins of its siblings start.
+    group: str = ""
+    # The origins of other items that this one supersedes. They must be yielded before it.
+    replaces: Sequence[str] = ()
+    # From a dump whose dates can be trusted, so that an old dump undoes no newer one.
+    is_snapshot: bool = False
+
+
+@dataclass
+class Source:
+    """One file of an import."""
+
+    path: Path
+    # The folder being imported, or that of the one file.
+    root: Path
+    places: Places
+    # The files of this import that are in the same format, this one included.
+    siblings: list["Source"] = field(default_factory=list, repr=False, compare=False)
+
+    @cached_property
+    def name(self) -> str:
+        return self.places.name_of(self.path, self.root)
+
+    @cached_property
+    def data(self) -> bytes:
+        return read_bytes(self.path, self.name)
+
+    @cached_property
+    def text(self) -> str:
+        return textfiles.unix_lines(textfiles.decode(self.data, self.name)).lstrip("\ufeff").rstrip("\x1a\0")
+
+    @cached_property
+    def document(self) -> Document:
+        return parse(self.text.replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page, it would hide a bullet
+
+    @cached_property
+    def records(self) -> list[tuple[int, Any]]:
+        """The file's one JSON value or else that of each line, by line number. None where it is not JSON."""
+        try:
+            return [(1, rows.loads(self.text.encode()))]
+        except ValueError as error:
+            lines = enumerate(self.text.split("\n"), 1)
+            records = [(number, _value(line)) for number, line in lines if line.strip()]
+            if records and (self.text.lstrip()[:2].rstrip() in ("{", "[") or not any(v for _, v in records)):
+                raise InputError("bad_line", f"It is not valid JSON ({error}).", "Export it again.") from None
+            return records
+
+    @cached_property
+    def own_project(self) -> str | None:
+        """The project of the repository that holds the file, or else the one being worked in."""
+        return self.places.project_of(self.path.parent) or self.places.here
+
+    @cached_property
+    def personal_project(self) -> str | None:
+        """Another tool's store spans projects, so it is shared unless it is kept in this one."""
+        return self.places.here if self.places.project_of(self.path.parent) == self.places.here else None
+
+    def item(self, line: int, origin: str, project: str | None, /, **fields: Any) -> Item:
+        scope = "project" if project else "shared"
+        return Item(self, line, {"ref": self.name, "origin": origin, "scope": scope, "project": project, **fields})
+
+    def unnamed_item(self, line: int, group: str, project: str | None, /, **fields: Any) -> Item:
+        """An item such as a bullet, known by its words so that inserting or moving others leaves it alone."""
+        group = f"{TEXT_ORIGIN}{group}#"
+        item = self.item(line, group + short_hash(" ".join(fields["text"].split())), project, **fields)
+        item.group = group
+        return item
+
+
+def _value(line: str) -> Any:
+    try:
+        return rows.loads(line.strip("\ufeff \t").encode())
+    except ValueError:
+        return None

@@ -1,0 +1,241 @@
+"""Turning checked lines into notes, without doubling one or bringing back one that was forgotten."""
+
+import json
+import posixpath
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from amem.base import times
+from amem.base.actor import AUTOMATIC, PERSON
+from amem.base.git import remotes
+from amem.base.privacy.screen import Screen
+from amem.errors import AmemError, InputError
+from amem.knowledge.exchange import lines
+from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange.model import Action, BadLine, ImportReport, Planned
+from amem.knowledge.exchange.places import Places
+from amem.knowledge.notes import compose, queries, rows, versions
+from amem.knowledge.notes.model import Stored
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
+from amem.storage.log.rowtypes import RowType
+from amem.storage.store import Draft, Store
+
+EXPORT_ORIGIN = "amem:"
+# The write lock is let go between batches, so that other writers are not kept waiting.
+_BATCH = 10_000
+_SECRET_HINT = (
+    'Take it out or wrap it in <private>...</private>. For a false alarm, add "allow_secret": true to the line.'
+)
+
+
+class Prepared(NamedTuple):
+    payload: NotePayload
+    key: int
+    source: tuple[int, int]
+    draft: Draft
+    exported_as: str | None
+    archived: bool
+
+
+def _present(db: sqlite3.Connection, column: str, numbers: list[int]) -> set[int]:
+    query = f"SELECT {column} FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
+    return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
+
+
+@lru_cache(maxsize=256)
+def _refuse_credential(name: str) -> None:
+    """For what the write guard takes on trust, because only in an import is it free text."""
+    Screen().check({"text": name})
+
+
+def _time(at: str | float) -> int:
+    try:
+        return times.parse_time(at)
+    except InputError:
+        _refuse_credential(str(at))  # the error would quote it
+        raise
+
+
+def _planned(item: Prepared) -> Planned:
+    payload = item.payload
+    action: Action = "archive" if item.archived else "update" if "supersedes" in payload else "add"
+    action = "queue" if item.draft.op == rows.CANDIDATE.op else action
+    return Planned(action, payload["kind"], payload.get("project"), payload.get("title"), payload["text"])
+
+
+class Importer:
+    def __init__(self, store: Store, places: Places, report: ImportReport) -> None:
+        self._store = store
+        self._places = places
+        self._report = report
+        self._families: dict[str | None, list[str]] = {}
+        self._origins: Counter[str] = Counter()
+        self._taken: set[tuple[int, str | None]] = set()
+        self._purged_origins: set[str] = set()
+
+    def run(self, given: Iterable[tuple[int, Line | AmemError]], progress: Callable[[float], None]) -> ImportReport:
+        """`progress` is told the share that is done, from 0 to 1."""
+        numbered = list(given)
+        self._origins.update(line.get("origin", "") for _, line in numbered if isinstance(line, dict))
+        for start in range(0, len(numbered), _BATCH):
+            progress(start / len(numbered))
+            items = []
+            for number, line in numbered[start : start + _BATCH]:
+                try:
+                    if isinstance(line, AmemError):
+                        raise line
+                    items.append(self._prepare(line))
+                except AmemError as error:
+                    hint = _SECRET_HINT if error.code == "secret" else error.hint
+                    self._report.errors.append(BadLine(number, error.code, error.message, hint))
+            if items:
+                self._write(items)
+        progress(1)
+        return self._report
+
+    def _prepare(self, line: Line, row_type: RowType[Any] = rows.NOTE) -> Prepared:
+        fields: dict[str, Any] = {"kind": "finding", "tier": "long", **line}
+        exported_id, checksum = fields.pop("id", ""), fields.pop("checksum", None)
+        at, by, status = fields.pop("at", None), fields.pop("by", PERSON), fields.pop("status", None)
+        is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
+        is_copy = is_exported and checksum == lines.checksum_of(fields)
+        self._place(fields)
+        if not fields.get("allow_secret"):
+            _refuse_credential(by)
+            _refuse_credential(fields.get("project", ""))
+        payload = compose.payload(fields)
+        if is_copy:
+            payload["copy_of"] = exported_id
+        if not (is_copy and "digest" in payload):
+            payload["digest"] = lines.digest_of(payload)
+        if "origin" not in payload:
+            payload["origin"] = TEXT_ORIGIN + payload["digest"]
+        if "paths" in payload and not is_copy:  # after the digest, which must be the same on every machine
+            payload["paths"] = list(dict.fromkeys(self._anchor(p, payload.get("project")) for p in payload["paths"]))
+        draft = self._store.draft(
+            row_type,
+            payload,
+            local=payload["tier"] == "short",
+            at=None if at is None else _time(at),
+            # A file may say that an agent wrote a note, but an agent's import is never the person's word.
+            by=by[:40] if self._store.actor == PERSON else self._store.actor,
+        )
+        key, source = rows.equality_key(payload), rows.source_key(payload)
+        return Prepared(payload, key, source, draft, exported_id if is_exported else None, status is not None)
+
+    def _place(self, fields: dict[str, Any]) -> None:
+        named = fields.get("project")
+        if fields.setdefault("scope", "project" if named or self._places.here else "shared") == "shared":
+            return
+        if named:
+            is_url = "://" in named or "@" in named.partition("/")[0]
+            fields["project"] = remotes.project_key(named, str(self._places.cwd)) if is_url else named
+        elif self._places.here:
+            fields["project"] = self._places.here
+        else:
+            raise InputError(
+                "no_project",
+                "Its scope is `project`, but it names none and this folder is in no git repository.",
+                "Add `project` to the line, or import from inside the repository.",
+            )
+
+    def _anchor(self, path: str, project: str | None) -> str:
+        """In the spelling that filters and the file hook look for. A line's paths start at its project's root."""
+        path, repository = posixpath.normpath(path), self._places.repository
+        if repository and project in (None, self._places.here) and path.startswith(repository.root):
+            with suppress(ValueError):  # a neighbour whose name starts the same
+                return Path(path).relative_to(repository.root).as_posix()
+        return path
+
+    def _writing(self) -> AbstractContextManager[object]:
+        return nullcontext() if self._report.dry_run else self._store.writing()
+
+    def _begin(self) -> sqlite3.Connection:
+        if not self._report.dry_run:
+            self._places.record()
+        db = self._store.db()
+        purged = db.execute("SELECT origin FROM stubs JOIN note_marks ON target = id WHERE purges")
+        self._purged_origins = {origin for (origin,) in purged}
+        return db
+
+    def _write(self, items: list[Prepared]) -> None:
+        with self._writing():
+            db = self._begin()
+            keys = _present(db, "key", [item.key for item in items])
+            origins = _present(db, "origin", [item.source[0] for item in items])
+            fresh = [i for i in items if self._admit(db, i, may_be_here=i.key in keys or i.source[0] in origins)]
+            self._report.skipped += len(items) - len(fresh)
+            self._report.imported += len(fresh)
+            self._append(fresh)
+
+    def _append(self, fresh: list[Prepared]) -> None:
+        store = self._store
+        if self._report.dry_run:
+            self._report.planned += map(_planned, fresh)
+        elif fresh:
+            ids = store.append(*(item.draft for item in fresh))
+            archived = [i for i, item in zip(ids, fresh, strict=True) if item.archived and not item.draft.local]
+            if archived:
+                store.append(store.draft(rows.ARCHIVE, MarkPayload(targets=archived), by=AUTOMATIC))
+
+    def _admit(self, db: sqlite3.Connection, item: Prepared, *, may_be_here: bool) -> bool:
+        taken = (item.key, item.payload.get("project"))
+        if taken in self._taken or item.payload["origin"] in self._purged_origins:
+            return False
+        if (may_be_here or item.exported_as) and not self._is_new(db, item):
+            return False
+        self._taken.add(taken)
+        return True
+
+    def _is_new(self, db: sqlite3.Connection, item: Prepared) -> bool:
+        """If it is a new version of a note that is here, this also links it."""
+        payload, project = item.payload, item.payload.get("project")
+        if project not in self._families:
+            self._families[project] = versions.project_family(db, project)
+        family = self._families[project]
+        origin, digest = item.source
+        # A source that changed its title or tags alone still supersedes its own earlier import.
+        may_relabel = not item.exported_as and self._origins[payload["origin"]] == 1
+        known = db.execute(
+            """SELECT project, 0 FROM notes WHERE origin = ? AND digest = ?
+            UNION ALL SELECT project, 1 FROM notes WHERE key = ? AND seq NOT IN (SELECT seq FROM note_candidates)
+                AND NOT (? AND origin IS ? AND status IN ('active', 'superseded', 'duplicate'))""",
+            (origin, digest, item.key, may_relabel, origin),
+        ).fetchall()
+        is_edited_export = item.exported_as and "copy_of" not in payload
+        # An edit of an export may change the title or tags alone, and then it equals what it replaces.
+        if any(where in family and not (by_key and is_edited_export) for where, by_key in known):
+            return False
+        if item.exported_as and self._is_known(db, item.exported_as, purged_only=bool(is_edited_export)):
+            return False
+        if replaced := self._replaced(db, item, Where().also("n.origin = ?", origin).among("+n.project", family)):
+            versions.link(db, payload, replaced)
+            self._report.updated += 1
+        return True
+
+    def _is_known(self, db: sqlite3.Connection, row_id: str, *, purged_only: bool) -> bool:
+        purged = db.execute("SELECT 1 FROM note_marks WHERE purges AND target = ?", (row_id,)).fetchone()
+        return bool(purged or (not purged_only and db.execute("SELECT 1 FROM rows WHERE id = ?", (row_id,)).fetchone()))
+
+    def _replaced(self, db: sqlite3.Connection, item: Prepared, same_origin: Where) -> list[Stored]:
+        """The standing versions that a changed source supersedes."""
+        payload, now = item.payload, self._store.now()
+        # An origin on several lines is a label for where they came from, and names no one note.
+        if "copy_of" in payload or self._origins[payload["origin"]] != 1:
+            return []
+        earlier = queries.by_ids(db, filter(None, [item.exported_as]), now) or queries.select(db, same_origin, now)
+        heads = {
+            head.id: head for head in (versions.current(db, old.id, now) for old in earlier if old.status != "purged")
+        }
+        standing = [head for head in heads.values() if head.status in versions.CURRENT]
+        if len(standing) != 1 or (item.draft.local and not standing[0].is_local):
+            return []
+        old: Any = standing[0].payload
+        return standing if self._store.floors.reach(rows.NOTE.floor(old)) else []

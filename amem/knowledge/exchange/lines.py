@@ -1,0 +1,150 @@
+"""amem's own import and export format: one JSON object for each note."""
+
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from typing import Any, Literal, NotRequired
+
+import orjson
+from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from amem.base import textfiles
+from amem.errors import AmemError, InputError
+from amem.knowledge.notes.model import Kind, Scope, Tier
+from amem.storage.log import rows
+
+
+class Line(TypedDict):
+    """A line of `amem import` and `amem export`. Null is the same as absent."""
+
+    text: str
+    kind: NotRequired[Kind]
+    title: NotRequired[str]
+    at: NotRequired[str | float]
+    scope: NotRequired[Scope]
+    project: NotRequired[str]
+    tier: NotRequired[Tier]
+    origin: NotRequired[str]
+    session: NotRequired[str]
+    ref: NotRequired[str]
+    paths: NotRequired[list[str]]
+    tags: NotRequired[list[str]]
+    # Read only on a preference that has a route, which is a routing rule.
+    topic: NotRequired[str]
+    route: NotRequired[str]
+    # Read only on a preference. The profile need not exist here.
+    profile: NotRequired[str]
+    # The rest is written by export, so that an import is the same note again.
+    id: NotRequired[str]
+    by: NotRequired[str]
+    status: NotRequired[Literal["archived"]]
+    allow_secret: NotRequired[bool]
+    digest: NotRequired[str]
+    checksum: NotRequired[str]
+
+
+_ADAPTER = TypeAdapter(Line)
+_CONTENT = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")
+_ENUMS = ("kind", "scope", "tier", "status")
+_TEXTS = ("title", "origin", "session", "ref", "project", "id", "profile")
+
+
+def digest_of(fields: Mapping[str, Any], *more: str) -> str:
+    if "route" in fields:  # other notes keep the digests that they have
+        more = (*more, "topic", "route")
+    if "profile" in fields:
+        more = (*more, "profile")
+    return sha256(orjson.dumps([fields.get(name) for name in (*_CONTENT, *more)])).hexdigest()[:32]
+
+
+def checksum_of(fields: Mapping[str, Any]) -> str:
+    """Tells an exported line that is unchanged from one that a person has edited."""
+    return digest_of(fields, "scope", "project")
+
+
+def bad_line(message: str) -> InputError:
+    return InputError("bad_line", message, "Correct the line and import the file again.")
+
+
+def _tidy(given: dict[str, Any]) -> dict[str, Any]:
+    """The spellings that mean one thing only: other case, a flag's name, null for absent, a number or lone item."""
+    fields = {key.strip().lower(): value for key, value in given.items() if value not in (None, "", [])}
+    for name in fields.keys() & ("tag", "path"):
+        fields.setdefault(f"{name}s", fields[name])
+    for name in fields.keys() & _ENUMS:
+        if isinstance(fields[name], str):
+            fields[name] = fields[name].strip().lower()
+    for name in fields.keys() & _TEXTS:
+        if type(fields[name]) is int:
+            fields[name] = str(fields[name])
+    for name in fields.keys() & ("tags", "paths"):
+        if isinstance(fields[name], str):
+            fields[name] = [fields[name]]
+    if fields.get("kind") != "preference" or "route" not in fields:  # other tools use these names too
+        fields.pop("topic", None)
+        fields.pop("route", None)
+    if fields.get("kind") != "preference":
+        fields.pop("profile", None)
+    if fields.get("status") != "archived":
+        fields.pop("status", None)
+    return fields
+
+
+def validate(value: object) -> Line:
+    if not isinstance(value, dict):
+        raise bad_line('It is not a JSON object such as {"text": "..."}.')
+    try:
+        return _ADAPTER.validate_python(_tidy(value))
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        raise bad_line(f"`{first['loc'][0]}`: {first['msg']}.") from None
+
+
+def checked(number: int, value: object) -> tuple[int, Line | AmemError]:
+    try:
+        return number, validate(value)
+    except AmemError as error:
+        return number, error
+
+
+def _parse(raw: bytes) -> Line:
+    if len(raw) > rows.MAX_ROW_BYTES:
+        raise InputError("too_large", "A line is limited to 1 MiB.", "Split it into smaller notes.")
+    try:
+        value = rows.loads(raw)
+    except ValueError as error:
+        try:
+            raw.decode()
+        except UnicodeDecodeError:
+            raise InputError("bad_encoding", "It is not valid UTF-8.", "Save the file as UTF-8.") from None
+        reason = getattr(error, "msg", str(error))
+        raise bad_line(f"It is not valid JSON ({reason}). Each line must be one whole object.") from None
+    return validate(value)
+
+
+def _whole_document(data: bytes) -> list[Any] | None:
+    """The notes of a file that is one JSON array, or one object spread over lines."""
+    if data.lstrip()[:1] != b"[" and data.lstrip().partition(b"\n")[0].strip() != b"{":
+        return None
+    try:
+        value = rows.loads(data)
+    except ValueError:
+        return None
+    return value if isinstance(value, list) else [value]
+
+
+def read(data: bytes, source: str) -> Iterator[tuple[int, Line | AmemError]]:
+    """Each line's number, with its note or what is wrong with it."""
+    if textfiles.encoding_of(data) != "utf-8-sig":
+        data = textfiles.decode(data, source).encode()
+    data = data.removeprefix(rows.BOM)
+    document = _whole_document(data)
+    items: list[Any] = data.replace(b"\r\r\n", b"\n").splitlines() if document is None else document
+    for number, item in enumerate(items, 1):
+        try:
+            if document is not None:
+                yield number, validate(item)
+            elif raw := rows.bare(item).strip(b" \t\x1a"):
+                yield number, _parse(raw)
+        except AmemError as error:
+            yield number, error

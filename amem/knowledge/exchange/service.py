@@ -1,0 +1,172 @@
+"""`memory.exchange`"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from amem.errors import InputError, one_of
+from amem.knowledge.exchange import inputs, lines
+from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
+from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport
+from amem.knowledge.exchange.places import Places
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.model import Stored
+from amem.knowledge.notes.versions import CURRENT, project_family
+from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Store, operation
+
+_EXPORTED = ("text", "kind", "title", "scope", "project", "tier", "session", "ref", "paths", "tags", "allow_secret")
+_OF_RULES = ("topic", "route", "profile")
+
+
+def _lasting_key(family: list[str]) -> str:
+    """An export has no links, so notes from before a first commit or remote go under the key that a clone has."""
+    return min(family, key=lambda key: (key.startswith(UNBORN), key.startswith(ROOT_COMMIT)))
+
+
+def _line(stored: Stored, project_key: Callable[[str], str]) -> Line:
+    payload = stored.payload
+    line: Any = {name: payload[name] for name in (*_EXPORTED, *_OF_RULES) if payload.get(name)}
+    if "project" in line:
+        line["project"] = project_key(line["project"])
+    line.update(at=stored.row["at"], by=stored.row["by"], id=payload.get("copy_of", stored.id))
+    line["origin"] = payload.get("origin", EXPORT_ORIGIN + line["id"])
+    line["digest"] = payload.get("digest", lines.digest_of(payload))
+    if stored.status == "archived":
+        line["status"] = "archived"
+    line["checksum"] = lines.checksum_of(line)
+    exported: Line = line
+    return exported
+
+
+class Exchange(Capability):
+    """An import adds what it can and reports the rest. Running it again adds nothing."""
+
+    def __init__(self, store: Store, projects: Projects) -> None:
+        super().__init__(store)
+        self._projects = projects
+
+    def _places(self, *, dry_run: bool = False) -> Places:
+        return Places(self._store, self._projects, dry_run=dry_run)
+
+    def _full(self, path: str | os.PathLike[str]) -> Path:
+        """With the links to its folder resolved, but not a linked file, whose own name and place tell what it is."""
+        full = Path(os.path.abspath(os.path.join(self._projects.cwd, path)))
+        return full.resolve() if os.path.isdir(full) else full.parent.resolve() / full.name
+
+    @operation
+    def import_path(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        format: str | None = None,
+        dry_run: bool = False,
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> ImportReport:
+        """A file or folder in any known format. A dry run writes nothing, and lists what it would do."""
+        full = self._full(path)
+        data = None if os.path.isdir(full) else inputs.read_bytes(full, os.fspath(path))
+        return self._import(full, data, os.fspath(path), format, dry_run, progress)
+
+    def _import(
+        self,
+        path: Path,
+        data: bytes | None,
+        name: str,
+        format: str | None,
+        dry_run: bool,
+        progress: Callable[[float], None],
+    ) -> ImportReport:
+        """`data` is None for a folder."""
+        if format is not None:
+            one_of("format", format, FORMAT_NAMES)
+        elif data is not None and not inputs.is_markdown(path) and inputs.is_jsonl(data):
+            format = "jsonl"
+        places, report = self._places(dry_run=dry_run), ImportReport(dry_run=dry_run)
+        if data is None or format != "jsonl":
+            from amem.knowledge.exchange.formats import registry
+            from amem.knowledge.exchange.sources import SourceImporter
+
+            found = registry.sources_at(path, data, format, places)
+            if not found:
+                raise InputError(
+                    "nothing_to_import",
+                    f"{name} holds no {format or 'Markdown'} files that can be imported as a folder.",
+                    "Give a JSON or JSONL file by its own path.",
+                )
+            if "jsonl" not in found:
+                for done, (each, sources) in enumerate(found.items()):
+                    progress(done / len(found))
+                    report.formats.append(each)
+                    SourceImporter(self._store, places, report).take(each, list(registry.read(each, sources)))
+                progress(1)
+                return report
+        report.formats.append("jsonl")
+        return Importer(self._store, places, report).run(lines.read(data or b"", name), progress)
+
+    @operation
+    def discover(self) -> list[FoundSource]:
+        """What this user's agents, and this project, already remember. It writes nothing."""
+        from amem.knowledge.exchange import discovery
+
+        notify, self._store.notify = self._store.notify, lambda _: None
+        try:
+            found = []
+            for path, format in discovery.usual_places(self._places(dry_run=True)):
+                with suppress(InputError):  # an empty folder, or a file that cannot be read
+                    report = self.import_path(path, format=format, dry_run=True)
+                    if report.planned or report.skipped:
+                        found.append(FoundSource(str(path), format, len(report.planned)))
+            return found
+        finally:
+            self._store.notify = notify
+
+    def import_file(
+        self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None
+    ) -> ImportReport:
+        """A JSONL file."""
+        name = os.fspath(path)
+        return self.import_bytes(inputs.read_bytes(self._full(path), name), source=name, progress=progress)
+
+    @operation
+    def import_bytes(
+        self,
+        data: bytes,
+        *,
+        source: str = "The input",
+        format: str | None = "jsonl",
+        dry_run: bool = False,
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> ImportReport:
+        """With a format of None, the JSON formats are told apart."""
+        return self._import(self._full("stdin"), data, source, format, dry_run, progress)
+
+    def import_notes(self, notes: Iterable[Mapping[str, Any]]) -> ImportReport:
+        """Each mapping has the keys of a line. Errors count them from 1."""
+        checked = [lines.checked(number, dict(note)) for number, note in enumerate(notes, 1)]
+        store = self._store
+        return store.operate(lambda: Importer(store, self._places(), ImportReport()).run(checked, lambda _: None))
+
+    def export_path(self, path: str | os.PathLike[str], *, format: str = "jsonl") -> ExportReport:
+        """Write the export to a JSONL file, or to a folder of Markdown."""
+        from amem.knowledge.exchange import writing
+
+        write = writing.folder if one_of("format", format, ("jsonl", "markdown")) == "markdown" else writing.file
+        try:
+            return write(self._full(path), self.export())
+        except OSError as error:
+            message = f"{error.filename or os.fspath(path)} cannot be written: {error.strerror}."
+            raise InputError("unwritable_file", message, "Export to another place.") from error
+
+    @operation
+    def export(self) -> list[Line]:
+        """The live and archived notes of all projects, in the order they were written."""
+        db, now = self._store.db(), self._store.now()
+        standing = queries.select(db, queries.Where().with_status(CURRENT, now), now)
+        project_key = cache(lambda key: _lasting_key(project_family(db, key)))
+        return [_line(stored, project_key) for stored in queries.once_each(db, reversed(standing))][::-1]

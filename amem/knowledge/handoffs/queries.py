@@ -1,0 +1,82 @@
+"""Reading handoffs from the index."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from amem.base import times
+from amem.knowledge.notes.queries import Where
+from amem.storage.index.projection import id_range
+
+_LIVE = Where(
+    """NOT EXISTS (SELECT 1 FROM handoffs_seen WHERE dst = r.id)
+    AND NOT EXISTS (SELECT 1 FROM note_marks WHERE purges AND target = r.id)"""
+)
+_REMEMBERED = 16
+_SHORTEST_PREFIX = 4
+
+
+class StoredHandoff(NamedTuple):
+    id: str
+    project: str
+    # Empty on a detached HEAD.
+    branch: str
+    # Empty for a row that only clears.
+    text: str
+    at: str
+    by: str
+    expires: int
+    seen: list[str]
+
+
+def _select(db: sqlite3.Connection, where: Where, limit: int = -1) -> list[StoredHandoff]:
+    """Newest first."""
+    query = f"""SELECT h.project, h.branch, h.expires, r.line FROM handoffs h CROSS JOIN rows r USING (seq)
+        WHERE {where.sql} ORDER BY r.clock DESC, r.id LIMIT ?"""
+    found = []
+    for project, branch, expires, line in db.execute(query, (*where.values, limit)):
+        row = json.loads(line)
+        text, seen = row["payload"].get("text", ""), row["payload"].get("seen", [])
+        found.append(StoredHandoff(row["id"], project, branch, text, row["at"], row["by"], expires, seen))
+    return found
+
+
+def live(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> list[StoredHandoff]:
+    """Of any age. There are several only if none of their writers knew of the others."""
+    where = _LIVE.among("h.project", project_keys).also("h.branch = ?", branch)
+    return [handoff for handoff in _select(db, where) if handoff.text]
+
+
+def for_briefs(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> dict[str, list[StoredHandoff]]:
+    """By branch, newest first. One dated far ahead would never expire, so it is left out."""
+    where = _LIVE.among("h.project", project_keys).also("h.expires > ? AND h.expires < ?", now, now + times.YEAR)
+    by_branch: dict[str, list[StoredHandoff]] = {}
+    for handoff in _select(db, where):
+        if handoff.text:
+            by_branch.setdefault(handoff.branch, []).append(handoff)
+    return by_branch
+
+
+def to_replace(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> list[str]:
+    """The `seen` of a new row: the live ones, and some before them in case a row between is missing somewhere."""
+    live = _select(db, _LIVE.among("h.project", project_keys).also("h.branch = ?", branch))
+    recent = _select(db, Where().among("h.project", project_keys).also("h.branch = ?", branch), _REMEMBERED)
+    return sorted({handoff.id for handoff in (*live, *recent)})
+
+
+def to_purge(db: sqlite3.Connection, typed: str) -> dict[str, str]:
+    """Texts by id: the one with this prefix, those with its text, and all they replaced, which would come back."""
+    if len((bounds := id_range(typed))[0]) < _SHORTEST_PREFIX:
+        return {}
+    named = _select(db, Where().also("r.id >= ? AND r.id < ?", *bounds))
+    if len(named) != 1:
+        return {}
+    every = {handoff.id: handoff for handoff in _select(db, Where())}
+    pending = [h.id for h in every.values() if h == named[0] or (h.text and h.text == named[0].text)]
+    ids: set[str] = set()
+    while pending:
+        if (row_id := pending.pop()) not in ids:
+            ids.add(row_id)
+            pending += every[row_id].seen if row_id in every else []
+    return {row_id: every[row_id].text if row_id in every else "" for row_id in ids}

@@ -1,0 +1,96 @@
+"""From a transcript to rows."""
+
+import os
+from contextlib import nullcontext
+from hashlib import sha256
+from typing import NamedTuple
+
+from amem.base.privacy.display import clip, count
+from amem.errors import RefusedError
+from amem.knowledge.history import queries, reading
+from amem.knowledge.history.formats import Said
+from amem.knowledge.history.model import HistoryReport
+from amem.knowledge.history.settings import CAPTURE_KEEP_DAYS
+from amem.knowledge.history.tables import TURN, TurnPayload, kept_since
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Draft, Store
+
+_TURN_BYTES = 64 * 1024
+_SESSION_BYTES = 100
+
+
+class _Folder(NamedTuple):
+    project: str | None
+    is_off: bool
+
+
+class Capture:
+    """One import, of any number of files."""
+
+    def __init__(self, store: Store, *, dry_run: bool) -> None:
+        self._store = store
+        self._dry_run = dry_run
+        self._folders: dict[str, _Folder] = {}
+        self._taken: set[str] = set()
+        self.report = HistoryReport()
+
+    def _folder(self, cwd: str) -> _Folder:
+        if cwd not in self._folders:
+            # A path of another system, or none at all, must not be taken for the importer's own folder.
+            projects = Projects(self._store, cwd if os.path.isabs(cwd) else os.path.abspath(os.sep))
+            project = projects.current()
+            self._folders[cwd] = _Folder(project.key if project else None, projects.is_off())
+        return self._folders[cwd]
+
+    def _bookmark(self, transcript: str) -> reading.Bookmark:
+        store = self._store
+        keep_days = store.settings[CAPTURE_KEEP_DAYS]
+        saved = reading.load_bookmark(store.home, transcript)
+        if saved and saved.keep_days == keep_days and queries.held(store.db(), [saved.last_origin]):
+            return saved
+        return reading.Bookmark(keep_days)
+
+    def _draft(self, said: Said, origin: str, at: float) -> Draft | None:
+        text = clip(self._store.screen.redact(said.text).strip(), _TURN_BYTES)
+        payload = TurnPayload(text=text, session=clip(said.session, _SESSION_BYTES), origin=origin)
+        if project := self._folder(said.cwd).project:
+            payload["project"] = project
+        try:
+            return self._store.draft(TURN, payload, at=at, by=said.by) if text else None
+        except RefusedError:  # the screen still objects, so nothing of this turn is kept
+            return None
+
+    def file(self, transcript: str) -> None:
+        store, now = self._store, self._store.now()
+        found = reading.read_on(transcript, self._bookmark(transcript))
+        if damaged := found.damaged_lines:
+            self.report.problems.append(
+                f"{transcript}: passed over {count(len(damaged), 'line')} of broken JSON, from line {damaged[0]}."
+            )
+        allowed = [said for said in found.said if not self._folder(said.cwd).is_off]
+        by_origin = {f"turn:{sha256(said.place.encode()).hexdigest()[:32]}": said for said in allowed}
+        held = queries.held(store.db(), list(by_origin)) | self._taken.intersection(by_origin)
+        oldest, undated = kept_since(now, store.settings), os.path.getmtime(transcript)
+        drafts: dict[str, Draft] = {}
+        for origin, said in by_origin.items():
+            at = min(said.at or undated, now)
+            if origin not in held and at >= oldest and (draft := self._draft(said, origin, at)):
+                drafts[origin] = draft
+            if origin in held or origin in drafts:
+                found.bookmark.last_origin = origin
+        written = self._write(drafts)
+        self.report.turns += written
+        self.report.skipped += len(found.said) - written
+        if not self._dry_run and found.bookmark.last_origin and len(allowed) == len(found.said):
+            reading.save_bookmark(store.home, transcript, found.bookmark)
+
+    def _write(self, drafts: dict[str, Draft]) -> int:
+        if not drafts:
+            return 0
+        with nullcontext() if self._dry_run else self._store.writing():
+            meanwhile = queries.held(self._store.db(), list(drafts))  # another process may have the same file
+            fresh = [draft for origin, draft in drafts.items() if origin not in meanwhile]
+            if not self._dry_run:
+                self._store.append(*fresh)
+        self._taken.update(drafts)
+        return len(fresh)

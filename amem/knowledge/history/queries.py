@@ -1,0 +1,76 @@
+"""Reading turns from the index."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+from amem.knowledge.history.model import Turn
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.search import snippets
+from amem.knowledge.search.question import Term
+from amem.storage.index.projection import id_range
+
+
+def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
+    """Those of the origins whose turn is here, or was purged."""
+    among = "origin IN (SELECT value FROM json_each(?1))"
+    query = f"SELECT origin FROM turns WHERE {among} UNION SELECT origin FROM stubs WHERE {among}"
+    return {origin for (origin,) in db.execute(query, (json.dumps(origins),))}
+
+
+def _turn(line: bytes, terms: Sequence[Term] = (), score: float = 0) -> Turn:
+    row = json.loads(line)
+    payload = row["payload"]
+    snippet, highlights = snippets.cut(payload["text"], [term.word for term in terms], terms)
+    return Turn(
+        id=row["id"],
+        text=payload["text"],
+        snippet=snippet,
+        highlights=highlights,
+        session=payload["session"],
+        at=row["at"],
+        by=row["by"],
+        scope="project" if "project" in payload else "shared",
+        project=payload.get("project"),
+        score=float(f"{score:.4g}"),
+    )
+
+
+def search(db: sqlite3.Connection, terms: Sequence[Term], where: Where, limit: int | None) -> list[Turn]:
+    if not terms:
+        return []
+    match = " OR ".join(term.exact for term in terms)
+    query = f"""SELECT line, score FROM (
+            SELECT n.seq, n.at, -bm25(turn_words) AS score
+            FROM turn_words CROSS JOIN turns n ON n.seq = turn_words.rowid
+            WHERE turn_words MATCH ? AND {where.sql} ORDER BY score DESC, n.at DESC LIMIT ?
+        ) CROSS JOIN rows USING (seq) ORDER BY score DESC, at DESC"""
+    return [_turn(line, terms, score) for line, score in db.execute(query, (match, *where.values, limit or -1))]
+
+
+def by_prefix(db: sqlite3.Connection, typed: str) -> Turn | None:
+    """The one turn whose id starts so."""
+    query = "SELECT line FROM rows CROSS JOIN turns USING (seq) WHERE id >= ? AND id < ? LIMIT 2"
+    lines = db.execute(query, id_range(typed)).fetchall()
+    return _turn(lines[0][0]) if len(lines) == 1 else None
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _holds(said: str, text: str) -> bool:
+    # Not inside a word, or purging the note "db" would take every "feedback" with it.
+    return text in said and re.search(rf"(?<![0-9a-z]){re.escape(text)}(?![0-9a-z])", said) is not None
+
+
+def quoting(db: sqlite3.Connection, texts: Iterable[str]) -> set[str]:
+    """The ids of the turns that hold one of these texts whole, whatever its case and spacing. Reads every turn."""
+    wanted = {_plain(text).rstrip(".") for text in texts} - {""}
+    found = set()
+    for row_id, line in db.execute("SELECT id, line FROM turns CROSS JOIN rows USING (seq)") if wanted else ():
+        said = _plain(json.loads(line)["payload"]["text"])
+        if any(_holds(said, text) for text in wanted):
+            found.add(row_id)
+    return found

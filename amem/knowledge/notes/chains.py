@@ -1,0 +1,118 @@
+"""Loading the rows about a note from the index, for the fold."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+from amem.base import times
+from amem.knowledge.notes.fold import Chain, Effect, Mark, Version, reach
+from amem.knowledge.notes.model import labels_of
+from amem.knowledge.notes.rows import (
+    ARCHIVE,
+    ATTACHED,
+    CANDIDATE,
+    CONFIRM,
+    DISPUTE,
+    FORGET,
+    PURGE,
+    RESOLVE,
+    RESTORE,
+    equality_key,
+    ids_in,
+)
+from amem.storage.log import rows
+
+_EFFECTS: dict[str, Effect] = {
+    FORGET.op: "forget",
+    RESOLVE.op: "forget",
+    RESTORE.op: "keep",
+    ARCHIVE.op: "archive",
+    CONFIRM.op: "confirm",
+    DISPUTE.op: "dispute",
+    PURGE.op: "purge",
+    # A change of direction and its undoing name the notes that followed from a checkpoint.
+    "checkpoint.change": "forget",
+    "checkpoint.undo": "keep",
+}
+
+
+def connected(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
+    """These ids and every one linked to them, whether or not its row has arrived."""
+    linked = "SELECT dst FROM note_links WHERE src = ?1 UNION ALL SELECT src FROM note_links WHERE dst = ?1"
+    ids = set(ids)
+    return ids | reach(ids, lambda row_id: [other for (other,) in db.execute(linked, (row_id,))])
+
+
+def _version(row_id: str, clock: int, row: dict[str, Any], *, is_note: bool) -> Version:
+    payload = row["payload"] if isinstance(row.get("payload"), dict) else {}
+    parents, seen = ids_in(payload, "supersedes", "earlier"), ids_in(payload, "seen")
+    if not is_note:
+        return Version(row_id, clock, 0, parents, seen, ids_in(payload, "from"))
+    if row["op"] == CANDIDATE.op:
+        return Version(row_id, clock, times.seconds_of(row["at"]), is_candidate=True)
+    project = payload.get("project")
+    return Version(
+        row_id,
+        clock,
+        times.seconds_of(row["at"]),
+        parents,
+        seen,
+        retires=payload.get("from", ()),
+        copy_of=payload.get("copy_of"),
+        source=(payload["origin"], payload.get("digest", ""), project) if "origin" in payload else None,
+        content=(equality_key(payload), project, labels_of(payload)),
+    )
+
+
+class Loader:
+    """One mark may name a thousand chains, so a loader parses each only once."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._marks: dict[int, Mark] = {}
+        self.local: set[str] = set()
+
+    def chain(self, ids: set[str]) -> Chain:
+        """`ids` must be closed under links: see `connected`."""
+        versions = []
+        effects: dict[int, dict[str, Effect | None]] = {}
+        for row_id in ids:
+            found = self._db.execute(
+                "SELECT r.clock, r.local, n.seq, r.line FROM rows r LEFT JOIN notes n USING (seq) WHERE r.id = ?",
+                (row_id,),
+            ).fetchone()
+            if found and (row := rows.parse(found[3])).get("op") not in ATTACHED:
+                versions.append(_version(row_id, found[0], row, is_note=found[2] is not None))
+                if found[1]:
+                    self.local.add(row_id)
+            for (seq,) in self._db.execute("SELECT seq FROM note_marks WHERE target = ?", (row_id,)).fetchall():
+                effects.setdefault(seq, {})[row_id] = self._mark(seq).effects[row_id]
+        return Chain(versions, [self._marks[seq]._replace(effects=here) for seq, here in effects.items()])
+
+    def _mark(self, seq: int) -> Mark:
+        if seq not in self._marks:
+            query = "SELECT id, local, inert, line FROM rows WHERE seq = ?"
+            mark_id, local, inert, line = self._db.execute(query, (seq,)).fetchone()
+            row = rows.parse(line)
+            payload = row["payload"]
+            effects = dict.fromkeys(ids_in(payload, "targets"), None if inert else _EFFECTS[row["op"]])
+            if not inert and row["op"] == RESOLVE.op:
+                effects.update(dict.fromkeys(payload["keep"], "keep"))
+            at = 0 if inert else times.seconds_of(row["at"])
+            settles = not inert and row["op"] == RESOLVE.op
+            self._marks[seq] = Mark(mark_id, at, effects, ids_in(payload, "seen"), settles)
+            if local:
+                self.local.add(mark_id)
+        return self._marks[seq]
+
+
+def load(db: sqlite3.Connection, *ids: str) -> Chain:
+    return Loader(db).chain(connected(db, ids))
+
+
+def seen(db: sqlite3.Connection, targets: list[str], *, local: bool) -> list[str]:
+    """The `seen` of a new row about these targets. A synced row names no local one."""
+    loader = Loader(db)
+    chain = loader.chain(connected(db, targets))
+    latest = chain.latest(lambda row_id: local or row_id not in loader.local)
+    return sorted(set(latest).difference(targets))

@@ -1,0 +1,91 @@
+"""Why a note is believed: its versions, its evidence and its state now."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Literal
+
+from amem.knowledge.notes import chains, queries
+from amem.knowledge.notes.details import Dispute, NoteWithChain
+from amem.knowledge.notes.freshness import Freshness
+from amem.knowledge.notes.model import STATUSES, Stored
+from amem.knowledge.notes.rows import TEXT_ORIGIN
+from amem.storage.log import rows
+
+
+@dataclass
+class AnchorState:
+    # The path, with its span if it has one.
+    anchor: str
+    hash: str | None
+    # `unhashed` is a folder, a glob or a file that did not exist; `unchecked` needs a checkout of its project.
+    state: Literal["unchanged", "moved", "changed", "gone", "unreadable", "unhashed", "unchecked"]
+    # Where the content is now.
+    now: str | None
+
+
+@dataclass
+class NoteEvidence:
+    # The home that wrote this version, when, and the person or agent.
+    writer: str
+    written: str
+    agent: str
+    # What it was imported from.
+    source: str | None
+    # Whether the person accepted it in review.
+    reviewed: bool
+    confirmed: str | None
+    confirmed_by: str | None
+    # As of the latest confirmation, if there is one.
+    branch: str | None
+    commit: str | None
+    anchors: list[AnchorState]
+
+
+@dataclass
+class Explanation(NoteWithChain):
+    evidence: NoteEvidence
+    # Why it is stale.
+    reason: str | None
+    # The checkpoint that it follows from.
+    because: str | None
+
+
+def with_chain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now: float) -> NoteWithChain:
+    chain = chains.load(db, stored.id)
+    versions = [freshness.mark(v).note() for v in queries.by_ids(db, chain.versions, now) if v.status in STATUSES]
+    disputes = []
+    for mark_id in chain.disputes(stored.id):
+        row = rows.parse(db.execute("SELECT line FROM rows WHERE id = ?", (mark_id,)).fetchone()[0])
+        disputes.append(Dispute(row["payload"]["reason"], row["at"], row["by"]))
+    return NoteWithChain(**vars(freshness.mark(stored).note()), chain=versions, disputes=disputes)
+
+
+def _anchors(stored: Stored, freshness: Freshness) -> list[AnchorState]:
+    from amem.knowledge.anchors.model import Place
+
+    hashes = stored.evidence.get("hashes", [])
+    states = [
+        AnchorState(str(Place.of(a)), a["hash"], v.state, str(v.place) if v.state in ("unchanged", "moved") else None)
+        for a, v in freshness.verdicts(stored)
+    ] or [AnchorState(str(Place.of(anchor)), anchor["hash"], "unchecked", None) for anchor in hashes]
+    hashed = {anchor["path"] for anchor in hashes}
+    return states + [AnchorState(p, None, "unhashed", None) for p in stored.payload.get("paths", ()) if p not in hashed]
+
+
+def explain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now: float) -> Explanation:
+    note = with_chain(db, stored, freshness, now)
+    origin, confirmation = stored.payload.get("origin"), stored.confirmation or {}
+    evidence = NoteEvidence(
+        writer=stored.row["writer"],
+        written=stored.row["at"],
+        agent=stored.row["by"],
+        source="import" if origin and origin.startswith(TEXT_ORIGIN) else origin,
+        reviewed=stored.payload.get("reviewed", False),
+        confirmed=confirmation.get("at"),
+        confirmed_by=confirmation.get("by"),
+        branch=stored.evidence.get("branch"),
+        commit=stored.evidence.get("commit"),
+        anchors=_anchors(stored, freshness),
+    )
+    because = f"K-{stored.payload['because'][:12]}" if "because" in stored.payload else None
+    return Explanation(**vars(note), evidence=evidence, reason=stored.stale or None, because=because)

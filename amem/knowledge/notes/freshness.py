@@ -1,0 +1,79 @@
+"""Whether notes are stale in this checkout. Nothing more is imported or read until one has a hash."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from amem.base.git.repository import Repository
+    from amem.base.layout import Home
+    from amem.knowledge.anchors import Anchor
+    from amem.knowledge.anchors.checker import Checker
+    from amem.knowledge.anchors.model import Verdict
+    from amem.knowledge.notes.model import Stored
+    from amem.knowledge.projects.service import Projects
+
+    # The checkout, if there is one at hand, and its project's keys.
+    Locate = Callable[[], tuple[Repository | None, Sequence[str]]]
+
+_CHECKED = ("active", "disputed", "archived", "unreviewed")
+_SAID = {"changed": "has changed", "gone": "is gone"}
+
+
+class Freshness:
+    """For one operation. `save`, or leaving its `with` block, keeps the verdicts for the next."""
+
+    def __init__(self, home: Home, locate: Locate, *, thorough: bool = False) -> None:
+        self._home = home
+        self._locate = locate
+        self._thorough = thorough
+        self._checker: Checker | None = None
+        # Whether any answer so far depends on which checkout is at hand.
+        self.needed_checkout = False
+
+    @classmethod
+    def here(cls, home: Home, projects: Projects, *, thorough: bool = False) -> Self:
+        def locate() -> tuple[Repository | None, Sequence[str]]:
+            return projects.repository, projects.keys_here()
+
+        return cls(home, locate, thorough=thorough)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.save()
+
+    def save(self) -> None:
+        if self._checker:
+            self._checker.save()
+
+    @cached_property
+    def _place(self) -> tuple[Repository | None, Sequence[str]]:
+        return self._locate()
+
+    @property
+    def watched(self) -> dict[str, str]:
+        return self._checker.watched if self._checker else {}
+
+    def verdicts(self, stored: Stored) -> list[tuple[Anchor, Verdict]]:
+        """Empty for a note with no hash, and for one whose files are another project's."""
+        anchors = stored.evidence.get("hashes")
+        if not anchors or stored.anchored_in not in self._place[1]:
+            return []
+        self.needed_checkout = True
+        if not (repository := self._place[0]):
+            return []
+        if not self._checker:
+            from amem.knowledge.anchors.checker import Checker
+
+            self._checker = Checker(self._home, repository, thorough=self._thorough)
+        return [(anchor, self._checker.verdict(anchor)) for anchor in anchors]
+
+    def mark(self, stored: Stored) -> Stored:
+        """Sets `stale` on the note, and returns it."""
+        if stored.status in _CHECKED and (verdicts := self.verdicts(stored)):
+            stored.stale = "; ".join(f"{v.place} {_SAID[v.state]}" for _, v in verdicts if v.is_stale)
+        return stored

@@ -1,0 +1,150 @@
+"""The rows about notes."""
+
+from collections.abc import Mapping
+from typing import Any, NotRequired, TypedDict
+
+from amem.base.hashing import blake2b
+from amem.knowledge.anchors import Anchor
+from amem.knowledge.notes.model import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
+from amem.storage.log.rowtypes import RowType
+
+# Local rows that this synced one retires. `from` is a keyword, hence this spelling.
+_Retires = TypedDict("_Retires", {"from": NotRequired[list[str]]})
+
+
+class Evidence(TypedDict):
+    """The checkout in which a note was written or confirmed."""
+
+    branch: NotRequired[str]
+    commit: NotRequired[str]
+    # Only for a shared note, which names no project of its own.
+    project: NotRequired[str]
+    hashes: NotRequired[list[Anchor]]
+
+
+class NotePayload(_Retires):
+    """One version of a note."""
+
+    text: str
+    kind: Kind
+    scope: Scope
+    tier: Tier
+    project: NotRequired[str]
+    title: NotRequired[str]
+    paths: NotRequired[list[str]]
+    tags: NotRequired[list[str]]
+    ref: NotRequired[str]
+    # With both, a preference is a routing rule: a glob of topics, and where their events go.
+    topic: NotRequired[str]
+    route: NotRequired[str]
+    # The key of the focus profile in which alone a preference holds.
+    profile: NotRequired[str]
+    session: NotRequired[str]
+    # The checkpoint that it follows from.
+    because: NotRequired[str]
+    evidence: NotRequired[Evidence]
+    allow_secret: NotRequired[bool]
+    supersedes: NotRequired[list[str]]
+    # Versions before those, so that a chain holds together where one of its rows is missing.
+    earlier: NotRequired[list[str]]
+    seen: NotRequired[list[str]]
+    origin: NotRequired[str]
+    digest: NotRequired[str]
+    # The exported version that this row is an unchanged import of.
+    copy_of: NotRequired[str]
+    # The person accepted it in review, although `by` names the agent that proposed it.
+    reviewed: NotRequired[bool]
+
+
+class CandidatePayload(NotePayload):
+    """A note that waits for review. It supersedes nothing until it is accepted."""
+
+    would_supersede: NotRequired[list[str]]
+
+
+class MarkPayload(TypedDict):
+    targets: list[str]
+    seen: NotRequired[list[str]]
+
+
+class ResolvePayload(MarkPayload):
+    """`keep` is restored and `targets` are forgotten."""
+
+    keep: list[str]
+
+
+class ConfirmPayload(MarkPayload):
+    """`evidence` takes the place of the target's own."""
+
+    evidence: NotRequired[Evidence]
+
+
+class DisputePayload(MarkPayload):
+    reason: str
+    allow_secret: NotRequired[bool]
+
+
+NOTE = RowType("note", NotePayload, floor=lambda note: PREFERENCES_SINCE if note["kind"] == "preference" else None)
+CANDIDATE = RowType(CANDIDATE_OP, CandidatePayload, local=True)
+FORGET = RowType("note.forget", MarkPayload)
+RESTORE = RowType("note.restore", MarkPayload)
+ARCHIVE = RowType("note.archive", MarkPayload)
+RESOLVE = RowType("note.resolve", ResolvePayload)
+CONFIRM = RowType("note.confirm", ConfirmPayload)
+DISPUTE = RowType("note.dispute", DisputePayload)
+PURGE = RowType("purge", MarkPayload)
+# Marks that hold words or hashes. They are linked to their targets, so that a purge takes them too.
+ATTACHED = (CONFIRM.op, DISPUTE.op)
+
+LINK_FIELDS = ("supersedes", "earlier", "from")
+# What belongs to one version, and is not handed on to the next.
+VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "copy_of", "reviewed", "would_supersede")
+# An origin made from the note's own words, for a source that gave none. A purge must not keep it.
+TEXT_ORIGIN = "text:"
+
+
+def ids_in(payload: Mapping[str, Any], *fields: str) -> list[str]:
+    """The ids in these fields, read with care: the payload may be of a shape that we do not know."""
+    found: list[str] = []
+    for field in fields:
+        value = payload.get(field, ())
+        found += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+    return found
+
+
+def number(text: str) -> int:
+    """A compact stand-in for a text in the index."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def wording_key(text: str) -> int:
+    """The same for texts that differ only in case, spacing or a final stop."""
+    return number(" ".join(text.casefold().split()).rstrip(".!。"))
+
+
+def conditions_of(payload: Mapping[str, Any]) -> tuple[str, ...]:
+    """Rules with the same words are different rules if these differ."""
+    return tuple(payload.get(field, "") for field in ("topic", "route", "profile"))
+
+
+def source_key(payload: Mapping[str, Any]) -> tuple[int, int]:
+    """Numbers for an imported note's origin and digest."""
+    origin, digest = payload["origin"], payload.get("digest", "")
+    try:
+        digest_number = int(digest[:15], 16) if len(digest) == 32 else number(digest)  # a hash already
+    except ValueError:
+        digest_number = number(digest)
+    return digest_number if origin == TEXT_ORIGIN + digest else number(origin), digest_number
+
+
+def equality_key(payload: Mapping[str, Any]) -> int:
+    """The same for equal notes. The project is left out, since linked projects have different keys."""
+    paths = "\0".join(sorted(payload["paths"])) if "paths" in payload else ""
+    if "topic" in payload:
+        paths += f"\0\0{payload['topic']}\0{payload.get('route')}"
+    if "profile" in payload:
+        paths += f"\0\0\0{payload['profile']}"
+    return number(
+        f"{payload['kind']} {payload['scope']} {payload['tier']} {payload.get('ref', '')!r} {paths!r} "
+        + payload["text"].strip()
+    )

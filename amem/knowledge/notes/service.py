@@ -1,0 +1,249 @@
+"""`memory.notes`"""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Unpack
+
+from amem.base.arguments import several
+from amem.knowledge.notes import filters as filtering
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.filters import Filters
+from amem.knowledge.notes.freshness import Freshness
+from amem.knowledge.notes.model import LIVE, SHORT_ID
+from amem.knowledge.notes.note import Note
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Store, operation
+
+if TYPE_CHECKING:
+    from amem.knowledge.notes.changes import Changes
+    from amem.knowledge.notes.details import Disagreement, NoteWithChain, StaleNote
+    from amem.knowledge.notes.explanation import Explanation
+    from amem.knowledge.notes.marking import Marking
+
+
+class Notes(Capability):
+    """Wherever an id is taken, any unique prefix will do."""
+
+    def __init__(self, store: Store, projects: Projects, checkpoint_id: Callable[[str], str]) -> None:
+        super().__init__(store)
+        self._checkpoint_id = checkpoint_id
+        self._projects = projects
+
+    def _changes(self) -> Changes:
+        from amem.knowledge.notes.changes import Changes  # readers do without the screen and the row encoder
+
+        return Changes(self._store, self._projects)
+
+    def _marking(self) -> Marking:
+        from amem.knowledge.notes.marking import Marking
+
+        return Marking(self._store, self._projects)
+
+    def _profile_key(self, name: str | None) -> str | None:
+        if not (name and name.strip()):
+            return name and ""
+        from amem.knowledge.profiles import definitions
+
+        return definitions.named(self._store.db(), name).key
+
+    def _freshness(self, *, thorough: bool = False) -> Freshness:
+        return Freshness.here(self._store.home, self._projects, thorough=thorough)
+
+    @operation
+    def add(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        title: str | None = None,
+        scope: str | None = None,
+        tier: str | None = None,
+        paths: str | Sequence[str] = (),
+        tags: str | Sequence[str] = (),
+        ref: str | None = None,
+        supersedes: str | Sequence[str] = (),
+        because: str | None = None,
+        topic: str | None = None,
+        route: str | None = None,
+        profile: str | None = None,
+        allow_secret: bool = False,
+    ) -> Note:
+        """Store a note, or return the live one that it equals. It is on disk when this returns.
+
+        By default it is a long-term finding of this project, or shared outside a repository.
+        A path may end in a span of lines, as in `src/pay.py:10-40`.
+        A preference with a `topic` glob and a `route` is a routing rule.
+        One with a `profile` holds only while that focus profile is active.
+        """
+        changes = self._changes()
+        fields = {
+            "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
+            **changes.witness.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
+            "because": because and self._checkpoint_id(because), "topic": topic, "route": route,
+            "profile": self._profile_key(profile),
+        }  # fmt: skip
+        return changes.add(fields, several(supersedes))
+
+    @operation
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        kind: str | None = None,
+        title: str | None = None,
+        paths: str | Sequence[str] | None = None,
+        tags: str | Sequence[str] | None = None,
+        topic: str | None = None,
+        route: str | None = None,
+        profile: str | None = None,
+        allow_secret: bool = False,
+    ) -> Note:
+        """Supersede a note. What is None is kept; an empty title, paths, tags, topic or profile removes them."""
+        given: dict[str, Any] = {
+            "text": text,
+            "kind": kind,
+            "title": title,
+            **({} if paths is None else self._changes().witness.fields(several(paths))),
+            "tags": None if tags is None else several(tags),
+            "topic": topic,
+            "route": "" if topic == "" and route is None else route,
+            "profile": self._profile_key(profile),
+        }
+        changes = {field: value for field, value in given.items() if value is not None}
+        return self._changes().revise(id, changes, allow_secret=allow_secret)
+
+    @operation
+    def move(
+        self, id: str, *, scope: str | None = None, project: str | None = None, allow_secret: bool = False
+    ) -> Note:
+        """Supersede a note with one in another scope, or in a project named by key, folder or URL."""
+        from amem.knowledge.notes.changes import destination
+
+        known = [*queries.project_keys(self._store.db())]
+        return self._changes().revise(id, destination(self._projects, known, scope, project), allow_secret=allow_secret)
+
+    @operation
+    def promote(self, id: str, *, allow_secret: bool = False) -> Note:
+        """Make a short-tier note long-term, and so synced."""
+        return self._changes().promote(id, allow_secret=allow_secret)
+
+    @operation
+    def forget(self, id: str, *, chain: bool = False) -> builtins.list[Note]:
+        """Forget a note, or with `chain` all of its versions. Returns those it forgot."""
+        forgotten, released = self._marking().forget(id, whole_chain=chain)
+        if not forgotten:
+            self._store.notify("That note was already forgotten.")
+        for note in released:
+            short = note.id[:SHORT_ID]
+            self._store.notify(
+                f"This released the earlier version {short}, which is live again. "
+                f"To drop every version: amem forget {short} --chain"
+            )
+        return forgotten
+
+    @operation
+    def restore(self, id: str) -> Note:
+        """Bring back a forgotten or archived note."""
+        note = self._marking().restore(id)
+        if note.status == "superseded":
+            self._store.notify("It is no longer forgotten, but a later version still supersedes it.")
+        return note
+
+    @operation
+    def resolve(self, id: str) -> Note:
+        """Keep this side of a dispute, and forget the others."""
+        return self._marking().resolve(id)
+
+    @operation
+    def confirm(self, id: str, *, paths: str | Sequence[str] | None = None) -> Note:
+        """Say that a note still holds: it is anchored to its files as they are now, or to `paths`, and is new again."""
+        from amem.knowledge.notes import judging
+
+        return judging.confirm(self._store, self._projects, id, None if paths is None else several(paths))
+
+    @operation
+    def dispute(self, id: str, reason: str, *, allow_secret: bool = False) -> Note:
+        """Mark a note as contradicted, until `resolve`."""
+        from amem.knowledge.notes import judging
+
+        return judging.dispute(self._store, self._projects, id, reason, allow_secret=allow_secret)
+
+    @operation
+    def disagreements(self) -> builtins.list[Disagreement]:
+        """The disputed notes of every project, newest first, with rival versions together."""
+        from amem.knowledge.notes.details import Disagreement
+
+        found: dict[str, Disagreement] = {}
+        for side in self.list(status="disputed", all_projects=True, limit=0):
+            note = self.get(side.id)
+            together = found.setdefault(note.chain[0].id, Disagreement([], []))
+            together.sides.append(side)
+            together.reasons += [reason for reason in note.disputes if reason not in together.reasons]
+        return [*found.values()]
+
+    @operation
+    def stale(self, *, all_projects: bool = False) -> builtins.list[StaleNote]:
+        """Live notes whose anchored content has changed or gone in this checkout, newest first.
+
+        Another project's notes cannot be checked from here, so `all_projects` finds no more.
+        """
+        from amem.knowledge.notes.details import StaleNote
+
+        db, now = self._store.db(), self._store.now()
+        where = filtering.where({"all_projects": all_projects}, self._projects, now, LIVE)
+        anchored = queries.newest(db, where.also("n.seq IN (SELECT seq FROM note_paths)"), now)
+        with self._freshness(thorough=True) as freshness:
+            checked = map(freshness.mark, queries.once_each(db, anchored))
+            return [StaleNote(**vars(stored.note()), reason=stored.stale) for stored in checked if stored.stale]
+
+    @operation
+    def explain(self, id: str) -> Explanation:
+        """A note with its evidence, its versions, and the state of its anchors now."""
+        from amem.knowledge.notes import explanation, versions
+
+        stored = versions.current(self._store.db(), id, self._store.now())
+        with self._freshness(thorough=True) as freshness:
+            return explanation.explain(self._store.db(), stored, freshness, self._store.now())
+
+    @operation
+    def decay(
+        self, ids: str | Sequence[str] = (), *, apply: bool = False, all_projects: bool = False
+    ) -> builtins.list[Note]:
+        """The notes untouched for 90 days, archived if `apply` is set. Never a preference."""
+        scope = filtering.where({"all_projects": all_projects}, self._projects, self._store.now(), LIVE)
+        return self._marking().decay(several(ids), scope, apply=apply)
+
+    @operation
+    def list(self, *, limit: int = 50, **filters: Unpack[Filters]) -> builtins.list[Note]:
+        """Live notes of this project and shared ones, newest first. A limit of 0 gives all."""
+        now = self._store.now()
+        where = filtering.where(filters, self._projects, now, LIVE)
+        db = self._store.db()
+        found = queries.once_each(db, queries.newest(db, where, now))
+        with self._freshness() as freshness:
+            return [freshness.mark(stored).note() for stored in islice(found, filtering.check_limit(limit))]
+
+    @operation
+    def get(self, id: str) -> NoteWithChain:
+        """A note with all its versions. A superseded id leads to the version that replaced it."""
+        from amem.knowledge.notes import explanation, versions
+
+        db, now = self._store.db(), self._store.now()
+        with self._freshness() as freshness:
+            return explanation.with_chain(db, versions.current(db, id, now), freshness, now)
+
+    @operation
+    def anchored_in(self, id: str) -> str | None:
+        """The key of the project whose files a note's paths name: its own or, if shared, where it was written."""
+        from amem.knowledge.notes import versions
+
+        return versions.current(self._store.db(), id, self._store.now()).anchored_in
+
+    @operation
+    def count_by_project(self) -> dict[str, int]:
+        """Each project key that has notes, with how many are live."""
+        return queries.project_keys(self._store.db())

@@ -1,0 +1,208 @@
+"""How rows about notes are indexed."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from amem.base import times
+from amem.knowledge.notes import rows
+from amem.knowledge.notes.model import SHORT_TIER_DAYS
+from amem.knowledge.notes.rows import LINK_FIELDS, equality_key, ids_in, number
+from amem.storage.index.projection import Projection
+from amem.storage.index.terms import TOKENIZER, searchable
+
+if TYPE_CHECKING:
+    from amem.storage.index.projection import Entry
+
+_COUNT = """INSERT INTO note_counts VALUES ({})
+    ON CONFLICT (project, status, kind) DO UPDATE SET number = number + excluded.number"""
+_TABLES = (
+    # Narrow on purpose, for fast filters and counts; the text is in rows.line. `project` is empty for
+    # shared notes, `at` is when the note was last touched, and only short-tier notes have `expires`.
+    """CREATE TABLE notes(
+        seq INTEGER PRIMARY KEY, kind TEXT, project TEXT, status TEXT, at INT, clock INT, expires INT,
+        key INT, origin INT, digest INT, session INT, confirmation INT)""",
+    # Kept up so that a brief can say how many notes it left out without counting them.
+    "CREATE TABLE note_counts(project TEXT, status TEXT, kind TEXT, number INT, PRIMARY KEY (project, status, kind))",
+    f"""CREATE TRIGGER note_recount AFTER UPDATE OF status ON notes WHEN old.status != new.status BEGIN
+        {_COUNT.format("old.project, old.status, old.kind, -1")};
+        {_COUNT.format("new.project, new.status, new.kind, 1")};
+    END""",
+    "CREATE TABLE note_links(seq INT, src TEXT, dst TEXT)",
+    "CREATE TABLE note_marks(seq INT, target TEXT, purges INT)",
+    "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
+    "CREATE TABLE note_candidates(seq INTEGER PRIMARY KEY, wording INT)",
+    "CREATE TABLE note_causes(seq INT, because TEXT)",
+    "CREATE TABLE note_routes(seq INTEGER PRIMARY KEY)",
+    "CREATE TABLE note_profiles(seq INTEGER PRIMARY KEY, profile TEXT)",
+    "CREATE TABLE note_tags(seq INT, tag TEXT)",
+    f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
+    "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 4000000)",
+    "INSERT INTO note_words(note_words, rank) VALUES ('automerge', 8)",
+)
+_INDEXES = (
+    "CREATE INDEX notes_by_project ON notes(project, status, kind, at, clock, expires)",
+    "CREATE INDEX notes_expiring ON notes(expires) WHERE expires IS NOT NULL",
+    "CREATE INDEX notes_by_key ON notes(key)",
+    "CREATE INDEX notes_by_origin ON notes(origin, digest) WHERE origin IS NOT NULL",
+    "CREATE INDEX notes_by_session ON notes(session, clock) WHERE session IS NOT NULL",
+    "CREATE INDEX note_links_by_src ON note_links(src)",
+    "CREATE INDEX note_links_by_dst ON note_links(dst)",
+    "CREATE INDEX note_links_by_seq ON note_links(seq)",
+    "CREATE INDEX note_marks_by_target ON note_marks(target)",
+    "CREATE INDEX note_marks_by_seq ON note_marks(seq)",
+    "CREATE INDEX note_marks_purging ON note_marks(target) WHERE purges",
+    "CREATE INDEX note_paths_by_path ON note_paths(path, seq)",
+    "CREATE INDEX note_paths_globbing ON note_paths(path, seq) WHERE is_glob",
+    "CREATE INDEX note_candidates_by_wording ON note_candidates(wording)",
+    "CREATE INDEX note_causes_by_cause ON note_causes(because)",
+    "CREATE INDEX note_tags_by_tag ON note_tags(tag, seq)",
+)
+# Zero stands for NULL, because sqlite3 binds None several times more slowly than a number.
+_INSERT_NOTE = """INSERT INTO notes
+    VALUES (?, ?, ?, 'active', ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, nullif(?, 0), NULL)"""
+_LINKING = frozenset({*LINK_FIELDS, "copy_of"})
+
+
+def _link(db: sqlite3.Connection, seq: int, row_id: str, others: list[str]) -> None:
+    db.executemany("INSERT INTO note_links VALUES (?, ?, ?)", [(seq, row_id, other) for other in others])
+
+
+def _mark(db: sqlite3.Connection, seq: int, targets: list[str], *, purges: bool = False) -> None:
+    db.executemany("INSERT INTO note_marks VALUES (?, ?, ?)", [(seq, target, purges) for target in targets])
+
+
+def take_foreign(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
+    """For a row of another capability that marks notes. Its projection then calls this one's `settle`."""
+    _mark(db, seq, targets)
+
+
+def purge_with(db: sqlite3.Connection, seq: int, row_id: str, subject: str) -> None:
+    """For a row of another capability whose words must go when `subject` is purged, however late it arrives."""
+    _link(db, seq, row_id, [subject])
+
+
+def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
+    notes, words = [], []
+    paths: list[tuple[int, str, int]] = []
+    tags: list[tuple[int, str]] = []
+    for seq, row, at in entries:
+        payload = row["payload"]
+        if row["op"] == rows.CANDIDATE.op:
+            db.execute("INSERT INTO note_candidates VALUES (?, ?)", (seq, rows.wording_key(payload["text"])))
+        elif row["op"] != rows.NOTE.op:
+            kept = payload["keep"] if row["op"] == rows.RESOLVE.op else []
+            _mark(db, seq, payload["targets"] + kept, purges=row["op"] == rows.PURGE.op)
+            if row["op"] in rows.ATTACHED:
+                _link(db, seq, row["id"], payload["targets"])
+            continue
+        project = payload.get("project", "")
+        origin, digest = rows.source_key(payload) if "origin" in payload else (0, 0)
+        notes.append((
+            seq, payload["kind"], project, at, row["clock"],
+            at + SHORT_TIER_DAYS * times.DAY if payload["tier"] == "short" else 0,
+            equality_key(payload), origin, digest,
+            number(f"{project} {payload['session']}") if "session" in payload else 0,
+        ))  # fmt: skip
+        labels = ""
+        for path in payload.get("paths", ()):
+            paths.append((seq, path, int("*" in path or "?" in path)))
+            labels += f"{path} "
+        for tag in payload.get("tags", ()):
+            tags.append((seq, tag.casefold()))
+            labels += f"{tag} "
+        if "topic" in payload:
+            labels += payload["topic"]
+        if "profile" in payload and payload["kind"] == "preference":
+            labels += f" {payload['profile']}"
+            db.execute("INSERT INTO note_profiles VALUES (?, ?)", (seq, payload["profile"]))
+        title = payload.get("title", "")
+        words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
+        if "topic" in payload and "route" in payload and payload["kind"] == "preference":
+            db.execute("INSERT INTO note_routes VALUES (?)", (seq,))
+        if "because" in payload:
+            db.execute("INSERT INTO note_causes VALUES (?, ?)", (seq, payload["because"]))
+        if not _LINKING.isdisjoint(payload):
+            _link(db, seq, row["id"], ids_in(payload, *_LINKING))
+    db.executemany(_INSERT_NOTE, notes)
+    counts = Counter((note[2], note[1]) for note in notes)
+    db.executemany(_COUNT.format("?, 'active', ?, ?"), [(*group, added) for group, added in counts.items()])
+    db.executemany("INSERT INTO note_words(rowid, title, body, labels) VALUES (?, ?, ?, ?)", words)
+    db.executemany("INSERT INTO note_paths VALUES (?, ?, ?)", paths)
+    db.executemany("INSERT INTO note_tags VALUES (?, ?)", tags)
+
+
+def _adopt(db: sqlite3.Connection, seq: int, row_id: str, payload: dict[str, Any]) -> None:
+    """What an unreadable row supersedes stays superseded, and what it has seen stays seen."""
+    _link(db, seq, row_id, ids_in(payload, *LINK_FIELDS))
+    _mark(db, seq, ids_in(payload, "targets"))
+
+
+def _settle(db: sqlite3.Connection, first_seq: int) -> None:
+    """A note is inserted as active. Only candidates, and chains with a link or a mark, need the fold."""
+    # Two imports of one source are linked as copies. Few homes have any, and a rebuild can tell that at once.
+    repeated = "SELECT 1 FROM notes WHERE origin IS NOT NULL GROUP BY origin, digest HAVING count(*) > 1"
+    if first_seq > 1 or db.execute(repeated).fetchone():
+        db.execute(
+            """INSERT INTO note_links
+        SELECT n.seq, (SELECT id FROM rows WHERE seq = n.seq), (SELECT id FROM rows WHERE seq = o.seq)
+        FROM notes n CROSS JOIN notes o INDEXED BY notes_by_origin
+        WHERE n.seq >= ? AND o.origin = n.origin AND o.digest = n.digest AND o.seq < n.seq
+            AND o.project = n.project""",
+            (first_seq,),
+        )
+    changed = """SELECT src FROM note_links WHERE seq >= ?1 UNION SELECT target FROM note_marks WHERE seq >= ?1
+        UNION SELECT id FROM note_candidates CROSS JOIN rows USING (seq) WHERE seq >= ?1"""
+    if first_seq > 1:  # a note may arrive after the rows that name it
+        changed += """ UNION SELECT id FROM rows r WHERE seq >= ?1 AND (
+            EXISTS (SELECT 1 FROM note_links WHERE dst = r.id)
+            OR EXISTS (SELECT 1 FROM note_marks WHERE target = r.id))"""
+    pending = {row_id for (row_id,) in db.execute(changed, (first_seq,))}
+    if not pending:
+        return
+    from amem.knowledge.notes import chains
+
+    loader = chains.Loader(db)
+    while pending:
+        ids = chains.connected(db, [pending.pop()])
+        pending -= ids
+        chain = loader.chain(ids)
+        db.executemany(
+            """UPDATE notes SET status = ?, at = ?, confirmation = (SELECT seq FROM rows WHERE id = ?)
+            WHERE seq = (SELECT seq FROM rows WHERE id = ?)""",
+            [(status, chain.touched(i), chain.confirmation(i), i) for i, status in chain.status.items()],
+        )
+
+
+def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
+    """A chain goes whole, with its marks: dropping a later version alone would release an earlier one."""
+    from amem.knowledge.notes import chains
+
+    due = {i for (i,) in db.execute("SELECT id FROM notes CROSS JOIN rows USING (seq) WHERE expires <= ?", (now,))}
+    loader = chains.Loader(db)
+    for row_id in due:
+        chain = loader.chain(chains.connected(db, [row_id]))
+        if due.issuperset(loader.local.intersection(chain.versions)):
+            yield from loader.local.intersection([*chain.versions, *chain.marks])
+
+
+PROJECTION = Projection(
+    types=(
+        rows.NOTE,
+        rows.CANDIDATE,
+        rows.FORGET,
+        rows.RESTORE,
+        rows.ARCHIVE,
+        rows.RESOLVE,
+        rows.CONFIRM,
+        rows.DISPUTE,
+        rows.PURGE,
+    ),
+    tables=_TABLES,
+    indexes=_INDEXES,
+    insert=_insert,
+    settle=_settle,
+    adopt=_adopt,
+    expired=_expired,
+)

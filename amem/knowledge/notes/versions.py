@@ -1,0 +1,83 @@
+"""Finding the version that an id stands for, and linking a new version to those it replaces."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.model import LIVE, Stored
+from amem.knowledge.notes.rows import NotePayload
+from amem.knowledge.projects import links
+
+if TYPE_CHECKING:
+    from amem.knowledge.notes.fold import Chain
+
+CURRENT = (*LIVE, "archived")
+_EARLIER_VERSIONS = 16
+
+
+def _chain(db: sqlite3.Connection, *ids: str) -> "Chain":
+    from amem.knowledge.notes import chains  # a plain `note add` has no chain, and is spared the fold
+
+    return chains.load(db, *ids)
+
+
+def named(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+    """The very version that was named."""
+    stored = queries.by_prefix(db, typed, now)
+    if stored.status == "duplicate":
+        return next(iter(queries.by_ids(db, [_chain(db, stored.id).main(stored.id)], now)), stored)
+    return stored
+
+
+def current(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+    """The version named or, for a superseded one or an accepted candidate, the newest that stands in its place."""
+    stored = named(db, typed, now)
+    if stored.status not in ("superseded", "accepted"):
+        return stored
+    chain = _chain(db, stored.id)
+    descendants = chain.descendants(stored.id)
+    later = queries.by_ids(db, [version for version in chain.versions if version in descendants], now)
+    standing = [version for version in later if version.status in (*CURRENT, "expired")]
+    return (standing or [version for version in later if version.status == "forgotten"] or [stored])[-1]
+
+
+def project_family(db: sqlite3.Connection, project: str | None) -> list[str]:
+    return links.family(links.standing(db), project) if project else [queries.SHARED]
+
+
+def with_equals(db: sqlite3.Connection, stored: Stored, now: float) -> list[Stored]:
+    """The note, then the equals that are shown as one with it."""
+    same_key = queries.equals(db, stored.key, project_family(db, stored.payload.get("project")), now, CURRENT)
+    is_side = stored.status == "disputed"
+    return [
+        stored,
+        *(o for o in same_key if o.id != stored.id and (o.sameness == stored.sameness or not is_side)),
+    ]
+
+
+def link(db: sqlite3.Connection, payload: NotePayload, replaced: Sequence[Stored]) -> None:
+    """Make the payload the successor of these versions."""
+    local = payload["tier"] == "short"
+    retired = [stored.id for stored in replaced if stored.is_local and not local]
+    superseded = [stored.id for stored in replaced if stored.id not in retired]
+    if retired:
+        payload["from"] = retired
+    if not superseded:
+        return
+    payload["supersedes"] = superseded
+    from amem.knowledge.notes import chains
+
+    chain = chains.load(db, *superseded)
+    ancestors = chain.ancestors(*superseded)
+    if earlier := [version for version in chain.versions if version in ancestors][-_EARLIER_VERSIONS:]:
+        payload["earlier"] = earlier
+    if seen := chains.seen(db, superseded, local=local):
+        payload["seen"] = seen
+
+
+def to_replace(db: sqlite3.Connection, candidate: Stored, now: float) -> list[Stored]:
+    """What accepting a candidate would supersede now: the current versions of the notes that it names."""
+    named = queries.by_ids(db, candidate.payload.get("would_supersede", ()), now)
+    heads = [current(db, old.id, now) for old in named if old.status != "purged"]
+    return [head for head in heads if head.status in CURRENT]

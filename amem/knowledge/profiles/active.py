@@ -1,0 +1,35 @@
+"""Which profile is active on this machine. Every brief and push asks, so a home without any loads no more than this."""
+
+from __future__ import annotations
+
+import sqlite3
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from amem.knowledge.profiles.stints import Stint
+
+EVERYDAY = "everyday"
+
+
+def _near(db: sqlite3.Connection, now: float) -> list[Stint]:
+    if not db.execute("SELECT 1 FROM profile_rows LIMIT 1").fetchone():
+        return []
+    from amem.knowledge.profiles import stints
+
+    return stints.near(db, now)
+
+
+def stint(db: sqlite3.Connection, now: float) -> Stint | None:
+    """None under `everyday`."""
+    # One that was switched to has begun, even if the clock has since been set back.
+    return next((each for each in _near(db, now) if (each.clock or each.since <= now) and now < each.until), None)
+
+
+def key(db: sqlite3.Connection, now: float) -> str:
+    return found.profile.key if (found := stint(db, now)) else EVERYDAY
+
+
+def next_change(db: sqlite3.Connection, now: float) -> float:
+    """When another may be active, with no row written."""
+    edges = (edge for each in _near(db, now) for edge in (each.since, each.until))
+    return min((edge for edge in edges if edge > now), default=float("inf"))

@@ -1,0 +1,73 @@
+"""Defining profiles, and switching between them."""
+
+import re
+from math import inf
+
+from amem.base.privacy.display import one_line
+from amem.base.privacy.screen import drop_private
+from amem.errors import InputError, invalid
+from amem.knowledge.profiles import definitions, stints
+from amem.knowledge.profiles.active import EVERYDAY
+from amem.knowledge.profiles.definitions import key_of
+from amem.knowledge.profiles.stints import Stint
+from amem.knowledge.profiles.tables import PROFILE, SWITCH, ProfilePayload, SwitchPayload
+from amem.storage.store import Store
+
+_TIME_OF_DAY = r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?\s*(am|pm)?"
+
+
+def text(what: str, typed: str, most: int) -> str:
+    tidied = one_line(drop_private(typed))
+    if len(tidied) > most:
+        raise InputError("too_large", f"{what} is limited to {most} characters.", "Shorten it.")
+    return tidied
+
+
+def name(typed: str) -> str:
+    tidied = text("A profile's name", typed, 60)
+    if not tidied:
+        raise invalid("A profile needs a name.", "Give one such as Coding.")
+    if key_of(tidied) == EVERYDAY:
+        problem = f"{EVERYDAY} is what holds while no profile does, and cannot be changed or removed."
+        raise invalid(problem, "Name a profile of your own, such as Coding.")
+    return tidied
+
+
+def hours(typed: str) -> str:
+    """As HH:MM-HH:MM. An end before the start is on the next day."""
+    found = re.fullmatch(rf"{_TIME_OF_DAY}\s*(?:-|–|—|to)\s*{_TIME_OF_DAY}", typed.strip().lower())
+    parts = [found.groups()[:3], found.groups()[3:]] if found else []
+    minutes = [(int(h) % 12 + 12 * (half == "pm") if half else int(h)) * 60 + int(m or 0) for h, m, half in parts]
+    # "9-5" is far more likely to mean office hours than twenty of them.
+    is_unclear = found and (
+        (minutes[1] < minutes[0] <= 12 * 60 and not (parts[1][1] or parts[1][2])) or (parts[1][2] and not parts[0][2])
+    )
+    if not found or is_unclear or max(minutes) > 24 * 60 or minutes[0] % 1440 == minutes[1] % 1440:
+        raise invalid(f"{typed[:40]!r} is not a stretch of the day.", "Write it like 09:00-12:00, or 22:00-01:00.")
+    return "-".join(f"{each // 60 % 24:02}:{each % 60:02}" for each in minutes)
+
+
+def define(store: Store, payload: ProfilePayload) -> None:
+    store.draft(PROFILE, payload)  # a refusal must not make the home
+    with store.writing():
+        earlier = definitions.unreplaced(store.db())
+        payload["seen"] = [row["id"] for row in earlier if key_of(row["payload"]["name"]) == key_of(payload["name"])]
+        store.append(store.draft(PROFILE, payload))
+    store.changed(everywhere=True)
+
+
+def switch(store: Store, stint: Stint | None) -> None:
+    payload = SwitchPayload(since=stint.since if stint else store.now())
+    if stint:
+        payload.update({"profile": stint.profile.key, "extended": stint.extended})
+    if stint and stint.until < inf:
+        payload["until"] = stint.until
+    store.append(store.draft(SWITCH, payload))
+    store.changed(everywhere=True)
+
+
+def end_if_removed(store: Store) -> None:
+    """A profile that another machine removed while it was on must not come back on if it is added again."""
+    last, _ = stints.latest_switch(store.db())
+    if "profile" in last and last["profile"] not in definitions.every(store.db()):
+        switch(store, Stint(definitions.Definition(last["profile"]), last["since"], until=last["since"]))

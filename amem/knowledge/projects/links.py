@@ -1,0 +1,47 @@
+"""Which project keys are one project."""
+
+import sqlite3
+from typing import NamedTuple
+
+from amem.base.actor import AUTOMATIC
+
+
+class LinkRow(NamedTuple):
+    id: str
+    joins: bool
+    by: str
+    old: str
+    new: str
+    seen: str
+
+
+def latest(db: sqlite3.Connection) -> dict[frozenset[str], list[LinkRow]]:
+    """For each pair of keys, the rows about it that no other row has seen."""
+    every = [LinkRow(*row) for row in db.execute("SELECT * FROM project_links ORDER BY id")]
+    seen = {row_id for row in every for row_id in row.seen.split()}
+    by_pair: dict[frozenset[str], list[LinkRow]] = {}
+    for row in every:
+        if row.id not in seen:
+            by_pair.setdefault(frozenset((row.old, row.new)), []).append(row)
+    return by_pair
+
+
+def standing(db: sqlite3.Connection) -> list[LinkRow]:
+    """The links in force. An unlink beats a link that had not seen it: apart is the stricter state."""
+    return [row for rows in latest(db).values() if all(row.joins for row in rows) for row in rows]
+
+
+def family(links: list[LinkRow], key: str) -> list[str]:
+    """The key, then the others whose notes it sees.
+
+    An automatic link leads from a key without a remote to its successor. Forks share a root commit, so
+    it is followed forward only while there is a single successor, and never joins two URLs.
+    """
+    keys = [key]
+    for known in keys:
+        successors = {link.new for link in links if link.by == AUTOMATIC and link.old == known}
+        related = successors if len(successors) == 1 else set()
+        related |= {link.old for link in links if link.new == known}
+        related |= {link.new for link in links if link.old == known and link.by != AUTOMATIC}
+        keys += sorted(related.difference(keys))
+    return keys

@@ -1,0 +1,207 @@
+"""`memory.projects`"""
+
+import os
+import re
+from dataclasses import dataclass
+
+from amem.base.actor import AUTOMATIC
+from amem.base.git.repository import Repository
+from amem.base.layout import is_switched_off
+from amem.base.settings import PROJECTS_OFF
+from amem.errors import InputError, NotFoundError, invalid
+from amem.knowledge.projects import anchors, checkouts, links
+from amem.knowledge.projects.checkouts import Checkout
+from amem.storage.store import Capability, Store, operation
+
+
+@dataclass
+class Project:
+    """The project that a checkout belongs to."""
+
+    key: str
+    # Other keys whose notes belong to this project.
+    linked: list[str]
+    # The key under the checkout's earlier origin, until the person links or dismisses it.
+    previous: str | None
+
+    @property
+    def keys(self) -> list[str]:
+        return [self.key, *self.linked]
+
+
+class Projects(Capability):
+    def __init__(self, store: Store, cwd: str) -> None:
+        super().__init__(store)
+        self.cwd = cwd
+        self._has_files = True
+        self._without_files: Checkout | None = None
+
+    @property
+    def repository(self) -> Repository | None:
+        return Repository.find(self.cwd) if self._has_files else None
+
+    @property
+    def is_in_project(self) -> bool:
+        return bool(self._without_files or self.repository)
+
+    @operation
+    def visit(self, key: str | None) -> None:
+        """From now on see memory from this project, or from none. Without a checkout here, no file is looked at."""
+        folder = self.folders().get(key) if key else None
+        self.cwd = folder or self.cwd
+        self._has_files = folder is not None
+        self._without_files = Checkout(key, None, "") if key and not folder else None
+
+    @operation
+    def current(self) -> Project | None:
+        """The project of the working folder; None outside a repository."""
+        checkout = self.checkout()
+        return self.describe(checkout.key, checkout.previous) if checkout else None
+
+    def keys_here(self) -> list[str]:
+        """Every key that the current project goes by; none outside a repository."""
+        return project.keys if (project := self.current()) else []
+
+    @operation
+    def folders(self) -> dict[str, str]:
+        """By project key, linked ones too, a checkout on this machine in which amem has been used."""
+        found: dict[str, str] = {}
+        for folder in checkouts.folders(self._store.home):
+            repository = Repository.find(folder) if os.path.isdir(folder) else None
+            if repository and repository.root == folder and (checkout := self.checkout(repository)):
+                found = dict.fromkeys(self.describe(checkout.key).keys, folder) | found
+        return found
+
+    def describe(self, key: str, previous: str | None = None) -> Project:
+        keys = links.family(links.standing(self._store.db()), key)
+        return Project(key, keys[1:], None if previous in keys else previous)
+
+    def checkout(self, repository: Repository | None = None) -> Checkout | None:
+        repository = repository or self.repository
+        if not repository:
+            return self._without_files
+        known = checkouts.load(self._store.home, repository)
+        if known and known.is_current(repository):
+            return known
+        from amem.knowledge.projects import identity
+
+        found = identity.identify(repository, known, self._store.env)
+        try:
+            if known and known.key != found.key and not identity.is_url_key(known.key):
+                self._write(known.key, found.key, joins=True, by=AUTOMATIC)
+            if self._store.home.started:
+                checkouts.save(self._store.home, repository, found)
+        except OSError:
+            return known or found  # a read-only home: the notes are still under the known key
+        return found
+
+    def required(self) -> Checkout:
+        checkout = self.checkout()
+        if not checkout:
+            raise InputError(
+                "no_project",
+                f"{self.cwd} is not in a git repository, so there is no project here.",
+                "Run this inside one, or use --scope shared.",
+            )
+        return checkout
+
+    def branch(self) -> str:
+        """The branch being worked on; empty on a detached HEAD and outside a repository."""
+        from amem.base.git import branches
+
+        repository = self.repository
+        return branches.current(repository, self._store.env) if repository else branches.DETACHED
+
+    def anchor(self, path: str) -> str:
+        repository = self.repository
+        return anchors.anchor(path, self.cwd, repository.root if repository else None)
+
+    def key_for(self, name: str, known: list[str]) -> str:
+        """The key that a person means by a key, its last part, a checkout's folder or a remote URL."""
+        from amem.base.git import remotes
+
+        if name in known:
+            return name
+        folder = os.path.join(self.cwd, os.path.expanduser(name))
+        repository = Repository.find(folder) if os.path.isdir(folder) else None
+        at_root = repository and repository.root == os.path.realpath(folder)
+        if (at_root or name == ".") and repository and (checkout := self.checkout(repository)):
+            return checkout.key
+        ending = [key for key in known if key.endswith(f"/{name}")]
+        if len(ending) == 1:
+            return ending[0]
+        if name.startswith((checkouts.UNBORN, checkouts.ROOT_COMMIT)) or re.match(r"file:(/(?!/)|[A-Za-z]:/)", name):
+            return name
+        if remotes.local_path(name) != name or os.path.isfile(os.path.join(folder, "HEAD")):
+            return remotes.project_key(name, self.cwd)
+        if "." in name.partition("/")[0].strip(".") and "/" in name:
+            return remotes.project_key(f"https://{name}", self.cwd)
+        raise NotFoundError(
+            "unknown_project",
+            f"{name!r} names {'several projects' if ending else 'no project'}.",
+            "Give a checkout's folder, a remote URL, or a key from `amem project`.",
+        )
+
+    @operation
+    def link(self, other: str | None = None) -> Project:
+        """Make this project and another one. Without a name, the other is this checkout's earlier origin."""
+        here, key = self._pair(other)
+        if key == here.key:
+            raise invalid("That is this project.", "Name the other one, by its folder or its remote URL.")
+        if key not in self.describe(here.key).keys:
+            self._write(key, here.key, joins=True)
+        return self.describe(here.key, here.previous)
+
+    @operation
+    def unlink(self, other: str | None = None) -> Project:
+        """Undo a link, or dismiss the suggestion of one. Each note stays with the key it was written under."""
+        here, key = self._pair(other)
+        direct = any({link.old, link.new} == {key, here.key} for link in links.standing(self._store.db()))
+        if not direct and key != here.previous:
+            raise NotFoundError(
+                "not_linked", f"{key} is not directly linked to this project.", "`amem project` shows the links."
+            )
+        if direct:
+            self._write(key, here.key, joins=False)
+        if key == here.previous and (repository := self.repository):
+            checkouts.save(self._store.home, repository, Checkout(here.key, None, here.stamp))
+            self._store.changed()
+        return self.describe(here.key)
+
+    @operation
+    def is_off(self) -> bool:
+        """Whether hooks and capture are silenced here, by the person's setting or by AMEM_OFF."""
+        project = self.current()
+        listed = project and not set(project.keys).isdisjoint(self._store.settings[PROJECTS_OFF])
+        return is_switched_off(self._store.env) or bool(listed)
+
+    @operation
+    def switch(self, *, on: bool) -> Project:
+        """Silence hooks and capture for this project on this machine, or let them run again."""
+        self.required()
+        with self._store.writing():
+            here = self.required()
+            project = self.describe(here.key, here.previous)
+            self._store.reload()
+            others = [key for key in self._store.settings[PROJECTS_OFF] if key not in project.keys]
+            self._store.set(PROJECTS_OFF, (others if on else [*others, here.key]) or None)
+        return project
+
+    def _pair(self, other: str | None) -> tuple[Checkout, str]:
+        here = self.required()
+        known = [*self.describe(here.key).linked, *filter(None, [here.previous])]
+        if other is not None:
+            return here, self.key_for(other, known)
+        if not here.previous and len(known) != 1:
+            raise invalid("No other project was named.", "Give its folder, its remote URL or its key.")
+        return here, here.previous or known[0]
+
+    def _write(self, old: str, new: str, *, joins: bool, by: str = "") -> None:
+        from amem.knowledge.projects.tables import LINK, UNLINK, LinkPayload
+
+        with self._store.writing():
+            earlier = links.latest(self._store.db()).get(frozenset((old, new)), [])
+            if by == AUTOMATIC and earlier:
+                return
+            payload = LinkPayload(old=old, new=new, seen=[row.id for row in earlier])
+            self._store.append(self._store.draft(LINK if joins else UNLINK, payload, by=by))

@@ -1,0 +1,61 @@
+"""Whether a note clearly bears on a prompt, which is a higher bar than being its best match."""
+
+import math
+import sqlite3
+
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.search import question
+from amem.knowledge.search.matching import Matches
+from amem.knowledge.search.stopwords import FOREIGN_STOP_WORDS, LIGHT_WORDS
+
+_CANDIDATES = 12
+_LIGHT_WEIGHT = 0.25
+_PAIR_WEIGHT = 0.3
+# In a handful of notes every word looks common, so rarity is judged as if there were at least this many.
+_FEWEST_NOTES = 300
+# Evidence is counted in rare words, and must cover a share of the prompt that falls as there is more of it.
+_SHARE_NEEDED = ((2.0, 0.3), (1.2, 0.4), (0.7, 0.5))
+# A long prompt is about many things, so there it is enough that it covers the note.
+_NOTE_EVIDENCE = 2.0
+_NOTE_SHARE = 0.4
+
+
+def _weights(matches: Matches) -> dict[str, float]:
+    """For each word of the prompt, from 0 for one that every note has to 1 for one that at most one has."""
+    total = max(matches.total_notes, _FEWEST_NOTES)
+    return {
+        word: math.log(total / max(frequency, 1)) / math.log(total) * (_LIGHT_WEIGHT if word in LIGHT_WORDS else 1)
+        for word, frequency in matches.frequencies.items()
+        # In a small or mostly English home another language's function words are rare, and would pass for evidence.
+        if not (frequency and word in FOREIGN_STOP_WORDS)
+    }
+
+
+def clear_matches(
+    db: sqlite3.Connection, prompt: str, where: Where, now: float, most: int, profile: str | None = None
+) -> list[int]:
+    """The `seq` of each, best first, and no rule of an inactive profile. A hook knows the active one already."""
+    asked = question.parse(prompt)
+    if all(term.word in LIGHT_WORDS for term in asked.terms):
+        return []
+    if profile is None:
+        from amem.knowledge.profiles import active
+
+        profile = active.key(db, now)
+    matches = Matches(db, where.holding_in(profile), _CANDIDATES).find(asked, guess=False)
+    weights = _weights(matches)
+    whole = sum(weights.values())
+    clear = []
+    for seq in matches.best(_CANDIDATES):
+        held = [term for term, scores in matches.by_term.items() if seq in scores]
+        words = [term for term in held if term in weights]
+        evidence = sum(weights[word] for word in words)
+        evidence += sum(_PAIR_WEIGHT * max(weights.get(w, 0) for w in pair.split()) for pair in held if " " in pair)
+        if any(evidence >= least and evidence >= share * whole for least, share in _SHARE_NEEDED):
+            clear.append(seq)
+        elif evidence >= _NOTE_EVIDENCE:
+            own = question.parse(queries.at_seq(db, seq, now).payload["text"]).terms
+            if len(words) >= _NOTE_SHARE * len(own):
+                clear.append(seq)
+    return clear[:most]

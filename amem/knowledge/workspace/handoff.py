@@ -1,0 +1,60 @@
+"""Leaving, reading and clearing the handoff of the branch that is checked out."""
+
+from amem.errors import InputError
+from amem.knowledge.handoffs import queries
+from amem.knowledge.handoffs.tables import HANDOFF, HandoffPayload
+from amem.knowledge.notes import compose
+from amem.knowledge.projects.service import Projects
+from amem.knowledge.workspace.model import Handoff
+from amem.storage.store import Store
+
+
+def _checked(text: str) -> str:
+    try:
+        return compose.payload({"text": text, "kind": "finding", "tier": "long", "scope": "shared"})["text"]
+    except InputError as error:
+        hint = "Give a summary of where work stands." if error.code == "too_large" else error.hint
+        raise InputError(error.code, error.message.replace(" note ", " handoff "), hint) from error
+
+
+class Handoffs:
+    def __init__(self, store: Store, projects: Projects) -> None:
+        self._store = store
+        self._projects = projects
+        self._branch = projects.branch()
+
+    def _keys(self) -> list[str]:
+        return self._projects.describe(self._projects.required().key).keys
+
+    def live(self) -> list[Handoff]:
+        keys, now = self._keys(), self._store.now()
+        found = queries.live(self._store.db(), keys, self._branch)
+        return [
+            Handoff(h.id, h.text, h.project, h.branch or None, h.at, h.by, h.expires <= now, len(found) > 1)
+            for h in found
+        ]
+
+    def leave(self, text: str, *, allow_secret: bool) -> Handoff:
+        payload = HandoffPayload(project="", text=_checked(text))
+        if allow_secret:
+            payload["allow_secret"] = True
+        row_id = self._write(payload)
+        return next(handoff for handoff in self.live() if handoff.id == row_id)
+
+    def clear(self) -> list[Handoff]:
+        if cleared := self.live():
+            # It holds no text, and the branch's name is in the log already.
+            self._write(HandoffPayload(project="", allow_secret=True))
+        return cleared
+
+    def _write(self, payload: HandoffPayload) -> str:
+        store = self._store
+        if self._branch:
+            payload["branch"] = self._branch
+        store.draft(HANDOFF, payload)  # a refusal must come before the home is made
+        with store.writing():
+            keys = self._keys()
+            payload["project"] = keys[0]
+            if seen := queries.to_replace(store.db(), keys, self._branch):
+                payload["seen"] = seen
+            return store.append(store.draft(HANDOFF, payload))[0]

@@ -1,0 +1,106 @@
+"""Bringing notes in line with what a scan found. It is an import, so the two never double a decision."""
+
+from typing import Any
+
+from amem.base.actor import AUTOMATIC
+from amem.knowledge.exchange.earlier import Earlier, content_digest
+from amem.knowledge.exchange.formats.source import Item
+from amem.knowledge.exchange.importer import Prepared
+from amem.knowledge.exchange.model import ImportReport
+from amem.knowledge.exchange.places import Places
+from amem.knowledge.exchange.sources import SourceImporter
+from amem.knowledge.notes import chains, judging, rows, versions
+from amem.knowledge.notes.freshness import Freshness
+from amem.knowledge.notes.model import LIVE, Stored
+from amem.knowledge.notes.rows import MarkPayload
+from amem.knowledge.notes.versions import CURRENT
+from amem.knowledge.notes.witness import Witness
+from amem.knowledge.projects.service import Projects
+from amem.knowledge.workspace.model import ScanAction, ScanChange, ScanReport
+from amem.storage.store import Store
+
+
+def _is_the_persons(stored: Stored) -> bool:
+    """An edit does not keep the origin."""
+    return stored.status == "forgotten" or "origin" not in stored.payload
+
+
+class Reconciler(SourceImporter):
+    def __init__(self, store: Store, projects: Projects, places: Places, result: ScanReport) -> None:
+        self.imported = ImportReport(dry_run=not result.applied)
+        super().__init__(store, places, self.imported)
+        self._projects = projects
+        self._result = result
+        self._to_confirm: list[str] = []
+
+    def _tell(self, action: ScanAction, payload: Any) -> None:
+        source = payload["paths"][0]
+        self._result.changes.append(ScanChange(action, payload["kind"], payload.get("title"), payload["text"], source))
+
+    def take(self, format: str, items: list[Item]) -> None:
+        super().take(format, items)
+        while self._to_confirm and self._result.applied:
+            judging.confirm(self._store, self._projects, self._to_confirm.pop(), None)
+
+    def _succeeded(self, item: Item, earlier: Earlier) -> list[Stored]:
+        return [stored for stored in super()._succeeded(item, earlier) if not _is_the_persons(stored)]
+
+    def _admitted(self, item: Item, prepared: Prepared) -> Prepared | None:
+        told = len(self._result.changes)
+        admitted = self._version(item, prepared)
+        if admitted:
+            is_new = "supersedes" not in admitted.payload
+            self._tell("retire" if admitted.archived else "add" if is_new else "update", admitted.payload)
+        self._result.unchanged += told == len(self._result.changes)
+        return admitted
+
+    def _version(self, item: Item, prepared: Prepared) -> Prepared | None:
+        payload: Any = prepared.payload
+        project = payload.get("project")
+        if project not in self._earlier:
+            self._earlier[project] = Earlier(self._db, self._format, project, self._store.now())
+        earlier = self._earlier[project]
+        own = earlier.by_origin.get(payload["origin"], [])
+        standing = [stored for stored in own if stored.status in CURRENT]
+        if (own and _is_the_persons(earlier.head(own[-1]))) or (prepared.archived and not own):
+            return None
+        # Added after the digest was taken, which so stays that of an import.
+        payload.update(Witness(self._store, self._projects).fields([str(item.source.path)]))
+        same = [stored for stored in own if content_digest(stored) == payload["digest"]]
+        # Two machines that scanned different commits leave rivals, and this checkout decides between them.
+        has_rivals = len({content_digest(stored) for stored in standing}) > 1
+        if not has_rivals:
+            if admitted := super()._admitted(item, prepared):
+                return admitted
+            if prepared.archived or not (standing and standing[-1] in same):
+                return None
+            if standing[-1].payload.get("paths"):
+                self._confirm_if_due(standing[-1])
+                return None
+        if same:  # rows with one origin and digest are one version
+            payload["digest"] += f".{len({stored.payload['digest'] for stored in same})}"
+        versions.link(self._db, payload, standing)
+        return prepared
+
+    def _confirm_if_due(self, stored: Stored) -> None:
+        with Freshness.here(self._store.home, self._projects, thorough=True) as freshness:
+            is_unproven = freshness.mark(stored).stale or "hashes" not in stored.evidence
+        if is_unproven or stored.status == "archived":
+            self._to_confirm.append(stored.id)
+            self._tell("confirm", stored.payload)
+
+    def standing(self, format: str) -> list[Stored]:
+        """The live, anchored notes that this format has brought in, and that nobody has edited."""
+        by_origin = Earlier(self._store.db(), format, self._places.here, self._store.now()).by_origin
+        notes = (stored for origin, own in by_origin.items() if origin.startswith(f"{format}:") for stored in own)
+        return [stored for stored in notes if stored.status in LIVE and stored.payload.get("paths")]
+
+    def retire(self, notes: list[Stored]) -> None:
+        """Archived and not forgotten: on another branch the source may still be there."""
+        for stored in notes:
+            if stored.status == "active":
+                self._tell("retire", stored.payload)
+                if self._result.applied:
+                    seen = chains.seen(self._store.db(), [stored.id], local=False)
+                    mark = MarkPayload(targets=[stored.id], seen=seen)
+                    self._store.append(self._store.draft(rows.ARCHIVE, mark, by=AUTOMATIC))

@@ -1,0 +1,94 @@
+"""Finding a checkout's manifests and CI files, and reading each apart from the others."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from amem.base.privacy.screen import Screen
+from amem.errors import AmemError
+from amem.knowledge.workspace import churn
+from amem.knowledge.workspace.model import ScanProblem
+from amem.knowledge.workspace.scan import ci
+from amem.knowledge.workspace.scan.facts import Manifest, is_inside
+from amem.knowledge.workspace.scan.manifests import PARSE_ERRORS, READERS, Reader
+
+FORMAT = "scan"
+_WORKFLOWS = ".github/workflows"
+_NOT_THE_PRODUCT = re.compile(
+    r"(?i)\..*|docs?|examples?|samples?|tests?|testdata|fixtures|vendor|third.party|node_modules"
+)
+_MAX_FOLDERS = 4
+
+
+class Finding(NamedTuple):
+    origin: str
+    text: str
+    source: str
+
+
+class Survey(NamedTuple):
+    findings: list[Finding]
+    problems: list[ScanProblem]
+    # How the origins start whose file is there but could not be read. Their notes stay as they are.
+    unread: list[str]
+
+
+def _names(folder: Path, root: Path) -> list[str]:
+    """Listed, because a file system that ignores case would answer to `makefile` as to `Makefile`."""
+    if not (is_inside(folder, root) and os.access(folder, os.R_OK) and folder.is_dir()):
+        return []
+    return sorted(name for name in os.listdir(folder) if (folder / name).is_file() and is_inside(folder / name, root))
+
+
+def _top_folders(root: Path, env: Mapping[str, str]) -> list[str]:
+    """Those that git tracks a manifest in, which leaves out what one machine has installed or built."""
+    patterns = [f":(glob)*/{name}" for names in READERS.values() for name in names]
+    folders = {path.partition("/")[0] for path in churn.tracked(str(root), env, *patterns)}
+    return sorted(folder for folder in folders if not _NOT_THE_PRODUCT.fullmatch(folder))
+
+
+def _files(root: Path, env: Mapping[str, str]) -> Iterator[tuple[str, Reader]]:
+    at_root = _names(root, root)
+    below = {f"{folder}/": _names(root / folder, root) for folder in _top_folders(root, env)}
+    for reader, names in READERS.items():
+        # A manifest at the root speaks for those of its kind below it.
+        for folders in ({"": at_root}, below):
+            found = [folder + name for folder, held in folders.items() for name in [n for n in names if n in held][:1]]
+            yield from ((name, reader) for name in found[:_MAX_FOLDERS])
+            if found:
+                break
+    if ".gitlab-ci.yml" in at_root:
+        yield ".gitlab-ci.yml", ci.gitlab
+    for name in _names(root / _WORKFLOWS, root):
+        if name.endswith((".yml", ".yaml")) and not name.startswith("._"):
+            yield f"{_WORKFLOWS}/{name}", ci.github
+
+
+def _problem(name: str, error: Exception) -> ScanProblem:
+    if isinstance(error, AmemError):
+        return ScanProblem(name, error.code, error.message)
+    if isinstance(error, OSError):
+        return ScanProblem(name, "unreadable_file", f"It cannot be read: {error.strerror}.")
+    # A parser's own message may quote the line, and that may hold a secret.
+    line = re.search(r"line:? +(\d+)", str(error))
+    return ScanProblem(name, "bad_manifest", f"It cannot be parsed{f' at line {line[1]}' if line else ''}.")
+
+
+def survey(root: Path, env: Mapping[str, str], screen: Screen) -> Survey:
+    result = Survey([], [], [])
+    for name, reader in _files(root, env):
+        manifest, start = Manifest(root, name, screen, result.problems), f"{FORMAT}:{name}#"
+        try:
+            facts = list(reader(manifest))
+        except (AmemError, OSError, *PARSE_ERRORS) as error:
+            result.problems.append(_problem(os.fsencode(name).decode(errors="replace"), error))
+            result.unread.append(start)
+            continue
+        folder = name.rpartition("/")[0]
+        place = f"In {folder}/: " if folder not in ("", _WORKFLOWS) else ""
+        for fact in facts:
+            source = manifest.sibling(fact.shown_by) if fact.shown_by else name
+            result.findings.append(Finding(start + fact.topic, place + fact.text, source))
+    return result

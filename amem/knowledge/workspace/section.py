@@ -1,0 +1,79 @@
+"""The playbook's marked section of someone else's file. Every byte outside it stays."""
+
+import codecs
+import os
+import re
+
+from amem.base import files, textfiles, userfiles
+from amem.errors import InputError
+
+# In this form the importer skips the section, so that a playbook never comes back as new notes.
+BEGIN = "<!-- amem playbook begin -->"
+END = "<!-- amem playbook end -->"
+_LINE_START = r"(?:^|(?<=[\r\ufeff]))[ \t]*"
+_MARKER_OR_CODE = re.compile(
+    rf"(?ms){_LINE_START}(?:(?P<fence>```|~~~)[^`\r\n]*[\r\n].*?{_LINE_START}(?P=fence)"
+    r"|(?P<marker><!--[ \t]*amem[ \t]+playbook[ \t]+(?P<side>begin|end)[ \t]*-->))"
+)
+
+
+def _codec(data: bytes) -> str:
+    """One that keeps the byte order, and a BOM as a character."""
+    encoding = textfiles.encoding_of(data)
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-{'le' if data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
+    return encoding.removesuffix("-sig")
+
+
+def _span(text: str, name: str) -> tuple[int, int] | None:
+    markers = [found for found in _MARKER_OR_CODE.finditer(text) if found["marker"]]
+    if not markers:
+        return None
+    if [found["side"] for found in markers] != ["begin", "end"]:
+        lines = ", ".join(f"{m['side']} at line {text.count(chr(10), 0, m.end()) + 1}" for m in markers[:6])
+        raise InputError(
+            "bad_markers",
+            f"The playbook's markers in {name} are not one pair: {lines}. Nothing was changed.",
+            f"Leave one {BEGIN} before one {END}, or remove them all.",
+        )
+    return markers[0].start("marker"), markers[1].end()
+
+
+def _spliced(text: str, section: str, name: str) -> str:
+    first_ending = re.search(r"\r\n|\n|\r", text)
+    newline = first_ending[0] if first_ending else "\n"
+    fitted = section.replace("\n", newline)
+    if span := _span(text, name):
+        start, end = span
+        return text if textfiles.unix_lines(text[start:end]) == section else text[:start] + fitted + text[end:]
+    if not text.lstrip("\ufeff"):
+        return text + fitted + newline
+    if not text.endswith(("\n", "\r")):
+        return text + newline * 2 + fitted
+    return text + ("" if text.endswith(newline * 2) else newline) + fitted + newline
+
+
+def _with_section(data: bytes, section: str, name: str) -> bytes:
+    codec = _codec(data)
+    if codec != "utf-8" or not section.isascii():
+        textfiles.decode(data, name)  # in an unknown encoding, only ASCII is sure to mean the same
+    errors = "surrogateescape" if codec == "utf-8" else "strict"
+    return _spliced(data.decode(codec, errors), section, name).encode(codec, errors)
+
+
+def update(path: str, name: str, section: str, *, write: bool) -> bool:
+    """Whether the file was up to date. If not, and `write` is set, it is now."""
+    target = os.path.realpath(path)
+    hint = "Give a text file that you can read and write, in a folder that exists."
+    if not (os.path.isfile(target) if os.path.lexists(target) else os.path.isdir(os.path.dirname(target))):
+        raise InputError("unwritable_file", f"{name} is not a file, or its folder is missing.", hint)
+    try:
+        before = files.read(target)
+        after = _with_section(before, section, name)
+        if write and after != before:
+            if userfiles.is_read_only(target):
+                raise InputError("unwritable_file", f"{name} is read-only.", hint)
+            userfiles.put(target, after, new_mode=0o666)
+    except OSError as error:
+        raise InputError("unwritable_file", f"{name} cannot be used: {error.strerror}.", hint) from error
+    return after == before

@@ -1,0 +1,1 @@
+"""Building the brief that an agent gets at the start of a session."""

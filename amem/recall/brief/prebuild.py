@@ -1,0 +1,139 @@
+"""Building the session brief, and leaving it in the sidecars."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from typing import Any
+
+from amem.base import files
+from amem.base.layout import Home
+from amem.base.privacy.display import count
+from amem.base.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
+from amem.knowledge.notes.freshness import Freshness
+from amem.knowledge.notes.model import PREFERENCES_SINCE, SHORT_ID
+from amem.knowledge.profiles import active
+from amem.knowledge.projects.checkouts import Checkout
+from amem.knowledge.projects.service import Projects
+from amem.recall.brief import brief, rules, selection, sidecars
+from amem.recall.brief.notices import News, Notices, checkpoint_reminders, origin_changed
+from amem.storage.store import Store
+
+# Each costs every write a file. A branch beyond these gets its sidecar from its first session.
+_BRANCHES_PREBUILT = 8
+
+
+def _review_reminder(db: sqlite3.Connection) -> list[str]:
+    waiting = db.execute("SELECT sum(number) FROM note_counts WHERE status = 'unreviewed'").fetchone()[0]
+    return [f"{count(waiting, 'candidate')} waiting for review. Run `amem review`."] if waiting else []
+
+
+def _content(sections: brief.Sections, news: News) -> dict[str, Any]:
+    shown = (*sections.brief.preferences, *sections.brief.notes)
+    return {"text": sections.curated, "shown": [*(row_id[:SHORT_ID] for row_id in shown), *news.ids]}
+
+
+def _save_branches(home: Home, checkout: Checkout | None, curated: dict[str, Any], built: dict[str, Any]) -> None:
+    folder = sidecars.folder(home, checkout)
+    wanted = {sidecars.branch_name(branch) for branch in curated["handoffs"]}
+    for name in files.names_in(folder):
+        if name.startswith(sidecars.BRANCH_PREFIX) and name.endswith(".json") and name not in wanted:
+            files.remove(os.path.join(folder, name))
+    for branch, section in built.items():
+        sidecars.save(home, checkout, sidecars.branch_name(branch), section)
+
+
+def _save(
+    home: Home,
+    checkout: Checkout | None,
+    curated: dict[str, Any],
+    preferences: dict[str, Any],
+    by_branch: dict[str, Any],
+) -> None:
+    try:
+        _save_branches(home, checkout, curated, by_branch)
+        if curated["with_preferences"]:
+            sidecars.save(home, checkout, sidecars.PREFERENCES, preferences)
+        else:
+            files.remove(os.path.join(sidecars.folder(home, checkout), sidecars.PREFERENCES))
+        sidecars.save(home, checkout, sidecars.CURATED, curated)
+    except OSError:
+        pass  # a read-only home builds its brief each time
+
+
+def run(
+    store: Store, projects: Projects, checkout: Checkout | None, gather_notices: Callable[[], Notices], *, is_here: bool
+) -> sidecars.SessionStart:
+    bound_to = sidecars.binding(store.home, checkout)
+    store.reload()
+    settings, problem = store.settings_or_defaults(BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE, PROJECTS_OFF)
+    project = projects.describe(checkout.key, checkout.previous) if checkout else None
+    keys = project.keys if project else []
+    notices = Notices() if problem else gather_notices()
+    lines = [*notices.lines, *origin_changed(store, project)]
+
+    db, now = store.db(), store.now()
+    profile = active.key(db, now)
+    live = rules.live(db, keys, now, profile)
+    with_preferences = store.floors.reach(PREFERENCES_SINCE)
+    if live and not with_preferences:
+        lines.append(
+            f"The format floor withholds {count(len(live), 'preference')}. "
+            f"The user can run `amem formats raise curated {PREFERENCES_SINCE}`."
+        )
+        live = []
+    request = brief.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, notices=lines)
+    # Another project's checkout is not at hand, so its first session finds out what is stale.
+    repository = projects.repository if checkout and is_here else None
+    with Freshness(store.home, lambda: (repository, keys)) as freshness:
+        parts = brief.gather(db, live, request, now, freshness)
+    checked = sidecars.checked(repository.root if repository else "", freshness.watched)
+    sections = brief.assemble(parts, now)
+    handoffs = brief.handoffs(db, keys, now)
+
+    common = {
+        "bound_to": {**bound_to, "log": store.index.log_stamp},
+        "built": now,
+        "expires": min(
+            now + sidecars.GOOD_FOR_SECONDS,
+            selection.next_expiry(db, now),
+            notices.until,
+            parts.news.until,
+            active.next_change(db, now),
+        ),
+    }
+    preferences = {
+        **common,
+        "text": sections.preferences,
+        "mode_length": len(parts.slot.mode),
+        "mode_shown": [rule.id[:SHORT_ID] for rule in parts.slot.shown if "profile" in rule.payload],
+    }
+    curated: dict[str, Any] = {
+        **common,
+        **_content(sections, parts.news),
+        "handoffs": [*handoffs],
+        "with_preferences": with_preferences,
+        "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
+        "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
+        "keys": keys,
+        "profile": profile,
+        "checked": checked if freshness.needed_checkout else None,
+        "once": rules.announcements(live, sections.brief.preferences)
+        | rules.announcements(rules.outside_slot(db, keys, now, profile), ()),
+        "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
+        + _review_reminder(db)
+        + checkpoint_reminders(db, keys),
+    }
+    here = projects.branch() if handoffs else ""
+    by_branch = {
+        branch: {
+            **curated,
+            **_content(brief.assemble(parts, now, left), parts.news),
+            "branch": branch,
+            "expires": min(curated["expires"], *(handoff.expires for handoff in left)),
+        }
+        for place, (branch, left) in enumerate(handoffs.items())
+        if place < _BRANCHES_PREBUILT or branch == here
+    }
+    if store.home.started:
+        _save(store.home, checkout, curated, preferences, by_branch)
+    return sidecars.SessionStart(by_branch.get(here, curated), preferences)

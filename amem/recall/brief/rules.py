@@ -1,0 +1,100 @@
+"""The slot for preferences at the top of a brief."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from amem.base.actor import PERSON
+from amem.base.privacy.display import clip, one_line
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.model import LIVE, SHORT_ID, Stored
+from amem.knowledge.profiles import active
+from amem.recall.brief.lines import mode_name, rule_line, size
+
+HEADING = "## Preferences\n"
+RULE_BYTES = 240
+SESSION_SHARE = 0.4
+COMMAND_SHARE = 0.5
+_DROPPED_ANNOUNCED = 10
+
+
+class Slot(NamedTuple):
+    text: str
+    shown: list[Stored]
+    dropped: list[Stored]
+    # The start of `text` that holds the active profile's rules.
+    mode: str
+
+
+def outside_slot(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str) -> list[Stored]:
+    """The routing rules and those of other profiles, newest first."""
+    chosen = "n.seq IN (SELECT seq FROM note_routes UNION SELECT seq FROM note_profiles WHERE profile != ?)"
+    where = queries.Where(chosen, (profile,)).among("+n.project", [queries.SHARED, *project_keys])
+    return [*queries.once_each(db, queries.newest(db, where.among("+n.status", LIVE), now))]
+
+
+def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str | None = None) -> list[Stored]:
+    """Those of the profile, by default the active one, then those of none. Each newest first.
+
+    One dated far ahead would otherwise stay first for ever, so it goes last.
+    """
+    where = queries.visible_from(project_keys).among("n.status", LIVE).also("n.kind = 'preference'")
+    where = where.also(queries.FOR_AGENTS).holding_in(profile or active.key(db, now))
+    rules = queries.once_each(db, queries.newest(db, where, now))
+    return sorted(rules, key=lambda rule: ("profile" not in rule.payload, rule.is_misdated(now)))
+
+
+def projects(db: sqlite3.Connection) -> list[str]:
+    """The keys of those that have rules of their own."""
+    where = queries.Where().among("n.status", LIVE).also("n.kind = 'preference' AND n.project != ?", queries.SHARED)
+    return [key for (key,) in db.execute(f"SELECT DISTINCT n.project FROM notes n WHERE {where.sql}", where.values)]
+
+
+def is_too_long(text: str) -> bool:
+    return size(one_line(text)) > RULE_BYTES
+
+
+def _heading(rule: Stored) -> str:
+    return f"## Overriding preferences in {mode_name(rule)}\n" if "profile" in rule.payload else HEADING
+
+
+def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
+    """One rule for each 240 bytes of the budget, within `room` bytes, and each whole or not at all."""
+    text = mode = heading = ""
+    shown: list[Stored] = []
+    dropped = []
+    for rule in rules:
+        has_place = len(shown) < budget // RULE_BYTES and not is_too_long(rule.payload["text"])
+        its_heading = _heading(rule)
+        if has_place and size(longer := text + its_heading * (its_heading != heading) + rule_line(rule)) <= room:
+            text, heading = longer, its_heading
+            mode = mode if heading == HEADING else text
+            shown.append(rule)
+        else:
+            dropped.append(rule)
+    return Slot(text, shown, dropped, mode)
+
+
+def mode_section(db: sqlite3.Connection, project_keys: Sequence[str], budget: int, now: float) -> str:
+    """The active profile's rules, as a session's brief has them."""
+    if not db.execute("SELECT 1 FROM note_profiles").fetchone():
+        return ""
+    return fill(live(db, project_keys, now), budget, budget * SESSION_SHARE).mode
+
+
+def _called(rule: Stored) -> str:
+    """A routing rule's text need not say what it does."""
+    topic, route = rule.payload.get("topic"), rule.payload.get("route")
+    what = f"routing rule ({clip(one_line(f'{topic} -> {route}'), 220)})" if topic and route else "preference"
+    return f"{what} for the profile {clip(one_line(profile), 60)}" if (profile := rule.payload.get("profile")) else what
+
+
+def announcements(rules: Sequence[Stored], shown: Sequence[str]) -> dict[str, str]:
+    """By id, what to tell the person of the rules that agents wrote: all that are shown, and the newest others."""
+    by_agents = [rule for rule in rules if rule.row["by"] != PERSON and not rule.payload.get("reviewed")]
+    dropped = [rule for rule in by_agents if rule.id not in shown]
+    return {
+        rule.id: f"{clip(one_line(rule.row['by']), 20)} wrote a {_called(rule)}: "
+        f'"{clip(one_line(rule.payload["text"]), 120)}". To drop it: amem forget {rule.id[:SHORT_ID]}'
+        for rule in [rule for rule in by_agents if rule.id in shown] + dropped[:_DROPPED_ANNOUNCED]
+    }

@@ -1,0 +1,170 @@
+"""Prebuilt brief sections, which the session-start hook serves without opening the index."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+
+from amem.base import files
+from amem.base.privacy import frame
+from amem.knowledge.projects import checkouts
+from amem.version import VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from amem.base.git.repository import Repository
+    from amem.base.layout import Home
+    from amem.knowledge.projects.checkouts import Checkout
+
+CURATED = "brief-curated.json"
+PREFERENCES = "brief-preferences.json"
+BRANCH_PREFIX = "brief-branch-"
+MAX_BYTES = 32 * 1024
+GOOD_FOR_SECONDS = 24 * 3600
+
+
+class SessionStart:
+    """What the hook needs."""
+
+    def __init__(self, curated: dict[str, Any], preferences: dict[str, Any]) -> None:
+        self.text: str = frame.framed(preferences.get("text", ""), curated["text"])
+        self.auto_sync: bool = curated["auto_sync"]
+        self.off: bool = curated["off"]
+        self.keys: list[str] = curated["keys"]
+        self.shown: list[str] = curated["shown"]
+        # The active profile, the section on its rules, and their short ids.
+        self.profile: str = curated["profile"]
+        self.mode: str = preferences["text"][: preferences["mode_length"]] if preferences else ""
+        self.mode_shown: list[str] = preferences["mode_shown"] if preferences else []
+        # For the person and not the model: at every start, and once for each key.
+        self.messages: list[str] = curated["messages"]
+        self.once: dict[str, str] = curated["once"]
+        self._checked: dict[str, Any] | None = curated["checked"]
+
+    def holds_in(self, repository: Repository | None) -> bool:
+        """Whether the text's `stale` marks are right for this checkout, which may be another worktree."""
+        if self._checked is None:
+            return True
+        from amem.knowledge.projects.anchors import signature
+
+        try:
+            root, paths = repository.root if repository else "", self._checked["paths"]
+            return self._checked == checked(root, {path: signature(root, path) for path in paths})
+        except (KeyError, TypeError):
+            return False
+
+
+def checked(root: str, signatures: dict[str, str]) -> dict[str, Any]:
+    return {"root": root, "paths": [*signatures], "stamp": _checksum(" ".join(signatures.values()))}
+
+
+def folder(home: Home, checkout: Checkout | None) -> str:
+    if not checkout:
+        return os.path.join(home.briefs, "shared")
+    key = checkout.key
+    name = "".join(c if c.isascii() and c.isalnum() else "-" for c in key[-48:]).strip("-")
+    return os.path.join(home.briefs, f"{name}-{zlib.crc32(ascii(key).encode()):08x}")
+
+
+def binding(home: Home, checkout: Checkout | None) -> dict[str, str | None]:
+    """Everything that a brief depends on, but for the log and the time. Take it before reading any of it."""
+    return {
+        "version": VERSION,
+        "home": home.root,
+        "project": checkout.key if checkout else None,
+        "previous": checkout.previous if checkout else None,
+        "settings": files.signature(home.config),
+        "floors": files.signature(home.formats),
+        "sync": files.signature(home.sync_state),
+    }
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def is_intact(section: dict[str, Any]) -> bool:
+    return isinstance(section.get("text"), str) and section.get("checksum") == _checksum(section["text"])
+
+
+def branch_name(branch: str) -> str:
+    return f"{BRANCH_PREFIX}{_checksum(branch):08x}.json"
+
+
+def _for_branch(curated: dict[str, Any], folder: str, repository: Repository) -> dict[str, Any]:
+    """A branch that has a handoff has its own curated section. Empty if that cannot be had from files."""
+    from amem.base.git import branches
+
+    branch = branches.from_files(repository)
+    if branch is None:
+        return {}
+    if branch not in curated["handoffs"]:
+        return curated
+    section = files.read_cache(os.path.join(folder, branch_name(branch)))
+    return section if section.get("branch") == branch else {}
+
+
+def load(
+    home: Home, checkout: Checkout | None, log_stamp: str, now: float, repository: Repository | None = None
+) -> SessionStart | None:
+    """None if either sidecar is missing, damaged or out of date."""
+    wanted = {**binding(home, checkout), "log": log_stamp}
+    sections: list[dict[str, Any]] = []
+    try:
+        for name in (CURATED, PREFERENCES):
+            if sections and not sections[0]["with_preferences"]:
+                return SessionStart(sections[0], {})
+            section = files.read_cache(os.path.join(folder(home, checkout), name))
+            if name == CURATED and section["handoffs"] and repository:
+                section = _for_branch(section, folder(home, checkout), repository)
+            is_fresh = section["bound_to"] == wanted and section["built"] <= now < section["expires"]
+            if not is_fresh or not is_intact(section):
+                return None
+            sections.append(section)
+        return SessionStart(*sections)
+    except (KeyError, TypeError, AttributeError):
+        return None
+
+
+def current(home: Home, repository: Repository | None, log_stamp: str, now: float) -> SessionStart | None:
+    """As `load`, for a checkout whose project is known and has not changed."""
+    checkout = checkouts.load(home, repository) if repository else None
+    if repository and not (checkout and checkout.is_current(repository)):
+        return None
+    return load(home, checkout, log_stamp, now, repository)
+
+
+def save(home: Home, checkout: Checkout | None, name: str, section: dict[str, Any]) -> None:
+    sealed = {**section, "checksum": _checksum(section["text"])}
+    data = json.dumps(sealed, ensure_ascii=False).encode(errors="backslashreplace")
+    if len(data) <= MAX_BYTES:
+        files.replace(os.path.join(folder(home, checkout), name), data)
+
+
+def carry_over(home: Home, old_stamp: str, new_stamp: str) -> None:
+    """Keep current sidecars current across a change to the log that no brief shows."""
+    for project in files.names_in(home.briefs):
+        for name in files.names_in(os.path.join(home.briefs, project)):
+            section = files.read_cache(path := os.path.join(home.briefs, project, name))
+            bound_to = section.get("bound_to")
+            if name.endswith(".json") and isinstance(bound_to, dict) and bound_to.get("log") == old_stamp:
+                bound_to["log"] = new_stamp
+                files.replace(path, json.dumps(section, ensure_ascii=False).encode(errors="backslashreplace"))
+
+
+def known_checkouts(home: Home) -> list[Checkout | None]:
+    """Those that have sidecars."""
+    from amem.knowledge.projects.checkouts import Checkout
+
+    found: list[Checkout | None] = []
+    for name in files.names_in(home.briefs):
+        bound_to = files.read_cache(os.path.join(home.briefs, name, CURATED)).get("bound_to")
+        if isinstance(bound_to, dict):
+            key, previous = bound_to.get("project"), bound_to.get("previous")
+            found.append(
+                Checkout(key, previous if isinstance(previous, str) else None) if isinstance(key, str) else None
+            )
+    return found

@@ -1,0 +1,133 @@
+"""Starting and stopping the server."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable, Mapping
+from types import FrameType
+from urllib.parse import quote
+
+import uvicorn
+
+from amem.attention.delivery import courier
+from amem.base import detach, files
+from amem.base.actor import PERSON
+from amem.base.layout import Home
+from amem.base.locks import Lock
+from amem.base.privacy.display import one_line
+from amem.errors import AmemError, RefusedError
+from amem.server.web import app
+from amem.server.web.site import Site
+from amem.server.workers import Workers
+
+_ADDRESS = "127.0.0.1"
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, site: Site, when_up: Callable[[], None]) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app.create(site),
+                lifespan="off",
+                ws="none",
+                log_level="error",
+                access_log=False,
+                server_header=False,
+                proxy_headers=False,
+                timeout_graceful_shutdown=10,
+            )
+        )
+        self._site = site
+        self._when_up = when_up
+
+    async def main_loop(self) -> None:
+        self._when_up()
+        await super().main_loop()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """uvicorn would raise the signal again once it has stopped, before the workers have."""
+        self.force_exit, self.should_exit = self.should_exit, True
+        self._site.stopping.set()
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((_ADDRESS, port), backlog=512)
+    except OSError as error:
+        message = f"Port {port} cannot be used: {str(error.strerror).partition(' (')[0]}."
+        raise AmemError("port_unavailable", message, "Choose another with --port, or the setting serve.port.") from None
+    # Connections inherit it. asyncio sets it only on sockets that it has made, and each answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _open_console(site: Site, port: int) -> None:
+    webbrowser.open(f"http://{_ADDRESS}:{port}/#code={site.tokens.new_code()}")
+
+
+def _link(site: Site, port: int) -> str:
+    """A fragment is never sent to a server, or written to its log."""
+    return f"http://{_ADDRESS}:{port}/#token={quote(site.tokens.of(PERSON))}"
+
+
+def _report(line: str) -> None:
+    print(f"amem: {one_line(line)}", file=sys.stderr, flush=True)
+
+
+def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> None:
+    workers, server = Workers(site, _report), _Server(site, when_up)
+    # These also hold before and after uvicorn's own. SIGHUP is a closed terminal, unless `nohup` has set it aside.
+    stops = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {
+        each: signal.signal(each, server.handle_exit) for each in stops if signal.getsignal(each) != signal.SIG_IGN
+    }
+    workers.start()
+    try:
+        server.run([listener])
+    finally:
+        workers.stop()
+        # Not a request, which would find our own lock held if a receiver hangs, and start no worker.
+        if os.path.exists(site.home.undelivered):
+            detach.start(site.home, site.env, courier.JOB)
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+
+def serve(
+    home: Home, env: Mapping[str, str], *, port: int, open_browser: bool, announce: Callable[[str], None]
+) -> None:
+    """Until SIGINT, SIGTERM or SIGHUP. Port 0 is any free one. `announce` is given the link that logs in.
+
+    If this home is being served already, `open_browser` opens that server's console.
+    """
+    site, record = Site(home, env), home.path("serve.json")
+    with site.open() as memory:
+        memory.prepare()
+    lock = Lock(home.lock("serve"), wait=0)
+    if not lock.acquire():
+        theirs = files.read_cache(record).get("port")
+        if not (open_browser and isinstance(theirs, int)):
+            message = f"This home is being served already{f', on port {theirs}' * bool(theirs)}."
+            raise RefusedError("already_serving", message, "`amem serve --open` opens its console.")
+        announce(_link(site, theirs))
+        return _open_console(site, theirs)
+
+    def when_up() -> None:
+        announce(_link(site, port))
+        if open_browser:  # a browser in the terminal would not return
+            threading.Thread(target=_open_console, args=(site, port), daemon=True).start()
+
+    try:
+        files.remove(record)
+        site.tokens.ensure()
+        with listen(port) as listener:
+            port = listener.getsockname()[1]
+            files.write_json(record, {"port": port, "pid": os.getpid()})
+            _run(site, listener, when_up)
+    finally:
+        files.remove(record)
+        lock.release()
+    return None

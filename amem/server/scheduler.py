@@ -1,0 +1,45 @@
+"""What the server does at set times.
+
+Each job asks whether it is due by the wall clock, and never how often it was. So after a sleep or a
+restart, however long, it runs once.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
+
+from amem.base import files
+from amem.base.layout import Home
+from amem.base.settings import Settings
+from amem.memory import Memory
+from amem.server.settings import DIGEST_TIMES, SYNC_MINUTES
+
+
+def latest_time(times_of_day: Sequence[str], now: float) -> float:
+    """The last moment at which the local clock showed one of these; 0 if there are none."""
+    today = datetime.fromtimestamp(now).date()
+    moments = (
+        datetime.combine(today - timedelta(days=back), time(int(hour), int(minute))).timestamp()
+        for back in (0, 1)
+        for hour, minute in (each.split(":") for each in times_of_day)
+    )
+    return max((moment for moment in moments if moment <= now), default=0)
+
+
+class Scheduler:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._state = home.path("schedule.json")
+        self._synced_at = float("-inf")
+
+    def send_digest(self, memory: Memory, now: float) -> None:
+        last = files.read_cache(self._state).get("digest")
+        if isinstance(last, int | float) and last <= now:
+            if latest_time(Settings.load(self._home.config)[DIGEST_TIMES], now) <= last:
+                return
+            memory.routing.send_digest()
+        files.write_json(self._state, {"digest": now})
+
+    def keep_up(self, memory: Memory, now: float) -> None:
+        if abs(now - self._synced_at) >= Settings.load(self._home.config)[SYNC_MINUTES] * 60:
+            self._synced_at = now
+            memory.request_upkeep()

@@ -1,0 +1,78 @@
+"""Events, the digest, rules and pins."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from amem.attention.delivery.reports import DeliveryStatus
+from amem.attention.focus.model import Profile
+from amem.attention.routing.policy.model import PolicyReport
+from amem.attention.routing.reports import DayOfRoutes, DigestTopic, ListedEvent, Pin, SceneReport
+from amem.knowledge.notes.model import Route
+from amem.server.web.console.common import Done, Ids, Limit, Text, act, seen_from
+from amem.server.web.site import Here
+
+router = APIRouter()
+
+
+@dataclass
+class Activity:
+    events: list[ListedEvent]
+    days: list[DayOfRoutes]
+    scene: SceneReport
+    delivery: DeliveryStatus
+    # A line if the judge is down, and one if a source fails.
+    troubles: list[str]
+
+
+@dataclass
+class Rules:
+    policy: PolicyReport
+    pins: list[Pin]
+    profiles: list[Profile]
+
+
+class Pinning(BaseModel):
+    topic: Text
+    pinned: bool
+
+
+@router.get("/activity")
+def get_activity(site: Here, route: Route | None = None, limit: Limit = 50) -> Activity:
+    """The newest events with why each was routed, and two weeks of routes by day."""
+    with seen_from(site) as memory:
+        attention = memory.attention
+        events, days = attention.events(route=route, limit=limit), attention.routes_by_day()
+        troubles = [*filter(None, (memory.routing.trouble(), memory.sources.trouble()))]
+        return Activity(events, days, attention.scene(), memory.delivery.status(), troubles)
+
+
+@router.post("/outbox/retry")
+def retry_delivery(site: Here) -> Done[DeliveryStatus]:
+    return act(site, lambda m: m.delivery.retry())
+
+
+@router.get("/digest")
+def peek_at_digest(site: Here, limit: Limit = 50) -> list[DigestTopic]:
+    """Its newest events. It marks nothing as read."""
+    with seen_from(site) as memory:
+        return memory.attention.unread(limit=limit)
+
+
+@router.post("/digest/read")
+def mark_digest_read(site: Here, given: Ids) -> Done[None]:
+    """The next digest starts after the newest of these events."""
+    return act(site, lambda m: m.attention.mark_read(given.ids))
+
+
+@router.get("/rules")
+def get_rules(site: Here) -> Rules:
+    """A rule is a note, and is added and forgotten as one."""
+    with seen_from(site) as memory:
+        return Rules(memory.policy.get(), memory.attention.pins(), memory.focus.list())
+
+
+@router.post("/pins")
+def set_pin(site: Here, given: Pinning) -> Done[list[Pin]]:
+    return act(site, lambda m: (m.attention.pin if given.pinned else m.attention.unpin)(given.topic))

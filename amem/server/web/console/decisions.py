@@ -1,0 +1,56 @@
+"""Answering questions, the timeline, and changing direction."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from amem.server.web.console.common import Done, Ids, Limit, Text, act, seen_from
+from amem.server.web.site import Here
+from amem.work.decisions.changing import Change
+from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.overview import TimelineEntry
+
+router = APIRouter()
+
+
+class Answer(BaseModel):
+    choice: Text | None = None
+    say: Text | None = None
+    allow_secret: bool = False
+
+
+class Direction(Answer):
+    # A preview's id. Without it, nothing changes.
+    apply: Text | None = None
+
+
+@router.get("/decisions")
+def list_decisions(site: Here, new: bool = False, limit: Limit = 50) -> list[TimelineEntry]:
+    """Newest first. It marks nothing as seen."""
+    with seen_from(site) as memory:
+        return memory.decisions.timeline(new=new, limit=limit)
+
+
+@router.post("/decisions/seen")
+def mark_seen(site: Here, given: Ids) -> Done[None]:
+    return act(site, lambda m: m.decisions.mark_looked(given.ids))
+
+
+@router.post("/decisions/take-recommendations")
+def take_recommendations(site: Here, given: Ids) -> Done[list[Checkpoint]]:
+    """Answers those that still wait, except Tier 0."""
+    return act(site, lambda m: m.decisions.take_recommendations(given.ids))
+
+
+@router.post("/decisions/{id}/answer")
+def answer_question(site: Here, id: Text, given: Answer) -> Done[Checkpoint]:
+    return act(site, lambda m: m.decisions.answer(id, **given.model_dump()))
+
+
+@router.post("/decisions/{id}/change")
+def change_direction(site: Here, id: Text, given: Direction) -> Done[Change]:
+    return act(site, lambda m: m.decisions.change(id, **given.model_dump()), lambda m: m.decisions.get(id).project)
+
+
+@router.post("/decisions/{id}/undo")
+def undo_change(site: Here, id: Text) -> Done[Checkpoint]:
+    return act(site, lambda m: m.decisions.undo(id))

@@ -1,0 +1,186 @@
+"""Profiles, the monitor's day, and its rules."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from amem.attention.focus.model import Allowance, DayReport, FocusState, Profile, Rule, Stopped, Stretch
+from amem.attention.focus.templates import TEMPLATES
+from amem.attention.focus.vocabulary import COOLDOWNS, KEEP_DAYS, Effect, Verdict
+from amem.attention.routing.vocabulary import THRESHOLDS
+from amem.base import times
+from amem.server.web.console.common import Done, Limit, Text, act, seen_from
+from amem.server.web.site import Here
+
+router = APIRouter(prefix="/focus")
+# How many marks a lane of the drawing has room for.
+_RESOLUTION = 300
+
+
+@dataclass
+class Mark:
+    # A verdict, or `skipped`.
+    lane: str
+    since: str
+    until: str
+
+
+@dataclass
+class Choices:
+    scenes: list[str]
+    cadences: list[str]
+    templates: list[str]
+
+
+@dataclass
+class FocusOverview:
+    state: FocusState
+    profiles: list[Profile]
+    rules: list[Rule]
+    choices: Choices
+    # Those that are kept, today first.
+    days: list[str]
+    # Its timeline has the newest stretches first, of `stretches` in all.
+    report: DayReport
+    stretches: int
+    # The whole day, to draw.
+    marks: list[Mark]
+
+
+class NamedProfile(BaseModel):
+    name: Text
+
+
+class ProfileStart(NamedProfile):
+    duration: Text | None = None
+
+
+class ProfileDefinition(BaseModel):
+    """What is left out is kept."""
+
+    name: Text | None = None
+    about: Text | None = None
+    scene: Text | None = None
+    daily: Text | None = None
+    cadence: Text | None = None
+    template: Text | None = None
+
+
+class Remark(BaseModel):
+    text: Text = ""
+
+
+class Pause(BaseModel):
+    duration: Text = "15m"
+
+
+class NewFocusRule(BaseModel):
+    effect: Effect
+    app: Text = ""
+    title: Text = ""
+    # Without one, it is for every profile.
+    profile: Text = ""
+
+
+def _lane(stretch: Stretch) -> str:
+    return stretch.verdict or "skipped"
+
+
+def _marks(timeline: list[Stretch]) -> list[Mark]:
+    """Stretches of one lane are joined where the gap is too small to see, so any day is quick to draw."""
+    if not timeline:
+        return []
+    starts = [times.seconds_of(stretch.since) for stretch in timeline]
+    unseen = (max(starts) - min(starts)) / _RESOLUTION
+    lanes: dict[str, list[Mark]] = {}
+    for start, stretch in sorted(zip(starts, timeline, strict=True), key=lambda pair: pair[0]):
+        marks = lanes.setdefault(_lane(stretch), [])
+        if marks and start - times.seconds_of(marks[-1].until) <= unseen:
+            marks[-1].until = max(marks[-1].until, stretch.until)
+        else:
+            marks.append(Mark(_lane(stretch), stretch.since, stretch.until))
+    return [mark for marks in lanes.values() for mark in marks]
+
+
+@router.get("")
+def get_focus(
+    site: Here, day: Text = "", verdict: Verdict | Literal["skipped"] | None = None, limit: Limit = 50
+) -> FocusOverview:
+    """The present state, and one day. `verdict` and `limit` narrow its timeline, and not its totals or marks."""
+    with seen_from(site) as memory:
+        focus, today = memory.focus, date.fromtimestamp(site.now())
+        report = focus.report(day)
+        listed = [stretch for stretch in reversed(report.timeline) if verdict in (None, _lane(stretch))]
+        return FocusOverview(
+            state=focus.state(),
+            profiles=focus.list(),
+            rules=focus.rules(),
+            choices=Choices([*THRESHOLDS], [*COOLDOWNS], [*TEMPLATES]),
+            days=[(today - timedelta(days=back)).isoformat() for back in range(KEEP_DAYS + 1)],
+            report=replace(report, timeline=listed[:limit]),
+            stretches=len(listed),
+            marks=_marks(report.timeline),
+        )
+
+
+@router.get("/profiles")
+def list_profiles(site: Here) -> list[Profile]:
+    """`everyday` comes first."""
+    with seen_from(site) as memory:
+        return memory.focus.list()
+
+
+@router.post("/profiles")
+def define_profile(site: Here, given: ProfileDefinition) -> Done[Profile]:
+    return act(site, lambda m: m.focus.add(**given.model_dump()))
+
+
+@router.post("/profiles/remove")
+def remove_profile(site: Here, given: NamedProfile) -> Done[list[Profile]]:
+    return act(site, lambda m: m.focus.remove(given.name))
+
+
+@router.post("/start")
+def start_profile(site: Here, given: ProfileStart) -> Done[FocusState]:
+    return act(site, lambda m: m.focus.start(given.name, duration=given.duration or None))
+
+
+@router.post("/stop")
+def stop_profile(site: Here) -> Done[Stopped]:
+    return act(site, lambda m: m.focus.stop())
+
+
+@router.post("/fine")
+def allow_for_now(site: Here, given: Remark) -> Done[Allowance]:
+    """What was last nudged or doubted, or else the last window that was seen."""
+    return act(site, lambda m: m.focus.fine(given.text))
+
+
+@router.post("/say")
+def say_what_it_is(site: Here, given: Remark) -> Done[FocusState]:
+    """An empty text takes it back."""
+    return act(site, lambda m: m.focus.say(given.text))
+
+
+@router.post("/pause")
+def pause_monitor(site: Here, given: Pause) -> Done[FocusState]:
+    return act(site, lambda m: m.focus.pause(given.duration))
+
+
+@router.post("/resume")
+def resume_monitor(site: Here) -> Done[FocusState]:
+    return act(site, lambda m: m.focus.resume())
+
+
+@router.post("/rules")
+def add_focus_rule(site: Here, given: NewFocusRule) -> Done[Rule]:
+    fields = {**given.model_dump(exclude={"effect"}), "always": not given.profile}
+    return act(site, lambda m: (m.focus.block if given.effect == "block" else m.focus.allow)(**fields))
+
+
+@router.post("/rules/{id}/remove")
+def remove_focus_rule(site: Here, id: Text) -> Done[Rule]:
+    return act(site, lambda m: m.focus.remove_rule(id))

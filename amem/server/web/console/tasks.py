@@ -1,0 +1,40 @@
+"""The person's word on a task."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from amem.server.web.console.common import Done, Text, act
+from amem.server.web.site import Here
+from amem.work.tasks.model import Task
+
+router = APIRouter(prefix="/tasks/{id}")
+
+
+class Approval(BaseModel):
+    # An acceptance command, split as a shell would split it.
+    accept: Text | None = None
+
+
+class Ruling(BaseModel):
+    outcome: Text | None = None
+
+
+@router.post("/approve")
+def approve_task(site: Here, id: Text, given: Approval) -> Done[Task]:
+    return act(site, lambda m: m.tasks.approve(id, given.accept), lambda m: m.tasks.get(id).project)
+
+
+@router.post("/accept")
+def accept_task(site: Here, id: Text, given: Ruling) -> Done[Task]:
+    return act(site, lambda m: m.tasks.accept(id, outcome=given.outcome))
+
+
+@router.post("/retry")
+def retry_task(site: Here, id: Text) -> Done[Task]:
+    """For one that the executor handed over."""
+    return act(site, lambda m: m.tasks.retry(id))
+
+
+@router.post("/cancel")
+def cancel_task(site: Here, id: Text) -> Done[Task]:
+    return act(site, lambda m: m.tasks.cancel(id))

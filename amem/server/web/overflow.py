@@ -1,0 +1,59 @@
+"""A process that routes events while many arrive at once, since the server's threads share one core.
+
+It ends when its input does, so it cannot outlive the server.
+"""
+
+import pickle
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from amem.attention.routing.model import Routed
+from amem.base import files
+from amem.errors import AmemError, StorageError
+from amem.memory import Memory
+
+ACTOR = "http"
+Event = Mapping[str, str | None]
+Results = list[Routed | AmemError]
+
+
+def route(memory: Memory, events: Sequence[Event]) -> Results:
+    try:
+        return memory.routing.push_all(events)
+    except AmemError as error:
+        return [error] * len(events)
+
+
+class Overflow:
+    def __init__(self, home: str, env: Mapping[str, str]) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, home],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=env,
+            start_new_session=True,  # Ctrl-C is for the server, which first answers what it has taken
+        )
+
+    def route(self, events: Sequence[Event]) -> Results:
+        assert self._process.stdin and self._process.stdout
+        try:
+            pickle.dump(events, self._process.stdin)
+            self._process.stdin.flush()
+            results: Results = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            message = "The process that routes events has ended, and may or may not have stored this one."
+            raise StorageError("interrupted", message, "Send it again, with the same key.") from None
+        return results
+
+    def close(self) -> None:
+        self._process.communicate()
+
+
+if __name__ == "__main__":
+    with Memory.open(sys.argv[1], sys.argv[1], actor=ACTOR) as opened, suppress(EOFError, BrokenPipeError):
+        opened.projects.visit(None)
+        while True:
+            # Unbuffered, or the answer that a killed server did not read would be complained of at exit.
+            files.write_all(sys.stdout.fileno(), pickle.dumps(route(opened, pickle.load(sys.stdin.buffer))))

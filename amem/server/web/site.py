@@ -1,0 +1,65 @@
+"""What every route shares: the home, and who is asking."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from amem.base.actor import PERSON
+from amem.base.layout import Home
+from amem.errors import RefusedError
+from amem.memory import Memory
+from amem.server.web import overflow
+from amem.server.web.intake import Intake
+from amem.server.web.tokens import Tokens
+
+
+class Site:
+    def __init__(self, home: Home, env: Mapping[str, str], clock: Callable[[], float] = time.time) -> None:
+        self.home = home
+        self.env = env
+        self.now = clock
+        self.tokens = Tokens(home)
+        self.intake = Intake(lambda: self.open(actor=overflow.ACTOR), lambda: overflow.Overflow(home.root, env))
+        self.stopping = threading.Event()
+
+    def open(self, *, actor: str = PERSON, notify: Callable[[str], None] = lambda _: None) -> Memory:
+        """Seen from no project, even where the home lies in a repository of dotfiles."""
+        memory = Memory.open(self.home.root, self.home.root, env=self.env, clock=self.now, actor=actor, notify=notify)
+        memory.projects.visit(None)
+        return memory
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+Here = Annotated[Site, Depends(_site)]
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def any_token(site: Here, bearer: _Bearer) -> str:
+    if not (role := site.tokens.role_of(bearer.credentials if bearer else "")):
+        raise RefusedError(
+            "unauthorized",
+            "The token is missing or wrong.",
+            "Open the link that `amem serve` printed, or send `Authorization: Bearer` and the home's serve.token.",
+        )
+    return role
+
+
+async def persons_token(role: Annotated[str, Depends(any_token)]) -> None:
+    if role != PERSON:
+        raise RefusedError("forbidden", "This token can only push events.", "Use the one in the home's serve.token.")
+
+
+def _persons_memory(site: Here, _: Annotated[None, Depends(persons_token)]) -> Iterator[Memory]:
+    with site.open() as memory:
+        yield memory
+
+
+PersonsMemory = Annotated[Memory, Depends(_persons_memory)]

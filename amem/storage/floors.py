@@ -1,0 +1,127 @@
+"""formats.json: the oldest amem that may open this home. See docs/format.md."""
+
+import json
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from amem.base import files, textfiles, times
+from amem.base.layout import Home
+from amem.errors import RefusedError, StorageError, invalid, one_of
+from amem.version import VERSION
+
+SCOPES = ("home", "curated")
+# The oldest amem that reads everything this one writes. A new home starts there.
+NEW_HOME_FLOOR = "0.1.0"
+
+
+@dataclass
+class Floor:
+    """The oldest amem that may open a scope, and the day that was set."""
+
+    scope: str
+    min_reader: str
+    since: str
+
+
+def is_older(version: str, other: str) -> bool:
+    """Raises ValueError for text that is no version."""
+    if version == other:  # the usual case, which spares the hot paths an import
+        return False
+    from packaging.version import Version
+
+    return Version(version) < Version(other)
+
+
+class Floors:
+    def __init__(self, home: Home, today: str) -> None:
+        self._home = home
+        self._today = today
+        self._document: dict[str, Any] = {"floors": []}
+        self.highest: dict[str, Floor] = {}
+        if os.path.lexists(home.formats):
+            self._read()
+        elif not home.started:
+            for scope in SCOPES:
+                self._record(scope, NEW_HOME_FLOOR)
+
+    def _read(self) -> None:
+        try:
+            data = files.read(self._home.formats)
+            self._document = json.loads(data.decode(textfiles.encoding_of(data)))
+            if not isinstance(self._document["floors"], list):
+                raise TypeError("floors is not a list")
+            for record in self._document["floors"]:
+                floor = Floor(record["scope"], record["min_reader"], str(record.get("since", "an unknown date")))
+                is_older(floor.min_reader, VERSION)
+                known = self.highest.get(floor.scope)
+                if floor.scope in SCOPES and (not known or is_older(known.min_reader, floor.min_reader)):
+                    self.highest[floor.scope] = floor
+        except (OSError, ValueError, TypeError, KeyError, RecursionError) as error:
+            raise StorageError(
+                "format_floor",
+                f"{self._home.formats} cannot be read ({type(error).__name__}: {error}), "
+                f"so amem {VERSION} cannot tell whether it may open this home.",
+                "Restore or correct the file. If no newer amem uses this home, you may instead delete it "
+                f"and run `amem formats raise home {NEW_HOME_FLOOR}`.",
+            ) from error
+
+    def _record(self, scope: str, version: str) -> None:
+        self.highest[scope] = Floor(scope, version, self._today)
+        self._document["floors"].append(vars(self.highest[scope]))
+
+    def save(self) -> None:
+        files.write_json(self._home.formats, self._document, durable=True)
+
+    def check_reader(self) -> None:
+        for floor in self.highest.values():
+            if is_older(VERSION, floor.min_reader):
+                raise RefusedError(
+                    "format_floor",
+                    f"This is amem {VERSION}, but the {floor.scope} floor has been {floor.min_reader} "
+                    f"since {floor.since} ({self._home.formats}).",
+                    f"Upgrade amem to {floor.min_reader} or later.",
+                )
+
+    def reach(self, version: str | None) -> bool:
+        return version is None or any(not is_older(floor.min_reader, version) for floor in self.highest.values())
+
+    def require(self, version: str | None, what: str) -> None:
+        if not self.reach(version):
+            raise RefusedError(
+                "floor_required",
+                f"Storing {what} needs a format floor of {version}, which {self._home.formats} does not reach.",
+                f"Run `amem formats raise curated {version}`. An older amem then stops opening this home.",
+            )
+
+    def raise_to(self, scope: str, version: str) -> bool:
+        """Record a higher floor, unsaved. False if it stood there already."""
+        one_of("floor scope", scope, SCOPES)
+        try:
+            beyond_this_amem = is_older(VERSION, version)
+        except ValueError:
+            raise invalid(f"{version[:40]!r} is not a version.", f"Write it like {VERSION}.") from None
+        if beyond_this_amem:
+            raise RefusedError(
+                "floor_too_high",
+                f"A floor of {version} would lock out this amem, which is {VERSION}.",
+                f"Upgrade first, or use {VERSION}.",
+            )
+        known = self.highest.get(scope)
+        if known and is_older(version, known.min_reader):
+            raise RefusedError(
+                "floor_lowered",
+                f"The {scope} floor is {known.min_reader}, and a floor is never lowered.",
+                "To use an older amem, give it a home of its own and sync the two.",
+            )
+        if known and not is_older(known.min_reader, version):
+            return False
+        self._record(scope, version)
+        return True
+
+
+def load(home: Home, now: float) -> Floors:
+    """This home's floors, having checked that this amem may open it."""
+    floors = Floors(home, times.stamp(now)[:10])
+    floors.check_reader()
+    return floors

@@ -1,0 +1,215 @@
+"""Folding what the log holds beyond the index into it, in one transaction."""
+
+import sqlite3
+import zlib
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from amem.base import files, times
+from amem.base.layout import Home
+from amem.storage import floors
+from amem.storage.index import progress
+from amem.storage.index.projection import Catalog, Projection
+from amem.storage.log import listing, rows, shapes
+from amem.version import VERSION
+
+if TYPE_CHECKING:
+    from amem.storage.index.projection import Entry
+
+_TABLES = (
+    "CREATE TABLE meta(layout TEXT, reader TEXT)",
+    """CREATE TABLE segments(
+        name TEXT PRIMARY KEY, signature TEXT, offset INT, crc INT, damaged INT, torn INT) WITHOUT ROWID""",
+    "CREATE TABLE rows(seq INTEGER PRIMARY KEY, id TEXT, clock INT, local INT, inert INT, line BLOB)",
+    "CREATE INDEX rows_by_clock ON rows(clock)",
+    "CREATE INDEX rows_inert ON rows(seq) WHERE inert",
+    "CREATE TABLE stubs(id TEXT PRIMARY KEY, origin TEXT) WITHOUT ROWID",
+)
+_INDEXES = ("CREATE UNIQUE INDEX rows_by_id ON rows(id)",)
+# Part of the layout. Raise the number when what is indexed changes and no table does.
+SHAPE = (_TABLES, _INDEXES, 1)
+_LARGEST_CLOCK = 2**63 - 1
+_is_row = shapes.checker(rows.Row)
+
+
+class _RewrittenError(Exception):
+    """The log is not an extension of what was indexed."""
+
+
+def _needs_newer_reader(min_reader: str) -> bool:
+    try:
+        return floors.is_older(VERSION, min_reader)
+    except ValueError:
+        return True
+
+
+class _Pass:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        home: Home,
+        catalog: Catalog,
+        *,
+        from_nothing: bool,
+        only_grown: dict[str, str] | None = None,
+    ) -> None:
+        self._only_grown = only_grown
+        self._db = db
+        self._home = home
+        self._catalog = catalog
+        self._from_nothing = from_nothing
+        self._first_seq: int = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM rows").fetchone()[0]
+        self._next_seq = self._first_seq
+        self._ids: set[str] = set()
+        self._readers: dict[str, tuple[Projection, shapes.Check] | None] = {}
+        self._used: dict[int, Projection] = {}
+
+    def run(self) -> None:
+        done = progress.recorded(self._db)
+        listed = self._only_grown or listing.segments(self._home)
+        if done.keys() - listed.keys():
+            raise _RewrittenError
+        for name, signature in listed.items():
+            if name not in done or done[name].signature != signature:
+                self._segment(name, signature, done.get(name, progress.NOTHING))
+        if self._from_nothing:
+            for statement in [*_INDEXES, *(s for p in self._catalog.all() for s in p.indexes)]:
+                self._db.execute(statement)
+        for projection in self._used.values():
+            if projection.settle:
+                projection.settle(self._db, self._first_seq)
+
+    def _segment(self, name: str, signature: str, done: progress.Progress) -> None:
+        # The signature was taken first, so whatever is appended meanwhile is at worst looked at again.
+        skipped = max(done.offset - 1, 0) if self._only_grown else 0
+        data, start = files.read(self._home.path(name), skipped), done.offset - skipped
+        if len(data) < start or (not skipped and zlib.crc32(memoryview(data)[:start]) != done.crc):
+            raise _RewrittenError
+        lines = data[start:].split(b"\n")
+        if start and data[start - 1] != ord("\n") and lines[0].strip(b"\r"):
+            raise _RewrittenError  # a row that lacked its line end has been run into
+        last = rows.bare(lines[-1])
+        # An unfinished last line may still be being written, so it is read again next time.
+        unread = b"" if rows.verified_id(last) or rows.is_stub(last) else lines.pop()
+        end, damaged = len(data) - len(unread), done.damaged
+        found: dict[str, bytes] = {}
+        needs_baring = b"\r" in data or (rows.BOM[:1] in data and rows.BOM in data)  # one byte is found sooner
+        for line in map(rows.bare, lines) if needs_baring else lines:
+            if row_id := rows.verified_id(line):
+                found[row_id] = line
+            elif rows.is_stub(line):
+                origin = rows.parse(line)["payload"].get("origin")
+                stub = (rows.claimed_id(line), origin if isinstance(origin, str) else None)
+                self._db.execute("INSERT OR IGNORE INTO stubs VALUES (?, ?)", stub)
+            elif line.strip():
+                damaged += 1
+        self._insert(found, local=listing.writer_of(name) is None)
+        crc = zlib.crc32(memoryview(data)[start:end], done.crc)
+        self._db.execute(
+            "INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?, ?)",
+            (name, signature, skipped + end, crc, damaged, bool(rows.bare(unread).strip())),
+        )
+
+    def _insert(self, found: dict[str, bytes], *, local: bool) -> None:
+        if not self._from_nothing:
+            held = "SELECT id FROM rows WHERE id IN (SELECT value FROM json_each(?))"
+            self._ids.update(row_id for (row_id,) in self._db.execute(held, (orjson.dumps([*found]).decode(),)))
+        stored = []
+        batches: dict[int, list[Entry]] = {}
+        for row_id, line in found.items():
+            if row_id in self._ids:
+                continue
+            row: Any = rows.parse(line)
+            clock = row.get("clock")
+            if type(clock) is not int or not 0 <= clock <= _LARGEST_CLOCK:
+                clock = -1
+            understood = self._understand(row) if clock >= 0 and row.get("id") == row_id else None
+            if understood:
+                batches.setdefault(understood[0], []).append((self._next_seq, row, understood[1]))
+            elif isinstance(row.get("payload"), dict):
+                self._offer_inert(row_id, row["payload"])
+            # sqlite3 binds a bytearray directly, but looks for an adapter for bytes.
+            stored.append((self._next_seq, row_id, clock, int(local), 0 if understood else 1, bytearray(line)))
+            self._next_seq += 1
+        self._ids.update(found)
+        self._db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", stored)
+        for key, entries in batches.items():
+            self._used[key].insert(self._db, entries)
+
+    def _understand(self, row: Any) -> tuple[int, int] | None:
+        """The key of the row's projection and the row's time, or None for a row that stays inert."""
+        if not _is_row(row):
+            return None
+        op = row["op"]
+        if op not in self._readers:
+            declared = self._catalog.find(op)
+            self._readers[op] = None
+            if declared:
+                shape: Any = declared[1].payload
+                self._readers[op] = (declared[0], shapes.checker(shape))
+                self._used[id(declared[0])] = declared[0]
+        reader = self._readers[op]
+        if not reader or not reader[1](row["payload"]):
+            return None
+        if "min_reader" in row and _needs_newer_reader(row["min_reader"]):
+            return None
+        try:
+            return id(reader[0]), times.seconds_of(row["at"])
+        except (ValueError, OverflowError):
+            return None
+
+    def _offer_inert(self, row_id: str, payload: dict[str, Any]) -> None:
+        for projection in self._catalog.all():
+            if projection.adopt:
+                self._used[id(projection)] = projection
+                projection.adopt(self._db, self._next_seq, row_id, payload)
+
+
+def is_sound(db: sqlite3.Connection) -> bool:
+    """Whether the pages hold together and each stored row still hashes to its id. Reads the whole index."""
+    try:
+        return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",) and all(
+            type(line) is bytes and rows.verified_id(line) == row_id
+            for row_id, line in db.execute("SELECT id, line FROM rows")
+        )
+    except sqlite3.Error:
+        return False
+
+
+def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:
+    # Virtual tables first: each takes its own helper tables with it.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
+    for (name,) in db.execute(tables).fetchall():
+        db.execute('DROP TABLE IF EXISTS "{}"'.format(name.replace('"', '""')))
+    for statement in [*_TABLES, *(s for projection in catalog.all() for s in projection.tables)]:
+        db.execute(statement)
+    db.execute("INSERT INTO meta VALUES (?, ?)", (catalog.layout, VERSION))
+
+
+def extend(db: sqlite3.Connection, home: Home, catalog: Catalog, only_grown: dict[str, str] | None = None) -> bool:
+    """In the caller's transaction. False, with a part of it done, if the log has been rewritten.
+
+    `only_grown` lists the segments, from a caller who knows that what is indexed of them is unchanged.
+    """
+    try:
+        _Pass(db, home, catalog, from_nothing=False, only_grown=only_grown).run()
+    except _RewrittenError:
+        return False
+    return True
+
+
+def catch_up(db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuild: bool = True) -> bool:
+    """False, with nothing changed, if only a rebuild would do and that was not allowed."""
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        if not (progress.is_usable(db, catalog.layout) and extend(db, home, catalog)):
+            if not may_rebuild:
+                return False
+            _empty(db, catalog)
+            _Pass(db, home, catalog, from_nothing=True).run()
+        db.execute("COMMIT")
+        return True
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")

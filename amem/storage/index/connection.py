@@ -1,0 +1,108 @@
+"""Opening the index file, wherever it lives."""
+
+import os
+import sqlite3
+from contextlib import suppress
+
+from amem.base import files
+
+# Readers would rather work on a private copy than wait longer than this for another process.
+BUSY_SECONDS = 0.4
+_NETWORK_FILESYSTEMS = ("nfs", "cifs", "smb", "afs", "9p", "ceph", "lustre", "gpfs", "vboxsf", "virtiofs", "fuse.")
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+def connect(path: str, options: str = "") -> sqlite3.Connection:
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    if escaped.startswith("//"):  # what follows would be taken for a host
+        escaped = "/%2f" + escaped[2:]
+    return sqlite3.connect(
+        f"file:{escaped}?{options}", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
+def in_memory() -> sqlite3.Connection:
+    return connect(":memory:")
+
+
+def is_on_network(path: str, mounts: str) -> bool:
+    """`mounts` is the text of /proc/mounts, which is empty where there is none."""
+    if path.startswith("\\\\"):
+        return True
+    filesystem, longest = "", -1
+    for fields in map(str.split, mounts.splitlines()):
+        point = fields[1].replace("\\040", " ").rstrip("/")
+        if path.startswith(point + "/") and len(point) >= longest:
+            filesystem, longest = fields[2], len(point)
+    return filesystem.startswith(_NETWORK_FILESYSTEMS)
+
+
+def prepare_for_writing(db: sqlite3.Connection, log_bytes: int) -> None:
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA journal_size_limit = 1048576")
+    # A server that only ever adds a few rows would fill a large cache too, in time.
+    db.execute(f"PRAGMA cache_size = -{64000 if log_bytes > 100_000 else 2000}")
+    if not db.execute("PRAGMA page_count").fetchone()[0]:
+        db.execute("PRAGMA page_size = 8192")
+        db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+
+
+def choose_journal(db: sqlite3.Connection, path: str) -> None:
+    """Called after a write, so that the first build of an index is not written twice, through the WAL."""
+    try:
+        mounts = os.fsdecode(files.read("/proc/mounts"))
+    except OSError:
+        mounts = ""
+    # WAL needs memory shared between processes, which hosts that share a folder do not have.
+    wanted = "delete" if is_on_network(os.path.realpath(path), mounts) else "wal"
+    if db.execute("PRAGMA journal_mode").fetchone()[0] != wanted:
+        with suppress(sqlite3.OperationalError):  # someone is reading, and the next write will try again
+            db.execute(f"PRAGMA journal_mode = {wanted}")
+
+
+def empty_wal(db: sqlite3.Connection) -> None:
+    """Without waiting: if someone is reading, the next write or the last to close does it."""
+    with suppress(sqlite3.Error):
+        db.execute("PRAGMA busy_timeout = 0")
+        try:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether the file is at fault, rather than a lock, a permission or the disk."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+
+
+def delete_side_files(path: str) -> None:
+    """Left without their database, they would be applied to the next one."""
+    for suffix in _SIDE_FILES:
+        files.remove(path + suffix)
+
+
+def delete(path: str) -> None:
+    delete_side_files(path)
+    files.remove(path)
+
+
+def private_copy(path: str) -> sqlite3.Connection:
+    """The index as last committed, in memory; an empty one if it cannot be read."""
+    # `immutable` reads past locks and needs no side files, at the price of missing the newest commits.
+    for options in ("mode=ro", "immutable=1"):
+        copy = in_memory()
+        try:
+            source = connect(path, options)
+            try:
+                source.execute("PRAGMA busy_timeout = 0")
+                source.execute("BEGIN")
+                # Holding the read lock first keeps backup() from waiting for it without end.
+                source.execute("SELECT * FROM meta").fetchall()
+                source.backup(copy)
+                return copy
+            finally:
+                source.close()
+        except sqlite3.Error:
+            copy.close()
+    return in_memory()

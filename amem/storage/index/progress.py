@@ -1,0 +1,43 @@
+"""How much of the log an index holds."""
+
+import sqlite3
+from typing import NamedTuple
+
+from amem.base import files
+from amem.version import VERSION
+
+
+class Progress(NamedTuple):
+    signature: str
+    offset: int
+    crc: int  # of the bytes before the offset, to notice a segment that was rewritten
+    damaged: int
+    torn: int
+
+
+NOTHING = Progress("", 0, 0, 0, 0)
+
+
+def recorded(db: sqlite3.Connection) -> dict[str, Progress]:
+    return {name: Progress(*rest) for name, *rest in db.execute("SELECT * FROM segments")}
+
+
+def is_usable(db: sqlite3.Connection, layout: str) -> bool:
+    """Whether this amem would have folded the same rows into the same tables."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'meta'").fetchone():
+        return False
+    built = db.execute("SELECT layout, reader FROM meta").fetchone()
+    if not built or built[0] != layout:
+        return False
+    # Another version may read what that one left inert.
+    return built[1] == VERSION or not db.execute("SELECT 1 FROM rows WHERE inert").fetchone()
+
+
+def backlog(db: sqlite3.Connection, layout: str, listed: dict[str, str]) -> int | None:
+    """About how many bytes of the log the index lacks, or None if it is current."""
+    if not is_usable(db, layout):
+        return sum(map(files.signed_size, listed.values()))
+    done = recorded(db)
+    if {name: progress.signature for name, progress in done.items()} == listed:
+        return None
+    return sum(max(files.signed_size(listed[name]) - done.get(name, NOTHING).offset, 0) for name in listed)

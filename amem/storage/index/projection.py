@@ -1,0 +1,78 @@
+"""How a capability says which rows it folds and into which tables, and how it finds them there again."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from amem.base.settings import Setting
+
+if TYPE_CHECKING:
+    from amem.base.settings import Settings
+    from amem.storage.log.rows import Row
+    from amem.storage.log.rowtypes import RowType
+
+    # A row that is understood: its `seq` in the table `rows`, the row, and its `at` in Unix seconds.
+    Entry = tuple[int, Row, int]
+
+
+class Projection(NamedTuple):
+    types: Sequence[RowType[Any]]
+    tables: Sequence[str]
+    # Made after the rows of a rebuild, which is faster than keeping them up row by row.
+    indexes: Sequence[str]
+    insert: Callable[[sqlite3.Connection, list[Entry]], None]
+    # Brings derived state up to date, once every row from this `seq` on is inserted.
+    settle: Callable[[sqlite3.Connection, int], None] | None = None
+    # Is offered the id and payload of every row, of any op, that this version cannot read.
+    adopt: Callable[[sqlite3.Connection, int, str, dict[str, Any]], None] | None = None
+
+    # The ids of the local rows that no longer matter at this time, for the sweep.
+    expired: Callable[[sqlite3.Connection, float, Settings], Iterable[str]] | None = None
+    # Raise it when the same rows fold to something else in the same tables, and every index is rebuilt.
+    revision: int = 0
+
+
+class Catalog:
+    """The projections, each loaded only when one of its rows turns up."""
+
+    def __init__(self, modules: Mapping[str, str], layout: str, settings: Sequence[str]) -> None:
+        """`modules` maps an op's first word to the module whose PROJECTION folds it; `settings` declare settings."""
+        self._modules = modules
+        self._settings = settings
+        # An index that was built for another layout is rebuilt.
+        self.layout = layout
+
+    def settings(self) -> dict[str, Setting[Any]]:
+        declared = (value for module in self._settings for value in vars(import_module(module)).values())
+        return dict(sorted({value.key: value for value in declared if isinstance(value, Setting)}.items()))
+
+    def all(self) -> list[Projection]:
+        return [import_module(module).PROJECTION for module in dict.fromkeys(self._modules.values())]
+
+    def find(self, op: str) -> tuple[Projection, RowType[Any]] | None:
+        if module := self._modules.get(op.partition(".")[0]):
+            projection: Projection = import_module(module).PROJECTION
+            for row_type in projection.types:
+                if row_type.op == op:
+                    return projection, row_type
+        return None
+
+
+def id_range(typed: str, letter: str = "") -> tuple[str, str]:
+    """The bounds for `id >= ? AND id < ?` of the ids that start so, which are empty if none can.
+
+    Case does not matter, and the brackets of a brief and the `letter` of a kind, such as "K-", may be typed too.
+    """
+    prefix = typed.strip().strip("[]").lower().removeprefix(letter.lower())
+    return (prefix, prefix + "g") if prefix.isascii() and prefix.isalnum() else ("", "")
+
+
+def unseen(db: sqlite3.Connection, query: str) -> list[dict[str, Any]]:
+    """Of the rows whose lines the query selects, those that none of the others names in `seen`."""
+    rows = [json.loads(line) for (line,) in db.execute(query)]
+    seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
+    return [row for row in rows if row["id"] not in seen]

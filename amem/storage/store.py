@@ -1,0 +1,290 @@
+"""A home opened for use: the one gate through which capabilities read the index and write the log."""
+
+from __future__ import annotations
+
+import functools
+import operator
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from amem.base import files, settings, times
+from amem.base.actor import require_person
+from amem.base.layout import Home
+from amem.base.locks import Lock
+from amem.base.settings import PRIVACY_DENY, Setting, Settings, Value
+from amem.errors import AmemError, InputError, StorageError, invalid
+from amem.storage import floors, machine
+from amem.storage.index import connection
+from amem.storage.index.database import Index
+from amem.storage.log import listing
+
+if TYPE_CHECKING:
+    from amem.base.privacy.screen import Screen
+    from amem.storage.index.projection import Catalog
+    from amem.storage.log.rowtypes import P, RowType
+
+_WRITE_LOCK_SECONDS = 30
+
+
+class Draft(NamedTuple):
+    """A row that has passed the floor and the screen. Made only by `Store.draft`."""
+
+    op: str
+    payload: Mapping[str, Any]
+    # The local folder that it goes to; None for this writer's, which syncs.
+    folder: str | None
+    at: float | None
+    by: str
+    quiet: bool
+
+    @property
+    def local(self) -> bool:
+        return self.folder is not None
+
+
+class Change(NamedTuple):
+    synced: bool = False  # there are new rows to publish
+    everywhere: bool = False  # the briefs of other projects are worth rebuilding now too
+    briefs: bool = False  # a brief may differ
+    outgoing: bool = False  # there is something new in the outbox
+
+
+class _Batch:
+    def __init__(self, writer: str, clock: int) -> None:
+        self.writer = writer
+        self.clock = clock
+        self.unflushed: set[str] = set()
+
+
+class Store:
+    def __init__(
+        self,
+        home: Home,
+        catalog: Catalog,
+        *,
+        env: Mapping[str, str],
+        clock: Callable[[], float],
+        actor: str,
+        notify: Callable[[str], None],
+        max_backlog: int | None = None,
+    ) -> None:
+        self.home = home
+        self.catalog = catalog
+        self.env = env
+        self.now = clock
+        self.actor = actor
+        # Told what a person would want to know about an action that succeeded.
+        self.notify = notify
+        self.index = Index(home, catalog, max_backlog)
+        # Called when an operation that changed something ends.
+        self.after_change: Callable[[Change], None] = lambda _: None
+        self._write_lock = Lock(home.lock("write"), wait=_WRITE_LOCK_SECONDS)
+        self._depth = 0
+        self._change: Change | None = None
+        self._batch: _Batch | None = None
+
+    @functools.cached_property
+    def settings(self) -> Settings:
+        return Settings.load(self.home.config)
+
+    @functools.cached_property
+    def floors(self) -> floors.Floors:
+        return floors.load(self.home, self.now())
+
+    @functools.cached_property
+    def screen(self) -> Screen:
+        from amem.base.privacy.screen import Screen
+
+        return Screen(self.settings[PRIVACY_DENY])
+
+    def settings_or_defaults(self, *needed: Setting[Any]) -> tuple[Settings, InputError | None]:
+        """For hooks, which must serve a brief whatever state config.toml is in."""
+        try:
+            for setting in needed:
+                self.settings[setting]
+        except InputError as problem:
+            return Settings({}, self.home.config), problem
+        return self.settings, None
+
+    def reload(self) -> None:
+        """Read settings and floors anew when next needed: another process may have changed them."""
+        for name in ("settings", "floors", "screen"):
+            vars(self).pop(name, None)
+
+    def set(self, setting: Setting[Any], value: Value | None) -> None:
+        """Save a value that `setting.read` has checked, or with None return to the default."""
+        if setting.guarded:
+            require_person(self.actor, f"change {setting.key}")
+        config, public = self.home.config, [key for key, each in self.catalog.settings().items() if not each.secret]
+        with self.writing():
+            is_misplaced = setting.secret and setting.key in Settings.load(config).given
+            settings.save(setting.file(config), setting.key, value, public)
+            if is_misplaced:
+                settings.save(config, setting.key, None, public)
+        self.reload()
+        self.changed()
+
+    def db(self) -> sqlite3.Connection:
+        return self.index.current()
+
+    def draft(
+        self,
+        row_type: RowType[P],
+        payload: P,
+        *,
+        local: bool = False,
+        activity: bool = False,
+        at: float | None = None,
+        by: str = "",
+    ) -> Draft:
+        """The guard for every writer. It touches nothing, so a refusal leaves no trace."""
+        self.floors.require(row_type.floor(payload), f"a {payload.get('kind', row_type.op)}")
+        self.screen.check(payload)
+        folder = listing.LOCAL if local or row_type.local else None
+        folder = listing.ACTIVITY if activity or row_type.activity else folder
+        return Draft(row_type.op, payload, folder, at, by or self.actor, row_type.quiet)
+
+    def writing(self) -> Lock:
+        """The write lock, in a home that is made if need be. Hold it from a check to the write it allows."""
+        self.index.release()
+        if not self._batch:
+            self.start_home()
+        return self._write_lock
+
+    def start_home(self) -> None:
+        if self.home.started:
+            return
+        files.make_folder(self.home.root, durable=True)
+        if not files.names_in(self.home.root):  # a folder with other things in it is not ours to change
+            os.chmod(self.home.root, 0o700)
+        with self._write_lock:
+            # Floors come first: beside an existing log, a missing file would mean that there are none.
+            if not self.home.started and not os.path.lexists(self.home.formats):
+                floors.load(self.home, self.now()).save()
+            files.make_folder(self.home.log, durable=True)
+
+    def append(self, *drafts: Draft) -> list[str]:
+        """Write rows and return their ids once they are on disk."""
+        from amem.storage.log import rows, segments
+
+        with self.writing():
+            now, batch = self.now(), self._batch
+            writer = batch.writer if batch else machine.writer(self.home)
+            clock = batch.clock if batch else self._highest_clock(now)
+            by_folder: dict[str, list[bytes]] = {}
+            ids, is_quiet = [], all(draft.quiet for draft in drafts)
+            for draft in drafts:
+                clock = max(int(now * 1000), clock + 1)
+                at = times.stamp(now if draft.at is None else draft.at)
+                try:
+                    line = rows.encode(draft.op, at, clock, writer, draft.by, draft.payload)
+                except TypeError as error:
+                    raise invalid("The text is not valid Unicode.", "Pass it as UTF-8.") from error
+                by_folder.setdefault(draft.folder or listing.writer_folder(writer), []).append(line)
+                ids.append(rows.claimed_id(line))
+            for folder, lines in by_folder.items():
+                can_wait = batch is not None and folder == listing.ACTIVITY
+                grown = segments.append_to_folder(self.home, folder, lines, flushed=not can_wait)
+                if batch:
+                    batch.clock = clock
+                    batch.unflushed.update(grown * can_wait)
+                    self.index.appended_to(grown)
+                if not is_quiet:
+                    self.changed(synced=folder == listing.writer_folder(writer), briefs=folder != listing.ACTIVITY)
+        return ids
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Many quick appends under one hold of the write lock, and nothing else that changes the log.
+
+        Activity rows are on disk only when this ends, so nobody may be told of them before.
+        """
+        from amem.storage.log import segments
+
+        with self.writing(), self.index.only_appending():
+            self._batch = batch = _Batch(machine.writer(self.home), self._highest_clock(self.now()))
+            try:
+                yield
+            finally:
+                self._batch = None
+                for segment in batch.unflushed:
+                    segments.flush(self.home, segment)
+
+    def _highest_clock(self, now: float) -> int:
+        sane = "SELECT coalesce(max(clock), 0) FROM rows WHERE clock <= ?"
+        highest: int = self.db().execute(sane, (int((now + times.YEAR) * 1000),)).fetchone()[0]
+        return highest
+
+    def rows_far_ahead(self) -> int:
+        ahead = "SELECT count(*) FROM rows WHERE clock > ?"
+        number: int = self.db().execute(ahead, (int((self.now() + times.YEAR) * 1000),)).fetchone()[0]
+        return number
+
+    def changed(
+        self, *, synced: bool = False, everywhere: bool = False, briefs: bool = True, outgoing: bool = False
+    ) -> None:
+        self._change = Change(*map(operator.or_, self._change or Change(), (synced, everywhere, briefs, outgoing)))
+
+    def operate(self, work: Callable[[], R]) -> R:
+        """Run one public operation: floors checked, a damaged index healed, disk errors explained."""
+        if self._depth:
+            return work()
+        self._depth = 1
+        try:
+            self.reload()
+            self.floors.check_reader()
+            return self.healing(work)
+        except OSError as error:
+            raise files.storage_error(error, self.home.root) from error
+        except sqlite3.Error as error:
+            raise StorageError("index", f"The index failed: {error}.", "Run `amem reindex`.") from error
+        finally:
+            self._finish()
+
+    def healing(self, work: Callable[[], R]) -> R:
+        try:
+            return work()
+        except sqlite3.Error as error:
+            if not connection.is_damage(error):
+                raise
+        except (ValueError, LookupError, TypeError):  # what parsing a garbled value raises
+            if not self.index.is_garbled():
+                raise
+        self.index.heal()
+        # Running it again is safe: an operation that finds its own row changes nothing more.
+        return work()
+
+    def _finish(self) -> None:
+        try:
+            if self._change is not None:
+                self.healing(functools.partial(self.after_change, self._change))
+        except (AmemError, OSError, sqlite3.Error):
+            pass  # only caches and background work follow a write, and the write stands without them
+        finally:
+            self._change = None
+            self._depth = 0
+            with suppress(OSError):
+                self.index.rest()
+
+
+class Capability:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+
+R = TypeVar("R")
+C = TypeVar("C", bound=Capability)
+Arguments = ParamSpec("Arguments")
+
+
+def operation(method: Callable[Concatenate[C, Arguments], R]) -> Callable[Concatenate[C, Arguments], R]:
+    """Marks a capability's public method. See `Store.operate`."""
+
+    @functools.wraps(method)
+    def run(self: C, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> R:
+        return self._store.operate(lambda: method(self, *args, **kwargs))
+
+    return run

@@ -1,1 +1,0 @@
-"""Settings, floors, status and repair."""

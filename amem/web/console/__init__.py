@@ -1,8 +1,0 @@
-"""The routes behind the console's pages."""
-
-from fastapi import APIRouter
-
-from amem.web.console import attention, decisions, focus, inbox, machines, notes, tasks
-
-_PAGES = inbox, tasks, notes, decisions, attention, focus, machines
-ROUTERS: tuple[APIRouter, ...] = tuple(page.router for page in _PAGES)

@@ -1,0 +1,148 @@
+"""Putting a question, and routing waiting ones again."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from amem.base.actor import AUTOMATIC
+from amem.base.privacy.screen import drop_private
+from amem.errors import InputError, RefusedError, invalid, one_of
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.versions import project_family
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Store
+from amem.work.decisions import queries, routing, rows
+from amem.work.decisions.classify.classes import classes_of
+from amem.work.decisions.fold import State
+from amem.work.decisions.policy import Policy
+from amem.work.decisions.rows import AskPayload, OutcomePayload
+from amem.work.decisions.tables import question_key
+from amem.work.decisions.vocabulary import CLASSES, STRUCTURAL, TIER0
+
+_MAX_BYTES = 64 * 1024
+_MAX_OPTIONS = 20
+
+
+def tidied(what: str, text: str) -> str:
+    if len(text.encode(errors="replace")) > _MAX_BYTES:
+        raise InputError("too_large", f"The {what} is limited to 64 KiB.", "Shorten it.")
+    if text.encode(errors="ignore").decode() != text:
+        raise InputError("bad_encoding", f"The {what} is not valid Unicode.", "Pass it as UTF-8.")
+    if not (text := drop_private(text).strip()):
+        raise InputError("empty_text", f"The {what} is empty.", "Say it in a few words.")
+    return text
+
+
+def option_named(typed: str, options: Sequence[str]) -> str | None:
+    """The option that a text, in any case, or else a number from 1 stands for.
+
+    Among the options 3 and 5, a 2 is not the second.
+    """
+    numbered = () if any(option.isdecimal() for option in options) else options
+    by_number = {str(number): option for number, option in enumerate(numbered, 1)}
+    by_text = {option.casefold(): option for option in options}
+    return typed if typed in options else by_text.get(typed.casefold()) or by_number.get(typed)
+
+
+def compose(given: Mapping[str, Any], declared: Sequence[str]) -> AskPayload:
+    fields = {name: value for name, value in given.items() if value}
+    fields["question"] = tidied("question", given["question"])
+    options = fields["options"] = list(dict.fromkeys(tidied("option", option) for option in given["options"]))
+    if len(options) > _MAX_OPTIONS:
+        raise invalid(f"A question is limited to {_MAX_OPTIONS} options.", "Offer the best few.")
+    for name in fields.keys() & {"why", "key"}:
+        fields[name] = tidied(name if name == "key" else "reason", fields[name])
+    if "recommend" in fields:
+        recommended = tidied("recommendation", fields["recommend"])
+        options += [] if options else [recommended]
+        fields["recommend"] = option_named(recommended, options)
+        if not fields["recommend"]:
+            raise invalid("The recommendation is not one of the options.", "Repeat an option's text, or its number.")
+    if not (math.isfinite(cost := float(fields.get("cost", 0))) and cost >= 0):
+        raise invalid("The cost must be a number, and not negative.", "Leave it out if there is none.")
+    if cost:
+        fields["cost"] = cost
+    for name in declared:
+        one_of("class", name, CLASSES)
+    classes = classes_of(fields["question"], options, fields.get("why", ""), fields.get("paths", []), declared)
+    return cast(AskPayload, {**fields, "classes": classes, "holds": []})
+
+
+def _earlier(same_words: Sequence[State], payload: AskPayload) -> State | None:
+    """The same words are the same question, unless each time has a key of its own."""
+    for wanted in (payload.get("key"), None):
+        for state in same_words:
+            if state.inputs.get("key") == wanted:
+                return state
+    return same_words[-1] if same_words and "key" not in payload else None
+
+
+def _inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
+    """A new key must not get a waiting question decided by leaving out what held it."""
+    for state in waiting:
+        if state.inputs.get("irreversible"):
+            payload["irreversible"] = True
+        if state.inputs.get("for_person"):
+            payload["for_person"] = True
+        grave = set(state.inputs["classes"]).intersection((*TIER0, STRUCTURAL))
+        payload["classes"] = sorted(grave.union(payload["classes"]))
+
+
+def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, bool]:
+    """The checkpoint, and whether it is new."""
+    store.draft(rows.ASK, payload)
+    with store.writing():
+        if checkout := projects.checkout():
+            payload["project"] = checkout.key
+        db = store.db()
+        family = project_family(db, payload.get("project"))
+        same_words = queries.asked(db, Where("wording = ?", (question_key(payload["question"]),)), family)
+        if earlier := _earlier(same_words, payload):
+            return earlier, False
+        _inherit_holds(payload, [state for state in same_words if state.status == "asked"])
+        if (repository := projects.repository) and (commit := repository.commit()):
+            payload["commit"] = commit
+        payload["holds"] = routing.holds(db, Policy(db), payload, family, store.now())
+        if "key" in payload and queries.asked(db, Where("key = ?", (payload["key"],)), family):
+            payload["holds"].append("key_reused")
+        if not payload["holds"]:
+            payload["choice"] = payload["recommend"]
+        (row_id,) = store.append(store.draft(rows.ASK, payload))
+    return queries.by_prefix(store.db(), row_id), True
+
+
+def _is_clear(store: Store, policy: Policy, state: State) -> bool:
+    """Machines may have asked it with different inputs, and each set must pass."""
+    db, saved = store.db(), state.checkpoint().classes
+    for inputs in (row["payload"] for row in state.asks):
+        family = project_family(db, inputs.get("project"))
+        if routing.holds(db, policy, {**inputs, "classes": saved}, family, store.now()):
+            return False
+        # The word lists may have grown since, and what either version found counts.
+        found = classes_of(inputs["question"], inputs["options"], inputs.get("why", ""), inputs.get("paths", []), saved)
+        if routing.holds(db, policy, {**inputs, "classes": found}, family, store.now()):
+            return False
+    return True
+
+
+def reroute(store: Store) -> list[State]:
+    """Decide the questions that only the level or a reservation held, and nothing holds now."""
+    waiting, policy = Where("n.status IN ('asked', 'disputed') AND n.is_soft"), Policy(store.db())
+    if not any(_is_clear(store, policy, state) for state in queries.select(store.db(), waiting)):
+        return []
+    decided = []
+    with store.writing():
+        policy = Policy(store.db())
+        for state in reversed(queries.select(store.db(), waiting)):
+            if not _is_clear(store, policy, state):
+                continue
+            inputs = state.inputs
+            payload = OutcomePayload(checkpoint=state.id, choice=inputs["recommend"], seen=state.latest)
+            if inputs.get("allow_secret"):
+                payload["allow_secret"] = True
+            try:
+                store.append(store.draft(rows.DECIDE, payload, by=AUTOMATIC))
+            except RefusedError:
+                continue  # the floor or the screen objects, so it goes on waiting for the person
+            decided.append(state.id)
+    return [queries.by_prefix(store.db(), row_id) for row_id in decided]

@@ -1,0 +1,179 @@
+"""Changing direction: a preview of what would be taken back, and applying it."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from hashlib import sha256
+
+from amem.base.actor import AUTOMATIC, PERSON
+from amem.base.privacy.display import clip, count
+from amem.errors import RefusedError
+from amem.knowledge.notes import chains
+from amem.knowledge.notes import queries as note_queries
+from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.versions import CURRENT, project_family
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Store
+from amem.work.decisions import commits, queries, rows
+from amem.work.decisions.commits import Commit
+from amem.work.decisions.fold import State
+from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.rows import ChangePayload, NewTask
+from amem.work.decisions.vocabulary import shown_id
+from amem.work.tasks import following
+from amem.work.tasks.rows import label
+
+# A preview's id starts with a digest of the checkpoint's own state, which rival previews share.
+_STATE_DIGITS = 6
+# A candidate that followed is rejected, or review would later accept it on the old premise.
+_STANDING = (*CURRENT, "unreviewed")
+
+
+@dataclass
+class FollowingTask:
+    id: str
+    title: str
+    status: str
+    holder: str | None
+
+
+@dataclass
+class Change:
+    """What a change of direction would do or, once `applied`, did."""
+
+    preview: str
+    applied: bool
+    checkpoint: Checkpoint
+    choice: str
+    say: str | None
+    notes: list[Note]
+    tasks: list[FollowingTask]
+    checkpoints: list[Checkpoint]
+    commits: list[Commit]
+    # The agents whose work followed from it.
+    replan: list[str]
+
+
+def _digest(facts: object, digits: int) -> str:
+    return sha256(json.dumps(facts).encode()).hexdigest()[:digits]
+
+
+def _with_followers(db: sqlite3.Connection, root: State) -> list[State]:
+    states = [root]
+    for state in states:
+        known = {other.id for other in states}
+        states += [s for s in queries.asked(db, Where().among("because", state.ask_ids)) if s.id not in known]
+    return states
+
+
+class Plan:
+    def __init__(self, store: Store, projects: Projects, state: State, choice: str, say: str | None) -> None:
+        self._store = store
+        self._state = state
+        self._choice = choice
+        self._say = say
+        db, now = store.db(), store.now()
+        # More direction on the same choice undoes nothing.
+        states = [] if choice == state.choice else _with_followers(db, state)
+        causes = [ask_id for each in states for ask_id in each.ask_ids]
+        # One that only the policy holds is reopened too, or a sweep would decide it on the old premise.
+        self._reopened = [each for each in states[1:] if each.status != "asked" or each.is_soft]
+        followed = "n.seq IN (SELECT seq FROM note_causes WHERE because IN (SELECT value FROM json_each(?)))"
+        # Every version goes, or forgetting the last would release the one before it.
+        where = Where(followed, (json.dumps(causes),)).among("+n.status", (*_STANDING, "superseded"))
+        self._versions = note_queries.select(db, where, now)
+        self._tasks = following.of(db, causes, now) if causes else []
+        self._commits = self._find_commits(projects, states) if states else []
+        self._workers = [row["by"] for each in states for row in each.asks]
+        facts = [
+            choice, say, [(each.id, each.latest) for each in self._reopened],
+            [(stored.id, stored.status) for stored in self._versions],
+            sorted((task.id, task.status, task.commit) for task in self._tasks),
+            [(commit.id, commit.action) for commit in self._commits],
+        ]  # fmt: skip
+        self.preview = _digest([state.id, state.latest], _STATE_DIGITS) + _digest(facts, 10)
+
+    def _find_commits(self, projects: Projects, states: list[State]) -> list[Commit]:
+        repository, checkout, project = projects.repository, projects.checkout(), self._state.inputs.get("project")
+        if not project:
+            return []
+        if not (repository and checkout and checkout.key in project_family(self._store.db(), project)):
+            self._store.notify(f"This is no checkout of {project}, so its commits were not looked at.")
+            return []
+        refs = [*(stored.payload.get("ref") for stored in self._versions), *(task.commit for task in self._tasks)]
+        return commits.following(repository.root, self._store.env, states, [ref for ref in refs if ref])
+
+    def describe(self, *, applied: bool) -> Change:
+        workers = {*self._workers, *(s.row["by"] for s in self._versions), *(t.holder or PERSON for t in self._tasks)}
+        return Change(
+            preview=self.preview,
+            applied=applied,
+            checkpoint=queries.by_prefix(self._store.db(), self._state.id).checkpoint(),
+            choice=self._choice,
+            say=self._say,
+            notes=[stored.note() for stored in self._versions if stored.status in _STANDING],
+            tasks=[FollowingTask(label(t.id), t.title, t.status, t.holder) for t in self._tasks],
+            checkpoints=[each.checkpoint() for each in self._reopened],
+            commits=self._commits,
+            replan=sorted(workers - {PERSON, AUTOMATIC}),
+        )
+
+    def _new_tasks(self) -> list[NewTask]:
+        state, name = self._state, shown_id(self._state.id)
+        titles = [f"Revert {c.id[:12]} after the change of {name}" for c in self._commits if c.action == "revert"]
+        if checks := [commit.id[:12] for commit in self._commits if commit.action == "check"]:
+            listed = clip(", ".join(checks), 300)
+            titles.append(f"Check {count(len(checks), 'commit')} against the change of {name}: {listed}")
+        tasks = [NewTask(id=_digest([self.preview, title], 32), title=title, because=state.id) for title in titles]
+        for task in tasks if "project" in state.inputs else ():
+            task["project"] = state.inputs["project"]
+        return tasks
+
+    def apply(self, *, allow_secret: bool) -> None:
+        """One row, but for short-tier notes, of which a synced row says nothing."""
+        store, db = self._store, self._store.db()
+        synced = [stored.id for stored in self._versions if not stored.is_local]
+        seen = [row_id for each in (self._state, *self._reopened) for row_id in each.known]
+        seen += [*chains.seen(db, synced, local=False), *(row_id for task in self._tasks for row_id in task.latest)]
+        payload = ChangePayload(
+            checkpoint=self._state.id,
+            choice=self._choice,
+            preview=self.preview,
+            targets=synced,
+            reopens=[each.id for each in self._reopened],
+            cancels=[task.id for task in self._tasks],
+            adds=self._new_tasks(),
+            seen=sorted(set(seen)),
+        )
+        if self._say:
+            payload["say"] = self._say
+        if allow_secret:
+            payload["allow_secret"] = True
+        (change_id,) = store.append(store.draft(rows.CHANGE, payload))
+        if local := [stored.id for stored in self._versions if stored.is_local]:
+            mark_local(store, local, change_id, forget=True)
+
+
+def mark_local(store: Store, ids: list[str], change_id: str, *, forget: bool) -> None:
+    from amem.knowledge.notes.rows import FORGET, RESTORE, MarkPayload
+
+    payload = MarkPayload(targets=ids, seen=[change_id, *chains.seen(store.db(), ids, local=True)])
+    store.append(store.draft(FORGET if forget else RESTORE, payload, local=True))
+
+
+def refusal(state: State, preview: str) -> RefusedError:
+    """Why a preview can no longer be applied."""
+    name = shown_id(state.id)
+    rivals = [row["payload"].get("preview", "") for row in state.changes]
+    if any(rival[:_STATE_DIGITS] == preview[:_STATE_DIGITS] for rival in rivals):
+        return RefusedError(
+            "already_changed",
+            f"{name} has been changed since that preview.",
+            f"See `amem show {name}`, then preview again.",
+        )
+    return RefusedError(
+        "stale_preview",
+        f"That preview does not match this change of {name} as things stand now.",
+        "Run the command without --apply, and apply the new preview with the same --choice and --say.",
+    )

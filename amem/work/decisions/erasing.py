@@ -1,0 +1,45 @@
+"""What a purge takes from a checkpoint, and what it must leave standing."""
+
+from amem.knowledge.notes import chains
+from amem.knowledge.notes import queries as note_queries
+from amem.knowledge.notes.queries import Where
+from amem.storage.store import Draft, Store
+from amem.work.decisions import queries, rows
+from amem.work.decisions.fold import State
+
+
+def rows_with_words(state: State) -> set[str]:
+    return {row["id"] for row in state.rows.values() if state.is_own(row) and row["op"] != rows.UNDO.op}
+
+
+def quotable(state: State) -> list[str]:
+    """The texts by which a captured turn is known to quote it. An option is too short to tell by."""
+    payloads = [state.rows[row_id]["payload"] for row_id in rows_with_words(state)]
+    return sorted({payload[name] for payload in payloads for name in ("question", "why", "say") if payload.get(name)})
+
+
+def wordless_changes(store: Store, state: State) -> list[Draft]:
+    """Each change in force again without its words, so that erasing it revives nothing that it took back."""
+    db, drafts = store.db(), []
+    undone = {row["payload"]["undoes"] for row in state.rows.values() if row["op"] == rows.UNDO.op}
+    for row in state.rows.values():
+        if row["op"] != rows.CHANGE.op or not state.is_own(row) or row["id"] in undone:
+            continue
+        done = row["payload"]
+        notes = [n.id for n in note_queries.by_ids(db, done["targets"], store.now()) if n.status == "forgotten"]
+        reopened = queries.select(db, Where("n.status IN ('asked', 'disputed')").among("n.id", done["reopens"]))
+        waiting = [each for each in reopened if "taken_back" in each.holds]
+        seen = {*done.get("seen", ()), *chains.seen(db, notes, local=False), *(i for s in waiting for i in s.known)}
+        payload = rows.ChangePayload(
+            checkpoint=state.id,
+            choice="",
+            preview="",
+            targets=notes,
+            reopens=[each.id for each in waiting],
+            cancels=done["cancels"],
+            adds=done["adds"],
+            seen=sorted(seen),
+        )
+        if notes or waiting or done["cancels"] or done["adds"]:
+            drafts.append(store.draft(rows.CHANGE, payload))
+    return drafts

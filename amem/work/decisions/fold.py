@@ -1,0 +1,124 @@
+"""The state of a checkpoint: a pure function of the rows about it, in any order."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from amem.knowledge.notes.fold import reach
+from amem.work.decisions.model import Checkpoint, Outcome
+from amem.work.decisions.rows import ANSWER, ASK, CHANGE, DECIDE, UNDO
+from amem.work.decisions.vocabulary import SOFT_HOLDS, Status, shown_id
+
+Row = Mapping[str, Any]
+_ACTIONS = {ASK.op: "decided", DECIDE.op: "decided", ANSWER.op: "answered", CHANGE.op: "changed", UNDO.op: "undone"}
+
+
+class State:
+    """One question, perhaps asked on several machines, and every row that names it."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.rows = {row["id"]: row for row in sorted(rows, key=lambda row: (row["clock"], row["id"]))}
+        self.asks = [row for row in self.rows.values() if row["op"] == ASK.op]
+        self.ask_ids = [row["id"] for row in self.asks]
+        self.id: str = self.ask_ids[0]
+        self.inputs: Row = self.asks[0]["payload"]
+        self.holds: list[str] = []
+        # The rows whose choice stands. They are several when machines decided apart.
+        self.standing: list[Row] = []
+        self.status = self._settle()
+
+    def is_own(self, row: Row) -> bool:
+        """Otherwise it is a change to another checkpoint, which this one followed from."""
+        return row["op"] == ASK.op or row["payload"]["checkpoint"] in self.ask_ids
+
+    def _saw(self, row_id: str) -> list[str]:
+        payload = self.rows[row_id]["payload"] if row_id in self.rows else {}
+        return [*payload.get("seen", ()), *filter(None, [payload.get("undoes")])]
+
+    def _unseen(self, rows: list[Row]) -> list[Row]:
+        overruled = reach((row["id"] for row in rows), self._saw)
+        return [row for row in rows if row["id"] not in overruled]
+
+    @property
+    def latest(self) -> list[str]:
+        """The rows that no other has seen."""
+        return [row["id"] for row in self._unseen([row for row in self.rows.values() if row["op"] != ASK.op])]
+
+    @property
+    def changes(self) -> list[Row]:
+        """The changes of direction that stand."""
+        return [row for row in self.standing if row["op"] == CHANGE.op]
+
+    @property
+    def known(self) -> list[str]:
+        """What the person's new row puts in `seen`: every row, since a purge may take one out of the middle."""
+        return [row["id"] for row in self.rows.values() if row["op"] != ASK.op]
+
+    @property
+    def is_soft(self) -> bool:
+        """Whether it waits, and a change of policy could decide it."""
+        return self.status == "asked" and SOFT_HOLDS.issuperset(self.holds)
+
+    def _settle(self) -> Status:
+        undone = {row["payload"]["undoes"] for row in self.rows.values() if row["op"] == UNDO.op}
+        in_force = [row for row in self.rows.values() if row["id"] not in undone]
+        # The person's word beats anything automatic, whatever either had seen and whatever the clocks say.
+        if persons := self._unseen([row for row in in_force if row["op"] in (ANSWER.op, CHANGE.op)]):
+            self.standing = [row for row in persons if self.is_own(row)]
+            if not self.standing:
+                self.holds = ["taken_back"]
+                return "asked"
+            if len({(row["payload"]["choice"], row["payload"].get("say")) for row in self.standing}) > 1:
+                return "disputed"
+            return "changed" if self.changes else "answered"
+        holds = list(dict.fromkeys(hold for row in self.asks for hold in row["payload"]["holds"]))
+        decided = [row for row in in_force if row["op"] in (ASK.op, DECIDE.op) and "choice" in row["payload"]]
+        # Where one machine decided and another saw a reason that no setting lifts, the stricter holds.
+        if not decided or not SOFT_HOLDS.issuperset(holds):
+            self.holds = holds
+            return "asked"
+        self.standing = decided
+        return "disputed" if len({row["payload"]["choice"] for row in decided}) > 1 else "decided"
+
+    @property
+    def choice(self) -> str | None:
+        return self.standing[0]["payload"]["choice"] if self.standing and self.status != "disputed" else None
+
+    @property
+    def say(self) -> str | None:
+        return self.standing[0]["payload"].get("say") if self.choice is not None else None
+
+    @property
+    def options(self) -> list[str]:
+        """In a dispute, each side is an option too."""
+        sides = [row["payload"]["choice"] for row in self.standing if self.status == "disputed"]
+        return list(dict.fromkeys([*(option for row in self.asks for option in row["payload"]["options"]), *sides]))
+
+    def _outcome(self, row: Row) -> Outcome:
+        payload = row["payload"]
+        if not self.is_own(row):
+            return Outcome("undone" if row["op"] == UNDO.op else "taken_back", None, None, row["by"], row["at"])
+        return Outcome(_ACTIONS[row["op"]], payload.get("choice"), payload.get("say"), row["by"], row["at"])
+
+    def checkpoint(self) -> Checkpoint:
+        inputs, author = self.inputs, (self.standing or self.asks)[0]
+        outcomes = [row for row in self.rows.values() if row["op"] != ASK.op or "choice" in row["payload"]]
+        return Checkpoint(
+            id=shown_id(self.id),
+            status=self.status,
+            question=inputs["question"],
+            options=self.options,
+            choice=self.choice,
+            why=inputs.get("why"),
+            by=author["by"],
+            classes=sorted({name for row in self.asks for name in row["payload"]["classes"]}),
+            holds=self.holds,
+            recommend=inputs.get("recommend"),
+            say=self.say,
+            project=inputs.get("project"),
+            paths=inputs.get("paths", []),
+            key=inputs.get("key"),
+            because=shown_id(inputs["because"]) if "because" in inputs else None,
+            at=author["at"],
+            sides=[self._outcome(row) for row in self.standing] if self.status == "disputed" else [],
+            history=[self._outcome(row) for row in outcomes],
+        )

@@ -1,0 +1,61 @@
+"""Checkpoints as the person goes through them: the questions that wait, and the timeline."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from amem.base import times
+from amem.knowledge.notes.queries import Where
+from amem.work.decisions import queries
+from amem.work.decisions.fold import State
+from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.vocabulary import HOLDS, TIER0, UNDO_SECONDS
+
+_TO_THE_PERSON = HOLDS | {
+    "tier0": "it is of a kind that only you decide",
+    "to_person": "it was addressed to you",
+    "owner": "you reserved its class",
+}
+
+
+@dataclass
+class Question(Checkpoint):
+    # Its holds, in words.
+    reasons: list[str]
+    tier0: bool
+    # Whether `take_recommendations` would answer it.
+    may_take: bool
+
+
+@dataclass
+class TimelineEntry(Checkpoint):
+    # Decided since the person looked.
+    new: bool
+    # Set while its last change can be undone.
+    undo_until: str | None
+
+
+def _is_tier0(checkpoint: Checkpoint) -> bool:
+    # The hold may come from a newer amem, for a class that this one does not know.
+    return "tier0" in checkpoint.holds or not set(TIER0).isdisjoint(checkpoint.classes)
+
+
+def may_take(checkpoint: Checkpoint) -> bool:
+    return checkpoint.status == "asked" and checkpoint.recommend is not None and not _is_tier0(checkpoint)
+
+
+def question(checkpoint: Checkpoint) -> Question:
+    reasons = [_TO_THE_PERSON.get(hold, "a newer amem knows why") for hold in checkpoint.holds]
+    return Question(**vars(checkpoint), reasons=reasons, tier0=_is_tier0(checkpoint), may_take=may_take(checkpoint))
+
+
+def _undo_until(state: State, now: float) -> str | None:
+    until = times.seconds_of(state.changes[-1]["at"]) + UNDO_SECONDS if state.changes else 0
+    return times.stamp(until) if until >= now else None
+
+
+def timeline(db: sqlite3.Connection, now: float, *, new: bool, limit: int | None) -> list[TimelineEntry]:
+    unseen = {row_id for (row_id,) in db.execute("SELECT id FROM checkpoints WHERE is_new")}
+    return [
+        TimelineEntry(**vars(state.checkpoint()), new=state.id in unseen, undo_until=_undo_until(state, now))
+        for state in queries.select(db, Where("n.is_new") if new else Where(), limit)
+    ]

@@ -1,0 +1,81 @@
+"""Reading checkpoints from the index."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+from amem.errors import NotFoundError
+from amem.knowledge.notes.queries import Where
+from amem.storage.index.projection import id_range
+from amem.work.decisions.fold import State
+from amem.work.decisions.vocabulary import PREFIX
+
+
+def state_of(db: sqlite3.Connection, identity: int) -> State:
+    asks = "SELECT r.id, r.line FROM checkpoint_asks a CROSS JOIN rows r USING (seq) WHERE a.identity = ?"
+    marks = "SELECT r.id, r.line FROM checkpoint_marks m CROSS JOIN rows r USING (seq) WHERE m.target = ?"
+    lines = dict(db.execute(asks, (identity,)))
+    for ask_id in list(lines):
+        lines.update(db.execute(marks, (ask_id,)))
+    return State(map(json.loads, lines.values()))
+
+
+def by_prefix(db: sqlite3.Connection, typed: str) -> State:
+    query = """SELECT DISTINCT a.identity FROM rows r CROSS JOIN checkpoint_asks a USING (seq)
+        WHERE r.id >= ? AND r.id < ? LIMIT 2"""
+    found = db.execute(query, id_range(typed, PREFIX)).fetchall()
+    if not found:
+        raise NotFoundError(
+            "not_found",
+            f"No question has an id that starts with {typed[:40]!r}.",
+            "Find it with `amem decisions --all-projects`. If it is from another machine, `amem sync`.",
+        )
+    if len(found) > 1:
+        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several questions.", "Type more of it.")
+    return state_of(db, found[0][0])
+
+
+def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> list[State]:
+    """`where` is on `checkpoints n`. Newest first."""
+    query = f"SELECT identity FROM checkpoints n WHERE {where.sql} ORDER BY n.clock DESC, n.id LIMIT ?"
+    return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
+
+
+def asked(db: sqlite3.Connection, where: Where, projects: Sequence[str] | None = None) -> list[State]:
+    """`where` is on `checkpoint_asks`. Oldest first."""
+    where = where if projects is None else where.among("+project", projects)
+    found = db.execute(f"SELECT DISTINCT identity FROM checkpoint_asks WHERE {where.sql}", where.values).fetchall()
+    return sorted((state_of(db, identity) for (identity,) in found), key=lambda s: (s.asks[0]["clock"], s.id))
+
+
+def _of_row(db: sqlite3.Connection, seq: int, where: Where) -> int | None:
+    """The identity of the checkpoint that a row asks or answers, if it meets a condition on `checkpoints n`."""
+    query = f"""SELECT identity FROM checkpoint_asks a CROSS JOIN checkpoints n USING (identity) WHERE a.seq = coalesce(
+        (SELECT r.seq FROM checkpoint_marks m CROSS JOIN rows r ON r.id = m.target WHERE m.seq = ? AND m.is_own), ?
+        ) AND {where.sql}"""
+    found = db.execute(query, (seq, seq, *where.values)).fetchone()
+    return found[0] if found else None
+
+
+def holding(db: sqlite3.Connection, prefix: str) -> State | None:
+    """The checkpoint of the one row whose id starts so, which is how sync names a row that it holds back."""
+    found = db.execute("SELECT seq FROM rows WHERE id >= ? AND id < ? LIMIT 2", id_range(prefix)).fetchall()
+    identity = _of_row(db, found[0][0], Where()) if len(found) == 1 else None
+    return None if identity is None else state_of(db, identity)
+
+
+def matching(db: sqlite3.Connection, match: str, where: Where) -> Iterator[tuple[State, float]]:
+    """Best first, with a score. `match` is an FTS5 expression, and `where` is on `checkpoints n`."""
+    given: set[int] = set()
+    query = "SELECT rowid, -rank FROM checkpoint_words WHERE checkpoint_words MATCH ? ORDER BY rank"
+    for seq, score in db.execute(query, (match,)).fetchall():
+        if (identity := _of_row(db, seq, where)) is not None and identity not in given:
+            given.add(identity)
+            yield state_of(db, identity), score
+
+
+def spent(db: sqlite3.Connection, since: float, projects: Sequence[str] | None = None) -> float:
+    """The cost of what was decided without the person since then."""
+    where = Where("cost > 0 AND spent_at > ?", (since,))
+    where = where if projects is None else where.among("+project", projects)
+    return float(db.execute(f"SELECT total(cost) FROM checkpoints WHERE {where.sql}", where.values).fetchone()[0])

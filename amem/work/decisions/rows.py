@@ -1,0 +1,87 @@
+"""The rows about checkpoints and autonomy."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from amem.storage.log.rowtypes import RowType
+from amem.work.decisions.vocabulary import SINCE
+
+
+class AskPayload(TypedDict):
+    """A question with the inputs that route it, now and at any later sweep."""
+
+    question: str
+    options: list[str]
+    classes: list[str]
+    holds: list[str]
+    recommend: NotRequired[str]
+    why: NotRequired[str]
+    irreversible: NotRequired[bool]
+    for_person: NotRequired[bool]
+    cost: NotRequired[float]
+    project: NotRequired[str]
+    paths: NotRequired[list[str]]
+    key: NotRequired[str]
+    because: NotRequired[str]
+    commit: NotRequired[str]
+    # Present if nothing held it.
+    choice: NotRequired[str]
+    allow_secret: NotRequired[bool]
+
+
+class OutcomePayload(TypedDict):
+    checkpoint: str
+    choice: str
+    say: NotRequired[str]
+    seen: NotRequired[list[str]]
+    allow_secret: NotRequired[bool]
+
+
+class NewTask(TypedDict):
+    id: str
+    title: str
+    because: str
+    project: NotRequired[str]
+
+
+class ChangePayload(OutcomePayload):
+    """The person's choice over an earlier one and, in the same row, all that it takes back."""
+
+    preview: str
+    # The notes that it forgets, the checkpoints that wait again, and the tasks that it cancels and adds.
+    targets: list[str]
+    reopens: list[str]
+    cancels: list[str]
+    adds: list[NewTask]
+
+
+class UndoPayload(TypedDict):
+    checkpoint: str
+    undoes: str
+    # As in the change, so that each of them is folded again.
+    targets: list[str]
+    reopens: list[str]
+    seen: NotRequired[list[str]]
+
+
+class LookedPayload(TypedDict):
+    checkpoints: list[str]
+
+
+class AutonomyPayload(TypedDict):
+    """`value` is a level, `reserve` or `allow`, or a cap's number. Without `project` it holds everywhere."""
+
+    setting: Literal["level", "owner", "daily_cap", "project_cap"]
+    value: str
+    of_class: NotRequired[str]
+    project: NotRequired[str]
+    path: NotRequired[str]
+    seen: NotRequired[list[str]]
+
+
+ASK = RowType("checkpoint", AskPayload, floor=lambda _: SINCE)
+DECIDE = RowType("checkpoint.decide", OutcomePayload, floor=lambda _: SINCE)
+ANSWER = RowType("checkpoint.answer", OutcomePayload, floor=lambda _: SINCE)
+CHANGE = RowType("checkpoint.change", ChangePayload, floor=lambda _: SINCE)
+UNDO = RowType("checkpoint.undo", UndoPayload, floor=lambda _: SINCE)
+LOOKED = RowType("checkpoint.looked", LookedPayload, local=True)
+AUTONOMY = RowType("autonomy", AutonomyPayload, floor=lambda _: SINCE)

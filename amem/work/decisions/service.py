@@ -1,0 +1,256 @@
+"""`memory.decisions`"""
+
+from __future__ import annotations
+
+import builtins
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from amem.base.actor import PERSON, require_person
+from amem.base.arguments import several
+from amem.errors import RefusedError, invalid
+from amem.knowledge.notes.filters import check_limit, split_commas
+from amem.knowledge.notes.queries import Where, visible_from
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Store, operation
+from amem.work.decisions import queries, rows
+from amem.work.decisions.fold import State
+from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.vocabulary import WAITING, shown_id
+
+if TYPE_CHECKING:
+    from amem.work.decisions.changing import Change
+    from amem.work.decisions.overview import Question, TimelineEntry
+
+_POLL_SECONDS = 0.2
+_PULL_SECONDS = 5
+_LOOKS_PER_ROW = 10_000
+
+
+class Decisions(Capability):
+    """An id reads K-<prefix>, and any unique prefix will do."""
+
+    def __init__(
+        self, store: Store, projects: Projects, pull: Callable[[], None], announce: Callable[[Checkpoint], None]
+    ) -> None:
+        """`pull` asks for a background sync, and `announce` is told of each new question that waits."""
+        super().__init__(store)
+        self._projects = projects
+        self._pull = pull
+        self._announce = announce
+
+    def _state(self, id: str) -> State:
+        return queries.by_prefix(self._store.db(), id)
+
+    @operation
+    def full_id(self, id: str) -> str:
+        """As rows hold it."""
+        return self._state(id).id
+
+    @operation
+    def get(self, id: str) -> Checkpoint:
+        return self._state(id).checkpoint()
+
+    @operation
+    def ask(
+        self,
+        question: str,
+        options: str | Sequence[str] = (),
+        *,
+        recommend: str | None = None,
+        why: str | None = None,
+        classes: str | Sequence[str] = (),
+        irreversible: bool = False,
+        for_person: bool = False,
+        cost: float = 0,
+        paths: str | Sequence[str] = (),
+        key: str | None = None,
+        because: str | None = None,
+        allow_secret: bool = False,
+    ) -> Checkpoint:
+        """Decided as recommended if nothing holds it, and otherwise `asked`. A repeat returns its checkpoint."""
+        from amem.work.decisions import asking
+
+        given = {
+            "question": question, "options": several(options), "recommend": recommend, "why": why, "cost": cost,
+            "irreversible": irreversible, "for_person": for_person, "key": key, "allow_secret": allow_secret,
+            "paths": [self._projects.anchor(path) for path in several(paths) if path],
+            "because": because and self.full_id(because),
+        }  # fmt: skip
+        state, is_new = asking.ask(self._store, self._projects, asking.compose(given, split_commas(classes)))
+        if is_new and state.status == "asked":
+            self._announce(state.checkpoint())
+        return state.checkpoint()
+
+    def decide(self, question: str, choice: str, options: str | Sequence[str] = (), **inputs: Any) -> Checkpoint:
+        """An agent's own pick. It passes the same policy as `ask`, so it too may come back `asked`."""
+        offered = several(options)
+        return self.ask(question, offered if choice in offered else [choice, *offered], recommend=choice, **inputs)
+
+    def wait(self, id: str, seconds: float) -> Checkpoint:
+        """The checkpoint as soon as it no longer waits, syncing meanwhile, or as it is after that long."""
+        deadline, next_pull = time.monotonic() + seconds, 0.0
+        while (checkpoint := self.get(id)).status in WAITING and time.monotonic() < deadline:
+            if time.monotonic() >= next_pull:
+                self._pull()
+                next_pull = time.monotonic() + _PULL_SECONDS
+            time.sleep(_POLL_SECONDS)
+        return checkpoint
+
+    @operation
+    def reroute(self) -> builtins.list[Checkpoint]:
+        """Decide the waiting questions that the policy now allows. A sweep and a background sync do this."""
+        from amem.work.decisions import asking
+
+        return [state.checkpoint() for state in asking.reroute(self._store)]
+
+    @operation
+    def answer(
+        self, id: str, choice: str | None = None, *, say: str | None = None, allow_secret: bool = False
+    ) -> Checkpoint:
+        """Answer a waiting question or settle a dispute: with an option or its number, in your own words, or both."""
+        from amem.work.decisions.asking import option_named, tidied
+
+        store = self._store
+        require_person(store.actor, "answer a question")
+        options = self._state(id).options
+        said = None if say is None else tidied("answer", say)
+        chosen = said if choice is None else tidied("choice", choice)
+        if choice is not None and options:
+            chosen = option_named(chosen or "", options)
+        if not chosen:
+            numbered = "; ".join(f"{number}: {option[:60]}" for number, option in enumerate(options, 1))
+            raise invalid("That names none of the options.", f"Give one ({numbered}), or your own words with --say.")
+        with store.writing():
+            state = self._state(id)
+            if state.status in ("answered", "changed") and (state.choice, state.say) == (chosen, said):
+                return state.checkpoint()
+            if state.status not in WAITING and (state.status != "decided" or state.choice != chosen):
+                raise RefusedError(
+                    "already_decided",
+                    f"{shown_id(state.id)} is {state.status} already, and work may have followed from it.",
+                    f"Run `amem change {shown_id(state.id)} --choice CHOICE`, which shows that work first.",
+                )
+            payload = rows.OutcomePayload(checkpoint=state.id, choice=chosen, seen=state.known)
+            if said:
+                payload["say"] = said
+            if allow_secret or (not said and chosen in options and state.inputs.get("allow_secret")):
+                payload["allow_secret"] = True
+            store.append(store.draft(rows.ANSWER, payload))
+        return self.get(state.id)
+
+    @operation
+    def change(
+        self,
+        id: str,
+        choice: str | None = None,
+        *,
+        say: str | None = None,
+        apply: str | None = None,
+        allow_secret: bool = False,
+    ) -> Change:
+        """Preview another choice, which need not be an option. With `apply`, a preview's id, make the change.
+
+        `say` alone keeps the choice and adds direction, which takes nothing back.
+        """
+        from amem.work.decisions import changing
+        from amem.work.decisions.asking import option_named, tidied
+
+        store, state = self._store, self._state(id)
+        if state.status == "asked":
+            name = shown_id(state.id)
+            raise RefusedError("ineligible", f"{name} is not decided yet.", f"Run `amem answer {name} CHOICE`.")
+        options = state.options
+        said = None if say is None else tidied("direction", say)
+        typed = None if choice is None else tidied("choice", choice)
+
+        def plans(state: State) -> builtins.list[changing.Plan]:
+            chosen = option_named(typed, options) or typed if typed else said and state.choice
+            # Given only a preview's id, it can still be told which option that was for.
+            choices = [chosen] if chosen else options if apply and not said else []
+            if not choices:
+                raise invalid("No choice was given.", "Give --choice, or --say to add direction to one that stands.")
+            return [changing.Plan(store, self._projects, state, each, said) for each in choices]
+
+        if apply is None:
+            return plans(state)[0].describe(applied=False)
+        require_person(store.actor, "change direction")
+        with store.writing():
+            state = self._state(id)
+            plan = next((plan for plan in plans(state) if plan.preview == apply.strip().lower()), None)
+            if not plan:
+                raise changing.refusal(state, apply.strip().lower())
+            plan.apply(allow_secret=allow_secret)
+        return plan.describe(applied=True)
+
+    @operation
+    def undo(self, id: str) -> Checkpoint:
+        """Reverse the last change of this checkpoint, with all it took back, within ten minutes."""
+        from amem.work.decisions import undoing
+
+        require_person(self._store.actor, "undo a change")
+        self._state(id)  # so that a wrong id makes no home
+        with self._store.writing():
+            undoing.undo(self._store, self._state(id))
+        return self.get(id)
+
+    @operation
+    def list(
+        self, *, new: bool = False, asked: bool = False, all_projects: bool = False, limit: int = 50, look: bool = True
+    ) -> builtins.list[Checkpoint]:
+        """Newest first. `new` gives what was decided since the person looked, and for them it counts as a `look`.
+
+        `asked` gives what waits for them, disputes included.
+        """
+        where = Where() if all_projects else visible_from(self._projects.keys_here())
+        if wanted := ["n.is_new"] * new + ["n.status IN ('asked', 'disputed')"] * asked:
+            where = where.also(" OR ".join(wanted))
+        states = queries.select(self._store.db(), where, check_limit(limit))
+        if new and look and self._store.actor == PERSON:
+            self._mark_looked([state.id for state in states if state.status == "decided"])
+        return [state.checkpoint() for state in states]
+
+    @operation
+    def waiting(self) -> builtins.list[Question]:
+        """What waits for the person in every project, disputes included, oldest first."""
+        from amem.work.decisions import overview
+
+        return [*map(overview.question, reversed(self.list(asked=True, all_projects=True, limit=0)))]
+
+    @operation
+    def take_recommendations(self, ids: Sequence[str]) -> builtins.list[Checkpoint]:
+        """Answer these questions as recommended, and return them. Tier 0 and what no longer waits are passed over."""
+        from amem.work.decisions import overview
+
+        require_person(self._store.actor, "answer a question")
+        asked = [self.full_id(id) for id in ids]  # a wrong id answers none
+        with self._store.writing():
+            current = map(self.get, dict.fromkeys(asked))
+            return [self.answer(each.id, each.recommend) for each in current if overview.may_take(each)]
+
+    @operation
+    def timeline(self, *, new: bool = False, limit: int = 50) -> builtins.list[TimelineEntry]:
+        """Every project's checkpoints, newest first. Reading it is not a look: `mark_looked` is."""
+        from amem.work.decisions import overview
+
+        return overview.timeline(self._store.db(), self._store.now(), new=new, limit=check_limit(limit))
+
+    @operation
+    def count_new(self) -> int:
+        """How many were decided since the person looked, in every project."""
+        return int(self._store.db().execute("SELECT count(*) FROM checkpoints WHERE is_new").fetchone()[0])
+
+    @operation
+    def mark_looked(self, ids: Sequence[str]) -> None:
+        """The person has seen these decisions, so they are no longer new."""
+        require_person(self._store.actor, "mark decisions as seen")
+        self._mark_looked([state.id for state in map(self._state, ids) if state.status == "decided"])
+
+    def _mark_looked(self, ids: builtins.list[str]) -> None:
+        try:
+            for start in range(0, len(ids), _LOOKS_PER_ROW):
+                looked = rows.LookedPayload(checkpoints=ids[start : start + _LOOKS_PER_ROW])
+                self._store.append(self._store.draft(rows.LOOKED, looked))
+        except OSError:
+            pass  # a read-only home lists them again next time

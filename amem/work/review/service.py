@@ -1,0 +1,115 @@
+"""`memory.review`"""
+
+import builtins
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, cast
+
+from amem.base.actor import require_person
+from amem.base.arguments import several
+from amem.errors import RefusedError
+from amem.knowledge.notes import candidates, compose, queries, rows, versions
+from amem.knowledge.notes.changes import Changes
+from amem.knowledge.notes.marking import Marking
+from amem.knowledge.notes.model import LIVE, SHORT_ID, Stored
+from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.projects.service import Projects
+from amem.knowledge.search import likeness
+from amem.storage.store import Capability, Store, operation
+from amem.work.decisions import queries as checkpoints
+from amem.work.review.settings import REVIEW_AUTO_ACCEPT
+
+Outcome = Literal["queued", "stored", "known", "rejected"]
+
+
+@dataclass
+class Candidate(Note):
+    # The notes that accepting it would replace, and live notes that say something like it.
+    supersedes: list[Note]
+    similar: list[Note]
+
+
+@dataclass
+class Proposal:
+    # `stored` skipped the queue; `known` and `rejected` wrote nothing, and give the earlier note.
+    outcome: Outcome
+    note: Note
+
+
+class Review(Capability):
+    """A candidate stays on this machine, where search finds it as `unreviewed`. No brief shows it."""
+
+    def __init__(self, store: Store, projects: Projects) -> None:
+        super().__init__(store)
+        self._projects = projects
+
+    def _changes(self) -> Changes:
+        return Changes(self._store, self._projects)
+
+    @operation
+    def propose(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        title: str | None = None,
+        scope: str | None = None,
+        paths: str | Sequence[str] = (),
+        tags: str | Sequence[str] = (),
+        supersedes: str | Sequence[str] = (),
+        because: str | None = None,
+    ) -> Proposal:
+        """Queue a note for review. It passes the secret screen, and needs no floor."""
+        store, changes = self._store, self._changes()
+        fields: dict[str, Any] = {
+            "text": text, "kind": kind, "scope": scope, "tier": "long", "title": title,
+            **changes.witness.fields(several(paths)), "tags": several(tags),
+            "because": because and checkpoints.by_prefix(store.db(), because).id,
+        }  # fmt: skip
+        targets = changes.fill_in(fields, several(supersedes))
+        payload = cast(rows.CandidatePayload, compose.payload({**fields, "would_supersede": [t.id for t in targets]}))
+        store.draft(rows.CANDIDATE, payload)
+        kinds = {payload["kind"], *(target.payload["kind"] for target in targets)}
+        with changes.writing_in_project(payload):
+            if known := candidates.earlier(store.db(), payload, store.now()):
+                return Proposal("rejected" if known.status == "rejected" else "known", known.note())
+            if kinds.issubset(store.settings[REVIEW_AUTO_ACCEPT]):
+                return Proposal("stored", changes.add(fields, [target.id for target in targets]))
+            ids = store.append(store.draft(rows.CANDIDATE, payload))
+        return Proposal("queued", queries.by_ids(store.db(), ids, store.now())[0].note())
+
+    @operation
+    def list(self) -> builtins.list[Candidate]:
+        """The waiting candidates of all projects, oldest first."""
+        waiting = Where("n.seq IN (SELECT seq FROM note_candidates) AND n.status = 'unreviewed'")
+        return [self._described(stored) for stored in queries.select(self._store.db(), waiting, self._store.now())]
+
+    @operation
+    def get(self, id: str) -> Candidate:
+        return self._described(self._changes().candidate(id))
+
+    def _described(self, stored: Stored) -> Candidate:
+        db, now = self._store.db(), self._store.now()
+        replaced = [head.note() for head in versions.to_replace(db, stored, now)]
+        live = queries.visible_from(versions.project_family(db, stored.payload.get("project"))).with_status(LIVE, now)
+        similar = [other.note() for other in likeness.similar(db, stored.payload["text"], live, now)]
+        return Candidate(**vars(stored.note()), supersedes=replaced, similar=[n for n in similar if n not in replaced])
+
+    @operation
+    def accept(self, id: str, *, text: str | None = None, kind: str | None = None, allow_secret: bool = False) -> Note:
+        """Make a candidate a note, with another text or kind if given. If that is refused, it keeps waiting."""
+        require_person(self._store.actor, "accept a candidate")
+        changes = {"text": text, "kind": kind, "allow_secret": allow_secret or None}
+        return self._changes().accept(id, {field: value for field, value in changes.items() if value is not None})
+
+    @operation
+    def reject(self, id: str) -> Note:
+        """The same words are not queued again. `notes.restore` takes the rejection back."""
+        changes = self._changes()
+        candidate = changes.candidate(id)
+        if candidate.status == "accepted":
+            short = candidate.id[:SHORT_ID]
+            raise RefusedError("ineligible", f"{short} was already accepted.", f"Run `amem forget {short}`.")
+        Marking(self._store, self._projects).forget(candidate.id, whole_chain=False)
+        return changes.candidate(candidate.id).note()

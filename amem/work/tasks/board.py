@@ -1,0 +1,126 @@
+"""The tasks and leases at one moment: what waits for what."""
+
+import sqlite3
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from amem.base import times
+from amem.base.layout import Home
+from amem.knowledge.projects import links
+from amem.work.tasks import approvals, dispatches, leases, queries
+from amem.work.tasks.fold import State
+from amem.work.tasks.leases import Lease
+from amem.work.tasks.model import Task, TaskOutcome
+from amem.work.tasks.overlap import overlap
+from amem.work.tasks.rows import label
+
+
+class Board:
+    def __init__(self, db: sqlite3.Connection, home: Home, writer: str | None, now: float) -> None:
+        self.db = db
+        self.writer = writer
+        self.now = now
+        self._home = home
+        self._links = links.standing(db)
+        self.unended = leases.unended(db)
+        self.live = {task_id: lease for task_id, lease in self.unended.items() if lease.is_live(now)}
+
+    def unfinished_before(self, state: State) -> list[str]:
+        """Only `done` is finished: an unverified task may yet turn out not to be."""
+        is_done = "SELECT 1 FROM tasks WHERE id = ? AND status = 'done'"
+        return [other for other in state["after"] if not self.db.execute(is_done, (other,)).fetchone()]
+
+    def overlapping(self, state: State, among: dict[str, Lease]) -> list[Lease]:
+        return [
+            lease
+            for task_id, lease in among.items()
+            if task_id != state["id"]
+            and overlap(state["paths"], lease.state["paths"])
+            and self._one_project(state["project"], lease.state["project"])
+        ]
+
+    def _one_project(self, one: str, other: str) -> bool:
+        return other in links.family(self._links, one) or one in links.family(self._links, other)
+
+    def waits_for(self, state: State) -> list[str]:
+        if state["status"] != "open" or state["id"] in self.live:
+            return []
+        in_the_way = [lease.state["id"] for lease in self.overlapping(state, self.live)]
+        return list(dict.fromkeys([*self.unfinished_before(state), *in_the_way]))
+
+    def _insisted_on(self, lease: Lease) -> set[str]:
+        """The tasks that its holder was refused, renewed instead of letting go, and asked for again."""
+        asked = leases.waits(self.db, lease)
+        recent = [wait for wait in asked if wait["until"] > self.now * 1000]
+        return {w["task"] for w in recent for first in asked if first["task"] == w["task"] and first != w}
+
+    def _routes(self, lease: Lease) -> Iterator[list[str]]:
+        """Each chain of waiting tasks from this lease to another holder's."""
+        routes = [[task_id] for task_id in sorted(self._insisted_on(lease))]
+        visited = {route[0] for route in routes}
+        for route in routes:
+            if held := self.live.get(route[-1]):
+                if held.row["holder"] != lease.row["holder"]:
+                    yield route
+            elif state := queries.by_id(self.db, route[-1]):
+                further = [task_id for task_id in self.waits_for(state) if task_id not in visited]
+                visited.update(further)
+                routes += [[*route, task_id] for task_id in further]
+
+    def cycles(self) -> dict[str, list[str]]:
+        """For each task in a wait cycle, that cycle. Ids are hashes, so `after` alone cannot close one."""
+        graph = {task_id: {route[-1]: route for route in self._routes(lease)} for task_id, lease in self.live.items()}
+        found: dict[str, list[str]] = {}
+        while True:
+            try:
+                TopologicalSorter(graph).prepare()
+            except CycleError as error:
+                steps = list(pairwise(reversed(error.args[1])))
+                cycle = [task_id for waiter, held in steps for task_id in graph[waiter][held]]
+                found = {**dict.fromkeys(cycle, cycle), **found}
+                del graph[steps[0][0]][steps[0][1]]
+            else:
+                return found
+
+    def handover(self, state: State) -> str | None:
+        """Why the executor left it to the person, unless somebody has taken it up since."""
+        is_free = state["status"] == "open" and state["id"] not in self.live and state["owner"] == self.writer
+        dispatch = dispatches.find(self.db, self._home, state) if is_free else None
+        return dispatch.handover if dispatch else None
+
+    def view(self, state: State, cycle: list[str] | None = None) -> Task:
+        lease = self.live.get(state["id"])
+        approval = approvals.find(self.db, self._home, state)
+        dispatch = dispatches.find(self.db, self._home, state)
+        attempts = dispatch.attempts if dispatch else {}
+        if dispatch and lease and lease.row["token"] == dispatch.unfinished:
+            attempts[lease.row["token"]].status = "running"
+        handover = self.handover(state) if dispatch else None
+        is_own = state["owner"] == self.writer
+        is_unapproved = state["status"] == "open" and is_own and bool(state["accept"]) and not approval
+        return Task(
+            id=label(state["id"]),
+            title=state["title"],
+            status="claimed" if lease else state["status"],
+            project=state["project"] or None,
+            at=state["at"],
+            by=state["by"],
+            after=[*map(label, state["after"])],
+            paths=state["paths"],
+            accept=approval["accept"] if approval else state["accept"],
+            approved=approval is not None,
+            because=f"K-{state['because'][:8]}" if state["because"] else None,
+            elsewhere=not is_own,
+            holder=lease.row["holder"] if lease else None,
+            token=lease.row["token"] if lease else None,
+            expires=times.stamp(lease.row["until"] / 1000) if lease else None,
+            waits_for=[*map(label, self.waits_for(state))],
+            cycle=[*map(label, cycle or ())],
+            commit=state["commit"],
+            outcomes=[TaskOutcome(**verdict) for verdict in state["verdicts"]],
+            needs_person=bool(handover) or is_unapproved or state["status"] in ("proposed", "unverified", "conflict"),
+            dispatched=dispatch is not None,
+            attempts=[*attempts.values()],
+            handover=handover,
+        )

@@ -1,0 +1,69 @@
+"""What this machine knows of a task that the person gave to the executor."""
+
+import sqlite3
+from typing import NamedTuple
+
+import orjson
+
+from amem.base import times
+from amem.base.layout import Home
+from amem.work.tasks import approvals, rows
+from amem.work.tasks.fold import State
+from amem.work.tasks.model import Attempt
+
+
+class Dispatch(NamedTuple):
+    # By the token of its lease, oldest first. One whose result was never written is `interrupted`.
+    attempts: dict[int, Attempt]
+    # How many count, since the person last let it run.
+    used: int
+    # The token of the latest attempt, if it has no result.
+    unfinished: int | None
+    # Why it went to the person.
+    handover: str | None
+
+
+def leave(home: Home, state: State) -> rows.DispatchPayload:
+    """The person's leave holds for the work that they read, in this home. No synced row can change either."""
+    return rows.DispatchPayload(task=state["id"], seal=approvals.seal(home, [state["title"], state["project"]]))
+
+
+def was_proposed_here(db: sqlite3.Connection, state: State) -> bool:
+    """Whether this is the proposal that routing wrote, and no synced row that looks like one."""
+    query = """SELECT count(*), min(r.local) FROM task_events e CROSS JOIN rows r ON r.id = e.id
+        WHERE e.task = ? AND e.op = ?"""
+    return tuple(db.execute(query, (state["id"], rows.ADD.op)).fetchone()) == (1, 1)
+
+
+def scratch(home: Home, task_id: str) -> str:
+    """Where a task without a project is worked on."""
+    return home.path("scratch", task_id[:12])
+
+
+def attempt_rows(db: sqlite3.Connection, task_id: str) -> set[str]:
+    query = "SELECT id FROM task_local WHERE task = ? AND op IN (?, ?)"
+    return {row_id for (row_id,) in db.execute(query, (task_id, rows.ATTEMPT.op, rows.RESULT.op))}
+
+
+def find(db: sqlite3.Connection, home: Home, state: State) -> Dispatch | None:
+    """None unless the person gave it to the executor here."""
+    query = "SELECT op, at, payload FROM task_local WHERE task = ? AND op GLOB 'dispatch*' ORDER BY clock"
+    attempts: dict[int, Attempt] = {}
+    counted: set[int] = set()
+    allowed, unfinished, handover = False, None, None
+    for op, at, line in db.execute(query, (state["id"],)).fetchall():
+        row = orjson.loads(line)
+        if op == rows.DISPATCH.op:
+            allowed, counted, handover = row["seal"] == leave(home, state)["seal"], set(), None
+        elif op == rows.ATTEMPT.op:
+            unfinished = row["lease"]
+            attempts[unfinished] = Attempt(len(attempts) + 1, times.stamp(at), row["folder"], "interrupted", "", "")
+            counted.add(unfinished)
+        elif op == rows.HANDOVER.op:
+            handover = row["why"]
+        elif attempt := attempts.get(row["lease"]):
+            attempt.status, attempt.what, attempt.output = row["status"], row["what"], row["output"]
+            unfinished = None
+            if attempt.status == "stopped":
+                counted.discard(row["lease"])
+    return Dispatch(attempts, len(counted), unfinished, handover) if allowed else None

@@ -1,0 +1,87 @@
+"""Who holds what on this machine. The local rows of the log are the one authority."""
+
+import os
+import sqlite3
+from typing import NamedTuple
+
+import orjson
+
+from amem.base.layout import Home
+from amem.errors import StorageError
+from amem.storage.log.listing import LOCAL
+from amem.work.tasks import queries, rows
+from amem.work.tasks.fold import State
+
+
+class Lease(NamedTuple):
+    state: State
+    row: rows.LeasePayload
+
+    def is_live(self, now: float) -> bool:
+        return now * 1000 < self.row["until"]
+
+
+def _unended(db: sqlite3.Connection, condition: str, *values: object) -> dict[str, Lease]:
+    """By task: its last lease, unless that was given up or the task has moved on. It may have expired."""
+    query = f"""SELECT payload FROM task_local l WHERE op = ?1 AND {condition}
+        AND (SELECT status FROM tasks WHERE id = l.task) = 'open'
+        AND NOT EXISTS (SELECT 1 FROM task_local WHERE token = l.token AND op IN (?2, ?3))
+        AND NOT EXISTS (
+            SELECT 1 FROM task_local WHERE task = l.task AND op = ?1 AND (token, clock) > (l.token, l.clock))"""
+    found = {}
+    for (payload,) in db.execute(query, (rows.LEASE.op, rows.RELEASE.op, rows.OVERRIDE.op, *values)).fetchall():
+        row: rows.LeasePayload = orjson.loads(payload)
+        if (state := queries.by_id(db, row["task"])) and state["latest"] == row["basis"]:
+            found[row["task"]] = Lease(state, row)
+    return found
+
+
+def unended(db: sqlite3.Connection) -> dict[str, Lease]:
+    return _unended(db, "task IN (SELECT id FROM tasks WHERE status = 'open')")
+
+
+def live(db: sqlite3.Connection, task_id: str, now: float) -> Lease | None:
+    lease = _unended(db, "task = ?4", task_id).get(task_id)
+    return lease if lease and lease.is_live(now) else None
+
+
+def next_token(db: sqlite3.Connection, now: float) -> int:
+    """Never below the time, so that tokens rise even where local rows were lost."""
+    highest: int = db.execute("SELECT coalesce(max(token), 0) FROM task_local").fetchone()[0]
+    return max(highest + 1, int(now * 1000))
+
+
+def ending(db: sqlite3.Connection, task_id: str, token: int) -> tuple[str, rows.LeaseEndPayload] | None:
+    """The op and payload of the row that ended this lease, if one did."""
+    query = "SELECT op, payload FROM task_local WHERE token = ? AND task = ? AND op IN (?, ?)"
+    found = db.execute(query, (token, task_id, rows.RELEASE.op, rows.OVERRIDE.op)).fetchone()
+    return (found[0], orjson.loads(found[1])) if found else None
+
+
+def waits(db: sqlite3.Connection, lease: Lease) -> list[rows.WaitPayload]:
+    """What its holder was refused while holding it, and has not had since."""
+    query = """SELECT payload FROM task_local w WHERE token = ? AND op = ? AND NOT EXISTS (
+        SELECT 1 FROM task_local WHERE task = w.task AND op = ? AND clock > w.clock
+            AND json_extract(CAST(payload AS TEXT), '$.holder') = ?)"""
+    values = (lease.row["token"], rows.WAIT.op, rows.LEASE.op, lease.row["holder"])
+    return [orjson.loads(payload) for (payload,) in db.execute(query, values)]
+
+
+def require_readable(db: sqlite3.Connection, home: Home) -> None:
+    """A line that cannot be read may be somebody's lease. Call with the write lock held."""
+    if os.path.lexists(home.path(LOCAL)):
+        os.listdir(home.path(LOCAL))  # a folder that cannot be listed must not pass for an empty one
+    damaged = db.execute("SELECT name FROM segments WHERE name GLOB ? AND (damaged OR torn)", (f"{LOCAL}/[0-9]*",))
+    if found := damaged.fetchone():
+        raise StorageError(
+            "leases_unreadable",
+            f"{found[0]} has a damaged line, so amem cannot tell who holds which task.",
+            "Stop the agents that hold tasks, then run `amem doctor --fix`.",
+        )
+    for (line,) in db.execute("SELECT line FROM rows WHERE inert AND local"):
+        if b'"op":"task.' in line:
+            raise StorageError(
+                "leases_unreadable",
+                "This amem cannot read a local row about tasks, so it cannot tell who holds which.",
+                "Upgrade amem.",
+            )

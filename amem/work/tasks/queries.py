@@ -1,0 +1,34 @@
+"""Finding tasks in the index."""
+
+import sqlite3
+from collections.abc import Iterator
+
+import orjson
+
+from amem.errors import NotFoundError
+from amem.storage.index.projection import id_range
+from amem.work.tasks.fold import State
+
+
+def select(db: sqlite3.Connection, condition: str, *values: object) -> Iterator[State]:
+    """Oldest first."""
+    for (state,) in db.execute(f"SELECT state FROM tasks WHERE {condition} ORDER BY clock, id", values):
+        yield orjson.loads(state)
+
+
+def by_id(db: sqlite3.Connection, task_id: str) -> State | None:
+    return next(select(db, "id = ?", task_id), None)
+
+
+def by_prefix(db: sqlite3.Connection, typed: str) -> State:
+    matches = list(select(db, "id >= ? AND id < ?", *id_range(typed, "T-")))
+    if not matches:
+        raise NotFoundError(
+            "not_found",
+            f"No task has an id that starts with {typed[:40]!r}.",
+            "Find it with `amem task list --status all`. If it is from another machine, `amem sync`.",
+        )
+    if len(matches) > 1:
+        some = ", ".join(f"T-{state['id'][:12]}" for state in matches[:4])
+        raise NotFoundError("ambiguous_id", f"{typed!r} starts several ids, such as {some}.", "Type more of it.")
+    return matches[0]

@@ -1,0 +1,142 @@
+"""The rows about tasks."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from amem.storage.log.rowtypes import RowType
+
+TASKS_SINCE = "0.1.0"
+AttemptStatus = Literal["passed", "unchecked", "failed", "stopped", "interrupted"]
+
+
+class TaskPayload(TypedDict):
+    """A new task, whose id is the row's. It is claimed on its writer's machine."""
+
+    title: str
+    project: NotRequired[str]
+    after: NotRequired[list[str]]
+    paths: NotRequired[list[str]]
+    # An argv. It is only a proposal until a local row approves it.
+    accept: NotRequired[list[str]]
+    because: NotRequired[str]
+    # A proposal is a local row. Approving it writes a synced one, which names it in `task` and keeps its id.
+    proposed: NotRequired[bool]
+    task: NotRequired[str]
+    allow_secret: NotRequired[bool]
+
+
+class TaskMarkPayload(TypedDict):
+    task: str
+    seen: list[str]
+
+
+class DonePayload(TaskMarkPayload):
+    token: int
+    holder: str
+    # The acceptance command ran and passed.
+    verified: bool
+    result: NotRequired[str]
+    commit: NotRequired[str]
+    allow_secret: NotRequired[bool]
+
+
+class AcceptPayload(TaskMarkPayload):
+    """The person stands by the `task.done` row that `keep` names."""
+
+    keep: str
+
+
+class LeasePayload(TypedDict):
+    """A claim, or with a token that is already known, its renewal."""
+
+    task: str
+    token: int
+    holder: str
+    # In Unix milliseconds.
+    until: int
+    seconds: int
+    # The task's latest rows at the claim. Any later one ends the lease.
+    basis: list[str]
+    head: NotRequired[str]
+
+
+class LeaseEndPayload(TypedDict):
+    task: str
+    token: int
+    why: NotRequired[str]
+
+
+class WaitPayload(TypedDict):
+    """The holder of the lease `token` was refused `task`."""
+
+    task: str
+    token: int
+    # When that lease was due to end.
+    until: int
+
+
+class ApprovalPayload(TypedDict):
+    task: str
+    # A digest of the argv and of where this home is.
+    seal: str
+    # Where the command of a task without a project runs.
+    folder: NotRequired[str]
+    # The command, where the person gave one that is not the task's own. It holds on this machine alone.
+    accept: NotRequired[list[str]]
+
+
+class DispatchPayload(TypedDict):
+    """The person lets the executor run the task, with a fresh count of attempts."""
+
+    task: str
+    # A digest of its title and project, and of where this home is.
+    seal: str
+
+
+class AttemptPayload(TypedDict):
+    """Written before the executor starts."""
+
+    task: str
+    # The token of the lease that it runs under.
+    lease: int
+    folder: str
+
+
+class ResultPayload(TypedDict):
+    task: str
+    lease: int
+    status: AttemptStatus
+    what: str
+    output: str
+
+
+class HandoverPayload(TypedDict):
+    """The executor leaves the task to the person."""
+
+    task: str
+    why: str
+
+
+def _gated(_: object) -> str:
+    return TASKS_SINCE
+
+
+ADD = RowType("task", TaskPayload, floor=_gated)
+TAKE = RowType("task.take", TaskMarkPayload, floor=_gated)
+DONE = RowType("task.done", DonePayload, floor=_gated)
+ACCEPT = RowType("task.accept", AcceptPayload, floor=_gated)
+CANCEL = RowType("task.cancel", TaskMarkPayload, floor=_gated)
+# Not activity: a damaged line beside a lease stops all claims, and events come too often to share that risk.
+LEASE = RowType("task.lease", LeasePayload, floor=_gated, quiet=True)
+RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, quiet=True)
+OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, quiet=True)
+WAIT = RowType("task.wait", WaitPayload, floor=_gated, quiet=True)
+APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, quiet=True)
+# Not under "task.", since an amem that meets an unknown local row there stops granting leases.
+DISPATCH = RowType("dispatch", DispatchPayload, floor=_gated, quiet=True)
+ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_gated, quiet=True)
+RESULT = RowType("dispatch.result", ResultPayload, floor=_gated, quiet=True)
+HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_gated, quiet=True)
+
+
+def label(task_id: str) -> str:
+    return f"T-{task_id[:8]}"

@@ -1,0 +1,202 @@
+"""`memory.tasks`"""
+
+import builtins
+from collections.abc import Callable, Sequence
+
+from amem.base.actor import PERSON, require_person
+from amem.base.arguments import several
+from amem.errors import RefusedError, invalid, one_of
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Capability, Store, operation
+from amem.work.tasks import approving, claiming, completion, inputs, leases, queries, rows
+from amem.work.tasks.desk import Desk
+from amem.work.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task
+from amem.work.tasks.rows import label
+
+
+class Tasks(Capability):
+    def __init__(self, store: Store, projects: Projects, checkpoint_id: Callable[[str], str]) -> None:
+        """`checkpoint_id` gives the full id of a checkpoint from what was typed."""
+        super().__init__(store)
+        self._projects = projects
+        self._checkpoint_id = checkpoint_id
+        self._desk = Desk(store, projects)
+
+    def add(
+        self,
+        title: str,
+        *,
+        after: str | Sequence[str] = (),
+        paths: str | Sequence[str] = (),
+        accept: str | Sequence[str] | None = None,
+        because: str | None = None,
+        allow_secret: bool = False,
+    ) -> Task:
+        """`accept` is approved on this machine if the person adds it, and otherwise waits for `approve`."""
+        payload = rows.TaskPayload(title=inputs.text("title", title, required=True))
+        if paths:
+            payload["paths"] = sorted({inputs.path(self._projects, path) for path in several(paths)})
+        if accept is not None:
+            payload["accept"] = inputs.argv(accept)
+        if allow_secret:
+            payload["allow_secret"] = True
+        # Two operations, since one that meets a damaged index is run again, and would add the task twice.
+        return self.get(self._add(payload, several(after), because))
+
+    @operation
+    def _add(self, payload: rows.TaskPayload, after: Sequence[str], because: str | None) -> str:
+        store = self._store
+        if checkout := self._projects.checkout():
+            payload["project"] = checkout.key
+        if because is not None:
+            payload["because"] = self._checkpoint_id(because)
+        if after:
+            payload["after"] = sorted({queries.by_prefix(store.db(), typed)["id"] for typed in after})
+        (task_id,) = store.append(store.draft(rows.ADD, payload))
+        if argv := payload.get("accept"):
+            approving.warn_of_shell_syntax(store, argv)
+            if store.actor == PERSON:
+                state = queries.by_prefix(store.db(), task_id)
+                store.append(approving.approval(self._desk, state, argv, own=True))
+            else:
+                store.notify(f"Its command runs only once the person allows it: amem task approve {label(task_id)}")
+        return task_id
+
+    @operation
+    def get(self, id: str) -> Task:
+        board = self._desk.board()
+        state = queries.by_prefix(board.db, id)
+        return board.view(state, board.cycles().get(state["id"]))
+
+    @operation
+    def list(self, *, status: str | None = None, all_projects: bool = False) -> builtins.list[Task]:
+        """Oldest first. Without a `status`, which may be `all`, those that are neither done nor cancelled."""
+        if status is not None:
+            one_of("task status", status, (*STATUSES, "all"))
+        keys, board = self._desk.project_keys(), self._desk.board()
+        cycles = board.cycles()
+        finished_too = status in ("all", "done", "cancelled")
+        states = queries.select(
+            board.db, "1" if finished_too else "status IN ('proposed', 'open', 'unverified', 'conflict')"
+        )
+        tasks = (board.view(s, cycles.get(s["id"])) for s in states if all_projects or s["project"] in keys)
+        return [task for task in tasks if status in (None, "all", task.status)]
+
+    @operation
+    def claim(self, id: str | None = None, *, holder: str = "", ttl: int = LEASE_SECONDS, take: bool = False) -> Task:
+        """Lease this task, or the oldest that is free, for `ttl` seconds. `take` moves it from another machine."""
+        holder = inputs.text("holder", holder) or self._store.actor
+        return claiming.claim(self._desk, id, holder, inputs.seconds("lease", ttl), take=take)
+
+    @operation
+    def renew(self, id: str, *, token: int, ttl: int | None = None) -> Task:
+        """The lease runs for `ttl` seconds from now, by default as many as before, and keeps its token."""
+        store, task_id = self._store, self._full_id(id)
+        with self._desk.locked() as db:
+            row = self._desk.held(db, queries.by_prefix(db, task_id), inputs.token(token)).row
+            row["seconds"] = row["seconds"] if ttl is None else inputs.seconds("lease", ttl)
+            row["until"] = int((store.now() + row["seconds"]) * 1000)
+            store.append(store.draft(rows.LEASE, row))
+            return self.get(task_id)
+
+    @operation
+    def release(self, id: str, *, token: int) -> Task:
+        """Give the task back. Repeating this is harmless."""
+        store, task_id = self._store, self._full_id(id)
+        ending = rows.LeaseEndPayload(task=task_id, token=inputs.token(token))
+        with self._desk.locked() as db:
+            if leases.ending(db, task_id, token) != (rows.RELEASE.op, ending):
+                self._desk.held(db, queries.by_prefix(db, task_id), token)
+                store.append(store.draft(rows.RELEASE, ending))
+            return self.get(task_id)
+
+    @operation
+    def override(self, id: str, *, why: str = "") -> Task:
+        """End somebody's lease without their token. The log records who did, and why."""
+        store, task_id = self._store, self._full_id(id)
+        with self._desk.locked() as db:
+            if not (lease := leases.live(db, task_id, store.now())):
+                raise RefusedError("not_claimed", f"Nobody holds {label(task_id)}.", "See `amem task list`.")
+            ending = rows.LeaseEndPayload(task=task_id, token=lease.row["token"])
+            if why := inputs.text("reason", why):
+                ending["why"] = why
+            store.append(store.draft(rows.OVERRIDE, ending))
+            return self.get(task_id)
+
+    @operation
+    def done(
+        self,
+        id: str,
+        *,
+        token: int,
+        result: str = "",
+        commit: str | None = None,
+        timeout: int = ACCEPT_SECONDS,
+        allow_secret: bool = False,
+    ) -> Task:
+        """It is `done` if an approved command passes, `unverified` without one, and `conflict` beside a rival."""
+        commit = None if commit is None else inputs.commit(commit)
+        report = completion.Report(inputs.token(token), inputs.text("result", result), commit, allow_secret)
+        return self.get(completion.complete(self._desk, id, report, inputs.seconds("time limit", timeout)))
+
+    @operation
+    def cancel(self, id: str) -> Task:
+        """Any lease on it goes stale. Only the person may cancel work that has been reported."""
+        store, task_id = self._store, self._full_id(id)
+        with store.writing():
+            state = queries.by_prefix(store.db(), task_id)
+            if state["status"] == "done":
+                raise RefusedError("not_open", f"{label(task_id)} is done.", "Add a task that takes it back.")
+            if state["status"] != "cancelled":
+                if state["status"] != "open":
+                    which = "is proposed" if state["status"] == "proposed" else "was reported done"
+                    require_person(store.actor, f"cancel a task that {which}")
+                store.append(store.draft(rows.CANCEL, rows.TaskMarkPayload(task=task_id, seen=state["latest"])))
+        return self.get(task_id)
+
+    @operation
+    def approve(self, id: str, accept: str | Sequence[str] | None = None) -> Task:
+        """Open a proposed task, or let a task's acceptance command run on this machine.
+
+        `accept` gives a proposed task its command. For any other task it replaces the command, on this machine alone.
+        """
+        require_person(self._store.actor, "approve a task")
+        task_id = self._full_id(id)
+        approving.approve(self._desk, task_id, None if accept is None else inputs.argv(accept))
+        return self.get(task_id)
+
+    @operation
+    def retry(self, id: str) -> Task:
+        """Give the executor a fresh count of attempts at a task that it handed over."""
+        require_person(self._store.actor, "have a task tried again")
+        task_id = self._full_id(id)
+        approving.retry(self._desk, task_id)
+        return self.get(task_id)
+
+    @operation
+    def accept(self, id: str, *, outcome: str | None = None) -> Task:
+        """Make an unverified or handed-over task done, or settle a conflict for one `outcome`."""
+        store = self._store
+        require_person(store.actor, "accept a task")
+        task_id = self._full_id(id)
+        with store.writing():
+            state = queries.by_prefix(store.db(), task_id)
+            if outcome is None and self._desk.board().handover(state):
+                report = rows.DonePayload(task=task_id, seen=state["latest"], token=0, holder=PERSON, verified=False)
+                store.append(store.draft(rows.DONE, report))
+                state = queries.by_prefix(store.db(), task_id)
+            if state["status"] in ("proposed", "open", "cancelled"):
+                message = f"{label(task_id)} is {state['status']}, so there is nothing to accept."
+                raise RefusedError("not_reported", message, "See `amem task list`.")
+            reported = [verdict["id"] for verdict in state["verdicts"] if verdict["status"] != "cancelled"]
+            chosen = [row_id for row_id in reported if row_id.startswith((outcome or "").lower())]
+            if len(chosen) != 1:
+                hint = f"Give --outcome with one of: {', '.join(row_id[:8] for row_id in reported)}."
+                raise invalid(f"That does not say which outcome of {label(task_id)} stands.", hint)
+            if state["status"] != "done":
+                ruling = rows.AcceptPayload(task=task_id, seen=state["latest"], keep=chosen[0])
+                store.append(store.draft(rows.ACCEPT, ruling))
+        return self.get(task_id)
+
+    def _full_id(self, typed: str) -> str:
+        return queries.by_prefix(self._store.db(), typed)["id"]
