@@ -1,11 +1,11 @@
-"""Jobs that run detached: `python -m amem.background HOME JOB`. See amem.base.detach."""
+"""Jobs that run detached: `python -m amem.background HOME JOB`. See amem.base.jobs."""
 
 import os
 import sys
 import time
 
-from amem.base import detach, files
-from amem.base.layout import Home
+from amem.base import files, jobs
+from amem.base.home import Home
 from amem.errors import AmemError
 from amem.memory import Memory
 
@@ -53,7 +53,7 @@ _JOBS = {"focus": _focus, "capture": _capture, "sync": _sync, "index": _index, "
 
 
 def work(home: Home, job: str) -> None:
-    flag, lock = detach.wanted_flag(home, job), detach.worker_lock(home, job)
+    flag, lock = jobs.wanted_flag(home, job), jobs.worker_lock(home, job)
     retries = _RETRIES
     while os.path.exists(flag) and lock.acquire():
         try:

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from amem.base import actor as actors
-from amem.base import detach
-from amem.base.layout import Home
+from amem.base import jobs
+from amem.base.home import Home
 from amem.base.settings import SYNC_AUTO, SYNC_REMOTE
 from amem.catalog import CATALOG
 from amem.errors import AmemError, NotFoundError
@@ -289,8 +289,8 @@ class Memory:
 
     def _request_sync(self) -> None:
         store = self._store
-        if detach.auto_sync_allowed(store.env) and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
-            detach.request(store.home, store.env, "sync")
+        if jobs.auto_sync_allowed(store.env) and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
+            jobs.request(store.home, store.env, "sync")
 
     def _after_change(self, change: Change) -> None:
         store = self._store
@@ -298,7 +298,7 @@ class Memory:
             if change.outgoing:
                 later.callback(self.delivery.courier.send_now)
             if store.home.is_sweep_due():
-                later.callback(detach.request, store.home, store.env, "sweep")
+                later.callback(jobs.request, store.home, store.env, "sweep")
             if change.synced:
                 later.callback(self._request_sync)
             if change.briefs:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from amem.base import detach
+from amem.base import jobs
 
 MORNING = datetime(2026, 6, 1, 8).timestamp()
 EDITOR = ("Code", "invoice.py - billing - Visual Studio Code")
@@ -39,7 +39,7 @@ class Desk:
 def desk(a, monkeypatch):
     made = Desk()
     made.workers = []
-    monkeypatch.setattr(detach, "start", lambda home, env, job: made.workers.append(job))
+    monkeypatch.setattr(jobs, "start", lambda home, env, job: made.workers.append(job))
     with a.open(clock=lambda: made.now) as made.memory:
         made.focus = made.memory.focus
         yield made

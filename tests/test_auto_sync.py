@@ -9,8 +9,8 @@ import time
 import pytest
 
 from amem import background
-from amem.base import detach
-from amem.base.layout import Home
+from amem.base import jobs as detach
+from amem.base.home import Home
 from tests.test_sync import configure, on_remote, refusal, status
 from tests.test_sync_hazards import script
 from tests.world import DAY, texts, wait_until

@@ -1,6 +1,6 @@
 import pytest
 
-from amem.base.layout import Home
+from amem.base.home import Home
 from tests.refusals import refusal
 
 

@@ -12,8 +12,8 @@ import pytest
 
 from amem.attention.delivery import courier, outbox, sending, signatures
 from amem.attention.delivery.channels import desktop
-from amem.base import detach, files
-from amem.base.layout import Home
+from amem.base import files, jobs
+from amem.base.home import Home
 from amem.base.settings import is_web_url
 from amem.base.times import DAY
 from amem.errors import AmemError
@@ -33,7 +33,7 @@ def alarms(a, hook):
 def workers(monkeypatch):
     """The workers that would have been started."""
     started = []
-    monkeypatch.setattr(detach, "start", lambda home, env, job: started.append(job))
+    monkeypatch.setattr(jobs, "start", lambda home, env, job: started.append(job))
     return started
 
 
@@ -326,7 +326,7 @@ def test_a_push_beside_one_that_only_counts_the_outbox_gets_a_worker(a, memory, 
 
     def while_another_pushes(db):
         monkeypatch.setattr(outbox, "ids", ids)
-        detach.request(Home(str(a.home)), a.env, "deliver")
+        jobs.request(Home(str(a.home)), a.env, "deliver")
         return ids(db)
 
     monkeypatch.setattr(outbox, "ids", while_another_pushes)

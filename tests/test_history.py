@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from amem import AmemError, Hit
-from amem.base import detach
-from amem.base.layout import Home
-from amem.base.privacy import frame
+from amem.base import jobs
+from amem.base.home import Home
+from amem.base.privacy import agent_frame
 from amem.base.privacy.screen import Screen
 from amem.knowledge.history.formats import is_transcript
 from amem.knowledge.history.model import Turn
@@ -62,7 +62,7 @@ def test_only_what_was_said_is_kept_from_claude_code(a, history):
         claude("user", "<command-name>/clear</command-name><command-args></command-args>", a.cwd),
         claude("user", "<command-name>/fix</command-name>\n<command-args>the lock</command-args>", a.cwd),
         claude("user", "[Request interrupted by user]", a.cwd),
-        claude("user", frame.framed("- noise\n") + "\nWhat is a <system-reminder> tag? \ud83d", a.cwd),
+        claude("user", agent_frame.framed("- noise\n") + "\nWhat is a <system-reminder> tag? \ud83d", a.cwd),
         claude("user", 7, a.cwd),
     )
     history.import_path(path)
@@ -250,7 +250,7 @@ def test_a_turn_has_every_key_of_a_hit():
 
 def wait_for_job(machine, job):
     home = Home(str(machine.home))
-    lock = detach.worker_lock(home, job)
+    lock = jobs.worker_lock(home, job)
     wait_until(lambda: not (machine.home / "locks" / f"{job}.wanted").exists() and lock.acquire())
     lock.release()
 

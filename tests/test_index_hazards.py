@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from amem.base import detach, files
-from amem.base.layout import Home
+from amem.base import files, jobs
+from amem.base.home import Home
 from amem.storage.index import catchup, connection
 from tests.refusals import refusal
 from tests.world import LONG, texts, wait_until
@@ -411,7 +411,7 @@ def test_the_hook_leaves_a_large_backlog_to_a_detached_job(a):
             return db.execute("SELECT count(*) FROM rows").fetchone() == (6,)
 
     wait_until(is_indexed)
-    worker = detach.worker_lock(Home(str(a.home)), "index")
+    worker = jobs.worker_lock(Home(str(a.home)), "index")
     wait_until(worker.acquire)
     worker.release()
     assert "bulky 4" in a.session_brief()

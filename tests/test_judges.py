@@ -13,7 +13,7 @@ from amem.attention.routing.event import Event
 from amem.attention.routing.judge import prompt
 from amem.attention.routing.judge.choice import judge_from
 from amem.attention.routing.vocabulary import DIMENSIONS
-from amem.base.llm import remote
+from amem.base.llm import client
 from amem.base.settings import Settings
 from amem.errors import JudgeDownError
 from tests.servers import HOST, serving
@@ -116,7 +116,7 @@ def endpoint(*replies, path="", env=None, **given):
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(remote, "_PAUSES", (0.001, 0.002))
+    monkeypatch.setattr(client, "_PAUSES", (0.001, 0.002))
 
 
 @pytest.mark.parametrize(

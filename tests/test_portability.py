@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from amem.base import files, times
-from amem.base.git import remotes
+from amem.base.git import remote_urls
 from amem.errors import InputError
 from amem.hooks.host import Event
 from amem.storage.index import connection
@@ -59,8 +59,8 @@ def test_a_file_that_stays_open_elsewhere_is_kept_and_named(windows, monkeypatch
 
 
 def test_a_drive_is_read_from_a_url_and_from_cursor(windows):
-    assert remotes.local_path("file:///D:/my%20memory.git") == "D:/my memory.git"
-    assert remotes.local_path("file:///srv/memory.git") == "/srv/memory.git"
+    assert remote_urls.local_path("file:///D:/my%20memory.git") == "D:/my memory.git"
+    assert remote_urls.local_path("file:///srv/memory.git") == "/srv/memory.git"
     assert Event({"workspace_roots": ["/c:/Users/you/app"]}).cwd == "c:/Users/you/app"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from amem.base.git.remotes import in_config, project_key
+from amem.base.git.remote_urls import in_config, project_key
 from tests.refusals import refusal
 from tests.world import ORIGIN, converge, files_holding, texts
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from amem.base.git import remotes
+from amem.base.git import remote_urls
 from amem.base.git.repository import Repository
 from amem.errors import InputError
 from amem.knowledge.notes.purge import stub_for
@@ -191,7 +191,7 @@ def test_remotes_are_read_from_a_config_as_git_reads_them(a, lines, line_end, st
         if key.startswith("remote.") and key.endswith(".url"):
             expected.setdefault(key[len("remote.") : -len(".url")], url)
     left_to_git = any(line.endswith("\\") for line in lines)
-    assert remotes.in_config(config) == (None if left_to_git else expected)
+    assert remote_urls.in_config(config) == (None if left_to_git else expected)
 
 
 # Questions and filters

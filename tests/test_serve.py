@@ -10,8 +10,8 @@ from datetime import datetime
 import httpx
 import pytest
 
-from amem.base import detach
-from amem.base.layout import Home
+from amem.base import jobs
+from amem.base.home import Home
 from amem.server import unit
 from amem.server.scheduler import Scheduler, latest_time
 from tests.servers import HOST
@@ -122,7 +122,7 @@ def test_a_time_that_the_clock_skips_or_repeats_comes_once(monkeypatch):
 
 def test_upkeep_starts_a_due_sweep(a, memory, monkeypatch):
     started = []
-    monkeypatch.setattr(detach, "start", lambda home, env, job: started.append(job))
+    monkeypatch.setattr(jobs, "start", lambda home, env, job: started.append(job))
     memory.prepare()
     scheduler = Scheduler(Home(str(a.home)))
     scheduler.keep_up(memory, 0)

@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from amem import AmemError
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.storage.log import segments
 from tests import checkpoint_model
 from tests.world import DAY, LONG, Machine, bare_remote, files_holding

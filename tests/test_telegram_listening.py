@@ -11,7 +11,7 @@ import pytest
 from amem.attention.delivery.channels import telegram as channel
 from amem.attention.delivery.model import Message
 from amem.attention.routing.rows import EVENT
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.locks import Lock
 from amem.base.settings import Settings
 from amem.errors import StorageError

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.version import VERSION
 from scripts.previous_release import RELEASES, ROOT, STAND_IN, STAND_IN_VERSION, InstallError, install
 from tests.world import Machine, texts

@@ -7,7 +7,7 @@ import httpx
 import uvicorn
 
 from amem.base.actor import PERSON
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.server.run import listen
 from amem.server.web import app
 from amem.server.web.site import Site

@@ -5,7 +5,7 @@ from typing import Any
 
 from amem.base import settings
 from amem.base.actor import require_person
-from amem.base.git import remotes
+from amem.base.git import remote_urls
 from amem.base.settings import SYNC_REMOTE, Setting, Value
 from amem.errors import invalid
 from amem.storage import floors
@@ -38,7 +38,7 @@ class Config(Capability):
         value = self._store.settings[setting]
         if setting.secret and value:
             value = [_HIDDEN] * len(value) if isinstance(value, list) else _HIDDEN
-        shown = remotes.without_credentials(value) if setting is SYNC_REMOTE else value
+        shown = remote_urls.without_credentials(value) if setting is SYNC_REMOTE else value
         return SettingValue(key, shown, setting.default, setting.about)
 
     def _named(self, key: str) -> Setting[Any]:

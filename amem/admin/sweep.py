@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from amem.base import files, times
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.recall.brief import sidecars
 from amem.storage.index import connection
 from amem.storage.log import listing, segments

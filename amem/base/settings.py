@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
-from amem.base import files, textfiles
+from amem.base import files
+from amem.base.text import decode, unix_lines
 from amem.errors import InputError, NotFoundError
 
 Value = bool | int | float | str | list[str]
@@ -140,7 +141,7 @@ def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def _text(path: str) -> str:
-    return textfiles.unix_lines(textfiles.decode(files.read(path), path))
+    return unix_lines(decode(files.read(path), path))
 
 
 def _unreadable(path: str, error: Exception) -> InputError:
@@ -228,7 +229,7 @@ def save(path: str, key: str, value: Value | None, public: Collection[str]) -> N
 
 
 def _cache_parsed(path: str, text: str, public: Collection[str]) -> None:
-    from amem.base.git.remotes import without_credentials
+    from amem.base.git.remote_urls import without_credentials
 
     files.remove(path + _PARSED_SUFFIX)
     with suppress(InputError, TypeError):  # TOML has dates, and JSON has none

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import click
 
-from amem.base import files, textfiles
+from amem.base import files
+from amem.base.text import decode, unix_lines
 from amem.cli import terminal
 from amem.errors import AmemError, InputError
 from amem.knowledge.notes.note import Note
@@ -31,8 +32,8 @@ def through_editor(start: str, save: Callable[[str], R]) -> R:
     os.close(descriptor)
     try:
         _run_editor(path)
-        text = textfiles.decode(files.read(path), path)
-        stored = save(start if text.rstrip() == start.rstrip() else textfiles.unix_lines(text).rstrip())
+        text = decode(files.read(path), path)
+        stored = save(start if text.rstrip() == start.rstrip() else unix_lines(text).rstrip())
     except AmemError as error:
         if files.read(path).strip() in (b"", start.strip().encode()):
             files.remove(path)

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from amem.base import detach
-from amem.base.layout import Home
+from amem.base import jobs
+from amem.base.home import Home
 from amem.errors import BacklogError, StorageError
 from amem.memory import Memory
 
@@ -39,5 +39,5 @@ def with_memory(home: Home, cwd: str, work: Callable[[Memory], T]) -> T:
         raise errors[0]
     if not os.access(home.root, os.W_OK):
         raise StorageError("read_only", "The index is far behind and cannot be written.", f"Allow writing {home.root}.")
-    detach.request(home, os.environ, "index")
+    jobs.request(home, os.environ, "index")
     raise BacklogError

@@ -2,7 +2,7 @@
 
 import os
 
-from amem.base.layout import Home, is_switched_off
+from amem.base.home import Home, is_switched_off
 from amem.errors import AmemError
 from amem.hooks.host import Event
 

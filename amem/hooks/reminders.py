@@ -6,7 +6,7 @@ import os
 import time
 
 from amem.base.git.repository import Repository
-from amem.base.privacy import frame
+from amem.base.privacy import agent_frame
 from amem.hooks import touched
 from amem.hooks.session import Session
 from amem.knowledge.notes.freshness import Freshness
@@ -18,7 +18,7 @@ from amem.storage.log import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from amem.base.layout import Home
+    from amem.base.home import Home
     from amem.hooks.host import Event
     from amem.memory import Memory
     from amem.recall.brief.sidecars import SessionStart
@@ -52,11 +52,11 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool
         start, reminder = with_memory(home, cwd, catch_up)
     freshness.save()
     session.remember(reminder.shown)
-    switched = frame.mode_news(session.mode(), start.mode) if with_mode and not start.off else ""
+    switched = agent_frame.mode_news(session.mode(), start.mode) if with_mode and not start.off else ""
     if switched:
         session.remember(start.mode_shown)
-        session.remember_mode(frame.mode_of(start.mode))
-    return frame.framed(switched, frame.body_of(reminder.text)), ""
+        session.remember_mode(agent_frame.mode_of(start.mode))
+    return agent_frame.framed(switched, agent_frame.body_of(reminder.text)), ""
 
 
 def on_prompt(home: Home, event: Event) -> tuple[str, str]:

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from amem.base.layout import Home
+    from amem.base.home import Home
     from amem.hooks.host import Event
 
 _MODE = "mode:"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from amem.base import detach
+from amem.base import jobs
 from amem.base.git.repository import Repository
 from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, Settings
 from amem.knowledge.history import pending
@@ -15,7 +15,7 @@ from amem.storage.log import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from amem.base.layout import Home
+    from amem.base.home import Home
     from amem.hooks.host import Event
 
 
@@ -28,7 +28,7 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     transcript = os.path.join(event.cwd, os.path.expanduser(event.text("transcript_path").replace("\0", "")))
     if settings[CAPTURE_TRANSCRIPTS] and os.path.isfile(transcript):
         pending.add(home, os.path.abspath(transcript))
-        detach.request(home, os.environ, "capture")
-    if settings[SYNC_REMOTE] and settings[SYNC_AUTO] and detach.auto_sync_allowed(os.environ):
-        detach.request(home, os.environ, "sync")
+        jobs.request(home, os.environ, "capture")
+    if settings[SYNC_REMOTE] and settings[SYNC_AUTO] and jobs.auto_sync_allowed(os.environ):
+        jobs.request(home, os.environ, "sync")
     return "", ""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from amem.base import detach, files
+from amem.base import files, jobs
 from amem.base.git.repository import Repository
-from amem.base.layout import Home
-from amem.base.privacy import frame
+from amem.base.home import Home
+from amem.base.privacy import agent_frame
 from amem.errors import BacklogError
 from amem.hooks.session import Session
 from amem.recall.brief import sidecars
@@ -46,18 +46,20 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
         try:
             start = with_memory(home, event.cwd, lambda memory: memory.recall.session_start())
         except BacklogError as error:
-            return frame.framed(f"Notice: {error} `amem brief` then prints this session's brief.\n"), f"amem: {error}"
+            return agent_frame.framed(
+                f"Notice: {error} `amem brief` then prints this session's brief.\n"
+            ), f"amem: {error}"
     if start.off:
         return "", ""
     session.remember(start.shown)
     if start.mode and not session.mode():  # a resumed session learns from the prompt hook that its mode has ended
-        session.remember_mode(frame.mode_of(start.mode))
-    if start.auto_sync and detach.auto_sync_allowed(os.environ):
-        detach.request(home, os.environ, "sync")
+        session.remember_mode(agent_frame.mode_of(start.mode))
+    if start.auto_sync and jobs.auto_sync_allowed(os.environ):
+        jobs.request(home, os.environ, "sync")
     if home.is_sweep_due():
-        detach.request(home, os.environ, "sweep")
+        jobs.request(home, os.environ, "sweep")
     if os.path.exists(home.undelivered):  # its worker may have gone with a restart
-        detach.request(home, os.environ, "deliver")
+        jobs.request(home, os.environ, "deliver")
     # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
     is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
     messages = start.messages + ([] if is_unseen else _not_yet_told(home, start.once))

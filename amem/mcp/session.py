@@ -3,7 +3,7 @@
 import threading
 from contextlib import suppress
 
-from amem.base.privacy import frame
+from amem.base.privacy import agent_frame
 from amem.errors import AmemError
 from amem.memory import Memory
 
@@ -19,10 +19,10 @@ class Session:
         # The call has done its work, so its result stands whatever happens here.
         with self._lock, suppress(AmemError):
             news, section = memory.recall.news(self._told), memory.recall.mode()
-            switched, self._mode = frame.mode_news(self._mode, section), frame.mode_of(section)
+            switched, self._mode = agent_frame.mode_news(self._mode, section), agent_frame.mode_of(section)
             if self._mode in brief:
                 switched = switched.removesuffix(section)
             self._told.update(news.ids)
             is_in_brief = set(news.text.splitlines()).issubset(brief.splitlines())
-            return frame.framed(switched, "" if is_in_brief else news.text)
+            return agent_frame.framed(switched, "" if is_in_brief else news.text)
         return ""

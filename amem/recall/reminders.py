@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from amem.base.layout import Home
-from amem.base.privacy import frame
+from amem.base.home import Home
+from amem.base.privacy import agent_frame
 from amem.base.privacy.display import count
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.freshness import Freshness
@@ -62,7 +62,7 @@ def _compose(heading: str, notes: Iterable[Stored], audience: Audience, most: in
     if not lines:
         return Reminder()
     more = f"Omitted: up to {count(total - len(lines), 'note')} (`amem list --path`).\n" if total > len(lines) else ""
-    return Reminder(frame.framed(heading, *lines.values(), more), [*lines])
+    return Reminder(agent_frame.framed(heading, *lines.values(), more), [*lines])
 
 
 def for_files(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) -> Reminder:
@@ -89,7 +89,7 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
 def with_news(db: sqlite3.Connection, audience: Audience, notes: Reminder) -> Reminder:
     """The answers and changes that this session has not heard, ahead of the notes."""
     news = notices.news(db, audience.project_keys, audience.now, notices.NEWS_BYTES, audience.shown)
-    return Reminder(frame.framed(news.text, frame.body_of(notes.text)), [*news.ids, *notes.shown])
+    return Reminder(agent_frame.framed(news.text, agent_frame.body_of(notes.text)), [*news.ids, *notes.shown])
 
 
 def from_current_index(home: Home, log_stamp: str, find: Finder, audience: Audience) -> Reminder | None:

@@ -13,9 +13,9 @@ from urllib.parse import quote
 import uvicorn
 
 from amem.attention.delivery import courier
-from amem.base import detach, files
+from amem.base import files, jobs
 from amem.base.actor import PERSON
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.locks import Lock
 from amem.base.privacy.display import one_line
 from amem.errors import AmemError, RefusedError
@@ -91,7 +91,7 @@ def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> No
         workers.stop()
         # Not a request, which would find our own lock held if a receiver hangs, and start no worker.
         if os.path.exists(site.home.undelivered):
-            detach.start(site.home, site.env, courier.JOB)
+            jobs.start(site.home, site.env, courier.JOB)
         for each, handler in before.items():
             signal.signal(each, handler)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.settings import Settings
 from amem.memory import Memory
 from amem.server.settings import DIGEST_TIMES, SYNC_MINUTES

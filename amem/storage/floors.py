@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from amem.base import files, textfiles, times
-from amem.base.layout import Home
+from amem.base import files, text, times
+from amem.base.home import Home
 from amem.errors import RefusedError, StorageError, invalid, one_of
 from amem.version import VERSION
 
@@ -48,7 +48,7 @@ class Floors:
     def _read(self) -> None:
         try:
             data = files.read(self._home.formats)
-            self._document = json.loads(data.decode(textfiles.encoding_of(data)))
+            self._document = json.loads(data.decode(text.encoding_of(data)))
             if not isinstance(self._document["floors"], list):
                 raise TypeError("floors is not a list")
             for record in self._document["floors"]:

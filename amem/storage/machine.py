@@ -5,7 +5,7 @@ import re
 import sys
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 
 # A writer's id is a folder name and a part of a ref name on every system, Windows included.
 WRITER_ID = files.NOT_A_DEVICE + r"[a-z0-9][a-z0-9_-]{0,63}"

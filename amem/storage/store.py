@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 
 from amem.base import files, settings, times
 from amem.base.actor import require_person
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.locks import Lock
 from amem.base.settings import PRIVACY_DENY, Setting, Settings, Value
 from amem.errors import AmemError, InputError, StorageError, invalid

@@ -2,7 +2,7 @@
 
 import re
 
-from amem.base.git.remotes import without_credentials
+from amem.base.git.remote_urls import without_credentials
 from amem.base.privacy.display import clip, one_line
 from amem.errors import SyncError
 

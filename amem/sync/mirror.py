@@ -10,7 +10,7 @@ from hashlib import sha1
 from typing import IO, NamedTuple
 
 from amem.base import files
-from amem.base.git import git, remotes
+from amem.base.git import command, remote_urls
 from amem.errors import SyncError
 from amem.storage.log.rows import MAX_ROW_BYTES
 from amem.sync import failures
@@ -81,11 +81,11 @@ class Mirror:
     ) -> "subprocess.CompletedProcess[bytes]":
         options = [f"--git-dir={self._path}", *(word for override in _OVERRIDES for word in ("-c", override))]
         if not remote:
-            return git.run([*options, *arguments], self._env, feed=feed, output=output, timeout=600)
+            return command.run([*options, *arguments], self._env, feed=feed, output=output, timeout=600)
         left = None if self._timeout is None else max(self._timeout - self._waited, 0.1)
         started = time.monotonic()
         try:
-            return git.run([*options, *arguments], self._env, timeout=left, attended=left is None)
+            return command.run([*options, *arguments], self._env, timeout=left, attended=left is None)
         finally:
             self._waited += time.monotonic() - started
 
@@ -188,7 +188,7 @@ class Mirror:
         window = int(any(update.expected for update in updates))
         options = ["-c", f"pack.window={window}", "push", "--porcelain", "--no-verify"]
         options += [f"--force-with-lease={BRANCHES}{u.writer}:{u.expected}" for u in updates if u.only is not None]
-        if remotes.local_path(self._url) is not None:
+        if remote_urls.local_path(self._url) is not None:
             # A remote on this disk would run the user's global hooks in place of its own.
             options.append("--receive-pack=git -c core.hooksPath=hooks receive-pack")
         targets = ["--", self._url, *(f"{_OUTGOING}{u.writer}:{BRANCHES}{u.writer}" for u in updates)]

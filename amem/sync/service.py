@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from amem.base import files, times
 from amem.base.actor import require_person
-from amem.base.git import remotes
+from amem.base.git import remote_urls
 from amem.base.locks import Lock
 from amem.base.privacy.display import clip, count, one_line
 from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
@@ -51,7 +51,7 @@ class Sync(Capability):
         url = url.strip()
         if not url or url.startswith("-") or not url.isprintable():
             raise invalid("That is not a git URL.", "Give one such as git@github.com:you/memory.git, or a folder.")
-        if (path := remotes.local_path(url)) is not None and not url.startswith("file://"):
+        if (path := remote_urls.local_path(url)) is not None and not url.startswith("file://"):
             url = os.path.abspath(os.path.join(self._cwd, path))
         self._store.start_home()
         with self.lock():

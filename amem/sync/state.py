@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from amem.base import files
-from amem.base.git.remotes import without_credentials
-from amem.base.layout import Home
+from amem.base.git.remote_urls import without_credentials
+from amem.base.home import Home
 
 
 @dataclass(eq=False, repr=False)  # each generated method costs every write a little start-up time

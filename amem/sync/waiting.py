@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from amem.base import files, times
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.privacy.display import count
 from amem.storage import machine
 from amem.storage.log import listing

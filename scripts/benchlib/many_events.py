@@ -8,7 +8,7 @@ from pathlib import Path
 from corpus import Corpus
 
 from amem.base import times
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.storage.log import listing, rows, segments
 
 _TOPICS = 50

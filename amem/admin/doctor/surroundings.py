@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from amem.admin.doctor.model import RUN_FIX, Symptom
 from amem.base import settings
-from amem.base.git import git
+from amem.base.git import command
 from amem.base.privacy.display import count
 from amem.base.settings import SYNC_REMOTE
 from amem.errors import AmemError
@@ -86,7 +86,7 @@ def permissions(store: Store) -> Iterator[Symptom]:
 
 
 def git_program(store: Store) -> Iterator[Symptom]:
-    version = re.search(r"(\d+)\.(\d+)", git.ask(os.sep, store.env, "--version") or "")
+    version = re.search(r"(\d+)\.(\d+)", command.ask(os.sep, store.env, "--version") or "")
     if not version or (int(version[1]), int(version[2])) < _OLDEST_GIT:
         yield Symptom(
             f"git is {version[0] if version else 'missing'}. Sync needs it, and so do projects without a remote.",

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from amem.base.layout import Home
+from amem.base.home import Home
 
 _IF_INSTALLED = "! command -v amem >/dev/null || "
 _NEVER_FAILING = " || true"

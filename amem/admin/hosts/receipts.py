@@ -13,7 +13,7 @@ from itertools import accumulate
 from pydantic import BaseModel, ValidationError
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 
 _EMPTY = ("", "{}", '{"version":1}')
 

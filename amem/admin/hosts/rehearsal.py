@@ -9,8 +9,8 @@ from typing import Any
 
 from amem.admin.hosts.hook_entries import Entry
 from amem.admin.hosts.known import Hook, Host
-from amem.base import files, warden
-from amem.base.layout import Home
+from amem.base import files, process_group
+from amem.base.home import Home
 from amem.base.privacy.display import clip, one_line
 
 
@@ -56,7 +56,7 @@ def failure(host: Host, entry: Entry, home: Home, env: Mapping[str, str], cwd: s
         try:
             out, err = process.communicate(json.dumps(_input(host, entry, session, cwd)).encode(), seconds)
         except subprocess.TimeoutExpired:
-            warden.end_group(process.pid)
+            process_group.end_group(process.pid)
             return f"did not answer within {seconds} seconds"
         finally:
             for name in files.names_in(home.sessions):

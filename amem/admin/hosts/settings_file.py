@@ -5,7 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from amem.base import files, textfiles, userfiles
+from amem.base import files, userfiles
+from amem.base.text import decode, encoding_of
 from amem.errors import InputError, StorageError
 
 
@@ -18,9 +19,9 @@ class SettingsFile:
         with self._explaining("read"):
             exists = os.path.exists(self.target)
             data = files.read(self.target)
-        if textfiles.encoding_of(data) != "utf-8-sig":
+        if encoding_of(data) != "utf-8-sig":
             raise InputError("bad_encoding", f"{path} is not UTF-8, which hosts expect.", "Save it as UTF-8.")
-        text = textfiles.decode(data, path)
+        text = decode(data, path)
         self._mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         # None if there is no file.

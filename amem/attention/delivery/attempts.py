@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 
 LONGEST_BACKOFF = 300
 _LONGEST_ASKED_FOR = 3600

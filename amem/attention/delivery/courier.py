@@ -15,7 +15,7 @@ from amem.attention.delivery import attempts, outbox, rows, sending
 from amem.attention.delivery.attempts import Attempts
 from amem.attention.delivery.model import ChannelError, Message
 from amem.attention.delivery.settings import CHANNELS, TIMEOUT
-from amem.base import detach, files
+from amem.base import files, jobs
 from amem.base.actor import AUTOMATIC
 from amem.errors import AmemError
 from amem.storage.store import Store
@@ -42,8 +42,8 @@ Pause = Callable[[float], bool]
 class Courier:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._lock = detach.worker_lock(store.home, JOB)
-        self._wanted = detach.wanted_flag(store.home, JOB)
+        self._lock = jobs.worker_lock(store.home, JOB)
+        self._wanted = jobs.wanted_flag(store.home, JOB)
         # Raised while the latest attempt was slow, so that commands leave theirs to a worker.
         self._slow = store.home.lock(f"{JOB}.slow")
         # What a full disk kept us from writing down. Without it, messages would go out again and again.
@@ -126,7 +126,7 @@ class Courier:
         # Asked before the lock is taken: whoever holds that owes a round to those who found it held.
         would_be_slow = not everything and (os.path.exists(self._slow) or len(outbox.ids(store.db())) > 1)
         if would_be_slow or not self._lock.acquire():
-            return detach.request(store.home, store.env, JOB)
+            return jobs.request(store.home, store.env, JOB)
         wait: float | None = 0
         try:
             until = time.monotonic() + _INLINE_SECONDS
@@ -135,7 +135,7 @@ class Courier:
         finally:  # after Ctrl-C or an error too
             self._lock.release()
             if wait is not None or os.path.exists(self._wanted):
-                detach.start(store.home, store.env, JOB)
+                jobs.start(store.home, store.env, JOB)
         return None
 
     def _take_lock(self, pause: Pause, seconds: float) -> bool:

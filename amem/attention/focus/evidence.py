@@ -5,7 +5,7 @@ from amem.attention.focus.judge.case import Case
 from amem.attention.focus.moment import Moment
 from amem.attention.sources import agenda
 from amem.base import times
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.knowledge.notes import queries as notes
 from amem.knowledge.notes.model import LIVE
 from amem.knowledge.search import bearing

@@ -15,7 +15,7 @@ from amem.attention.focus.timer import Timer
 from amem.attention.focus.vocabulary import COOLDOWNS, Effect
 from amem.attention.routing import digests, situation
 from amem.attention.routing.vocabulary import THRESHOLDS
-from amem.base import detach, times
+from amem.base import jobs, times
 from amem.base.actor import require_person
 from amem.errors import NotFoundError, invalid, one_of
 from amem.knowledge.notes.service import Notes
@@ -112,7 +112,7 @@ class Focus(Capability):
             editing.switch(store, Stint(profile, now := store.now(), now + seconds))
         state = self.state()
         if duration and store.settings_or_defaults(CHANNELS)[0][CHANNELS]:
-            detach.request(store.home, store.env, "focus")
+            jobs.request(store.home, store.env, "focus")
         return state
 
     @operation

@@ -7,7 +7,7 @@ from amem.attention.routing.situation import Span
 from amem.attention.sources.folder import every_folder
 from amem.attention.sources.model import Booking, Meeting
 from amem.base.actor import AUTOMATIC
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.times import stamp
 from amem.storage.store import Store
 

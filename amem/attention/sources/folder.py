@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from amem.attention.sources.model import Kind, Progress, Source
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.locks import Lock
 
 NAME = re.compile(files.NOT_A_DEVICE + r"[a-z0-9][a-z0-9_-]{0,39}")

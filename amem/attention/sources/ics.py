@@ -16,8 +16,8 @@ import icalendar
 import recurring_ical_events
 
 from amem.attention.sources.model import Booking, SourceError
-from amem.base import textfiles
 from amem.base.privacy.display import clip, one_line
+from amem.base.text import encoding_of, unix_lines
 from amem.base.times import DAY
 
 _MOST_TIMES_A_DAY = 48
@@ -30,14 +30,14 @@ _NOT_BUSY = {
 
 
 def _unfolded(data: bytes) -> str:
-    encoding = textfiles.encoding_of(data)
+    encoding = encoding_of(data)
     if encoding == "utf-8-sig":
         data = re.sub(rb"\r*\n[ \t]", b"", data)  # a fold may fall inside a character
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
         text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
-    lines = re.sub(r"\n[ \t]", "", textfiles.unix_lines(text)).split("\n")
+    lines = re.sub(r"\n[ \t]", "", unix_lines(text)).split("\n")
     text = "\n".join(filter(None, map(str.strip, lines)))
     if not (re.search(r"(?im)^BEGIN:VCALENDAR$", text) and re.search(r"(?im)^END:VCALENDAR$", text)):
         hint = "Give the calendar's address in iCal format, or an .ics file."

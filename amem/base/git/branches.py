@@ -33,7 +33,7 @@ def from_files(repository: Repository) -> str | None:
 def current(repository: Repository, env: Mapping[str, str]) -> str:
     if (branch := from_files(repository)) is not None:
         return branch
-    from amem.base.git import git
+    from amem.base.git import command
 
-    name = git.ask(repository.root, env, "symbolic-ref", "--quiet", "HEAD") or ""
+    name = command.ask(repository.root, env, "symbolic-ref", "--quiet", "HEAD") or ""
     return name.removeprefix(_PREFIX) or _being_rebased(repository)

@@ -13,7 +13,7 @@ import click
 
 from amem.attention.focus.vocabulary import HOW_TO_ANSWER
 from amem.attention.focus.windows.model import SOURCES
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.privacy.display import one_line
 from amem.base.settings import Settings
 from amem.base.times import seconds_of

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from amem.base import textfiles
+from amem.base.text import decode
 from amem.cli.base import Beyond, Group, allow_secret_option, command
 from amem.cli.editing import through_editor, warned
 from amem.cli.notelines import print_id
@@ -53,7 +53,7 @@ def piped_text() -> str:
         from amem.knowledge.notes.compose import too_large
 
         raise too_large()
-    return textfiles.decode(data, "The input")
+    return decode(data, "The input")
 
 
 @command("add", print_id)

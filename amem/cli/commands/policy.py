@@ -6,8 +6,8 @@ from typing import BinaryIO
 import click
 
 from amem.attention.routing.policy.model import PolicyChange, PolicyReport, RoutingRule
-from amem.base import textfiles
 from amem.base.privacy.display import one_line
+from amem.base.text import decode
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.editing import through_editor
@@ -65,4 +65,4 @@ def import_file(memory: Memory, file: BinaryIO) -> PolicyChange:
     data = file.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise InputError("too_large", "A policy is limited to 1 MiB.", "`amem policy` prints the form.")
-    return memory.policy.import_text(textfiles.decode(data, "The policy"))
+    return memory.policy.import_text(decode(data, "The policy"))

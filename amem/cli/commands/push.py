@@ -8,7 +8,7 @@ import click
 
 from amem.attention.routing.model import Routed
 from amem.attention.routing.vocabulary import URGENCIES
-from amem.base import textfiles
+from amem.base import text
 from amem.base.privacy.display import count, one_line
 from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards, json_option, wants_json
@@ -22,8 +22,8 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
     """Each as it arrives, so that a sender may wait for its answer. Of one that is too long, only the start."""
     first = True
     while line := stream.readline(_MAX_LINE_BYTES + 1):
-        if first and textfiles.encoding_of(line) != "utf-8-sig":
-            yield from textfiles.decode(line + stream.read(), "The input").encode().splitlines()
+        if first and text.encoding_of(line) != "utf-8-sig":
+            yield from text.decode(line + stream.read(), "The input").encode().splitlines()
             return
         first = False
         yield line

@@ -7,7 +7,7 @@ from types import ModuleType
 import click
 
 from amem.base.extras import needing
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.settings import Settings
 from amem.cli import terminal
 from amem.cli.base import json_option, wants_json

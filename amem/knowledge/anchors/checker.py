@@ -15,7 +15,7 @@ from amem.knowledge.projects.anchors import signature
 
 if TYPE_CHECKING:
     from amem.base.git.repository import Repository
-    from amem.base.layout import Home
+    from amem.base.home import Home
     from amem.knowledge.anchors.finding import Finder
 
 _REMEMBERED = 1000

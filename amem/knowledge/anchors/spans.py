@@ -30,11 +30,11 @@ def edited(anchor: Anchor, now: Content, commit: str | None, root: str, env: Map
     """The lines that took the span's place, by a diff with `commit`. None if git lacks the old ones, or none did."""
     from difflib import SequenceMatcher
 
-    from amem.base.git import git
+    from amem.base.git import command
 
     if not (commit and re.fullmatch("[0-9a-f]{40,64}", commit)):
         return None
-    blob = git.ask(root, env, "cat-file", "blob", f"{commit}:{anchor['path']}")
+    blob = command.ask(root, env, "cat-file", "blob", f"{commit}:{anchor['path']}")
     old = Content((blob or "").encode())
     was = old.find(anchor, anchor["path"])
     if not was or max(len(old.lines), len(now.lines)) > _MOST_LINES_COMPARED:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from amem.base import times
 from amem.base.actor import AUTOMATIC, PERSON
-from amem.base.git import remotes
+from amem.base.git import remote_urls
 from amem.base.privacy.screen import Screen
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange import lines
@@ -136,7 +136,7 @@ class Importer:
             return
         if named:
             is_url = "://" in named or "@" in named.partition("/")[0]
-            fields["project"] = remotes.project_key(named, str(self._places.cwd)) if is_url else named
+            fields["project"] = remote_urls.project_key(named, str(self._places.cwd)) if is_url else named
         elif self._places.here:
             fields["project"] = self._places.here
         else:

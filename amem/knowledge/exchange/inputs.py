@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from amem.base import textfiles
+from amem.base import text
 from amem.errors import InputError
 
 _SNIFFED_BYTES = 4096
@@ -23,7 +23,7 @@ def is_markdown(path: Path) -> bool:
 
 def opening_keys(data: bytes) -> set[str]:
     """The JSON keys at the start alone, so that a large file is not parsed twice."""
-    head = data[:_SNIFFED_BYTES].decode(textfiles.encoding_of(data), errors="ignore").lower()
+    head = data[:_SNIFFED_BYTES].decode(text.encoding_of(data), errors="ignore").lower()
     return set(re.findall(r'(?<!\\)"(\w+)"\s*:', head))
 
 

@@ -8,7 +8,7 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from amem.base import textfiles
+from amem.base.text import decode, encoding_of
 from amem.errors import AmemError, InputError
 from amem.knowledge.notes.model import Kind, Scope, Tier
 from amem.storage.log import rows
@@ -135,8 +135,8 @@ def _whole_document(data: bytes) -> list[Any] | None:
 
 def read(data: bytes, source: str) -> Iterator[tuple[int, Line | AmemError]]:
     """Each line's number, with its note or what is wrong with it."""
-    if textfiles.encoding_of(data) != "utf-8-sig":
-        data = textfiles.decode(data, source).encode()
+    if encoding_of(data) != "utf-8-sig":
+        data = decode(data, source).encode()
     data = data.removeprefix(rows.BOM)
     document = _whole_document(data)
     items: list[Any] = data.replace(b"\r\r\n", b"\n").splitlines() if document is None else document

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 
 _FOLDER = "to-capture"
 _SUFFIX = ".path"

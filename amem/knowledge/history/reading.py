@@ -9,7 +9,7 @@ from typing import IO
 from pydantic import TypeAdapter, ValidationError
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.knowledge.history import streams
 from amem.knowledge.history.formats import Reader, Said, record_of
 

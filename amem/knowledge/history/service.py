@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from amem.base import times
-from amem.base.layout import is_switched_off
+from amem.base.home import is_switched_off
 from amem.errors import InputError, NotFoundError, RefusedError
 from amem.knowledge.history import pending, queries
 from amem.knowledge.history.model import HistoryReport, Turn

@@ -2,7 +2,7 @@
 
 import re
 
-from amem.base.privacy import frame
+from amem.base.privacy import agent_frame
 
 _INJECTED_TAGS = (
     "system-reminder", "local-command-stdout", "local-command-stderr", "local-command-caveat", "command-message",
@@ -15,7 +15,7 @@ _TAG = "|".join(_INJECTED_TAGS)
 _INJECTED = re.compile(
     rf"<({_TAG})(?:\s[^<>]*)?>.*?</\1>"
     rf"|^<(?:{_TAG})(?:\s[^<>]*)?>.*"  # cut off. In mid-line, an unclosed tag is someone talking about it.
-    rf"|{re.escape(frame.OPEN.strip())}.*?(?:{re.escape(frame.CLOSE)}|\Z)"
+    rf"|{re.escape(agent_frame.OPEN.strip())}.*?(?:{re.escape(agent_frame.CLOSE)}|\Z)"
     r"|^\[Request interrupted by user[^\]\n]*\]"
     r"|\A# Context from my IDE setup:.*?^## My request for Codex:",
     re.DOTALL | re.MULTILINE,

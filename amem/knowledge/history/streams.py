@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
-from amem.base import textfiles
+from amem.base import text
 from amem.errors import InputError
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -42,7 +42,7 @@ def opened(path: str) -> Iterator[IO[bytes]]:
                 with _decompressed(file, path) as stream:
                     yield stream
             elif b"\0" in start:  # saved again as UTF-16 or UTF-32
-                yield io.BytesIO(textfiles.decode(file.read(), path).encode(errors="replace"))
+                yield io.BytesIO(text.decode(file.read(), path).encode(errors="replace"))
             else:
                 yield file
     except OSError as error:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from amem.base.git.repository import Repository
-    from amem.base.layout import Home
+    from amem.base.home import Home
     from amem.knowledge.anchors import Anchor
     from amem.knowledge.anchors.checker import Checker
     from amem.knowledge.anchors.model import Verdict

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from amem.base import files
 from amem.base.actor import AUTOMATIC
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.knowledge.notes import chains
 from amem.knowledge.notes.rows import LINK_FIELDS, PURGE, TEXT_ORIGIN, MarkPayload, ids_in
 from amem.storage.index import connection

@@ -9,7 +9,7 @@ from amem.base import files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from amem.base.git.repository import Repository
-    from amem.base.layout import Home
+    from amem.base.home import Home
 
 UNBORN = "local:"
 ROOT_COMMIT = "commit:"

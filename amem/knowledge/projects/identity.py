@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 
 from amem.base import files
-from amem.base.git import remotes
+from amem.base.git import remote_urls
 from amem.base.git.repository import Repository
 from amem.knowledge.projects import checkouts
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN, Checkout
@@ -16,12 +16,12 @@ def is_url_key(key: str) -> bool:
 
 
 def _remote_urls(repository: Repository, env: Mapping[str, str]) -> dict[str, str]:
-    urls = remotes.in_config(files.read(repository.config).decode(errors="replace"))
+    urls = remote_urls.in_config(files.read(repository.config).decode(errors="replace"))
     if urls is not None:
         return urls
-    from amem.base.git import git
+    from amem.base.git import command
 
-    listed = git.ask(repository.root, env, "config", "--local", "--includes", "--get-regexp", r"^remote\..*\.url$")
+    listed = command.ask(repository.root, env, "config", "--local", "--includes", "--get-regexp", r"^remote\..*\.url$")
     entries = [line.partition(" ") for line in reversed((listed or "").splitlines())]
     return {name[len("remote.") : -len(".url")]: url for name, _, url in entries if url}
 
@@ -29,13 +29,13 @@ def _remote_urls(repository: Repository, env: Mapping[str, str]) -> dict[str, st
 def _key(repository: Repository, known: Checkout | None, env: Mapping[str, str]) -> str:
     urls = _remote_urls(repository, env)
     if urls:
-        return remotes.project_key(urls.get("origin") or urls[min(urls)], repository.root)
+        return remote_urls.project_key(urls.get("origin") or urls[min(urls)], repository.root)
     if known and known.key.startswith(ROOT_COMMIT):
         return known.key
     if repository.commit() or repository.uses_reftable:
-        from amem.base.git import git
+        from amem.base.git import command
 
-        if roots := git.ask(repository.root, env, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"):
+        if roots := command.ask(repository.root, env, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"):
             return ROOT_COMMIT + roots.split()[-1]
     if known and known.key.startswith(UNBORN):
         return known.key

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from amem.base.actor import AUTOMATIC
 from amem.base.git.repository import Repository
-from amem.base.layout import is_switched_off
+from amem.base.home import is_switched_off
 from amem.base.settings import PROJECTS_OFF
 from amem.errors import InputError, NotFoundError, invalid
 from amem.knowledge.projects import anchors, checkouts, links
@@ -118,7 +118,7 @@ class Projects(Capability):
 
     def key_for(self, name: str, known: list[str]) -> str:
         """The key that a person means by a key, its last part, a checkout's folder or a remote URL."""
-        from amem.base.git import remotes
+        from amem.base.git import remote_urls
 
         if name in known:
             return name
@@ -132,10 +132,10 @@ class Projects(Capability):
             return ending[0]
         if name.startswith((checkouts.UNBORN, checkouts.ROOT_COMMIT)) or re.match(r"file:(/(?!/)|[A-Za-z]:/)", name):
             return name
-        if remotes.local_path(name) != name or os.path.isfile(os.path.join(folder, "HEAD")):
-            return remotes.project_key(name, self.cwd)
+        if remote_urls.local_path(name) != name or os.path.isfile(os.path.join(folder, "HEAD")):
+            return remote_urls.project_key(name, self.cwd)
         if "." in name.partition("/")[0].strip(".") and "/" in name:
-            return remotes.project_key(f"https://{name}", self.cwd)
+            return remote_urls.project_key(f"https://{name}", self.cwd)
         raise NotFoundError(
             "unknown_project",
             f"{name!r} names {'several projects' if ending else 'no project'}.",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from amem.base import files
-from amem.base.git import git
+from amem.base.git import command
 from amem.base.git.repository import Repository
 from amem.errors import SyncError
 from amem.knowledge.workspace.model import HistoryRead
@@ -25,7 +25,7 @@ class Churn(NamedTuple):
 
 
 def tracked(root: str, env: Mapping[str, str], *patterns: str) -> list[str]:
-    listing = git.ask(root, env, "-c", "core.fsmonitor=false", "ls-files", "-z", "--", *patterns) or ""
+    listing = command.ask(root, env, "-c", "core.fsmonitor=false", "ls-files", "-z", "--", *patterns) or ""
     return [path for path in listing.split("\0") if path]
 
 
@@ -33,7 +33,7 @@ def read(repository: Repository, env: Mapping[str, str], since: int) -> Churn:
     period = [f"--max-age={since}"] if since > 0 else []
     arguments = [*_LOG, f"--max-count={MAX_COMMITS + 1}", *period, "HEAD", "--"]
     try:
-        result = git.run(arguments, {**env, "GIT_NO_LAZY_FETCH": "1"}, cwd=repository.root)
+        result = command.run(arguments, {**env, "GIT_NO_LAZY_FETCH": "1"}, cwd=repository.root)
     except SyncError:
         return Churn([], "unreadable")
     if not (result.stdout or repository.commit() or repository.uses_reftable):

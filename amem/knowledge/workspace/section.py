@@ -4,7 +4,8 @@ import codecs
 import os
 import re
 
-from amem.base import files, textfiles, userfiles
+from amem.base import files, userfiles
+from amem.base.text import decode, encoding_of, unix_lines
 from amem.errors import InputError
 
 # In this form the importer skips the section, so that a playbook never comes back as new notes.
@@ -19,7 +20,7 @@ _MARKER_OR_CODE = re.compile(
 
 def _codec(data: bytes) -> str:
     """One that keeps the byte order, and a BOM as a character."""
-    encoding = textfiles.encoding_of(data)
+    encoding = encoding_of(data)
     if encoding in ("utf-16", "utf-32"):
         return f"{encoding}-{'le' if data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
     return encoding.removesuffix("-sig")
@@ -45,7 +46,7 @@ def _spliced(text: str, section: str, name: str) -> str:
     fitted = section.replace("\n", newline)
     if span := _span(text, name):
         start, end = span
-        return text if textfiles.unix_lines(text[start:end]) == section else text[:start] + fitted + text[end:]
+        return text if unix_lines(text[start:end]) == section else text[:start] + fitted + text[end:]
     if not text.lstrip("\ufeff"):
         return text + fitted + newline
     if not text.endswith(("\n", "\r")):
@@ -56,7 +57,7 @@ def _spliced(text: str, section: str, name: str) -> str:
 def _with_section(data: bytes, section: str, name: str) -> bytes:
     codec = _codec(data)
     if codec != "utf-8" or not section.isascii():
-        textfiles.decode(data, name)  # in an unknown encoding, only ASCII is sure to mean the same
+        decode(data, name)  # in an unknown encoding, only ASCII is sure to mean the same
     errors = "surrogateescape" if codec == "utf-8" else "strict"
     return _spliced(data.decode(codec, errors), section, name).encode(codec, errors)
 

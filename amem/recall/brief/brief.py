@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from amem.base.privacy import frame
+from amem.base.privacy import agent_frame
 from amem.base.privacy.display import clip, count
 from amem.knowledge.notes import gist
 from amem.knowledge.notes.freshness import Freshness
@@ -88,7 +88,7 @@ def gather(
     db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float, freshness: Freshness
 ) -> Parts:
     total = selection.count(db, request.project_keys, now)
-    room = request.budget - size(f"{frame.OPEN}{frame.CLOSE}\n")  # printing it adds the line end
+    room = request.budget - size(f"{agent_frame.OPEN}{agent_frame.CLOSE}\n")  # printing it adds the line end
     share = min(request.budget * request.rule_share, room - size(_footer(len(live_rules), total)))
     slot = rules.fill([*map(freshness.mark, live_rules)], request.budget, share)
     room -= size(slot.text) + size(_footer(len(slot.dropped), total))
@@ -130,7 +130,9 @@ def assemble(parts: Parts, now: float, branch_handoffs: "Sequence[StoredHandoff]
     if branch_handoffs:
         from amem.recall.brief import handoff
 
-        room = budget - size(f"{frame.OPEN}{slot.text}{_footer(len(slot.dropped), total)}{notices}{frame.CLOSE}\n")
+        room = budget - size(
+            f"{agent_frame.OPEN}{slot.text}{_footer(len(slot.dropped), total)}{notices}{agent_frame.CLOSE}\n"
+        )
         room -= size(latest.text)
         handed, cut = handoff.section(branch_handoffs, now, min(room, max(int(budget * _HANDOFF_SHARE), NOTE_BYTES)))
         was_cut, lines = was_cut or cut, dict(lines)
@@ -142,5 +144,5 @@ def assemble(parts: Parts, now: float, branch_handoffs: "Sequence[StoredHandoff]
     curated += _footer(len(slot.dropped), notes_left) + notices
     omitted = len(slot.dropped) + notes_left
     shown_rules = [rule.id for rule in slot.shown]
-    brief = Brief(frame.framed(slot.text, curated), shown_rules, [*lines], bool(omitted) or was_cut, omitted)
+    brief = Brief(agent_frame.framed(slot.text, curated), shown_rules, [*lines], bool(omitted) or was_cut, omitted)
     return Sections(slot.text, curated, brief)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from amem.base.privacy import frame
+from amem.base.privacy import agent_frame
 from amem.knowledge.notes import gist
 from amem.knowledge.notes.freshness import Freshness
 from amem.knowledge.notes.model import SHORT_ID
@@ -47,7 +47,7 @@ def sections(text: str) -> list[Section]:
     """Stored text can neither end a line nor start a heading, so the brief's own lines tell its sections apart."""
     sizes: dict[str, int] = {}
     name = _FRAME
-    for line in frame.body_of(text).split("\n")[:-1]:
+    for line in agent_frame.body_of(text).split("\n")[:-1]:
         if line.startswith("## "):
             name = line.removeprefix("## ")
         elif line.startswith(("Omitted: ", "Notice: ")):

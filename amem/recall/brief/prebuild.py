@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.privacy.display import count
 from amem.base.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
 from amem.knowledge.notes.freshness import Freshness

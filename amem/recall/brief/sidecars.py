@@ -7,7 +7,7 @@ import os
 import zlib
 
 from amem.base import files
-from amem.base.privacy import frame
+from amem.base.privacy import agent_frame
 from amem.knowledge.projects import checkouts
 from amem.version import VERSION
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from amem.base.git.repository import Repository
-    from amem.base.layout import Home
+    from amem.base.home import Home
     from amem.knowledge.projects.checkouts import Checkout
 
 CURATED = "brief-curated.json"
@@ -30,7 +30,7 @@ class SessionStart:
     """What the hook needs."""
 
     def __init__(self, curated: dict[str, Any], preferences: dict[str, Any]) -> None:
-        self.text: str = frame.framed(preferences.get("text", ""), curated["text"])
+        self.text: str = agent_frame.framed(preferences.get("text", ""), curated["text"])
         self.auto_sync: bool = curated["auto_sync"]
         self.off: bool = curated["off"]
         self.keys: list[str] = curated["keys"]

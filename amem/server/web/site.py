@@ -9,7 +9,7 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from amem.base.actor import PERSON
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.errors import RefusedError
 from amem.memory import Memory
 from amem.server.web import overflow

@@ -7,7 +7,7 @@ import time
 
 from amem.base import files
 from amem.base.actor import PERSON
-from amem.base.layout import Home
+from amem.base.home import Home
 
 PUSHER = "pusher"
 FILES = {PERSON: "serve.token", PUSHER: "serve-push.token"}

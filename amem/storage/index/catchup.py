@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from amem.base import files, times
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.storage import floors
 from amem.storage.index import progress
 from amem.storage.index.projection import Catalog, Projection

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.errors import BacklogError
 from amem.storage.index import connection, progress
 from amem.storage.index.projection import Catalog

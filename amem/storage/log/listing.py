@@ -6,7 +6,7 @@ from amem.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from amem.base.layout import Home
+    from amem.base.home import Home
 
 LOCAL = "local"
 # Local rows that come all day and that no brief shows.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.storage.log import rows
 
 CLOSE_AT_BYTES = 1 << 20

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from amem.base.git import git
+from amem.base.git import command
 from amem.work.decisions.fold import State
 from amem.work.decisions.vocabulary import PREFIX
 
@@ -22,7 +22,7 @@ class Commit:
 
 def _log(root: str, env: Mapping[str, str], *arguments: str) -> dict[str, str]:
     options = ("--literal-pathspecs", "log", "--no-show-signature", "--no-merges", f"-{_MOST}", "--format=%H %s")
-    lines = (git.ask(root, env, *options, *arguments) or "").split("\n")
+    lines = (command.ask(root, env, *options, *arguments) or "").split("\n")
     return {commit: subject for commit, _, subject in (line.partition(" ") for line in lines if line)}
 
 
@@ -34,7 +34,7 @@ def following(root: str, env: Mapping[str, str], states: Sequence[State], refs: 
         reverts |= _log(root, env, "--no-walk", ref, "--")
     inputs, asked_at = states[0].inputs, states[0].asks[0]["at"]
     start = inputs.get("commit", "")
-    is_here = re.fullmatch("[0-9a-f]{40,64}", start) and git.ask(root, env, "cat-file", "-t", start) == "commit"
+    is_here = re.fullmatch("[0-9a-f]{40,64}", start) and command.ask(root, env, "cat-file", "-t", start) == "commit"
     since = [f"{start}..HEAD"] if is_here else [f"--since={asked_at}", "HEAD"]
     paths = [path for path in inputs.get("paths", []) if path.isprintable() and not path.startswith(("/", ".."))]
     checks = _log(root, env, *since, "--", *paths)

@@ -6,7 +6,7 @@ import sqlite3
 import orjson
 
 from amem.base.hashing import sha256_hex
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.storage import machine
 from amem.work.tasks import rows
 from amem.work.tasks.fold import State

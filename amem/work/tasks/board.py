@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from amem.base import times
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.knowledge.projects import links
 from amem.work.tasks import approvals, dispatches, leases, queries
 from amem.work.tasks.fold import State

@@ -38,9 +38,9 @@ class Desk:
     def head(self, state: State) -> str | None:
         repository = self.projects.repository if state["project"] else None
         if repository and repository.uses_reftable:
-            from amem.base.git import git
+            from amem.base.git import command
 
-            return git.ask(repository.root, self.store.env, "rev-parse", "--verify", "--quiet", "HEAD")
+            return command.ask(repository.root, self.store.env, "rev-parse", "--verify", "--quiet", "HEAD")
         return repository.commit() if repository else None
 
     def held(self, db: sqlite3.Connection, state: State, token: int) -> leases.Lease:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from amem.base import times
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.work.tasks import approvals, rows
 from amem.work.tasks.fold import State
 from amem.work.tasks.model import Attempt

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.errors import StorageError
 from amem.storage.log.listing import LOCAL
 from amem.work.tasks import queries, rows

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
-from amem.base import warden
+from amem.base import process_group
 from amem.base.privacy.display import printable
 from amem.base.privacy.screen import REDACTED, Screen
 
@@ -70,7 +70,7 @@ def _running(
     argv: list[str], folder: str, env: Mapping[str, str], stdin: bytes, umask: int
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Its group ends with the block, or by the warden's hand if amem is killed first."""
-    script = [sys.executable, "-I", "-S", warden.__file__]
+    script = [sys.executable, "-I", "-S", process_group.__file__]
     with tempfile.TemporaryFile() as given, _spawn(script, None, env, subprocess.PIPE, subprocess.DEVNULL) as watcher:
         given.write(stdin)
         given.seek(0)
@@ -80,7 +80,7 @@ def _running(
                 watcher.stdin.write(b"%d" % process.pid)
             yield process
         finally:
-            warden.end_group(process.pid)
+            process_group.end_group(process.pid)
             watcher.kill()
             process.wait()
 

@@ -18,7 +18,7 @@ def judge(case: Case, settings: Settings, env: Mapping[str, str]) -> Ruling:
         if builtin.by_statement(case) or (case.window.is_broad and not settings[SEND_TITLES]):
             return builtin.judge(case)
         from amem.attention.focus.judge import remote
-        from amem.base.llm.remote import Endpoint
+        from amem.base.llm.client import Endpoint
 
         return remote.judge(Endpoint.of(settings, env), case, with_titles=settings[SEND_TITLES])
     except InputError as error:

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from amem.attention.focus.judge.case import Case, Ruling
 from amem.attention.focus.vocabulary import VERDICTS, Verdict
-from amem.base.llm import remote
-from amem.base.llm.dialects import Task
+from amem.base.llm import client
+from amem.base.llm.providers import Task
 
 VERSION = 1
 _SURE_ENOUGH_TO_NUDGE = 0.8
@@ -54,7 +54,7 @@ class _Answer(BaseModel):
     reason: Annotated[str, Field(max_length=1000)] = ""
 
 
-def judge(endpoint: remote.Endpoint, case: Case, *, with_titles: bool) -> Ruling:
+def judge(endpoint: client.Endpoint, case: Case, *, with_titles: bool) -> Ruling:
     """The notes were found by the title, and a meeting's is one too, so they are withheld with it."""
     shown = {
         "said": case.said or None,
@@ -63,7 +63,7 @@ def judge(endpoint: remote.Endpoint, case: Case, *, with_titles: bool) -> Ruling
         "meeting": case.meeting if with_titles else case.meeting is not None,
         "window": {"app": case.window.app, "title": case.window.title if with_titles else None},
     }
-    answer, _, _ = remote.ask(endpoint, _TASK, json.dumps(shown, ensure_ascii=False), _Answer)
+    answer, _, _ = client.ask(endpoint, _TASK, json.dumps(shown, ensure_ascii=False), _Answer)
     is_unsure = answer.verdict == "distracted" and answer.confidence < _SURE_ENOUGH_TO_NUDGE
     name = f"{endpoint.kind}/{endpoint.model}/{VERSION}"
     return Ruling("unclear" if is_unsure else answer.verdict, endpoint.shown(answer.reason) or "no reason given", name)

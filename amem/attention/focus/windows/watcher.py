@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from amem.attention.focus.window import Window
 from amem.attention.focus.windows import desktop
 from amem.attention.focus.windows.model import Source
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.base.locks import Lock
 from amem.base.times import stamp
 from amem.errors import AmemError, RefusedError

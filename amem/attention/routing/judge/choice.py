@@ -17,9 +17,9 @@ def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:
             if settings[JUDGE_KIND] == "heuristic":
                 return heuristic.judge(event, notes)
             from amem.attention.routing.judge import prompt
-            from amem.base.llm import remote
+            from amem.base.llm import client
 
-            return prompt.judge(remote.Endpoint.of(settings, env), event, notes)
+            return prompt.judge(client.Endpoint.of(settings, env), event, notes)
         except InputError as error:
             raise JudgeDownError(str(error)) from error
 

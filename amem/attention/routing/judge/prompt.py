@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from amem.attention.routing.event import Event, Verdict
 from amem.attention.routing.vocabulary import DIMENSIONS
-from amem.base.llm.dialects import Task
-from amem.base.llm.remote import Endpoint, ask
+from amem.base.llm.client import Endpoint, ask
+from amem.base.llm.providers import Task
 
 VERSION = 1
 _DETAIL_SENT = 4000

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from amem.attention.routing.policy import values
 from amem.attention.routing.policy.current import Quiet, Rule
 from amem.base.privacy.display import count, one_line
-from amem.base.textfiles import unix_lines
+from amem.base.text import unix_lines
 from amem.errors import InputError, invalid, one_of
 from amem.knowledge.notes import routes
 from amem.knowledge.notes.model import ROUTES

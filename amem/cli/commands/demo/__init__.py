@@ -11,7 +11,7 @@ from amem.cli.commands.demo.story import play
 
 
 def _serve_sample(port: int, *, open_browser: bool) -> None:
-    from amem.base.layout import Home
+    from amem.base.home import Home
     from amem.cli.commands.demo import sample
     from amem.cli.commands.serve import load_server
 

@@ -3,7 +3,7 @@
 import os
 
 from amem.base import actor
-from amem.base.git import git
+from amem.base.git import command
 from amem.errors import AmemError
 
 
@@ -23,6 +23,6 @@ def failed(what: str, stderr: bytes) -> AmemError:
 
 
 def run_git(folder: str, *arguments: str) -> None:
-    result = git.run(arguments, environment(folder), cwd=folder)
+    result = command.run(arguments, environment(folder), cwd=folder)
     if result.returncode:
         raise failed(f"git {arguments[0]}", result.stderr)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from amem.base.textfiles import unix_lines
+from amem.base.text import unix_lines
 from amem.knowledge.exchange.formats.document import front_matter
 from amem.knowledge.exchange.formats.source import Item, Source
 from amem.knowledge.exchange.lines import Line

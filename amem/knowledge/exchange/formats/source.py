@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from amem.base import textfiles
+from amem.base.text import decode, unix_lines
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange.formats.document import Document, parse
 from amem.knowledge.exchange.inputs import read_bytes
@@ -55,7 +55,7 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        return textfiles.unix_lines(textfiles.decode(self.data, self.name)).lstrip("\ufeff").rstrip("\x1a\0")
+        return unix_lines(decode(self.data, self.name)).lstrip("\ufeff").rstrip("\x1a\0")
 
     @cached_property
     def document(self) -> Document:

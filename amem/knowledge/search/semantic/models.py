@@ -5,7 +5,7 @@ import os
 import re
 
 from amem.base import files
-from amem.base.layout import Home
+from amem.base.home import Home
 from amem.errors import AmemError, NotFoundError
 
 # In order of preference: 8-bit weights load and run faster, and rank about as well.

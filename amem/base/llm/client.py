@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from amem.base import http
 from amem.base.llm import settings as keys
-from amem.base.llm.dialects import DIALECTS, Dialect, Task
+from amem.base.llm.providers import DIALECTS, Dialect, Task
 from amem.base.privacy.display import clip, one_line
 from amem.base.settings import Settings
 from amem.errors import JudgeDownError

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from amem.base.layout import Home
+    from amem.base.home import Home
 
 # How long a request is trusted to have a worker on its way.
 _STARTING_SECONDS = 1
