@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 
 from amem.catalog import CATALOG
 from amem.cli import main
-from amem.storage.log import shapes
+from amem.storage.log import payload_check
 from scripts import generate
 from tests import stories
 from tests.world import converge
@@ -240,7 +240,7 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
 
 @pytest.mark.parametrize("row_type", ROW_TYPES, ids=lambda row_type: row_type.op)
 def test_the_fast_checker_agrees_with_the_schema(row_type):
-    schema, holds = generate.schema_of(row_type.payload), shapes.checker(row_type.payload)
+    schema, holds = generate.schema_of(row_type.payload), payload_check.checker(row_type.payload)
     row_validator, payload_validator = Draft202012Validator(contract("row")), Draft202012Validator(schema)
 
     def example(field):

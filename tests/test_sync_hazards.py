@@ -32,7 +32,7 @@ def snapshot(folder):
 @pytest.fixture
 def clone(a, b, monkeypatch):
     """Copies a's home to b, where it cannot tell by host or path that it is a copy."""
-    monkeypatch.setattr("amem.storage.machine._place", lambda home: "host:/home/you/amem")
+    monkeypatch.setattr("amem.storage.writer_id._place", lambda home: "host:/home/you/amem")
     return lambda: shutil.copytree(a.home, b.home)
 
 

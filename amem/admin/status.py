@@ -12,7 +12,7 @@ from amem.knowledge.notes.queries import Where
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.service import Project, Projects
 from amem.recall.brief.notices import checkpoint_counts
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.floors import Floor
 from amem.storage.store import Store
 from amem.sync.model import SyncStatus
@@ -80,7 +80,7 @@ def gather(
     return Status(
         version=VERSION,
         home=store.home.root,
-        writer=machine.recorded_writer(store.home),
+        writer=writer_id.recorded_writer(store.home),
         project=project,
         notes=_notes_by_status(store),
         decisions_new=new,

@@ -16,7 +16,7 @@ from amem.base.home import Home
 from amem.base.locks import Lock
 from amem.base.settings import PRIVACY_DENY, Setting, Settings, Value
 from amem.errors import AmemError, InputError, StorageError, invalid
-from amem.storage import floors, machine
+from amem.storage import floors, writer_id
 from amem.storage.index import connection
 from amem.storage.index.database import Index
 from amem.storage.log import listing
@@ -172,7 +172,7 @@ class Store:
 
         with self.writing():
             now, batch = self.now(), self._batch
-            writer = batch.writer if batch else machine.writer(self.home)
+            writer = batch.writer if batch else writer_id.writer(self.home)
             clock = batch.clock if batch else self._highest_clock(now)
             by_folder: dict[str, list[bytes]] = {}
             ids, is_quiet = [], all(draft.quiet for draft in drafts)
@@ -205,7 +205,7 @@ class Store:
         from amem.storage.log import segments
 
         with self.writing(), self.index.only_appending():
-            self._batch = batch = _Batch(machine.writer(self.home), self._highest_clock(self.now()))
+            self._batch = batch = _Batch(writer_id.writer(self.home), self._highest_clock(self.now()))
             try:
                 yield
             finally:

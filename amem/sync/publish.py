@@ -7,7 +7,7 @@ import orjson
 from amem.base import files
 from amem.base.settings import MACHINE_NAME
 from amem.knowledge.notes import purge
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
 from amem.storage.store import Store
@@ -18,7 +18,7 @@ from amem.version import VERSION
 
 
 def own_card(store: Store) -> dict[str, str]:
-    return {"name": store.settings[MACHINE_NAME] or machine.host_name(), "version": VERSION}
+    return {"name": store.settings[MACHINE_NAME] or writer_id.host_name(), "version": VERSION}
 
 
 class Publication:
@@ -90,7 +90,7 @@ class Publication:
         return held
 
     def _add_cards(self) -> None:
-        me = machine.recorded_writer(self._store.home)
+        me = writer_id.recorded_writer(self._store.home)
         for writer in {*self._written, *([me] if me in self._remote.tips else [])}:
             card = own_card(self._store) if writer == me else self._state.writers.get(writer, {}).get("card")
             there = self._remote.files(writer).get(CARD)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from itertools import groupby
 
 from amem.base import files
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.log import listing, segments
 from amem.storage.log.segments import Contents
 from amem.storage.store import Store
@@ -20,9 +20,9 @@ def _is_fork(ours: Contents, theirs: Contents) -> bool:
 def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> None:
     """Two homes wrote as one writer. What only we hold moves to our own folder, and the rest is theirs."""
     home = store.home
-    me = machine.writer(home)
+    me = writer_id.writer(home)
     if me == writer:
-        me = machine.writer(home, renew=True)
+        me = writer_id.writer(home, renew=True)
         store.notify(f"Another home writes as {writer}, so this one is now {me}. Nothing was lost.")
     for segment, theirs in copies.items():
         ours = segments.read(home, segment)

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from amem.base.privacy.display import clip, count, one_line
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
 from amem.sync.mirror import Mirror
@@ -44,7 +44,7 @@ class Remote:
         self.dropped: Counter[str] = Counter()
         ignored = {}
         for writer, (tip, at) in mirror.fetch().items():
-            if not (tip and machine.is_writer_id(writer)):
+            if not (tip and writer_id.is_writer_id(writer)):
                 ignored[f"amem/{_shown(writer)}"] = "is not a writer's branch"
                 continue
             if state.writers.get(writer, {}).get("tip") != tip:
@@ -96,6 +96,6 @@ class Remote:
 
     def unsettled(self, listed: dict[str, str]) -> list[str]:
         """The synced segments that may differ between here and there."""
-        names = {name for name in listed if machine.is_writer_id(listing.writer_of(name))} | self.blobs.keys()
+        names = {name for name in listed if writer_id.is_writer_id(listing.writer_of(name))} | self.blobs.keys()
         settled = self._state.settled
         return sorted(n for n in names if settled.get(n) != [self.blobs.get(n, ""), listed.get(n, "")])

@@ -13,7 +13,7 @@ from amem.base.locks import Lock
 from amem.base.privacy.display import clip, count, one_line
 from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.store import Capability, Store, operation
 from amem.sync import state as states
 from amem.sync import waiting
@@ -191,10 +191,10 @@ class Sync(Capability):
         from amem.sync.publish import own_card
 
         home = self._store.home
-        me = machine.recorded_writer(home)
+        me = writer_id.recorded_writer(home)
         on_remote = {writer for writer, known in state.writers.items() if known.get("files")}
         writers = []
-        for writer in sorted(on_remote.union(filter(machine.is_writer_id, files.names_in(home.log)))):
+        for writer in sorted(on_remote.union(filter(writer_id.is_writer_id, files.names_in(home.log)))):
             known = state.writers.get(writer, {})
             card = own_card(self._store) if writer == me else known.get("card", {})
             pushed = times.stamp(known["at"]) if known.get("at") else None

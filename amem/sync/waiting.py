@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from amem.base import files, times
 from amem.base.home import Home
 from amem.base.privacy.display import count
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.log import listing
 from amem.sync.state import State
 
 
 def _lines(home: Home, state: State) -> Iterator[bytes]:
-    writer = machine.recorded_writer(home)
+    writer = writer_id.recorded_writer(home)
     for segment, signature in listing.segments(home).items():
         grew = files.signed_size(signature) > state.offered_bytes.get(segment, 0)
         if grew and writer and listing.writer_of(segment) == writer:

@@ -10,7 +10,7 @@ from amem.base import files, times
 from amem.base.privacy.display import count, one_line
 from amem.errors import AmemError
 from amem.knowledge.notes import purge
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.store import Store
 from amem.sync.service import Sync
@@ -67,7 +67,7 @@ def stray_files(store: Store) -> Iterator[Symptom]:
     home = store.home
     for writer in files.names_in(home.log):
         folder = os.path.join(home.log, writer)
-        if os.path.isdir(folder) and not machine.is_writer_id(writer):
+        if os.path.isdir(folder) and not writer_id.is_writer_id(writer):
             yield Symptom(
                 f"log/{one_line(writer)} is read, but cannot sync under that name.",
                 "Rename the folder, using only lower-case letters and digits.",

@@ -8,7 +8,7 @@ from amem.base.git import remote_urls
 from amem.base.git.repository import Repository
 from amem.knowledge.projects import checkouts
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN, Checkout
-from amem.storage import machine
+from amem.storage import writer_id
 
 
 def is_url_key(key: str) -> bool:
@@ -40,7 +40,7 @@ def _key(repository: Repository, known: Checkout | None, env: Mapping[str, str])
     if known and known.key.startswith(UNBORN):
         return known.key
     # As good as random, yet two processes that get here at once agree on it.
-    return UNBORN + sha256(f"{machine.host_name()} {repository.fingerprint()}".encode()).hexdigest()[:24]
+    return UNBORN + sha256(f"{writer_id.host_name()} {repository.fingerprint()}".encode()).hexdigest()[:24]
 
 
 def identify(repository: Repository, known: Checkout | None, env: Mapping[str, str]) -> Checkout:

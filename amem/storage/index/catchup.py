@@ -11,7 +11,7 @@ from amem.base.home import Home
 from amem.storage import floors
 from amem.storage.index import progress
 from amem.storage.index.projection import Catalog, Projection
-from amem.storage.log import listing, rows, shapes
+from amem.storage.log import listing, payload_check, rows
 from amem.version import VERSION
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _INDEXES = ("CREATE UNIQUE INDEX rows_by_id ON rows(id)",)
 # Part of the layout. Raise the number when what is indexed changes and no table does.
 SHAPE = (_TABLES, _INDEXES, 1)
 _LARGEST_CLOCK = 2**63 - 1
-_is_row = shapes.checker(rows.Row)
+_is_row = payload_check.checker(rows.Row)
 
 
 class _RewrittenError(Exception):
@@ -62,7 +62,7 @@ class _Pass:
         self._first_seq: int = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM rows").fetchone()[0]
         self._next_seq = self._first_seq
         self._ids: set[str] = set()
-        self._readers: dict[str, tuple[Projection, shapes.Check] | None] = {}
+        self._readers: dict[str, tuple[Projection, payload_check.Check] | None] = {}
         self._used: dict[int, Projection] = {}
 
     def run(self) -> None:
@@ -147,7 +147,7 @@ class _Pass:
             self._readers[op] = None
             if declared:
                 shape: Any = declared[1].payload
-                self._readers[op] = (declared[0], shapes.checker(shape))
+                self._readers[op] = (declared[0], payload_check.checker(shape))
                 self._used[id(declared[0])] = declared[0]
         reader = self._readers[op]
         if not reader or not reader[1](row["payload"]):

@@ -7,14 +7,14 @@ import orjson
 
 from amem.base.hashing import sha256_hex
 from amem.base.home import Home
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.work.tasks import rows
 from amem.work.tasks.fold import State
 
 
 def seal(home: Home, argv: list[str]) -> str:
     """Differs for any other argv, and in a copy of the home, even one at the same path on a host of the same name."""
-    place = machine.host_name(), os.path.realpath(home.root), os.stat(home.root).st_ino
+    place = writer_id.host_name(), os.path.realpath(home.root), os.stat(home.root).st_ino
     return sha256_hex(ascii((place, argv)).encode())[:32]
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any, NamedTuple, cast
 
 from amem.errors import RefusedError
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.work.tasks import approvals, queries, rows, tables
 from amem.work.tasks.desk import Desk, require_project
 from amem.work.tasks.fold import State
@@ -52,7 +52,7 @@ def _require_pass(desk: Desk, approval: rows.ApprovalPayload, seconds: int) -> N
 
 def _row_for(desk: Desk, db: sqlite3.Connection, state: State, report: Report) -> tuple[rows.DonePayload, bool] | None:
     """The row that would record the report, and whether it is a repeat. None for a repeat that can change nothing."""
-    ours = (rows.DONE.op, machine.writer_here(desk.store.home), report.token)
+    ours = (rows.DONE.op, writer_id.writer_here(desk.store.home), report.token)
     earlier = [e.payload for e in tables.events(db, state["id"]) if (e.op, e.writer, e.payload.get("token")) == ours]
     for payload in filter(report.repeats, earlier):
         again = cast(rows.DonePayload, {**payload, "seen": state["latest"]})

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from amem.errors import RefusedError
 from amem.knowledge.projects.service import Projects
-from amem.storage import machine
+from amem.storage import writer_id
 from amem.storage.store import Store
 from amem.work.tasks import leases, rows
 from amem.work.tasks.board import Board
@@ -21,7 +21,7 @@ class Desk:
 
     def board(self) -> Board:
         store = self.store
-        return Board(store.db(), store.home, machine.writer_here(store.home), store.now())
+        return Board(store.db(), store.home, writer_id.writer_here(store.home), store.now())
 
     @contextmanager
     def locked(self) -> Iterator[sqlite3.Connection]:
