@@ -14,10 +14,10 @@ __all__ = ["AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SyncS
 _MODULES = {
     "AmemError": "amem.errors",
     "Brief": "amem.recall.brief.brief",
-    "Hit": "amem.knowledge.search.search",
+    "Hit": "amem.knowledge.search.hits",
     "ImportReport": "amem.knowledge.exchange.model",
     "Memory": "amem.memory",
-    "Note": "amem.knowledge.notes.note",
+    "Note": "amem.knowledge.notes.model",
     "SyncStatus": "amem.sync.model",
 }
 
@@ -25,8 +25,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from amem.errors import AmemError
     from amem.knowledge.exchange.model import ImportReport
-    from amem.knowledge.notes.note import Note
-    from amem.knowledge.search.search import Hit
+    from amem.knowledge.notes.model import Note
+    from amem.knowledge.search.hits import Hit
     from amem.memory import Memory
     from amem.recall.brief.brief import Brief
     from amem.sync.model import SyncStatus

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from amem.knowledge.exchange.service import Exchange
     from amem.knowledge.history.model import Turn
     from amem.knowledge.history.service import History
-    from amem.knowledge.notes.details import NoteWithChain
+    from amem.knowledge.notes.explain import NoteWithChain
     from amem.knowledge.notes.service import Notes
     from amem.knowledge.workspace.service import Workspace
     from amem.recall.brief.notices import Notices

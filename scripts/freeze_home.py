@@ -18,7 +18,7 @@ from pathlib import Path
 
 from amem import AmemError, Memory
 from amem.base.times import DAY
-from amem.knowledge.notes.model import STATUSES
+from amem.knowledge.notes.vocabulary import STATUSES
 
 FROZEN = Path(__file__).resolve().parent.parent / "tests" / "frozen"
 # The frozen home is always read at this moment, 2026-06-01T00:00:00Z.

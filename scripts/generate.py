@@ -22,7 +22,7 @@ from amem.attention.routing.lines import Case, EventLine, FeedbackLine, Meta
 from amem.cli.main import root
 from amem.cli.replay import Answer
 from amem.cli.sections import SECTIONS
-from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange.jsonl import Line
 from amem.mcp.tools import TOOLS, with_news
 from amem.recall.brief.sidecar_shapes import CuratedSidecar, PreferencesSidecar
 from amem.server.web.app import openapi

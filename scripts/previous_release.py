@@ -20,7 +20,7 @@ _EDITS = [
     ("version.py", r'^VERSION = ".+"$', f'VERSION = "{STAND_IN_VERSION}"'),
     ("base/layout.py", r"^INDEX_NUMBER = [1-9]\d*$", "INDEX_NUMBER = 0"),
     ("storage/floors.py", r'^NEW_HOME_FLOOR = ".+"$', f'NEW_HOME_FLOOR = "{STAND_IN_VERSION}"'),
-    ("knowledge/notes/model.py", r'^(Kind = Literal\[.*), "preference"', r"\1"),
+    ("knowledge/notes/vocabulary.py", r'^(Kind = Literal\[.*), "preference"', r"\1"),
 ]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from amem.knowledge.notes import gist
+from amem.knowledge.notes import near_duplicates
 from tests.world import DAY, converge, texts
 
 ALIKE = [
@@ -48,8 +48,8 @@ DIFFERENT = [
 
 @pytest.mark.parametrize(("one", "other", "same"), [(*p, True) for p in ALIKE] + [(*p, False) for p in DIFFERENT])
 def test_the_gist_overlooks_wording_and_nothing_else(one, other, same):
-    assert (gist.of({"text": one}) == gist.of({"text": other})) == same
-    said = gist.Said()
+    assert (near_duplicates.of({"text": one}) == near_duplicates.of({"text": other})) == same
+    said = near_duplicates.Said()
     assert [said.repeats({"text": text}) for text in (one, other, one)] == [False, same, True]
 
 

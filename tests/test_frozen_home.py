@@ -6,7 +6,7 @@ import shutil
 from dataclasses import asdict
 
 from amem.catalog import CATALOG
-from amem.knowledge.notes.model import STATUSES
+from amem.knowledge.notes.vocabulary import STATUSES
 from scripts import freeze_home
 from scripts.freeze_home import CHAPTERS, FROZEN, READ_AT
 from tests.world import bare_remote, files_holding, texts

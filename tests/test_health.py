@@ -2,7 +2,7 @@
 
 import os
 
-from amem.knowledge.workspace import churn
+from amem.knowledge.workspace import health as churn
 from tests.world import DAY
 
 

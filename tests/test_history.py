@@ -11,8 +11,8 @@ from amem.base import jobs
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.base.privacy.screen import Screen
-from amem.knowledge.history.formats import is_transcript
 from amem.knowledge.history.model import Turn
+from amem.knowledge.history.transcripts import is_transcript
 from tests.transcripts import capture, claude, codex, jsonl, write
 from tests.world import DAY, converge, files_holding, texts, wait_until
 

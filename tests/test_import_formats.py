@@ -6,7 +6,7 @@ import json
 import pytest
 
 from amem.errors import RefusedError
-from amem.knowledge.exchange.places import slug_of
+from amem.knowledge.exchange.source_project import slug_of
 from tests.import_samples import ENGRAM, SAMPLES
 from tests.world import converge, files_holding, texts
 

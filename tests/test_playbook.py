@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from amem import AmemError
-from amem.knowledge.workspace.section import BEGIN, END
+from amem.knowledge.workspace.playbook import BEGIN, END
 from tests.world import DAY
 
 

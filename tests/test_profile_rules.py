@@ -6,8 +6,8 @@ import time
 import pytest
 
 from amem.errors import AmemError
-from amem.knowledge.profiles import definitions, editing
-from amem.knowledge.profiles.stints import Stint
+from amem.knowledge.profiles import editing, sessions
+from amem.knowledge.profiles.sessions import Stint
 from amem.mcp.session import Session
 from amem.recall.brief import sidecars
 from tests.test_lazy_imports import imported
@@ -25,9 +25,7 @@ def define(memory, name, **fields):
 def switch(memory, name=None, seconds=float("inf")):
     store = memory._store
     now = store.now() - 0.01
-    store.operate(
-        lambda: editing.switch(store, name and Stint(definitions.named(store.db(), name), now, now + seconds))
-    )
+    store.operate(lambda: editing.switch(store, name and Stint(sessions.named(store.db(), name), now, now + seconds)))
 
 
 def rule(memory, text, profile=None, **fields):
@@ -216,7 +214,7 @@ def test_the_warm_hooks_load_nothing_of_profiles(a, memory):
     switch(memory, "plain")
     event = json.dumps({"cwd": str(a.cwd), "prompt": "Which language is plain?"})
     loaded = imported(a, "hook", "session-start", stdin=event) | imported(a, "hook", "prompt", stdin=event)
-    assert "amem.knowledge.search.bearing" in loaded
+    assert "amem.knowledge.search.relevance" in loaded
     assert [name for name in loaded if name.startswith("amem.knowledge.profiles")] == []
 
 

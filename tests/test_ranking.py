@@ -6,8 +6,7 @@ from datetime import date, datetime
 import pytest
 
 from amem.knowledge.search import periods
-from amem.knowledge.search.question import words_of
-from amem.knowledge.search.stopwords import FOREIGN_STOP_WORDS
+from amem.knowledge.search.question import FOREIGN_STOP_WORDS, words_of
 from amem.recall import reminders
 
 # A Wednesday.

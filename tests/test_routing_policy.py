@@ -12,8 +12,9 @@ from amem.attention.routing.policy import current
 from amem.attention.routing.policy.document import Document, Entry
 from amem.attention.routing.policy.service import RoutingPolicy
 from amem.errors import InputError, RefusedError
-from amem.knowledge.exchange import lines
-from amem.knowledge.notes import model, rows
+from amem.knowledge.exchange import jsonl
+from amem.knowledge.notes import rows
+from amem.knowledge.notes.vocabulary import ROUTES
 from amem.mcp.arguments import RememberArguments
 from tests.world import converge
 
@@ -46,7 +47,7 @@ def at(hour, minute=0):
 
 
 def test_every_route_is_ranked_by_how_much_it_interrupts():
-    assert set(model.ROUTES) == set(current.LEAST_INTERRUPTING_FIRST)
+    assert set(ROUTES) == set(current.LEAST_INTERRUPTING_FIRST)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,7 @@ def test_rules_survive_export_and_import(a, b, memory, tmp_path, name):
 
 
 def test_another_tools_topic_or_route_makes_no_rule():
-    assert lines.validate({"text": "x", "topic": "Two words", "route": "/api"}) == {"text": "x"}
+    assert jsonl.validate({"text": "x", "topic": "Two words", "route": "/api"}) == {"text": "x"}
 
 
 def test_a_rule_is_kept_from_agents_but_the_person_is_told_of_an_agents(a, memory):

@@ -18,8 +18,8 @@ from amem.errors import NotFoundError, RefusedError
 from amem.knowledge.handoffs import queries as handoffs
 from amem.knowledge.history import queries as history
 from amem.knowledge.notes import chains, purge, queries, rows, versions
-from amem.knowledge.notes.model import REVIEWED, SHORT_ID, STATUSES
 from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.vocabulary import REVIEWED, SHORT_ID, STATUSES
 from amem.storage.store import Store
 from amem.sync.service import Sync
 from amem.work.decisions import erasing

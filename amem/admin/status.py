@@ -7,8 +7,8 @@ from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.delivery.service import Delivery
 from amem.attention.routing.service import Routing
 from amem.attention.sources.service import Sources
-from amem.knowledge.notes.model import STATUSES
 from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.vocabulary import STATUSES
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.service import Project, Projects
 from amem.recall.brief.notices import checkpoint_counts

@@ -10,7 +10,7 @@ from amem.base import files
 from amem.base.text import decode, unix_lines
 from amem.cli import terminal
 from amem.errors import AmemError, InputError
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
 from amem.memory import Memory
 
 R = TypeVar("R")

@@ -8,12 +8,12 @@ from amem.base import times
 from amem.base.privacy.display import clip, one_line
 from amem.cli import terminal
 from amem.cli.terminal import styled
-from amem.knowledge.notes.model import SHORT_ID
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import SHORT_ID
 
 if TYPE_CHECKING:
-    from amem.knowledge.notes.details import Dispute
-    from amem.knowledge.search.search import Hit
+    from amem.knowledge.notes.explain import Dispute
+    from amem.knowledge.search.hits import Hit
 
 _PIPED_BYTES = 1000
 _NARROW = 60

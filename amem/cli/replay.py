@@ -17,7 +17,7 @@ from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
 from amem.base import times
 from amem.base.actor import PERSON
 from amem.errors import JudgeDownError, invalid, one_of
-from amem.knowledge.notes.model import Route
+from amem.knowledge.notes.vocabulary import Route
 from amem.memory import Memory
 
 

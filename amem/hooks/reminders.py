@@ -9,8 +9,8 @@ from amem.base.git.repository import Repository
 from amem.base.privacy import agent_frame
 from amem.hooks import touched
 from amem.hooks.session import Session
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.projects.anchors import anchor
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.projects.paths import anchor
 from amem.recall import reminders
 from amem.recall.brief import sidecars
 from amem.recall.reminders import Audience, Finder, Reminder

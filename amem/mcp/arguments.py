@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from amem.attention.routing.vocabulary import Urgency
-from amem.knowledge.notes.model import Kind, Scope
+from amem.knowledge.notes.vocabulary import Kind, Scope
 from amem.work.decisions.vocabulary import CLASSES
 
 MOST_HITS = 20

@@ -6,8 +6,8 @@ from itertools import islice
 
 from amem.base import times
 from amem.knowledge.notes.queries import Where, visible_from
-from amem.knowledge.search import question, snippets
-from amem.knowledge.search.search import CheckpointHit
+from amem.knowledge.search import hits, question
+from amem.knowledge.search.hits import CheckpointHit
 from amem.work.decisions import queries
 from amem.work.decisions.model import Checkpoint
 
@@ -16,7 +16,7 @@ def _hit(found: Checkpoint, score: float, terms: Sequence[question.Term]) -> Che
     outcome = f"→ {found.choice}" if found.choice else " | ".join(found.options)
     parts = (found.question, outcome, found.say != found.choice and found.say, found.why and f"({found.why})")
     text, score = " ".join(part for part in parts if part), float(f"{score:.4g}")
-    snippet, highlights = snippets.cut(text, [term.word for term in terms], terms)
+    snippet, highlights = hits.cut(text, [term.word for term in terms], terms)
     return CheckpointHit(
         id=found.id, kind="checkpoint", title=None, text=text, scope="project" if found.project else "shared",
         project=found.project, tier="long", status=found.status, at=found.at, by=found.by, paths=found.paths, tags=[],

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from amem.errors import InputError, RefusedError
-from amem.knowledge.notes import compose, gist, queries, rows, versions
-from amem.knowledge.notes.model import SHORT_ID, Stored
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes import near_duplicates, queries, rows, versions, write
+from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import SHARED, Where
+from amem.knowledge.notes.vocabulary import SHORT_ID, Stored
 from amem.knowledge.projects import links
 from amem.storage.store import Draft, Store
 
@@ -34,7 +34,7 @@ def _groups(db: sqlite3.Connection, scope: Where, now: float) -> list[list[Store
         project = min(links.family(standing, payload.get("project", SHARED)))
         # A note has one kind, ref and cause, so folding across them would lose the others.
         single = [payload.get(field) for field in ("tier", "kind", "ref", "because")]
-        key = (project, single, _hashed_in(stored), gist.of(payload))
+        key = (project, single, _hashed_in(stored), near_duplicates.of(payload))
         seqs.setdefault(rows.number(ascii(key)), []).append(stored.seq)
     groups = ([queries.at_seq(db, seq, now) for seq in group] for group in seqs.values() if len(group) > 1)
     # Equals are shown as one already.
@@ -53,7 +53,7 @@ def _merged(store: Store, group: list[Stored]) -> Draft:
     fields["evidence"] = {**newest.evidence, "hashes": hashes} if hashes else newest.evidence
     fields["allow_secret"] = any(stored.payload.get("allow_secret") for stored in group)
     fields["reviewed"] = newest.payload.get("reviewed")
-    payload = compose.payload(fields)
+    payload = write.build_payload(fields)
     versions.link(store.db(), payload, group)
     # Folding confirms nothing, so the note keeps its age and its author.
     return store.draft(rows.NOTE, payload, local=newest.is_local, at=newest.touched, by=newest.row["by"])

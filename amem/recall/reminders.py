@@ -8,8 +8,8 @@ from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.base.privacy.display import count
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import LIVE, SHORT_ID, Stored
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, Stored
 from amem.recall.brief import notices
 from amem.recall.brief.lines import note_line, size
 from amem.storage.index import connection
@@ -79,9 +79,9 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
     """Notes that clearly bear on the prompt, which usually none does."""
     if not prompt.strip():
         return Reminder()
-    from amem.knowledge.search import bearing
+    from amem.knowledge.search import relevance
 
-    seqs = bearing.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES, audience.profile)
+    seqs = relevance.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES, audience.profile)
     notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
     return _compose("## Notes that may bear on this prompt\n", notes, audience, _PROMPT_NOTES)
 

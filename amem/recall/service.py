@@ -12,16 +12,16 @@ from amem.base.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.errors import invalid
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes.filters import Filters
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import LIVE, SHORT_ID
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
 from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects
 from amem.recall.brief.notices import NEWS_BYTES, News, Notices, news, origin_changed
 from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
-    from amem.knowledge.search.search import CheckpointHit, Hit
+    from amem.knowledge.search.hits import CheckpointHit, Hit
     from amem.knowledge.search.semantic.service import Semantic
     from amem.recall.brief.brief import Brief
     from amem.recall.brief.budget import BriefBudget
@@ -65,7 +65,7 @@ class Recall(Capability):
     @operation
     def search(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit]:
         """Notes for a plain question, best first and archived ones last. A limit of 0 gives all."""
-        from amem.knowledge.search.search import search
+        from amem.knowledge.search.hits import search
 
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, (*LIVE, "unreviewed", "archived"))

@@ -7,8 +7,8 @@ from amem.attention.sources import agenda
 from amem.base import times
 from amem.base.home import Home
 from amem.knowledge.notes import queries as notes
-from amem.knowledge.notes.model import LIVE
-from amem.knowledge.search import bearing
+from amem.knowledge.notes.vocabulary import LIVE
+from amem.knowledge.search import relevance
 
 _NOTES_READ = 3
 _LATELY_SECONDS = 30 * 60
@@ -18,7 +18,7 @@ def _notes_on(moment: Moment) -> list[str]:
     db, now, window, profile = moment.db, moment.now, moment.window, moment.profile.key
     live = notes.Where().with_status(LIVE, now).also(notes.FOR_AGENTS)
     asked = (window.page, statements.place(window) if window.is_broad or window.is_for_play else "")
-    found = [seq for text in asked for seq in bearing.clear_matches(db, text, live, now, _NOTES_READ)]
+    found = [seq for text in asked for seq in relevance.clear_matches(db, text, live, now, _NOTES_READ)]
     matching = [notes.at_seq(db, seq, now).payload for seq in dict.fromkeys(found)]
     return [note["text"] for note in matching if note.get("profile", profile) == profile]
 

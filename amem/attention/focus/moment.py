@@ -6,7 +6,7 @@ from functools import cached_property
 from amem.attention.focus import record, rows
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.window import Window
-from amem.knowledge.profiles import active, definitions
+from amem.knowledge.profiles import active, sessions
 from amem.knowledge.profiles.active import EVERYDAY
 
 
@@ -17,7 +17,7 @@ class Moment:
         self.now = now
         self.stint = active.stint(db, now)
         self.stint_id = self.stint.id if self.stint else EVERYDAY
-        self.profile = self.stint.profile if self.stint else definitions.named(db, EVERYDAY)
+        self.profile = self.stint.profile if self.stint else sessions.named(db, EVERYDAY)
         self.said = record.said(db, self.stint_id, now)
         # What the person has asked for. A verdict given on other terms does not hold.
         self.terms = (self.stint_id, self.profile, self.said)

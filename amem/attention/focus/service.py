@@ -19,10 +19,9 @@ from amem.base import jobs, times
 from amem.base.actor import require_person
 from amem.errors import NotFoundError, invalid, one_of
 from amem.knowledge.notes.service import Notes
-from amem.knowledge.profiles import active, definitions, editing
+from amem.knowledge.profiles import active, editing, sessions
 from amem.knowledge.profiles.active import EVERYDAY
-from amem.knowledge.profiles.definitions import Definition, key_of
-from amem.knowledge.profiles.stints import Stint
+from amem.knowledge.profiles.sessions import Definition, Stint, key_of
 from amem.knowledge.profiles.tables import ProfilePayload
 from amem.storage.store import Capability, Store, operation
 
@@ -65,8 +64,8 @@ class Focus(Capability):
         require_person(store.actor, "define a profile")
         model = TEMPLATES[one_of("template", template, tuple(TEMPLATES))] if template else None
         name = editing.name(name or template or "")
-        old = definitions.every(store.db()).get(key_of(name)) or Definition(
-            name, scene=model.scene if model else definitions.DEFAULT_SCENE
+        old = sessions.every(store.db()).get(key_of(name)) or Definition(
+            name, scene=model.scene if model else sessions.DEFAULT_SCENE
         )
         payload = ProfilePayload(
             name=name,
@@ -80,13 +79,13 @@ class Focus(Capability):
         for text in reversed(model.preferences if model else ()):  # a brief has the newest first
             self._notes.add(text, kind="preference", scope="shared", profile=name)
         self._timer.tick()
-        return self._shown(definitions.named(store.db(), name))
+        return self._shown(sessions.named(store.db(), name))
 
     @operation
     def remove(self, name: str) -> builtins.list[Profile]:
         """Its preferences and rules stay, and hold again if a profile of that name is added."""
         require_person(self._store.actor, "remove a profile")
-        known = definitions.named(self._store.db(), editing.name(name))
+        known = sessions.named(self._store.db(), editing.name(name))
         if (stint := self._stint()) and stint.profile.key == known.key:
             self.stop()
         editing.define(self._store, ProfilePayload(name=known.name, removed=True))
@@ -95,7 +94,7 @@ class Focus(Capability):
     @operation
     def list(self) -> builtins.list[Profile]:
         db = self._store.db()
-        every = [definitions.named(db, EVERYDAY), *sorted(definitions.every(db).values(), key=lambda each: each.key)]
+        every = [sessions.named(db, EVERYDAY), *sorted(sessions.every(db).values(), key=lambda each: each.key)]
         return [self._shown(profile) for profile in every]
 
     @operation
@@ -104,7 +103,7 @@ class Focus(Capability):
         store = self._store
         require_person(store.actor, "switch profiles")
         seconds = inf if duration is None else times.parse_span(duration)
-        profile = definitions.named(store.db(), name)
+        profile = sessions.named(store.db(), name)
         if profile.key == EVERYDAY:
             self.stop()
             return self.state()
@@ -175,7 +174,7 @@ class Focus(Capability):
         if profile and always:
             raise invalid("A rule is for one profile, or for all.", "Give --profile or --always, and not both.")
         stint = None if always else self._stint()
-        key = definitions.named(self._store.db(), profile).key if profile else stint and stint.profile.key
+        key = sessions.named(self._store.db(), profile).key if profile else stint and stint.profile.key
         return rules.add(self._store, effect, app, title, key)
 
     @operation

@@ -7,7 +7,7 @@ from typing import Literal
 from amem.attention.focus import lexicon
 from amem.attention.focus.window import Window, app_name, cue, holds, plain
 from amem.knowledge.search import question
-from amem.knowledge.search.stopwords import LIGHT_WORDS
+from amem.knowledge.search.question import LIGHT_WORDS
 
 # `mention` is a place in a negative sentence that forbids nothing, such as "no sound on Twitch".
 Stance = Literal["for", "against", "break", "mention"]

@@ -13,7 +13,7 @@ from amem.attention.routing import digests
 from amem.base.actor import AUTOMATIC
 from amem.base.privacy.display import count
 from amem.knowledge.profiles import active, editing
-from amem.knowledge.profiles.stints import Stint
+from amem.knowledge.profiles.sessions import Stint
 from amem.storage.store import Store
 
 _LONGEST_WARNING = 5 * 60

@@ -11,7 +11,7 @@ from amem.base import times
 from amem.base.actor import PERSON, require_person
 from amem.errors import NotFoundError, one_of
 from amem.knowledge.notes.filters import check_limit
-from amem.knowledge.notes.model import ROUTES
+from amem.knowledge.notes.vocabulary import ROUTES
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions.service import Decisions

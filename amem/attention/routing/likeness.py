@@ -10,7 +10,7 @@ from amem.attention.routing.rows import EventPayload
 from amem.attention.routing.tables import numbers_key
 from amem.attention.routing.vocabulary import URGENCIES
 from amem.attention.routing.wording import Gist
-from amem.knowledge.notes.model import Route
+from amem.knowledge.notes.vocabulary import Route
 
 _FOLD_SECONDS = 600
 # What each signal says that the route should have been, where it says so.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from amem.knowledge.notes.model import Route
+from amem.knowledge.notes.vocabulary import Route
 
 
 @dataclass

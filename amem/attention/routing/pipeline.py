@@ -12,7 +12,7 @@ from amem.attention.routing.rows import EventPayload, StepPayload
 from amem.attention.routing.situation import Scene
 from amem.attention.routing.tables import sameness
 from amem.attention.routing.vocabulary import DIMENSIONS
-from amem.knowledge.notes.model import SHORT_ID, Route
+from amem.knowledge.notes.vocabulary import SHORT_ID, Route
 
 _NOTE_BOOST = 1.2
 _DIGEST_FROM = 0.40

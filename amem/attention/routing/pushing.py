@@ -12,8 +12,8 @@ from amem.base.privacy.display import clip
 from amem.base.times import DAY
 from amem.errors import JudgeDownError, RefusedError
 from amem.knowledge.notes import queries as note_queries
-from amem.knowledge.notes.model import LIVE, Stored
 from amem.knowledge.notes.rows import NOTE, equality_key
+from amem.knowledge.notes.vocabulary import LIVE, Stored
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 
@@ -64,12 +64,12 @@ class Pusher:
     def _matching_notes(self, event: Event, keys: list[str]) -> list[Stored]:
         if event.question:  # it is the person's whatever their notes say, and `amem ask` has to be quick
             return []
-        from amem.knowledge.search import bearing
+        from amem.knowledge.search import relevance
 
         db, now = self._store.db(), self._store.now()
         live = note_queries.visible_from(keys).with_status(LIVE, now)
         found = [
-            note_queries.at_seq(db, seq, now) for seq in bearing.clear_matches(db, event.summary, live, now, _CITED)
+            note_queries.at_seq(db, seq, now) for seq in relevance.clear_matches(db, event.summary, live, now, _CITED)
         ]
         return [note for note in found if "route" not in note.payload]
 
@@ -112,11 +112,11 @@ class Pusher:
                 payload["reason"] += f", but no task could be made: {refusal}"
 
     def _curate(self, text: str, event: rows.EventPayload) -> str:
-        from amem.knowledge.notes import compose
+        from amem.knowledge.notes import write
 
         store, project = self._store, event.get("project")
         fields = {"text": text, "kind": "finding", "tier": "short", "scope": "project" if project else "shared"}
-        note = compose.payload({**fields, "project": project, "tags": ["curated"]})
+        note = write.build_payload({**fields, "project": project, "tags": ["curated"]})
         if equals := note_queries.equals(store.db(), equality_key(note), [project or note_queries.SHARED], store.now()):
             return equals[0].id
         return store.append(store.draft(NOTE, note, local=True, by=AUTOMATIC))[0]

@@ -8,7 +8,7 @@ from amem.attention.routing import queries
 from amem.attention.routing.model import Routed
 from amem.attention.routing.queries import Row, shown_id
 from amem.base.times import DAY
-from amem.knowledge.notes.model import ROUTES, Route
+from amem.knowledge.notes.vocabulary import ROUTES, Route
 from amem.work.decisions.model import Checkpoint
 
 

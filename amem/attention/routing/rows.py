@@ -3,7 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from amem.attention.routing.vocabulary import SINCE
-from amem.knowledge.notes.model import Route
+from amem.knowledge.notes.vocabulary import Route
 from amem.storage.log.rowtypes import RowType
 
 

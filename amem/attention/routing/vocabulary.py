@@ -1,4 +1,4 @@
-"""Urgencies, scenes, scores and signals. The routes are in amem.knowledge.notes.model, since a rule is a note."""
+"""Urgencies, scenes, scores and signals. The routes are in amem.knowledge.notes.vocabulary, since a rule is a note."""
 
 from typing import Literal, get_args
 

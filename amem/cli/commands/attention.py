@@ -9,7 +9,7 @@ from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.commands.decide import print_checkpoints
-from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 

@@ -8,7 +8,7 @@ from amem.base.privacy.display import clip, one_line
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.commands.decide import print_checkpoint
-from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 from amem.work.decisions.changing import Change
 from amem.work.decisions.model import Checkpoint

@@ -13,7 +13,7 @@ from amem.base.privacy.display import clip, one_line
 from amem.cli import terminal
 from amem.cli.base import COMPLETION_VARIABLE, json_option, wants_json
 from amem.errors import AmemError
-from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 # Each value, with a few words that tell it from the others.

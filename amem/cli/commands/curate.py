@@ -6,8 +6,8 @@ from amem.base.privacy.display import count
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_id, print_notes
-from amem.knowledge.notes.model import SHORT_ID
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 

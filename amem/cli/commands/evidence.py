@@ -7,10 +7,9 @@ from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_disputes, print_notes
-from amem.knowledge.notes.details import StaleNote
-from amem.knowledge.notes.explanation import AnchorState, Explanation
-from amem.knowledge.notes.model import SHORT_ID
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.explain import AnchorState, Explanation, StaleNote
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 _STATES = {

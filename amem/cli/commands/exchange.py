@@ -11,9 +11,9 @@ from amem.base.privacy.display import count, one_line
 from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards
 from amem.errors import InputError
-from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, ImportReport
-from amem.knowledge.history.formats import is_transcript
+from amem.knowledge.history.transcripts import is_transcript
 from amem.memory import Memory
 
 _ERRORS_SHOWN = 20

@@ -7,7 +7,7 @@ from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.commands.note import piped_text
-from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.knowledge.workspace.model import Handoff
 from amem.memory import Memory
 

@@ -12,8 +12,8 @@ from amem.base.text import decode
 from amem.cli.base import Beyond, Group, allow_secret_option, command
 from amem.cli.editing import through_editor, warned
 from amem.cli.notelines import print_id
-from amem.knowledge.notes.model import KINDS, ROUTES, SCOPES, TIERS
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import KINDS, ROUTES, SCOPES, TIERS
 from amem.memory import Memory
 
 _MAX_INPUT_BYTES = 1 << 20
@@ -50,7 +50,7 @@ _profile = click.option(
 def piped_text() -> str:
     data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
     if len(data) > _MAX_INPUT_BYTES:
-        from amem.knowledge.notes.compose import too_large
+        from amem.knowledge.notes.write import too_large
 
         raise too_large()
     return decode(data, "The input")

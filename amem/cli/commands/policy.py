@@ -12,7 +12,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.editing import through_editor
 from amem.errors import InputError
-from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 _MAX_BYTES = 1 << 20

@@ -11,9 +11,9 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
 from amem.knowledge.history.model import Turn
-from amem.knowledge.notes.model import KINDS, SCOPES, SHORT_ID, STATUSES
-from amem.knowledge.notes.note import Note
-from amem.knowledge.search.search import CheckpointHit, Hit
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import KINDS, SCOPES, SHORT_ID, STATUSES
+from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
 from amem.recall.brief.brief import Brief
 

@@ -10,8 +10,8 @@ from amem.cli.base import command, fail_afterwards, open_memory, wants_json
 from amem.cli.editing import through_editor, warned
 from amem.cli.notelines import print_notes
 from amem.errors import AmemError
-from amem.knowledge.notes.model import KINDS, SHORT_ID
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import KINDS, SHORT_ID
 from amem.memory import Memory
 from amem.work.review.service import Candidate
 

@@ -13,8 +13,8 @@ from amem.cli.commands.decide import print_checkpoint
 from amem.cli.notelines import print_disputes, print_notes
 from amem.cli.tasklines import print_task
 from amem.knowledge.history.model import Turn
-from amem.knowledge.notes.details import NoteWithChain
-from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.explain import NoteWithChain
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 from amem.work.decisions.model import Checkpoint
 from amem.work.tasks.model import Task

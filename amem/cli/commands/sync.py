@@ -7,7 +7,7 @@ from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import command, confirm
 from amem.errors import RefusedError
-from amem.knowledge.notes.model import SHORT_ID
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 from amem.sync.model import SyncStatus, Writer
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from amem.base import files
 from amem.base.hashing import blake2b
 from amem.knowledge.anchors import Anchor
-from amem.knowledge.anchors.model import Place
+from amem.knowledge.anchors.check import Place
 
 WHOLE_BYTES = 8 << 20
 SHORT_BYTES = 128

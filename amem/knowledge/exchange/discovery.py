@@ -6,7 +6,7 @@ from pathlib import Path
 
 from amem.base import files
 from amem.knowledge.exchange.formats import adr, instructions
-from amem.knowledge.exchange.places import Places, slug_of
+from amem.knowledge.exchange.source_project import Places, slug_of
 
 
 def _candidates(places: Places) -> Iterator[tuple[Path, str]]:

@@ -16,14 +16,14 @@ from amem.base.actor import AUTOMATIC, PERSON
 from amem.base.git import remote_urls
 from amem.base.privacy.screen import Screen
 from amem.errors import AmemError, InputError
-from amem.knowledge.exchange import lines
-from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange import jsonl
+from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import Action, BadLine, ImportReport, Planned
-from amem.knowledge.exchange.places import Places
-from amem.knowledge.notes import compose, queries, rows, versions
-from amem.knowledge.notes.model import Stored
+from amem.knowledge.exchange.source_project import Places
+from amem.knowledge.notes import queries, rows, versions, write
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
+from amem.knowledge.notes.vocabulary import Stored
 from amem.storage.log.rowtypes import RowType
 from amem.storage.store import Draft, Store
 
@@ -105,16 +105,16 @@ class Importer:
         exported_id, checksum = fields.pop("id", ""), fields.pop("checksum", None)
         at, by, status = fields.pop("at", None), fields.pop("by", PERSON), fields.pop("status", None)
         is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
-        is_copy = is_exported and checksum == lines.checksum_of(fields)
+        is_copy = is_exported and checksum == jsonl.checksum_of(fields)
         self._place(fields)
         if not fields.get("allow_secret"):
             _refuse_credential(by)
             _refuse_credential(fields.get("project", ""))
-        payload = compose.payload(fields)
+        payload = write.build_payload(fields)
         if is_copy:
             payload["copy_of"] = exported_id
         if not (is_copy and "digest" in payload):
-            payload["digest"] = lines.digest_of(payload)
+            payload["digest"] = jsonl.digest_of(payload)
         if "origin" not in payload:
             payload["origin"] = TEXT_ORIGIN + payload["digest"]
         if "paths" in payload and not is_copy:  # after the digest, which must be the same on every machine

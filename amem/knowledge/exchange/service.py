@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from amem.errors import InputError, one_of
-from amem.knowledge.exchange import inputs, lines
+from amem.knowledge.exchange import inputs, jsonl
 from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
-from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport
-from amem.knowledge.exchange.places import Places
+from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.model import Stored
 from amem.knowledge.notes.versions import CURRENT, project_family
+from amem.knowledge.notes.vocabulary import Stored
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
@@ -36,10 +36,10 @@ def _line(stored: Stored, project_key: Callable[[str], str]) -> Line:
         line["project"] = project_key(line["project"])
     line.update(at=stored.row["at"], by=stored.row["by"], id=payload.get("copy_of", stored.id))
     line["origin"] = payload.get("origin", EXPORT_ORIGIN + line["id"])
-    line["digest"] = payload.get("digest", lines.digest_of(payload))
+    line["digest"] = payload.get("digest", jsonl.digest_of(payload))
     if stored.status == "archived":
         line["status"] = "archived"
-    line["checksum"] = lines.checksum_of(line)
+    line["checksum"] = jsonl.checksum_of(line)
     exported: Line = line
     return exported
 
@@ -90,7 +90,7 @@ class Exchange(Capability):
         places, report = self._places(dry_run=dry_run), ImportReport(dry_run=dry_run)
         if data is None or format != "jsonl":
             from amem.knowledge.exchange.formats import registry
-            from amem.knowledge.exchange.sources import SourceImporter
+            from amem.knowledge.exchange.import_files import SourceImporter
 
             found = registry.sources_at(path, data, format, places)
             if not found:
@@ -107,7 +107,7 @@ class Exchange(Capability):
                 progress(1)
                 return report
         report.formats.append("jsonl")
-        return Importer(self._store, places, report).run(lines.read(data or b"", name), progress)
+        return Importer(self._store, places, report).run(jsonl.read(data or b"", name), progress)
 
     @operation
     def discover(self) -> list[FoundSource]:
@@ -148,15 +148,15 @@ class Exchange(Capability):
 
     def import_notes(self, notes: Iterable[Mapping[str, Any]]) -> ImportReport:
         """Each mapping has the keys of a line. Errors count them from 1."""
-        checked = [lines.checked(number, dict(note)) for number, note in enumerate(notes, 1)]
+        checked = [jsonl.checked(number, dict(note)) for number, note in enumerate(notes, 1)]
         store = self._store
         return store.operate(lambda: Importer(store, self._places(), ImportReport()).run(checked, lambda _: None))
 
     def export_path(self, path: str | os.PathLike[str], *, format: str = "jsonl") -> ExportReport:
         """Write the export to a JSONL file, or to a folder of Markdown."""
-        from amem.knowledge.exchange import writing
+        from amem.knowledge.exchange import export
 
-        write = writing.folder if one_of("format", format, ("jsonl", "markdown")) == "markdown" else writing.file
+        write = export.folder if one_of("format", format, ("jsonl", "markdown")) == "markdown" else export.file
         try:
             return write(self._full(path), self.export())
         except OSError as error:

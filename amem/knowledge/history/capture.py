@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from amem.base.privacy.display import clip, count
 from amem.errors import RefusedError
-from amem.knowledge.history import queries, reading
-from amem.knowledge.history.formats import Said
+from amem.knowledge.history import queries, transcripts
 from amem.knowledge.history.model import HistoryReport
 from amem.knowledge.history.settings import CAPTURE_KEEP_DAYS
 from amem.knowledge.history.tables import TURN, TurnPayload, kept_since
+from amem.knowledge.history.transcripts import Said
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Draft, Store
 
@@ -42,13 +42,13 @@ class Capture:
             self._folders[cwd] = _Folder(project.key if project else None, projects.is_off())
         return self._folders[cwd]
 
-    def _bookmark(self, transcript: str) -> reading.Bookmark:
+    def _bookmark(self, transcript: str) -> transcripts.Bookmark:
         store = self._store
         keep_days = store.settings[CAPTURE_KEEP_DAYS]
-        saved = reading.load_bookmark(store.home, transcript)
+        saved = transcripts.load_bookmark(store.home, transcript)
         if saved and saved.keep_days == keep_days and queries.held(store.db(), [saved.last_origin]):
             return saved
-        return reading.Bookmark(keep_days)
+        return transcripts.Bookmark(keep_days)
 
     def _draft(self, said: Said, origin: str, at: float) -> Draft | None:
         text = clip(self._store.screen.redact(said.text).strip(), _TURN_BYTES)
@@ -62,7 +62,7 @@ class Capture:
 
     def file(self, transcript: str) -> None:
         store, now = self._store, self._store.now()
-        found = reading.read_on(transcript, self._bookmark(transcript))
+        found = transcripts.read_on(transcript, self._bookmark(transcript))
         if damaged := found.damaged_lines:
             self.report.problems.append(
                 f"{transcript}: passed over {count(len(damaged), 'line')} of broken JSON, from line {damaged[0]}."
@@ -82,7 +82,7 @@ class Capture:
         self.report.turns += written
         self.report.skipped += len(found.said) - written
         if not self._dry_run and found.bookmark.last_origin and len(allowed) == len(found.said):
-            reading.save_bookmark(store.home, transcript, found.bookmark)
+            transcripts.save_bookmark(store.home, transcript, found.bookmark)
 
     def _write(self, drafts: dict[str, Draft]) -> int:
         if not drafts:

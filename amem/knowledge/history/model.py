@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from amem.knowledge.notes.model import Scope
+from amem.knowledge.notes.vocabulary import Scope
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.queries import Where
-from amem.knowledge.search import snippets
+from amem.knowledge.search import hits
 from amem.knowledge.search.question import Term
 from amem.storage.index.projection import id_range
 
@@ -22,7 +22,7 @@ def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
 def _turn(line: bytes, terms: Sequence[Term] = (), score: float = 0) -> Turn:
     row = json.loads(line)
     payload = row["payload"]
-    snippet, highlights = snippets.cut(payload["text"], [term.word for term in terms], terms)
+    snippet, highlights = hits.cut(payload["text"], [term.word for term in terms], terms)
     return Turn(
         id=row["id"],
         text=payload["text"],

@@ -33,7 +33,7 @@ class History(Capability):
     @operation
     def import_path(self, path: str | os.PathLike[str], *, dry_run: bool = False) -> HistoryReport:
         """Capture what is new in a transcript, or in all those below a folder."""
-        from amem.knowledge.history import formats, streams
+        from amem.knowledge.history import transcripts
         from amem.knowledge.history.capture import Capture
 
         if not self.is_on():
@@ -43,17 +43,17 @@ class History(Capability):
         path = os.path.realpath(os.path.join(self._projects.cwd, os.path.expanduser(path)))
         capture = Capture(self._store, dry_run=dry_run)
         if os.path.isdir(path):
-            for file in filter(os.path.isfile, formats.files_under(path)):
+            for file in filter(os.path.isfile, transcripts.files_under(path)):
                 try:
-                    if formats.recognises(file):
+                    if transcripts.recognises(file):
                         capture.file(file)
                 except InputError as error:
                     if error.code == "bad_setting":
                         raise
                     capture.report.problems.append(error.message)
         elif not os.path.isfile(path):
-            raise streams.unreadable(path, "it is not a file or a folder")
-        elif formats.recognises(path):
+            raise transcripts.unreadable(path, "it is not a file or a folder")
+        elif transcripts.recognises(path):
             capture.file(path)
         else:
             raise InputError(

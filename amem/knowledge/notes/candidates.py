@@ -3,9 +3,9 @@
 import sqlite3
 
 from amem.knowledge.notes import queries, rows, versions
-from amem.knowledge.notes.model import Stored
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.rows import NotePayload
+from amem.knowledge.notes.vocabulary import Stored
 
 
 def earlier(db: sqlite3.Connection, payload: NotePayload, now: float) -> Stored | None:

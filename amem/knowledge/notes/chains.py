@@ -6,7 +6,6 @@ from typing import Any
 
 from amem.base import times
 from amem.knowledge.notes.fold import Chain, Effect, Mark, Version, reach
-from amem.knowledge.notes.model import labels_of
 from amem.knowledge.notes.rows import (
     ARCHIVE,
     ATTACHED,
@@ -20,6 +19,7 @@ from amem.knowledge.notes.rows import (
     equality_key,
     ids_in,
 )
+from amem.knowledge.notes.vocabulary import labels_of
 from amem.storage.log import rows
 
 _EFFECTS: dict[str, Effect] = {

@@ -6,8 +6,8 @@ from typing import TypedDict
 from amem.base import times
 from amem.base.arguments import several
 from amem.errors import invalid, one_of
-from amem.knowledge.notes.model import KINDS, SCOPES, STATUSES
 from amem.knowledge.notes.queries import SHARED, Where, visible_from
+from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.projects.service import Projects
 
 

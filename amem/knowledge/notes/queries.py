@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from amem.errors import NotFoundError
-from amem.knowledge.notes.model import LIVE, SHORT_ID, STATUSES, Stored
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, STATUSES, Stored
 from amem.knowledge.projects import links
-from amem.knowledge.projects.anchors import folders_of
+from amem.knowledge.projects.paths import folders_of
 from amem.storage.index.projection import id_range
 
 SHARED = ""  # the `project` of a shared note in the index

@@ -5,7 +5,7 @@ from typing import Any, NotRequired, TypedDict
 
 from amem.base.hashing import blake2b
 from amem.knowledge.anchors import Anchor
-from amem.knowledge.notes.model import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
+from amem.knowledge.notes.vocabulary import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
 from amem.storage.log.rowtypes import RowType
 
 # Local rows that this synced one retires. `from` is a keyword, hence this spelling.

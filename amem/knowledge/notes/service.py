@@ -11,17 +11,16 @@ from amem.base.arguments import several
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.filters import Filters
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import LIVE, SHORT_ID
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
-    from amem.knowledge.notes.changes import Changes
-    from amem.knowledge.notes.details import Disagreement, NoteWithChain, StaleNote
-    from amem.knowledge.notes.explanation import Explanation
-    from amem.knowledge.notes.marking import Marking
+    from amem.knowledge.notes.explain import Disagreement, Explanation, NoteWithChain, StaleNote
+    from amem.knowledge.notes.set_status import Marking
+    from amem.knowledge.notes.write import Changes
 
 
 class Notes(Capability):
@@ -33,21 +32,21 @@ class Notes(Capability):
         self._projects = projects
 
     def _changes(self) -> Changes:
-        from amem.knowledge.notes.changes import Changes  # readers do without the screen and the row encoder
+        from amem.knowledge.notes.write import Changes  # readers do without the screen and the row encoder
 
         return Changes(self._store, self._projects)
 
     def _marking(self) -> Marking:
-        from amem.knowledge.notes.marking import Marking
+        from amem.knowledge.notes.set_status import Marking
 
         return Marking(self._store, self._projects)
 
     def _profile_key(self, name: str | None) -> str | None:
         if not (name and name.strip()):
             return name and ""
-        from amem.knowledge.profiles import definitions
+        from amem.knowledge.profiles import sessions
 
-        return definitions.named(self._store.db(), name).key
+        return sessions.named(self._store.db(), name).key
 
     def _freshness(self, *, thorough: bool = False) -> Freshness:
         return Freshness.here(self._store.home, self._projects, thorough=thorough)
@@ -121,7 +120,7 @@ class Notes(Capability):
         self, id: str, *, scope: str | None = None, project: str | None = None, allow_secret: bool = False
     ) -> Note:
         """Supersede a note with one in another scope, or in a project named by key, folder or URL."""
-        from amem.knowledge.notes.changes import destination
+        from amem.knowledge.notes.write import destination
 
         known = [*queries.project_keys(self._store.db())]
         return self._changes().revise(id, destination(self._projects, known, scope, project), allow_secret=allow_secret)
@@ -161,21 +160,21 @@ class Notes(Capability):
     @operation
     def confirm(self, id: str, *, paths: str | Sequence[str] | None = None) -> Note:
         """Say that a note still holds: it is anchored to its files as they are now, or to `paths`, and is new again."""
-        from amem.knowledge.notes import judging
+        from amem.knowledge.notes import set_status
 
-        return judging.confirm(self._store, self._projects, id, None if paths is None else several(paths))
+        return set_status.confirm(self._store, self._projects, id, None if paths is None else several(paths))
 
     @operation
     def dispute(self, id: str, reason: str, *, allow_secret: bool = False) -> Note:
         """Mark a note as contradicted, until `resolve`."""
-        from amem.knowledge.notes import judging
+        from amem.knowledge.notes import set_status
 
-        return judging.dispute(self._store, self._projects, id, reason, allow_secret=allow_secret)
+        return set_status.dispute(self._store, self._projects, id, reason, allow_secret=allow_secret)
 
     @operation
     def disagreements(self) -> builtins.list[Disagreement]:
         """The disputed notes of every project, newest first, with rival versions together."""
-        from amem.knowledge.notes.details import Disagreement
+        from amem.knowledge.notes.explain import Disagreement
 
         found: dict[str, Disagreement] = {}
         for side in self.list(status="disputed", all_projects=True, limit=0):
@@ -191,7 +190,7 @@ class Notes(Capability):
 
         Another project's notes cannot be checked from here, so `all_projects` finds no more.
         """
-        from amem.knowledge.notes.details import StaleNote
+        from amem.knowledge.notes.explain import StaleNote
 
         db, now = self._store.db(), self._store.now()
         where = filtering.where({"all_projects": all_projects}, self._projects, now, LIVE)
@@ -203,11 +202,11 @@ class Notes(Capability):
     @operation
     def explain(self, id: str) -> Explanation:
         """A note with its evidence, its versions, and the state of its anchors now."""
-        from amem.knowledge.notes import explanation, versions
+        from amem.knowledge.notes import explain, versions
 
         stored = versions.current(self._store.db(), id, self._store.now())
         with self._freshness(thorough=True) as freshness:
-            return explanation.explain(self._store.db(), stored, freshness, self._store.now())
+            return explain.explain(self._store.db(), stored, freshness, self._store.now())
 
     @operation
     def decay(
@@ -230,11 +229,11 @@ class Notes(Capability):
     @operation
     def get(self, id: str) -> NoteWithChain:
         """A note with all its versions. A superseded id leads to the version that replaced it."""
-        from amem.knowledge.notes import explanation, versions
+        from amem.knowledge.notes import explain, versions
 
         db, now = self._store.db(), self._store.now()
         with self._freshness() as freshness:
-            return explanation.with_chain(db, versions.current(db, id, now), freshness, now)
+            return explain.with_chain(db, versions.current(db, id, now), freshness, now)
 
     @operation
     def anchored_in(self, id: str) -> str | None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from amem.base import times
 from amem.knowledge.notes import rows
-from amem.knowledge.notes.model import SHORT_TIER_DAYS
 from amem.knowledge.notes.rows import LINK_FIELDS, equality_key, ids_in, number
+from amem.knowledge.notes.vocabulary import SHORT_TIER_DAYS
 from amem.storage.index.projection import Projection
 from amem.storage.index.terms import TOKENIZER, searchable
 

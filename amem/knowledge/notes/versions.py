@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.model import LIVE, Stored
 from amem.knowledge.notes.rows import NotePayload
+from amem.knowledge.notes.vocabulary import LIVE, Stored
 from amem.knowledge.projects import links
 
 if TYPE_CHECKING:

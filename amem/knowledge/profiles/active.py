@@ -6,7 +6,7 @@ import sqlite3
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from amem.knowledge.profiles.stints import Stint
+    from amem.knowledge.profiles.sessions import Stint
 
 EVERYDAY = "everyday"
 
@@ -14,9 +14,9 @@ EVERYDAY = "everyday"
 def _near(db: sqlite3.Connection, now: float) -> list[Stint]:
     if not db.execute("SELECT 1 FROM profile_rows LIMIT 1").fetchone():
         return []
-    from amem.knowledge.profiles import stints
+    from amem.knowledge.profiles import sessions
 
-    return stints.near(db, now)
+    return sessions.near(db, now)
 
 
 def stint(db: sqlite3.Connection, now: float) -> Stint | None:

@@ -6,10 +6,9 @@ from math import inf
 from amem.base.privacy.display import one_line
 from amem.base.privacy.screen import drop_private
 from amem.errors import InputError, invalid
-from amem.knowledge.profiles import definitions, stints
+from amem.knowledge.profiles import sessions
 from amem.knowledge.profiles.active import EVERYDAY
-from amem.knowledge.profiles.definitions import key_of
-from amem.knowledge.profiles.stints import Stint
+from amem.knowledge.profiles.sessions import Stint, key_of
 from amem.knowledge.profiles.tables import PROFILE, SWITCH, ProfilePayload, SwitchPayload
 from amem.storage.store import Store
 
@@ -50,7 +49,7 @@ def hours(typed: str) -> str:
 def define(store: Store, payload: ProfilePayload) -> None:
     store.draft(PROFILE, payload)  # a refusal must not make the home
     with store.writing():
-        earlier = definitions.unreplaced(store.db())
+        earlier = sessions.unreplaced(store.db())
         payload["seen"] = [row["id"] for row in earlier if key_of(row["payload"]["name"]) == key_of(payload["name"])]
         store.append(store.draft(PROFILE, payload))
     store.changed(everywhere=True)
@@ -68,6 +67,6 @@ def switch(store: Store, stint: Stint | None) -> None:
 
 def end_if_removed(store: Store) -> None:
     """A profile that another machine removed while it was on must not come back on if it is added again."""
-    last, _ = stints.latest_switch(store.db())
-    if "profile" in last and last["profile"] not in definitions.every(store.db()):
-        switch(store, Stint(definitions.Definition(last["profile"]), last["since"], until=last["since"]))
+    last, _ = sessions.latest_switch(store.db())
+    if "profile" in last and last["profile"] not in sessions.every(store.db()):
+        switch(store, Stint(sessions.Definition(last["profile"]), last["since"], until=last["since"]))

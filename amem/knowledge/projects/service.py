@@ -9,7 +9,7 @@ from amem.base.git.repository import Repository
 from amem.base.home import is_switched_off
 from amem.base.settings import PROJECTS_OFF
 from amem.errors import InputError, NotFoundError, invalid
-from amem.knowledge.projects import anchors, checkouts, links
+from amem.knowledge.projects import checkouts, links, paths
 from amem.knowledge.projects.checkouts import Checkout
 from amem.storage.store import Capability, Store, operation
 
@@ -114,7 +114,7 @@ class Projects(Capability):
 
     def anchor(self, path: str) -> str:
         repository = self.repository
-        return anchors.anchor(path, self.cwd, repository.root if repository else None)
+        return paths.anchor(path, self.cwd, repository.root if repository else None)
 
     def key_for(self, name: str, known: list[str]) -> str:
         """The key that a person means by a key, its last part, a checkout's folder or a remote URL."""

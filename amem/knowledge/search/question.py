@@ -1,13 +1,94 @@
-"""From a plain question to full-text terms. Nothing that a person types is ever query syntax."""
+"""From a plain question to full-text terms. Nothing that a person types is ever query syntax.
+
+Words that say how a question is put rather than what it is about.
+
+Other forms of a word, beyond the English endings that SQLite's stemmer takes off.
+"""
 
 import re
 import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
-from amem.knowledge.search import inflection
-from amem.knowledge.search.stopwords import STOP_WORDS
 from amem.storage.index.terms import is_unspaced, searchable
+
+_IRREGULAR = """
+begin began begun,break broke broken,bring brought,build built,buy bought,catch caught,child children,
+choose chose chosen,come came,draw drew drawn,drive drove driven,eat ate eaten,fall fell fallen,feel felt,
+find found,fly flew flown,forget forgot forgotten,freeze froze frozen,get got gotten,give gave given,go went gone,
+grow grew grown,hang hung,hide hid hidden,hold held,index indices,keep kept,know knew known,lead led,leave left,
+lose lost,make made,man men,mean meant,meet met,override overrode overridden,pay paid,person people,
+rewrite rewrote rewritten,run ran,say said,see saw seen,sell sold,send sent,sing sang sung,sleep slept,
+speak spoke spoken,spend spent,stick stuck,swim swam,take took taken,teach taught,tell told,think thought,
+throw threw thrown,understand understood,wear wore worn,win won,woman women,write wrote written
+"""
+_FORMS = {word: group.split() for group in _IRREGULAR.split(",") for word in group.split()}
+_STEM_LETTERS = 5
+_LONGEST_ENDING = 3
+
+
+def irregular_forms(word: str) -> list[str]:
+    return [form for form in _FORMS.get(word, ()) if form != word]
+
+
+def stem_prefix(word: str, *, is_english: bool) -> str | None:
+    """A start that the word's inflections and compounds share, in any language that inflects by endings."""
+    if len(word) < _STEM_LETTERS - 1 or any(map(str.isdigit, word)):
+        return None
+    if not is_english:
+        return word[: _STEM_LETTERS if len(word) > _STEM_LETTERS else _STEM_LETTERS - 1]
+    # English endings are short, and five letters would take "interface" to "internal".
+    return word[: max(_STEM_LETTERS, len(word) - _LONGEST_ENDING)] if len(word) >= _STEM_LETTERS else None
+
+
+def rough_stem(word: str) -> str:
+    """For comparing words outside the index, where a near miss costs little."""
+    if not word.isascii():
+        return word[:_STEM_LETTERS]
+    stem = re.sub(r"(?<=...)(?:ies|ied|ing|ed|es|s|e|y)$", "", word)
+    return (stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem)[:7]
+
+
+_WORDS = """
+a about above after again all also am an and any anything are as at be because been before being between both
+but by can could d did didn do does doesn doing don done during each else ever for from had has have having he
+her here hers herself him himself his how i if in into is isn it its itself just ll m many may me might more
+most much must my myself no nor not of on once only or other our ours ourselves over please re s shall she
+should so some something such t than that the their theirs them themselves then there these they this those
+through to too under until up us ve very was wasn we were what when where whether which while who whom whose
+why will with would you your yours yourself
+"""
+STOP_WORDS = frozenset(_WORDS.split())
+
+# Words that any request may hold. They help to rank, but are no sign that a note bears on a prompt.
+_LIGHT = """
+add ahead always anyway ask bug call called change check code continue decide decided error explain file files find
+first fix function get give go good great hello help hi keep kind know last let like look looks make mean name need
+never new next now ok okay one pick put remember right run see show start sure take tell test tests thank thanks
+thing things think time try two type update use used using want way well work working write yes
+"""
+LIGHT_WORDS = STOP_WORDS | frozenset(_LIGHT.split())
+
+# The commonest function words of other languages, as the index folds them. Those that are also words of English or of
+# programming ("die", "os", "com") are left out.
+_FOREIGN = """
+al como cual cuando de donde el en es esta este la las lo los para pero por que se su un una y
+ao da das dos em foi nao na qual quando uma
+au aux avec ce dans des du est et il je le les nous pas pour qui sont sur une vous
+che della di gli nel sono
+auf aus bei dem den der ein eine einen fur ich im ist mit nicht sich sind und von wie wir wird zu
+dat een het niet voor
+ale czy jak jest nie sie
+care cu din pe sa si sunt
+bir bu icin ile mi nasil ne
+cac cho cua duoc khong mot nhung trong va
+в для и из к как когда мы на не о от по с у что это
+απο για δεν ειναι η θα και με να ο οι σε στη στην στο τα τη την τησ τι το τον του των
+ان الي او علي عن في كيف لا ما مع من هذا هذه هل هو هي
+और का कि की के को क्या कैसे नहीं ने पर में यह से है हैं
+"""
+FOREIGN_STOP_WORDS = frozenset(_FOREIGN.split())
+
 
 _MAX_CHARACTERS = 4000
 _MAX_WORDS = 96
@@ -59,9 +140,9 @@ def _term(word: str, *, is_english: bool, before: str) -> Term:
         if len(word) == 1:  # indexed as the start of a pair
             return Term(word, f'"{word}"*', None)
         return Term(word, f'"{word}"', f'"{word[0]}"*' if _starts_with_short_word(word, before) else None)
-    if forms := inflection.irregular_forms(word):
+    if forms := irregular_forms(word):
         return Term(word, f'"{word}"', any_of(forms))
-    prefix = inflection.stem_prefix(word, is_english=is_english and word.isascii())
+    prefix = stem_prefix(word, is_english=is_english and word.isascii())
     return Term(word, f'"{word}"', prefix and f'"{prefix}"*')
 
 

@@ -3,7 +3,7 @@
 from amem.errors import InputError
 from amem.knowledge.handoffs import queries
 from amem.knowledge.handoffs.tables import HANDOFF, HandoffPayload
-from amem.knowledge.notes import compose
+from amem.knowledge.notes import write
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace.model import Handoff
 from amem.storage.store import Store
@@ -11,7 +11,7 @@ from amem.storage.store import Store
 
 def _checked(text: str) -> str:
     try:
-        return compose.payload({"text": text, "kind": "finding", "tier": "long", "scope": "shared"})["text"]
+        return write.build_payload({"text": text, "kind": "finding", "tier": "long", "scope": "shared"})["text"]
     except InputError as error:
         hint = "Give a summary of where work stands." if error.code == "too_large" else error.hint
         raise InputError(error.code, error.message.replace(" note ", " handoff "), hint) from error

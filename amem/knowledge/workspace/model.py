@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
 
 
 @dataclass

@@ -1,14 +1,93 @@
-"""Notes as Markdown. The text depends on the notes alone: no id, age, order of arrival or state of the checkout."""
+"""Notes as Markdown. The text depends on the notes alone: no id, age, order of arrival or state of the checkout.
 
+The playbook's marked section of someone else's file. Every byte outside it stays.
+"""
+
+import codecs
+import os
 import re
 import sqlite3
 from collections.abc import Sequence
 
+from amem.base import files, userfiles
 from amem.base.privacy.display import clip, one_line
+from amem.base.text import decode, encoding_of, unix_lines
+from amem.errors import InputError
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.model import LIVE, Stored
+from amem.knowledge.notes.vocabulary import LIVE, Stored
 from amem.knowledge.workspace.model import Playbook
-from amem.knowledge.workspace.section import BEGIN, END
+
+# In this form the importer skips the section, so that a playbook never comes back as new notes.
+BEGIN = "<!-- amem playbook begin -->"
+END = "<!-- amem playbook end -->"
+_LINE_START = r"(?:^|(?<=[\r\ufeff]))[ \t]*"
+_MARKER_OR_CODE = re.compile(
+    rf"(?ms){_LINE_START}(?:(?P<fence>```|~~~)[^`\r\n]*[\r\n].*?{_LINE_START}(?P=fence)"
+    r"|(?P<marker><!--[ \t]*amem[ \t]+playbook[ \t]+(?P<side>begin|end)[ \t]*-->))"
+)
+
+
+def _codec(data: bytes) -> str:
+    """One that keeps the byte order, and a BOM as a character."""
+    encoding = encoding_of(data)
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-{'le' if data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
+    return encoding.removesuffix("-sig")
+
+
+def _span(text: str, name: str) -> tuple[int, int] | None:
+    markers = [found for found in _MARKER_OR_CODE.finditer(text) if found["marker"]]
+    if not markers:
+        return None
+    if [found["side"] for found in markers] != ["begin", "end"]:
+        lines = ", ".join(f"{m['side']} at line {text.count(chr(10), 0, m.end()) + 1}" for m in markers[:6])
+        raise InputError(
+            "bad_markers",
+            f"The playbook's markers in {name} are not one pair: {lines}. Nothing was changed.",
+            f"Leave one {BEGIN} before one {END}, or remove them all.",
+        )
+    return markers[0].start("marker"), markers[1].end()
+
+
+def _spliced(text: str, section: str, name: str) -> str:
+    first_ending = re.search(r"\r\n|\n|\r", text)
+    newline = first_ending[0] if first_ending else "\n"
+    fitted = section.replace("\n", newline)
+    if span := _span(text, name):
+        start, end = span
+        return text if unix_lines(text[start:end]) == section else text[:start] + fitted + text[end:]
+    if not text.lstrip("\ufeff"):
+        return text + fitted + newline
+    if not text.endswith(("\n", "\r")):
+        return text + newline * 2 + fitted
+    return text + ("" if text.endswith(newline * 2) else newline) + fitted + newline
+
+
+def _with_section(data: bytes, section: str, name: str) -> bytes:
+    codec = _codec(data)
+    if codec != "utf-8" or not section.isascii():
+        decode(data, name)  # in an unknown encoding, only ASCII is sure to mean the same
+    errors = "surrogateescape" if codec == "utf-8" else "strict"
+    return _spliced(data.decode(codec, errors), section, name).encode(codec, errors)
+
+
+def update(path: str, name: str, section: str, *, write: bool) -> bool:
+    """Whether the file was up to date. If not, and `write` is set, it is now."""
+    target = os.path.realpath(path)
+    hint = "Give a text file that you can read and write, in a folder that exists."
+    if not (os.path.isfile(target) if os.path.lexists(target) else os.path.isdir(os.path.dirname(target))):
+        raise InputError("unwritable_file", f"{name} is not a file, or its folder is missing.", hint)
+    try:
+        before = files.read(target)
+        after = _with_section(before, section, name)
+        if write and after != before:
+            if userfiles.is_read_only(target):
+                raise InputError("unwritable_file", f"{name} is read-only.", hint)
+            userfiles.put(target, after, new_mode=0o666)
+    except OSError as error:
+        raise InputError("unwritable_file", f"{name} cannot be used: {error.strerror}.", hint) from error
+    return after == before
+
 
 _HEADINGS = {"preference": "Preferences", "contract": "Contracts", "decision": "Decisions", "fail": "Known failures"}
 _OPENING = "## Playbook\n\nWritten by `amem playbook` from recorded notes. Edits to this section are overwritten."

@@ -9,7 +9,7 @@ from amem.errors import InputError
 from amem.knowledge.notes.queries import SHARED
 from amem.knowledge.notes.service import Notes
 from amem.knowledge.projects.service import Projects
-from amem.knowledge.workspace import playbook, section
+from amem.knowledge.workspace import playbook
 from amem.knowledge.workspace.handoff import Handoffs
 from amem.knowledge.workspace.model import Handoff, Health, Playbook, ScanReport
 from amem.storage.store import Capability, Store, operation
@@ -43,15 +43,15 @@ class Workspace(Capability):
     @operation
     def health(self, since: str = "90d") -> Health:
         """By area: the commits since a date or span, and the project's failures and stale and disputed notes."""
-        from amem.knowledge.workspace import churn, health
+        from amem.knowledge.workspace import health
 
         repository, env = self._repository(), self._store.env
         start = max(times.parse_since(since, self._store.now()), 0)
         notes = self._notes
         found = [*notes.list(limit=0, kind="fail"), *notes.list(limit=0, status="disputed"), *notes.stale()]
         troubled = health.of_project(found)
-        commits, history = churn.read(repository, env, start)
-        areas = health.areas(repository.root, churn.tracked(repository.root, env), commits, troubled)
+        commits, history = health.read(repository, env, start)
+        areas = health.areas(repository.root, health.tracked(repository.root, env), commits, troubled)
         return Health(times.stamp(start), len(commits), history, areas, troubled)
 
     @operation
@@ -87,6 +87,6 @@ class Workspace(Capability):
             name = os.fspath(file)
             path = os.path.join(self._projects.cwd, os.path.expanduser(name))
             result.file = os.fsencode(name).decode(errors="replace")
-            result.up_to_date = section.update(path, result.file, result.text, write=not check)
+            result.up_to_date = playbook.update(path, result.file, result.text, write=not check)
             result.written = not (check or result.up_to_date)
         return result

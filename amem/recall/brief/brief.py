@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from amem.base.privacy import agent_frame
 from amem.base.privacy.display import clip, count
-from amem.knowledge.notes import gist
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import Stored
+from amem.knowledge.notes import near_duplicates
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import Stored
 from amem.recall.brief import rules, selection
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.notices import News, news
@@ -102,7 +102,7 @@ def gather(
     room -= size(notices) + size(_NOTES_HEADING)
 
     lines: dict[str, str] = {}
-    taken, said = set(), gist.Said()
+    taken, said = set(), near_duplicates.Said()
     was_cut, misses = False, 0
     wanted = request.budget // _SHORTEST_LINE
     for stored in selection.ranked(db, request.project_keys, request.focus, now, wanted, freshness):

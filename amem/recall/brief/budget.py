@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from amem.base.privacy import agent_frame
-from amem.knowledge.notes import gist
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import SHORT_ID
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes import near_duplicates
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.recall.brief import rules, selection
 from amem.recall.brief.lines import size
 from amem.recall.brief.selection import Focus
@@ -69,7 +69,7 @@ def left_out(
         if rule.id[:SHORT_ID] not in short_ids
     ]
     notes: list[LeftOut] = []
-    remaining, taken, said = selection.count(db, keys, now), set(), gist.Said()
+    remaining, taken, said = selection.count(db, keys, now), set(), near_duplicates.Said()
     for stored in selection.ranked(db, keys, focus, now, len(short_ids) + _NOTES_NAMED, freshness):
         is_equal = stored.sameness in taken
         taken.add(stored.sameness)

@@ -5,7 +5,7 @@ import re
 from amem.base import times
 from amem.base.actor import PERSON
 from amem.base.privacy.display import clip, one_line
-from amem.knowledge.notes.model import SHORT_ID, Stored
+from amem.knowledge.notes.vocabulary import SHORT_ID, Stored
 
 NOTE_BYTES = 420
 _PATHS_BYTES = 90

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from amem.base.privacy.display import clip, count
 from amem.base.times import DAY
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.model import LIVE
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief.lines import quoted, size
 
 if TYPE_CHECKING:  # the prompt hook imports this module

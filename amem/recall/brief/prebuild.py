@@ -9,8 +9,8 @@ from amem.base import files
 from amem.base.home import Home
 from amem.base.privacy.display import count
 from amem.base.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import PREFERENCES_SINCE, SHORT_ID
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import PREFERENCES_SINCE, SHORT_ID
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from amem.base import times
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import LIVE, Stored
 from amem.knowledge.notes.queries import SHARED, Where
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import LIVE, Stored
 
 # What must not be broken and what has failed before save an agent the most.
 _KIND_WEIGHTS = {"contract": 1.0, "fail": 0.9, "decision": 0.8, "finding": 0.5}

@@ -48,7 +48,7 @@ class SessionStart:
         """Whether the text's `stale` marks are right for this checkout, which may be another worktree."""
         if self._checked is None:
             return True
-        from amem.knowledge.projects.anchors import signature
+        from amem.knowledge.projects.paths import signature
 
         try:
             root, paths = repository.root if repository else "", self._checked["paths"]

@@ -10,7 +10,7 @@ from amem.base.privacy.display import clip, count
 from amem.errors import RefusedError
 from amem.knowledge.notes import chains
 from amem.knowledge.notes import queries as note_queries
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.service import Projects

@@ -8,14 +8,14 @@ from typing import Any, Literal, cast
 from amem.base.actor import require_person
 from amem.base.arguments import several
 from amem.errors import RefusedError
-from amem.knowledge.notes import candidates, compose, queries, rows, versions
-from amem.knowledge.notes.changes import Changes
-from amem.knowledge.notes.marking import Marking
-from amem.knowledge.notes.model import LIVE, SHORT_ID, Stored
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes import candidates, queries, rows, versions, write
+from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.set_status import Marking
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, Stored
+from amem.knowledge.notes.write import Changes
 from amem.knowledge.projects.service import Projects
-from amem.knowledge.search import likeness
+from amem.knowledge.search import similar as likeness
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import queries as checkpoints
 from amem.work.review.settings import REVIEW_AUTO_ACCEPT
@@ -68,7 +68,9 @@ class Review(Capability):
             "because": because and checkpoints.by_prefix(store.db(), because).id,
         }  # fmt: skip
         targets = changes.fill_in(fields, several(supersedes))
-        payload = cast(rows.CandidatePayload, compose.payload({**fields, "would_supersede": [t.id for t in targets]}))
+        payload = cast(
+            rows.CandidatePayload, write.build_payload({**fields, "would_supersede": [t.id for t in targets]})
+        )
         store.draft(rows.CANDIDATE, payload)
         kinds = {payload["kind"], *(target.payload["kind"] for target in targets)}
         with changes.writing_in_project(payload):

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from amem.knowledge.projects.anchors import folders_of
+from amem.knowledge.projects.paths import folders_of
 
 _WILDCARD = re.compile(r"[*?]|\[[^/]+?\]")
 

@@ -5,7 +5,7 @@ import re
 from amem.attention.focus import lexicon, statements
 from amem.attention.focus.judge.case import Case, Ruling
 from amem.attention.focus.window import Window, cue, cues, holds, is_one_of, plain
-from amem.knowledge.profiles.definitions import Definition
+from amem.knowledge.profiles.sessions import Definition
 
 NAME = "heuristic/2"
 _RESTFUL_SCENES = ("leisure", "social")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from amem.attention.focus.vocabulary import Verdict
 from amem.attention.focus.window import Window
-from amem.knowledge.profiles.definitions import Definition
+from amem.knowledge.profiles.sessions import Definition
 
 
 class Case(NamedTuple):

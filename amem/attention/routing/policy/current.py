@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.model import LIVE, Route
+from amem.knowledge.notes.vocabulary import LIVE, Route
 from amem.knowledge.profiles import active
 from amem.storage.index.projection import unseen
 

@@ -9,9 +9,9 @@ from amem.attention.routing.policy.current import Quiet, Rule
 from amem.base.privacy.display import count, one_line
 from amem.base.text import unix_lines
 from amem.errors import InputError, invalid, one_of
-from amem.knowledge.notes import routes
-from amem.knowledge.notes.model import ROUTES
-from amem.knowledge.profiles.definitions import key_of
+from amem.knowledge.notes import routing_rules
+from amem.knowledge.notes.vocabulary import ROUTES
+from amem.knowledge.profiles.sessions import key_of
 
 MUTED, RULES, QUIET, THRESHOLDS, LEARNED = "Muted topics", "Rules", "Quiet hours", "Scene thresholds", "Learned"
 _SECTIONS = {name.lower(): name for name in (MUTED, RULES, QUIET, THRESHOLDS, LEARNED)}
@@ -130,7 +130,7 @@ class Document:
         elif self._section != QUIET:
             self.entries.setdefault(self._entry(item), number)
         elif allowed := _EXCEPT.fullmatch(item):
-            self._whitelist.update(routes.glob(_bare(glob)) for glob in allowed[1].split(","))
+            self._whitelist.update(routing_rules.glob(_bare(glob)) for glob in allowed[1].split(","))
         else:
             self._hours.add(values.hours(_bare(item)))
 
@@ -144,7 +144,7 @@ class Document:
         if self._section == RULES and not after:
             raise invalid("A rule needs an arrow and a route.", "Write it as `- ci.* -> digest`.")
         return Entry(
-            routes.glob(glob), one_of("route", after[0].lower(), ROUTES) if after else "drop", project, profile
+            routing_rules.glob(glob), one_of("route", after[0].lower(), ROUTES) if after else "drop", project, profile
         )
 
     def _threshold(self, item: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from amem.attention.routing.policy.current import Policy, Rule
 from amem.attention.routing.policy.document import LEARNED, MUTED, QUIET, RULES, THRESHOLDS, Entry
 from amem.base.privacy.display import clip, one_line
-from amem.knowledge.notes.model import ROUTES, SHORT_ID
+from amem.knowledge.notes.vocabulary import ROUTES, SHORT_ID
 
 _TEXT_BYTES = 120
 _HINTS = {

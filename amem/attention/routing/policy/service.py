@@ -11,12 +11,12 @@ from amem.attention.routing.policy.tables import POLICY, PolicyPayload
 from amem.base.actor import require_person
 from amem.base.privacy.display import count
 from amem.errors import AmemError
-from amem.knowledge.notes import compose, rows
+from amem.knowledge.notes import rows, write
 from amem.knowledge.notes.filters import split_commas
-from amem.knowledge.notes.note import Note
-from amem.knowledge.notes.routes import glob, literal
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.routing_rules import glob, literal
 from amem.knowledge.notes.service import Notes
-from amem.knowledge.profiles import active, definitions
+from amem.knowledge.profiles import active, sessions
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Draft, Store, operation
 
@@ -118,7 +118,7 @@ class RoutingPolicy(Capability):
             }  # fmt: skip
             self._store.floors.require(vocabulary.SINCE, "a routing rule")  # no fault of the line
             try:
-                drafts.append(self._store.draft(rows.NOTE, compose.payload(fields)))
+                drafts.append(self._store.draft(rows.NOTE, write.build_payload(fields)))
             except AmemError as error:
                 problems.append(f"Line {number}: {error.message}")
         if problems:
@@ -127,7 +127,7 @@ class RoutingPolicy(Capability):
 
     def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
         held = {*map(Entry.of, self._whole().rules)}
-        known = {"", active.EVERYDAY, *definitions.every(self._store.db())}
+        known = {"", active.EVERYDAY, *sessions.every(self._store.db())}
         for name in sorted({entry.profile for entry in wanted.entries if entry not in held} - known):
             self._store.notify(f"There is no profile {name[:60]!r}, so its rules wait until `amem focus add` makes it.")
         if spared := len(self._missing(wanted, start)) - len(self._unwanted(wanted, start)):

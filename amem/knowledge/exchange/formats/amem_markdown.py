@@ -6,7 +6,7 @@ from typing import Any
 from amem.base.text import unix_lines
 from amem.knowledge.exchange.formats.document import front_matter
 from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.lines import Line
+from amem.knowledge.exchange.jsonl import Line
 
 INDEX_MARK = "amem_index"
 _SHOWN = ("title", "kind", "scope", "project", "status", "tags", "paths", "ref", "topic", "route", "profile")

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.formats.wording import kind_of
+from amem.knowledge.exchange.formats.source import Item, Source, kind_of
 
 # Not a checkbox, a link or a wikilink.
 _FACT = re.compile(r"\s*[-*+]\s+\[(?![ xX-]\])([^\[\]()]+)\]\s+(\S.*)")

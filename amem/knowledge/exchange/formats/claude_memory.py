@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from amem.errors import InputError
-from amem.knowledge.exchange.formats.source import Item, Source, short_hash
-from amem.knowledge.exchange.formats.wording import kind_of
+from amem.knowledge.exchange.formats.source import Item, Source, kind_of, short_hash
 
 _TYPES = ("user", "feedback", "project", "reference")
 _INDEX_ENTRY = re.compile(r"\W*\[[^\]]*\]\([^):]+\.md\)")

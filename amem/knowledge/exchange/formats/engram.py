@@ -4,20 +4,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from amem.knowledge.exchange.formats import records
-from amem.knowledge.exchange.formats.source import Item, Source, short_hash
-from amem.knowledge.exchange.formats.wording import kind_of
+from amem.knowledge.exchange.formats.source import (
+    Item,
+    Source,
+    entries,
+    fields_of,
+    kind_of,
+    listed,
+    malformed,
+    short_hash,
+)
 
 SIGNS = ("exported_at", "sessions")
 
 
 def read(source: Source) -> Iterator[Item]:
-    dump = records.fields_of(source.records[0][1] if len(source.records) == 1 else None)
+    dump = fields_of(source.records[0][1] if len(source.records) == 1 else None)
     if dump.keys().isdisjoint((*SIGNS, "observations")):
-        raise records.malformed("the whole of an engram export in valid JSON")
-    sessions = {str(s.get("id")): s for s in map(records.fields_of, records.listed(dump.get("sessions")))}
+        raise malformed("the whole of an engram export in valid JSON")
+    sessions = {str(s.get("id")): s for s in map(fields_of, listed(dump.get("sessions")))}
     project_named = cache(source.places.project_named)
-    for line, entry in records.entries(source, "content", "observations") if "observations" in dump else ():
+    for line, entry in entries(source, "content", "observations") if "observations" in dump else ():
         if "deleted_at" in entry:
             continue
         session = sessions.get(str(entry.get("session_id")), {})

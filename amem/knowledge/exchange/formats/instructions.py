@@ -7,8 +7,7 @@ from pathlib import Path
 
 from amem.base.git.repository import Repository
 from amem.errors import AmemError
-from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.formats.wording import kind_of
+from amem.knowledge.exchange.formats.source import Item, Source, kind_of
 
 NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", ".cursorrules")
 _DEEPEST_IMPORT = 4

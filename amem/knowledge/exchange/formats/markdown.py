@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.formats.wording import kind_of
+from amem.knowledge.exchange.formats.source import Item, Source, kind_of
 
 _LONG_CHARACTERS = 8000
 

@@ -3,25 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from amem.knowledge.exchange.formats import records
-from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.formats.wording import kind_of
+from amem.knowledge.exchange.formats.source import Item, Source, entries, kind_of, listed, malformed
 
 SIGNS = ("results", "memories", "memory")
 
 
 def read(source: Source) -> Iterator[Item]:
-    for line, entry in records.entries(source, "memory", "results", "memories"):
+    for line, entry in entries(source, "memory", "results", "memories"):
         if entry.get("deleted_at") or entry.get("is_deleted") or entry.get("event") == "DELETE":
             continue
         if not isinstance(text := entry.get("memory"), str):
-            yield Item(source, line, records.malformed("valid JSON with a `memory` text"))
+            yield Item(source, line, malformed("valid JSON with a `memory` text"))
             continue
         fields = {
             "text": text,
             "kind": kind_of(text=text),
             "at": entry.get("updated_at") or entry.get("created_at"),
-            "tags": [str(tag) for tag in records.listed(entry.get("categories"))],
+            "tags": [str(tag) for tag in listed(entry.get("categories"))],
         }
         if "id" in entry:
             origin = f"mem0:{entry['id']}"

@@ -19,7 +19,7 @@ from amem.knowledge.exchange.formats import (
 )
 from amem.knowledge.exchange.formats.source import Item, Source
 from amem.knowledge.exchange.inputs import is_jsonl, is_markdown, opening_keys
-from amem.knowledge.exchange.places import Places
+from amem.knowledge.exchange.source_project import Places
 
 # The first that claims a file has it.
 _MARKDOWN = {

@@ -1,6 +1,12 @@
-"""What a format is given, and what it yields."""
+"""What an item's words and labels say about its kind.
 
-from collections.abc import Sequence
+Reading other tools' JSON, whose shape nothing guarantees.
+
+What a format is given, and what it yields.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -11,7 +17,7 @@ from amem.base.text import decode, unix_lines
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange.formats.document import Document, parse
 from amem.knowledge.exchange.inputs import read_bytes
-from amem.knowledge.exchange.places import Places
+from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes.rows import TEXT_ORIGIN
 from amem.storage.log import rows
 
@@ -100,3 +106,53 @@ def _value(line: str) -> Any:
         return rows.loads(line.strip("\ufeff \t").encode())
     except ValueError:
         return None
+
+
+def malformed(what: str) -> InputError:
+    return InputError("bad_line", f"It is not {what}.", "Export it again, or name its format with --from.")
+
+
+def fields_of(value: object) -> dict[str, Any]:
+    """An object's fields that have a value, by lower-case name."""
+    given = value if isinstance(value, dict) else {}
+    return {name.strip().lower(): item for name, item in given.items() if item not in (None, "")}
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def entries(source: Source, key: str, *wrappers: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The objects of a file, whether on lines, in an array, or in an array under one of the wrappers.
+
+    Inside one document, each is given the line of its `key`.
+    """
+    is_document = len(source.records) == 1
+    numbered = enumerate(source.text.split("\n"), 1) if is_document else ()
+    key_lines = (number for number, line in numbered for _ in range(line.count(f'"{key}":')))
+    for line, value in source.records:
+        inner = [item for name, item in value.items() if name.lower() in wrappers] if isinstance(value, dict) else []
+        for part in inner or [{} if value is None else value]:
+            for entry in listed(part):
+                yield next(key_lines, line) if isinstance(entry, dict) and key in entry else line, fields_of(entry)
+
+
+_ORDERS = (
+    "always|never|prefer|avoid|do|don['’]?t|no|use|only|keep|run|write|make sure|ensure|follow|ask|please|remember"
+    "|respond|reply|answer|add|put|be|check|commit|include|favou?r|treat|stop|update|name|format|indent"
+)
+_RULE = re.compile(
+    rf"(?i)^[\W\d]*(?:[\w ]{{1,30}}[*_]*:[*_ ]+)?(?:{_ORDERS})[*_]*\s"
+    r"|\b(?:must|should|always|never|do not|don['’]t|prefers?)\b"
+)
+_KINDS = {
+    "decision": "decision", "architecture": "decision", "contract": "contract", "requirement": "contract",
+    "fail": "fail", "failure": "fail", "bug": "fail", "bugfix": "fail", "problem": "fail", "gotcha": "fail",
+    "preference": "preference", "feedback": "preference", "rule": "preference", "finding": "finding",
+}  # fmt: skip
+
+
+def kind_of(label: object = "", text: str = "") -> str:
+    """By the source's own label, else by whether the text's first line reads as a standing rule."""
+    reads_as_rule = _RULE.search(text.partition("\n")[0])
+    return _KINDS.get(str(label).strip().lower(), "preference" if reads_as_rule else "finding")

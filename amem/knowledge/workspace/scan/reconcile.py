@@ -3,18 +3,17 @@
 from typing import Any
 
 from amem.base.actor import AUTOMATIC
-from amem.knowledge.exchange.earlier import Earlier, content_digest
 from amem.knowledge.exchange.formats.source import Item
+from amem.knowledge.exchange.import_files import Earlier, SourceImporter, content_digest
 from amem.knowledge.exchange.importer import Prepared
 from amem.knowledge.exchange.model import ImportReport
-from amem.knowledge.exchange.places import Places
-from amem.knowledge.exchange.sources import SourceImporter
-from amem.knowledge.notes import chains, judging, rows, versions
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import LIVE, Stored
+from amem.knowledge.exchange.source_project import Places
+from amem.knowledge.notes import chains, rows, set_status, versions
 from amem.knowledge.notes.rows import MarkPayload
+from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.versions import CURRENT
-from amem.knowledge.notes.witness import Witness
+from amem.knowledge.notes.vocabulary import LIVE, Stored
+from amem.knowledge.notes.write import Witness
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace.model import ScanAction, ScanChange, ScanReport
 from amem.storage.store import Store
@@ -40,7 +39,7 @@ class Reconciler(SourceImporter):
     def take(self, format: str, items: list[Item]) -> None:
         super().take(format, items)
         while self._to_confirm and self._result.applied:
-            judging.confirm(self._store, self._projects, self._to_confirm.pop(), None)
+            set_status.confirm(self._store, self._projects, self._to_confirm.pop(), None)
 
     def _succeeded(self, item: Item, earlier: Earlier) -> list[Stored]:
         return [stored for stored in super()._succeeded(item, earlier) if not _is_the_persons(stored)]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from amem.knowledge.exchange.formats import adr, registry
 from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.places import Places
+from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace.model import ScanProblem, ScanReport
 from amem.knowledge.workspace.scan.facts import is_inside

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from amem.base.privacy.screen import Screen
 from amem.errors import AmemError
-from amem.knowledge.workspace import churn
+from amem.knowledge.workspace import health
 from amem.knowledge.workspace.model import ScanProblem
 from amem.knowledge.workspace.scan import ci
 from amem.knowledge.workspace.scan.facts import Manifest, is_inside
@@ -45,7 +45,7 @@ def _names(folder: Path, root: Path) -> list[str]:
 def _top_folders(root: Path, env: Mapping[str, str]) -> list[str]:
     """Those that git tracks a manifest in, which leaves out what one machine has installed or built."""
     patterns = [f":(glob)*/{name}" for names in READERS.values() for name in names]
-    folders = {path.partition("/")[0] for path in churn.tracked(str(root), env, *patterns)}
+    folders = {path.partition("/")[0] for path in health.tracked(str(root), env, *patterns)}
     return sorted(folder for folder in folders if not _NOT_THE_PRODUCT.fullmatch(folder))
 
 

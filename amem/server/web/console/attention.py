@@ -9,7 +9,7 @@ from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.focus.model import Profile
 from amem.attention.routing.policy.model import PolicyReport
 from amem.attention.routing.reports import DayOfRoutes, DigestTopic, ListedEvent, Pin, SceneReport
-from amem.knowledge.notes.model import Route
+from amem.knowledge.notes.vocabulary import Route
 from amem.server.web.console.common import Done, Ids, Limit, Text, act, seen_from
 from amem.server.web.site import Here
 

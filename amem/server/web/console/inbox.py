@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from amem.knowledge.notes.details import Disagreement
-from amem.knowledge.notes.model import Kind
-from amem.knowledge.notes.note import Note
+from amem.knowledge.notes.explain import Disagreement
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import Kind
 from amem.memory import Memory
 from amem.server.web.console.common import Done, Limit, Text, act, seen_from
 from amem.server.web.site import Here

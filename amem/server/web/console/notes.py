@@ -9,12 +9,11 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from amem.errors import NotFoundError
-from amem.knowledge.notes.details import StaleNote
-from amem.knowledge.notes.explanation import Explanation
+from amem.knowledge.notes.explain import Explanation, StaleNote
 from amem.knowledge.notes.filters import Filters
-from amem.knowledge.notes.model import LIVE, Kind, Route, Scope, Status, Tier
-from amem.knowledge.notes.note import Note
-from amem.knowledge.search.search import Hit
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.vocabulary import LIVE, Kind, Route, Scope, Status, Tier
+from amem.knowledge.search.hits import Hit
 from amem.memory import Memory
 from amem.recall.brief.budget import BriefBudget
 from amem.server.web.console.common import Done, Limit, T, Text, act, seen_from

@@ -10,9 +10,8 @@ if TYPE_CHECKING:
     from amem.base.git.repository import Repository
     from amem.base.home import Home
     from amem.knowledge.anchors import Anchor
-    from amem.knowledge.anchors.checker import Checker
-    from amem.knowledge.anchors.model import Verdict
-    from amem.knowledge.notes.model import Stored
+    from amem.knowledge.anchors.check import Checker, Verdict
+    from amem.knowledge.notes.vocabulary import Stored
     from amem.knowledge.projects.service import Projects
 
     # The checkout, if there is one at hand, and its project's keys.
@@ -67,7 +66,7 @@ class Freshness:
         if not (repository := self._place[0]):
             return []
         if not self._checker:
-            from amem.knowledge.anchors.checker import Checker
+            from amem.knowledge.anchors.check import Checker
 
             self._checker = Checker(self._home, repository, thorough=self._thorough)
         return [(anchor, self._checker.verdict(anchor)) for anchor in anchors]

@@ -7,7 +7,7 @@ from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.search import question
 from amem.knowledge.search.matching import Matches
-from amem.knowledge.search.stopwords import FOREIGN_STOP_WORDS, LIGHT_WORDS
+from amem.knowledge.search.question import FOREIGN_STOP_WORDS, LIGHT_WORDS
 
 _CANDIDATES = 12
 _LIGHT_WEIGHT = 0.25

@@ -3,7 +3,7 @@
 from typing import Any
 
 from amem.errors import invalid, one_of
-from amem.knowledge.notes.model import ROUTES
+from amem.knowledge.notes.vocabulary import ROUTES
 
 _MAX_CHARACTERS = 200
 # These have a meaning in a POLICY.md.

@@ -1,18 +1,168 @@
-"""The actions that write a version of a note. Each is one row, checked and written under the write lock."""
+"""The actions that write a version of a note. Each is one row, checked and written under the write lock.
+
+Taking a note's evidence from the checkout.
+
+From what a person or an importer gave to a payload that may be stored.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from amem.errors import RefusedError, invalid
-from amem.knowledge.notes import compose, queries, rows, versions
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import SHORT_ID, Stored, labels_of
-from amem.knowledge.notes.note import Note
-from amem.knowledge.notes.rows import NotePayload
-from amem.knowledge.notes.witness import Witness
+from amem.base.privacy.screen import drop_private
+from amem.errors import InputError, RefusedError, invalid, one_of
+from amem.knowledge.notes import queries, rows, versions
+from amem.knowledge.notes.filters import split_commas
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.rows import Evidence, NotePayload
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import KINDS, SCOPES, SHORT_ID, TIERS, Stored, labels_of
+from amem.knowledge.projects.paths import anchor, split_span
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Draft, Store
+
+if TYPE_CHECKING:
+    from amem.knowledge.anchors import Anchor
+    from amem.knowledge.anchors.content import Content
+
+MAX_NOTE_BYTES = 64 * 1024
+_MAX_LABEL_CHARACTERS = 1024
+_MAX_LABELS = 256
+
+
+def too_large() -> InputError:
+    return InputError(
+        "too_large", "A note is limited to 64 KiB.", "Store a summary, and point to the rest with --path."
+    )
+
+
+def _text(text: str) -> str:
+    if len(text) > 16 * MAX_NOTE_BYTES:
+        raise too_large()
+    text = drop_private(text)
+    if not text.strip():
+        raise InputError("empty_text", "The note has no text.", "Give it as an argument, or pass - and pipe it in.")
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise InputError("bad_encoding", "The text is not valid Unicode.", "Pass it as UTF-8.") from None
+    if size > MAX_NOTE_BYTES:
+        raise too_large()
+    return text
+
+
+def _label(field: str, value: str) -> str:
+    if len(value) > _MAX_LABEL_CHARACTERS:
+        raise InputError(
+            "too_large", f"Each of a note's {field} is limited to {_MAX_LABEL_CHARACTERS} characters.", "Shorten it."
+        )
+    if not value.isascii() and any("\ud800" <= character <= "\udfff" for character in value):
+        raise InputError("bad_encoding", f"The note's {field} must be valid Unicode.", "Pass it as UTF-8.")
+    return drop_private(value).strip()
+
+
+def reason(text: str) -> str:
+    """Why a note is disputed."""
+    if tidied := _label("dispute reasons", text):
+        return tidied
+    raise InputError("empty_text", "A dispute needs a reason.", "Say what contradicts the note.")
+
+
+def build_payload(fields: Mapping[str, Any]) -> NotePayload:
+    """Checks and tidies the fields it knows, passes on the others, and drops empty ones."""
+    note = {**fields, "text": _text(fields["text"])}
+    one_of("kind", note["kind"], KINDS)
+    one_of("tier", note["tier"], TIERS)
+    if one_of("scope", note["scope"], SCOPES) == "shared":
+        note.pop("project", None)
+    if note["kind"] == "preference" and note["tier"] == "short":
+        raise RefusedError(
+            "ineligible",
+            "A preference is always long-term.",
+            "Leave out --tier short, or `amem promote` the note first.",
+        )
+    if note.get("topic") or note.get("route"):
+        from amem.knowledge.notes import routing_rules
+
+        routing_rules.tidy(note)
+    if note.get("profile"):
+        from amem.knowledge.profiles.sessions import key_of
+
+        note["profile"] = key_of(_label("profiles", note["profile"]))
+    if note.get("profile") and note["kind"] != "preference":
+        raise invalid(
+            "Only a preference can have a profile.", "Give --kind preference, or take it off a rule with --profile ''."
+        )
+    for field in ("title", "ref", "session", "origin", "project"):
+        if note.get(field):
+            note[field] = _label(f"{field}s", note[field])
+    for field in ("tags", "paths"):
+        if values := note.get(field):
+            if len(values) > _MAX_LABELS:
+                raise invalid(
+                    f"A note is limited to {_MAX_LABELS} {field}.", "Use fewer, such as a folder for its files."
+                )
+            labels = [_label(field, value) for value in values]
+            note[field] = list(dict.fromkeys(split_commas(labels) if field == "tags" else filter(None, labels)))
+    if hashes := note.get("evidence", {}).get("hashes"):
+        if len(hashes) > _MAX_LABELS:
+            raise invalid(f"A note is limited to {_MAX_LABELS} spans.", "Use fewer, or whole files.")
+        # A path that was tidied above, of a private part perhaps, must not live on beside its hash.
+        evidence = {**note["evidence"], "hashes": [a for a in hashes if a["path"] in note.get("paths", ())]}
+        note["evidence"] = {field: value for field, value in evidence.items() if value}
+    return cast(NotePayload, {field: value for field, value in note.items() if value})
+
+
+class Witness:
+    def __init__(self, store: Store, projects: Projects) -> None:
+        self._store = store
+        self._projects = projects
+        self.repository = projects.repository
+
+    def is_in(self, project_key: str | None) -> bool:
+        """Whether this checkout can speak for a note of that project. Any can for None."""
+        project = self._projects.current()
+        return bool(project and project_key in (None, *project.keys))
+
+    def read(self, path: str) -> Content | None:
+        from amem.knowledge.anchors import content
+
+        try:
+            return content.read(self.repository.root, path) if self.repository else None
+        except (OSError, UnicodeError):
+            return None
+
+    def evidence(self, hashes: list[Anchor]) -> Evidence:
+        evidence = Evidence()
+        if self.repository:
+            # A branch's name is not the writer's to correct, so it must never be why a note is refused.
+            if (branch := self.repository.branch()) and not self._store.screen.objection({"branch": branch}):
+                evidence["branch"] = branch
+            if commit := self.repository.commit():
+                evidence["commit"] = commit
+        if hashes:
+            evidence["hashes"] = hashes
+        return evidence
+
+    def fields(self, typed_paths: Sequence[str]) -> dict[str, Any]:
+        """A note's `paths` and `evidence`, for paths as they were typed."""
+        cwd, root = self._projects.cwd, self.repository.root if self.repository else None
+        paths, hashes = [], {}
+        for typed in filter(None, typed_paths):
+            from amem.knowledge.anchors.check import Place
+
+            file, span = split_span(typed, cwd, root)
+            paths.append(path := anchor(file, cwd, root))
+            found, place = self.read(path), Place(path)
+            if span is not None:
+                from amem.knowledge.anchors import locate
+
+                place = locate.typed(path, span, found)
+            if found:
+                hashes[place] = found.anchor(place)
+        return {"paths": paths, "evidence": self.evidence([*hashes.values()])}
 
 
 def short_id(stored: Stored) -> str:
@@ -130,7 +280,7 @@ class Changes(Writing):
         if "paths" in changes and not self.witness.is_in(old.payload.get("project")):
             fresh.pop("evidence", None)
         elif "paths" not in changes and changes.get("text", old.payload["text"]).strip() != old.payload["text"].strip():
-            from amem.knowledge.notes.reanchoring import reanchor
+            from amem.knowledge.notes.set_status import reanchor
 
             fields, gone, remarks = reanchor(self._store, self._projects, old)
             fresh.update(fields)
@@ -150,7 +300,7 @@ class Changes(Writing):
         fields = {**kept, **changes, "allow_secret": allow_secret}
         if kept.get("allow_secret") and not allow_secret:
             # The earlier permission covers the words it was given for, and no new ones.
-            tidied: Mapping[str, Any] = compose.payload(fields)
+            tidied: Mapping[str, Any] = build_payload(fields)
             self._store.screen.check({f: v for f, v in tidied.items() if v != kept.get(f)})
             fields["allow_secret"] = self._store.screen.objection(tidied) is not None
         return self._replacing(fields, [old])
@@ -176,7 +326,7 @@ class Changes(Writing):
 
     def _replacing(self, fields: Mapping[str, Any], replaced: Sequence[Stored]) -> NotePayload:
         """The payload of these fields, if it may take the place of those versions."""
-        payload = compose.payload(fields)
+        payload = build_payload(fields)
         for stored in replaced:
             old: Any = stored.payload
             self._store.floors.require(rows.NOTE.floor(old), f"a change to a {old['kind']}")

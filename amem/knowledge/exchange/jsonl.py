@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from amem.base.text import decode, encoding_of
 from amem.errors import AmemError, InputError
-from amem.knowledge.notes.model import Kind, Scope, Tier
+from amem.knowledge.notes.vocabulary import Kind, Scope, Tier
 from amem.storage.log import rows
 
 

@@ -3,8 +3,8 @@
 import sqlite3
 
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.model import Stored
 from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.vocabulary import Stored
 from amem.knowledge.search import question
 from amem.knowledge.search.matching import Matches
 

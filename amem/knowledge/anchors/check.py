@@ -1,4 +1,7 @@
-"""Verdicts on anchors, remembered for as long as a stat of their files shows nothing new."""
+"""Verdicts on anchors, remembered for as long as a stat of their files shows nothing new.
+
+What a check of an anchor finds.
+"""
 
 from __future__ import annotations
 
@@ -6,17 +9,43 @@ import os
 import zlib
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from amem.base import files
 from amem.knowledge.anchors import Anchor
-from amem.knowledge.anchors.model import Place, State, Verdict
-from amem.knowledge.projects.anchors import signature
+from amem.knowledge.projects.paths import signature
 
 if TYPE_CHECKING:
     from amem.base.git.repository import Repository
     from amem.base.home import Home
-    from amem.knowledge.anchors.finding import Finder
+    from amem.knowledge.anchors.locate import Finder
+
+State = Literal["unchanged", "moved", "changed", "gone", "unreadable"]
+
+
+class Place(NamedTuple):
+    path: str
+    # Zero for a whole file.
+    start: int = 0
+    end: int = 0
+
+    @classmethod
+    def of(cls, anchor: Anchor) -> Place:
+        return cls(anchor["path"], anchor.get("start", 0), anchor.get("end", 0))
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.start}-{self.end}" if self.start else self.path
+
+
+class Verdict(NamedTuple):
+    state: State
+    # Where the content is now, or else where it was last known to be.
+    place: Place
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state in ("changed", "gone")
+
 
 _REMEMBERED = 1000
 
@@ -36,9 +65,9 @@ class Checker:
 
     @cached_property
     def _finder(self) -> Finder:
-        from amem.knowledge.anchors import finding
+        from amem.knowledge.anchors import locate
 
-        return finding.Finder(self._repository.root, finding.THOROUGH if self._thorough else finding.QUICK)
+        return locate.Finder(self._repository.root, locate.THOROUGH if self._thorough else locate.QUICK)
 
     def _signature(self, path: str) -> str:
         if path not in self.watched:

@@ -1,15 +1,45 @@
-"""Why a note is believed: its versions, its evidence and its state now."""
+"""Why a note is believed: its versions, its evidence and its state now.
+
+A note with more about it. Apart from Note, since each dataclass adds to the start-up of `note add`.
+"""
 
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from amem.knowledge.notes import chains, queries
-from amem.knowledge.notes.details import Dispute, NoteWithChain
-from amem.knowledge.notes.freshness import Freshness
-from amem.knowledge.notes.model import STATUSES, Stored
+from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import TEXT_ORIGIN
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.vocabulary import STATUSES, Stored
 from amem.storage.log import rows
+
+
+@dataclass
+class StaleNote(Note):
+    reason: str
+
+
+@dataclass
+class Dispute:
+    reason: str
+    at: str
+    by: str
+
+
+@dataclass
+class Disagreement:
+    # One alone was contradicted, or was edited on one machine and forgotten on another.
+    sides: list[Note]
+    reasons: list[Dispute]
+
+
+@dataclass
+class NoteWithChain(Note):
+    # Every version, oldest first, this one included.
+    chain: list[Note]
+    # Those that no `resolve` has settled.
+    disputes: list[Dispute] = field(default_factory=list, kw_only=True)
 
 
 @dataclass
@@ -61,7 +91,7 @@ def with_chain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now
 
 
 def _anchors(stored: Stored, freshness: Freshness) -> list[AnchorState]:
-    from amem.knowledge.anchors.model import Place
+    from amem.knowledge.anchors.check import Place
 
     hashes = stored.evidence.get("hashes", [])
     states = [

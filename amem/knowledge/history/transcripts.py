@@ -1,0 +1,306 @@
+"""Reading a transcript from where the last read stopped.
+
+The lines of Claude Code's and Codex's transcripts.
+
+A transcript file as UTF-8 lines, however it is stored.
+
+Telling what was said from what a host, or amem itself, put into the same message.
+"""
+
+import io
+import json
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
+from itertools import islice
+from typing import IO, Any, NamedTuple, cast
+
+from pydantic import TypeAdapter, ValidationError
+
+from amem.base import files, text, times
+from amem.base.actor import PERSON
+from amem.base.home import Home
+from amem.base.privacy import agent_frame
+from amem.errors import AmemError, InputError
+
+_INJECTED_TAGS = (
+    "system-reminder", "local-command-stdout", "local-command-stderr", "local-command-caveat", "command-message",
+    "bash-input", "bash-stdout", "bash-stderr", "task-notification", "teammate-message", "persisted-output",
+    "user-prompt-submit-hook", "session-start-hook", "ide_opened_file", "ide_selection", "ide_diagnostics",
+    "environment_context", "user_instructions", "user_shell_command", "turn_aborted", "subagent_notification",
+    "hook_prompt", "oai-mem-citation",
+)  # fmt: skip
+_TAG = "|".join(_INJECTED_TAGS)
+_INJECTED = re.compile(
+    rf"<({_TAG})(?:\s[^<>]*)?>.*?</\1>"
+    rf"|^<(?:{_TAG})(?:\s[^<>]*)?>.*"  # cut off. In mid-line, an unclosed tag is someone talking about it.
+    rf"|{re.escape(agent_frame.OPEN.strip())}.*?(?:{re.escape(agent_frame.CLOSE)}|\Z)"
+    r"|^\[Request interrupted by user[^\]\n]*\]"
+    r"|\A# Context from my IDE setup:.*?^## My request for Codex:",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def _typed_command(text: str) -> str:
+    """A slash command as it was typed; nothing for a bare one, such as /clear."""
+    name, arguments = (re.search(rf"(?s)<command-{part}>(.*?)</command-{part}>", text) for part in ("name", "args"))
+    return f"{name[1]} {arguments[1]}" if name and arguments and arguments[1].strip() else ""
+
+
+def spoken(text: str) -> str:
+    text = _INJECTED.sub("", text).strip()
+    return _typed_command(text) if text.startswith("<command-name>") else text
+
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+# Longer lines are images and tool output.
+_LONGEST_LINE = 32 << 20
+
+
+def unreadable(path: str, cause: object) -> InputError:
+    return InputError("unreadable", f"{path} cannot be read: {cause}.", "Check the path, and that the file is whole.")
+
+
+@contextmanager
+def _decompressed(file: IO[bytes], path: str) -> Iterator[IO[bytes]]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    try:
+        with zstd.ZstdFile(file) as stream:
+            yield cast(IO[bytes], stream)
+    except (zstd.ZstdError, EOFError) as error:
+        raise unreadable(path, error) from error
+
+
+@contextmanager
+def opened(path: str) -> Iterator[IO[bytes]]:
+    try:
+        with open(path, "rb") as file:
+            start = file.read(len(_ZSTD_MAGIC))
+            file.seek(0)
+            if start == _ZSTD_MAGIC:
+                with _decompressed(file, path) as stream:
+                    yield stream
+            elif b"\0" in start:  # saved again as UTF-16 or UTF-32
+                yield io.BytesIO(text.decode(file.read(), path).encode(errors="replace"))
+            else:
+                yield file
+    except OSError as error:
+        raise unreadable(path, error.strerror or error) from error
+
+
+def lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """Each with its line end, which only the last may lack. An overlong one comes out blank."""
+    while line := stream.readline(_LONGEST_LINE):
+        if len(line) == _LONGEST_LINE:
+            while line and not line.endswith(b"\n"):
+                line = stream.readline(_LONGEST_LINE)
+            line = line[-1:]
+        yield line
+
+
+Record = dict[str, Any]
+
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_LINES_TO_RECOGNISE = 200
+_CLAUDE_SPEAKERS = {"user": PERSON, "assistant": "claude"}
+_CLAUDE_NOT_SPEECH = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage", "toolUseResult")
+_CODEX_SPEAKERS = {"user_message": PERSON, "agent_message": "codex", "UserMessage": PERSON, "AgentMessage": "codex"}
+
+
+class Said(NamedTuple):
+    # The same however often, and from whichever copy of the transcript, the turn is read.
+    place: str
+    by: str
+    text: str
+    session: str
+    cwd: str
+    at: int | None
+
+
+def record_of(line: bytes) -> Record | None:
+    try:
+        # Not orjson: hosts cut texts inside a surrogate pair, and it refuses the whole line.
+        value = json.loads(line.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _text(record: Record, field: str) -> str:
+    value = record.get(field)
+    return value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else ""
+
+
+def _part(record: Record, field: str) -> Record:
+    value = record.get(field)
+    return value if isinstance(value, dict) else {}
+
+
+def _content(message: Record) -> str:
+    blocks = message.get("content")
+    if not isinstance(blocks, list):
+        return spoken(_text(message, "content"))
+    texts = (b for b in blocks if isinstance(b, dict) and _text(b, "type").lower() in ("text", ""))
+    return "\n\n".join(filter(None, (spoken(_text(block, "text")) for block in texts)))
+
+
+def _time(record: Record) -> int | None:
+    try:
+        return times.parse_time(str(record.get("timestamp")))
+    except AmemError:
+        return None
+
+
+@dataclass
+class Reader:
+    """Takes a transcript's records in order. Its fields are all that a later read needs to carry on."""
+
+    session: str = ""
+    cwd: str = ""
+    is_subagent: bool = False
+    messages: int = 0
+
+    def read(self, record: Record) -> Said | None:
+        said = self._codex(record) if "payload" in record else self._claude(record)
+        return said if said and said.text else None
+
+    def _place(self, record: Record) -> str:
+        self.messages += 1
+        return f"{self.session} {self.messages} {_text(record, 'timestamp')}"
+
+    def _claude(self, record: Record) -> Said | None:
+        self.session, self.cwd = _text(record, "sessionId") or self.session, _text(record, "cwd") or self.cwd
+        by = _CLAUDE_SPEAKERS.get(_text(record, "type"))
+        message = _part(record, "message")
+        if not by or any(map(record.get, _CLAUDE_NOT_SPEECH)) or message.get("model") == "<synthetic>":
+            return None
+        # A resumed or forked session repeats earlier messages under their first uuid.
+        place = _text(record, "uuid") or self._place(record)
+        return Said(place, by, _content(message), self.session, self.cwd, _time(record))
+
+    def _codex(self, record: Record) -> Said | None:
+        kind, payload = _text(record, "type"), _part(record, "payload")
+        if kind == "session_meta" and not self.session:  # a fork goes on to repeat its parent's
+            self.session, self.is_subagent = _text(payload, "id"), "subagent" in _part(payload, "source")
+        if kind in ("session_meta", "turn_context"):
+            self.cwd = _text(payload, "cwd") or self.cwd
+        # `response_item` lines repeat the events, mixed with injected context.
+        if kind != "event_msg" or self.is_subagent:
+            return None
+        item = _part(payload, "item") if payload.get("type") == "item_completed" else payload
+        if not (by := _CODEX_SPEAKERS.get(_text(item, "type"))):
+            return None
+        text = spoken(_text(item, "message")) or _content(item)
+        return Said(self._place(record), by, text, self.session, self.cwd, _time(record))
+
+
+def _is_hosts(record: Record) -> bool:
+    if _text(record, "type") in _CLAUDE_SPEAKERS:
+        return isinstance(record.get("message"), dict)
+    return record.get("type") in ("session_meta", "event_msg") and isinstance(record.get("payload"), dict)
+
+
+def recognises(file: str) -> bool:
+    """Raises an AmemError for a file that cannot be read."""
+    with opened(file) as stream:
+        records = map(record_of, islice(lines(stream), _LINES_TO_RECOGNISE))
+        return any(map(_is_hosts, filter(None, records)))
+
+
+def files_under(folder: str) -> Iterator[str]:
+    """The files that are named like transcripts, less those of subagents."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - {"subagents", "node_modules", ".git"})
+        yield from (os.path.join(parent, name) for name in sorted(names) if name.lower().endswith(_SUFFIXES))
+
+
+def is_transcript(path: str | os.PathLike[str]) -> bool:
+    """Whether this is a transcript, or a folder with one somewhere below it."""
+    path = os.fspath(path)
+    for file in files_under(path) if os.path.isdir(path) else [path]:
+        try:
+            if os.path.isfile(file) and recognises(file):  # looking into a pipe would use it up
+                return True
+        except AmemError:
+            continue
+    return False
+
+
+_CHECKED_BYTES = 4096
+
+
+@dataclass
+class Bookmark:
+    """Only saves time: without it a file is read again, and its turns are known by their origins."""
+
+    keep_days: int
+    offset: int = 0
+    line: int = 0
+    crc: int = 0  # of the bytes just before the offset, to notice a file that was rewritten
+    # The origin of the last turn kept. If the home has lost that turn, the bookmark is void.
+    last_origin: str = ""
+    reader: Reader = field(default_factory=Reader)
+
+
+_BOOKMARK = TypeAdapter(Bookmark)
+
+
+def _bookmark_path(home: Home, transcript: str) -> str:
+    # Among the sessions' files, which the sweep removes once they lie idle.
+    return os.path.join(home.sessions, f"transcript-{sha256(os.fsencode(transcript)).hexdigest()[:32]}.json")
+
+
+def load_bookmark(home: Home, transcript: str) -> Bookmark | None:
+    try:
+        bookmark = _BOOKMARK.validate_python(files.read_cache(_bookmark_path(home, transcript)))
+    except ValidationError:
+        return None
+    return bookmark if 0 <= bookmark.offset < 1 << 48 else None
+
+
+def save_bookmark(home: Home, transcript: str, bookmark: Bookmark) -> None:
+    files.write_json(_bookmark_path(home, transcript), asdict(bookmark))
+
+
+@dataclass
+class Reading:
+    said: list[Said]
+    damaged_lines: list[int]
+    bookmark: Bookmark
+
+
+def _crc_before(stream: IO[bytes], offset: int) -> int:
+    start = max(offset - _CHECKED_BYTES, 0)
+    stream.seek(start)
+    return zlib.crc32(stream.read(offset - start))
+
+
+def read_on(transcript: str, bookmark: Bookmark) -> Reading:
+    with opened(transcript) as stream:
+        if _crc_before(stream, bookmark.offset) != bookmark.crc:
+            bookmark = Bookmark(bookmark.keep_days)
+            stream.seek(0)
+        reading = Reading([], [], bookmark)
+        for line in lines(stream):
+            # The host may still be writing a line that has no end, so the bookmark stays before it.
+            is_whole = line.endswith(b"\n")
+            if is_whole:
+                bookmark.offset, bookmark.line = stream.tell(), bookmark.line + 1
+            if (record := record_of(line)) is not None:
+                if said := (bookmark.reader if is_whole else replace(bookmark.reader)).read(record):
+                    reading.said.append(said)
+            elif is_whole and line.decode("utf-8-sig", "replace").strip():
+                reading.damaged_lines.append(bookmark.line)
+            if not is_whole:
+                break
+        bookmark.crc = _crc_before(stream, bookmark.offset)
+    return reading

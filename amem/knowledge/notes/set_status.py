@@ -1,0 +1,235 @@
+"""The actions that change a note's status and leave its text alone: forget, restore, resolve and decay.
+
+Saying that a note still holds, or that it does not.
+
+Bringing a note's anchors up to date with the checkout.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from amem.base import times
+from amem.base.actor import AUTOMATIC
+from amem.errors import RefusedError
+from amem.knowledge.anchors import Anchor, locate
+from amem.knowledge.anchors.check import Place
+from amem.knowledge.anchors.content import Content
+from amem.knowledge.notes import chains, queries, rows, versions, write
+from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.rows import MarkPayload, ResolvePayload
+from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.versions import CURRENT
+from amem.knowledge.notes.vocabulary import LIVE, REVIEWED, SHORT_ID, Stored
+from amem.knowledge.notes.write import Changes, Witness, Writing, ineligible, short_id
+from amem.knowledge.projects.service import Projects
+from amem.storage.log.rowtypes import RowType
+from amem.storage.store import Store
+
+
+class Reanchored(NamedTuple):
+    # `paths` and `evidence`; neither for a note that this checkout cannot speak for.
+    fields: dict[str, Any]
+    # What was anchored, and is nowhere now. Its path stays, without a hash.
+    gone: list[Place]
+    remarks: list[str]
+
+
+def _edited_span(store: Store, root: str, stored: Stored, anchor: Anchor, now: Content) -> Place | None:
+    was = Place.of(anchor)
+    same_lines = was._replace(end=min(was.end, len(now.lines))) if 0 < was.start <= len(now.lines) else None
+    return locate.edited(anchor, now, stored.evidence.get("commit"), root, store.env) or same_lines
+
+
+def reanchor(store: Store, projects: Projects, stored: Stored) -> Reanchored:
+    witness = Witness(store, projects)
+    has_hashes = "hashes" in stored.evidence
+    if not (witness.repository and witness.is_in(stored.anchored_in if has_hashes else stored.payload.get("project"))):
+        return Reanchored({}, [], [])
+    with Freshness.here(store.home, projects, thorough=True) as freshness:
+        verdicts = freshness.verdicts(stored)
+    hashes: list[Anchor] = []
+    now_at: dict[str, list[str]] = {}
+    gone, remarks = [], []
+    for anchor, verdict in verdicts:
+        place: Place | None = verdict.place
+        found = witness.read(verdict.place.path)
+        now_at.setdefault(anchor["path"], []).append(verdict.place.path)
+        if found and verdict.state == "changed" and verdict.place.start:
+            if place := _edited_span(store, witness.repository.root, stored, anchor, found):
+                remarks.append(f"The edited span is now taken to be {place}. If that is wrong, give --path.")
+        elif verdict.state == "moved":
+            remarks.append(f"Followed {Place.of(anchor)} to {place}.")
+        if verdict.state == "unreadable":
+            hashes.append(anchor)
+        elif found and place:
+            hashes.append(found.anchor(place))
+        else:
+            gone.append(verdict.place)
+    paths = stored.payload.get("paths", [])
+    # A note that was imported, or written before its file, gets its first hash here.
+    hashes += [found.anchor(Place(path)) for path in paths if path not in now_at and (found := witness.read(path))]
+    followed = dict.fromkeys(new for path in paths for new in now_at.get(path, [path]))
+    return Reanchored({"paths": [*followed], "evidence": witness.evidence(hashes)}, gone, remarks)
+
+
+def _standing(changes: Changes, typed: str) -> Stored:
+    stored = changes.editable(typed)
+    if stored.status == "expired":
+        short = stored.id[:SHORT_ID]
+        raise RefusedError("ineligible", f"{short} has expired.", f"Keep it with `amem promote {short}`.")
+    return stored
+
+
+def _attach(store: Store, projects: Projects, stored: Stored, row_type: Any, fields: dict[str, Any]) -> Note:
+    """Marks the note and its equals, each by a row of its own, since a row joins the chains that it names."""
+    store.draft(row_type, fields)  # a refusal must come before the lock is made
+    with store.writing():
+        db, drafts = store.db(), []
+        for equal in versions.with_equals(db, stored, store.now()):
+            payload = {"targets": [equal.id], "seen": chains.seen(db, [equal.id], local=equal.is_local), **fields}
+            drafts.append(store.draft(row_type, payload, local=equal.is_local))
+        store.append(*drafts)
+    with Freshness.here(store.home, projects) as freshness:
+        return freshness.mark(queries.by_ids(store.db(), [stored.id], store.now())[0]).note()
+
+
+def _anchored_anew(store: Store, projects: Projects, stored: Stored) -> dict[str, Any]:
+    short = stored.id[:SHORT_ID]
+    fields, gone, remarks = reanchor(store, projects, stored)
+    if gone:
+        raise RefusedError(
+            "anchor_gone",
+            f"{short} is anchored to what is gone: {', '.join(map(str, gone))}.",
+            f"Anchor it elsewhere with `amem confirm {short} --path FILE`, to nothing with --path '', "
+            f"or run `amem forget {short}`.",
+        )
+    for remark in remarks:
+        store.notify(remark)
+    return fields
+
+
+def confirm(store: Store, projects: Projects, typed: str, paths: Sequence[str] | None) -> Note:
+    changes = Changes(store, projects)
+    stored = _standing(changes, typed)
+    short, old_paths = stored.id[:SHORT_ID], stored.payload.get("paths", [])
+    if paths is None:
+        fields = _anchored_anew(store, projects, stored)
+    else:
+        fields = changes.witness.fields(paths) if changes.witness.is_in(stored.payload.get("project")) else {}
+    if not fields and (paths is not None or "hashes" in stored.evidence):
+        raise RefusedError(
+            "ineligible",
+            f"The files of {short} are not in this folder's project.",
+            f"Run this in a checkout of {stored.anchored_in or 'theirs'}.",
+        )
+    if stored.status == "disputed":
+        store.notify(f"It stays disputed until `amem resolve {short}`.")
+    if set(fields.get("paths", old_paths)) != set(old_paths):
+        store.notify("Its paths changed, so it has a new id. The old one leads to it.")
+        return changes.revise(stored.id, fields)
+    evidence = fields.get("evidence")
+    changes.name_checkout(evidence, stored.payload["scope"])
+    return _attach(store, projects, stored, rows.CONFIRM, {"evidence": evidence} if evidence else {})
+
+
+def dispute(store: Store, projects: Projects, typed: str, reason: str, *, allow_secret: bool) -> Note:
+    fields = {"reason": write.reason(reason), **({"allow_secret": True} if allow_secret else {})}
+    return _attach(store, projects, _standing(Changes(store, projects), typed), rows.DISPUTE, fields)
+
+
+DECAY_DAYS = 90
+_TARGETS_PER_ROW = 1000
+
+
+class Marking(Writing):
+    def _mark(self, row_type: RowType[MarkPayload], targets: Sequence[Stored], by: str = "") -> None:
+        # A synced row says nothing of local notes, so a chain that was promoted takes one of each.
+        for local in (False, True):
+            if ids := [stored.id for stored in targets if stored.is_local == local]:
+                payload = MarkPayload(targets=ids, seen=chains.seen(self._store.db(), ids, local=local))
+                self._store.append(self._store.draft(row_type, payload, local=local, by=by))
+
+    def forget(self, typed: str, *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
+        """The versions forgotten, and those that this brought back."""
+        versions.named(self._store.db(), typed, self._now)
+        with self._store.writing():
+            db = self._store.db()
+            named = versions.named(db, typed, self._now)
+            ids = {named.id}
+            if named.status in ("superseded", "accepted"):
+                # An old id stands for the live version, and its own text must not come back in its place.
+                ids |= chains.load(db, named.id).descendants(named.id)
+            for stored in queries.by_ids(db, sorted(ids), self._now):
+                if stored.status in CURRENT:
+                    ids.update(equal.id for equal in versions.with_equals(db, stored, self._now))
+            before = queries.by_ids(db, chains.load(db, *ids).versions, self._now)
+            wanted = [stored for stored in before if whole_chain or stored.id in ids]
+            targets = [stored for stored in wanted if stored.status not in ("forgotten", "duplicate", *REVIEWED)]
+            self._mark(rows.FORGET, targets)
+        superseded = [stored.id for stored in before if stored.status == "superseded"]
+        released = [note for note in self._notes(superseded) if note.status in LIVE]
+        return self._notes([stored.id for stored in targets]), released
+
+    def restore(self, typed: str) -> Note:
+        versions.named(self._store.db(), typed, self._now)
+        with self._store.writing():
+            stored = versions.current(self._store.db(), typed, self._now)
+            if stored.status == "expired":
+                raise ineligible(f"{short_id(stored)} has expired.", f"Keep it with `amem promote {short_id(stored)}`.")
+            if stored.status in ("forgotten", "archived", "rejected"):
+                self._mark(rows.RESTORE, [stored])
+            else:
+                self._store.notify(f"{short_id(stored)} is {stored.status}: there was nothing to restore.")
+        return self._notes([stored.id])[0]
+
+    def resolve(self, typed: str) -> Note:
+        versions.named(self._store.db(), typed, self._now)
+        with self._store.writing():
+            db = self._store.db()
+            kept = versions.named(db, typed, self._now)
+            if kept.status != "disputed":
+                raise RefusedError(
+                    "not_disputed",
+                    f"{short_id(kept)} is {kept.status}, not disputed.",
+                    "`amem list --status disputed` shows the notes to choose between.",
+                )
+            chain = chains.load(db, kept.id)
+            # `amem dispute` marks equals too, and those outside this chain are no rivals.
+            keep = [kept.id, *(e.id for e in versions.with_equals(db, kept, self._now) if e.id not in chain.versions)]
+            own_line = {kept.id, *chain.ancestors(kept.id)}
+            # Whole branches go: forgetting only their tips would release the versions before them.
+            rivals = set().union(*map(chain.descendants, own_line)) - own_line
+            dropped = sorted(rival for rival in rivals if chain.status[rival] != "forgotten")
+            seen = chains.seen(db, [*keep, *dropped], local=kept.is_local)
+            payload = ResolvePayload(keep=keep, targets=dropped, seen=seen)
+            self._store.append(self._store.draft(rows.RESOLVE, payload, local=kept.is_local))
+        return self._notes([kept.id])[0]
+
+    def decay(self, ids: Sequence[str], scope: Where, *, apply: bool) -> list[Note]:
+        if not (apply and self._decayed(ids, scope)):
+            return [stored.note() for stored in self._decayed(ids, scope)]
+        with self._store.writing():
+            due = self._decayed(ids, scope)
+            for start in range(0, len(due), _TARGETS_PER_ROW):
+                self._mark(rows.ARCHIVE, due[start : start + _TARGETS_PER_ROW], by=AUTOMATIC)
+        return self._notes([stored.id for stored in due])
+
+    def _decayed(self, ids: Sequence[str], scope: Where) -> list[Stored]:
+        db, cutoff = self._store.db(), self._now - DECAY_DAYS * times.DAY
+        if not ids:
+            old = "n.status = 'active' AND n.kind != 'preference' AND n.expires IS NULL AND n.at <= ?"
+            return queries.select(db, scope.also(old, cutoff), self._now)
+        named = {stored.id: stored for stored in (versions.current(db, typed, self._now) for typed in ids)}
+        for stored in named.values():
+            if stored.payload["kind"] == "preference":
+                raise ineligible(
+                    f"{short_id(stored)} is a preference, and preferences never decay.",
+                    f"To drop it, run `amem forget {short_id(stored)}`.",
+                )
+            if stored.status not in ("active", "archived") or stored.touched > cutoff:
+                raise ineligible(
+                    f"{short_id(stored)} is not an active note that went untouched for {DECAY_DAYS} days.",
+                    "`amem decay` lists those that are; `amem forget` drops any note.",
+                )
+        return [stored for stored in named.values() if stored.status == "active"]
