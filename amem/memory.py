@@ -275,9 +275,9 @@ class Memory:
         store = self._store
         if not (url := store.settings[SYNC_REMOTE]):
             return Notices()
-        from amem.sync import state, waiting
+        from amem.sync import state
 
-        line, until = waiting.trouble(store.home, state.load(store.home, url), store.now())
+        line, until = state.trouble(store.home, state.load(store.home, url), store.now())
         return Notices([line] if line else [], until)
 
     def _announce(self, waiting: Checkpoint) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from amem.storage.log import segments
-from amem.sync.mirror import Mirror
+from amem.sync.git_transport import Mirror
 from tests.test_sync import branches, configure, refusal, status
 from tests.world import Machine, bare_remote, converge, texts
 
@@ -234,7 +234,7 @@ def test_a_damaged_cache_is_rebuilt(a, b, remote, damage, init):
 
 
 def test_sync_git_is_repacked(a, remote, monkeypatch):
-    monkeypatch.setattr("amem.sync.mirror._REPACK_AT_BYTES", 40_000)
+    monkeypatch.setattr("amem.sync.git_transport._REPACK_AT_BYTES", 40_000)
     a.sync(remote)
     for number in range(12):
         a.add(f"Note {number}")

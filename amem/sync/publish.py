@@ -11,7 +11,7 @@ from amem.storage import writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
 from amem.storage.store import Store
-from amem.sync.mirror import Update, blob_id
+from amem.sync.git_transport import Update, blob_id
 from amem.sync.remote import CARD, Remote
 from amem.sync.state import State
 from amem.version import VERSION

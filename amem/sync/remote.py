@@ -9,7 +9,7 @@ from amem.base.privacy.display import clip, count, one_line
 from amem.storage import writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
-from amem.sync.mirror import Mirror
+from amem.sync.git_transport import Mirror
 from amem.sync.state import State
 
 CARD = "writer.json"

@@ -16,12 +16,11 @@ from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, inval
 from amem.storage import writer_id
 from amem.storage.store import Capability, Store, operation
 from amem.sync import state as states
-from amem.sync import waiting
 from amem.sync.model import Failure, HeldRow, SyncStatus, Writer
-from amem.sync.state import State
+from amem.sync.state import State, number, trouble
 
 if TYPE_CHECKING:
-    from amem.sync.mirror import Mirror
+    from amem.sync.git_transport import Mirror
 
 _LONGEST_BACKOFF = 15 * 60
 
@@ -35,7 +34,7 @@ class Sync(Capability):
         return Lock(self._store.home.lock("sync"), wait=self._store.settings[SYNC_TIMEOUT] + 30)
 
     def mirror(self, url: str, *, attended: bool = False) -> Mirror:
-        from amem.sync.mirror import Mirror
+        from amem.sync.git_transport import Mirror
 
         store = self._store
         return Mirror(store.home.sync_git, url, store.env, None if attended else store.settings[SYNC_TIMEOUT])
@@ -46,7 +45,7 @@ class Sync(Capability):
     @operation
     def init(self, url: str, *, confirmed: bool = False, attended: bool = False) -> SyncStatus:
         """Check a remote and sync with it from now on. One that has other branches must be `confirmed`."""
-        from amem.sync.mirror import DamagedMirrorError
+        from amem.sync.git_transport import DamagedMirrorError
 
         url = url.strip()
         if not url or url.startswith("-") or not url.isprintable():
@@ -72,7 +71,7 @@ class Sync(Capability):
         return self.status()
 
     def _survey(self, mirror: Mirror, state: State, confirmed: bool) -> None:
-        from amem.sync.mirror import BRANCHES
+        from amem.sync.git_transport import BRANCHES
         from amem.sync.remote import Remote
 
         self._check_branches([ref for ref in mirror.remote_branches() if not ref.startswith(BRANCHES)], confirmed)
@@ -110,7 +109,7 @@ class Sync(Capability):
 
         Unless `attended`, git never prompts, and gives up after the setting sync.timeout.
         """
-        from amem.sync import exchange
+        from amem.sync import round
 
         store = self._store
         if allow:
@@ -125,7 +124,7 @@ class Sync(Capability):
             state.last_attempt = float(store.now())
             try:
                 try:
-                    exchange.run(store, self.mirror(url, attended=attended), state)
+                    round.run(store, self.mirror(url, attended=attended), state)
                 except OSError as error:
                     raise files.storage_error(error, store.home.root) from error
             except AmemError as error:
@@ -177,11 +176,11 @@ class Sync(Capability):
             auto=store.settings[SYNC_AUTO],
             sent=state.sent,
             received=state.received,
-            waiting=waiting.number(store.home, state) if url else 0,
+            waiting=number(store.home, state) if url else 0,
             last_success=times.stamp(state.last_success) if state.last_success else None,
             last_attempt=times.stamp(state.last_attempt) if state.last_attempt else None,
             failure=Failure(**state.failure) if state.failure else None,
-            trouble=waiting.trouble(store.home, state, store.now())[0] if url else None,
+            trouble=trouble(store.home, state, store.now())[0] if url else None,
             held=[HeldRow(row_id, reason) for row_id, reason in sorted(state.held.items())],
             ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())],
             writers=self._writers(state),

@@ -9,8 +9,8 @@ from amem.errors import SyncError
 from amem.knowledge.notes import purge
 from amem.storage.log import listing
 from amem.storage.store import Store
-from amem.sync import failures, pull
-from amem.sync.mirror import DamagedMirrorError, Mirror
+from amem.sync import git_transport, pull
+from amem.sync.git_transport import DamagedMirrorError, Mirror
 from amem.sync.publish import Publication
 from amem.sync.remote import Remote
 from amem.sync.state import State
@@ -51,7 +51,7 @@ def run(store: Store, mirror: Mirror, state: State) -> None:
                     raise
                 mirror.reset()
             except SyncError as error:
-                if error.code not in (failures.RACE, "sync_locked") or attempt == _ATTEMPTS:
+                if error.code not in (git_transport.RACE, "sync_locked") or attempt == _ATTEMPTS:
                     raise
                 time.sleep(random.uniform(0, 0.1 * attempt))
     finally:
