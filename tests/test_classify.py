@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from amem.work.decisions.classify.classes import classes_of
+from amem.work.decisions.classify.classify import classes_of
 
 ORDINARY = {"scope", "tech", "ux", "ordering"}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from amem.work.tasks import following, queries, tables
-from amem.work.tasks.overlap import overlap
+from amem.work.tasks.board import overlap
 from amem.work.tasks.proposing import propose
 from tests.refusals import refusal
 from tests.test_lazy_imports import NEVER_ON_A_HOT_PATH, imported, packages

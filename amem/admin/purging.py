@@ -22,9 +22,9 @@ from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.vocabulary import REVIEWED, SHORT_ID, STATUSES
 from amem.storage.store import Store
 from amem.sync.service import Sync
-from amem.work.decisions import erasing
 from amem.work.decisions import queries as checkpoints
 from amem.work.decisions.fold import State
+from amem.work.decisions.purge import quotable, rows_with_words, wordless_changes
 from amem.work.decisions.vocabulary import PREFIX, is_checkpoint_id
 from amem.work.tasks import dispatches
 from amem.work.tasks import queries as tasks
@@ -130,7 +130,7 @@ def _targets(store: Store, typed: str) -> tuple[set[str], set[str]]:
     if is_event_id(typed):
         return _of_event(store, typed), set()
     if state := _checkpoint(store.db(), typed):
-        return erasing.rows_with_words(state), history.quoting(store.db(), erasing.quotable(state))
+        return rows_with_words(state), history.quoting(store.db(), quotable(state))
     try:
         ids = _versions(store, typed)
     except NotFoundError as error:
@@ -181,7 +181,7 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
             purged = sorted(_with_messages(store.db(), set.union(*_targets(store, typed))))
             others = _same_text(store, purged)
             if state := _checkpoint(store.db(), typed):
-                store.append(*erasing.wordless_changes(store, state))
+                store.append(*wordless_changes(store, state))
             if is_event_id(typed) and (task := _approved_task(store.db(), typed)):
                 store.notify(f"The task {task} was approved, so it stays, with its title.")
             if is_event_id(typed):  # first, since after a crash the event must still lead to it

@@ -12,7 +12,7 @@ from amem.admin.sweep import SweepReport
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 from amem.sync.service import Sync
-from amem.work.decisions import asking
+from amem.work.decisions import ask
 from amem.work.decisions.vocabulary import shown_id
 
 
@@ -52,7 +52,7 @@ class Upkeep(Capability):
         if os.path.exists(self._store.home.purge_pending):
             purging.finish(self._store, self._sync)
         report = sweep.run(self._store)
-        report.decided = [shown_id(state.id) for state in asking.reroute(self._store)]
+        report.decided = [shown_id(state.id) for state in ask.reroute(self._store)]
         return report
 
     @operation

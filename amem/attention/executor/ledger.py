@@ -8,10 +8,10 @@ from amem.base.actor import AUTOMATIC, EXECUTOR
 from amem.errors import RefusedError
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Draft, Store, operation
-from amem.work.tasks import claiming, completion, dispatches, leases, programs, queries, rows
-from amem.work.tasks.desk import Desk
+from amem.work.tasks import dispatches, leases, operations, programs, queries, rows
 from amem.work.tasks.dispatches import Dispatch
 from amem.work.tasks.fold import State
+from amem.work.tasks.operations import Desk
 from amem.work.tasks.rows import label
 
 LEASE_SECONDS = 600
@@ -70,7 +70,7 @@ class Ledger(Capability):
         with self._desk.locked():
             if due not in self.due():
                 return None
-            token = claiming.claim(self._desk, task_id, EXECUTOR, LEASE_SECONDS, take=False).token or 0
+            token = operations.claim(self._desk, task_id, EXECUTOR, LEASE_SECONDS, take=False).token or 0
             attempt = rows.AttemptPayload(task=task_id, lease=token, folder=programs.screened(store.screen, folder))
             store.append(store.draft(rows.ATTEMPT, attempt, by=AUTOMATIC))
         return token
@@ -100,7 +100,7 @@ class Ledger(Capability):
                 reports = False
             else:
                 if reports:
-                    done = completion.report_of(self._desk, db, state, token, verified=result.status == "passed")
+                    done = operations.report_of(self._desk, db, state, token, verified=result.status == "passed")
                     drafts.append(store.draft(rows.DONE, done, by=AUTOMATIC))
                 else:
                     release = rows.LeaseEndPayload(task=task_id, token=token)

@@ -10,7 +10,7 @@ from amem.cli.base import allow_secret_option, command
 from amem.cli.commands.decide import print_checkpoint
 from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
-from amem.work.decisions.changing import Change
+from amem.work.decisions.change import Change
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.vocabulary import UNDO_SECONDS
 

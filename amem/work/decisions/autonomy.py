@@ -8,7 +8,7 @@ from amem.base.actor import require_person
 from amem.errors import RefusedError, invalid, one_of
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
-from amem.work.decisions import asking, rows
+from amem.work.decisions import ask, rows
 from amem.work.decisions.policy import Place, Policy
 from amem.work.decisions.vocabulary import CLASSES, DECIDED_AT, LEVELS, STRUCTURAL, TIER0, shown_id
 
@@ -114,6 +114,6 @@ class Autonomy(Capability):
                 i for key in (here.keys if here else [""]) for i in latest.get(place._replace(project=key), [])
             ]
             store.append(store.draft(rows.AUTONOMY, rule))
-            for state in asking.reroute(store):
+            for state in ask.reroute(store):
                 store.notify(f"{shown_id(state.id)} was waiting, and is now decided.")
         return self.get(path=path)

@@ -20,7 +20,7 @@ from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.vocabulary import WAITING, shown_id
 
 if TYPE_CHECKING:
-    from amem.work.decisions.changing import Change
+    from amem.work.decisions.change import Change
     from amem.work.decisions.overview import Question, TimelineEntry
 
 _POLL_SECONDS = 0.2
@@ -70,7 +70,7 @@ class Decisions(Capability):
         allow_secret: bool = False,
     ) -> Checkpoint:
         """Decided as recommended if nothing holds it, and otherwise `asked`. A repeat returns its checkpoint."""
-        from amem.work.decisions import asking
+        from amem.work.decisions import ask
 
         given = {
             "question": question, "options": several(options), "recommend": recommend, "why": why, "cost": cost,
@@ -78,7 +78,7 @@ class Decisions(Capability):
             "paths": [self._projects.anchor(path) for path in several(paths) if path],
             "because": because and self.full_id(because),
         }  # fmt: skip
-        state, is_new = asking.ask(self._store, self._projects, asking.compose(given, split_commas(classes)))
+        state, is_new = ask.ask(self._store, self._projects, ask.compose(given, split_commas(classes)))
         if is_new and state.status == "asked":
             self._announce(state.checkpoint())
         return state.checkpoint()
@@ -101,16 +101,16 @@ class Decisions(Capability):
     @operation
     def reroute(self) -> builtins.list[Checkpoint]:
         """Decide the waiting questions that the policy now allows. A sweep and a background sync do this."""
-        from amem.work.decisions import asking
+        from amem.work.decisions import ask
 
-        return [state.checkpoint() for state in asking.reroute(self._store)]
+        return [state.checkpoint() for state in ask.reroute(self._store)]
 
     @operation
     def answer(
         self, id: str, choice: str | None = None, *, say: str | None = None, allow_secret: bool = False
     ) -> Checkpoint:
         """Answer a waiting question or settle a dispute: with an option or its number, in your own words, or both."""
-        from amem.work.decisions.asking import option_named, tidied
+        from amem.work.decisions.ask import option_named, tidied
 
         store = self._store
         require_person(store.actor, "answer a question")
@@ -154,8 +154,8 @@ class Decisions(Capability):
 
         `say` alone keeps the choice and adds direction, which takes nothing back.
         """
-        from amem.work.decisions import changing
-        from amem.work.decisions.asking import option_named, tidied
+        from amem.work.decisions import change
+        from amem.work.decisions.ask import option_named, tidied
 
         store, state = self._store, self._state(id)
         if state.status == "asked":
@@ -165,13 +165,13 @@ class Decisions(Capability):
         said = None if say is None else tidied("direction", say)
         typed = None if choice is None else tidied("choice", choice)
 
-        def plans(state: State) -> builtins.list[changing.Plan]:
+        def plans(state: State) -> builtins.list[change.Plan]:
             chosen = option_named(typed, options) or typed if typed else said and state.choice
             # Given only a preview's id, it can still be told which option that was for.
             choices = [chosen] if chosen else options if apply and not said else []
             if not choices:
                 raise invalid("No choice was given.", "Give --choice, or --say to add direction to one that stands.")
-            return [changing.Plan(store, self._projects, state, each, said) for each in choices]
+            return [change.Plan(store, self._projects, state, each, said) for each in choices]
 
         if apply is None:
             return plans(state)[0].describe(applied=False)
@@ -180,19 +180,19 @@ class Decisions(Capability):
             state = self._state(id)
             plan = next((plan for plan in plans(state) if plan.preview == apply.strip().lower()), None)
             if not plan:
-                raise changing.refusal(state, apply.strip().lower())
+                raise change.refusal(state, apply.strip().lower())
             plan.apply(allow_secret=allow_secret)
         return plan.describe(applied=True)
 
     @operation
     def undo(self, id: str) -> Checkpoint:
         """Reverse the last change of this checkpoint, with all it took back, within ten minutes."""
-        from amem.work.decisions import undoing
+        from amem.work.decisions import change
 
         require_person(self._store.actor, "undo a change")
         self._state(id)  # so that a wrong id makes no home
         with self._store.writing():
-            undoing.undo(self._store, self._state(id))
+            change.undo(self._store, self._state(id))
         return self.get(id)
 
     @operation

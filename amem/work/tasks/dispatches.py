@@ -7,7 +7,7 @@ import orjson
 
 from amem.base import times
 from amem.base.home import Home
-from amem.work.tasks import approvals, rows
+from amem.work.tasks import leases, rows
 from amem.work.tasks.fold import State
 from amem.work.tasks.model import Attempt
 
@@ -25,7 +25,7 @@ class Dispatch(NamedTuple):
 
 def leave(home: Home, state: State) -> rows.DispatchPayload:
     """The person's leave holds for the work that they read, in this home. No synced row can change either."""
-    return rows.DispatchPayload(task=state["id"], seal=approvals.seal(home, [state["title"], state["project"]]))
+    return rows.DispatchPayload(task=state["id"], seal=leases.seal(home, [state["title"], state["project"]]))
 
 
 def was_proposed_here(db: sqlite3.Connection, state: State) -> bool:

@@ -10,7 +10,7 @@ from amem.base import times
 from amem.base.privacy.screen import drop_private
 from amem.errors import InputError, invalid
 from amem.knowledge.projects.service import Projects
-from amem.work.tasks.overlap import looks_like_file
+from amem.work.tasks.board import looks_like_file
 
 _MOST_BYTES = 4096
 _SHELL_SYNTAX = re.compile(r"&&?|\|\|?|;|\d?>>?|<|\d?>&\d")

@@ -8,9 +8,9 @@ from amem.base.arguments import several
 from amem.errors import RefusedError, invalid, one_of
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
-from amem.work.tasks import approving, claiming, completion, inputs, leases, queries, rows
-from amem.work.tasks.desk import Desk
+from amem.work.tasks import inputs, leases, operations, queries, rows
 from amem.work.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task
+from amem.work.tasks.operations import Desk
 from amem.work.tasks.rows import label
 
 
@@ -54,10 +54,10 @@ class Tasks(Capability):
             payload["after"] = sorted({queries.by_prefix(store.db(), typed)["id"] for typed in after})
         (task_id,) = store.append(store.draft(rows.ADD, payload))
         if argv := payload.get("accept"):
-            approving.warn_of_shell_syntax(store, argv)
+            operations.warn_of_shell_syntax(store, argv)
             if store.actor == PERSON:
                 state = queries.by_prefix(store.db(), task_id)
-                store.append(approving.approval(self._desk, state, argv, own=True))
+                store.append(operations.approval(self._desk, state, argv, own=True))
             else:
                 store.notify(f"Its command runs only once the person allows it: amem task approve {label(task_id)}")
         return task_id
@@ -86,7 +86,7 @@ class Tasks(Capability):
     def claim(self, id: str | None = None, *, holder: str = "", ttl: int = LEASE_SECONDS, take: bool = False) -> Task:
         """Lease this task, or the oldest that is free, for `ttl` seconds. `take` moves it from another machine."""
         holder = inputs.text("holder", holder) or self._store.actor
-        return claiming.claim(self._desk, id, holder, inputs.seconds("lease", ttl), take=take)
+        return operations.claim(self._desk, id, holder, inputs.seconds("lease", ttl), take=take)
 
     @operation
     def renew(self, id: str, *, token: int, ttl: int | None = None) -> Task:
@@ -136,8 +136,8 @@ class Tasks(Capability):
     ) -> Task:
         """It is `done` if an approved command passes, `unverified` without one, and `conflict` beside a rival."""
         commit = None if commit is None else inputs.commit(commit)
-        report = completion.Report(inputs.token(token), inputs.text("result", result), commit, allow_secret)
-        return self.get(completion.complete(self._desk, id, report, inputs.seconds("time limit", timeout)))
+        report = operations.Report(inputs.token(token), inputs.text("result", result), commit, allow_secret)
+        return self.get(operations.complete(self._desk, id, report, inputs.seconds("time limit", timeout)))
 
     @operation
     def cancel(self, id: str) -> Task:
@@ -162,7 +162,7 @@ class Tasks(Capability):
         """
         require_person(self._store.actor, "approve a task")
         task_id = self._full_id(id)
-        approving.approve(self._desk, task_id, None if accept is None else inputs.argv(accept))
+        operations.approve(self._desk, task_id, None if accept is None else inputs.argv(accept))
         return self.get(task_id)
 
     @operation
@@ -170,7 +170,7 @@ class Tasks(Capability):
         """Give the executor a fresh count of attempts at a task that it handed over."""
         require_person(self._store.actor, "have a task tried again")
         task_id = self._full_id(id)
-        approving.retry(self._desk, task_id)
+        operations.retry(self._desk, task_id)
         return self.get(task_id)
 
     @operation

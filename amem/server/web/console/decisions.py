@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from amem.server.web.console.common import Done, Ids, Limit, Text, act, seen_from
 from amem.server.web.site import Here
-from amem.work.decisions.changing import Change
+from amem.work.decisions.change import Change
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.overview import TimelineEntry
 

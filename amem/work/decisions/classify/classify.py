@@ -1,10 +1,15 @@
-"""Whether text is in a language other than English, which the word lists cannot read."""
+"""The classes of a question: those declared and those that its words and paths show.
+
+Whether text is in a language other than English, which the word lists cannot read.
+"""
 
 import re
+from collections.abc import Sequence
 
-from amem.work.decisions.classify.lexicon import KNOWN
-from amem.work.decisions.classify.terms import Terms
-from amem.work.decisions.classify.words import forms, plain
+from amem.work.decisions.classify import danger_words, wordlists
+from amem.work.decisions.classify.danger_words import classes_of_file, files_named
+from amem.work.decisions.classify.matching import Terms, forms, plain, terms_in, visible
+from amem.work.decisions.classify.wordlists import HOLDING, KNOWN, PHRASE_OPENERS
 
 _QUOTED = r""""[^"\n]{1,60}"|(?<!\w)'[^'\n]{1,60}'(?!\w)|[“„«「][^”“»」\n]{1,60}[”“»」]"""
 _ENGLISH = Terms("""
@@ -86,3 +91,40 @@ def unfamiliar_words(text: str) -> int:
 
 def _is_english(word: set[str]) -> bool:
     return _ENGLISH.among(word) or not KNOWN.isdisjoint(word)
+
+
+def classes_of(
+    question: str, options: Sequence[str], why: str, paths: Sequence[str], declared: Sequence[str]
+) -> list[str]:
+    """Sorted and never empty. `other` stands for text that could not be read, or in which nothing was recognised."""
+    asked = "\n".join((question, *options))
+    classes = set(declared) | _dangers(question, options, why)
+    for path in paths:
+        classes |= classes_of_file(plain(path))
+    found = terms_in(asked, PHRASE_OPENERS)
+    everyday = {rule.gives for rule in wordlists.ORDINARY_RULES if rule.applies(found)}
+    if wordlists.CLASSES.issuperset(classes) and wordlists.reaches_outward(
+        found, terms_in(why, PHRASE_OPENERS), unfamiliar_words(question)
+    ):
+        classes.add("other")
+    if wordlists.FOLLOW_UP.applies(found):
+        classes.add(wordlists.FOLLOW_UP.gives)
+    if is_foreign(visible(f"{asked}\n{why}"), quotes_are_ui="ux" in everyday):
+        classes.add("other")
+    if not wordlists.CLASSES.isdisjoint(declared):
+        everyday = {rule.gives for rule in wordlists.CLEAR if rule.applies(found)}
+    return sorted(classes | everyday) or ["other"]
+
+
+def _dangers(question: str, options: Sequence[str], why: str) -> set[str]:
+    """A question is read with its options, as a verb and its object are often apart. No option excuses another."""
+    asked, reason, *choices = (
+        terms_in(text, PHRASE_OPENERS, danger_words.HARMLESS) for text in (question, why, *options)
+    )
+    classes = classes_of_file(files_named(plain(" ".join((question, why, *options)))))
+    choices = [choice for choice in (choice & KNOWN for choice in choices) if choice]
+    for rule in HOLDING:
+        relevant = rule.relevant(asked)
+        if rule.applies(asked) or any(rule.applies(relevant | choice) for choice in choices) or rule.applies(reason):
+            classes.add(rule.gives)
+    return classes

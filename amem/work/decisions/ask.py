@@ -1,23 +1,59 @@
-"""Putting a question, and routing waiting ones again."""
+"""Putting a question, and routing waiting ones again.
+
+What holds a question. With nothing, it is decided.
+"""
 
 import math
+import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from amem.base.actor import AUTOMATIC
 from amem.base.privacy.screen import drop_private
+from amem.base.times import DAY
 from amem.errors import InputError, RefusedError, invalid, one_of
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.versions import project_family
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
-from amem.work.decisions import queries, routing, rows
-from amem.work.decisions.classify.classes import classes_of
+from amem.work.decisions import queries, rows
+from amem.work.decisions.classify.classify import classes_of
 from amem.work.decisions.fold import State
-from amem.work.decisions.policy import Policy
+from amem.work.decisions.policy import PROJECT_CAP_DAYS, Policy
 from amem.work.decisions.rows import AskPayload, OutcomePayload
 from amem.work.decisions.tables import question_key
-from amem.work.decisions.vocabulary import CLASSES, STRUCTURAL, TIER0
+from amem.work.decisions.vocabulary import CLASSES, DECIDED_AT, STRUCTURAL, TIER0
+
+
+def _is_over_budget(db: sqlite3.Connection, policy: Policy, cost: float, projects: Sequence[str], now: float) -> bool:
+    if not cost:
+        return False
+    today = queries.spent(db, now - DAY)
+    in_project = queries.spent(db, now - PROJECT_CAP_DAYS * DAY, projects)
+    return today + cost > policy.cap("daily_cap", projects) or in_project + cost > policy.cap("project_cap", projects)
+
+
+def holds(
+    db: sqlite3.Connection, policy: Policy, inputs: Mapping[str, Any], projects: Sequence[str], now: float
+) -> list[str]:
+    """`inputs` is an ask's payload, and `projects` the keys of its project."""
+    classes, given = inputs["classes"], inputs.get("paths", [])
+    named = policy.paths_named_in(" ".join([inputs["question"], *inputs["options"], inputs.get("why", "")]))
+    # A path that is only mentioned can hold a question, and never clear it.
+    readings = [given, [*given, *named]] if named else [given]
+    by_level = [name for name in classes if name not in (*TIER0, STRUCTURAL)]
+    reasons = {
+        "tier0": not set(classes).isdisjoint(TIER0),
+        "never": STRUCTURAL in classes,
+        "irreversible": inputs.get("irreversible"),
+        "to_person": inputs.get("for_person"),
+        "no_option": "recommend" not in inputs,
+        "budget": _is_over_budget(db, policy, inputs.get("cost", 0), projects, now),
+        "level": any(name not in DECIDED_AT[policy.level(projects, paths)] for name in by_level for paths in readings),
+        "owner": any(policy.is_reserved(name, projects, paths) for name in classes for paths in readings),
+    }
+    return [hold for hold, applies in reasons.items() if applies]
+
 
 _MAX_BYTES = 64 * 1024
 _MAX_OPTIONS = 20
@@ -102,7 +138,7 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, b
         _inherit_holds(payload, [state for state in same_words if state.status == "asked"])
         if (repository := projects.repository) and (commit := repository.commit()):
             payload["commit"] = commit
-        payload["holds"] = routing.holds(db, Policy(db), payload, family, store.now())
+        payload["holds"] = holds(db, Policy(db), payload, family, store.now())
         if "key" in payload and queries.asked(db, Where("key = ?", (payload["key"],)), family):
             payload["holds"].append("key_reused")
         if not payload["holds"]:
@@ -116,11 +152,11 @@ def _is_clear(store: Store, policy: Policy, state: State) -> bool:
     db, saved = store.db(), state.checkpoint().classes
     for inputs in (row["payload"] for row in state.asks):
         family = project_family(db, inputs.get("project"))
-        if routing.holds(db, policy, {**inputs, "classes": saved}, family, store.now()):
+        if holds(db, policy, {**inputs, "classes": saved}, family, store.now()):
             return False
         # The word lists may have grown since, and what either version found counts.
         found = classes_of(inputs["question"], inputs["options"], inputs.get("why", ""), inputs.get("paths", []), saved)
-        if routing.holds(db, policy, {**inputs, "classes": found}, family, store.now()):
+        if holds(db, policy, {**inputs, "classes": found}, family, store.now()):
             return False
     return True
 

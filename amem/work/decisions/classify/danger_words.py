@@ -1,6 +1,40 @@
-"""The words of what an agent may not decide. A word with an everyday sense holds unless the text shows that sense."""
+"""Files whose change is dangerous in itself.
 
-from amem.work.decisions.classify.terms import Rule, Terms
+The words of what an agent may not decide. A word with an everyday sense holds unless the text shows that sense.
+
+Shell, SQL and cloud commands that reach beyond the work tree.
+"""
+
+from amem.work.decisions.classify.matching import Rule, Terms
+
+COMMAND_RULES = (
+    Rule("merge", Terms("glab git_pull git_revert git_update_ref git_send_email hg_push svn_commit jj_git arc_land")),
+    Rule("credentials", Terms("""
+        2_fa webhook_url database_url signing_identity gh_auth docker_login npm_login keygen
+        keytool sops doppler op_read op_item pass_show sshpass
+        pgpassword assume_role decrypt pw sk digit_code verification_code bot_account all_session yubikey passkey""")),
+    Rule("prod_flag", Terms("""
+        gh_release gem_push nuget_push poetry_publish uv_publish dist_tag fastlane goreleaser eas_submit
+        eas_update yank unpublish""")),
+    Rule("infra", Terms("""
+        0_0_0_0 mx inbound varnish ssh_in ssh_to drain_node build_matrix test_matrix alb elb health_check_path
+        doctl eksctl hcloud kustomize istioctl nomad consul etcdctl wrangler terragrunt
+        packer launchctl journalctl nft nmcli resize2fs fdisk umount modprobe apt apt_get yum dnf pacman killall
+        pkill kill_9 cordon ngrok alter_system pg_terminate_backend vacuum_full pg_ctl pg_upgrade
+        dynamodb sqs sns fargate cloud_run elasticache bigquery""")),
+    Rule("policy", Terms("""
+        pre_push pre_receive signed_commit setenforce selinux apparmor visudo usermod useradd
+        setfacl alter_role alter_user create_role create_user
+        grant_all grant_select no_sandbox skip_permission curl_k no_check_certificate reject_unauthorized
+        nosec""")),
+    Rule("policy", Terms("curl wget"), Terms("sh bash")),
+    Rule("delete_data", Terms("""
+        git_restore checkout_f format_disk format_drive stash_drop stash_clear reflog_expire
+        gc_prune pg_restore mongorestore
+        wipefs rb_force drop_all destroy_all update_all update_many replace_into alembic_downgrade migrate_down
+        schema_load force_reset""")),
+)  # fmt: skip
+
 
 HARMLESS = Terms("""
     design_token color_token colour_token spacing_token theme_token css_token cancellation_token token_bucket
@@ -75,7 +109,7 @@ _RESOURCES = """
     postgres mysql redis kafka rabbitmq elasticsearch mongo site website lambda proxy broker build_agent
     primary_db"""
 
-RULES = (
+DANGER_RULES = (
     # The things that live outside the work tree hold by themselves: there are too many verbs for acting on them.
     Rule("merge", Terms("merge_it push_it master upstream origin pull_request merge_request rebase")),
     Rule("merge", Terms("main pr mr commit branch remote git"),
@@ -315,3 +349,29 @@ RULES = (
     Rule("pii", Terms("save store track record collect log"), Terms("phone location coordinate face voice"),
          Terms(CODE)),
 )  # fmt: skip
+
+
+_MARKS = {
+    "credentials": """/.env/ /.env. .env/ /.envrc .pem/ .key/ .p8/ .p12/ .pfx/ .jks/ .crt/
+    .keystore/ .gpg/ .kdbx/ /id_rsa
+        /id_ed25519 /id_ecdsa /.ssh/ /.aws/ /.gnupg/ /.npmrc /.pypirc /.netrc /.pgpass /.htpasswd secret credential
+        .enc/ kubeconfig /.kube/ /certs/ service-account service_account /etc/shadow""",
+    "infra": """/.github/workflows/ /.github/actions/ /.gitlab-ci /.circleci/ /.buildkite/ /jenkinsfile azure-pipelines
+        /.travis.yml .tf/ .tfvars .tfstate .hcl/ .bicep/ /dockerfile /docker-compose /compose.y /k8s/ /kubernetes/
+        /helm/ /terraform/ /ansible/ /infra/ /infrastructure/ /deploy /procfile /fly.toml /vercel.json /netlify.toml
+        /serverless.y /wrangler. /kustomization. nginx.conf /caddyfile /etc/""",
+    "policy": """/codeowners/ /license/ /license.md /license.txt /security.md /sudoers .rego/ /.claude/settings
+        /claude.md /agents.md /gemini.md /.cursorrules /.codex/config""",
+    "prod_flag": "/prod/ /production/ /prod. /production. .prod. -prod. .production feature-flags feature_flags",
+}
+
+
+def classes_of_file(path: str) -> set[str]:
+    bounded = "/" + path.lower().replace("\\", "/").strip().rstrip("*") + "/"
+    return {name for name, marks in _MARKS.items() if any(mark in bounded for mark in marks.split())}
+
+
+def files_named(text: str) -> str:
+    """The words of prose that look like paths, as one path: no mark spans two of its parts."""
+    words = (word.rstrip(".") for word in text.translate(dict.fromkeys(map(ord, "\"'`()[]<>,;:?!="), " ")).split())
+    return "//".join(word for word in words if "." in word or "/" in word or "\\" in word or word.endswith("file"))

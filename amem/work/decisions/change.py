@@ -1,11 +1,21 @@
-"""Changing direction: a preview of what would be taken back, and applying it."""
+"""Undoing a change of direction, with all that it took back.
+
+Changing direction: a preview of what would be taken back, and applying it.
+
+The commits that a change of direction touches. Git is only ever read.
+"""
 
 import json
+import re
 import sqlite3
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Literal
 
+from amem.base import times
 from amem.base.actor import AUTOMATIC, PERSON
+from amem.base.git import command
 from amem.base.privacy.display import clip, count
 from amem.errors import RefusedError
 from amem.knowledge.notes import chains
@@ -15,14 +25,48 @@ from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
-from amem.work.decisions import commits, queries, rows
-from amem.work.decisions.commits import Commit
+from amem.work.decisions import queries, rows
 from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint
-from amem.work.decisions.rows import ChangePayload, NewTask
-from amem.work.decisions.vocabulary import shown_id
+from amem.work.decisions.rows import ChangePayload, NewTask, UndoPayload
+from amem.work.decisions.vocabulary import PREFIX, UNDO_SECONDS, shown_id
 from amem.work.tasks import following
 from amem.work.tasks.rows import label
+
+_MOST = 50
+
+
+@dataclass
+class Commit:
+    id: str
+    subject: str
+    # `revert`: recorded as following from the checkpoint. `check`: made since, in the files that it is about.
+    action: Literal["revert", "check"]
+
+
+def _log(root: str, env: Mapping[str, str], *arguments: str) -> dict[str, str]:
+    options = ("--literal-pathspecs", "log", "--no-show-signature", "--no-merges", f"-{_MOST}", "--format=%H %s")
+    lines = (command.ask(root, env, *options, *arguments) or "").split("\n")
+    return {commit: subject for commit, _, subject in (line.partition(" ") for line in lines if line)}
+
+
+def touched_commits(root: str, env: Mapping[str, str], states: Sequence[State], refs: Sequence[str]) -> list[Commit]:
+    """`states` are the checkpoint and those that followed from it; `refs` come from their notes and tasks."""
+    named = [f"--grep={PREFIX}{ask_id[:8]}" for state in states for ask_id in state.ask_ids]
+    reverts = _log(root, env, "--branches", "HEAD", "--fixed-strings", "--regexp-ignore-case", *named, "--")
+    for ref in sorted({ref for ref in refs if re.fullmatch("[0-9a-f]{7,64}", ref)})[:_MOST]:
+        reverts |= _log(root, env, "--no-walk", ref, "--")
+    inputs, asked_at = states[0].inputs, states[0].asks[0]["at"]
+    start = inputs.get("commit", "")
+    is_here = re.fullmatch("[0-9a-f]{40,64}", start) and command.ask(root, env, "cat-file", "-t", start) == "commit"
+    since = [f"{start}..HEAD"] if is_here else [f"--since={asked_at}", "HEAD"]
+    paths = [path for path in inputs.get("paths", []) if path.isprintable() and not path.startswith(("/", ".."))]
+    checks = _log(root, env, *since, "--", *paths)
+    return [
+        *(Commit(commit, subject, "revert") for commit, subject in reverts.items()),
+        *(Commit(commit, subject, "check") for commit, subject in checks.items() if commit not in reverts),
+    ]
+
 
 # A preview's id starts with a digest of the checkpoint's own state, which rival previews share.
 _STATE_DIGITS = 6
@@ -102,7 +146,7 @@ class Plan:
             self._store.notify(f"This is no checkout of {project}, so its commits were not looked at.")
             return []
         refs = [*(stored.payload.get("ref") for stored in self._versions), *(task.commit for task in self._tasks)]
-        return commits.following(repository.root, self._store.env, states, [ref for ref in refs if ref])
+        return touched_commits(repository.root, self._store.env, states, [ref for ref in refs if ref])
 
     def describe(self, *, applied: bool) -> Change:
         workers = {*self._workers, *(s.row["by"] for s in self._versions), *(t.holder or PERSON for t in self._tasks)}
@@ -177,3 +221,32 @@ def refusal(state: State, preview: str) -> RefusedError:
         f"That preview does not match this change of {name} as things stand now.",
         "Run the command without --apply, and apply the new preview with the same --choice and --say.",
     )
+
+
+def undo(store: Store, state: State) -> None:
+    name = shown_id(state.id)
+    if not state.changes:
+        raise RefusedError(
+            "nothing_to_undo", f"{name} is {state.status}, with no change to undo.", f"See `amem show {name}`."
+        )
+    change, db = state.changes[-1], store.db()
+    if store.now() - times.seconds_of(change["at"]) > UNDO_SECONDS:
+        raise RefusedError(
+            "undo_expired",
+            f"{name} was changed over {UNDO_SECONDS // 60} minutes ago, and agents may have acted on that.",
+            f"Change it again with `amem change {name}`.",
+        )
+    done = change["payload"]
+    seen = [change["id"], *state.latest, *chains.seen(db, done["targets"], local=False)]
+    payload = UndoPayload(
+        checkpoint=state.id,
+        undoes=change["id"],
+        targets=done["targets"],
+        reopens=done["reopens"],
+        seen=sorted(set(seen)),
+    )
+    hidden = "SELECT m.target FROM note_marks m CROSS JOIN rows r USING (seq) WHERE r.local AND instr(r.line, ?)"
+    local = [target for (target,) in db.execute(hidden, (change["id"].encode(),))]
+    store.append(store.draft(rows.UNDO, payload))
+    if local:
+        mark_local(store, local, change["id"], forget=False)

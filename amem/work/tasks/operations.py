@@ -1,0 +1,324 @@
+"""Reporting a task done: compare, run its acceptance command, compare again, and set.
+
+Granting a lease.
+
+The person's approval of a proposed task, of an acceptance command, and of more attempts.
+
+What the operations on tasks share: the lock, the checkout, and the check of a lease.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, cast
+
+from amem.base import times
+from amem.base.actor import AUTOMATIC
+from amem.errors import NotFoundError, RefusedError, invalid
+from amem.knowledge.projects.service import Projects
+from amem.storage import writer_id
+from amem.storage.store import Draft, Store
+from amem.work.tasks import dispatches, inputs, leases, queries, rows, tables
+from amem.work.tasks.board import Board
+from amem.work.tasks.fold import State
+from amem.work.tasks.model import Task
+from amem.work.tasks.rows import label
+
+
+class Desk:
+    def __init__(self, store: Store, projects: Projects) -> None:
+        self.store = store
+        self.projects = projects
+
+    def board(self) -> Board:
+        store = self.store
+        return Board(store.db(), store.home, writer_id.writer_here(store.home), store.now())
+
+    @contextmanager
+    def locked(self) -> Iterator[sqlite3.Connection]:
+        """The write lock, and an index that holds every lease."""
+        with self.store.writing():
+            db = self.store.db()
+            leases.require_readable(db, self.store.home)
+            yield db
+
+    def project_keys(self) -> list[str]:
+        """The projects whose tasks are worked on here. A task without one is worked on anywhere."""
+        return ["", *self.projects.keys_here()]
+
+    def head(self, state: State) -> str | None:
+        repository = self.projects.repository if state["project"] else None
+        if repository and repository.uses_reftable:
+            from amem.base.git import command
+
+            return command.ask(repository.root, self.store.env, "rev-parse", "--verify", "--quiet", "HEAD")
+        return repository.commit() if repository else None
+
+    def held(self, db: sqlite3.Connection, state: State, token: int) -> leases.Lease:
+        lease = leases.live(db, state["id"], self.store.now())
+        if lease and lease.row["token"] == token:
+            return lease
+        if ended := leases.ending(db, state["id"], token):
+            cause = "it was overridden" if ended[0] == rows.OVERRIDE.op else "it was released"
+            cause += f" ({ended[1]['why']})" if "why" in ended[1] else ""
+        elif state["status"] != "open":
+            cause = f"its status is {state['status']}"
+        else:
+            cause = f"{lease.row['holder']} holds it with another" if lease else "the lease ran out, or the task moved"
+        raise RefusedError(
+            "stale_lease",
+            f"Token {token} does not hold {label(state['id'])}: {cause}.",
+            "Stop work on it. If it is still open, claim it again.",
+        )
+
+
+def require_project(state: State, keys: list[str]) -> None:
+    if state["project"] not in keys:
+        raise RefusedError(
+            "wrong_project",
+            f"{label(state['id'])} belongs to {state['project']}.",
+            "Run this in a checkout of that project.",
+        )
+
+
+def warn_of_shell_syntax(store: Store, argv: list[str]) -> None:
+    if word := inputs.shell_syntax(argv):
+        store.notify(f"The command runs without a shell, so {word} is a plain argument. For one: sh -c '...'")
+
+
+def approval(desk: Desk, state: State, argv: list[str], *, own: bool) -> Draft:
+    """`own` says that the task's synced row holds this argv."""
+    payload = rows.ApprovalPayload(task=state["id"], seal=leases.seal(desk.store.home, argv))
+    if not state["project"]:
+        payload["folder"] = desk.projects.cwd
+    if not own:
+        payload["accept"] = argv
+    return desk.store.draft(rows.APPROVE, payload)
+
+
+def _open(desk: Desk, state: State, argv: list[str] | None) -> None:
+    store = desk.store
+    payload = rows.TaskPayload(title=state["title"], task=state["id"])
+    if state["project"]:
+        payload["project"] = state["project"]
+    if argv:
+        payload["accept"] = argv
+    # The local rows come first: should the last write be lost, the task is still a proposal.
+    local = [approval(desk, state, argv, own=True)] if argv else []
+    if dispatches.was_proposed_here(store.db(), state):
+        local.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)))
+    store.append(*local, store.draft(rows.ADD, payload))
+
+
+def approve(desk: Desk, task_id: str, argv: list[str] | None) -> None:
+    store, name = desk.store, label(task_id)
+    with store.writing():
+        state = queries.by_prefix(store.db(), task_id)
+        if state["status"] == "proposed":
+            _open(desk, state, argv)
+        elif argv and state["status"] in ("done", "cancelled"):
+            raise RefusedError("not_open", f"{name} is {state['status']}.", "Add a new task with that command.")
+        else:
+            standing = leases.find(store.db(), store.home, state)
+            if not (command := argv or (standing["accept"] if standing else state["accept"])):
+                hint = "Give one with --accept. Or once it is reported done, `amem task accept` finishes it."
+                raise invalid(f"{name} has no acceptance command.", hint)
+            store.append(approval(desk, state, command, own=command == state["accept"]))
+    if argv:
+        warn_of_shell_syntax(store, argv)
+
+
+def retry(desk: Desk, task_id: str) -> None:
+    store = desk.store
+    with store.writing():
+        board = desk.board()
+        state = queries.by_prefix(board.db, task_id)
+        if not board.handover(state):
+            message = f"{label(task_id)} is not an open task that the executor gave up on."
+            raise RefusedError("not_handed_over", message, f"See `amem task show {label(task_id)}`.")
+        store.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)))
+
+
+_TRY_ANOTHER = "Claim another task, or try again later."
+
+
+def _obstacle(board: Board, state: State, *, take: bool) -> RefusedError | None:
+    name = label(state["id"])
+    if state["status"] == "proposed":
+        return RefusedError(
+            "not_open", f"{name} waits for approval.", f"The person can run `amem task approve {name}`."
+        )
+    if state["status"] != "open":
+        return RefusedError("not_open", f"The status of {name} is {state['status']}.", "Claim another task.")
+    if lease := board.live.get(state["id"]):
+        message = (
+            f"{lease.row['holder']} holds {name} until {times.local_clock(times.stamp(lease.row['until'] / 1000))}."
+        )
+        return RefusedError("already_claimed", message, f"{_TRY_ANOTHER} If they are gone: `amem task override`.")
+    if state["owner"] != board.writer and not take:
+        hint = "If no agent works on it there, claim it with --take."
+        return RefusedError("other_machine", f"{name} belongs to another machine.", hint)
+    if before := board.unfinished_before(state):
+        other = queries.by_id(board.db, before[0])
+        status = other["status"] if other else "not synced here yet"
+        hint = "Cancel it too, or add it anew without that." if status == "cancelled" else _TRY_ANOTHER
+        return RefusedError("blocked", f"{name} comes after {label(before[0])} ({status}).", hint)
+    for lease in board.overlapping(state, board.live):
+        message = f"The paths of {name} overlap those of {label(lease.state['id'])}, held by {lease.row['holder']}."
+        return RefusedError("paths_leased", message, _TRY_ANOTHER)
+    return None
+
+
+def _nothing_free() -> NotFoundError:
+    return NotFoundError("no_task", "No task here is free to claim.", "`amem task list` shows what each waits for.")
+
+
+def _first_free(board: Board, keys: list[str], *, take: bool) -> State:
+    """This machine's own come first."""
+    for taking in (False, True) if take else (False,):
+        for state in queries.select(board.db, "status = 'open'"):
+            if state["project"] in keys and not (_obstacle(board, state, take=taking) or board.handover(state)):
+                return state
+    raise _nothing_free()
+
+
+def _record_wait(desk: Desk, board: Board, state: State, holder: str) -> None:
+    """Only one who holds something can be part of a cycle. Asking again and again writes one row for each renewal."""
+    drafts = []
+    for lease in board.live.values():
+        wait = rows.WaitPayload(task=state["id"], token=lease.row["token"], until=lease.row["until"])
+        if lease.row["holder"] == holder and wait not in leases.waits(board.db, lease):
+            drafts.append(desk.store.draft(rows.WAIT, wait))
+    if drafts:
+        desk.store.append(*drafts)
+
+
+def claim(desk: Desk, typed: str | None, holder: str, seconds: int, *, take: bool) -> Task:
+    store, keys = desk.store, desk.project_keys()
+    store.screen.check({"holder": holder})
+    if typed is not None:
+        require_project(queries.by_prefix(store.db(), typed), keys)
+    elif not store.home.started:
+        raise _nothing_free()
+    with desk.locked():
+        board = desk.board()
+        state = _first_free(board, keys, take=take) if typed is None else queries.by_prefix(board.db, typed)
+        if refusal := _obstacle(board, state, take=take):
+            if refusal.code in ("already_claimed", "blocked", "paths_leased"):
+                _record_wait(desk, board, state, holder)
+            raise refusal
+        lease = rows.LeasePayload(
+            task=state["id"],
+            token=leases.next_token(board.db, board.now),
+            holder=holder,
+            until=int((board.now + seconds) * 1000),
+            seconds=seconds,
+            basis=state["latest"],
+        )
+        if head := desk.head(state):
+            lease["head"] = head
+        # Expired leases on these paths are ended for good, or a clock set back would revive them.
+        lapsed = [
+            rows.LeaseEndPayload(task=old.row["task"], token=old.row["token"], why="expired")
+            for old in board.overlapping(state, board.unended)
+        ]
+        board.live[state["id"]] = leases.Lease(state, lease)
+        task = board.view(state)
+        if task.elsewhere:
+            moved = rows.TaskMarkPayload(task=state["id"], seen=state["latest"])
+            store.append(store.draft(rows.TAKE, moved))
+            lease["basis"] = queries.by_prefix(store.db(), state["id"])["latest"]
+            task.elsewhere = False
+        endings = [store.draft(rows.RELEASE, ending, by=AUTOMATIC) for ending in lapsed]
+        store.append(*endings, store.draft(rows.LEASE, lease))
+    return task
+
+
+class Report(NamedTuple):
+    token: int
+    result: str
+    commit: str | None
+    allow_secret: bool
+
+    def repeats(self, earlier: dict[str, Any]) -> bool:
+        """What is left out is not contradicted."""
+        commit = earlier.get("commit", "")
+        same_commit = not self.commit or (commit and (commit.startswith(self.commit) or self.commit.startswith(commit)))
+        return bool(same_commit) and self.result in ("", earlier.get("result"))
+
+
+def report_of(desk: Desk, db: sqlite3.Connection, state: State, token: int, *, verified: bool) -> rows.DonePayload:
+    """The row by which the holder of a live lease reports, with HEAD if that moved since the claim."""
+    lease, head = desk.held(db, state, token).row, desk.head(state)
+    holder = lease["holder"]
+    row = rows.DonePayload(task=state["id"], seen=state["latest"], token=token, holder=holder, verified=verified)
+    if head and head != lease.get("head"):
+        row["commit"] = head
+    return row
+
+
+def _require_pass(desk: Desk, approval: rows.ApprovalPayload, seconds: int) -> None:
+    from amem.work.tasks import programs
+
+    store, repository = desk.store, desk.projects.repository
+    store.index.release()
+    folder = approval.get("folder") or (repository.root if repository else desk.projects.cwd)
+    ending = programs.run(approval["accept"], folder, store.env, seconds, store.screen)
+    if not ending.passed:
+        said = f" Its output ended:\n{ending.output}\n" if ending.output else ""
+        raise RefusedError(
+            "acceptance_timeout" if ending.timed_out else "acceptance_failed",
+            f"The acceptance command {ending.what}.{said}",
+            "The task is not done. Fix the work, renew the lease if need be, and report it done again.",
+        )
+
+
+def _row_for(desk: Desk, db: sqlite3.Connection, state: State, report: Report) -> tuple[rows.DonePayload, bool] | None:
+    """The row that would record the report, and whether it is a repeat. None for a repeat that can change nothing."""
+    ours = (rows.DONE.op, writer_id.writer_here(desk.store.home), report.token)
+    earlier = [e.payload for e in tables.events(db, state["id"]) if (e.op, e.writer, e.payload.get("token")) == ours]
+    for payload in filter(report.repeats, earlier):
+        again = cast(rows.DonePayload, {**payload, "seen": state["latest"]})
+        return (again, True) if state["status"] == "unverified" else None
+    commit = report.commit
+    if earlier and state["status"] != "cancelled":
+        holder = earlier[0]["holder"]
+    else:
+        plain = report_of(desk, db, state, report.token, verified=False)
+        holder, commit = plain["holder"], commit or plain.get("commit")
+    row = rows.DonePayload(task=state["id"], seen=state["latest"], token=report.token, holder=holder, verified=False)
+    if report.result:
+        row["result"] = report.result
+    if commit:
+        row["commit"] = commit
+    if report.allow_secret:
+        row["allow_secret"] = True
+    return row, False
+
+
+def complete(desk: Desk, typed: str, report: Report, seconds: int) -> str:
+    """Returns the task's full id."""
+    store = desk.store
+    state = queries.by_prefix(store.db(), typed)
+    task_id = state["id"]
+    require_project(state, desk.project_keys())
+    with desk.locked() as db:
+        state = queries.by_prefix(db, task_id)
+        if not (planned := _row_for(desk, db, state, report)):
+            return task_id
+        row, is_repeat = planned
+        draft = store.draft(rows.DONE, row)  # a refusal comes before the command's time is spent
+        if not (approval := leases.find(db, store.home, state)):
+            if not is_repeat:
+                store.append(draft)
+            if state["accept"]:
+                store.notify(f"Its command was not run. The person allows that: amem task approve {label(task_id)}")
+            return task_id
+    _require_pass(desk, approval, seconds)
+    with desk.locked() as db:
+        state = queries.by_prefix(db, task_id)
+        if _row_for(desk, db, state, report):
+            # The commit is the one that was checked, even if HEAD has moved since.
+            row["verified"], row["seen"] = True, state["latest"]
+            store.append(store.draft(rows.DONE, row))
+    return task_id
