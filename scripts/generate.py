@@ -18,7 +18,7 @@ from pydantic import Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict
 
-from amem.attention.routing.lines import Case, EventLine, FeedbackLine, Meta
+from amem.attention.routing.jsonl import Case, EventLine, FeedbackLine, Meta
 from amem.cli.main import root
 from amem.cli.replay import Answer
 from amem.cli.sections import SECTIONS

@@ -10,7 +10,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from amem.attention.delivery import courier, outbox, sending, signatures
+from amem.attention.delivery import outbox, sender, standard_webhooks
 from amem.attention.delivery.channels import desktop
 from amem.base import files, jobs
 from amem.base.home import Home
@@ -60,8 +60,8 @@ def test_push_delivers_a_signed_webhook_with_no_server(a, alarms):
 
 
 def test_the_published_signature():
-    key = signatures.key_of("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")
-    signature = signatures.sign(key, "msg_p5jXN8AQM9LWM0D4loKWxJek", "1614265330", b'{"test": 2432232314}')
+    key = standard_webhooks.key_of("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")
+    signature = standard_webhooks.sign(key, "msg_p5jXN8AQM9LWM0D4loKWxJek", "1614265330", b'{"test": 2432232314}')
     assert signature == "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
 
 
@@ -166,9 +166,9 @@ def test_the_level_follows_the_scene(memory, alarms, scene, urgency, level):
 
 def test_the_weakest_capable_channel_is_first_and_the_rest_follow():
     every = ["telegram", "webhook", "desktop", "terminal"]
-    assert sending.order(every, "terminal") == ["terminal", "desktop", "webhook", "telegram"]
-    assert sending.order(every, "desktop") == ["desktop", "webhook", "telegram", "terminal"]
-    assert sending.order(every, "ring") == ["webhook", "telegram", "desktop", "terminal"]
+    assert sender.order(every, "terminal") == ["terminal", "desktop", "webhook", "telegram"]
+    assert sender.order(every, "desktop") == ["desktop", "webhook", "telegram", "terminal"]
+    assert sender.order(every, "ring") == ["webhook", "telegram", "desktop", "terminal"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it stands in for notify-send")
@@ -297,8 +297,8 @@ def test_a_batch_routes_as_single_pushes_do(a, b):
 
 
 def test_a_hung_receiver_holds_up_one_command_briefly_and_no_other(a, memory, alarms, workers, monkeypatch):
-    monkeypatch.setattr(courier, "_HURRIED_TIMEOUT", 1)
-    monkeypatch.setattr(courier, "_INLINE_SECONDS", 0.9)
+    monkeypatch.setattr(sender, "_HURRIED_TIMEOUT", 1)
+    monkeypatch.setattr(sender, "_INLINE_SECONDS", 0.9)
     alarms.hangs = True
     alarm(memory)
     assert memory.delivery.status().outbox[0].error == "webhook: no answer in 1 s"
@@ -313,7 +313,7 @@ def test_a_hung_receiver_holds_up_one_command_briefly_and_no_other(a, memory, al
 
 
 def test_a_sender_that_is_interrupted_leaves_a_worker(memory, alarms, workers, monkeypatch):
-    monkeypatch.setattr(sending, "send", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr(sender, "send", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         alarm(memory)
     assert workers == ["deliver"]

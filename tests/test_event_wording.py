@@ -2,7 +2,7 @@
 
 import pytest
 
-from amem.attention.routing.wording import Gist, says_nothing
+from amem.attention.routing.repeats import Gist, says_nothing
 
 
 def rows(table):

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from amem.attention.delivery import outbox
-from amem.attention.executor import template
-from amem.attention.executor.ledger import Ledger
+from amem.attention.executor import command
+from amem.attention.executor.records import Ledger
 from amem.attention.routing import queries as events
 from amem.base import actor
 from amem.base.locks import Lock
@@ -290,15 +290,15 @@ def test_only_the_person_sets_the_executor_and_only_to_a_sound_template(a, memor
 def test_on_windows_a_batch_file_gets_the_prompt_only_on_stdin(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name, path: {"claude": r"C:\npm\claude.CMD"}.get(name))
     for unsafe in ("claude -p {prompt}", r"C:\tools\run.bat {prompt}", "cmd /c claude {prompt}"):
-        with pytest.raises(template.UnsafeCommandError):
-            template.fill(unsafe, "a & b", {}, "win32")
-    assert template.fill("claude -p", "a & b", {}, "win32") == ([r"C:\npm\claude.CMD", "-p"], b"a & b")
-    assert template.fill(r"C:\bin\x.exe {prompt}", "a & b", {}, "win32") == ([r"C:\bin\x.exe", "a & b"], b"")
+        with pytest.raises(command.UnsafeCommandError):
+            command.fill(unsafe, "a & b", {}, "win32")
+    assert command.fill("claude -p", "a & b", {}, "win32") == ([r"C:\npm\claude.CMD", "-p"], b"a & b")
+    assert command.fill(r"C:\bin\x.exe {prompt}", "a & b", {}, "win32") == ([r"C:\bin\x.exe", "a & b"], b"")
 
 
 @pytest.mark.parametrize("accept", [FAIL, None])
 @pytest.mark.parametrize(
-    "step", ["amem.attention.delivery.service.Delivery.send", "amem.attention.executor.ledger.Ledger.hand_over"]
+    "step", ["amem.attention.delivery.service.Delivery.send", "amem.attention.executor.records.Ledger.hand_over"]
 )
 def test_a_crash_while_handing_over_neither_loses_nor_repeats_the_message(memory, monkeypatch, accept, step):
     def crash(*_, **__):

@@ -4,7 +4,7 @@ import pytest
 
 from amem.attention.focus import statements
 from amem.attention.focus.judge import builtin
-from amem.attention.focus.judge.case import Case, Ruling
+from amem.attention.focus.judge.model import Case, Ruling
 from amem.attention.focus.window import Window
 from amem.knowledge.profiles.sessions import Definition
 from tests.desks import EDITOR, NETFLIX

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import pytest
 
-from amem.attention.focus.judge.case import Ruling
+from amem.attention.focus.judge.model import Ruling
 from amem.base.times import DAY
 from tests.desks import EDITOR, NETFLIX, UNKNOWN
 from tests.origins import ics

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import pytest
 
 from amem.attention.focus.window import Window
-from amem.attention.focus.windows import desktop, x11_text
+from amem.attention.focus.windows import desktop, x11
 from amem.attention.focus.windows.activitywatch import ActivityWatch
 from amem.attention.focus.windows.settings import ACTIVITYWATCH_URL
 from amem.attention.focus.windows.watcher import Watcher
@@ -129,7 +129,7 @@ def test_titles_of_any_type_are_plain_text(screen):
     ],
 )
 def test_compound_text(data, text):
-    assert x11_text.decode(data, "COMPOUND_TEXT") == text
+    assert x11.decode(data, "COMPOUND_TEXT") == text
 
 
 def test_a_window_that_closes_while_it_is_read(screen, monkeypatch):
@@ -141,7 +141,7 @@ def test_a_window_that_closes_while_it_is_read(screen, monkeypatch):
         return "code\0Code\0"
 
     with monkeypatch.context() as patch:
-        patch.setattr(x11_text, "decode", decode_and_close)
+        patch.setattr(x11, "decode", decode_and_close)
         assert screen.front() is None
     screen.focus(screen.window(*EDITOR))
     assert screen.front() == EDITOR

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amem.attention.routing import intake
+from amem.attention.routing import push
 from amem.attention.sources.webhook_payloads import event_of
 from amem.base.privacy.screen import Screen
 from tests.websites import website
@@ -180,5 +180,5 @@ VALUES = st.recursive(
 @given(st.dictionaries(NAMES, VALUES))
 def test_any_object_becomes_an_event_within_the_limits(payload):
     event = mapped(payload)
-    assert intake.event(Screen(), **event._asdict()).key == event.key
+    assert push.event(Screen(), **event._asdict()).key == event.key
     assert len(event.detail.encode()) <= 8003

@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from amem.attention.routing.event import Event
-from amem.attention.routing.judge import prompt
-from amem.attention.routing.judge.choice import judge_from
+from amem.attention.routing.judge import llm
+from amem.attention.routing.judge.choose import judge_from
+from amem.attention.routing.model import Event
 from amem.attention.routing.vocabulary import DIMENSIONS
 from amem.base.llm import client
 from amem.base.settings import Settings
@@ -63,7 +63,7 @@ def test_questions_goals_and_things_to_remember():
 
 
 def test_the_built_in_judge_loads_nothing_heavy():
-    code = "import sys, amem.attention.routing.judge.choice, amem.attention.routing.wording; print(*sys.modules)"
+    code = "import sys, amem.attention.routing.judge.choose, amem.attention.routing.repeats; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic", "http.client", "ssl"}.intersection(loaded)
 
@@ -135,8 +135,8 @@ def test_each_kind_is_retried_and_its_tokens_summed(kind, base, path, schema_in)
         assert judge() == (SCORES, "Why", "Fix it", None, f"{kind}/m/1", 200, 20, pytest.approx(0.00041))
     asked, headers, body = requests[-1]
     assert (asked, headers["Authorization"], body["model"]) == (path, f"Bearer {KEY}", "m")
-    assert json.dumps(prompt.SCHEMA) in json.dumps(body[schema_in])
-    assert (body.get("system") or body["messages"][0]["content"]) == prompt.INSTRUCTIONS
+    assert json.dumps(llm.SCHEMA) in json.dumps(body[schema_in])
+    assert (body.get("system") or body["messages"][0]["content"]) == llm.INSTRUCTIONS
     data = json.loads(body["messages"][-1]["content"])
     assert (data["event"]["summary"], data["notes"]) == (EVENT.summary, ["A note"])
 

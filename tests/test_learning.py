@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from amem.attention.routing.situation import Scene
+from amem.attention.routing.scene import Scene
 from tests.test_routing import feedback, never_asked, push, went
 from tests.world import DAY, converge
 

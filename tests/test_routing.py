@@ -10,8 +10,8 @@ from itertools import count
 import pytest
 
 from amem.admin import sweep
-from amem.attention.routing.event import Verdict
-from amem.attention.routing.situation import Scene
+from amem.attention.routing.model import Verdict
+from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
 from amem.base.git.repository import Repository
 from amem.errors import JudgeDownError

@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from amem.attention.sources import addresses, expanding
+from amem.attention.sources import addresses
+from amem.attention.sources import calendar as expanding
 from amem.attention.sources.ics import bookings
 from amem.base.times import seconds_of, stamp
 from tests.origins import ics, origin

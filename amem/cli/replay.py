@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from amem.attention.routing import lines
-from amem.attention.routing.event import Event, Verdict
-from amem.attention.routing.lines import Case, FeedbackLine, Meta, Typed
-from amem.attention.routing.situation import Scene
+from amem.attention.routing import jsonl
+from amem.attention.routing.jsonl import Case, FeedbackLine, Meta, Typed
+from amem.attention.routing.model import Event, Verdict
+from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
 from amem.base import times
 from amem.base.actor import PERSON
@@ -66,16 +66,16 @@ class Replay:
 
     def take(self, raw: bytes) -> Answer | None:
         """One line. Only a case has an answer."""
-        if (value := lines.parse(raw)) is None:
+        if (value := jsonl.parse(raw)) is None:
             return None
-        kind = lines.checked(Typed, value).type
+        kind = jsonl.checked(Typed, value).type
         if kind == "meta":
-            self._start(lines.checked(Meta, value))
+            self._start(jsonl.checked(Meta, value))
             return None
         memory = self._memory or self._start(Meta())
         if kind == "case":
-            return self._route(memory, lines.checked(Case, value))
-        given = lines.checked(FeedbackLine, value)
+            return self._route(memory, jsonl.checked(Case, value))
+        given = jsonl.checked(FeedbackLine, value)
         memory.attention.feedback(self._ids.get(given.seq, "unknown"), given.signal)
         return None
 

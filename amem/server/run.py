@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import uvicorn
 
-from amem.attention.delivery import courier
+from amem.attention.delivery import sender
 from amem.base import files, jobs
 from amem.base.actor import PERSON
 from amem.base.home import Home
@@ -91,7 +91,7 @@ def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> No
         workers.stop()
         # Not a request, which would find our own lock held if a receiver hangs, and start no worker.
         if os.path.exists(site.home.undelivered):
-            jobs.start(site.home, site.env, courier.JOB)
+            jobs.start(site.home, site.env, sender.JOB)
         for each, handler in before.items():
             signal.signal(each, handler)
 

@@ -11,8 +11,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from amem.attention.delivery.channels.bot_api import Bot, RejectedError
-from amem.attention.delivery.channels.telegram import chat_id
+from amem.attention.delivery.channels.telegram import Bot, RejectedError, chat_id
 from amem.attention.delivery.model import ChannelError
 from amem.attention.delivery.settings import CHANNELS
 from amem.base.settings import Settings

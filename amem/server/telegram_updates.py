@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from amem.attention.delivery.channels import buttons
-from amem.attention.delivery.channels.bot_api import Bot, field
+from amem.attention.delivery.channels import telegram
+from amem.attention.delivery.channels.telegram import Bot, field
 from amem.attention.delivery.model import ChannelError
 from amem.errors import AmemError, StorageError
 from amem.memory import Memory
@@ -37,20 +37,20 @@ def _is_about_the_home(error: AmemError) -> bool:
     return isinstance(error, StorageError) or error.code in ("bad_config", "bad_setting", "format_floor")
 
 
-def _give_feedback(memory: Memory, tap: buttons.Tap) -> _Outcome:
+def _give_feedback(memory: Memory, tap: telegram.Tap) -> _Outcome:
     given = memory.attention.feedback(tap.target, tap.value)
     if given.topic is None:
         return _Outcome("Recorded, but this machine no longer has that event, so nothing is learned.", spent=True)
     if given.signal == "muted":
         return _Outcome(f"Muted {given.topic}. `amem policy edit` undoes that.", spent=True, lasting=True)
-    return _Outcome(f"Recorded for {given.topic}: {buttons.SIGNALS[given.signal].lower()}.", spent=True)
+    return _Outcome(f"Recorded for {given.topic}: {telegram.SIGNALS[given.signal].lower()}.", spent=True)
 
 
-def _answer(memory: Memory, tap: buttons.Tap) -> _Outcome:
+def _answer(memory: Memory, tap: telegram.Tap) -> _Outcome:
     asked = memory.decisions.get(tap.target)
     if asked.status not in WAITING:
         return _Outcome(f"{asked.id} was already {asked.status}: {asked.choice}", spent=True)
-    if (option := buttons.option_marked(tap.value, asked.options)) is None:
+    if (option := telegram.option_marked(tap.value, asked.options)) is None:
         return _Outcome(f"That is not an option of {asked.id} now. Answer it with `amem answer`.")
     answered = memory.decisions.answer(asked.id, option)
     return _Outcome(f"Answered {answered.id}: {answered.choice}", spent=True, lasting=True)
@@ -90,16 +90,16 @@ class Chat(NamedTuple):
         return [partial(self.bot.say, self.id, said, quiet=True, reply_to=number)]
 
     def _on_tap(self, query: dict[str, Any], open_memory: Callable[[], Memory]) -> list[Reply]:
-        tap, number = buttons.Tap.read(query.get("data")), query["message"]["message_id"]
-        if tap and tap.kind == buttons.ANSWER:
+        tap, number = telegram.Tap.read(query.get("data")), query["message"]["message_id"]
+        if tap and tap.kind == telegram.ANSWER:
             outcome = _attempt(open_memory, partial(_answer, tap=tap))
-        elif tap and tap.kind == buttons.FEEDBACK and tap.value in buttons.SIGNALS:
+        elif tap and tap.kind == telegram.FEEDBACK and tap.value in telegram.SIGNALS:
             outcome = _attempt(open_memory, partial(_give_feedback, tap=tap))
         else:
             outcome = _Outcome(_UNKNOWN_BUTTON)
         replies: list[Reply] = [partial(self._tell, query["id"], number, outcome)]
         if tap and outcome.spent and (shown := field(query, "message", "reply_markup", "inline_keyboard")):
-            replies.append(partial(self.bot.set_keyboard, self.id, number, buttons.without(tap.kind, shown)))
+            replies.append(partial(self.bot.set_keyboard, self.id, number, telegram.without(tap.kind, shown)))
         return replies
 
     def _tell(self, tap: str, message: int, outcome: _Outcome) -> None:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from amem.attention.delivery import sending, signatures
+from amem.attention.delivery import sender, standard_webhooks
 from amem.attention.delivery import settings as keys
 from amem.attention.delivery.model import REACH, ChannelError, Message
 from amem.base.settings import Setting, Value
@@ -53,7 +53,7 @@ def _webhook(store: Store, values: Values) -> str | None:
     if settings[keys.WEBHOOK_SECRET]:
         return None
     # Kept whatever the test says: a receiver that checks signatures cannot pass it before it has been given this.
-    store.set(keys.WEBHOOK_SECRET, secret := signatures.new_secret())
+    store.set(keys.WEBHOOK_SECRET, secret := standard_webhooks.new_secret())
     return secret
 
 
@@ -85,7 +85,7 @@ def connect(store: Store, channel: str, values: Values, prompt: Callable[[str], 
             secret = _webhook(store, values)
         elif channel == "telegram":
             _telegram(store, values, prompt)
-        sending.send(test, [channel], store.settings.trying(values), store.env, store.now())
+        sender.send(test, [channel], store.settings.trying(values), store.env, store.now())
     except ChannelError as error:
         hint = f"Mend that, and run `amem connect {channel}` again."
         hint += f" If the receiver checks signatures, give it this secret first: {secret}" if secret else ""

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from amem.attention.delivery import attempts, outbox, rows
-from amem.attention.delivery.attempts import Attempts
-from amem.attention.delivery.courier import Courier
+from amem.attention.delivery import outbox, rows, sender
 from amem.attention.delivery.model import LEVELS, REACH
 from amem.attention.delivery.reports import Connected, DeliveryStatus, Undelivered
+from amem.attention.delivery.sender import Attempts, Courier
 from amem.attention.delivery.settings import CHANNELS
 from amem.base import times
 from amem.base.actor import AUTOMATIC, require_person
@@ -54,7 +53,7 @@ class Delivery(Capability):
     def status(self, *, limit: int = 20) -> DeliveryStatus:
         """The channels, and what has not landed yet. A `limit` of 0 lists all of that."""
         store, db, now = self._store, self._store.db(), self._store.now()
-        waiting, known, listed = outbox.ids(db), attempts.load(store.home), []
+        waiting, known, listed = outbox.ids(db), sender.load(store.home), []
         for entry in (outbox.row(db, row_id) for row_id in waiting[: limit or None]):
             tried, payload = known.get(entry["id"], Attempts()), entry["payload"]
             listed.append(

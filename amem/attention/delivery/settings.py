@@ -5,9 +5,9 @@ from amem.base.settings import Setting, is_web_url, whole_number
 
 
 def _is_signing_secret(secret: str) -> bool:
-    from amem.attention.delivery import signatures
+    from amem.attention.delivery import standard_webhooks
 
-    return not secret or bool(signatures.key_of(secret))
+    return not secret or bool(standard_webhooks.key_of(secret))
 
 
 CHANNELS: Setting[list[str]] = Setting(

@@ -5,8 +5,8 @@ import time
 from collections.abc import Mapping
 from functools import partial
 
-from amem.attention.executor import prompts, template
-from amem.attention.executor.ledger import LEASE_SECONDS, Due, Ledger, Result
+from amem.attention.executor.command import UnsafeCommandError, compose, fill
+from amem.attention.executor.records import LEASE_SECONDS, Due, Ledger, Result
 from amem.attention.executor.settings import COMMAND, TIMEOUT
 from amem.base import actor
 from amem.errors import RefusedError
@@ -39,7 +39,7 @@ class Run:
 
     def attempt(self) -> None:
         """It does nothing if the task is not free after all."""
-        prompt = prompts.compose(self._tasks.get(self._id), self._ledger.event(self._id))
+        prompt = compose(self._tasks.get(self._id), self._ledger.event(self._id))
         command, seconds = self._store.settings[COMMAND], self._store.settings[TIMEOUT]
         if not command.strip() or (token := self._ledger.begin(self._due, self._folder)) is None:
             return
@@ -64,8 +64,8 @@ class Run:
         umask = -1 if self._due.state["project"] else 0o077  # a scratch folder is in the home, where all is private
         run = partial(programs.run, folder=self._folder, env=env, umask=umask, meanwhile=partial(self._keep_up, token))
         try:
-            argv, stdin = template.fill(command, prompt, env)
-        except template.UnsafeCommandError as error:
+            argv, stdin = fill(command, prompt, env)
+        except UnsafeCommandError as error:
             return Result("failed", f"The executor was not started: {error}.")
         work = run(argv, seconds=seconds, screen=self._store.screen, stdin=stdin)
         what = f"The executor {work.what}."

@@ -4,7 +4,7 @@ import threading
 
 from amem.attention.delivery.service import Delivery
 from amem.attention.executor.attempt import Run
-from amem.attention.executor.ledger import Due, Ledger, Result
+from amem.attention.executor.records import Due, Ledger, Result
 from amem.attention.executor.settings import ATTEMPTS, COMMAND
 from amem.base import files
 from amem.base.locks import Lock

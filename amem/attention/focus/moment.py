@@ -3,7 +3,7 @@
 import sqlite3
 from functools import cached_property
 
-from amem.attention.focus import record, rows
+from amem.attention.focus import queries, rows
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.window import Window
 from amem.knowledge.profiles import active, sessions
@@ -18,29 +18,29 @@ class Moment:
         self.stint = active.stint(db, now)
         self.stint_id = self.stint.id if self.stint else EVERYDAY
         self.profile = self.stint.profile if self.stint else sessions.named(db, EVERYDAY)
-        self.said = record.said(db, self.stint_id, now)
+        self.said = queries.said(db, self.stint_id, now)
         # What the person has asked for. A verdict given on other terms does not hold.
         self.terms = (self.stint_id, self.profile, self.said)
-        self._latest = record.last(db)
-        recent = record.recent(db, now)
+        self._latest = queries.last(db)
+        recent = queries.recent(db, now)
         # The sighting before this one, if it was of the same window.
-        self.before = recent if recent and record.window_of(recent).context == window.context else None
+        self.before = recent if recent and queries.window_of(recent).context == window.context else None
         self.in_front_since = self.before["since"] if self.before else now
 
     @cached_property
     def judged(self) -> SightingPayload | None:
         """The judge's latest word on this window, unless the person or the profile has spoken since."""
-        spoke = max(record.spoke_at(self.db, rows.SAY), self.profile.clock)
-        corrections = [each.clock for each in record.written(self.db, rows.FINE) if self.is_covered_by(each.payload)]
+        spoke = max(queries.spoke_at(self.db, rows.SAY), self.profile.clock)
+        corrections = [each.clock for each in queries.written(self.db, rows.FINE) if self.is_covered_by(each.payload)]
         same = "judged AND app = ? AND context = ? AND stint = ? AND s.clock > ?"
-        found = record.last(self.db, same, *self.window.context, self.stint_id, max([spoke, *corrections]))
+        found = queries.last(self.db, same, *self.window.context, self.stint_id, max([spoke, *corrections]))
         return found.payload if found and found.payload["time"] <= self.now else None
 
     def has_moved_on_from(self, earlier: "Moment") -> bool:
         """Whether another observer has seen another window since."""
         if not self._latest or self._latest == earlier._latest:
             return False
-        return record.window_of(self._latest.payload).context != self.window.context
+        return queries.window_of(self._latest.payload).context != self.window.context
 
     def is_covered_by(self, correction: rows.RemarkPayload) -> bool:
         covered = Window(correction.get("app", ""), correction.get("title", self.window.title))

@@ -1,21 +1,196 @@
-"""Judging one observation, and writing what follows from it."""
+"""Judging one observation, and writing what follows from it.
+
+What is let go although a judge, whichever it is, calls it a distraction.
+
+What settles or skips an observation before any judge is asked. The gates only read.
+
+Gathering what a judge is given about a window.
+"""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from amem.attention.delivery.service import Delivery
-from amem.attention.focus import evidence, gates, leniency, lexicon, nudges, record, rows, rules
-from amem.attention.focus.judge import choice
-from amem.attention.focus.judge.case import FocusJudge, Ruling
+from amem.attention.focus import nudges, queries, rows, rules, statements, wordlists
+from amem.attention.focus.judge import builtin, choose
+from amem.attention.focus.judge.model import Case, FocusJudge, Ruling
 from amem.attention.focus.model import Observation
 from amem.attention.focus.moment import Moment
 from amem.attention.focus.rows import SightingPayload
-from amem.attention.focus.vocabulary import HOW_TO_ANSWER
+from amem.attention.focus.vocabulary import COOLDOWNS, HOW_TO_ANSWER
 from amem.attention.focus.window import Window, app_name, cue, plain
+from amem.attention.sources import agenda
+from amem.base import times
 from amem.base.actor import AUTOMATIC
+from amem.base.home import Home
 from amem.base.privacy.display import clip, one_line
 from amem.errors import JudgeDownError, invalid
+from amem.knowledge.notes import queries as notes
+from amem.knowledge.notes.vocabulary import LIVE
+from amem.knowledge.search import relevance
 from amem.storage.store import Store
+
+_NOTES_READ = 3
+_LATELY_SECONDS = 30 * 60
+
+
+def _notes_on(moment: Moment) -> list[str]:
+    db, now, window, profile = moment.db, moment.now, moment.window, moment.profile.key
+    live = notes.Where().with_status(LIVE, now).also(notes.FOR_AGENTS)
+    asked = (window.page, statements.place(window) if window.is_broad or window.is_for_play else "")
+    found = [seq for text in asked for seq in relevance.clear_matches(db, text, live, now, _NOTES_READ)]
+    matching = [notes.at_seq(db, seq, now).payload for seq in dict.fromkeys(found)]
+    return [note["text"] for note in matching if note.get("profile", profile) == profile]
+
+
+def gather(home: Home, moment: Moment) -> tuple[Case, list[float]]:
+    """The case, and when the statement and the meeting in it end."""
+    said, meeting = moment.said, agenda.meeting(home, moment.now)
+    case = Case(
+        said=said["text"] if said else "",
+        profile=moment.stint and moment.stint.profile,
+        notes=_notes_on(moment),
+        meeting=meeting.title if meeting else None,
+        window=moment.window,
+        lately=queries.focused_since(moment.db, moment.now - _LATELY_SECONDS),
+    )
+    return case, [*([said["until"]] if said else []), *([times.seconds_of(meeting.until)] if meeting else [])]
+
+
+NUDGE_OPEN_SECONDS = 90
+_STABLE_SECONDS = 3
+
+
+def _own_window(moment: Moment) -> Observation | None:
+    return Observation(None, "own_window", "it is amem's own window", None) if moment.window.is_own else None
+
+
+def _pause(moment: Moment) -> Observation | None:
+    is_paused = queries.paused_until(moment.db, moment.now)
+    return Observation(None, "paused", "the monitor is paused", None) if is_paused else None
+
+
+def _open_nudge(moment: Moment) -> Observation | None:
+    answered = queries.spoke_at(moment.db, rows.FINE, rows.SAY)
+    nudge = queries.last(moment.db, "nudged AND verdict = 'distracted' AND s.clock > ?", answered)
+    if (
+        nudge
+        and nudge.payload["stint"] == moment.stint_id
+        and 0 <= moment.now - nudge.payload["time"] < NUDGE_OPEN_SECONDS
+    ):
+        return Observation(None, "nudge_open", "the last nudge is still open", None)
+    return None
+
+
+def _correction(moment: Moment) -> Observation | None:
+    for each in queries.written(moment.db, rows.FINE, moment.now):
+        if moment.is_covered_by(each.payload):
+            why = f": {each.payload['text']}" if "text" in each.payload else ""
+            return Observation("tolerated", "correction", f"you said that it is fine{why}", None)
+    return None
+
+
+def _rules(moment: Moment) -> Observation | None:
+    if not (rule := rules.rule_for(moment.db, moment.window, moment.profile.key, moment.now)):
+        return None
+    # The person's word on this activity comes before their rules. To lift a block, it has to name the place or a break.
+    said = moment.said["text"] if moment.said else ""
+    named = statements.stance(said, moment.window, by_place_alone=True)
+    if rule.payload["effect"] == "allow":
+        whose = "it has often been focused" if "until" in rule.payload else f"your rule {rule.id[:8]} allows it"
+        return None if named == "against" else Observation("focused", "allow", whose, None)
+    if named == "for" or statements.stance(said, moment.window) == "break":
+        return None
+    return _correction(moment) or Observation("distracted", "block", f"your rule {rule.id[:8]} blocks it", None)
+
+
+def _cache(moment: Moment) -> Observation | None:
+    judged = moment.judged
+    if judged and judged.get("verdict") == "focused" and moment.now < judged.get("good_until", 0):
+        return Observation("focused", "cache", judged["reason"], None)
+    return None
+
+
+def _stability(moment: Moment) -> Observation | None:
+    is_new = moment.now - moment.in_front_since < _STABLE_SECONDS
+    return Observation(None, "unstable", "it has only just come to the front", None) if is_new else None
+
+
+def _cooldown(moment: Moment) -> Observation | None:
+    judged = moment.judged
+    if judged and judged.get("verdict") in ("tolerated", "unclear"):
+        if moment.now >= judged.get("good_until", 0):
+            return None
+        return Observation(None, "cooldown", "its recheck is not due yet", None)
+    last = queries.last(moment.db, "judged")
+    if last and 0 <= moment.now - last.payload["time"] < COOLDOWNS.get(moment.profile.cadence, max(COOLDOWNS.values())):
+        return Observation(None, "cooldown", "the judge was asked a moment ago", None)
+    return None
+
+
+def pass_through(moment: Moment) -> Observation | None:
+    """None if it is for the judge."""
+    gates = (_own_window, _pause, _open_nudge, _rules, _correction, _cache, _stability, _cooldown)
+    return next(filter(None, (gate(moment) for gate in gates)), None)
+
+
+_FIRST_SECONDS = 5 * 60
+_AFTER_SPEAKING = 15 * 60
+_GLANCES_WITHIN = 10 * 60
+# Glances are let go until together they are this many times as long as one may be.
+_GLANCES = 3
+
+
+class Leniency(NamedTuple):
+    # The person's own statement decides, and is never softened.
+    is_said: bool
+    excuse: str
+    seconds_in_front: float
+    seconds_glancing: float
+
+    def soften(self, ruling: Ruling) -> Ruling:
+        if ruling.verdict != "distracted" or self.is_said:
+            return ruling
+        reason = ruling.reason.rstrip(".")
+        if self.excuse:
+            return ruling._replace(verdict="tolerated", reason=f"{reason}, but {self.excuse}")
+        if self.seconds_in_front >= ruling.glance_seconds:
+            return ruling
+        if self.seconds_glancing >= _GLANCES * ruling.glance_seconds:
+            return ruling._replace(reason=f"{reason}, and the glances add up")
+        return ruling._replace(verdict="tolerated", reason=f"{reason}, but so far it is only a glance", is_glance=True)
+
+
+def _seconds_glancing(moment: Moment) -> float:
+    """In the last minutes, and since the last nudge or answer, at windows that were let go as a glance."""
+    nudge = queries.last(moment.db, "nudged AND verdict = 'distracted'")
+    after = max(queries.spoke_at(moment.db, rows.FINE, rows.SAY), nudge.clock if nudge else 0)
+    within = "time BETWEEN ? AND ? AND stint = ? AND s.clock > ?"
+    found = queries.sightings(moment.db, within, moment.now - _GLANCES_WITHIN, moment.now, moment.stint_id, after)
+    seen = [each.payload for each in reversed(found)]
+    if not (glanced := {queries.window_of(each).context for each in seen if "glance" in each}):
+        return 0
+    spans = pairwise([*(each["time"] for each in seen), moment.now])
+    return sum(
+        end - start
+        for each, (start, end) in zip(seen, spans, strict=True)
+        if 0 < end - start <= queries.GAP_SECONDS and queries.window_of(each).context in glanced
+    )
+
+
+def of(moment: Moment, case: Case) -> Leniency:
+    excuse = ""
+    if not moment.stint:
+        excuse = "no profile is active"
+    elif moment.now - moment.stint.since < _FIRST_SECONDS:
+        excuse = "the profile has only just begun"
+    elif moment.said and moment.now - moment.said.get("since", 0) < _AFTER_SPEAKING and statements.explains(case.said):
+        # Their word counts before the window, also where a judge cannot see how the two go together.
+        excuse = "you have just said what you are doing"
+    is_said = builtin.by_statement(case) is not None
+    return Leniency(is_said, excuse, moment.now - moment.in_front_since, _seconds_glancing(moment))
+
 
 # For how many seconds the judge is not asked about the same window again.
 _GOOD_FOR = {"focused": 30 * 60, "tolerated": 30, "unclear": 60, "distracted": 0}
@@ -42,14 +217,14 @@ class Monitor:
     ) -> Observation:
         store, window = self._store, self._window(app, title)
         then, judgement = Moment(store.db(), window, store.now()), None
-        if not (result := gates.pass_through(then)):
+        if not (result := pass_through(then)):
             judgement = self._judge(then, judge)
             result = Observation(judgement.ruling.verdict, None, self._tidy(judgement.ruling.reason, 400), None)
         may_nudge = result.verdict == "distracted" and still_in_front()
         with store.writing():
             # A judge may take seconds. The person may have moved on, spoken, or been nudged by another process.
             now = Moment(store.db(), window, store.now())
-            gated = gates.pass_through(now)
+            gated = pass_through(now)
             if gated and not (judgement and gated.gate in _WAITING_GATES):
                 result, judgement = gated, None
             elif not judgement or now.terms != then.terms:
@@ -63,7 +238,7 @@ class Monitor:
         return clip(one_line(self._store.screen.redact(text[: 8 * most].encode(errors="replace").decode())), most)
 
     def _window(self, app: str, title: str) -> Window:
-        is_private = cue(plain(title), lexicon.PRIVATE_CUES)
+        is_private = cue(plain(title), wordlists.PRIVATE_CUES)
         window = Window(self._tidy(app, 200), "" if is_private else self._tidy(title, 600))
         if not app_name(window.app):
             raise invalid("An observation needs the name of an app.", "Give it with --app.")
@@ -71,11 +246,11 @@ class Monitor:
 
     def _judge(self, moment: Moment, judge: FocusJudge | None) -> _Judgement:
         store, is_down = self._store, False
-        case, ends = evidence.gather(store.home, moment)
-        allowed = leniency.of(moment, case)
+        case, ends = gather(store.home, moment)
+        allowed = of(moment, case)
         store.index.release()
         try:
-            ruling = allowed.soften(judge(case) if judge else choice.judge(case, store.settings, store.env))
+            ruling = allowed.soften(judge(case) if judge else choose.judge(case, store.settings, store.env))
         except JudgeDownError as error:
             ruling, is_down = Ruling("unclear", f"the judge is down ({error})"), True
         return _Judgement(ruling, min([moment.now + _GOOD_FOR[ruling.verdict], *ends]), is_down, bool(ends))
@@ -91,7 +266,7 @@ class Monitor:
         result.nudge = nudge.text if nudge else None
         store.append(store.draft(rows.SIGHTING, _sighting(moment, result, judgement), by=AUTOMATIC))
         if nudge:
-            lasts = gates.NUDGE_OPEN_SECONDS
+            lasts = NUDGE_OPEN_SECONDS
             self._delivery.send(nudge.text, topic=nudge.topic, plan=HOW_TO_ANSWER, level=nudge.level, lasts=lasts)
         if result.verdict == "focused" and judgement and not judgement.is_passing:
             rules.learn(store, moment.window, moment.profile.key, moment.stint_id)
@@ -105,7 +280,7 @@ def _outdated(result: Observation) -> Observation:
 
 def _repeats_the_last(moment: Moment, result: Observation) -> bool:
     """Whether what a gate said adds nothing to a sighting of the last half minute."""
-    last = record.recent(moment.db, moment.now) if result.gate == "paused" else moment.before
+    last = queries.recent(moment.db, moment.now) if result.gate == "paused" else moment.before
     if not last or last["stint"] != moment.stint_id or moment.now - last["time"] >= _HEARTBEAT_SECONDS:
         return False
     return result.gate in (*_WAITING_GATES, last.get("gate")) or (result.gate == "cache" and "judge" in last)

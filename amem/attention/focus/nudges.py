@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from amem.attention.focus import record, rows
+from amem.attention.focus import queries, rows
 from amem.attention.focus.moment import Moment
 
 _REPEATS_WITHIN = 30 * 60
@@ -29,8 +29,8 @@ class Nudge(NamedTuple):
 
 def for_drift(moment: Moment) -> Nudge:
     """It escalates while nudges go unanswered."""
-    earlier = record.sightings(moment.db, "nudged AND verdict = 'distracted' AND stint = ?", moment.stint_id)
-    answered = record.spoke_at(moment.db, rows.FINE, rows.SAY)
+    earlier = queries.sightings(moment.db, "nudged AND verdict = 'distracted' AND stint = ?", moment.stint_id)
+    answered = queries.spoke_at(moment.db, rows.FINE, rows.SAY)
     repeats = sum(each.clock > answered and moment.now - each.payload["time"] < _REPEATS_WITHIN for each in earlier)
     level, wordings = _STEPS[min(repeats, len(_STEPS) - 1)]
     work = moment.profile.name if moment.stint else "your work"
@@ -40,11 +40,11 @@ def for_drift(moment: Moment) -> Nudge:
 def for_doubt(moment: Moment) -> Nudge | None:
     """Once in a stint of a named profile, at the third `unclear` in a row from a judge that was reached."""
     db, stint = moment.db, moment.stint_id
-    if not moment.stint or record.last(db, "nudged AND verdict = 'unclear' AND stint = ?", stint):
+    if not moment.stint or queries.last(db, "nudged AND verdict = 'unclear' AND stint = ?", stint):
         return None
     since = "verdict IS NOT NULL AND stint = ? AND s.clock > ?"
-    before = record.sightings(
-        db, since, stint, record.spoke_at(db, rows.FINE, rows.SAY), most=_UNCLEAR_BEFORE_ASKING - 1
+    before = queries.sightings(
+        db, since, stint, queries.spoke_at(db, rows.FINE, rows.SAY), most=_UNCLEAR_BEFORE_ASKING - 1
     )
     if (
         sum(each.payload.get("verdict") == "unclear" and "down" not in each.payload for each in before)

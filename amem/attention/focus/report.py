@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from itertools import groupby, zip_longest
 from typing import Any
 
-from amem.attention.focus import record
+from amem.attention.focus import queries
 from amem.attention.focus.model import DayReport, Stretch
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.vocabulary import KEEP_DAYS, VERDICTS
@@ -37,11 +37,11 @@ def _with_verdicts(run: list[SightingPayload]) -> Iterator[SightingPayload]:
 
 def _stretches(seen: list[SightingPayload]) -> Iterator[Stretch]:
     ends = {
-        id(each): after["time"] if after and 0 <= after["time"] - each["time"] <= record.GAP_SECONDS else each["time"]
+        id(each): after["time"] if after and 0 <= after["time"] - each["time"] <= queries.GAP_SECONDS else each["time"]
         for each, after in zip_longest(seen, seen[1:])
     }
     for _, grouped in groupby(
-        seen, lambda each: (record.window_of(each).context, each["stint"], each["since"] * bool(each["app"]))
+        seen, lambda each: (queries.window_of(each).context, each["stint"], each["since"] * bool(each["app"]))
     ):
         run = list(grouped)
         pairs = zip(run, _with_verdicts(run), strict=True)
@@ -64,7 +64,7 @@ def _stretches(seen: list[SightingPayload]) -> Iterator[Stretch]:
 def of_day(db: sqlite3.Connection, day: date, now: float) -> DayReport:
     start = datetime.combine(min(max(day, date(1971, 1, 1)), date(3000, 1, 1)), time())  # what Windows can convert
     since, until = max(start.timestamp(), now - KEEP_DAYS * times.DAY), (start + timedelta(days=1)).timestamp()
-    seen = [each.payload for each in reversed(record.sightings(db, "time >= ? AND time < ?", since, until))]
+    seen = [each.payload for each in reversed(queries.sightings(db, "time >= ? AND time < ?", since, until))]
     timeline = list(_stretches(seen))
     seconds = {
         name: sum(s.seconds for s in timeline if (s.verdict or "skipped") == name) for name in (*VERDICTS, "skipped")

@@ -2,9 +2,9 @@
 
 import sqlite3
 
-from amem.attention.focus import record, rows
+from amem.attention.focus import queries, rows
 from amem.attention.focus.model import Rule
-from amem.attention.focus.record import Entry
+from amem.attention.focus.queries import Entry
 from amem.attention.focus.rows import RulePayload
 from amem.attention.focus.vocabulary import Effect
 from amem.attention.focus.window import Window, app_name, holds, plain
@@ -27,8 +27,8 @@ def _meaning(rule: RulePayload) -> tuple[object, ...]:
 
 def standing(db: sqlite3.Connection, now: float) -> list[Stored]:
     """Oldest first, with any that two machines both made twice."""
-    removed = {rule_id for removal in record.written(db, rows.REMOVAL) for rule_id in removal.payload["rules"]}
-    return [rule for rule in reversed(record.written(db, rows.RULE, now)) if rule.id not in removed]
+    removed = {rule_id for removal in queries.written(db, rows.REMOVAL) for rule_id in removal.payload["rules"]}
+    return [rule for rule in reversed(queries.written(db, rows.RULE, now)) if rule.id not in removed]
 
 
 def listed(db: sqlite3.Connection, now: float) -> list[Rule]:
@@ -97,11 +97,11 @@ def learn(store: Store, window: Window, profile: str, stint: str) -> None:
     # A block by title may fit another window of this app, which then earns its rules title by title.
     by_title = window.is_broad or any(_fits(rule, Window(window.app, rule.get("title", ""))) for rule in blocks)
     earlier = [
-        rule.clock for rule in record.written(db, rows.RULE) if "until" in rule.payload and _fits(rule.payload, window)
+        rule.clock for rule in queries.written(db, rows.RULE) if "until" in rule.payload and _fits(rule.payload, window)
     ]
-    after = max([record.spoke_at(db, rows.REMOVAL, rows.SAY), *earlier])
+    after = max([queries.spoke_at(db, rows.REMOVAL, rows.SAY), *earlier])
     same = "judged AND app = ? AND (NOT ? OR context = ?) AND stint = ? AND s.clock > ?"
-    verdicts = record.sightings(db, same, app, by_title, title, stint, after, most=_VERDICTS_TO_LEARN)
+    verdicts = queries.sightings(db, same, app, by_title, title, stint, after, most=_VERDICTS_TO_LEARN)
     if [each.payload.get("verdict") for each in verdicts] == ["focused"] * _VERDICTS_TO_LEARN:
         rule = RulePayload(effect="allow", app=app, profile=profile, until=now + _LEARNED_SECONDS)
         if by_title:

@@ -7,13 +7,14 @@ from typing import Any
 
 from amem.attention.delivery.service import Delivery
 from amem.attention.delivery.settings import CHANNELS
-from amem.attention.focus import record, report, rows, rules
-from amem.attention.focus.judge.case import FocusJudge
+from amem.attention.focus import queries, report, rows, rules
+from amem.attention.focus.judge.model import FocusJudge
 from amem.attention.focus.model import Allowance, DayReport, FocusState, Observation, Profile, Rule, Stopped
 from amem.attention.focus.templates import TEMPLATES
 from amem.attention.focus.timer import Timer
 from amem.attention.focus.vocabulary import COOLDOWNS, Effect
-from amem.attention.routing import digests, situation
+from amem.attention.routing import digests
+from amem.attention.routing import scene as situation
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import jobs, times
 from amem.base.actor import require_person
@@ -138,8 +139,8 @@ class Focus(Capability):
     def state(self) -> FocusState:
         self._timer.tick()
         db, now, stint = self._store.db(), self._store.now(), self._stint()
-        said, paused = record.said(db, stint.id if stint else EVERYDAY, now), record.paused_until(db, now)
-        seen: dict[str, Any] = dict(record.recent(db, now) or {})
+        said, paused = queries.said(db, stint.id if stint else EVERYDAY, now), queries.paused_until(db, now)
+        seen: dict[str, Any] = dict(queries.recent(db, now) or {})
         return FocusState(
             profile=stint.profile.name if stint else EVERYDAY,
             about=(stint.profile.about or None) if stint else None,
@@ -224,14 +225,14 @@ class Focus(Capability):
         store, remark = self._store, self._remark(_ALLOWANCE_SECONDS, reason)
         db, since = store.db(), store.now() - _ANSWERED_WITHIN
         unanswered = "time > ? AND s.clock > ? AND "
-        answered = record.spoke_at(db, rows.FINE)
+        answered = queries.spoke_at(db, rows.FINE)
         # By now the person is in a terminal or the console, which is not what they mean.
         candidates = [
-            *record.sightings(db, unanswered + "nudged", since, answered, most=1),
-            *record.sightings(db, unanswered + "verdict IN ('unclear', 'tolerated')", since, answered, most=1),
-            *record.sightings(db, "time > ? AND app != ''", since, most=20),
+            *queries.sightings(db, unanswered + "nudged", since, answered, most=1),
+            *queries.sightings(db, unanswered + "verdict IN ('unclear', 'tolerated')", since, answered, most=1),
+            *queries.sightings(db, "time > ? AND app != ''", since, most=20),
         ]
-        window = next((w for each in candidates if not (w := record.window_of(each.payload)).is_own), None)
+        window = next((w for each in candidates if not (w := queries.window_of(each.payload)).is_own), None)
         if not window:
             raise NotFoundError(
                 "nothing_observed",

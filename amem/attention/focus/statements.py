@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Literal
 
-from amem.attention.focus import lexicon
+from amem.attention.focus import wordlists
 from amem.attention.focus.window import Window, app_name, cue, holds, plain
 from amem.knowledge.search import question
 from amem.knowledge.search.question import LIGHT_WORDS
@@ -31,14 +31,16 @@ _ASIDES = re.compile(
 
 
 def _stems(text: str) -> set[str]:
-    words = {term.word for term in question.parse(text).terms} - LIGHT_WORDS - {*lexicon.VAGUE.split("|")}
+    words = {term.word for term in question.parse(text).terms} - LIGHT_WORDS - {*wordlists.VAGUE.split("|")}
     return {re.sub(r"(?<=\w{3})(?:ing|ed|e?s|e)$", "", word) for word in words if not word.isdigit()}
 
 
 def place(window: Window) -> str:
     """The site, or else the app."""
-    site = window.site_among(lexicon.PLAY_SITES, lexicon.MIXED_SITES, lexicon.WORK_SITES, lexicon.CHAT, lexicon.MAIL)
-    if site or window.is_among(lexicon.BROWSERS):
+    site = window.site_among(
+        wordlists.PLAY_SITES, wordlists.MIXED_SITES, wordlists.WORK_SITES, wordlists.CHAT, wordlists.MAIL
+    )
+    if site or window.is_among(wordlists.BROWSERS):
         return site
     return window.product if window.is_for_play else app_name(window.app)
 
@@ -73,19 +75,19 @@ def stance(text: str, window: Window, *, by_place_alone: bool = False) -> Stance
         forbidding = _FORBIDDING.search(clause)
         if forbidding and _lists(forbidding["places"] or forbidding["subjects"], where):
             # "No code" and "no Docker" say how the work is to be done.
-            if window.is_among(lexicon.TOOLS) and not window.is_broad:
+            if window.is_among(wordlists.TOOLS) and not window.is_broad:
                 continue
             return "against"
         if (left_out := _LEAVING_OUT.search(clause)) and _lists(left_out[1], where):
             continue
-        negation = cue(clause, lexicon.NEGATIONS)
+        negation = cue(clause, wordlists.NEGATIONS)
         wanted = re.split(rf"\b{negation}\b", clause, maxsplit=1)[0] if negation else clause
         if where and holds(clause, where):
             is_plain = holds(wanted, where) and not re.search(r"\b(?:is|are|do|does|should|must) $", wanted)
             found.add("for" if is_plain else "mention")
         if not by_place_alone and shares_a_word(wanted, window):
             found.add("for")
-        if not by_place_alone and (wanted.strip() == "break" or cue(wanted, lexicon.BREAK_CUES)):
+        if not by_place_alone and (wanted.strip() == "break" or cue(wanted, wordlists.BREAK_CUES)):
             found.add("break")
     ranked: tuple[Stance, ...] = ("for", "break", "mention")
     return next((each for each in ranked if each in found), None)

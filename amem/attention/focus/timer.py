@@ -7,7 +7,7 @@ from math import ceil, inf
 from typing import Literal
 
 from amem.attention.delivery.service import Delivery
-from amem.attention.focus import record, rows
+from amem.attention.focus import queries, rows
 from amem.attention.focus.rows import PhasePayload
 from amem.attention.routing import digests
 from amem.base.actor import AUTOMATIC
@@ -29,13 +29,13 @@ def _warns_at(stint: Stint) -> float:
 def _is_still_focused(db: sqlite3.Connection, stint: Stint, now: float) -> bool:
     """Tolerated windows are neutral here too."""
     telling = "verdict IN ('focused', 'distracted') AND stint = ? AND time > ?"
-    last = record.last(db, telling, stint.id, now - record.GAP_SECONDS)
+    last = queries.last(db, telling, stint.id, now - queries.GAP_SECONDS)
     return bool(last and last.payload.get("verdict") == "focused")
 
 
 def _told(db: sqlite3.Connection) -> PhasePayload | None:
     """Of the stint whose end has not been dealt with."""
-    latest = record.latest(db, rows.PHASE)
+    latest = queries.latest(db, rows.PHASE)
     return latest.payload if latest and latest.payload["phase"] != "ended" else None
 
 

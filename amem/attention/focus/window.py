@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 from typing import NamedTuple
 
-from amem.attention.focus import lexicon
+from amem.attention.focus import wordlists
 
 # Unread counts, clocks, progress, and the marks of an unsaved file or a spinner, change while the activity does not.
 _PASSING = re.compile(r"[(\[]\d+\+?[)\]]|\d+(?::\d\d)+|\d+(?:\.\d+)? ?%|\d+ (?:new|unread)\b|[●•*✳◐◑◒◓⠀-⣿]|\[\+\]")
@@ -17,7 +17,7 @@ _TAB_STATE = (
     r"| and \d+ more pages?(?= [-–—] |$)"
 )
 _BROWSER_NAME = (
-    rf"(?:(?:google|mozilla|microsoft) ?)?(?:{lexicon.BROWSERS})(?<!^browser)"
+    rf"(?:(?:google|mozilla|microsoft) ?)?(?:{wordlists.BROWSERS})(?<!^browser)"
     r"(?: (?:browser|beta|dev|canary|nightly|developer edition|gx))?(?: \(.*\))?"
 )
 # Edge and Firefox put a profile's name before their own, where only a usual one can be told from a site's.
@@ -72,7 +72,7 @@ class Window(NamedTuple):
 
     @property
     def is_for_play(self) -> bool:
-        return is_one_of(self.product, lexicon.GAMES, lexicon.PLAY_APPS)
+        return is_one_of(self.product, wordlists.GAMES, wordlists.PLAY_APPS)
 
     def is_among(self, *lists: str) -> bool:
         return any(cue(app_name(self.app), listed) for listed in lists)
@@ -81,14 +81,14 @@ class Window(NamedTuple):
     def is_broad(self) -> bool:
         """Whether the app's name says little of what is done in it."""
         return self.is_among(
-            lexicon.BROWSERS, lexicon.CALLS, lexicon.CHAT, lexicon.MAIL, lexicon.MUSIC, lexicon.PLAYERS
+            wordlists.BROWSERS, wordlists.CALLS, wordlists.CHAT, wordlists.MAIL, wordlists.MUSIC, wordlists.PLAYERS
         )
 
     @property
     def is_own(self) -> bool:
         """The console, a notification, or a terminal that is running amem. An editor in a folder `amem` is not."""
         title = plain(self.title)
-        is_console = self.is_among(lexicon.BROWSERS) and title.startswith("amem · ")
+        is_console = self.is_among(wordlists.BROWSERS) and title.startswith("amem · ")
         return (
             is_console
             or app_name(self.app) == "amem"
@@ -100,7 +100,7 @@ class Window(NamedTuple):
         """Of the title, less all that a browser adds to a page's."""
         title = re.sub(_TAB_STATE, "", plain(self.title))
         parts = [part for each in _SEPARATORS.split(title) if (part := plain(_PASSING.sub(" ", each)))]
-        if not self.is_among(lexicon.BROWSERS):
+        if not self.is_among(wordlists.BROWSERS):
             return parts
         own = [at for at, part in enumerate(parts) if at and re.fullmatch(_BROWSER_NAME, part)]
         if not own:
@@ -120,7 +120,7 @@ class Window(NamedTuple):
 
     def _site(self) -> str:
         """A site names itself last or first, and alone. So "Netflix/zuul · GitHub" is not Netflix."""
-        if not (self.is_among(lexicon.BROWSERS) and (parts := self.parts)):
+        if not (self.is_among(wordlists.BROWSERS) and (parts := self.parts)):
             return ""
         last, first = parts[-1], parts[0].partition(": ")[0]
         if re.fullmatch(r"r/\w+", last):
@@ -131,12 +131,12 @@ class Window(NamedTuple):
         if is_one_of(last, *_SITES):
             return last
         # "Twitch - Acme wiki" is a page about Twitch, on a site that is not known.
-        if is_one_of(first, lexicon.PLAY_SITES, lexicon.FEEDS) and not is_one_of(first, lexicon.NAMED_FIRST):
-            return first if cue(self.page, lexicon.SLOGANS) else ""
+        if is_one_of(first, wordlists.PLAY_SITES, wordlists.FEEDS) and not is_one_of(first, wordlists.NAMED_FIRST):
+            return first if cue(self.page, wordlists.SLOGANS) else ""
         return first
 
 
 _SITES = (
-    *(lexicon.WORK_SITES, lexicon.SEARCHES, lexicon.PLAY_SITES, lexicon.MIXED_SITES),
-    *(lexicon.MAIL, lexicon.CHAT, lexicon.CALLS, lexicon.MUSIC),
+    *(wordlists.WORK_SITES, wordlists.SEARCHES, wordlists.PLAY_SITES, wordlists.MIXED_SITES),
+    *(wordlists.MAIL, wordlists.CHAT, wordlists.CALLS, wordlists.MUSIC),
 )

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from amem.attention.routing import digests, feedback, learning, pins, queries, reports, rows, situation
+from amem.attention.routing import digests, feedback, learning, queries, reports, rows
+from amem.attention.routing import scene as situation
 from amem.attention.routing.policy import current
 from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, SceneReport
 from amem.attention.routing.vocabulary import THRESHOLDS
@@ -114,17 +115,17 @@ class Attention(Capability):
 
     @operation
     def pins(self) -> list[Pin]:
-        return pins.standing(self._store.db(), self._store.now())
+        return feedback.standing(self._store.db(), self._store.now())
 
     @operation
     def pin(self, topic: str) -> list[Pin]:
         """Events of this topic, or of this glob, interrupt without being judged."""
-        pins.change(self._store, topic, add=True)
+        feedback.change(self._store, topic, add=True)
         return self.pins()
 
     @operation
     def unpin(self, topic: str) -> list[Pin]:
-        pins.change(self._store, topic, add=False)
+        feedback.change(self._store, topic, add=False)
         return self.pins()
 
     @operation

@@ -1,13 +1,18 @@
-"""Recording the person's word on how an event was routed. What it teaches is in `learning`."""
+"""Topics whose events interrupt without being judged.
 
+Recording the person's word on how an event was routed. What it teaches is in `learning`.
+"""
+
+import sqlite3
 from collections.abc import Callable
 
-from amem.attention.routing import learning, queries, rows
+from amem.attention.routing import learning, push, queries, rows
 from amem.attention.routing.queries import shown_id
-from amem.attention.routing.reports import Feedback
+from amem.attention.routing.reports import Feedback, Pin
 from amem.attention.routing.vocabulary import SIGNALS
+from amem.base import times
 from amem.base.actor import require_person
-from amem.errors import invalid, one_of
+from amem.errors import NotFoundError, invalid, one_of
 from amem.storage.store import Store
 
 
@@ -39,3 +44,32 @@ def give(store: Store, id: str, signal: str, mute: Callable[[str], object]) -> F
     db, now = store.db(), store.now()
     pinned = learning.pin_over(db, learning.topic(db, event["topic"], now), now)
     return Feedback(shown_id(row["id"]), signal, event["topic"], pinned is not None)
+
+
+_MAX_TOPIC_CHARACTERS = 200
+
+
+def _pin(topic: learning.Topic) -> Pin:
+    is_learned = topic.pin == "learned"
+    lapses = times.stamp(topic.renewed_at + learning.PIN_LAPSES_AFTER) if is_learned else None
+    return Pin(topic.name, is_learned, times.stamp(topic.pinned_at), lapses)
+
+
+def standing(db: sqlite3.Connection, now: float) -> list[Pin]:
+    return [_pin(topic) for topic in learning.every_topic(db, now) if topic.pin]
+
+
+def change(store: Store, typed: str, *, add: bool) -> None:
+    name = push.topic_of(typed)
+    require_person(store.actor, "change pins")
+    if not 0 < len(name) <= _MAX_TOPIC_CHARACTERS:
+        raise invalid("That is not a topic.", "Give one such as prod.incident, or a glob such as 'prod.*'.")
+    if not (add or learning.topic(store.db(), name, store.now()).pin):
+        raise NotFoundError("not_found", f"{name} is not pinned.", "`amem pins` lists the pins.")
+    payload = rows.PinPayload(topic=name, action="add" if add else "remove")
+    store.draft(rows.PIN, payload)
+    with store.writing():
+        known = learning.topic(store.db(), name, store.now())
+        if not (add and known.pin == "person"):
+            payload["seen"] = known.removals
+            store.append(store.draft(rows.PIN, payload))

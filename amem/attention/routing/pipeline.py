@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, cast
 
-from amem.attention.routing import learning, queries, situation
-from amem.attention.routing.event import Event, Verdict
+from amem.attention.routing import learning, queries
+from amem.attention.routing import scene as situation
+from amem.attention.routing.model import Event, Verdict
 from amem.attention.routing.policy import current
 from amem.attention.routing.queries import shown_id
 from amem.attention.routing.rows import EventPayload, StepPayload
-from amem.attention.routing.situation import Scene
+from amem.attention.routing.scene import Scene
 from amem.attention.routing.tables import sameness
 from amem.attention.routing.vocabulary import DIMENSIONS
 from amem.knowledge.notes.vocabulary import SHORT_ID, Route
@@ -20,9 +21,9 @@ _LEAST_SCENE_CONFIDENCE = 0.6
 
 
 def _says_nothing(event: Event) -> bool:
-    from amem.attention.routing import wording  # which `amem ask` is spared
+    from amem.attention.routing.repeats import says_nothing  # which `amem ask` is spared
 
-    return all(map(wording.says_nothing, filter(None, (event.summary, event.detail))))
+    return all(map(says_nothing, filter(None, (event.summary, event.detail))))
 
 
 class Passage:
@@ -93,9 +94,9 @@ class Passage:
     def _likeness(self) -> None:
         if self.event.question:
             return self._passed(3, "likeness", "each question is put on its own")
-        from amem.attention.routing import likeness
+        from amem.attention.routing.repeats import find
 
-        route, reason, repeats = likeness.find(self._db, self.event, self._now)
+        route, reason, repeats = find(self._db, self.event, self._now)
         if not route:
             return self._passed(3, "likeness", reason)
         return self._settle(3, "likeness", route, reason, **({"repeats": repeats} if repeats else {}))

@@ -17,9 +17,9 @@ from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.attention.delivery.service import Delivery
-    from amem.attention.routing.event import Judge
+    from amem.attention.routing.model import Judge
     from amem.attention.routing.reports import Why
-    from amem.attention.routing.situation import Scene
+    from amem.attention.routing.scene import Scene
 
 
 class Routing(Capability):
@@ -46,12 +46,12 @@ class Routing(Capability):
         scene: Scene | None = None,
     ) -> Routed:
         """Route an event. Secrets in it are blanked. `judge` and `scene` stand in for the configured ones."""
-        from amem.attention.routing import intake
-        from amem.attention.routing.pushing import Pusher
+        from amem.attention.routing import push
+        from amem.attention.routing.push import Pusher
 
         store = self._store
         given = {"topic": topic, "urgency": urgency, "detail": detail, "key": key, "question": question}
-        event = intake.event(store.screen, summary, source=source or store.actor, **given)
+        event = push.event(store.screen, summary, source=source or store.actor, **given)
         row_id, payload = Pusher(store, self._projects).push(event, judge, scene)
         return Routed(shown_id(row_id), payload["route"], payload["stage"], payload.get("score"), payload["reason"])
 

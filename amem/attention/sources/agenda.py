@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from amem.attention.routing import rows, situation
-from amem.attention.routing.situation import Span
-from amem.attention.sources.folder import every_folder
+from amem.attention.routing import rows, scene
+from amem.attention.routing.scene import Span
 from amem.attention.sources.model import Booking, Meeting
+from amem.attention.sources.state import every_folder
 from amem.base.actor import AUTOMATIC
 from amem.base.home import Home
 from amem.base.times import stamp
@@ -43,7 +43,7 @@ def publish(store: Store) -> None:
     with store.writing():
         now = store.now()
         spans = _spans_left(_bookings(store.home), now)
-        if spans != situation.spans_left(situation.latest(store.db(), "calendar"), now):
+        if spans != scene.spans_left(scene.latest(store.db(), "calendar"), now):
             # For a version that knows only `until`.
             until = spans[0][1] if spans and spans[0][0] <= now else now
             payload = rows.ScenePayload(

@@ -1,18 +1,55 @@
-"""RSS and Atom: which entries are new."""
+"""RSS and Atom: which entries are new.
+
+The words of a piece of HTML.
+"""
 
 import io
 import re
 from collections import Counter
+from html.parser import HTMLParser
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 import feedparser
 
-from amem.attention.sources import addresses, plaintext
+from amem.attention.sources import addresses
 from amem.attention.sources.fetching import Answer, Fetcher
-from amem.attention.sources.marks import mark, remembered
 from amem.attention.sources.model import LIST_BYTES, MOST_EVENTS, News, Reading, Source, SourceError
+from amem.attention.sources.state import mark, remembered
 from amem.base.privacy.display import clip, one_line
+
+_UNSEEN = ("script", "style", "template")
+_INLINE = ("a", "abbr", "b", "code", "em", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u")
+
+
+class _Words(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._unseen = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._unseen = self._unseen or tag in _UNSEEN
+        self.handle_data("" if tag in _INLINE else " ")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._unseen = self._unseen and tag not in _UNSEEN
+        self.handle_data("" if tag in _INLINE else " ")
+
+    def handle_data(self, data: str) -> None:
+        if not self._unseen:
+            self.pieces.append(data)
+
+
+def of_html(html: str) -> str:
+    words = _Words()
+    try:
+        words.feed(html)
+        words.close()
+    except AssertionError:  # how the parser refuses a malformed declaration; the words before it stand
+        pass
+    return "".join(words.pieces)
+
 
 _TEXT_BYTES = 1000
 _HTML_CHARACTERS = 20_000
@@ -38,7 +75,7 @@ class _Entry(NamedTuple):
 
 def _plain(construct: Any) -> str:
     text = construct.get("value", "")[:_HTML_CHARACTERS] if construct else ""
-    return clip(one_line(plaintext.of_html(text) if text and "html" in construct["type"] else text), _TEXT_BYTES)
+    return clip(one_line(of_html(text) if text and "html" in construct["type"] else text), _TEXT_BYTES)
 
 
 def _entries(answer: Answer) -> list[_Entry]:

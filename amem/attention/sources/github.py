@@ -5,8 +5,8 @@ import re
 from typing import Any, NamedTuple
 
 from amem.attention.sources.fetching import Answer, Fetcher, same_origin
-from amem.attention.sources.marks import mark, remembered
 from amem.attention.sources.model import LIST_BYTES, MOST_EVENTS, News, Reading, Source, SourceError
+from amem.attention.sources.state import mark, remembered
 from amem.base.privacy.display import clip, one_line
 from amem.base.times import DAY, seconds_of
 

@@ -8,16 +8,15 @@ from typing import Any
 from amem.attention.routing import queries
 from amem.attention.routing.service import Routing
 from amem.attention.routing.tables import sameness
-from amem.attention.sources.folder import Folder
-from amem.attention.sources.marks import mark
 from amem.attention.sources.model import News, Progress, Reading, Source, SourceError
+from amem.attention.sources.state import Folder, mark
 from amem.base.extras import needing
 from amem.errors import AmemError, InputError
 from amem.storage.store import Store
 
 FETCH_SECONDS = 20
 # Each has a function `read`. They import the extra's libraries, so they are loaded only for a poll.
-_READERS = {"feed": "feeds", "github": "github", "calendar": "calendars"}
+_READERS = {"feed": "feeds", "github": "github", "calendar": "calendar"}
 _FIRST_RETRY = 60
 _LONGEST_RETRY = 3600
 
@@ -113,7 +112,7 @@ class Poll:
     def _work_from_copy(self) -> None:
         """The days move on, also for a calendar that is unchanged or out of reach."""
         with suppress(ImportError, AmemError):  # the poll has recorded what is wrong
-            from amem.attention.sources.calendars import worked_out
+            from amem.attention.sources.calendar import worked_out
 
             memo = self._folder.memo()
             if (fresh := worked_out(self._source, self._folder.copy(), memo, self._store.now())) is not memo:

@@ -8,12 +8,12 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from amem.attention.routing.intake import topic_of
+from amem.attention.routing.push import topic_of
 from amem.attention.routing.service import Routing
 from amem.attention.routing.vocabulary import URGENCIES
 from amem.attention.sources import addresses, agenda, polling
-from amem.attention.sources.folder import NAME, Folder, every_folder
 from amem.attention.sources.model import GITHUB_API, Meeting, Polled, PollFailure, Progress, Source, SourceStatus
+from amem.attention.sources.state import NAME, Folder, every_folder
 from amem.base import times
 from amem.base.actor import require_person
 from amem.base.locks import Lock

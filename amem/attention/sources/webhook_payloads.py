@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from amem.attention.routing.event import Event
-from amem.attention.routing.intake import SUMMARY_CHARACTERS
+from amem.attention.routing.model import Event
+from amem.attention.routing.push import SUMMARY_CHARACTERS
 from amem.attention.routing.vocabulary import URGENCIES
 from amem.base.privacy.display import one_line, printable
 from amem.errors import invalid

@@ -54,11 +54,11 @@ def _print_routed(routed: Routed | None) -> None:
 
 
 def _push_lines(memory: Memory, defaults: dict[str, Any]) -> None:
-    from amem.attention.routing import lines
+    from amem.attention.routing import jsonl
 
     def answer(raw: bytes) -> None:
-        if (value := lines.parse(raw)) is not None:
-            fields = lines.checked(lines.EventLine, value).model_dump(exclude_none=True)
+        if (value := jsonl.parse(raw)) is not None:
+            fields = jsonl.checked(jsonl.EventLine, value).model_dump(exclude_none=True)
             terminal.print_json(memory.routing.push(**{**defaults, **fields}), compact=True)
 
     if failure := _answer_each(sys.stdin.buffer, answer):

@@ -4,9 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
 
-from amem.attention.delivery.verification import verified_id
-from amem.attention.routing.event import Event
-from amem.attention.routing.model import Routed
+from amem.attention.delivery.standard_webhooks import verified_id
+from amem.attention.routing.model import Event, Routed
 from amem.attention.sources.webhook_payloads import event_of
 from amem.base.settings import Settings
 from amem.errors import AmemError

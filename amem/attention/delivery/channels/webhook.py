@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
-from amem.attention.delivery import signatures
-from amem.attention.delivery.channels import posting
+from amem.attention.delivery import standard_webhooks
+from amem.attention.delivery.channels import post
 from amem.attention.delivery.model import ChannelError, Message
 from amem.attention.delivery.settings import TIMEOUT, WEBHOOK_SECRET, WEBHOOK_URL
 from amem.base import times
@@ -19,18 +19,18 @@ def _seconds_asked(retry_after: str, now: float) -> float:
 
 
 def send(message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
-    url, key = settings[WEBHOOK_URL], signatures.key_of(settings[WEBHOOK_SECRET])
+    url, key = settings[WEBHOOK_URL], standard_webhooks.key_of(settings[WEBHOOK_SECRET])
     if not (url and key):
         raise ChannelError("it is not set up: run `amem connect webhook --url URL`")
-    body = posting.encode({
+    body = post.encode({
         "event_id": message.id, "topic": message.topic, "summary": message.summary,
         "plan": message.plan or None, "level": message.level, "sent_at": times.stamp(now),
     })  # fmt: skip
     headers = {
         "webhook-id": message.id,
         "webhook-timestamp": (timestamp := str(int(now))),
-        "webhook-signature": signatures.sign(key, message.id, timestamp, body),
+        "webhook-signature": standard_webhooks.sign(key, message.id, timestamp, body),
     }
-    answer = posting.post_json(url, body, headers, env, settings[TIMEOUT])
+    answer = post.post_json(url, body, headers, env, settings[TIMEOUT])
     if not 200 <= answer.status < 300:
         raise ChannelError(f"the receiver answered {answer.status}", _seconds_asked(answer.retry_after.strip(), now))

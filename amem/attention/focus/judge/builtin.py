@@ -2,8 +2,8 @@
 
 import re
 
-from amem.attention.focus import lexicon, statements
-from amem.attention.focus.judge.case import Case, Ruling
+from amem.attention.focus import statements, wordlists
+from amem.attention.focus.judge.model import Case, Ruling
 from amem.attention.focus.window import Window, cue, cues, holds, is_one_of, plain
 from amem.knowledge.profiles.sessions import Definition
 
@@ -46,7 +46,7 @@ def _by_notes(case: Case) -> Ruling | None:
     bearing = [note for note, stance in stances.items() if stance in ("for", "mention")]
     if not bearing or "against" in stances.values():
         return None
-    if not (window.is_for_play or window.site_among(lexicon.PLAY_SITES, lexicon.MIXED_SITES)):
+    if not (window.is_for_play or window.site_among(wordlists.PLAY_SITES, wordlists.MIXED_SITES)):
         return Ruling("focused", "one of your notes bears on it") if "for" in stances.values() else None
     # To name such a place is not enough: a note on YouTube's API says nothing of what is watched there.
     if any(statements.shares_a_word(note, window) for note in bearing):
@@ -55,7 +55,7 @@ def _by_notes(case: Case) -> Ruling | None:
 
 
 def _is_a_call(window: Window) -> bool:
-    return window.is_among(lexicon.CALLS) or bool(window.site_among(lexicon.CALLS))
+    return window.is_among(wordlists.CALLS) or bool(window.site_among(wordlists.CALLS))
 
 
 def _by_calendar(case: Case) -> Ruling | None:
@@ -68,44 +68,44 @@ def _by_calendar(case: Case) -> Ruling | None:
 
 def _works_with(place: str, case: Case) -> bool:
     """Whether the person has business there: they test against it, post on it, or make games."""
-    if any(holds(note, place) and cue(note, lexicon.OWN_PLACE_CUES) for note in map(plain, case.notes)):
+    if any(holds(note, place) and cue(note, wordlists.OWN_PLACE_CUES) for note in map(plain, case.notes)):
         return True
     # Underscores and all, "twitch_client.py" names Twitch. Any file might be called x.
     work = [each for each in case.lately if statements.place(each) != place]
     if (len(place) > 1 and any(holds(each.page, place) for each in work)) or statements.recurs_in(work, case.window):
         return True
-    if not is_one_of(place, lexicon.GAMES, "steam community"):
+    if not is_one_of(place, wordlists.GAMES, "steam community"):
         return False
     words = f"{case.said} {case.profile.name} {case.profile.about}" if case.profile else case.said
-    wanted = re.sub(rf"\b(?:{lexicon.NEGATIONS})\b[^.,;]*", "", plain(words))
-    return bool(cue(wanted, lexicon.GAME_WORK_CUES)) or any(each.is_among(lexicon.GAME_TOOLS) for each in work)
+    wanted = re.sub(rf"\b(?:{wordlists.NEGATIONS})\b[^.,;]*", "", plain(words))
+    return bool(cue(wanted, wordlists.GAME_WORK_CUES)) or any(each.is_among(wordlists.GAME_TOOLS) for each in work)
 
 
 def _shows_play(window: Window) -> bool:
     forum = window.parts[-1].removeprefix("r/") if window.site_among("reddit") else ""
-    hints = cues(window.page, lexicon.PLAY_HINTS)
-    is_hinted = bool(hints) and len(hints | cues(window.page, lexicon.FAINT_PLAY_HINTS)) > 1
-    return is_one_of(forum, lexicon.PLAY_FORUMS) or bool(cue(window.page, lexicon.PLAY_CUES)) or is_hinted
+    hints = cues(window.page, wordlists.PLAY_HINTS)
+    is_hinted = bool(hints) and len(hints | cues(window.page, wordlists.FAINT_PLAY_HINTS)) > 1
+    return is_one_of(forum, wordlists.PLAY_FORUMS) or bool(cue(window.page, wordlists.PLAY_CUES)) or is_hinted
 
 
 def _looks_like_work(window: Window) -> bool:
     # "Board - Jira - Netflix" is where someone works.
-    if any(is_one_of(part, lexicon.WORK_SITES, lexicon.MAIL, lexicon.CALLS) for part in window.parts):
+    if any(is_one_of(part, wordlists.WORK_SITES, wordlists.MAIL, wordlists.CALLS) for part in window.parts):
         return True
-    is_backstage = bool(cue(window.page, lexicon.BACKSTAGE_CUES)) and not _shows_play(window)
-    return is_backstage or bool(cue(window.page, lexicon.WORK_CUES))
+    is_backstage = bool(cue(window.page, wordlists.BACKSTAGE_CUES)) and not _shows_play(window)
+    return is_backstage or bool(cue(window.page, wordlists.WORK_CUES))
 
 
 def _is_a_feed(window: Window) -> bool:
-    site = window.site_among(lexicon.FEEDS)
-    return bool(site) and all(is_one_of(part, site, lexicon.FEED_PAGES, lexicon.SLOGANS) for part in window.parts)
+    site = window.site_among(wordlists.FEEDS)
+    return bool(site) and all(is_one_of(part, site, wordlists.FEED_PAGES, wordlists.SLOGANS) for part in window.parts)
 
 
 def _by_play(case: Case) -> Ruling | None:
     """None unless it is a place where people play."""
     window = case.window
-    play = window.product if window.is_for_play else window.site_among(lexicon.PLAY_SITES)
-    if not (place := play or window.site_among(lexicon.MIXED_SITES)):
+    play = window.product if window.is_for_play else window.site_among(wordlists.PLAY_SITES)
+    if not (place := play or window.site_among(wordlists.MIXED_SITES)):
         return None
     if _looks_like_work(window):
         return Ruling("tolerated", f"it is on {place}, but looks like work")
@@ -122,22 +122,22 @@ def _by_play(case: Case) -> Ruling | None:
 
 def _by_window(case: Case) -> Ruling:
     window = case.window
-    is_browser = window.is_among(lexicon.BROWSERS)
-    talk = (lexicon.CALLS, lexicon.CHAT, lexicon.MAIL)
+    is_browser = window.is_among(wordlists.BROWSERS)
+    talk = (wordlists.CALLS, wordlists.CHAT, wordlists.MAIL)
     if window.is_among(*talk) or window.site_among(*talk):
         return Ruling("tolerated", "calls, chat and mail may well be work")
-    if window.is_among(lexicon.MUSIC) or window.site_among(lexicon.MUSIC):
+    if window.is_among(wordlists.MUSIC) or window.site_among(wordlists.MUSIC):
         return Ruling("tolerated", "music goes with work")
-    if window.is_among(lexicon.TOOLS, lexicon.GAME_TOOLS) and not is_browser:
+    if window.is_among(wordlists.TOOLS, wordlists.GAME_TOOLS) and not is_browser:
         # The title of a file or a shell says too little to tell one piece of work from another.
         return Ruling("focused", "it is a tool for work")
     if ruling := _by_play(case):
         return ruling
-    if window.site_among(lexicon.WORK_SITES) or (is_browser and cue(window.page, lexicon.WORK_CUES)):
+    if window.site_among(wordlists.WORK_SITES) or (is_browser and cue(window.page, wordlists.WORK_CUES)):
         if case.profile and case.profile.about:
             return Ruling("tolerated", "it is work, though perhaps not what the profile is about")
         return Ruling("focused", "documentation and research go with the work")
-    if window.site_among(lexicon.SEARCHES):
+    if window.site_among(wordlists.SEARCHES):
         return Ruling("tolerated", "you are looking something up")
     return Ruling("unclear", "nothing shows whether it is work")
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from amem.attention.routing import vocabulary
-from amem.attention.routing.policy import current, document, printing, values
+from amem.attention.routing.policy import current, markdown
 from amem.attention.routing.policy.current import Policy, Quiet, Rule
-from amem.attention.routing.policy.document import Document, Entry
+from amem.attention.routing.policy.markdown import Document, Entry
 from amem.attention.routing.policy.model import PolicyChange, PolicyReport, RoutingRule
 from amem.attention.routing.policy.tables import POLICY, PolicyPayload
 from amem.base.actor import require_person
@@ -52,7 +52,7 @@ class RoutingPolicy(Capability):
             whitelist=[*policy.quiet.whitelist],
             thresholds=dict(policy.thresholds),
             learned=learned,
-            markdown=printing.markdown(policy, learned),
+            markdown=markdown.markdown(policy, learned),
         )
 
     @operation
@@ -76,7 +76,7 @@ class RoutingPolicy(Capability):
         """`hours` is like "23:00-08:00", in local time, or None for no quiet hours."""
         require_person(self._store.actor, "set quiet hours")
         allowed = tuple(sorted(set(map(glob, split_commas(whitelist)))))
-        quiet = Quiet(() if hours is None else (values.hours(hours),), allowed)
+        quiet = Quiet(() if hours is None else (markdown.hours(hours),), allowed)
         if not self._quiet_drafts(quiet, PolicyChange()):  # a refusal must come before the lock is made
             return PolicyChange()
         with self._store.writing():
@@ -122,7 +122,7 @@ class RoutingPolicy(Capability):
             except AmemError as error:
                 problems.append(f"Line {number}: {error.message}")
         if problems:
-            raise document.refusal(problems)
+            raise markdown.refusal(problems)
         return drafts
 
     def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
@@ -170,9 +170,9 @@ class RoutingPolicy(Capability):
 
     def _setting_drafts(self, wanted: Document, start: Document | None, change: PolicyChange) -> list[Draft]:
         drafts = []
-        if document.QUIET in wanted.sections and not (start and start.quiet == wanted.quiet):
+        if markdown.QUIET in wanted.sections and not (start and start.quiet == wanted.quiet):
             drafts += self._quiet_drafts(wanted.quiet, change)
-        if document.THRESHOLDS not in wanted.sections:
+        if markdown.SCENE_THRESHOLDS not in wanted.sections:
             return drafts
         held, latest = self._whole().thresholds, current.latest(self._store.db(), "threshold")
         for scene, usual in vocabulary.THRESHOLDS.items():

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from amem.attention.routing.event import Event, Verdict
+from amem.attention.routing.model import Event, Verdict
 from amem.attention.routing.vocabulary import DIMENSIONS
 from amem.base.llm.client import Endpoint, ask
 from amem.base.llm.providers import Task

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from amem.attention.focus.judge.case import Case, Ruling
+from amem.attention.focus.judge.model import Case, Ruling
 from amem.attention.focus.vocabulary import VERDICTS, Verdict
 from amem.base.llm import client
 from amem.base.llm.providers import Task

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from amem.attention.routing.event import Event, Judge, Verdict
-from amem.attention.routing.judge import heuristic
+from amem.attention.routing.judge import builtin
+from amem.attention.routing.model import Event, Judge, Verdict
 from amem.base.llm.settings import JUDGE_KIND
 from amem.base.settings import Settings
 from amem.errors import InputError, JudgeDownError
@@ -15,11 +15,11 @@ def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:
     def judge(event: Event, notes: Sequence[str]) -> Verdict:
         try:
             if settings[JUDGE_KIND] == "heuristic":
-                return heuristic.judge(event, notes)
-            from amem.attention.routing.judge import prompt
+                return builtin.judge(event, notes)
+            from amem.attention.routing.judge import llm
             from amem.base.llm import client
 
-            return prompt.judge(client.Endpoint.of(settings, env), event, notes)
+            return llm.judge(client.Endpoint.of(settings, env), event, notes)
         except InputError as error:
             raise JudgeDownError(str(error)) from error
 

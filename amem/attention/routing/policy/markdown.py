@@ -1,20 +1,57 @@
-"""Reading a POLICY.md. A line that is missing removes a rule, so none that might be meant as one is skipped."""
+"""The policy as a POLICY.md. Whatever is only for reading is in a comment, or under Learned.
+
+Reading a POLICY.md. A line that is missing removes a rule, so none that might be meant as one is skipped.
+
+Times, scenes and thresholds as people type them.
+"""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from amem.attention.routing.policy import values
-from amem.attention.routing.policy.current import Quiet, Rule
-from amem.base.privacy.display import count, one_line
+from amem.attention.routing.policy.current import Policy, Quiet, Rule
+from amem.attention.routing.vocabulary import THRESHOLDS
+from amem.base.privacy.display import clip, count, one_line
 from amem.base.text import unix_lines
 from amem.errors import InputError, invalid, one_of
 from amem.knowledge.notes import routing_rules
-from amem.knowledge.notes.vocabulary import ROUTES
+from amem.knowledge.notes.vocabulary import ROUTES, SHORT_ID
 from amem.knowledge.profiles.sessions import key_of
 
-MUTED, RULES, QUIET, THRESHOLDS, LEARNED = "Muted topics", "Rules", "Quiet hours", "Scene thresholds", "Learned"
-_SECTIONS = {name.lower(): name for name in (MUTED, RULES, QUIET, THRESHOLDS, LEARNED)}
+_TIME = r"([0-9]{1,2})(?:[:.h]([0-5][0-9])(?::00)?)? ?(?:([ap])\.?m\.?)?"
+_RANGE = re.compile(rf"(?:from )?{_TIME} ?(?:-+>?|[\u2010-\u2015\u2212~→]|to|until) ?{_TIME}")
+
+
+def _clock(hour: str, minute: str | None, half: str | None) -> str:
+    if half and not 1 <= int(hour) <= 12:
+        return "99:99"
+    return f"{int(hour) % 12 + 12 * (half == 'p') if half else int(hour):02}:{minute or '00'}"
+
+
+def hours(typed: str) -> str:
+    # With am or pm on one side only, the other side could be either.
+    if (found := _RANGE.fullmatch(" ".join(typed.lower().split()))) and bool(found[3]) == bool(found[6]):
+        start, end = _clock(*found.groups()[:3]), _clock(*found.groups()[3:])
+        if start != end and start < "24:00" and end <= "24:00":
+            return f"{start}-{end}"
+    raise invalid(f"{typed[:40]!r} is not a range of hours.", "Write it as 23:00-08:00, or 00:00-24:00 for all day.")
+
+
+def parse_scene(typed: str) -> str:
+    return one_of("scene", re.sub(r"[\s-]+", "_", typed.strip().lower()), tuple(THRESHOLDS))
+
+
+def threshold(typed: str) -> float:
+    if found := re.fullmatch(r"([0-9]+|[0-9]*[.,][0-9]+) ?(%?)", typed.strip()):
+        value = float(found[1].replace(",", ".") + ("e-2" if found[2] else ""))
+        if value <= 1:
+            return round(value, 4)
+    raise invalid(f"{typed[:40]!r} is not a threshold.", "Give a number from 0 to 1, such as 0.8.")
+
+
+MUTED, RULES, QUIET, SCENE_THRESHOLDS, LEARNED = "Muted topics", "Rules", "Quiet hours", "Scene thresholds", "Learned"
+_SECTIONS = {name.lower(): name for name in (MUTED, RULES, QUIET, SCENE_THRESHOLDS, LEARNED)}
 _LINES_NAMED = 10
 
 _BULLET = re.compile(r"(?:[-*+\u2013\u2014] |[•◦▪·] ?|[0-9]+[.)] |-$)(.*)")
@@ -125,14 +162,14 @@ class Document:
             raise invalid("It is under no known heading.", f"Those are: {', '.join(_SECTIONS.values())}.")
 
     def _item(self, number: int, item: str) -> None:
-        if self._section == THRESHOLDS:
+        if self._section == SCENE_THRESHOLDS:
             self._threshold(item)
         elif self._section != QUIET:
             self.entries.setdefault(self._entry(item), number)
         elif allowed := _EXCEPT.fullmatch(item):
             self._whitelist.update(routing_rules.glob(_bare(glob)) for glob in allowed[1].split(","))
         else:
-            self._hours.add(values.hours(_bare(item)))
+            self._hours.add(hours(_bare(item)))
 
     def _entry(self, item: str) -> Entry:
         profile = key_of(unquote(named[1])) if (named := _PROFILE.search(item)) else ""
@@ -151,6 +188,39 @@ class Document:
         name, *after = map(_bare, re.split("[=:]", item, maxsplit=1))
         if not after:
             raise invalid("A threshold needs a scene and a number.", "Write it as `- meeting = 0.9`.")
-        scene, value = values.scene(name), values.threshold(after[0])
+        scene, value = parse_scene(name), threshold(after[0])
         if self.thresholds.setdefault(scene, value) != value:
             raise invalid(f"{scene} has another threshold above.", "Keep one of them.")
+
+
+_TEXT_BYTES = 120
+_HINTS = {
+    MUTED: "One topic or glob on each line, as in: - marketing.*",
+    RULES: f"A glob, an arrow and one of {', '.join(ROUTES)}, as in: - ci.* -> digest",
+    QUIET: 'In local time, as in "- 23:00-08:00". A line such as "- except family" lets a topic through.',
+    SCENE_THRESHOLDS: "The score from 0 to 1 at which an event interrupts. A scene that is left out has its default.",
+    LEARNED: "From your feedback. This section is never read back.",
+}
+
+
+def _rule(rule: Rule) -> str:
+    entry = Entry.of(rule)
+    said = clip(one_line(rule.text), _TEXT_BYTES).replace("-->", "--&gt;").replace("<!--", "&lt;!--")
+    what = entry.glob + entry.place if rule.route == "drop" else str(entry)
+    return f"{what}  <!-- {rule.id[:SHORT_ID]}{', disputed' * bool(rule.dispute)}: {said} -->"
+
+
+def markdown(policy: Policy, learned: Sequence[str]) -> str:
+    rules = sorted(policy.rules, key=lambda rule: (rule.project, rule.glob, rule.route, rule.id))
+    items = {
+        MUTED: [_rule(rule) for rule in rules if rule.route == "drop"],
+        RULES: [_rule(rule) for rule in rules if rule.route != "drop"],
+        QUIET: [*map(one_line, policy.quiet.hours), *(f"except {one_line(glob)}" for glob in policy.quiet.whitelist)],
+        SCENE_THRESHOLDS: [f"{scene} = {value:g}" for scene, value in policy.thresholds.items()],
+        LEARNED: [one_line(line).removeprefix("- ") for line in learned],
+    }
+    sections = [
+        "".join([f"## {heading}\n\n<!-- {_HINTS[heading]} -->\n", *(f"- {line}\n" for line in lines)])
+        for heading, lines in items.items()
+    ]
+    return "\n".join(["# Routing policy\n", *sections])

@@ -2,23 +2,94 @@
 
 Whoever sends holds the lock of the job `deliver`, so a message goes out twice only if its sender dies
 between sending it and writing that down.
+
+One attempt at one message, through as many channels as it takes.
+
+How often each waiting message has failed, and when it is next tried. Losing this only brings that forward.
 """
 
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
+from typing import NamedTuple
 
-from amem.attention.delivery import attempts, outbox, rows, sending
-from amem.attention.delivery.attempts import Attempts
-from amem.attention.delivery.model import ChannelError, Message
+from amem.attention.delivery import outbox, rows
+from amem.attention.delivery.model import LEVELS, REACH, Channel, ChannelError, Level, Message
 from amem.attention.delivery.settings import CHANNELS, TIMEOUT
 from amem.base import files, jobs
 from amem.base.actor import AUTOMATIC
+from amem.base.home import Home
+from amem.base.privacy.display import clip, one_line
+from amem.base.settings import Settings
 from amem.errors import AmemError
 from amem.storage.store import Store
+
+LONGEST_BACKOFF = 300
+_LONGEST_ASKED_FOR = 3600
+
+
+class Attempts(NamedTuple):
+    failures: int = 0
+    at: float = 0
+    wait: float = 0
+    error: str = ""
+
+    def left(self, now: float) -> float:
+        """Seconds until the next attempt. A clock that was set back does not prolong the wait."""
+        return max(self.at + self.wait - now, 0) if now >= self.at else 0
+
+    def after_failure(self, error: str, now: float, asked_for: float) -> "Attempts":
+        backoff = min(2 ** min(self.failures, 20), LONGEST_BACKOFF)
+        return Attempts(self.failures + 1, now, max(backoff, min(asked_for, _LONGEST_ASKED_FOR)), error)
+
+
+def load(home: Home) -> dict[str, Attempts]:
+    try:
+        stored = files.read_cache(home.attempts).items()
+        return {key: Attempts(int(n), float(at), float(wait), str(error)) for key, (n, at, wait, error) in stored}
+    except (TypeError, ValueError, OverflowError):
+        return {}
+
+
+def save(home: Home, attempts: dict[str, Attempts]) -> bool:
+    try:
+        files.write_json(home.attempts, attempts)
+    except OSError:
+        return False
+    return True
+
+
+def order(connected: Sequence[str], level: Level) -> list[str]:
+    """Those that reach the level, the weakest first; then the others, the strongest first."""
+    names = [name for name in REACH if name in connected]
+    capable = [name for name in names if LEVELS.index(REACH[name]) >= LEVELS.index(level)]
+    return capable + [name for name in reversed(names) if name not in capable]
+
+
+def send(message: Message, names: Sequence[str], settings: Settings, env: Mapping[str, str], now: float) -> str:
+    """The channel through which it landed."""
+    failures: dict[str, ChannelError] = {}
+    for name in order(names, message.level):
+        channel: Channel = import_module(f"amem.attention.delivery.channels.{name}")
+        try:
+            channel.send(message, settings, env, now)
+            return name
+        except ChannelError as error:
+            failures[name] = error
+        except AmemError as error:  # a bad setting of this channel must not stop the others
+            failures[name] = ChannelError(error.message)
+        except OSError as error:
+            failures[name] = ChannelError(files.storage_error(error, "a file").message)
+        except Exception as error:  # its text might quote a secret
+            failures[name] = ChannelError(f"unexpected {type(error).__name__}: run `amem connect {name}` again")
+    reasons = "; ".join(f"{name}: {clip(one_line(str(error)), 300)}" for name, error in failures.items())
+    soonest = min((error.retry_after for error in failures.values()), default=0)
+    raise ChannelError(reasons or "no channel is connected", soonest)
+
 
 JOB = "deliver"
 # After so long, what has landed is written down, and the outbox is read again so that what is new goes first.
@@ -68,7 +139,7 @@ class Courier:
         if not (os.path.exists(store.home.undelivered) or outbox.ids(store.db())):
             return {}, {}
         with store.batch():
-            db, now, known = store.db(), store.now(), attempts.load(store.home) | self._unsaved
+            db, now, known = store.db(), store.now(), load(store.home) | self._unsaved
             if not (waiting := {row_id: known.get(row_id, Attempts()) for row_id in outbox.ids(db)}):
                 files.remove(store.home.undelivered)
             if not store.settings[CHANNELS]:
@@ -82,7 +153,7 @@ class Courier:
         timeout = store.settings_or_defaults(TIMEOUT)[0][TIMEOUT]
         settings = store.settings.trying({TIMEOUT: min(timeout, _HURRIED_TIMEOUT) if hurried else timeout})
         try:
-            return sending.send(message, settings[CHANNELS], settings, store.env, store.now())
+            return send(message, settings[CHANNELS], settings, store.env, store.now())
         finally:
             with suppress(OSError):
                 (files.touch if time.monotonic() - began > _INLINE_SECONDS else files.remove)(self._slow)
@@ -111,7 +182,7 @@ class Courier:
                 waits.append(_AFTER_TROUBLE_SECONDS)
         if due:
             failed = {i: each for i, each in waiting.items() if each.failures}
-            self._unsaved = {} if failed == attempts.load(store.home) or attempts.save(store.home, failed) else failed
+            self._unsaved = {} if failed == load(store.home) or save(store.home, failed) else failed
         return min(waits, default=None)
 
     def send_now(self, *, everything: bool = False) -> None:
@@ -121,7 +192,7 @@ class Courier:
         """
         store = self._store
         if everything:
-            attempts.save(store.home, {key: each._replace(wait=0) for key, each in attempts.load(store.home).items()})
+            save(store.home, {key: each._replace(wait=0) for key, each in load(store.home).items()})
             self._unsaved = {}
         # Asked before the lock is taken: whoever holds that owes a round to those who found it held.
         would_be_slow = not everything and (os.path.exists(self._slow) or len(outbox.ids(store.db())) > 1)
@@ -164,7 +235,7 @@ class Courier:
             try:
                 wait, troubles = self._round(), 0
                 if wait and not self._unsaved:  # which tells the workers that sleep that this one has taken over
-                    attempts.save(home, attempts.load(home))
+                    save(home, load(home))
             except AmemError:  # a busy home, or a slip in config.toml that is about to be mended
                 wait, troubles = _AFTER_TROUBLE_SECONDS, troubles + 1
             finally:

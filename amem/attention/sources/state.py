@@ -1,7 +1,12 @@
-"""A source's private folder in the home: what it is, how its polls went, and what it has seen."""
+"""Short digests by which a source's items are known again.
 
+A source's private folder in the home: what it is, how its polls went, and what it has seen.
+"""
+
+import hashlib
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, get_args
 
@@ -74,3 +79,16 @@ class Folder:
 def every_folder(home: Home) -> list[Folder]:
     folders = (Folder(home, name) for name in files.names_in(home.path("sources")) if NAME.fullmatch(name))
     return [folder for folder in folders if folder.exists()]
+
+
+_KEPT_BEYOND_CURRENT = 5000
+
+
+def mark(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def remembered(current: Iterable[str], earlier: Iterable[str]) -> list[str]:
+    """Those that have left are kept for a while, since a stale cache may bring them back."""
+    present = list(dict.fromkeys(current))
+    return list(dict.fromkeys([*present, *earlier]))[: len(present) + _KEPT_BEYOND_CURRENT]
