@@ -24,7 +24,7 @@ from amem.cli.replay import Answer
 from amem.cli.sections import SECTIONS
 from amem.knowledge.exchange.jsonl import Line
 from amem.mcp.tools import TOOLS, with_news
-from amem.recall.brief.sidecar_shapes import CuratedSidecar, PreferencesSidecar
+from amem.recall.brief.cache_schema import CuratedSidecar, PreferencesSidecar
 from amem.server.web.app import openapi
 from amem.storage.floors import Floor
 from amem.storage.index import catchup

@@ -8,7 +8,7 @@ from amem import AmemError
 from amem.base.git.repository import Repository
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.storage.log import listing
 from tests.world import DAY, converge, files_holding, texts
 
@@ -32,7 +32,7 @@ def warm(machine, cwd=None, later=0):
     """What the hook would serve from the sidecars alone."""
     home = Home(str(machine.home))
     repository = Repository.find(str(cwd or machine.cwd))
-    start = sidecars.current(home, repository, listing.stamp(listing.segments(home)), time.time() + later)
+    start = cache.current(home, repository, listing.stamp(listing.segments(home)), time.time() + later)
     return start and start.text
 
 

@@ -42,7 +42,7 @@ def test_the_warm_hook_loads_little_beyond_json(a, remote):
     modules = imported(a, "hook", "session-start", stdin=json.dumps({"cwd": str(a.cwd)}))
     needed_by_json = {"json", "re", "enum", "functools", "collections", "operator", "keyword", "copyreg", "reprlib"}
     allowed = {"amem", "gc", "errno", "select", "zlib", "fcntl", "itertools", "types", *needed_by_json}
-    assert "amem.recall.brief.sidecars" in modules
+    assert "amem.recall.brief.cache" in modules
     assert packages(modules) - allowed == set()
 
 

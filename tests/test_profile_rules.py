@@ -9,7 +9,7 @@ from amem.errors import AmemError
 from amem.knowledge.profiles import editing, sessions
 from amem.knowledge.profiles.sessions import Stint
 from amem.mcp.session import Session
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from tests.test_lazy_imports import imported
 from tests.world import converge, texts
 
@@ -128,7 +128,7 @@ def test_a_name_cannot_close_the_frame(memory):
 def test_sidecars_end_with_a_timed_profile_and_before_a_daily_one(a, memory):
     def served(at):
         stamp, store = memory._store.index.log_stamp, memory._store
-        return sidecars.load(store.home, memory.projects.checkout(), stamp, at)
+        return cache.load(store.home, memory.projects.checkout(), stamp, at)
 
     rule(memory, PLAIN, "plain")
     switch(memory, "plain", seconds=600)

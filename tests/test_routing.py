@@ -15,7 +15,7 @@ from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
 from amem.base.git.repository import Repository
 from amem.errors import JudgeDownError
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.storage.log import listing
 from tests.test_decisions import ask, code_of
 from tests.world import DAY, converge, files_holding, texts
@@ -287,7 +287,7 @@ def test_a_session_has_its_brief_while_the_index_is_rebuilt_after_a_sweep(a, mon
 
     def start_a_session(store):
         stamp = listing.stamp(listing.segments(store.home))
-        served.append(sidecars.current(store.home, Repository.find(str(a.cwd)), stamp, time.time()))
+        served.append(cache.current(store.home, Repository.find(str(a.cwd)), stamp, time.time()))
 
     monkeypatch.setattr(sweep, "_shrink_index", start_a_session)
     with a.open() as memory:

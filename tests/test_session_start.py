@@ -13,7 +13,7 @@ from filelock import FileLock
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.knowledge.projects.checkouts import Checkout
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.storage.log import listing
 from tests.world import DAY, wait_until
 
@@ -23,11 +23,11 @@ PROJECT = Checkout("example.com/you/app", None)
 def served(machine, later=0, checkout=PROJECT):
     """What the sidecars alone would serve."""
     home = Home(str(machine.home))
-    start = sidecars.load(home, checkout, listing.stamp(listing.segments(home)), time.time() + later)
+    start = cache.load(home, checkout, listing.stamp(listing.segments(home)), time.time() + later)
     return start and start.text
 
 
-def sidecar(machine, name=sidecars.CURATED):
+def sidecar(machine, name=cache.CURATED):
     [path] = machine.home.glob(f"briefs/example*/{name}")
     return path
 
@@ -165,7 +165,7 @@ def test_a_forgotten_note_is_never_served_from_an_old_sidecar(a, memory):
     assert ("Keep this" in brief, "Drop this" in brief) == (True, False)
 
 
-@pytest.mark.parametrize("name", [sidecars.CURATED, sidecars.PREFERENCES])
+@pytest.mark.parametrize("name", [cache.CURATED, cache.PREFERENCES])
 def test_a_damaged_sidecar_is_not_served(a, name):
     a.add("Use pnpm", kind="preference")
     a.add("Use pnpm", kind="decision")
@@ -193,7 +193,7 @@ def test_preferences_are_served_only_where_the_floor_reaches_them(a):
     brief = a.session_brief()
     assert ("Use pnpm" in brief, "Use tabs" in brief) == (True, False)
     assert "amem formats raise curated 0.1.0" in brief
-    assert not [*a.home.glob(f"briefs/*/{sidecars.PREFERENCES}")]
+    assert not [*a.home.glob(f"briefs/*/{cache.PREFERENCES}")]
     a.run("formats", "raise", "curated", "0.1.0")
     assert "Use tabs" in served(a)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from amem.base import files, times
 from amem.base.home import Home
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.storage.index import connection
 from amem.storage.log import listing, segments
 from amem.storage.store import Store
@@ -53,7 +53,7 @@ def _compact_local_rows(store: Store) -> int:
             # The index must now be rebuilt, which takes seconds in a large home. Sessions keep their brief meanwhile.
             before, stamp = stamp, listing.current_stamp(home)
             with suppress(OSError):
-                sidecars.carry_over(home, before, stamp)
+                cache.carry_over(home, before, stamp)
     return removed
 
 

@@ -12,7 +12,7 @@ from amem.hooks.session import Session
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.projects.paths import anchor
 from amem.recall import reminders
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.recall.reminders import Audience, Finder, Reminder
 from amem.storage.log import listing
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from amem.base.home import Home
     from amem.hooks.host import Event
     from amem.memory import Memory
-    from amem.recall.brief.sidecars import SessionStart
+    from amem.recall.brief.cache import SessionStart
 
 _NOTHING = "", ""
 
@@ -42,7 +42,7 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool
 
     # Current sidecars vouch for the floors, the settings and the project, which are slow to work out.
     log_stamp = listing.current_stamp(home)
-    start = sidecars.current(home, repository, log_stamp, now)
+    start = cache.current(home, repository, log_stamp, now)
     if start and start.off:
         return _NOTHING
     reminder = reminders.from_current_index(home, log_stamp, find, audience(start)) if start else None

@@ -10,7 +10,7 @@ from amem.base.git.repository import Repository
 from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, Settings
 from amem.knowledge.history import pending
 from amem.knowledge.history.settings import CAPTURE_TRANSCRIPTS
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.storage.log import listing
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def respond(home: Home, event: Event) -> tuple[str, str]:
     # Without a current sidecar the project is slow to work out, and the capture job checks it anyway.
-    start = sidecars.current(home, Repository.find(event.cwd), listing.current_stamp(home), time.time())
+    start = cache.current(home, Repository.find(event.cwd), listing.current_stamp(home), time.time())
     if start and start.off:
         return "", ""
     settings = Settings.load(home.config)

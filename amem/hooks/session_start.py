@@ -11,7 +11,7 @@ from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.errors import BacklogError
 from amem.hooks.session import Session
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.storage.log import listing
 
 TYPE_CHECKING = False
@@ -39,7 +39,7 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     if event.text("source") not in ("resume", "fork"):  # otherwise the model still has what it was shown
         session.forget()
     repository = Repository.find(event.cwd)
-    start = sidecars.current(home, repository, listing.current_stamp(home), time.time())
+    start = cache.current(home, repository, listing.current_stamp(home), time.time())
     if not (start and start.holds_in(repository)):
         from amem.hooks.cold import with_memory
 

@@ -23,9 +23,9 @@ from amem.storage.store import Capability, Store, operation
 if TYPE_CHECKING:
     from amem.knowledge.search.hits import CheckpointHit, Hit
     from amem.knowledge.search.semantic.service import Semantic
-    from amem.recall.brief.brief import Brief
+    from amem.recall.brief.assemble import Brief
     from amem.recall.brief.budget import BriefBudget
-    from amem.recall.brief.sidecars import SessionStart
+    from amem.recall.brief.cache import SessionStart
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
 
@@ -81,11 +81,11 @@ class Recall(Capability):
         for_notes = any(value for name, value in filters.items() if name not in ("since", "all_projects"))
         if for_notes or not db.execute("SELECT 1 FROM checkpoints").fetchone():
             return []
-        from amem.recall import checkpoints
+        from amem.recall import decision_hits
 
         keys = None if filters.get("all_projects") else self._projects.keys_here()
         start = times.parse_since(since, self._store.now()) if since else None
-        return checkpoints.search(self._store.db(), query, keys, start, wanted)
+        return decision_hits.search(self._store.db(), query, keys, start, wanted)
 
     def search_all(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit | CheckpointHit]:
         """Notes, then checkpoints, whose scores do not compare. They take at most a third of the places from notes."""
@@ -105,41 +105,41 @@ class Recall(Capability):
     @operation
     def mode(self) -> str:
         """The section of the session's brief that holds the active profile's rules. Empty if it has none here."""
-        from amem.recall.brief import rules
+        from amem.recall.brief import preferences
 
         store, keys = self._store, self._projects.keys_here()
         budget = store.settings_or_defaults(BRIEF_BYTES)[0][BRIEF_BYTES]
-        return rules.mode_section(store.db(), keys, budget, store.now())
+        return preferences.mode_section(store.db(), keys, budget, store.now())
 
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
-        from amem.recall.brief import brief, rules
-        from amem.recall.brief.selection import Focus
+        from amem.recall.brief import assemble, preferences
+        from amem.recall.brief.assemble import Focus
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
         filtering.check_labels(*several(paths))
         project = self._projects.current()
-        request = brief.Request(
+        request = assemble.Request(
             project.keys if project else [],
             bytes or self._store.settings[BRIEF_BYTES],
-            rules.COMMAND_SHARE,
+            preferences.COMMAND_SHARE,
             Focus(intent or "", [self._projects.anchor(path) for path in several(paths)]),
             [*self._notices().lines, *origin_changed(self._store, project)],
         )
         db, now = self._store.db(), self._store.now()
         with Freshness.here(self._store.home, self._projects) as freshness:
-            parts = brief.gather(db, rules.live(db, request.project_keys, now), request, now, freshness)
-        handoffs = brief.handoffs(db, request.project_keys, now)
+            parts = assemble.gather(db, preferences.live(db, request.project_keys, now), request, now, freshness)
+        handoffs = assemble.handoffs(db, request.project_keys, now)
         branch = self._projects.branch() if handoffs else ""
-        return brief.assemble(parts, now, handoffs.get(branch, ())).brief
+        return assemble.assemble(parts, now, handoffs.get(branch, ())).brief
 
     @operation
     def budget(self, intent: str | None = None) -> BriefBudget:
         """The session's brief or, for an intent, `brief`'s: where its bytes go, and what it leaves out."""
         from amem.recall.brief import budget
-        from amem.recall.brief.selection import Focus
+        from amem.recall.brief.assemble import Focus
 
         if intent:
             brief = self.brief(intent)
@@ -156,24 +156,26 @@ class Recall(Capability):
     @operation
     def fit_warning(self, note: Note) -> str | None:
         """Why a new preference will not be in the session brief, or which ones it pushes out."""
-        from amem.recall.brief import rules
+        from amem.recall.brief import preferences
 
         if note.kind != "preference" or note.route:
             return None
-        if rules.is_too_long(note.text):
+        if preferences.is_too_long(note.text):
             return (
-                f"This rule is over {rules.RULE_BYTES} bytes, so it will not fit in a brief. "
+                f"This rule is over {preferences.RULE_BYTES} bytes, so it will not fit in a brief. "
                 f"Shorten it: amem note edit {note.id[:SHORT_ID]}"
             )
         db, budget = self._store.db(), self._store.settings[BRIEF_BYTES]
         # A shared rule competes with the rules of every project.
-        places = [note.project] if note.project else rules.projects(db)
+        places = [note.project] if note.project else preferences.projects(db)
         advice = "Forget or shorten a preference, or raise the setting brief.bytes."
         pushed: dict[str, None] = {}
         for keys in [self._projects.describe(key).keys for key in places] or [[]]:
-            live = rules.live(db, keys, self._store.now(), note.profile)
-            after = rules.fill(live, budget, budget * rules.SESSION_SHARE)
-            before = rules.fill([rule for rule in live if rule.id != note.id], budget, budget * rules.SESSION_SHARE)
+            live = preferences.live(db, keys, self._store.now(), note.profile)
+            after = preferences.fill(live, budget, budget * preferences.SESSION_SHARE)
+            before = preferences.fill(
+                [rule for rule in live if rule.id != note.id], budget, budget * preferences.SESSION_SHARE
+            )
             if any(rule.id == note.id for rule in after.dropped):
                 return f"This rule will not fit in the session brief. {advice}"
             pushed.update((rule.id[:SHORT_ID], None) for rule in after.dropped if rule in before.shown)
@@ -194,9 +196,9 @@ class Recall(Capability):
     @operation
     def refresh(self, *, everywhere: bool = False) -> None:
         """Rebuild this project's sidecars, and with `everywhere` those of all that have them."""
-        from amem.recall.brief import sidecars
+        from amem.recall.brief import cache
 
-        others = sidecars.known_checkouts(self._store.home) if everywhere else []
+        others = cache.known_checkouts(self._store.home) if everywhere else []
         here = self._projects.checkout()
         for checkout in {c and c.key: c for c in (*others, here)}.values():
             self._prebuild(checkout, is_here=checkout is here)

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from amem.admin.doctor.model import RUN_FIX, Symptom
 from amem.base import files
-from amem.recall.brief import sidecars
+from amem.recall.brief import cache
 from amem.storage.index import connection
 from amem.storage.index.catchup import catch_up
 from amem.storage.store import Store
@@ -71,8 +71,8 @@ def brief_sidecars(store: Store) -> Iterator[Symptom]:
     paths = [
         os.path.join(store.home.briefs, project, name)
         for project in files.names_in(store.home.briefs)
-        for name in (sidecars.CURATED, sidecars.PREFERENCES)
+        for name in (cache.CURATED, cache.PREFERENCES)
     ]
     for path in paths:
-        if os.path.exists(path) and not sidecars.is_intact(files.read_cache(path)):
+        if os.path.exists(path) and not cache.is_intact(files.read_cache(path)):
             yield Symptom(f"The sidecar {path} is damaged, so the hook will not serve it.", RUN_FIX, fix)

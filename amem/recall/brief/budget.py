@@ -10,9 +10,9 @@ from amem.knowledge.notes import near_duplicates
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.vocabulary import SHORT_ID
-from amem.recall.brief import rules, selection
+from amem.recall.brief import assemble, preferences
+from amem.recall.brief.assemble import Focus
 from amem.recall.brief.lines import size
-from amem.recall.brief.selection import Focus
 
 _FRAME = "Frame and notices"
 _NOTES_NAMED = 50
@@ -64,13 +64,13 @@ def left_out(
     """`shown` holds the ids in the brief, whole or short."""
     short_ids = {row_id[:SHORT_ID] for row_id in shown}
     dropped = [
-        LeftOut(rule.note(), "too_long" if rules.is_too_long(rule.payload["text"]) else "no_room")
-        for rule in rules.live(db, keys, now)
+        LeftOut(rule.note(), "too_long" if preferences.is_too_long(rule.payload["text"]) else "no_room")
+        for rule in preferences.live(db, keys, now)
         if rule.id[:SHORT_ID] not in short_ids
     ]
     notes: list[LeftOut] = []
-    remaining, taken, said = selection.count(db, keys, now), set(), near_duplicates.Said()
-    for stored in selection.ranked(db, keys, focus, now, len(short_ids) + _NOTES_NAMED, freshness):
+    remaining, taken, said = assemble.count_notes(db, keys, now), set(), near_duplicates.Said()
+    for stored in assemble.ranked(db, keys, focus, now, len(short_ids) + _NOTES_NAMED, freshness):
         is_equal = stored.sameness in taken
         taken.add(stored.sameness)
         repeats = not is_equal and stored.status != "disputed" and said.repeats(stored.payload)

@@ -14,7 +14,8 @@ from amem.knowledge.notes.vocabulary import PREFERENCES_SINCE, SHORT_ID
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects
-from amem.recall.brief import brief, rules, selection, sidecars
+from amem.recall.brief import assemble, cache
+from amem.recall.brief import preferences as rules
 from amem.recall.brief.notices import News, Notices, checkpoint_reminders, origin_changed
 from amem.storage.store import Store
 
@@ -27,19 +28,19 @@ def _review_reminder(db: sqlite3.Connection) -> list[str]:
     return [f"{count(waiting, 'candidate')} waiting for review. Run `amem review`."] if waiting else []
 
 
-def _content(sections: brief.Sections, news: News) -> dict[str, Any]:
+def _content(sections: assemble.Sections, news: News) -> dict[str, Any]:
     shown = (*sections.brief.preferences, *sections.brief.notes)
     return {"text": sections.curated, "shown": [*(row_id[:SHORT_ID] for row_id in shown), *news.ids]}
 
 
 def _save_branches(home: Home, checkout: Checkout | None, curated: dict[str, Any], built: dict[str, Any]) -> None:
-    folder = sidecars.folder(home, checkout)
-    wanted = {sidecars.branch_name(branch) for branch in curated["handoffs"]}
+    folder = cache.folder(home, checkout)
+    wanted = {cache.branch_name(branch) for branch in curated["handoffs"]}
     for name in files.names_in(folder):
-        if name.startswith(sidecars.BRANCH_PREFIX) and name.endswith(".json") and name not in wanted:
+        if name.startswith(cache.BRANCH_PREFIX) and name.endswith(".json") and name not in wanted:
             files.remove(os.path.join(folder, name))
     for branch, section in built.items():
-        sidecars.save(home, checkout, sidecars.branch_name(branch), section)
+        cache.save(home, checkout, cache.branch_name(branch), section)
 
 
 def _save(
@@ -52,18 +53,18 @@ def _save(
     try:
         _save_branches(home, checkout, curated, by_branch)
         if curated["with_preferences"]:
-            sidecars.save(home, checkout, sidecars.PREFERENCES, preferences)
+            cache.save(home, checkout, cache.PREFERENCES, preferences)
         else:
-            files.remove(os.path.join(sidecars.folder(home, checkout), sidecars.PREFERENCES))
-        sidecars.save(home, checkout, sidecars.CURATED, curated)
+            files.remove(os.path.join(cache.folder(home, checkout), cache.PREFERENCES))
+        cache.save(home, checkout, cache.CURATED, curated)
     except OSError:
         pass  # a read-only home builds its brief each time
 
 
 def run(
     store: Store, projects: Projects, checkout: Checkout | None, gather_notices: Callable[[], Notices], *, is_here: bool
-) -> sidecars.SessionStart:
-    bound_to = sidecars.binding(store.home, checkout)
+) -> cache.SessionStart:
+    bound_to = cache.binding(store.home, checkout)
     store.reload()
     settings, problem = store.settings_or_defaults(BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE, PROJECTS_OFF)
     project = projects.describe(checkout.key, checkout.previous) if checkout else None
@@ -81,21 +82,21 @@ def run(
             f"The user can run `amem formats raise curated {PREFERENCES_SINCE}`."
         )
         live = []
-    request = brief.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, notices=lines)
+    request = assemble.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, notices=lines)
     # Another project's checkout is not at hand, so its first session finds out what is stale.
     repository = projects.repository if checkout and is_here else None
     with Freshness(store.home, lambda: (repository, keys)) as freshness:
-        parts = brief.gather(db, live, request, now, freshness)
-    checked = sidecars.checked(repository.root if repository else "", freshness.watched)
-    sections = brief.assemble(parts, now)
-    handoffs = brief.handoffs(db, keys, now)
+        parts = assemble.gather(db, live, request, now, freshness)
+    checked = cache.checked(repository.root if repository else "", freshness.watched)
+    sections = assemble.assemble(parts, now)
+    handoffs = assemble.handoffs(db, keys, now)
 
     common = {
         "bound_to": {**bound_to, "log": store.index.log_stamp},
         "built": now,
         "expires": min(
-            now + sidecars.GOOD_FOR_SECONDS,
-            selection.next_expiry(db, now),
+            now + cache.GOOD_FOR_SECONDS,
+            assemble.next_expiry(db, now),
             notices.until,
             parts.news.until,
             active.next_change(db, now),
@@ -127,7 +128,7 @@ def run(
     by_branch = {
         branch: {
             **curated,
-            **_content(brief.assemble(parts, now, left), parts.news),
+            **_content(assemble.assemble(parts, now, left), parts.news),
             "branch": branch,
             "expires": min(curated["expires"], *(handoff.expires for handoff in left)),
         }
@@ -136,4 +137,4 @@ def run(
     }
     if store.home.started:
         _save(store.home, checkout, curated, preferences, by_branch)
-    return sidecars.SessionStart(by_branch.get(here, curated), preferences)
+    return cache.SessionStart(by_branch.get(here, curated), preferences)

@@ -1,22 +1,111 @@
-"""Fitting preferences and notes into a brief's budget."""
+"""Fitting preferences and notes into a brief's budget.
+
+Which notes deserve a place in a brief, best first.
+"""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+from amem.base import times
 from amem.base.privacy import agent_frame
 from amem.base.privacy.display import clip, count
-from amem.knowledge.notes import near_duplicates
+from amem.knowledge.notes import near_duplicates, queries
+from amem.knowledge.notes.queries import SHARED, Where
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import Stored
-from amem.recall.brief import rules, selection
+from amem.knowledge.notes.vocabulary import LIVE, Stored
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.notices import News, news
-from amem.recall.brief.selection import Focus
+from amem.recall.brief.preferences import Slot, fill
 
 if TYPE_CHECKING:
     from amem.knowledge.handoffs.queries import StoredHandoff
+
+# What must not be broken and what has failed before save an agent the most.
+_KIND_WEIGHTS = {"contract": 1.0, "fail": 0.9, "decision": 0.8, "finding": 0.5}
+_HALF_WEIGHT_AGE = 60 * times.DAY
+_SHARED_WEIGHT = 0.85
+_DISPUTED_BONUS = 1.0
+_STALE_WEIGHT = 0.4
+_PATH_BONUS = 3.0
+_INTENT_BONUS = 5.0
+_COLUMNS = "n.seq, n.kind, n.project, n.status, n.at, n.clock"
+
+
+class Focus(NamedTuple):
+    intent: str = ""
+    paths: Sequence[str] = ()
+
+
+def _live_notes(project_keys: Sequence[str], now: float) -> Where:
+    return queries.visible_from(project_keys).with_status(LIVE, now).also("n.kind != 'preference'")
+
+
+def count_notes(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> int:
+    where = queries.visible_from(project_keys).among("n.status", LIVE).among("n.kind", [*_KIND_WEIGHTS])
+    expired = where.also("n.expires <= ?", now)
+    query = f"""SELECT (SELECT coalesce(sum(number), 0) FROM note_counts n WHERE {where.sql})
+        - (SELECT count(*) FROM notes n INDEXED BY notes_expiring WHERE {expired.sql})"""
+    total: int = db.execute(query, (*where.values, *expired.values)).fetchone()[0]
+    return total
+
+
+def next_expiry(db: sqlite3.Connection, now: float) -> float:
+    soonest: int | None = db.execute("SELECT min(expires) FROM notes WHERE expires > ?", (now,)).fetchone()[0]
+    return soonest or float("inf")
+
+
+def _weight(kind: str, project: str, status: str, at: int, now: float) -> float:
+    age = 10 * times.YEAR if at > now + times.YEAR else max(now - at, 0)
+    freshness = 0.4 + 0.6 * _HALF_WEIGHT_AGE / (_HALF_WEIGHT_AGE + age)
+    weight = _KIND_WEIGHTS[kind] * freshness * (_SHARED_WEIGHT if project == SHARED else 1)
+    return weight + (_DISPUTED_BONUS if status == "disputed" else 0)
+
+
+def ranked(
+    db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int, freshness: Freshness
+) -> Iterator[Stored]:
+    """At least the best `wanted`, read from the index without a pass over all notes."""
+    newest = f"SELECT {_COLUMNS} FROM notes n {{}} ORDER BY n.at DESC, n.clock DESC LIMIT ?"
+    group = "WHERE n.project = ? AND n.status = ? AND n.kind = ? AND (n.expires IS NULL OR n.expires > ?)"
+    candidates: list[tuple[int, str, str, str, int, int]] = []
+    for key, status, kind in product([SHARED, *project_keys], LIVE, _KIND_WEIGHTS):
+        candidates += db.execute(newest.format(group), (key, status, kind, now, wanted))
+    bonus: dict[int, float] = {}
+    live = _live_notes(project_keys, now)
+    if focus.paths:
+        anchored = live.anchored(focus.paths)
+        # NOT INDEXED: start from the few anchored notes, and not from all of the project's.
+        found = db.execute(newest.format(f"NOT INDEXED WHERE {anchored.sql}"), (*anchored.values, wanted)).fetchall()
+        candidates += found
+        bonus = {row[0]: _PATH_BONUS for row in found}
+    if focus.intent:
+        from amem.knowledge.search import question
+        from amem.knowledge.search.matching import Matches
+
+        matches = Matches(db, live, wanted).find(question.parse(focus.intent))
+        scores, best = matches.totals, matches.best(wanted)
+        for seq in best:
+            bonus[seq] = bonus.get(seq, 0) + _INTENT_BONUS * scores[seq] / scores[best[0]]
+            candidates += db.execute(f"SELECT {_COLUMNS} FROM notes n WHERE n.seq = ?", (seq,))
+    order = {
+        seq: (bonus.get(seq, 0) + _weight(kind, project, status, at, now), clock)
+        for seq, kind, project, status, at, clock in candidates
+    }
+    # Only a note whose turn has come has its files checked. If it is stale, it waits for its lower place.
+    waiting: list[tuple[float, Stored]] = []
+    for seq in sorted(order, key=order.__getitem__, reverse=True):
+        while waiting and waiting[0][0] > order[seq][0]:
+            yield waiting.pop(0)[1]
+        stored = freshness.mark(queries.at_seq(db, seq, now))
+        if stored.stale:
+            waiting.append((order[seq][0] * _STALE_WEIGHT, stored))
+        else:
+            yield stored
+    yield from (stored for _, stored in waiting)
+
 
 _NOTES_HEADING = "## Notes\n"
 _HANDOFF_SHARE = 0.3
@@ -61,7 +150,7 @@ class Parts(NamedTuple):
     """What fills a brief that has no handoff. One choice of notes then serves every branch."""
 
     budget: int
-    slot: rules.Slot
+    slot: Slot
     # By id, best first.
     lines: dict[str, str]
     was_cut: bool
@@ -87,10 +176,10 @@ def _footer(rules_left: int, notes_left: int) -> str:
 def gather(
     db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float, freshness: Freshness
 ) -> Parts:
-    total = selection.count(db, request.project_keys, now)
+    total = count_notes(db, request.project_keys, now)
     room = request.budget - size(f"{agent_frame.OPEN}{agent_frame.CLOSE}\n")  # printing it adds the line end
     share = min(request.budget * request.rule_share, room - size(_footer(len(live_rules), total)))
-    slot = rules.fill([*map(freshness.mark, live_rules)], request.budget, share)
+    slot = fill([*map(freshness.mark, live_rules)], request.budget, share)
     room -= size(slot.text) + size(_footer(len(slot.dropped), total))
     news_room = min(room, max(int(request.budget * _NEWS_SHARE), _LEAST_NEWS_BYTES))
     latest = news(db, request.project_keys, now, news_room)
@@ -105,7 +194,7 @@ def gather(
     taken, said = set(), near_duplicates.Said()
     was_cut, misses = False, 0
     wanted = request.budget // _SHORTEST_LINE
-    for stored in selection.ranked(db, request.project_keys, request.focus, now, wanted, freshness):
+    for stored in ranked(db, request.project_keys, request.focus, now, wanted, freshness):
         if stored.sameness in taken:
             total -= 1
             continue
