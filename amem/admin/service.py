@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable
 
-from amem.admin import purging, sweep
+from amem.admin import purge, sweep
 from amem.admin.doctor import run as doctor
 from amem.admin.doctor.model import Diagnosis
-from amem.admin.purging import PurgeReport
+from amem.admin.purge import PurgeReport
 from amem.admin.status import Status
 from amem.admin.sweep import SweepReport
 from amem.knowledge.projects.service import Projects
@@ -33,7 +33,7 @@ class Upkeep(Capability):
     @operation
     def purge(self, id: str, *, confirmed: bool = False) -> PurgeReport:
         """Erase the text of every version of a note: here now, and elsewhere as each machine syncs."""
-        return purging.run(self._store, self._sync, id, confirmed=confirmed)
+        return purge.run(self._store, self._sync, id, confirmed=confirmed)
 
     @operation
     def doctor(self, *, fix: bool = False) -> Diagnosis:
@@ -50,7 +50,7 @@ class Upkeep(Capability):
         It runs by itself once a day.
         """
         if os.path.exists(self._store.home.purge_pending):
-            purging.finish(self._store, self._sync)
+            purge.finish(self._store, self._sync)
         report = sweep.run(self._store)
         report.decided = [shown_id(state.id) for state in ask.reroute(self._store)]
         return report

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 from amem.admin.doctor.model import Symptom
-from amem.admin.hosts import commands, hook_entries, plan, rehearsal
+from amem.admin.hosts import commands, hook_entries, plan, test_run
 from amem.admin.hosts.hook_entries import Entry
 from amem.admin.hosts.jsonc import Document
 from amem.admin.hosts.known import HOSTS, Host, Place
@@ -41,7 +41,7 @@ def _in_file(store: Store, host: Host, place: Place, cwd: str, *, in_project: bo
     for entry in entries:
         if reason := _reason_not_to_run(store, host, place, entry, in_project=in_project):
             yield Symptom(f"The hooks in {place.path} {reason}, so they were not run.", remedy, severity="warning")
-        elif failure := rehearsal.failure(host, entry, store.home, store.env, cwd):
+        elif failure := test_run.failure(host, entry, store.home, store.env, cwd):
             yield Symptom(f"{host.title}'s {entry.event} hook in {place.path} {failure.rstrip('.')}.", remedy)
 
 

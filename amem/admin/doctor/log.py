@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from functools import cache, partial
 
-from amem.admin import purging
 from amem.admin.doctor.model import RUN_FIX, Symptom
+from amem.admin.purge import finish
 from amem.base import files, times
 from amem.base.privacy.display import count, one_line
 from amem.errors import AmemError
@@ -92,7 +92,7 @@ def unreadable_rows(store: Store) -> Iterator[Symptom]:
 
 def purges(store: Store, sync: Sync) -> Iterator[Symptom]:
     def fix() -> str:
-        purging.finish(store, sync)
+        finish(store, sync)
         return "The purge is complete on this machine."
 
     if purge.is_unfinished(store):

@@ -11,8 +11,8 @@ from amem.admin.hosts import hook_entries, server_entries, skill
 from amem.admin.hosts.commands import PORTABLE, Launcher
 from amem.admin.hosts.known import Host, Place, Places
 from amem.admin.hosts.model import FileChange
-from amem.admin.hosts.receipts import Receipts
 from amem.admin.hosts.settings_file import SettingsFile
+from amem.admin.hosts.undo_record import Receipts
 from amem.base.privacy.screen import Screen
 from amem.errors import AmemError
 

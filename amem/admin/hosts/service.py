@@ -11,8 +11,8 @@ from amem.admin.hosts.commands import Launcher
 from amem.admin.hosts.jsonc import Document
 from amem.admin.hosts.known import HOSTS, Host, Places
 from amem.admin.hosts.model import HostSetup, Refusal
-from amem.admin.hosts.receipts import Receipts
 from amem.admin.hosts.settings_file import SettingsFile
+from amem.admin.hosts.undo_record import Receipts
 from amem.errors import AmemError, NotFoundError, invalid, one_of
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation

@@ -3,7 +3,7 @@
 import click
 
 from amem.admin.doctor.model import Diagnosis
-from amem.admin.purging import PurgeReport
+from amem.admin.purge import PurgeReport
 from amem.admin.status import Status
 from amem.admin.sweep import SweepReport
 from amem.base.privacy.display import count, printable
