@@ -12,7 +12,7 @@ import pytest
 
 from amem.base import jobs
 from amem.base.home import Home
-from amem.server import unit
+from amem.server import service_file
 from amem.server.scheduler import Scheduler, latest_time
 from tests.servers import HOST
 from tests.world import texts, wait_until
@@ -85,10 +85,10 @@ def test_without_the_extra_it_says_which(a, tmp_path):
 
 def test_a_unit_keeps_odd_paths_whole_and_holds_no_token(a):
     python, home, env = "/opt/my $tools/python", '/data/100% "mine"\n', {"PATH": "/bin"}
-    lines = unit.for_system("linux", python, home, 9000, env).text.splitlines()
+    lines = service_file.for_system("linux", python, home, 9000, env).text.splitlines()
     assert 'ExecStart="/opt/my $tools/python" "-P" "-m" "amem" "serve" "--no-link" "--port" "9000"' in lines
     assert r'Environment="AMEM_HOME=/data/100%% \x22mine\x22\x0a"' in lines
-    job = plistlib.loads(unit.for_system("darwin", python, home, None, env).text.encode())
+    job = plistlib.loads(service_file.for_system("darwin", python, home, None, env).text.encode())
     assert (job["ProgramArguments"][0], job["EnvironmentVariables"]["AMEM_HOME"]) == (python, home)
     assert str(a.home) in a.run("serve", "--unit").stdout and not a.home.exists()
 

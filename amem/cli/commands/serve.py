@@ -36,7 +36,7 @@ def serve(port: int | None, open_browser: bool, no_link: bool, unit: bool) -> No
     """
     home, server = Home.locate(os.environ), load_server()
     if unit:
-        from amem.server.unit import for_system
+        from amem.server.service_file import for_system
 
         made = for_system(sys.platform, sys.executable, home.root, port, os.environ)
         terminal.print_json({"unit": made.text}) if wants_json() else click.echo(made.text, nl=False)

@@ -10,8 +10,8 @@ from contextlib import suppress
 from amem.attention.routing.model import Routed
 from amem.errors import AmemError
 from amem.memory import Memory
-from amem.server.web import overflow
-from amem.server.web.overflow import Event, Overflow, Results
+from amem.server.web import route_process
+from amem.server.web.route_process import Event, Overflow, Results
 
 _MOST_AT_ONCE = 32
 _CROWD = 4
@@ -39,7 +39,7 @@ class Intake:
             self._rest()
             self._router = self._start_overflow()
         router = self._router = self._router or self._open()
-        return router.route(events) if isinstance(router, Overflow) else overflow.route(router, events)
+        return router.route(events) if isinstance(router, Overflow) else route_process.route(router, events)
 
     def _route(self, jobs: list[Job]) -> None:
         try:

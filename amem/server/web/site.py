@@ -12,7 +12,7 @@ from amem.base.actor import PERSON
 from amem.base.home import Home
 from amem.errors import RefusedError
 from amem.memory import Memory
-from amem.server.web import overflow
+from amem.server.web import route_process
 from amem.server.web.intake import Intake
 from amem.server.web.tokens import Tokens
 
@@ -23,7 +23,9 @@ class Site:
         self.env = env
         self.now = clock
         self.tokens = Tokens(home)
-        self.intake = Intake(lambda: self.open(actor=overflow.ACTOR), lambda: overflow.Overflow(home.root, env))
+        self.intake = Intake(
+            lambda: self.open(actor=route_process.ACTOR), lambda: route_process.Overflow(home.root, env)
+        )
         self.stopping = threading.Event()
 
     def open(self, *, actor: str = PERSON, notify: Callable[[str], None] = lambda _: None) -> Memory:
