@@ -17,7 +17,7 @@ from statistics import mean, median
 from benchlib.corpus import Corpus
 
 from amem.attention.routing.vocabulary import DIMENSIONS
-from amem.cli.replay import Replay
+from amem.cli.replay_run import Replay
 
 ROUNDS, DRIFT_ROUNDS, TEST_EVENTS, JITTER, CONVERGED_AT = 12, 10, 6, 0.05, 0.95
 STAGES = {1: "hard rules", 2: "pins", 3: "likeness"}

@@ -20,7 +20,7 @@ from typing_extensions import TypedDict
 
 from amem.attention.routing.jsonl import Case, EventLine, FeedbackLine, Meta
 from amem.cli.main import root
-from amem.cli.replay import Answer
+from amem.cli.replay_run import Answer
 from amem.cli.sections import SECTIONS
 from amem.knowledge.exchange.jsonl import Line
 from amem.mcp.tools import TOOLS, with_news

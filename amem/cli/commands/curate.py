@@ -1,14 +1,48 @@
-"""`amem forget|restore|resolve|promote|decay`"""
+"""`amem explain|stale|confirm|dispute`
+
+`amem forget|restore|resolve|promote|decay`
+
+`amem consolidate`
+"""
 
 import click
 
-from amem.base.privacy.display import count
+from amem.base.privacy.display import count, one_line, printable
+from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
-from amem.cli.notelines import print_id, print_notes
+from amem.cli.notelines import print_disputes, print_id, print_notes
+from amem.knowledge.notes.explain import AnchorState, Explanation, StaleNote
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
+from amem.recall.consolidation import Duplicates
+
+
+def _print_groups(groups: list[Duplicates]) -> None:
+    for number, group in enumerate(groups):
+        if number:
+            terminal.out("")
+        print_notes([group.keep, *group.folded])
+
+
+@command("consolidate", _print_groups)
+@click.option("--apply", is_flag=True, help="Fold them. Without this, only list them.")
+@click.option("--all-projects", is_flag=True, help="Not only this project and the shared notes.")
+def consolidate(memory: Memory, apply: bool, all_projects: bool) -> list[Duplicates]:
+    """Fold notes that say the same into the newest of them. Never a preference.
+
+    It takes over their paths and tags. Notes that differ by a negation, a number or a name are left alone.
+    """
+    groups = memory.recall.consolidate(apply=apply, all_projects=all_projects)
+    folded = f"{count(sum(len(group.folded) for group in groups), 'note')} into the first of each group"
+    if not groups:
+        terminal.say("There is nothing to fold.")
+    elif apply:
+        terminal.say(f"Folded {folded}. `amem forget ID` on that one brings its group back.")
+    else:
+        terminal.say(f"--apply would fold {folded}:")
+    return groups
 
 
 def _print_one(note: Note) -> None:
@@ -65,3 +99,79 @@ def decay(memory: Memory, ids: tuple[str, ...], apply: bool, all_projects: bool)
     else:
         terminal.say(f"--apply would archive {count(len(notes), 'note')}:")
     return notes
+
+
+_STATES = {
+    "unhashed": "has no hash, and is never stale",
+    "unchecked": "can be checked only in a checkout of its project",
+    "unreadable": "cannot be read",
+}
+
+
+def _anchor_line(anchor: AnchorState) -> str:
+    state = f"moved to {anchor.now}" if anchor.state == "moved" else _STATES.get(anchor.state, anchor.state)
+    return one_line(f"{anchor.anchor}: {state}")
+
+
+def _print_explanation(note: Explanation) -> None:
+    evidence = note.evidence
+    about = [
+        ("id", note.id), ("kind", note.kind), ("status", note.status), ("stale", note.reason),
+        ("project", note.project), ("written", local_clock(evidence.written)),
+        ("by", evidence.agent + ", accepted in review" * evidence.reviewed), ("writer", evidence.writer),
+        ("source", evidence.source), ("ref", note.ref), ("because", note.because),
+        ("confirmed", evidence.confirmed and f"{local_clock(evidence.confirmed)} by {evidence.confirmed_by}"),
+        ("branch", evidence.branch), ("commit", evidence.commit), ("title", note.title),
+    ]  # fmt: skip
+    anchors = "\n".join(map(_anchor_line, evidence.anchors))
+    terminal.fields([*((label, one_line(value or "")) for label, value in about), ("anchors", anchors)])
+    terminal.out(f"\n{printable(note.text).rstrip()}")
+    print_disputes(note.disputes)
+    terminal.out(terminal.styled("\nVersions, oldest first", bold=True))
+    print_notes(note.chain)
+
+
+@command("explain", _print_explanation)
+@click.argument("id")
+def explain(memory: Memory, id: str) -> Explanation:
+    """Show a note's evidence, its versions and its state now."""
+    return memory.notes.explain(id)
+
+
+def _print_stale(notes: list[StaleNote]) -> None:
+    print_notes(notes, lambda note: terminal.out(terminal.styled(f"  {one_line(note.reason)}", dim=True)))
+    if notes:
+        terminal.say("For each: `amem confirm ID` if it still holds, or else `amem note edit ID` or `amem forget ID`.")
+    else:
+        terminal.say("No note is stale here.")
+
+
+@command("stale", _print_stale)
+def stale(memory: Memory) -> list[StaleNote]:
+    """List notes whose files have changed or gone in this checkout."""
+    return memory.notes.stale()
+
+
+@command("confirm", _print_one)
+@click.argument("id")
+@click.option(
+    "--path",
+    "paths",
+    multiple=True,
+    type=click.Path(readable=False),
+    help="Anchor it to this in place of its old paths. Repeatable; an empty value removes them.",
+)
+def confirm(memory: Memory, id: str, paths: tuple[str, ...]) -> Note:
+    """Say that a note still holds: re-anchor it and reset its age."""
+    return memory.notes.confirm(id, paths=paths or None)
+
+
+@command("dispute", _print_one)
+@click.argument("id")
+@click.argument("reason", nargs=-1, required=True)
+@allow_secret_option
+def dispute(memory: Memory, id: str, reason: tuple[str, ...], allow_secret: bool) -> Note:
+    """Mark a note that evidence contradicts, until it is resolved."""
+    note = memory.notes.dispute(id, " ".join(reason), allow_secret=allow_secret)
+    terminal.say(f"To keep it after all: amem resolve {note.id[:SHORT_ID]}")
+    return note

@@ -93,7 +93,7 @@ def replay(file: IO[bytes]) -> None:
 
     Each case is answered by a line of JSON. With - the lines are read from stdin.
     """
-    from amem.cli.replay import Replay
+    from amem.cli.replay_run import Replay
 
     with Replay() as run:
 
