@@ -18,7 +18,7 @@ STAND_IN_VERSION = "0.0.9"
 # What makes a copy of this build an amem from before preferences: file, pattern, replacement.
 _EDITS = [
     ("version.py", r'^VERSION = ".+"$', f'VERSION = "{STAND_IN_VERSION}"'),
-    ("base/layout.py", r"^INDEX_NUMBER = [1-9]\d*$", "INDEX_NUMBER = 0"),
+    ("base/home.py", r"^INDEX_NUMBER = [1-9]\d*$", "INDEX_NUMBER = 0"),
     ("storage/floors.py", r'^NEW_HOME_FLOOR = ".+"$', f'NEW_HOME_FLOOR = "{STAND_IN_VERSION}"'),
     ("knowledge/notes/vocabulary.py", r'^(Kind = Literal\[.*), "preference"', r"\1"),
 ]

@@ -3,9 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.desks import desk  # noqa: F401
-from tests.receivers import receiver
-from tests.world import Machine, bare_remote, end_workers, examples, isolated_env
+from tests.support.desks import desk  # noqa: F401
+from tests.support.receivers import receiver
+from tests.support.world import Machine, bare_remote, end_workers, examples, isolated_env
 
 settings.register_profile(
     "seeded",

@@ -9,7 +9,7 @@ import pytest
 
 from amem.cli.main import root
 from scripts.generate import ROOT
-from tests.test_contracts import validate
+from tests.support.contracts import validate
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -106,6 +106,6 @@ def test_the_json_examples_are_valid(memory):
 
 
 def test_each_guarantee_names_a_test_that_exists():
-    named = re.findall(r"`(test_\w+\.py)::(\w+)`", (ROOT / "docs" / "guarantees.md").read_text())
+    named = re.findall(r"`([\w/]+\.py)::(\w+)`", (ROOT / "docs" / "guarantees.md").read_text())
     assert len(named) > 20
     assert [name for file, name in named if f"def {name}(" not in (ROOT / "tests" / file).read_text()] == []

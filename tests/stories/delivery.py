@@ -1,4 +1,4 @@
-from tests.receivers import receiver
+from tests.support.receivers import receiver
 
 
 def tell(a, shell, tmp_path):

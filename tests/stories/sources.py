@@ -1,4 +1,4 @@
-from tests.origins import ics, item, origin, rss
+from tests.support.origins import ics, item, origin, rss
 
 
 def tell(a, shell, tmp_path):
