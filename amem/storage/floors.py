@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,8 +27,9 @@ class Floor:
 
 def is_older(version: str, other: str) -> bool:
     """Raises ValueError for text that is no version."""
-    if version == other:  # the usual case, which spares the hot paths an import
-        return False
+    # Every command compares versions, and importing packaging would cost more than most commands do.
+    if all(re.fullmatch(r"[0-9]+\.[0-9]+\.[0-9]+", each) for each in (version, other)):
+        return [*map(int, version.split("."))] < [*map(int, other.split("."))]
     from packaging.version import Version
 
     return Version(version) < Version(other)

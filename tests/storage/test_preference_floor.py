@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from amem.version import VERSION
 from tests.support.refusals import refusal
 from tests.support.world import converge, texts
 
@@ -74,11 +75,11 @@ def test_a_floor_moves_only_up_to_this_version(a, memory, version, code):
 
 def test_an_amem_below_the_highest_floor_does_nothing(a, memory):
     a.add("Be brief", kind="preference")
-    set_floors(a, ("curated", "0.2.0"), ("curated", "0.1.0"))
+    set_floors(a, ("curated", "0.10.0"), ("curated", "0.1.0"))
     before = contents(a.home)
     for error in (refusal(memory.notes.list), refusal(memory.notes.add, "x"), refusal(a.notes)):
         assert error.code == "format_floor"
-        assert all(fact in error.message for fact in ("0.1.0", "0.2.0", "2026-01-02", "formats.json"))
+        assert all(fact in error.message for fact in (VERSION, "0.10.0", "2026-01-02", "formats.json"))
     assert "Be brief" not in a.session_brief()
     assert contents(a.home) == before
 
