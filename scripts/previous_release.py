@@ -41,8 +41,9 @@ def _stand_in(folder: Path, source: Path) -> None:
 
 
 def _commit(folder: Path, source: Path, commit: str) -> None:
+    """The whole tree, since its contracts and docs say what the release promised."""
     archive = subprocess.run(
-        ["git", "archive", "--format=zip", "--end-of-options", commit, "amem"], cwd=source, capture_output=True
+        ["git", "archive", "--format=zip", "--end-of-options", commit], cwd=source, capture_output=True
     )
     if archive.returncode:
         cause = archive.stderr.decode(errors="replace").strip()
