@@ -1,17 +1,11 @@
-"""Keeping vectors up with the notes, and comparing a question with them.
-
-How near each note is to a question.
-"""
+"""Keeping vectors up with the notes, and comparing a question with them."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
-
-import numpy as np
-from numpy.typing import NDArray
 
 from amem.base.privacy.display import count
 from amem.errors import AmemError, InputError, StorageError
@@ -28,21 +22,6 @@ if TYPE_CHECKING:
 
     from amem.knowledge.search.ranking import Nearness
     from amem.knowledge.search.semantic.encoder import Encoder
-
-_NOTES_AT_ONCE = 4096
-
-
-def cosines(question: NDArray[np.float32], vectors: Mapping[int, bytes]) -> dict[int, float]:
-    """For each note, that of its nearest passage. Every note is compared, a block at a time to bound memory."""
-    notes, found = [*vectors.values()], []
-    for start in range(0, len(notes), _NOTES_AT_ONCE):
-        block = notes[start : start + _NOTES_AT_ONCE]
-        passages = np.frombuffer(b"".join(block), np.int8).reshape(-1, len(question)).astype(np.float32)
-        lengths = np.sqrt(np.einsum("ij,ij->i", passages, passages)).clip(min=1)
-        firsts = np.cumsum([0, *map(len, block[:-1])]) // len(question)
-        found += np.maximum.reduceat(np.einsum("ij,j->i", passages, question) / lengths, firsts).tolist()
-    return dict(zip(vectors, found, strict=True))
-
 
 # What a search embeds by itself, in about a second. Reindex saves as often, so that it can be interrupted.
 PASSAGES_AT_ONCE = 100
@@ -104,6 +83,7 @@ class Semantic:
         except AmemError as problem:
             self._store.notify(f"Searched by words only. {problem}")
             return None
+        from amem.knowledge.search.semantic.nearness import cosines
 
         with self._cache(encoder) as cache:
             unsaved = self._unsaved.setdefault(encoder.fingerprint, {})
