@@ -166,19 +166,18 @@ def remove(path: str) -> None:
 
 
 def remove_tree(folder: str) -> None:
-    for parent, folders, names in os.walk(folder, topdown=False):
-        for name in names:
-            if sys.platform == "win32":  # git's objects are read-only, which there forbids deleting
-                os.chmod(os.path.join(parent, name), 0o600)
-            remove(os.path.join(parent, name))
-        for name in folders:
-            if os.path.islink(link := os.path.join(parent, name)):
-                remove(link)
-        try:
-            os.rmdir(parent)
-        except OSError as error:
-            if error.errno not in (errno.ENOTEMPTY, errno.ENOENT):  # another process is at work here
-                raise
+    """The folder may be missing, and another process may be adding or removing files in it."""
+    import shutil  # slow to import
+
+    def on_error(function: object, path: str, raised: tuple[object, BaseException, object]) -> None:
+        error = raised[1]
+        if sys.platform == "win32" and function is os.unlink and isinstance(error, PermissionError):
+            os.chmod(path, 0o600)  # git's objects are read-only, which there forbids deleting
+            remove(path)
+        elif getattr(error, "errno", None) not in (errno.ENOENT, errno.ENOTDIR, errno.ENOTEMPTY):
+            raise error
+
+    shutil.rmtree(folder, onerror=on_error)
 
 
 def storage_error(error: OSError, root: str) -> StorageError:
