@@ -109,39 +109,38 @@ def test_titles_of_any_type_are_plain_text(screen):
     window = screen.focus(screen.window())
     for kind, data, title in [
         ("STRING", b"caf\xe9", "café"),
-        ("STRING", "café".encode(), "café"),
+        ("UTF8_STRING", "Мир".encode(), "Мир"),
         ("UTF8_STRING", b"torn \xe2\x80", "torn �"),
         ("UTF8_STRING", b"two\nlines \x1b[2J\0", "two lines �[2J"),
+        ("COMPOUND_TEXT", b"caf\xe9", "café"),
         ("COMPOUND_TEXT", b"\x1b-L\xbc\xd8\xe0", "Мир"),
+        ("COMPOUND_TEXT", b"\x1b$(BF|K\\\x1b(B go", "日本 go"),
+        ("COMPOUND_TEXT", b"\x1b$)A\xd6\xd0 \x1b$)C\xc7\xd1", "中 한"),
+        ("COMPOUND_TEXT", b"\xfc \x1b%G\xe2\x9c\x93\x1b%@ \xfc", "ü ✓ ü"),
         ("STRING", b"x" * 100_000, "x" * 4096),
     ]:
         screen.set(window, "WM_NAME", kind, data)
         assert screen.front() == ("unknown", title)
 
 
-@pytest.mark.parametrize(
-    ("data", "text"),
-    [
-        (b"\x1b$(BF|K\\\x1b(B go", "日本 go"),
-        (b"\x1b$)A\xd6\xd0 \x1b$)C\xc7\xd1", "中 한"),
-        (b"\xfc \x1b%G\xe2\x9c\x93\x1b%@ \xfc", "ü ✓ ü"),
-        (b"cut \x1b$", "cut "),
-    ],
-)
-def test_compound_text(data, text):
-    assert x11.decode(data, "COMPOUND_TEXT") == text
+def test_compound_text_that_is_cut_anywhere_keeps_its_start(screen):
+    window = screen.focus(screen.window(*EDITOR))
+    rest = b"\x1b-L\xbc\xd8 \x1b$(BF|K\\\x1b(B \x1b%G\xe2\x9c\x93\x1b%@ \x1b%/1\x80\x89koi8-r\x02\xed\xc9 \x9b1]a\x9b]"
+    for end in range(len(rest) + 1):
+        screen.set(window, "_NET_WM_NAME", "COMPOUND_TEXT", b"cut " + rest[:end])
+        assert screen.front().title.startswith("cut"), rest[:end]
 
 
 def test_a_window_that_closes_while_it_is_read(screen, monkeypatch):
     window = screen.focus(screen.window(*EDITOR))
 
-    def decode_and_close(*arguments):
+    def read_and_close(*arguments):
         window.destroy()
         screen.client.sync()
         return "code\0Code\0"
 
     with monkeypatch.context() as patch:
-        patch.setattr(x11, "decode", decode_and_close)
+        patch.setattr(x11.X11, "_text", read_and_close)
         assert screen.front() is None
     screen.focus(screen.window(*EDITOR))
     assert screen.front() == EDITOR

@@ -1,10 +1,6 @@
-"""The front window of an X11 display.
-
-The encodings of X11's text properties. python-xlib decodes neither compound text nor damaged UTF-8.
-"""
+"""The front window of an X11 display."""
 
 import io
-import re
 from contextlib import redirect_stdout, suppress
 from typing import Any
 
@@ -13,58 +9,9 @@ from Xlib.display import Display
 from Xlib.ext import screensaver
 
 from amem.attention.focus.window import Window
+from amem.attention.focus.windows import compound_text
 from amem.base.privacy.display import one_line
 from amem.errors import AmemError
-
-# Compound text is ISO 2022: an escape sequence names the character set of the low or the high half of the bytes.
-_PIECES = re.compile(
-    rb"\x1b%G(?P<utf8>.*?)(?:\x1b%@|\Z)"
-    rb"|\x1b(?P<wide>\$?)(?P<half>[()-])(?P<set>[0-~])"
-    rb"|(?P<skipped>\x1b[ -/]*[0-~]?|\x9b[0-9]*\])"
-    rb"|(?P<low>[!-~]+)|(?P<high>[\xa0-\xff]+)|(?P<space>\s)",
-    re.DOTALL,
-)
-_ISO_8859_PARTS = dict(zip("ABCDLGFHMVTY_bf", (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 14, 15, 16), strict=True))
-_DOUBLE_BYTE = {"A": "gb2312", "B": "euc_jp", "C": "euc_kr"}
-
-
-def _codec(piece: re.Match[bytes]) -> str:
-    """For the set's characters as high bytes, except that "ascii" is for low ones."""
-    final = piece["set"].decode()
-    if piece["wide"]:
-        return _DOUBLE_BYTE.get(final, "utf-8")
-    if piece["half"] == b"-":
-        return f"iso8859_{_ISO_8859_PARTS.get(final, 1)}"
-    return "shift_jis" if final == "I" else "ascii"
-
-
-def _compound(data: bytes) -> str:
-    low, high, text = "ascii", "latin-1", []
-    for piece in _PIECES.finditer(data):
-        if piece["half"] == b"(":
-            low = _codec(piece)
-        elif piece["half"]:
-            high = _codec(piece)
-        elif run := piece["low"]:
-            text.append((run if low == "ascii" else bytes(byte | 0x80 for byte in run)).decode(low, "replace"))
-        elif run := piece["high"]:
-            text.append(run.decode(high, "replace"))
-        elif run := piece["utf8"] or piece["space"]:
-            text.append(run.decode(errors="replace"))
-    return "".join(text)
-
-
-def decode(data: bytes, encoding: str) -> str:
-    """`encoding` is the name of the property's type."""
-    if encoding == "UTF8_STRING":
-        return data.decode(errors="replace")
-    if encoding == "COMPOUND_TEXT" and b"\x1b" in data:
-        return _compound(data)
-    try:
-        return data.decode()  # Latin-1 by the standard, yet many programs put UTF-8 there
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
-
 
 _MOST_WORDS = 1024  # of four bytes, read from one property
 _UNREACHABLE = (error.DisplayError, error.ConnectionClosedError, error.XauthError, OSError, OverflowError)
@@ -157,4 +104,8 @@ class X11:
         found = self._property(window, name)
         if not found or found.format != 8:
             return ""
-        return decode(bytes(found.value), self._display.get_atom_name(found.property_type))
+        data, kind = bytes(found.value), self._display.get_atom_name(found.property_type)
+        if kind == "COMPOUND_TEXT" and b"\x1b" in data:  # without an escape sequence it is the same as STRING
+            data, kind = compound_text.as_utf8(data, self._display_name, found.property_type), "UTF8_STRING"
+        # As python-xlib's get_full_text_property does, which has no size limit and fails on a torn character.
+        return data.decode("utf-8" if kind == "UTF8_STRING" else "latin-1", "replace")
