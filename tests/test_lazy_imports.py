@@ -44,6 +44,15 @@ def test_everyday_commands_load_no_slow_library(a, remote, command):
     }
 
 
+def test_a_new_checkout_with_a_plain_remote_is_identified_without_git(a):
+    a.add("Use pnpm")
+    folder = a.repository("second")
+    a.git("-C", folder, "remote", "add", "upstream", "https://example.com/you/other.git")
+    modules = imported(a, "search", "pnpm", cwd=folder)
+    assert "amem.knowledge.projects.identity" in modules
+    assert "subprocess" not in modules
+
+
 def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory):
     a.add("Use pnpm")
     without = imported(a, "note", "add", "Use uv")

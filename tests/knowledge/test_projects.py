@@ -1,6 +1,6 @@
 import pytest
 
-from amem.base.git.remote_urls import in_config, project_key
+from amem.base.git.remote_urls import project_key
 from tests.support.refusals import refusal
 from tests.support.world import ORIGIN, converge, files_holding, texts
 
@@ -25,9 +25,21 @@ def test_spellings_of_one_remote_agree(url):
     assert project_key(url, "/") == "github.com/you/app"
 
 
-def test_a_git_config_is_read_or_left_to_git():
-    assert in_config('[Remote "origin"]\r\n\tURL = "a b" ; old\r\n\turl = second\r\n') == {"origin": "a b"}
-    assert in_config("[include]\npath = other") is None
+def test_a_remote_is_read_as_git_reads_it(a):
+    folder = a.repository("edited")
+    with (folder / ".git" / "config").open("a", newline="") as config:
+        config.write(
+            f'[remote "a b"]\nurl = other\n[Remote "origin"]\r\n\tURL = "{ORIGIN}" ; old\r\n\turl = second\r\n'
+        )
+    assert a.add("x", cwd=folder).project == "example.com/you/app"
+
+
+def test_a_config_that_git_cannot_read_keeps_the_project(a):
+    a.add("first")
+    a.add("second")
+    with (a.cwd / ".git" / "config").open("a") as config:
+        config.write('[remote "broken\n')
+    assert a.add("third").project == "example.com/you/app"
 
 
 def test_an_included_remote_is_found(a):

@@ -1,4 +1,4 @@
-"""Remote URLs: reading them from a git config, and the project key that their spellings share."""
+"""Remote URLs: reading them from a plain git config, and the project key that their spellings share."""
 
 import os
 import re
@@ -55,32 +55,8 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://[^/\s:@]*):\S*@", r"\1@", text)
 
 
-def _value(raw: str) -> str:
-    value, quoted, characters = "", False, iter(raw)
-    for character in characters:
-        if character == "\\":
-            value += next(characters, "")
-        elif character == '"':
-            quoted = not quoted
-        elif character in "#;" and not quoted:
-            break
-        else:
-            value += character
-    return value.strip()
-
-
-def in_config(config: str) -> dict[str, str] | None:
-    """Each remote's first URL, or None where the config uses syntax that is left to git."""
-    urls: dict[str, str] = {}
-    remote = None
-    for line in config.removeprefix("\ufeff").split("\n"):
-        line = line.strip()
-        if line.endswith("\\") or re.match(r"(?i)\[(include|remote\.)", line):
-            return None
-        if section := re.match(r'\[([\w.-]+)(?:\s+"((?:[^"\\]|\\.)*)")?\]\s*', line):
-            is_remote = section[1].lower() == "remote" and section[2] is not None
-            remote = re.sub(r"\\(.)", r"\1", section[2]) if is_remote else None
-            line = line[section.end() :]
-        if remote is not None and (entry := re.match(r"(?i)url\s*=(.*)", line)) and _value(entry[1]):
-            urls.setdefault(remote, _value(entry[1]))
-    return urls
+def in_plain_config(config: str) -> dict[str, str] | None:
+    """Each remote's first URL, where all are as `git remote add` writes them. None leaves the config to git."""
+    remotes = re.findall(r'(?m)^\[remote "([\w.-]+)"\]\n\turl = ([^\s"#;]+)$', config)
+    is_plain = "\\" not in config and len(remotes) == len(re.findall(r"(?i)\[(?:remote|include)", config))
+    return dict(reversed(remotes)) if is_plain else None
