@@ -1,42 +1,46 @@
-"""Text as people and their editors save it."""
+"""Text as people and their editors save it: UTF-8, -16 or -32, with or without a byte-order mark."""
 
 import codecs
+import json
 
 from amem.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
-
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: mostly ASCII, so every other byte is zero.
-    head = data[:200]
-    if head[1::2].count(0) * 4 > len(head) > 3:
-        return "utf-16-le"
-    if head[0::2].count(0) * 4 > len(head) > 3:
-        return "utf-16-be"
-    return "utf-8-sig"
-
-
-def decode(data: bytes, source: str) -> str:
-    """UTF-8, -16 or -32, without its mark. Other encodings cannot be told apart, so they are refused."""
-    encoding = encoding_of(data)
+def decode(data: bytes, source: str, errors: str = "strict") -> str:
+    """The text without its byte-order mark. `source` names it in the error, and `errors` is as in `bytes.decode`."""
     try:
-        return data.decode(encoding)
+        return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
+        line = error.object[: error.start].count(b"\n") + 1
         raise InputError(
             "bad_encoding",
-            f"{source} is not valid {encoding.removesuffix('-sig').upper()} at line {line}.",
+            f"{source} is not valid {error.encoding.upper()} at line {line}.",
             "Save it as UTF-8 and try again.",
         ) from error
+
+
+def decode_document(data: bytes, source: str) -> str:
+    """For a parser: with Unix line ends, and without a doubled mark or an end-of-file character."""
+    return unmarked(unix_lines(decode(data, source))).rstrip("\x1a\0")
+
+
+def unmarked(text: str) -> str:
+    """Without the mark that stays where files were joined, or where a shell passed one on as `$(cat file)`."""
+    return text.lstrip("\ufeff")
+
+
+def is_utf8(start: bytes) -> bool:
+    """Whether `decode` reads data that starts so as UTF-8, whose lines can be split before they are decoded."""
+    return json.detect_encoding(start).startswith("utf-8")
+
+
+def encode_like(original: bytes, text: str, errors: str = "strict") -> bytes:
+    """The reverse of `decode`: in the encoding, byte order and mark of the original."""
+    encoding: str = json.detect_encoding(original)
+    if encoding in ("utf-16", "utf-32"):  # these would write this machine's byte order
+        encoding += "-le" if original.startswith(codecs.BOM_UTF16_LE) else "-be"
+        text = "\ufeff" + text
+    return text.encode(encoding, errors)
 
 
 def unix_lines(text: str) -> str:

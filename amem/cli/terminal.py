@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import click
 
 from amem.base.privacy.display import printable
+from amem.base.text import decode
 
 _held: list[list[str]] = []
 
@@ -18,7 +19,9 @@ def is_interactive() -> bool:
 
 def read_secret(label: str) -> str:
     """Asked for without an echo at a terminal, and else read from stdin."""
-    typed: str = click.prompt(label, hide_input=True, err=True) if is_interactive() else sys.stdin.read()
+    if not is_interactive():
+        return decode(sys.stdin.buffer.read(), "The input").strip()
+    typed: str = click.prompt(label, hide_input=True, err=True)
     return typed.strip()
 
 

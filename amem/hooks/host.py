@@ -41,7 +41,8 @@ def _read_input() -> dict[str, Any]:
             data += chunk
             if not chunk or data.rstrip().endswith(b"}"):
                 try:
-                    fields = json.loads(data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "replace"))
+                    # The call in amem.base.text.decode, whose import the warm hook does without.
+                    fields = json.loads(data.decode(json.detect_encoding(data), "replace"))
                     return fields if isinstance(fields, dict) else {}
                 except (ValueError, RecursionError):
                     if not chunk:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from amem.base import files, text, times
+from amem.base import files, times
 from amem.base.home import Home
 from amem.errors import RefusedError, StorageError, invalid, one_of
 from amem.version import VERSION
@@ -49,8 +49,7 @@ class Floors:
 
     def _read(self) -> None:
         try:
-            data = files.read(self._home.formats)
-            self._document = json.loads(data.decode(text.encoding_of(data)))
+            self._document = json.loads(files.read(self._home.formats))
             if not isinstance(self._document["floors"], list):
                 raise TypeError("floors is not a list")
             for record in self._document["floors"]:

@@ -1,12 +1,11 @@
 """A file that belongs to a host: read as plain text, and written back in the form that it had."""
 
-import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from amem.base import files, userfiles
-from amem.base.text import decode, encoding_of
+from amem.base.text import decode, encode_like, is_utf8
 from amem.errors import InputError, StorageError
 
 
@@ -19,10 +18,10 @@ class SettingsFile:
         with self._explaining("read"):
             exists = os.path.exists(self.target)
             data = files.read(self.target)
-        if encoding_of(data) != "utf-8-sig":
+        if not is_utf8(data):
             raise InputError("bad_encoding", f"{path} is not UTF-8, which hosts expect.", "Save it as UTF-8.")
         text = decode(data, path)
-        self._mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        self._original = data
         self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         # None if there is no file.
         self.text = text.replace(self._newline, "\n") if exists else None
@@ -61,5 +60,5 @@ class SettingsFile:
             if text is None:
                 files.remove(self.target)
             else:
-                data = self._mark + text.replace("\n", self._newline).encode()
+                data = encode_like(self._original, text.replace("\n", self._newline))
                 userfiles.put(self.target, data, new_mode=0o666 if self._shared else 0o600)

@@ -17,7 +17,7 @@ import recurring_ical_events
 
 from amem.attention.sources.model import Booking, SourceError
 from amem.base.privacy.display import clip, one_line
-from amem.base.text import encoding_of, unix_lines
+from amem.base.text import decode, is_utf8, unix_lines
 from amem.base.times import DAY
 
 _MOST_TIMES_A_DAY = 48
@@ -30,13 +30,9 @@ _NOT_BUSY = {
 
 
 def _unfolded(data: bytes) -> str:
-    encoding = encoding_of(data)
-    if encoding == "utf-8-sig":
+    if is_utf8(data):
         data = re.sub(rb"\r*\n[ \t]", b"", data)  # a fold may fall inside a character
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
+    text = decode(data, "The calendar", "replace")  # as icalendar does: a damaged title must not cost the meeting
     lines = re.sub(r"\n[ \t]", "", unix_lines(text)).split("\n")
     text = "\n".join(filter(None, map(str.strip, lines)))
     if not (re.search(r"(?im)^BEGIN:VCALENDAR$", text) and re.search(r"(?im)^END:VCALENDAR$", text)):

@@ -17,6 +17,7 @@ from amem.attention.sources.state import NAME, Folder, every_folder
 from amem.base import times
 from amem.base.actor import require_person
 from amem.base.locks import Lock
+from amem.base.text import unmarked
 from amem.errors import InputError, NotFoundError, invalid, one_of
 from amem.storage.store import Capability, Store, operation
 
@@ -77,7 +78,7 @@ class Sources(Capability):
     @operation
     def add_github(self, token: str, *, api: str = GITHUB_API, name: str = "", every: str = "1m") -> SourceStatus:
         """Adding it again replaces the token."""
-        if not re.fullmatch(r"[!-~]{1,1000}", token := token.strip().lstrip("\ufeff")):
+        if not re.fullmatch(r"[!-~]{1,1000}", token := unmarked(token.strip())):
             raise invalid(
                 "That is not a token.", "Give a classic personal access token with the scope `notifications`."
             )

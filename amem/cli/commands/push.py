@@ -22,7 +22,7 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
     """Each as it arrives, so that a sender may wait for its answer. Of one that is too long, only the start."""
     first = True
     while line := stream.readline(_MAX_LINE_BYTES + 1):
-        if first and text.encoding_of(line) != "utf-8-sig":
+        if first and not text.is_utf8(line):
             yield from text.decode(line + stream.read(), "The input").encode().splitlines()
             return
         first = False

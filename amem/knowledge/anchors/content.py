@@ -31,6 +31,7 @@ def _matches(digest: bytes, recorded: str) -> bool:
 
 class Content:
     def __init__(self, data: bytes, sampled_from: int = 0) -> None:
+        # Not amem.base.text: the file may be binary, and the hashes in the log depend on exactly these rules.
         if not sampled_from and data.startswith((b"\xff\xfe", b"\xfe\xff")):
             try:
                 data = data.decode("utf-16").encode()

@@ -23,7 +23,7 @@ def is_markdown(path: Path) -> bool:
 
 def opening_keys(data: bytes) -> set[str]:
     """The JSON keys at the start alone, so that a large file is not parsed twice."""
-    head = data[:_SNIFFED_BYTES].decode(text.encoding_of(data), errors="ignore").lower()
+    head = text.decode(data[:_SNIFFED_BYTES], "The file", "ignore").lower()
     return set(re.findall(r'(?<!\\)"(\w+)"\s*:', head))
 
 

@@ -8,7 +8,7 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from amem.base.text import decode, encoding_of
+from amem.base.text import decode
 from amem.errors import AmemError, InputError
 from amem.knowledge.notes.vocabulary import Kind, Scope, Tier
 from amem.storage.log import rows
@@ -135,9 +135,8 @@ def _whole_document(data: bytes) -> list[Any] | None:
 
 def read(data: bytes, source: str) -> Iterator[tuple[int, Line | AmemError]]:
     """Each line's number, with its note or what is wrong with it."""
-    if encoding_of(data) != "utf-8-sig":
-        data = decode(data, source).encode()
-    data = data.removeprefix(rows.BOM)
+    # Invalid bytes are passed through, so that they cost only their own line.
+    data = decode(data, source, "surrogateescape").encode(errors="surrogateescape")
     document = _whole_document(data)
     items: list[Any] = data.replace(b"\r\r\n", b"\n").splitlines() if document is None else document
     for number, item in enumerate(items, 1):

@@ -89,8 +89,8 @@ def opened(path: str) -> Iterator[IO[bytes]]:
             if start == _ZSTD_MAGIC:
                 with _decompressed(file, path) as stream:
                     yield stream
-            elif b"\0" in start:  # saved again as UTF-16 or UTF-32
-                yield io.BytesIO(text.decode(file.read(), path).encode(errors="replace"))
+            elif not text.is_utf8(start):  # saved again as UTF-16 or UTF-32
+                yield io.BytesIO(text.decode(file.read(), path).encode())
             else:
                 yield file
     except OSError as error:
@@ -129,7 +129,7 @@ class Said(NamedTuple):
 def record_of(line: bytes) -> Record | None:
     try:
         # Not orjson: hosts cut texts inside a surrogate pair, and it refuses the whole line.
-        value = json.loads(line.decode("utf-8-sig", "replace"))
+        value = json.loads(text.decode(line, "The line", "replace"))
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
@@ -298,7 +298,7 @@ def read_on(transcript: str, bookmark: Bookmark) -> Reading:
             if (record := record_of(line)) is not None:
                 if said := (bookmark.reader if is_whole else replace(bookmark.reader)).read(record):
                     reading.said.append(said)
-            elif is_whole and line.decode("utf-8-sig", "replace").strip():
+            elif is_whole and text.decode(line, transcript, "replace").strip():
                 reading.damaged_lines.append(bookmark.line)
             if not is_whole:
                 break

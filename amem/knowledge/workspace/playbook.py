@@ -3,7 +3,6 @@
 The playbook's marked section of someone else's file. Every byte outside it stays.
 """
 
-import codecs
 import os
 import re
 import sqlite3
@@ -11,7 +10,7 @@ from collections.abc import Sequence
 
 from amem.base import files, userfiles
 from amem.base.privacy.display import clip, one_line
-from amem.base.text import decode, encoding_of, unix_lines
+from amem.base.text import decode, encode_like, is_utf8, unix_lines
 from amem.errors import InputError
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.vocabulary import LIVE, Stored
@@ -20,19 +19,11 @@ from amem.knowledge.workspace.model import Playbook
 # In this form the importer skips the section, so that a playbook never comes back as new notes.
 BEGIN = "<!-- amem playbook begin -->"
 END = "<!-- amem playbook end -->"
-_LINE_START = r"(?:^|(?<=[\r\ufeff]))[ \t]*"
+_LINE_START = r"(?:^|(?<=\r))[ \t]*"
 _MARKER_OR_CODE = re.compile(
     rf"(?ms){_LINE_START}(?:(?P<fence>```|~~~)[^`\r\n]*[\r\n].*?{_LINE_START}(?P=fence)"
     r"|(?P<marker><!--[ \t]*amem[ \t]+playbook[ \t]+(?P<side>begin|end)[ \t]*-->))"
 )
-
-
-def _codec(data: bytes) -> str:
-    """One that keeps the byte order, and a BOM as a character."""
-    encoding = encoding_of(data)
-    if encoding in ("utf-16", "utf-32"):
-        return f"{encoding}-{'le' if data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
-    return encoding.removesuffix("-sig")
 
 
 def _span(text: str, name: str) -> tuple[int, int] | None:
@@ -56,7 +47,7 @@ def _spliced(text: str, section: str, name: str) -> str:
     if span := _span(text, name):
         start, end = span
         return text if unix_lines(text[start:end]) == section else text[:start] + fitted + text[end:]
-    if not text.lstrip("\ufeff"):
+    if not text:
         return text + fitted + newline
     if not text.endswith(("\n", "\r")):
         return text + newline * 2 + fitted
@@ -64,11 +55,9 @@ def _spliced(text: str, section: str, name: str) -> str:
 
 
 def _with_section(data: bytes, section: str, name: str) -> bytes:
-    codec = _codec(data)
-    if codec != "utf-8" or not section.isascii():
-        decode(data, name)  # in an unknown encoding, only ASCII is sure to mean the same
-    errors = "surrogateescape" if codec == "utf-8" else "strict"
-    return _spliced(data.decode(codec, errors), section, name).encode(codec, errors)
+    # A file in a legacy encoding keeps its bytes, but only an ASCII section is sure to mean the same in it.
+    errors = "surrogateescape" if is_utf8(data) and section.isascii() else "strict"
+    return encode_like(data, _spliced(decode(data, name, errors), section, name), errors)
 
 
 def update(path: str, name: str, section: str, *, write: bool) -> bool:

@@ -8,6 +8,7 @@ import time
 from amem.base import files
 from amem.base.actor import PERSON
 from amem.base.home import Home
+from amem.base.text import decode
 
 PUSHER = "pusher"
 FILES = {PERSON: "serve.token", PUSHER: "serve-push.token"}
@@ -24,7 +25,7 @@ class Tokens:
         self._spent: set[str] = set()
 
     def _stored(self, role: str) -> bytes:
-        token = files.read(self._home.path(FILES[role])).removeprefix(b"\xef\xbb\xbf").strip()
+        token = decode(files.read(self._home.path(FILES[role])), FILES[role], "replace").strip().encode()
         return token if _USABLE.fullmatch(token) else b""
 
     def ensure(self) -> None:

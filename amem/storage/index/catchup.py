@@ -94,8 +94,8 @@ class _Pass:
         unread = b"" if rows.verified_id(last) or rows.is_stub(last) else lines.pop()
         end, damaged = len(data) - len(unread), done.damaged
         found: dict[str, bytes] = {}
-        needs_baring = b"\r" in data or (rows.BOM[:1] in data and rows.BOM in data)  # one byte is found sooner
-        for line in map(rows.bare, lines) if needs_baring else lines:
+        has_bom_or_cr = b"\r" in data or (rows.BOM[:1] in data and rows.BOM in data)  # one byte is found sooner
+        for line in map(rows.bare, lines) if has_bom_or_cr else lines:
             if row_id := rows.verified_id(line):
                 found[row_id] = line
             elif rows.is_stub(line):

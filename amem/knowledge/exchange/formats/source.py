@@ -13,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from amem.base.text import decode, unix_lines
+from amem.base.text import decode_document, unmarked
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange.formats.document import Document, parse
 from amem.knowledge.exchange.inputs import read_bytes
@@ -61,7 +61,7 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        return unix_lines(decode(self.data, self.name)).lstrip("\ufeff").rstrip("\x1a\0")
+        return decode_document(self.data, self.name)
 
     @cached_property
     def document(self) -> Document:
@@ -103,7 +103,7 @@ class Source:
 
 def _value(line: str) -> Any:
     try:
-        return rows.loads(line.strip("\ufeff \t").encode())
+        return rows.loads(unmarked(line.strip(" \t")).encode())
     except ValueError:
         return None
 

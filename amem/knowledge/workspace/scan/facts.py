@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from amem.base.privacy.display import clip, one_line
 from amem.base.privacy.screen import Screen
-from amem.base.text import decode, unix_lines
+from amem.base.text import decode_document
 from amem.errors import InputError
 from amem.knowledge.workspace.model import ScanProblem
 
@@ -51,7 +51,7 @@ class Manifest:
             data = file.read(_MAX_BYTES + 1)
         if len(data) > _MAX_BYTES:
             raise InputError("too_large", "It is over 1 MiB.", "")
-        return unix_lines(decode(data, "It")).lstrip("\ufeff").rstrip("\x1a\0")
+        return decode_document(data, "It")
 
     def sibling(self, name: str) -> str:
         return Path(self.name).with_name(name).as_posix()
