@@ -31,6 +31,9 @@ class BackgroundCall(Generic[T]):
             self._error = error
         self._finished.set()
 
+    def done(self) -> bool:
+        return self._finished.is_set()
+
     def wait(self, seconds: float) -> bool:
         """Wait up to `seconds`, and say whether the call has finished."""
         return self._finished.wait(seconds)

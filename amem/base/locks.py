@@ -57,12 +57,15 @@ class Lock:
             return True
         files.make_folder(os.path.dirname(self._path))
         lock = _SystemLock(self._path)
-        deadline, pause = time.monotonic() + self._wait, 0.00025
+        deadline, failures = time.monotonic() + self._wait, 0
         try:
             while not lock.take():
                 if time.monotonic() >= deadline:
                     return False
-                time.sleep(pause := min(pause * 2, 0.004))
+                from amem.base import backoff  # here, since a free lock is on every hot path
+
+                failures += 1
+                time.sleep(backoff.delay(failures, first=0.0005, longest=0.004))
             self._held.append(lock)
         finally:
             if not self._held:

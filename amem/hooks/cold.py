@@ -1,11 +1,11 @@
 """The ordinary code, opened under a hook's deadline."""
 
 import os
-import threading
 from collections.abc import Callable
 from typing import TypeVar
 
 from amem.base import jobs
+from amem.base.deadline import BackgroundCall
 from amem.base.home import Home
 from amem.errors import BacklogError, StorageError
 from amem.memory import Memory
@@ -20,23 +20,21 @@ _MAX_BACKLOG_BYTES = 4_000_000
 def with_memory(home: Home, cwd: str, work: Callable[[Memory], T]) -> T:
     """Raises an error of code `indexing`, and leaves the index to a detached job, if it would take too long."""
     results: list[T] = []
-    errors: list[Exception] = []
 
     def attempt() -> None:
-        try:
-            with Memory.open(home.root, cwd, max_backlog=_MAX_BACKLOG_BYTES) as memory:
-                results.append(work(memory))
-        except Exception as error:
-            errors.append(error)
+        with Memory.open(home.root, cwd, max_backlog=_MAX_BACKLOG_BYTES) as memory:
+            results.append(work(memory))  # kept even if closing is slow, or fails
 
-    # A thread, because nothing else interrupts a wait inside SQLite or the kernel. It dies with the process.
-    worker = threading.Thread(target=attempt, daemon=True)
-    worker.start()
-    worker.join(_DEADLINE_SECONDS)
+    # Nothing else interrupts a wait inside SQLite or the kernel.
+    call = BackgroundCall(attempt)
+    has_ended = call.wait(_DEADLINE_SECONDS)
     if results:
         return results[0]
-    if errors and not isinstance(errors[0], BacklogError):
-        raise errors[0]
+    if has_ended:
+        try:
+            call.result()
+        except BacklogError:
+            pass
     if not os.access(home.root, os.W_OK):
         raise StorageError("read_only", "The index is far behind and cannot be written.", f"Allow writing {home.root}.")
     jobs.request(home, os.environ, "index")

@@ -20,13 +20,12 @@ _MAX_INPUT_BYTES = 1 << 20
 def _chunk(timeout: float) -> bytes:
     """More input; none at its end, or when the host leaves stdin open and says nothing."""
     if sys.platform == "win32":  # select() takes only sockets there
-        import threading
+        from amem.base.deadline import run_within
 
-        chunks: list[bytes] = []
-        reader = threading.Thread(target=lambda: chunks.append(os.read(0, 1 << 16)), daemon=True)
-        reader.start()
-        reader.join(timeout)
-        return b"".join(chunks)
+        try:
+            return run_within(timeout, lambda: os.read(0, 1 << 16))
+        except OSError:  # the deadline's error is one
+            return b""
     import select
 
     return os.read(0, 1 << 16) if select.select([0], [], [], timeout)[0] else b""

@@ -8,15 +8,16 @@ What a message or a tap in the person's Telegram chat does, and what the bot say
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent import futures
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from amem.attention.delivery.channels import telegram
 from amem.attention.delivery.channels.telegram import Bot, RejectedError, chat_id, field
 from amem.attention.delivery.model import ChannelError
 from amem.attention.delivery.settings import CHANNELS
+from amem.base import backoff
+from amem.base.deadline import BackgroundCall
 from amem.base.settings import Settings
 from amem.errors import AmemError, StorageError
 from amem.memory import Memory
@@ -133,8 +134,6 @@ def _attempt(open_memory: Callable[[], Memory], work: Callable[[Memory], _Outcom
             return _Outcome(str(error))
 
 
-T = TypeVar("T")
-
 _TICK_SECONDS = 0.2
 # After a stop, the batch has this long to finish, and then its acknowledgement has as long again.
 _GRACE_SECONDS = 0.8
@@ -150,20 +149,6 @@ class Pace(NamedTuple):
 
 
 _USUAL_PACE = Pace()
-
-
-def _started(work: Callable[[], T]) -> futures.Future[T]:
-    """In a thread that can be left behind, since neither a long poll nor a wait for the home can be interrupted."""
-    outcome: futures.Future[T] = futures.Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, name="telegram", daemon=True).start()
-    return outcome
 
 
 def _explained(error: Exception) -> str:
@@ -211,11 +196,12 @@ class _Listener:
 
     def _follow(self, chat: Chat) -> None:
         """Until the stop, or until the settings name another bot or chat."""
-        pause = self._pace.first_pause
+        failures = 0
         while self._is_current(chat):
             began = time.monotonic()
             try:
-                poll = _started(partial(chat.bot.updates, self._offset, self._pace.poll))
+                # A long poll cannot be interrupted, so a stop leaves it behind.
+                poll = BackgroundCall(partial(chat.bot.updates, self._offset, self._pace.poll))
                 if not self._wait(chat, poll=poll):
                     return
                 updates = poll.result()
@@ -223,14 +209,15 @@ class _Listener:
                 self._work_through(chat, updates)
             except Exception as error:
                 self._complain(error)
+                failures += 1
+                pause = backoff.delay(failures, first=self._pace.first_pause, longest=self._pace.longest_pause)
                 self._wait(chat, max(pause, error.retry_after if isinstance(error, ChannelError) else 0))
-                pause = min(pause * 2, self._pace.longest_pause)
                 continue
             if self._trouble:
                 self._report("Telegram works again.")
-            self._trouble, pause = "", self._pace.first_pause
+            self._trouble, failures = "", 0
             if not updates:  # a proxy may answer at once, and must not make this a busy loop
-                self._wait(chat, began + pause - time.monotonic())
+                self._wait(chat, began + self._pace.first_pause - time.monotonic())
 
     def _is_current(self, chat: Chat) -> bool:
         try:
@@ -238,7 +225,7 @@ class _Listener:
         except Exception:
             return False
 
-    def _wait(self, chat: Chat, seconds: float = float("inf"), poll: futures.Future[Any] | None = None) -> bool:
+    def _wait(self, chat: Chat, seconds: float = float("inf"), poll: BackgroundCall[Any] | None = None) -> bool:
         """For that long, or for the poll to end. Whether the chat is still the one to obey."""
         deadline, next_look = time.monotonic() + seconds, time.monotonic() + self._pace.reread_settings
         while not (self._stop.is_set() or (poll and poll.done())) and (now := time.monotonic()) < deadline:
@@ -247,7 +234,7 @@ class _Listener:
                     return False
                 next_look = now + self._pace.reread_settings
             if poll:
-                futures.wait([poll], _TICK_SECONDS)
+                poll.wait(_TICK_SECONDS)
             else:
                 self._stop.wait(min(deadline, next_look) - now)
         return self._is_current(chat)
@@ -260,10 +247,10 @@ class _Listener:
                 if not left_behind.is_set():
                     self._deal_with(chat, update)
 
-        batch = _started(work)
+        batch = BackgroundCall(work)  # a wait for the home cannot be interrupted
         while not (batch.done() or self._stop.is_set()):
-            futures.wait([batch], _TICK_SECONDS)
-        futures.wait([batch], _GRACE_SECONDS)
+            batch.wait(_TICK_SECONDS)
+        batch.wait(_GRACE_SECONDS)
         left_behind.set()
         if batch.done():
             batch.result()

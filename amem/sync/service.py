@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from amem.base import files, times
+from amem.base import backoff, files, times
 from amem.base.actor import require_person
 from amem.base.git import remote_urls
 from amem.base.locks import Lock
@@ -160,10 +160,8 @@ class Sync(Capability):
     def backoff(self) -> float:
         """Seconds until a background sync should try again; 0 unless the last ones failed."""
         state = self._state(self._store.settings[SYNC_REMOTE])
-        elapsed = self._store.now() - state.last_attempt
-        if not state.failures or elapsed < 0:
-            return 0
-        return float(max(min(2 ** min(state.failures, 20), _LONGEST_BACKOFF) - elapsed, 0))
+        wait = backoff.delay(state.failures, first=2, longest=_LONGEST_BACKOFF)
+        return backoff.remaining(wait, since=state.last_attempt, now=self._store.now())
 
     @operation
     def status(self) -> SyncStatus:

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from amem.attention.delivery import outbox, rows
 from amem.attention.delivery.model import LEVELS, REACH, Channel, ChannelError, Level, Message
 from amem.attention.delivery.settings import CHANNELS, TIMEOUT
-from amem.base import files, jobs
+from amem.base import backoff, files, jobs
 from amem.base.actor import AUTOMATIC
 from amem.base.home import Home
 from amem.base.privacy.display import clip, one_line
@@ -40,11 +40,11 @@ class Attempts(NamedTuple):
 
     def left(self, now: float) -> float:
         """Seconds until the next attempt. A clock that was set back does not prolong the wait."""
-        return max(self.at + self.wait - now, 0) if now >= self.at else 0
+        return backoff.remaining(self.wait, since=self.at, now=now)
 
     def after_failure(self, error: str, now: float, asked_for: float) -> "Attempts":
-        backoff = min(2 ** min(self.failures, 20), LONGEST_BACKOFF)
-        return Attempts(self.failures + 1, now, max(backoff, min(asked_for, _LONGEST_ASKED_FOR)), error)
+        wait = backoff.delay(self.failures + 1, first=1, longest=LONGEST_BACKOFF)
+        return Attempts(self.failures + 1, now, max(wait, min(asked_for, _LONGEST_ASKED_FOR)), error)
 
 
 def load(home: Home) -> dict[str, Attempts]:

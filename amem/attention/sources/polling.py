@@ -10,6 +10,7 @@ from amem.attention.routing.service import Routing
 from amem.attention.routing.tables import sameness
 from amem.attention.sources.model import News, Progress, Reading, Source, SourceError
 from amem.attention.sources.state import Folder, mark
+from amem.base import backoff
 from amem.base.extras import needing
 from amem.errors import AmemError, InputError
 from amem.storage.store import Store
@@ -30,13 +31,16 @@ def is_rate_limited(progress: Progress, now: float) -> bool:
 
 
 def _retry_after(source: Source, failures: int) -> float:
-    return min(_FIRST_RETRY << min(failures - 1, 20), max(_LONGEST_RETRY, source.every))
+    return backoff.delay(failures, first=_FIRST_RETRY, longest=max(_LONGEST_RETRY, source.every))
 
 
 def read(store: Store, source: Source, memo: dict[str, Any], conditions: dict[str, str]) -> Reading:
     """It writes nothing. Any failure is an AmemError."""
     store.index.release()
     with needing("serve", "Polling"):
+        # For every kind, so that a missing extra shows at the first poll and not when a calendar next changes.
+        import feedparser  # noqa: F401
+
         from amem.attention.sources.fetching import Fetcher
 
         reader = import_module(f"amem.attention.sources.{_READERS[source.kind]}")
