@@ -49,7 +49,3 @@ def one_of(what: str, value: str, choices: tuple[str, ...]) -> str:
     if value not in choices:
         raise invalid(f"{value[:40]!r} is not a {what}.", f"Use one of: {', '.join(choices)}.")
     return value
-
-
-class JudgeDownError(Exception):
-    """No valid verdict came in time. The message says why, and holds no credential."""

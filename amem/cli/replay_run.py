@@ -11,12 +11,12 @@ from typing import Self
 
 from amem.attention.routing import jsonl
 from amem.attention.routing.jsonl import Case, FeedbackLine, Meta, Typed
-from amem.attention.routing.model import Event, Verdict
+from amem.attention.routing.model import Event, NoVerdictError, Verdict
 from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
 from amem.base import times
 from amem.base.actor import PERSON
-from amem.errors import JudgeDownError, invalid, one_of
+from amem.errors import invalid, one_of
 from amem.knowledge.notes.vocabulary import Route
 from amem.memory import Memory
 
@@ -42,7 +42,7 @@ def _moment(date: str, time_of_day: str) -> float:
 def _recorded(case: Case) -> Verdict:
     given = case.judge
     if not given:
-        raise JudgeDownError("the case records no verdict")
+        raise NoVerdictError("the case records no verdict")
     goal = (given.dispatch_goal or case.event.summary) if given.dispatchable else None
     scores = {name: getattr(given, name) for name in DIMENSIONS}
     return Verdict(scores, given.reason or "", goal, given.memorize, judge="recorded")

@@ -11,11 +11,10 @@ import pytest
 
 from amem.attention.routing.judge import llm
 from amem.attention.routing.judge.choose import judge_from
-from amem.attention.routing.model import Event
+from amem.attention.routing.model import Event, NoVerdictError
 from amem.attention.routing.vocabulary import DIMENSIONS
 from amem.base.llm import client
 from amem.base.settings import Settings
-from amem.errors import JudgeDownError
 from tests.support.servers import HOST, serving
 
 KEY = "made-up-for-this-test"
@@ -116,7 +115,7 @@ def endpoint(*replies, path="", env=None, **given):
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(client, "_PAUSES", (0.001, 0.002))
+    monkeypatch.setattr(client, "_FIRST_PAUSE", 0.001)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +162,7 @@ def test_each_kind_is_retried_and_its_tokens_summed(kind, base, path, schema_in)
 )
 def test_a_failure_says_why_and_never_shows_the_key(planned, tries, says):
     timeout = 1 if "1 s" in says else 20
-    with endpoint(planned, timeout=timeout) as (judge, requests), pytest.raises(JudgeDownError, match=says) as down:
+    with endpoint(planned, timeout=timeout) as (judge, requests), pytest.raises(NoVerdictError, match=says) as down:
         judge()
     assert len(requests) == tries
     assert KEY not in str(down.value) and str(down.value).isprintable()
@@ -185,7 +184,7 @@ def test_a_failure_says_why_and_never_shows_the_key(planned, tries, says):
     ],
 )
 def test_bad_configuration_is_a_judge_that_is_down(given):
-    with endpoint(reply(), **given) as (judge, requests), pytest.raises(JudgeDownError, match=r"judge\.") as down:
+    with endpoint(reply(), **given) as (judge, requests), pytest.raises(NoVerdictError, match=r"judge\.") as down:
         judge()
     assert not requests and KEY not in str(down.value)
 

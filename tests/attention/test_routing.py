@@ -9,10 +9,10 @@ from datetime import datetime
 import pytest
 
 from amem.admin import sweep
+from amem.attention.routing.model import NoVerdictError
 from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
 from amem.base.git.repository import Repository
-from amem.errors import JudgeDownError
 from amem.recall.brief import cache
 from amem.storage.log import listing
 from tests.support.events import feedback, never_asked, push, scoring, went
@@ -191,7 +191,7 @@ def test_curating_makes_a_short_note_and_dispatch_a_task_that_stays_here_until_a
 
 def test_while_the_judge_is_down_events_go_to_the_digest_and_status_says_so(a):
     def down(event, notes):
-        raise JudgeDownError("it did not answer")
+        raise NoVerdictError("it did not answer")
 
     assert went(push(a, judge=down, urgency="high")) == ("digest", 4)
     assert "did not answer" in a.run("status").stdout

@@ -13,6 +13,8 @@ NEVER_ON_A_HOT_PATH = {
     "typing_extensions",
     "tomllib",
     "hashlib",
+    "http",
+    "ssl",
 }
 
 

@@ -20,12 +20,13 @@ from amem.attention.focus.moment import Moment
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.vocabulary import COOLDOWNS, HOW_TO_ANSWER
 from amem.attention.focus.window import Window, app_name, cue, plain
+from amem.attention.routing.model import NoVerdictError
 from amem.attention.sources import agenda
 from amem.base import times
 from amem.base.actor import AUTOMATIC
 from amem.base.home import Home
 from amem.base.privacy.display import clip, one_line
-from amem.errors import JudgeDownError, invalid
+from amem.errors import invalid
 from amem.knowledge.notes import queries as notes
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.search import relevance
@@ -251,7 +252,7 @@ class Monitor:
         store.index.release()
         try:
             ruling = allowed.soften(judge(case) if judge else choose.judge(case, store.settings, store.env))
-        except JudgeDownError as error:
+        except NoVerdictError as error:
             ruling, is_down = Ruling("unclear", f"the judge is down ({error})"), True
         return _Judgement(ruling, min([moment.now + _GOOD_FOR[ruling.verdict], *ends]), is_down, bool(ends))
 

@@ -37,7 +37,11 @@ class Verdict(NamedTuple):
     cost: float = 0
 
 
-# Is given the event, and the texts of the notes that match it.
+class NoVerdictError(Exception):
+    """A judge gave no valid verdict in time. The message says why, and holds no credential."""
+
+
+# Is given the event, and the texts of the notes that match it. Raises NoVerdictError.
 Judge = Callable[[Event, Sequence[str]], Verdict]
 
 

@@ -6,7 +6,7 @@ From what a sender gave to an event.
 from contextlib import suppress
 
 from amem.attention.routing import rows
-from amem.attention.routing.model import Event, Judge, Verdict
+from amem.attention.routing.model import Event, Judge, NoVerdictError, Verdict
 from amem.attention.routing.pipeline import Passage
 from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import URGENCIES, level_for
@@ -14,7 +14,7 @@ from amem.base.actor import AUTOMATIC
 from amem.base.privacy.display import clip, one_line
 from amem.base.privacy.screen import Screen
 from amem.base.times import DAY
-from amem.errors import InputError, JudgeDownError, RefusedError, one_of
+from amem.errors import InputError, RefusedError, one_of
 from amem.knowledge.notes import queries as note_queries
 from amem.knowledge.notes.rows import NOTE, equality_key
 from amem.knowledge.notes.vocabulary import LIVE, Stored
@@ -125,7 +125,7 @@ class Pusher:
             or None
         )
 
-    def _ask(self, judge: Judge | None, event: Event, cited: list[Stored]) -> Verdict | JudgeDownError:
+    def _ask(self, judge: Judge | None, event: Event, cited: list[Stored]) -> Verdict | NoVerdictError:
         store = self._store
         try:
             if judge is None:
@@ -134,8 +134,8 @@ class Pusher:
                 judge = judge_from(store.settings, store.env)
             store.index.release()
             verdict = judge(event, [note.payload["text"] for note in cited])
-        except JudgeDownError as error:
-            return JudgeDownError(self._tidy(str(error)) or "no reason given")
+        except NoVerdictError as error:
+            return NoVerdictError(self._tidy(str(error)) or "no reason given")
         texts = {name: self._tidy(getattr(verdict, name)) for name in ("reason", "goal", "remember")}
         return verdict._replace(reason=texts["reason"] or "", goal=texts["goal"], remember=texts["remember"])
 

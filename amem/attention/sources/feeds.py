@@ -107,7 +107,7 @@ def _entries(answer: Answer) -> list[_Entry]:
 
 def _content_type(answer: Answer) -> str:
     """Without a charset, text/xml would mean ASCII and overrule the feed's own declaration."""
-    return "application/xml;" + str(answer.headers.get("Content-Type", "")).partition(";")[2]
+    return "application/xml;" + answer.header("Content-Type").partition(";")[2]
 
 
 def _unseen(entries: list[_Entry], seen: set[str]) -> dict[str, _Entry]:

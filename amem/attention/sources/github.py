@@ -63,7 +63,7 @@ def _threads(answer: Answer) -> list[_Thread]:
 
 
 def _limit_left(answer: Answer, now: float) -> float:
-    if answer.headers.get("X-RateLimit-Remaining") != "0":
+    if answer.header("X-RateLimit-Remaining") != "0":
         return 0
     return min(max(answer.number("X-RateLimit-Reset") - now, _LEAST_LIMIT_WAIT), DAY)
 

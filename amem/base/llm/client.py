@@ -1,41 +1,38 @@
-"""A model behind an endpoint as the judge: its settings, the retries, and what they cost."""
+"""Asking a language model: instructions and a text in, text or a checked object out, with retries and token usage."""
 
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from http.client import HTTPException
-from ssl import SSLCertVerificationError
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from amem.base import http
-from amem.base.llm import settings as keys
-from amem.base.llm.providers import DIALECTS, Dialect, Task
+from amem.base import backoff, http
+from amem.base.llm.errors import ModelError, RetryableError
+from amem.base.llm.providers import PROVIDERS, Provider, Task
 from amem.base.privacy.display import clip, one_line
-from amem.base.settings import Settings
-from amem.errors import JudgeDownError
-from amem.version import VERSION
 
+T = TypeVar("T")
 A = TypeVar("A", bound=BaseModel)
-# Seconds before the second try, and before the third.
-_PAUSES = (0.25, 0.75)
+_TRIES = 3
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 0.75
 _MISSHAPEN = (LookupError, TypeError, AttributeError)
 _MAX_TOKENS_BELIEVED = 10**8
 
 
-class _PassingError(JudgeDownError):
-    """Another try may go better, after `wait` seconds."""
+class Reply(NamedTuple, Generic[T]):
+    answer: T
+    # Over all tries.
+    tokens_in: int
+    tokens_out: int
+    cost: float
 
-    def __init__(self, message: str, wait: float = 0) -> None:
-        super().__init__(message)
-        self.wait = wait
 
-
-def _address(base: str, path: str) -> str:
+def _address(role: str, base: str, path: str) -> str:
     """People give the host, the base that their provider documents, or the whole address."""
     try:
         url = urlsplit(base.strip())
@@ -43,7 +40,7 @@ def _address(base: str, path: str) -> str:
     except ValueError:
         is_valid = False
     if not is_valid:
-        raise JudgeDownError("judge.url has no valid host and port. Run `amem config set judge.url URL`.")
+        raise ModelError(f"{role}.url has no valid host and port. Run `amem config set {role}.url URL`.")
     version, _, rest = path[1:].partition("/")
     given = url.path.rstrip("/")
     if not given.endswith(f"/{rest}"):
@@ -52,43 +49,52 @@ def _address(base: str, path: str) -> str:
     return url._replace(path=given, fragment="").geturl()
 
 
-def _key(name: str, env: Mapping[str, str], *, is_usual: bool) -> str:
+def _key(role: str, name: str, env: Mapping[str, str], *, is_usual: bool) -> str:
     key = env.get(name, "").strip() if name else ""
     # A name that the person gave is not repeated: it may be a key, set there by mistake.
-    variable = name if is_usual else "The variable that judge.key_env names"
+    variable = name if is_usual else f"The variable that {role}.key_env names"
     if name and not key:
-        raise JudgeDownError(f"{variable} is not set. Export it where amem runs.")
+        raise ModelError(f"{variable} is not set. Export it where amem runs.")
     if not (key.isascii() and key.isprintable()):
-        raise JudgeDownError(f"{variable} holds characters that no key has. Export the key alone.")
+        raise ModelError(f"{variable} holds characters that no key has. Export the key alone.")
     return key
 
 
 @dataclass(frozen=True)
 class Endpoint:
+    # What the model is for. Errors call it that, and point to the settings ROLE.url, ROLE.model and so on.
+    role: str
     kind: str
     model: str
     url: str
-    timeout: int
+    # Seconds, for all tries together.
+    timeout: float
+    # Of a million tokens read, and written.
     prices: tuple[float, float]
     key: str = field(repr=False)
     proxy: str = field(repr=False)
 
     @classmethod
-    def of(cls, settings: Settings, env: Mapping[str, str]) -> "Endpoint":
-        kind, url, key_env = settings[keys.JUDGE_KIND], settings[keys.JUDGE_URL], settings[keys.JUDGE_KEY_ENV]
-        dialect = DIALECTS[kind]
-        if not (model := settings[keys.JUDGE_MODEL].strip()):
-            raise JudgeDownError(f"The {kind} judge has no model. Run `amem config set judge.model NAME`.")
-        return cls(
-            kind,
-            model,
-            _address(url or dialect.url, dialect.path),
-            settings[keys.JUDGE_TIMEOUT],
-            (settings[keys.JUDGE_PRICE_IN], settings[keys.JUDGE_PRICE_OUT]),
-            # A provider's usual key goes to that provider alone.
-            _key(key_env or ("" if url else dialect.key_env), env, is_usual=not key_env),
-            http.proxy_in(env),
-        )
+    def of(
+        cls,
+        role: str,
+        env: Mapping[str, str],
+        *,
+        kind: str,
+        model: str,
+        timeout: float,
+        url: str = "",
+        key_env: str = "",
+        prices: tuple[float, float] = (0, 0),
+    ) -> "Endpoint":
+        """`kind` is one of PROVIDERS. Raises ModelError if the rest cannot be used."""
+        provider = PROVIDERS[kind]
+        if not (model := model.strip()):
+            raise ModelError(f"The {kind} {role} has no model. Run `amem config set {role}.model NAME`.")
+        address = _address(role, url or provider.url, provider.path)
+        # A provider's usual key goes to that provider alone.
+        key = _key(role, key_env or ("" if url else provider.key_env), env, is_usual=not key_env)
+        return cls(role, kind, model, address, timeout, prices, key, http.proxy_for(address, env))
 
     def shown(self, text: str | None) -> str:
         """What the server wrote, fit to be stored and printed."""
@@ -103,85 +109,101 @@ def _parsed(body: bytes) -> Any:
         return None
 
 
-def _refusal(endpoint: Endpoint, response: http.Response) -> JudgeDownError:
-    status = response.status
-    cause = f"The judge answered HTTP {status}"
+def _refusal(endpoint: Endpoint, response: http.Response) -> ModelError:
+    role, status = endpoint.role, response.status
+    cause = f"The {role} answered HTTP {status}"
     if status in (401, 403):  # their bodies quote parts of the key
-        return JudgeDownError(f"{cause}. Check the key, and that judge.key_env names its variable.")
+        return ModelError(f"{cause}. Check the key, and that {role}.key_env names its variable.")
     if 300 <= status < 400:
-        return JudgeDownError(f"{cause}, a redirect, which is never followed. Set judge.url to the final address.")
+        return ModelError(f"{cause}, a redirect, which is never followed. Set {role}.url to the final address.")
     reply = _parsed(response.body)
     said = reply.get("error") if isinstance(reply, dict) else None
     said = said.get("message") if isinstance(said, dict) else said
     if isinstance(said, str):
         cause += f": {clip(endpoint.shown(said), 200).rstrip('.')}"
     if status in (408, 429) or status >= 500:
-        wait = float(response.retry_after) if response.retry_after.isdecimal() else 0
-        return _PassingError(f"{cause}. If it lasts, check the service and your quota.", wait)
-    return JudgeDownError(f"{cause}. Check judge.kind, judge.url and judge.model.")
+        wait = float(asked) if (asked := response.header("Retry-After")).isdecimal() else 0
+        return RetryableError(f"{cause}. If it lasts, check the service and your quota.", wait)
+    return ModelError(f"{cause}. Check {role}.kind, {role}.url and {role}.model.")
 
 
-def _reply(endpoint: Endpoint, body: bytes, deadline: float) -> Any:
-    headers = {"Content-Type": "application/json", "User-Agent": f"amem/{VERSION}", **DIALECTS[endpoint.kind].headers}
+def _reply(endpoint: Endpoint, task: Task, body: bytes, deadline: float) -> Any:
+    role, url = endpoint.role, endpoint.url
+    headers = {"Content-Type": "application/json", **PROVIDERS[endpoint.kind].headers}
     if endpoint.key:
         headers["Authorization"] = f"Bearer {endpoint.key}"
     try:
-        response = http.post(endpoint.url, headers, body, endpoint.proxy, deadline)
-    except (OSError, HTTPException, ValueError) as error:
-        cause = getattr(error, "reason", None) or error
-        if isinstance(cause, TimeoutError):
-            raise JudgeDownError(
-                f"The judge gave no verdict in {endpoint.timeout} s. Raise judge.timeout, or use a faster model."
+        response = http.request("POST", url, headers=headers, body=body, proxy=endpoint.proxy, deadline=deadline)
+    except http.RequestError as error:
+        if error.is_timeout:
+            raise ModelError(
+                f"The {role} gave no {task.name} in {endpoint.timeout:g} s. "
+                f"Raise {role}.timeout, or use a faster model."
             ) from None
-        # Only the system's own words: other errors quote the request or the reply.
-        why = getattr(cause, "strerror", None) or type(cause).__name__
-        is_lasting = isinstance(cause, ConnectionRefusedError | SSLCertVerificationError | ValueError)
-        raise (JudgeDownError if is_lasting else _PassingError)(
-            f"The judge at {urlsplit(endpoint.url).netloc} cannot be reached: {why}. Start it, or check judge.url."
+        raise (ModelError if error.is_lasting else RetryableError)(
+            f"The {role} at {urlsplit(url).netloc} cannot be reached: {error}. Start it, or check {role}.url."
         ) from None
     if response.status != 200:
         raise _refusal(endpoint, response)
     if len(response.body) > http.MAX_BYTES:
-        raise _PassingError("The judge's reply is too large. Check judge.url and judge.model.")
+        raise RetryableError(f"The {role}'s reply is too large. Check {role}.url and {role}.model.")
     return _parsed(response.body)
 
 
-def _tokens(dialect: Dialect, reply: Any) -> list[int]:
+def _tokens(provider: Provider, reply: Any) -> list[int]:
     try:
-        return [n if type(n) is int and 0 <= n < _MAX_TOKENS_BELIEVED else 0 for n in dialect.tokens(reply)]
+        return [n if type(n) is int and 0 <= n < _MAX_TOKENS_BELIEVED else 0 for n in provider.tokens(reply)]
     except _MISSHAPEN:
         return [0, 0]
 
 
-def _answer(dialect: Dialect, reply: Any, shape: type[A]) -> A:
-    """Reasoning before the object and a fence around it are allowed. Other prose is not: it may quote the event."""
+def _text(endpoint: Endpoint, reply: Any) -> str:
+    """Without the reasoning that some models put first."""
+    role = endpoint.role
     try:
-        text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", dialect.text(reply)).strip()
-        fenced = re.fullmatch(r"(?si)```(?:json)?(.*)```", text)
-        return shape.model_validate_json(fenced[1] if fenced else text)
+        return re.sub(r"(?s)\A\s*<think>.*?</think>", "", PROVIDERS[endpoint.kind].text(reply)).strip()
     except _MISSHAPEN:
-        raise _PassingError("The judge's reply holds no answer. Check judge.kind and judge.url.") from None
+        raise RetryableError(f"The {role}'s reply holds no answer. Check {role}.kind and {role}.url.") from None
+
+
+def _object(role: str, text: str, shape: type[A]) -> A:
+    """A fence around the object is allowed. Other prose is not: it may quote the message."""
+    fenced = re.fullmatch(r"(?si)```(?:json)?(.*)```", text)
+    try:
+        return shape.model_validate_json(fenced[1] if fenced else text)
     except ValidationError as error:
         fault = error.errors()[0]
         what = ": ".join([*map(str, fault["loc"]), fault["msg"]])
-        raise _PassingError(f"The judge's answer is not valid ({what}). Try another judge.model.") from None
+        raise RetryableError(f"The {role}'s answer is not valid ({what}). Try another {role}.model.") from None
 
 
-def ask(endpoint: Endpoint, task: Task, message: str, shape: type[A]) -> tuple[A, int, int]:
-    """The answer, with the tokens read and written over all tries."""
+def _ask(endpoint: Endpoint, task: Task, message: str, parse: Callable[[str], T]) -> Reply[T]:
     deadline = time.monotonic() + endpoint.timeout
-    dialect = DIALECTS[endpoint.kind]
-    body = json.dumps({"model": endpoint.model, **dialect.request(task, message)}).encode()
-    pauses = list(_PAUSES)
-    tokens_in = tokens_out = 0
+    provider = PROVIDERS[endpoint.kind]
+    json_format = {} if task.schema is None else provider.json_format(task)
+    body = json.dumps({"model": endpoint.model, **provider.request(task, message), **json_format}).encode()
+    tokens_in = tokens_out = failures = 0
     while True:
         try:
-            reply = _reply(endpoint, body, deadline)
-            read, written = _tokens(dialect, reply)
+            reply = _reply(endpoint, task, body, deadline)
+            read, written = _tokens(provider, reply)
             tokens_in += read
             tokens_out += written
-            return _answer(dialect, reply, shape), tokens_in, tokens_out
-        except _PassingError as error:
-            if not pauses or time.monotonic() + (pause := max(pauses.pop(0), error.wait)) >= deadline:
-                raise JudgeDownError(str(error)) from None
+            cost = (tokens_in * endpoint.prices[0] + tokens_out * endpoint.prices[1]) / 1_000_000
+            return Reply(parse(_text(endpoint, reply)), tokens_in, tokens_out, cost)
+        except RetryableError as error:
+            failures += 1
+            pause = max(backoff.delay(failures, first=_FIRST_PAUSE, longest=_LONGEST_PAUSE, factor=3), error.wait)
+            if failures == _TRIES or time.monotonic() + pause >= deadline:
+                raise ModelError(str(error)) from None
             time.sleep(pause)
+
+
+def ask_text(endpoint: Endpoint, task: Task, message: str) -> Reply[str]:
+    """Raises ModelError. The answer is untrusted: pass it through `endpoint.shown` before storing or printing it."""
+    return _ask(endpoint, task, message, str)
+
+
+def ask_json(endpoint: Endpoint, task: Task, message: str, shape: type[A]) -> Reply[A]:
+    """The same, for an object. An answer that does not fit `shape` is asked for again."""
+    return _ask(endpoint, task, message, lambda text: _object(endpoint.role, text, shape))

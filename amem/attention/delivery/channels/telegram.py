@@ -63,7 +63,7 @@ def field(value: object, *path: str) -> Any:
 
 
 def _wait_asked(reply: object, response: http.Response) -> float:
-    for given in (field(reply, "parameters", "retry_after"), response.retry_after):
+    for given in (field(reply, "parameters", "retry_after"), response.header("Retry-After")):
         if re.fullmatch("[0-9]{1,9}", str(given)):
             return min(int(given), _LONGEST_WAIT)
     return 0

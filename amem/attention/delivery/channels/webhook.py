@@ -33,4 +33,4 @@ def send(message: Message, settings: Settings, env: Mapping[str, str], now: floa
     }
     answer = post.post_json(url, body, headers, env, settings[TIMEOUT])
     if not 200 <= answer.status < 300:
-        raise ChannelError(f"the receiver answered {answer.status}", _seconds_asked(answer.retry_after.strip(), now))
+        raise ChannelError(f"the receiver answered {answer.status}", _seconds_asked(answer.header("Retry-After"), now))

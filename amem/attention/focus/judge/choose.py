@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from amem.attention.focus.judge import builtin
 from amem.attention.focus.judge.model import Case, Ruling
 from amem.attention.focus.settings import SEND_TITLES
+from amem.attention.routing.model import NoVerdictError
+from amem.base.llm.errors import ModelError
 from amem.base.llm.settings import JUDGE_KIND
 from amem.base.settings import Settings
-from amem.errors import InputError, JudgeDownError
+from amem.errors import InputError
 
 
 def judge(case: Case, settings: Settings, env: Mapping[str, str]) -> Ruling:
@@ -18,8 +20,8 @@ def judge(case: Case, settings: Settings, env: Mapping[str, str]) -> Ruling:
         if builtin.by_statement(case) or (case.window.is_broad and not settings[SEND_TITLES]):
             return builtin.judge(case)
         from amem.attention.focus.judge import llm
-        from amem.base.llm.client import Endpoint
+        from amem.attention.routing.judge.endpoint import endpoint_from
 
-        return llm.judge(Endpoint.of(settings, env), case, with_titles=settings[SEND_TITLES])
-    except InputError as error:
-        raise JudgeDownError(str(error)) from error
+        return llm.judge(endpoint_from(settings, env), case, with_titles=settings[SEND_TITLES])
+    except (InputError, ModelError) as error:
+        raise NoVerdictError(str(error)) from error

@@ -43,6 +43,7 @@ it has nothing to do with it; unclear if you cannot tell
         "required": ["verdict", "confidence", "reason"],
         "additionalProperties": False,
     },
+    name="verdict",
 )
 
 
@@ -63,7 +64,7 @@ def judge(endpoint: client.Endpoint, case: Case, *, with_titles: bool) -> Ruling
         "meeting": case.meeting if with_titles else case.meeting is not None,
         "window": {"app": case.window.app, "title": case.window.title if with_titles else None},
     }
-    answer, _, _ = client.ask(endpoint, _TASK, json.dumps(shown, ensure_ascii=False), _Answer)
+    answer = client.ask_json(endpoint, _TASK, json.dumps(shown, ensure_ascii=False), _Answer).answer
     is_unsure = answer.verdict == "distracted" and answer.confidence < _SURE_ENOUGH_TO_NUDGE
     name = f"{endpoint.kind}/{endpoint.model}/{VERSION}"
     return Ruling("unclear" if is_unsure else answer.verdict, endpoint.shown(answer.reason) or "no reason given", name)

@@ -31,5 +31,5 @@ class Ruling(NamedTuple):
     is_glance: bool = False
 
 
-# Raises routing's JudgeDownError.
+# Raises routing's NoVerdictError.
 FocusJudge = Callable[[Case], Ruling]

@@ -2,13 +2,13 @@
 
 import json
 import socket
+import time
 from collections.abc import Callable
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
 from typing import Any, NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from amem.attention.focus.window import Window
+from amem.base import http
 from amem.base.privacy.display import one_line
 from amem.base.times import seconds_of
 from amem.errors import AmemError
@@ -45,7 +45,7 @@ class ActivityWatch:
         window = None
         try:
             window = self._front()
-        except (OSError, HTTPException) as cause:
+        except (OSError, http.RequestError) as cause:
             raise AmemError(
                 "activitywatch_unreachable",
                 f"ActivityWatch does not answer at {self._url}.",
@@ -97,14 +97,17 @@ class ActivityWatch:
         return max(events, key=lambda event: (event.end, event.start))
 
     def _get(self, path: str) -> Any:
-        # http.client knows no proxies and follows no redirects, so nothing leaves this machine.
-        base = urlsplit(self._url)
-        with closing(HTTPConnection(base.netloc, timeout=_TIMEOUT_SECONDS)) as connection:
-            connection.request("GET", f"{base.path.rstrip('/')}/api/0/{path}")
-            with connection.getresponse() as response:
-                if response.status != 200:
-                    raise self._strange(f"HTTP status {response.status}")
-                return json.loads(response.read(_MOST_BYTES))
+        # Without a proxy, and no redirect is followed, so nothing leaves this machine.
+        response = http.request(
+            "GET",
+            f"{self._url.rstrip('/')}/api/0/{path}",
+            deadline=time.monotonic() + _TIMEOUT_SECONDS,
+            max_bytes=_MOST_BYTES,
+            body_only_if_ok=True,
+        )
+        if response.status != 200:
+            raise self._strange(f"HTTP status {response.status}")
+        return json.loads(response.body[:_MOST_BYTES])
 
     def _strange(self, answer: str) -> AmemError:
         message = f"{self._url} answered with {answer}."

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from amem.attention.routing.judge import builtin
-from amem.attention.routing.model import Event, Judge, Verdict
+from amem.attention.routing.model import Event, Judge, NoVerdictError, Verdict
+from amem.base.llm.errors import ModelError
 from amem.base.llm.settings import JUDGE_KIND
 from amem.base.settings import Settings
-from amem.errors import InputError, JudgeDownError
+from amem.errors import InputError
 
 
 def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:
@@ -17,10 +18,10 @@ def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:
             if settings[JUDGE_KIND] == "heuristic":
                 return builtin.judge(event, notes)
             from amem.attention.routing.judge import llm
-            from amem.base.llm import client
+            from amem.attention.routing.judge.endpoint import endpoint_from
 
-            return llm.judge(client.Endpoint.of(settings, env), event, notes)
-        except InputError as error:
-            raise JudgeDownError(str(error)) from error
+            return llm.judge(endpoint_from(settings, env), event, notes)
+        except (InputError, ModelError) as error:
+            raise NoVerdictError(str(error)) from error
 
     return judge

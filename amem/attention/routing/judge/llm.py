@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from amem.attention.routing.model import Event, Verdict
 from amem.attention.routing.vocabulary import DIMENSIONS
-from amem.base.llm.client import Endpoint, ask
+from amem.base.llm.client import Endpoint, ask_json
 from amem.base.llm.providers import Task
 
 VERSION = 1
@@ -79,8 +79,8 @@ def message(event: Event, notes: Sequence[str]) -> str:
 
 
 def judge(endpoint: Endpoint, event: Event, notes: Sequence[str]) -> Verdict:
-    task = Task(INSTRUCTIONS, SCHEMA)
-    answer, tokens_in, tokens_out = ask(endpoint, task, message(event, notes), Answer)
+    task = Task(INSTRUCTIONS, SCHEMA, name="verdict")
+    answer, tokens_in, tokens_out, cost = ask_json(endpoint, task, message(event, notes), Answer)
     return Verdict(
         {name: getattr(answer, name) for name in DIMENSIONS},
         endpoint.shown(answer.reason),
@@ -89,5 +89,5 @@ def judge(endpoint: Endpoint, event: Event, notes: Sequence[str]) -> Verdict:
         judge=f"{endpoint.kind}/{endpoint.model}/{VERSION}",
         tokens_in=tokens_in,
         tokens_out=tokens_out,
-        cost=(tokens_in * endpoint.prices[0] + tokens_out * endpoint.prices[1]) / 1_000_000,
+        cost=cost,
     )
