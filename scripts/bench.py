@@ -6,17 +6,50 @@ import json
 import os
 import platform
 import statistics
+import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+import previous_release
 from benchlib import sync
+from benchlib.comparison import compare
 from benchlib.corpus import Corpus
-from benchlib.harness import Site, install, medians, report
+from benchlib.harness import CHECKOUT, Site, install, medians, report
 
 BULK_SIZE = 100_000
 BULK_ROUNDS = 5
 CHECKPOINTS = 10_000
 EVENTS = 100_000
+
+
+class Build(NamedTuple):
+    programs: Path
+    # Its scripts fill its homes, since they import its modules.
+    source: Path
+    scratch: Path
+
+    def site(self, name, notes):
+        """The same notes, and then the same questions, for every build."""
+        site, corpus = Site(self.scratch / name, self.programs), Corpus()
+        corpus.write(self.scratch / "notes.jsonl", notes)
+        site.amem("import", self.scratch / "notes.jsonl")
+        site.start_syncing(self.scratch / f"{name}.git")
+        return site, corpus
+
+    def script(self, name):
+        return self.source / "scripts" / "benchlib" / name
+
+
+class HotPaths(NamedTuple):
+    title: str
+    site: Site
+    # By name: the target as a multiple of `python -c pass`, and the call.
+    cases: dict
+
+    def calls(self):
+        return {name: call for name, (_, call) in self.cases.items()}
 
 
 def session_start(site):
@@ -32,7 +65,8 @@ def mid_session(site, name, **fields):
     return site.amem("hook", name, stdin=json.dumps(event).encode())
 
 
-def commands(site, corpus, size, rounds):
+def commands(build, size):
+    site, corpus = build.site(str(size), size)
     reading = 10 if size > 10_000 else 8
     cases = {
         "note add": (8, lambda: site.amem("note", "add", corpus.text())),
@@ -49,21 +83,14 @@ def commands(site, corpus, size, rounds):
             lambda: site.amem("brief", "--for", corpus.question(), "--path", corpus.path()),
         ),
     }
-    timed = {name: case for name, (_, case) in cases.items()}
-    seconds = medians({"python": lambda: site.python("-c", "pass"), **timed}, rounds)
-    print(f"{size:,} notes; python -c pass takes {seconds['python'] * 1000:.1f} ms")
-    for name, (target, _) in cases.items():
-        report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
+    return HotPaths(f"{size:,} notes", site, cases)
 
 
-def asking(scratch, programs, rounds):
-    site, corpus = Site(scratch / "checkpoints", programs), Corpus()
-    corpus.write(scratch / "notes.jsonl", 1_000)
-    site.amem("import", scratch / "notes.jsonl")
-    site.start_syncing(scratch / "checkpoints.git")
+def asking(build, count):
+    site, corpus = build.site("checkpoints", 1_000)
     project = json.loads(site.amem("list", "--limit", "1", "--json").output)[0]["project"]
-    site.python(Path(__file__).parent / "benchlib" / "many_checkpoints.py", site.home, project, str(CHECKPOINTS))
-    assert len(json.loads(site.amem("decisions", "--limit", "0", "--json").output)) == CHECKPOINTS
+    site.python(build.script("many_checkpoints.py"), site.home, project, str(count))
+    assert len(json.loads(site.amem("decisions", "--limit", "0", "--json").output)) == count
 
     def ask():
         question = f"Which library should parse the dates in format {os.urandom(4).hex()}?"
@@ -76,18 +103,16 @@ def asking(scratch, programs, rounds):
         assert json.loads(run.output)["status"] == "asked", run.output
         return run
 
-    cases = {"ask": ask, "ask that waits": waiting, "note add": lambda: site.amem("note", "add", corpus.text())}
-    seconds = medians({"python": lambda: site.python("-c", "pass"), **cases}, rounds)
-    print(f"{CHECKPOINTS:,} checkpoints and 1,000 notes; python -c pass takes {seconds['python'] * 1000:.1f} ms")
-    for name, target in (("ask", 10), ("ask that waits", 10), ("note add", 8)):
-        report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
+    cases = {
+        "ask": (10, ask),
+        "ask that waits": (10, waiting),
+        "note add": (8, lambda: site.amem("note", "add", corpus.text())),
+    }
+    return HotPaths(f"{count:,} checkpoints and 1,000 notes", site, cases)
 
 
-def pushing(scratch, programs, rounds):
-    site, corpus = Site(scratch / "events", programs), Corpus()
-    corpus.write(scratch / "notes.jsonl", 1_000)
-    site.amem("import", scratch / "notes.jsonl")
-    site.start_syncing(scratch / "events.git")
+def pushing(build, count):
+    site, corpus = build.site("events", 1_000)
 
     def push():
         run = site.amem("push", f"The build failed: {corpus.question()}", "--topic", "topic.1", "--json")
@@ -96,16 +121,44 @@ def pushing(scratch, programs, rounds):
 
     for signal in ("acted", "read", "timeout", "dismissed_fast") * 2:
         site.amem("feedback", json.loads(push().output)["id"], signal)
-    site.python(Path(__file__).parent / "benchlib" / "many_events.py", site.home, str(EVENTS))
+    site.python(build.script("many_events.py"), site.home, str(count))
     cases = {
         "push": (12, push),
         "hook session-start": (2.5, lambda: session_start(site)),
         "note add": (8, lambda: site.amem("note", "add", corpus.text())),
     }
-    seconds = medians({"python": lambda: site.python("-c", "pass"), **{n: c for n, (_, c) in cases.items()}}, rounds)
-    print(f"{EVENTS:,} events and 1,000 notes; python -c pass takes {seconds['python'] * 1000:.1f} ms")
-    for name, (target, _) in cases.items():
+    return HotPaths(f"{count:,} events and 1,000 notes", site, cases)
+
+
+def against_targets(paths, rounds):
+    seconds = medians({"python": lambda: paths.site.python("-c", "pass"), **paths.calls()}, rounds)
+    print(f"{paths.title}; python -c pass takes {seconds['python'] * 1000:.1f} ms")
+    for name, (target, _) in paths.cases.items():
         report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
+
+
+def against_release(scratch, setups, rounds):
+    """Both are installed afresh, under paths of one length, so that only the code differs."""
+    commit = previous_release.RELEASES[-1]
+    try:
+        previous_release.install(scratch / "release", commit)
+    except previous_release.InstallError as error:
+        sys.exit(str(error))
+    builds = [
+        Build(install(scratch / name / "venv", source=source), source, scratch / name)
+        for name, source in (("old", scratch / "release"), ("new", CHECKOUT))
+    ]
+    print(f"The checkout against the release at {commit[:7]}")
+    slower = []
+    for setup in setups:
+        old, new = map(setup, builds)
+        print(new.title)
+        slower += [f"{name} ({new.title})" for name in compare(old.calls(), new.calls(), rounds)]
+    if slower:
+        sys.exit(f"Slower than the release: {', '.join(slower)}")
+
+
+def sweeping(site):
     site.amem("config", "set", "routing.keep_days", "28")
     report("sweep of a day's events", site.amem("sweep").seconds, unit=" s")
     session_start(site)
@@ -133,22 +186,32 @@ def main():
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--rounds", type=int, default=31)
-    parser.add_argument("--venv", type=Path, help="install into this environment, and keep it for the next run")
+    parser.add_argument("--checkpoints", type=int, default=CHECKPOINTS)
+    parser.add_argument("--events", type=int, default=EVENTS)
+    builds = parser.add_mutually_exclusive_group()
+    builds.add_argument("--venv", type=Path, help="install into this environment, and keep it for the next run")
+    builds.add_argument(
+        "--against-release",
+        action="store_true",
+        help="time commands, ask and push in turns with the last release, and fail if one is slower",
+    )
     options = parser.parse_args()
+    setups = [partial(commands, size=size) for size in options.sizes if "commands" in options.only]
+    setups += [partial(asking, count=options.checkpoints)] * ("ask" in options.only)
+    setups += [partial(pushing, count=options.events)] * ("push" in options.only)
+    if options.against_release and not setups:
+        parser.error("--against-release compares only commands, ask and push")
     with tempfile.TemporaryDirectory(prefix="amem-bench-") as folder:
         scratch = Path(folder)
-        programs = install((options.venv or scratch / "venv").resolve())
         print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
-        for size in options.sizes if "commands" in options.only else ():
-            site, corpus = Site(scratch / str(size), programs), Corpus()
-            corpus.write(scratch / "notes.jsonl", size)
-            site.amem("import", scratch / "notes.jsonl")
-            site.start_syncing(scratch / f"{size}.git")
-            commands(site, corpus, size, options.rounds)
-        if "ask" in options.only:
-            asking(scratch, programs, options.rounds)
-        if "push" in options.only:
-            pushing(scratch, programs, options.rounds)
+        if options.against_release:
+            against_release(scratch, setups, options.rounds)
+            return
+        programs = install((options.venv or scratch / "venv").resolve())
+        for setup in setups:
+            against_targets(paths := setup(Build(programs, CHECKOUT, scratch)), options.rounds)
+            if setup.func is pushing:
+                sweeping(paths.site)
         if "bulk" in options.only:
             bulk(scratch, programs)
         if "sync" in options.only:

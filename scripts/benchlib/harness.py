@@ -19,13 +19,13 @@ class Run(NamedTuple):
     output: bytes
 
 
-def install(venv, extras=""):
-    """This checkout as a user gets it: copied into an environment of its own, and byte-compiled."""
+def install(venv, extras="", source=CHECKOUT):
+    """A source tree as a user gets it: copied into an environment of its own, and byte-compiled."""
     if not (venv / "bin" / "python").exists():
         # Without pip there is no setuptools, whose start-up hook would slow the baseline and flatter the ratios.
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     pip = [sys.executable, "-m", "pip", "--python", venv / "bin" / "python", "install", "--quiet"]
-    subprocess.run([*pip, f"{CHECKOUT}{extras}"], check=True, stderr=subprocess.DEVNULL)
+    subprocess.run([*pip, f"{source}{extras}"], check=True, stderr=subprocess.DEVNULL)
     return venv / "bin"
 
 
