@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -38,6 +39,28 @@ def isolated(no_worker_left, tmp_path, monkeypatch):
 @pytest.fixture
 def a(tmp_path):
     return Machine(tmp_path / "a")
+
+
+@pytest.fixture
+def zone(a):
+    """Call it with a value of TZ to move this process and machine A's there."""
+    if not hasattr(time, "tzset"):
+        pytest.skip("the zone cannot be changed")
+
+    def move(name):
+        patch.setenv("TZ", name)
+        a.env["TZ"] = name
+        time.tzset()
+
+    with pytest.MonkeyPatch.context() as patch:
+        yield move
+    time.tzset()
+
+
+@pytest.fixture
+def morning(zone):
+    """It is between 06:00 and 07:00, so no brief ends with the day."""
+    zone(f"LOC{time.gmtime().tm_hour - 6:+}")
 
 
 @pytest.fixture

@@ -26,7 +26,10 @@ def test_the_warm_hook_loads_little_beyond_json(a, remote):
     [
         ("note", "add", "Use uv"),
         ("search", "pnpm"),
+        ("search", "pnpm in May 2026", "--since", "last week"),
         ("list",),
+        ("list", "--since", "8 May 2026"),
+        ("list", "--since", "2026-05-08T13:56"),
         ("brief",),
         ("ask", "Which library?"),
         ("push", "The pnpm install failed"),

@@ -91,6 +91,23 @@ def whole_number(key: str, default: int, about: str, low: int, high: int) -> Set
     return Setting(key, default, about, f"a whole number from {low} to {high}", lambda n: low <= n <= high)
 
 
+class Span(Setting[int]):
+    """A length of time, kept as a whole number of its unit. It may be written as a span, such as 2m for 120 seconds."""
+
+    def __init__(self, key: str, default: int, about: str, low: int, high: int, unit: str = "s") -> None:
+        expects = f"a whole number from {low} to {high}, or a span such as {default}{unit}"
+        super().__init__(key, default, about, expects, lambda n: low <= n <= high)
+        self._unit = unit
+
+    def _from_text(self, text: str) -> object:
+        if (number := super()._from_text(text)) is not None:
+            return number
+        from amem.base.when import spans
+
+        seconds, unit = spans.read(text), spans.parse(f"1{self._unit}")
+        return None if seconds is None or seconds % unit else int(seconds // unit)
+
+
 def is_web_url(url: str) -> bool:
     """http:// or https://, with a host and no user name or password."""
     from urllib.parse import urlsplit
@@ -115,10 +132,10 @@ PROJECTS_OFF: Setting[list[str]] = Setting(
 RECALL_SEMANTIC = Setting(
     "recall.semantic", False, "Search by meaning too. Needs the extra `semantic`, then `amem reindex`.", "true or false"
 )
-ROUTING_KEEP_DAYS = whole_number("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650)
+ROUTING_KEEP_DAYS = Span("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650, unit="d")
 SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")
 SYNC_AUTO = Setting("sync.auto", True, "Sync in the background after writes and at session start.", "true or false")
-SYNC_TIMEOUT = whole_number("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)
+SYNC_TIMEOUT = Span("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)
 
 
 def named(known: Mapping[str, Setting[Any]], key: str) -> Setting[Any]:

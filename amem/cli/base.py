@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from amem.base import actor, times
+from amem.base import actor
+from amem.base.when import spans
 from amem.cli import terminal
-from amem.errors import AmemError, InputError, RefusedError
+from amem.errors import AmemError, RefusedError
 
 if TYPE_CHECKING:
     from amem.memory import Memory
@@ -37,10 +38,9 @@ def seconds(_: click.Context, __: click.Parameter, typed: str | None) -> float |
     """The callback of an option that takes a span, or a bare number of seconds."""
     if typed is None:
         return None
-    try:
-        return float(typed) if typed.replace(".", "", 1).isdecimal() else times.parse_span(typed)
-    except InputError as error:
-        raise click.BadParameter("Give seconds, or a span such as 90s, 30m or 2h.") from error
+    if (given := spans.read(typed, bare=1)) is None:
+        raise click.BadParameter("Give seconds, or a span such as 90s, 30m or 2h.")
+    return given
 
 
 def wants_json() -> bool:

@@ -61,7 +61,7 @@ def print_notes(notes: Sequence[Note], after_each: Callable[[Any], None] = lambd
     columns = terminal.width()
     with_project = len({note.project for note in notes} - {None}) > 1
     for note in notes:
-        age = times.age(time.time() - times.seconds_of(note.at))
+        age = times.age(times.seconds_of(note.at), time.time())
         parts = [
             (note.id[:SHORT_ID], "yellow"),
             (note.kind.ljust(10), _KIND_COLORS.get(note.kind)),

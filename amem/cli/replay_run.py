@@ -4,9 +4,8 @@ import os
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Self
 
 from amem.attention.routing import jsonl
@@ -14,9 +13,9 @@ from amem.attention.routing.jsonl import Case, FeedbackLine, Meta, Typed
 from amem.attention.routing.model import Event, NoVerdictError, Verdict
 from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import DIMENSIONS, THRESHOLDS
-from amem.base import times
 from amem.base.actor import PERSON
-from amem.errors import invalid, one_of
+from amem.base.when import dates, hours
+from amem.errors import InputError, invalid, one_of
 from amem.knowledge.notes.vocabulary import Route
 from amem.memory import Memory
 
@@ -32,11 +31,13 @@ class Answer:
 
 def _moment(date: str, time_of_day: str) -> float:
     """In this machine's zone, as quiet hours are."""
-    day = times.stamp(times.parse_time(date))[:10]
-    try:
-        return datetime.fromisoformat(f"{day}T{time_of_day.strip().zfill(5)}").timestamp()
-    except ValueError:
-        raise invalid(f"{time_of_day[:20]!r} is not a time of day.", "Write it as HH:MM.") from None
+    day = dates.parse_day(date, time.time())
+    if (minutes := hours.read(time_of_day)) is not None:
+        time_of_day = hours.written(minutes)
+    if time_of_day.strip()[:1].isdigit():  # a word alone would pass for a remark on the date
+        with suppress(InputError):
+            return dates.parse(f"{day}T{time_of_day.strip()}")
+    raise invalid(f"{time_of_day[:20]!r} is not a time of day.", "Write it as HH:MM.")
 
 
 def _recorded(case: Case) -> Verdict:

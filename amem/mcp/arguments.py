@@ -1,11 +1,13 @@
 """What each tool takes."""
 
 import json
+from math import ceil
 from typing import Annotated
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from amem.attention.routing.vocabulary import Urgency
+from amem.base.when import spans
 from amem.knowledge.notes.vocabulary import Kind, Scope
 from amem.work.decisions.vocabulary import CLASSES
 
@@ -36,6 +38,15 @@ def _without_nul(text: str) -> str:
     return text
 
 
+def _as_seconds(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if (seconds := spans.read(value, bare=1)) is None:
+        raise ValueError("give seconds, or a span such as 30m")
+    return ceil(seconds)
+
+
+Seconds = Annotated[int, BeforeValidator(_as_seconds, json_schema_input_type=int | str)]
 Label = Annotated[str, Field(max_length=1024), AfterValidator(_without_nul)]
 Labels = Annotated[list[Label], Field(max_length=256), BeforeValidator(_split)]
 # Never split, since a file's name may have a comma.
@@ -64,7 +75,7 @@ class SearchArguments(Arguments):
     kind: Kind | None = Field(None, description="Only notes of this kind.")
     paths: Paths = Field([], description="Only notes about these files or folders.")
     tags: Labels = Field([], description="Only notes with all these tags.")
-    since: str = Field("", description="A date, or a span such as 7d.")
+    since: str = Field("", description="A date, yesterday, last week, or a span such as 7d.")
     all_projects: bool = Field(False, description="Look beyond this project and the shared notes.")
     limit: int = Field(8, ge=1, le=MOST_HITS, description=f"How many notes, up to {MOST_HITS}.")
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from amem.base.privacy.display import clip, one_line
 from amem.errors import invalid
-from amem.mcp.arguments import Arguments, Label, Labels, Paths
+from amem.mcp.arguments import Arguments, Label, Labels, Paths, Seconds
 from amem.memory import Memory
 from amem.work.tasks.model import LEASE_SECONDS, Task
 
@@ -40,7 +40,7 @@ class TaskArguments(Arguments):
     accept: Label = Field("", description="add: a check command to propose. It runs only if the user approves it.")
     because: Label = Field("", description="add: the decided question (K-…) that it follows from.")
     holder: Label = Field("", description="claim: a name that tells you from other agents.")
-    ttl: int = Field(0, description=f"claim, renew: the lease's seconds, at first {LEASE_SECONDS}.")
+    ttl: Seconds = Field(0, description=f"claim, renew: the lease's seconds or span, at first {LEASE_SECONDS}.")
     take: bool = Field(False, description="claim: move it here from another machine.")
     result: str = Field("", description="done: what came of it.")
     commit: Label = Field("", description="done: its commit, if not HEAD.")

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
-from amem.base import times
 from amem.base.arguments import several
 from amem.base.settings import BRIEF_BYTES, RECALL_SEMANTIC
+from amem.base.when import dates
 from amem.errors import invalid
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes.filters import Filters
@@ -84,7 +84,7 @@ class Recall(Capability):
         from amem.recall import decision_hits
 
         keys = None if filters.get("all_projects") else self._projects.keys_here()
-        start = times.parse_since(since, self._store.now()) if since else None
+        start = dates.parse(since, self._store.now()) if since else None
         return decision_hits.search(self._store.db(), query, keys, start, wanted)
 
     def search_all(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit | CheckpointHit]:

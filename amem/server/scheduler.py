@@ -7,20 +7,22 @@ restart, however long, it runs once.
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
-from amem.base import files
+from amem.base import files, times
 from amem.base.home import Home
 from amem.base.settings import Settings
+from amem.base.when import hours
 from amem.memory import Memory
 from amem.server.settings import DIGEST_TIMES, SYNC_MINUTES
 
 
 def latest_time(times_of_day: Sequence[str], now: float) -> float:
     """The last moment at which the local clock showed one of these; 0 if there are none."""
-    today = datetime.fromtimestamp(now).date()
+    today = times.day_at(now)
     moments = (
-        datetime.combine(today - timedelta(days=back), time(int(hour), int(minute))).timestamp()
+        datetime.combine(today - timedelta(days=back), time(*divmod(minutes, 60))).timestamp()
         for back in (0, 1)
-        for hour, minute in (each.split(":") for each in times_of_day)
+        for minutes in map(hours.read, times_of_day)
+        if minutes is not None
     )
     return max((moment for moment in moments if moment <= now), default=0)
 

@@ -123,6 +123,6 @@ class Floors:
 
 def load(home: Home, now: float) -> Floors:
     """This home's floors, having checked that this amem may open it."""
-    floors = Floors(home, times.stamp(now)[:10])
+    floors = Floors(home, times.day_at(now).isoformat())
     floors.check_reader()
     return floors

@@ -89,7 +89,7 @@ def trouble(home: Home, state: State, now: float) -> tuple[str | None, float]:
     """One line on what is wrong, if anything is, and when that would change by itself."""
     oldest = since(home, state)
     overdue_at = float("inf") if oldest is None else oldest + times.DAY
-    waited = f"Rows have waited since {times.stamp(oldest)[:10]}" if oldest and 0 < overdue_at <= now else ""
+    waited = f"Rows have waited since {times.day_at(oldest)}" if oldest and 0 < overdue_at <= now else ""
     until = float("inf") if waited else overdue_at
     if state.failure:
         also = f" {waited}." if waited else ""

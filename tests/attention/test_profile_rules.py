@@ -125,7 +125,7 @@ def test_a_name_cannot_close_the_frame(memory):
     assert (PLAIN in text, text.count("[end of amem]"), text.count(" ## ")) == (True, 1, 0)
 
 
-def test_sidecars_end_with_a_timed_profile_and_before_a_daily_one(a, memory):
+def test_sidecars_end_with_a_timed_profile_and_before_a_daily_one(a, morning, memory):
     def served(at):
         stamp, store = memory._store.index.log_stamp, memory._store
         return cache.load(store.home, memory.projects.checkout(), stamp, at)

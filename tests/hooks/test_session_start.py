@@ -10,6 +10,7 @@ import time
 import pytest
 from filelock import FileLock
 
+from amem.base import times
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.knowledge.projects.checkouts import Checkout
@@ -123,17 +124,18 @@ def test_a_large_home_fits_the_budget_and_a_whole_reindex_finishes_detached(a):
     wait_until(lambda: "Rule 9" in a.session_brief())
 
 
-def test_a_sidecar_is_good_for_a_day_and_the_hook_then_rebuilds_it(a):
+def test_a_sidecar_is_good_until_midnight_and_the_hook_then_rebuilds_it(a, morning):
     a.skew = -2 * DAY
     a.add("Use pnpm")
-    assert served(a, later=-DAY - 60)
-    assert not served(a, later=-DAY + 60)
+    midnight = times.next_midnight(time.time() + a.skew) - time.time()
+    assert served(a, later=midnight - 60)
+    assert not served(a, later=midnight + 60)
     assert not served(a, later=-3 * DAY)
     assert "Use pnpm" in a.session_brief()
     assert served(a)
 
 
-def test_a_sidecar_ends_when_one_of_its_rows_expires(a):
+def test_a_sidecar_ends_when_one_of_its_rows_expires(a, morning):
     a.skew = -14 * DAY + 3600
     a.add("Short-lived", tier="short")
     a.skew = 0

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import pytest
 
-from amem.knowledge.search import periods
+from amem.base.when import periods
 from amem.knowledge.search.question import FOREIGN_STOP_WORDS, words_of
 from amem.recall import reminders
 

@@ -15,6 +15,7 @@ NEVER_ON_A_HOT_PATH = {
     "hashlib",
     "http",
     "ssl",
+    "dateutil",
 }
 
 

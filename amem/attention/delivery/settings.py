@@ -1,7 +1,7 @@
 """The settings of delivery, most of which `amem connect` sets."""
 
 from amem.attention.delivery.model import REACH
-from amem.base.settings import Setting, is_web_url, whole_number
+from amem.base.settings import Setting, Span, is_web_url
 
 
 def _is_signing_secret(secret: str) -> bool:
@@ -18,7 +18,7 @@ CHANNELS: Setting[list[str]] = Setting(
     set(REACH).issuperset,
     guarded=True,
 )
-TIMEOUT = whole_number("delivery.timeout", 10, "Seconds that a channel has to take one message.", 1, 120)
+TIMEOUT = Span("delivery.timeout", 10, "Seconds that a channel has to take one message.", 1, 120)
 TELEGRAM_URL: Setting[str] = Setting(
     "telegram.url",
     "https://api.telegram.org",

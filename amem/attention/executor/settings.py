@@ -1,7 +1,7 @@
 """The settings of the executor, which only the person changes."""
 
 from amem.attention.executor import command
-from amem.base.settings import Setting, whole_number
+from amem.base.settings import Setting, Span, whole_number
 from amem.base.times import DAY
 
 COMMAND: Setting[str] = Setting(
@@ -14,5 +14,5 @@ COMMAND: Setting[str] = Setting(
     guarded=True,
 )
 ATTEMPTS = whole_number("executor.attempts", 3, "Tries at a task before it goes to you.", 1, 20)
-TIMEOUT = whole_number("executor.timeout", 1800, "Seconds that the program may take for one attempt.", 1, DAY)
+TIMEOUT = Span("executor.timeout", 1800, "Seconds that the program may take for one attempt.", 1, DAY)
 ATTEMPTS.guarded = TIMEOUT.guarded = True

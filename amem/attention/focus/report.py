@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from itertools import groupby, zip_longest
 from typing import Any
 
@@ -11,20 +11,9 @@ from amem.attention.focus.model import DayReport, Stretch
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.vocabulary import KEEP_DAYS, VERDICTS
 from amem.base import times
-from amem.errors import invalid
 
 # These gates give no verdict of their own, and the time counts for the window's nearest one.
 _WAITING = ("unstable", "cooldown", "nudge_open")
-
-
-def day_named(typed: str | None, now: float) -> date:
-    today, word = datetime.fromtimestamp(now).date(), (typed or "today").strip().lower()
-    if word in ("today", "yesterday"):
-        return today - timedelta(days=word == "yesterday")
-    try:
-        return date.fromisoformat(times.stamp(times.parse_time(word))[:10])
-    except (ValueError, OverflowError):
-        raise invalid(f"{word[:40]!r} is not a day.", "Write today, yesterday or 2026-05-08.") from None
 
 
 def _with_verdicts(run: list[SightingPayload]) -> Iterator[SightingPayload]:
@@ -62,8 +51,7 @@ def _stretches(seen: list[SightingPayload]) -> Iterator[Stretch]:
 
 
 def of_day(db: sqlite3.Connection, day: date, now: float) -> DayReport:
-    start = datetime.combine(min(max(day, date(1971, 1, 1)), date(3000, 1, 1)), time())  # what Windows can convert
-    since, until = max(start.timestamp(), now - KEEP_DAYS * times.DAY), (start + timedelta(days=1)).timestamp()
+    since, until = max(times.midnight(day), now - KEEP_DAYS * times.DAY), times.midnight(day + timedelta(1))
     seen = [each.payload for each in reversed(queries.sightings(db, "time >= ? AND time < ?", since, until))]
     timeline = list(_stretches(seen))
     seconds = {

@@ -18,6 +18,7 @@ from amem.attention.routing import scene as situation
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import jobs, times
 from amem.base.actor import require_person
+from amem.base.when import dates, spans
 from amem.errors import NotFoundError, invalid, one_of
 from amem.knowledge.notes.service import Notes
 from amem.knowledge.profiles import active, editing, sessions
@@ -103,7 +104,7 @@ class Focus(Capability):
         """For a span such as 50m, or until it is stopped. One that was active ends."""
         store = self._store
         require_person(store.actor, "switch profiles")
-        seconds = inf if duration is None else times.parse_span(duration)
+        seconds = inf if duration is None else spans.parse(duration)
         profile = sessions.named(store.db(), name)
         if profile.key == EVERYDAY:
             self.stop()
@@ -205,13 +206,13 @@ class Focus(Capability):
     @operation
     def say(self, text: str, *, duration: str = "1h") -> FocusState:
         """What you are doing, which counts before all else until the profile ends. An empty text takes it back."""
-        self._store.append(self._store.draft(rows.SAY, self._remark(times.parse_span(duration), text)))
+        self._store.append(self._store.draft(rows.SAY, self._remark(spans.parse(duration), text)))
         return self.state()
 
     @operation
     def pause(self, duration: str = "15m") -> FocusState:
         """The monitor judges and records nothing meanwhile. The profile goes on."""
-        self._store.append(self._store.draft(rows.PAUSE, self._remark(times.parse_span(duration))))
+        self._store.append(self._store.draft(rows.PAUSE, self._remark(spans.parse(duration))))
         return self.state()
 
     @operation
@@ -251,4 +252,5 @@ class Focus(Capability):
     @operation
     def report(self, day: str | None = None) -> DayReport:
         """Today, yesterday or a date, on this machine's clock."""
-        return report.of_day(self._store.db(), report.day_named(day, self._store.now()), self._store.now())
+        now = self._store.now()
+        return report.of_day(self._store.db(), dates.parse_day(day or "today", now), now)

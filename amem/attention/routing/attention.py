@@ -10,6 +10,7 @@ from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Fee
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import times
 from amem.base.actor import PERSON, require_person
+from amem.base.when import spans
 from amem.errors import NotFoundError, one_of
 from amem.knowledge.notes.filters import check_limit
 from amem.knowledge.notes.vocabulary import ROUTES
@@ -102,7 +103,7 @@ class Attention(Capability):
         """For a span such as 1h, after which it is idle again, or until the next one is set."""
         payload = rows.ScenePayload(scene=one_of("scene", name, tuple(THRESHOLDS)), confidence=1)
         if duration is not None:
-            payload["until"] = self._store.now() + times.parse_span(duration)
+            payload["until"] = self._store.now() + spans.parse(duration)
         self._store.append(self._store.draft(rows.SCENE, payload))
         return self.scene()
 

@@ -18,6 +18,7 @@ from amem.base import times
 from amem.base.actor import require_person
 from amem.base.locks import Lock
 from amem.base.text import unmarked
+from amem.base.when import spans
 from amem.errors import InputError, NotFoundError, invalid, one_of
 from amem.storage.store import Capability, Store, operation
 
@@ -27,9 +28,9 @@ _MAX_TOPIC_BYTES = 200
 
 
 def _interval(every: str) -> int:
-    if (seconds := times.parse_span(every)) < _LEAST_INTERVAL:
+    if (seconds := spans.parse(every)) < _LEAST_INTERVAL:
         raise invalid("A source is polled at most once a minute.", "Give a span of 1m or more.")
-    return seconds
+    return round(seconds)
 
 
 def _status(folder: Folder) -> SourceStatus:

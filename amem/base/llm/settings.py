@@ -1,6 +1,6 @@
 """The settings of the judge."""
 
-from amem.base.settings import Setting, is_web_url, whole_number
+from amem.base.settings import Setting, Span, is_web_url
 
 
 def _price(key: str, about: str) -> Setting[float]:
@@ -29,6 +29,6 @@ JUDGE_KEY_ENV: Setting[str] = Setting(
     "the name of an environment variable in capitals, such as OPENAI_API_KEY, and never the key itself",
     lambda name: not name or (name.isascii() and name.isidentifier() and name.isupper()),
 )
-JUDGE_TIMEOUT = whole_number("judge.timeout", 20, "Seconds that judging one event may take, with its retries.", 1, 600)
+JUDGE_TIMEOUT = Span("judge.timeout", 20, "Seconds that judging one event may take, with its retries.", 1, 600)
 JUDGE_PRICE_IN = _price("judge.price_in", "The price of a million tokens sent to the judge.")
 JUDGE_PRICE_OUT = _price("judge.price_out", "The price of a million tokens that the judge writes.")

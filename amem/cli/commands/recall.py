@@ -28,7 +28,7 @@ def _filters(limit: int) -> Callable[[F], F]:
         click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat to require several."),
         click.option("--path", "paths", multiple=True, type=_PATH, help="Only about this file or folder."),
         click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
-        click.option("--since", metavar="WHEN", help="A date, or a span such as 12h, 7d or 3mo."),
+        click.option("--since", metavar="WHEN", help="A date, yesterday, last week, or a span such as 12h or 7d."),
         click.option("--all-projects", is_flag=True, help="Not only this project and the shared notes."),
         click.option("--limit", type=click.IntRange(min=0), default=limit, show_default=True, help="0 for all."),
     ]

@@ -12,7 +12,7 @@ import shlex
 import click
 
 from amem.base.privacy.display import clip, count, one_line, printable
-from amem.base.times import local_clock
+from amem.base.times import local_clock, local_date
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command, fail_afterwards
 from amem.cli.commands.note import piped_text
@@ -68,7 +68,7 @@ _HISTORY = {
 
 
 def _print_health(health: Health) -> None:
-    terminal.say(f"{count(health.commits, 'commit')} since {health.since[:10]}.{_HISTORY[health.history]}")
+    terminal.say(f"{count(health.commits, 'commit')} since {local_date(health.since)}.{_HISTORY[health.history]}")
     if not health.areas:
         return
     terminal.out(terminal.styled("commits  files  fails  stale  disputed  area", dim=True))

@@ -86,6 +86,9 @@ _SECRET_HINT = "Take it out or wrap it in <private>...</private>."
 
 
 class SourceImporter(Importer):
+    # A document's "yesterday" counts from when it was written, which is not known.
+    _takes_relative_dates = False
+
     def take(self, format: str, items: list[Item]) -> None:
         if format == "amem-markdown":
             self._take_export(items)

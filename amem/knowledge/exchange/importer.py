@@ -11,10 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from amem.base import times
 from amem.base.actor import AUTOMATIC, PERSON
 from amem.base.git import remote_urls
 from amem.base.privacy.screen import Screen
+from amem.base.when import dates
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.jsonl import Line
@@ -55,9 +55,9 @@ def _refuse_credential(name: str) -> None:
     Screen().check({"text": name})
 
 
-def _time(at: str | float) -> int:
+def _time(at: str | float, now: float | None) -> int:
     try:
-        return times.parse_time(at)
+        return dates.parse(at, now)
     except InputError:
         _refuse_credential(str(at))  # the error would quote it
         raise
@@ -71,6 +71,8 @@ def _planned(item: Prepared) -> Planned:
 
 
 class Importer:
+    _takes_relative_dates = True
+
     def __init__(self, store: Store, places: Places, report: ImportReport) -> None:
         self._store = store
         self._places = places
@@ -123,7 +125,7 @@ class Importer:
             row_type,
             payload,
             local=payload["tier"] == "short",
-            at=None if at is None else _time(at),
+            at=None if at is None else _time(at, self._store.now() if self._takes_relative_dates else None),
             # A file may say that an agent wrote a note, but an agent's import is never the person's word.
             by=by[:40] if self._store.actor == PERSON else self._store.actor,
         )

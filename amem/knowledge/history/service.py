@@ -3,8 +3,8 @@
 import os
 from contextlib import suppress
 
-from amem.base import times
 from amem.base.home import is_switched_off
+from amem.base.when import dates
 from amem.errors import InputError, NotFoundError, RefusedError
 from amem.knowledge.history import pending, queries
 from amem.knowledge.history.model import HistoryReport, Turn
@@ -82,7 +82,7 @@ class History(Capability):
         now, where = self._store.now(), Where()
         if not all_projects:
             where = visible_from(self._projects.keys_here())
-        oldest = max(kept_since(now, self._store.settings), times.parse_since(since, now) if since else 0)
+        oldest = max(kept_since(now, self._store.settings), dates.parse(since, now) if since else 0)
         return queries.search(
             self._store.db(), question.parse(query).terms, where.also("n.at >= ?", oldest), check_limit(limit)
         )

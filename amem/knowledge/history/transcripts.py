@@ -16,16 +16,18 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC
 from hashlib import sha256
 from itertools import islice
 from typing import IO, Any, NamedTuple, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from amem.base import files, text, times
+from amem.base import files, text
 from amem.base.actor import PERSON
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
+from amem.base.when import dates
 from amem.errors import AmemError, InputError
 
 _INJECTED_TAGS = (
@@ -155,7 +157,7 @@ def _content(message: Record) -> str:
 
 def _time(record: Record) -> int | None:
     try:
-        return times.parse_time(str(record.get("timestamp")))
+        return dates.parse(str(record.get("timestamp")), zone=UTC)
     except AmemError:
         return None
 

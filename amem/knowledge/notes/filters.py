@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from amem.base import times
 from amem.base.arguments import several
+from amem.base.when import dates
 from amem.errors import invalid, one_of
 from amem.knowledge.notes.queries import SHARED, Where, visible_from
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
@@ -59,5 +59,5 @@ def where(filters: Filters, projects: Projects, now: float, default_statuses: Se
     if paths := several(filters.get("paths")):
         condition = condition.anchored([projects.anchor(path) for path in paths])
     if since := filters.get("since"):
-        condition = condition.also("n.at >= ?", times.parse_since(since, now))
+        condition = condition.also("n.at >= ?", dates.parse(since, now))
     return condition

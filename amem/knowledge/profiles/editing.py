@@ -1,18 +1,16 @@
 """Defining profiles, and switching between them."""
 
-import re
 from math import inf
 
 from amem.base.privacy.display import one_line
 from amem.base.privacy.screen import drop_private
+from amem.base.when.hours import MINUTES_A_DAY, read_range, written
 from amem.errors import InputError, invalid
 from amem.knowledge.profiles import sessions
 from amem.knowledge.profiles.active import EVERYDAY
 from amem.knowledge.profiles.sessions import Stint, key_of
 from amem.knowledge.profiles.tables import PROFILE, SWITCH, ProfilePayload, SwitchPayload
 from amem.storage.store import Store
-
-_TIME_OF_DAY = r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?\s*(am|pm)?"
 
 
 def text(what: str, typed: str, most: int) -> str:
@@ -34,16 +32,14 @@ def name(typed: str) -> str:
 
 def hours(typed: str) -> str:
     """As HH:MM-HH:MM. An end before the start is on the next day."""
-    found = re.fullmatch(rf"{_TIME_OF_DAY}\s*(?:-|–|—|to)\s*{_TIME_OF_DAY}", typed.strip().lower())
-    parts = [found.groups()[:3], found.groups()[3:]] if found else []
-    minutes = [(int(h) % 12 + 12 * (half == "pm") if half else int(h)) * 60 + int(m or 0) for h, m, half in parts]
-    # "9-5" is far more likely to mean office hours than twenty of them.
-    is_unclear = found and (
-        (minutes[1] < minutes[0] <= 12 * 60 and not (parts[1][1] or parts[1][2])) or (parts[1][2] and not parts[0][2])
-    )
-    if not found or is_unclear or max(minutes) > 24 * 60 or minutes[0] % 1440 == minutes[1] % 1440:
-        raise invalid(f"{typed[:40]!r} is not a stretch of the day.", "Write it like 09:00-12:00, or 22:00-01:00.")
-    return "-".join(f"{each // 60 % 24:02}:{each % 60:02}" for each in minutes)
+    if found := read_range(typed):
+        start, end = found
+        # "9-5" is far more likely to mean office hours than twenty of them.
+        is_office = end.minutes < start.minutes <= 12 * 60 and not (end.has_minutes or end.has_half)
+        first, last = start.minutes % MINUTES_A_DAY, end.minutes % MINUTES_A_DAY
+        if first != last and not is_office and (start.has_half or not end.has_half):
+            return written(first, last)
+    raise invalid(f"{typed[:40]!r} is not a stretch of the day.", "Write it like 09:00-12:00, or 22:00-01:00.")
 
 
 def define(store: Store, payload: ProfilePayload) -> None:

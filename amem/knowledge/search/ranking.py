@@ -13,12 +13,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from amem.base.times import DAY
+from amem.base.when import periods
+from amem.base.when.periods import Period
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.vocabulary import Stored
-from amem.knowledge.search import periods, question
+from amem.knowledge.search import question
 from amem.knowledge.search.matching import Matches
-from amem.knowledge.search.periods import Period
 from amem.knowledge.search.question import rough_stem
 
 # The share of a term's score that reaches the first and second note after, and before, the one that holds it.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from amem.base import times
 from amem.base.git.repository import Repository
+from amem.base.when import dates
 from amem.errors import InputError
 from amem.knowledge.notes.queries import SHARED
 from amem.knowledge.notes.service import Notes
@@ -46,7 +47,7 @@ class Workspace(Capability):
         from amem.knowledge.workspace import health
 
         repository, env = self._repository(), self._store.env
-        start = max(times.parse_since(since, self._store.now()), 0)
+        start = dates.parse(since, self._store.now())
         notes = self._notes
         found = [*notes.list(limit=0, kind="fail"), *notes.list(limit=0, status="disputed"), *notes.stale()]
         troubled = health.of_project(found)

@@ -16,7 +16,7 @@ _SHORTEST_TEXT = 24
 
 
 def _start(handoff: StoredHandoff, now: float, *, is_one_of_several: bool) -> str:
-    about = [f"{handoff.id[:SHORT_ID]} handoff", times.age(now - times.seconds_of(handoff.at))]
+    about = [f"{handoff.id[:SHORT_ID]} handoff", times.age(times.seconds_of(handoff.at), now)]
     about += [] if handoff.by == PERSON else [f"by {re.sub(r'[^A-Za-z0-9_.-]', '', handoff.by)[:20]}"]
     return f'- [{", ".join(about + ["concurrent"] * is_one_of_several)}] "'
 

@@ -41,7 +41,7 @@ def rule_line(stored: Stored) -> str:
 def note_line(stored: Stored, now: float, room: int = NOTE_BYTES) -> tuple[str, bool]:
     """The line, and whether its text had to be cut to fit `room` bytes."""
     payload = stored.payload
-    about = [f"{stored.id[:SHORT_ID]} {payload['kind']}", times.age(now - stored.touched), *_marks(stored)]
+    about = [f"{stored.id[:SHORT_ID]} {payload['kind']}", times.age(stored.touched, now), *_marks(stored)]
     about += [f"only in {mode_name(stored)}"] if "profile" in payload else []
     paths = f" ({clip(quoted(', '.join(payload['paths'])), _PATHS_BYTES)})" if payload.get("paths") else ""
     title = f"{payload['title']}: " if payload.get("title") else ""

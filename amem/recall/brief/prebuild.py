@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable
 from typing import Any
 
-from amem.base import files
+from amem.base import files, times
 from amem.base.home import Home
 from amem.base.privacy.display import count
 from amem.base.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
@@ -96,6 +96,7 @@ def run(
         "built": now,
         "expires": min(
             now + cache.GOOD_FOR_SECONDS,
+            times.next_midnight(now),  # ages are in local days
             assemble.next_expiry(db, now),
             notices.until,
             parts.news.until,

@@ -1,6 +1,6 @@
 """The settings of `amem focus watch`."""
 
-from amem.base.settings import Setting, is_web_url, whole_number
+from amem.base.settings import Setting, Span, is_web_url
 
 
 def _is_on_this_machine(url: str) -> bool:
@@ -27,6 +27,6 @@ ACTIVITYWATCH_URL: Setting[str] = Setting(
     _is_on_this_machine,
     guarded=True,
 )
-IDLE_SECONDS = whole_number(
+IDLE_SECONDS = Span(
     "focus.idle_seconds", 180, "Seconds without keyboard or mouse after which you count as away.", 30, 7200
 )

@@ -14,27 +14,19 @@ from amem.attention.routing.policy.current import Policy, Quiet, Rule
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base.privacy.display import clip, count, one_line
 from amem.base.text import unix_lines
+from amem.base.when.hours import MINUTES_A_DAY, read_range, written
 from amem.errors import InputError, invalid, one_of
 from amem.knowledge.notes import routing_rules
 from amem.knowledge.notes.vocabulary import ROUTES, SHORT_ID
 from amem.knowledge.profiles.sessions import key_of
 
-_TIME = r"([0-9]{1,2})(?:[:.h]([0-5][0-9])(?::00)?)? ?(?:([ap])\.?m\.?)?"
-_RANGE = re.compile(rf"(?:from )?{_TIME} ?(?:-+>?|[\u2010-\u2015\u2212~→]|to|until) ?{_TIME}")
-
-
-def _clock(hour: str, minute: str | None, half: str | None) -> str:
-    if half and not 1 <= int(hour) <= 12:
-        return "99:99"
-    return f"{int(hour) % 12 + 12 * (half == 'p') if half else int(hour):02}:{minute or '00'}"
-
 
 def hours(typed: str) -> str:
-    # With am or pm on one side only, the other side could be either.
-    if (found := _RANGE.fullmatch(" ".join(typed.lower().split()))) and bool(found[3]) == bool(found[6]):
-        start, end = _clock(*found.groups()[:3]), _clock(*found.groups()[3:])
-        if start != end and start < "24:00" and end <= "24:00":
-            return f"{start}-{end}"
+    if found := read_range(typed):
+        start, end = found
+        # With am or pm on one side only, the other side could be either.
+        if start.has_half == end.has_half and start.minutes not in (end.minutes, MINUTES_A_DAY):
+            return written(start.minutes, end.minutes)
     raise invalid(f"{typed[:40]!r} is not a range of hours.", "Write it as 23:00-08:00, or 00:00-24:00 for all day.")
 
 

@@ -9,6 +9,7 @@ from amem.knowledge.exchange.formats.source import (
     Source,
     entries,
     fields_of,
+    in_utc,
     kind_of,
     listed,
     malformed,
@@ -36,7 +37,7 @@ def read(source: Source) -> Iterator[Item]:
         item = source.item(
             line, f"engram:{short_hash(identity)}", project,
             text=entry.get("content") or entry.get("title"), title=entry.get("title"), kind=kind_of(entry.get("type")),
-            at=entry.get("updated_at") or entry.get("created_at"), session=entry.get("session_id"),
+            at=in_utc(entry.get("updated_at") or entry.get("created_at")), session=entry.get("session_id"),
             tags=[str(tag) for tag in (entry.get("type"), entry.get("topic_key"), not project and name) if tag],
             ref=f"engram:{entry.get('id', '')}",
         )  # fmt: skip

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from amem.knowledge.exchange.formats.source import Item, Source, entries, kind_of, listed, malformed
+from amem.knowledge.exchange.formats.source import Item, Source, entries, in_utc, kind_of, listed, malformed
 
 SIGNS = ("results", "memories", "memory")
 
@@ -18,7 +18,7 @@ def read(source: Source) -> Iterator[Item]:
         fields = {
             "text": text,
             "kind": kind_of(text=text),
-            "at": entry.get("updated_at") or entry.get("created_at"),
+            "at": in_utc(entry.get("updated_at") or entry.get("created_at")),
             "tags": [str(tag) for tag in listed(entry.get("categories"))],
         }
         if "id" in entry:

@@ -26,6 +26,11 @@ def short_hash(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
+def in_utc(at: object) -> object:
+    """A database's time, which is in UTC even where it does not say so."""
+    return f"{at.strip()}Z" if isinstance(at, str) and re.fullmatch(r"[\d-]{10}[T ]\d\d:[\d:.]+", at.strip()) else at
+
+
 @dataclass
 class Item:
     source: "Source"
