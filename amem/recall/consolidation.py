@@ -8,7 +8,8 @@ from amem.errors import InputError, RefusedError
 from amem.knowledge.notes import near_duplicates, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import SHARED, Where
-from amem.knowledge.notes.vocabulary import SHORT_ID, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.knowledge.projects import links
 from amem.storage.store import Draft, Store
 

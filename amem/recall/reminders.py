@@ -9,7 +9,8 @@ from amem.base.privacy import agent_frame
 from amem.base.privacy.display import count
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
 from amem.recall.brief import notices
 from amem.recall.brief.lines import note_line, size
 from amem.storage.index import connection

@@ -6,8 +6,7 @@ from functools import cached_property
 from amem.attention.focus import queries, rows
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.window import Window
-from amem.knowledge.profiles import active, sessions
-from amem.knowledge.profiles.active import EVERYDAY
+from amem.knowledge.profiles import EVERYDAY, active, sessions
 
 
 class Moment:

@@ -21,8 +21,7 @@ from amem.base.actor import require_person
 from amem.base.when import dates, spans
 from amem.errors import NotFoundError, invalid, one_of
 from amem.knowledge.notes.service import Notes
-from amem.knowledge.profiles import active, editing, sessions
-from amem.knowledge.profiles.active import EVERYDAY
+from amem.knowledge.profiles import EVERYDAY, active, editing, sessions
 from amem.knowledge.profiles.sessions import Definition, Stint, key_of
 from amem.knowledge.profiles.tables import ProfilePayload
 from amem.storage.store import Capability, Store, operation

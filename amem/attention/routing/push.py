@@ -17,7 +17,8 @@ from amem.base.times import DAY
 from amem.errors import InputError, RefusedError, one_of
 from amem.knowledge.notes import queries as note_queries
 from amem.knowledge.notes.rows import NOTE, equality_key
-from amem.knowledge.notes.vocabulary import LIVE, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 

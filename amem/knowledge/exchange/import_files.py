@@ -17,8 +17,8 @@ from amem.knowledge.exchange.importer import Importer, Prepared
 from amem.knowledge.exchange.model import BadLine
 from amem.knowledge.notes import candidates, chains, queries, rows, versions
 from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.versions import CURRENT
-from amem.knowledge.notes.vocabulary import Stored
 
 # The share of words, in order, that an edited item must have in common with its earlier self.
 _ALIKE = 0.6

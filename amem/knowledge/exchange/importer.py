@@ -23,7 +23,7 @@ from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes import queries, rows, versions, write
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
-from amem.knowledge.notes.vocabulary import Stored
+from amem.knowledge.notes.stored import Stored
 from amem.storage.log.rowtypes import RowType
 from amem.storage.store import Draft, Store
 

@@ -14,8 +14,8 @@ from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport
 from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes import queries
+from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.versions import CURRENT, project_family
-from amem.knowledge.notes.vocabulary import Stored
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation

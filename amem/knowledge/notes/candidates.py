@@ -5,7 +5,7 @@ import sqlite3
 from amem.knowledge.notes import queries, rows, versions
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.rows import NotePayload
-from amem.knowledge.notes.vocabulary import Stored
+from amem.knowledge.notes.stored import Stored
 
 
 def earlier(db: sqlite3.Connection, payload: NotePayload, now: float) -> Stored | None:

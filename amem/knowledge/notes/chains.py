@@ -19,7 +19,7 @@ from amem.knowledge.notes.rows import (
     equality_key,
     ids_in,
 )
-from amem.knowledge.notes.vocabulary import labels_of
+from amem.knowledge.notes.stored import labels_of
 from amem.storage.log import rows
 
 _EFFECTS: dict[str, Effect] = {

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from amem.errors import NotFoundError
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, STATUSES, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, STATUSES
 from amem.knowledge.projects import links
 from amem.knowledge.projects.paths import folders_of
 from amem.storage.index.projection import id_range

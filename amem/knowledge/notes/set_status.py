@@ -19,8 +19,9 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.rows import MarkPayload, ResolvePayload
 from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.versions import CURRENT
-from amem.knowledge.notes.vocabulary import LIVE, REVIEWED, SHORT_ID, Stored
+from amem.knowledge.notes.vocabulary import LIVE, REVIEWED, SHORT_ID
 from amem.knowledge.notes.write import Changes, Witness, Writing, ineligible, short_id
 from amem.knowledge.projects.service import Projects
 from amem.storage.log.rowtypes import RowType

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from amem.base.home import Home
     from amem.knowledge.anchors import Anchor
     from amem.knowledge.anchors.check import Checker, Verdict
-    from amem.knowledge.notes.vocabulary import Stored
+    from amem.knowledge.notes.stored import Stored
     from amem.knowledge.projects.service import Projects
 
     # The checkout, if there is one at hand, and its project's keys.

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.rows import NotePayload
-from amem.knowledge.notes.vocabulary import LIVE, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.projects import links
 
 if TYPE_CHECKING:

@@ -18,7 +18,8 @@ from amem.knowledge.notes.filters import split_commas
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import Evidence, NotePayload
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import KINDS, SCOPES, SHORT_ID, TIERS, Stored, labels_of
+from amem.knowledge.notes.stored import Stored, labels_of
+from amem.knowledge.notes.vocabulary import KINDS, SCOPES, SHORT_ID, TIERS
 from amem.knowledge.projects.paths import anchor, split_span
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Draft, Store

@@ -1,1 +1,4 @@
-"""Focus profiles, and which one is active. Briefs and routing read this; amem.attention.focus changes it."""
+"""Focus profiles, and which one is active. Briefs and routing read them, and amem.attention.focus changes them."""
+
+# The profile that holds while no other does.
+EVERYDAY = "everyday"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sqlite3
 from typing import TYPE_CHECKING
 
+from amem.knowledge.profiles import EVERYDAY
+
 if TYPE_CHECKING:
     from amem.knowledge.profiles.sessions import Stint
-
-EVERYDAY = "everyday"
 
 
 def _near(db: sqlite3.Connection, now: float) -> list[Stint]:

@@ -6,8 +6,7 @@ from amem.base.privacy.display import one_line
 from amem.base.privacy.screen import drop_private
 from amem.base.when.hours import MINUTES_A_DAY, read_range, written
 from amem.errors import InputError, invalid
-from amem.knowledge.profiles import sessions
-from amem.knowledge.profiles.active import EVERYDAY
+from amem.knowledge.profiles import EVERYDAY, sessions
 from amem.knowledge.profiles.sessions import Stint, key_of
 from amem.knowledge.profiles.tables import PROFILE, SWITCH, ProfilePayload, SwitchPayload
 from amem.storage.store import Store

@@ -11,7 +11,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from amem.errors import NotFoundError
-from amem.knowledge.profiles.active import EVERYDAY
+from amem.knowledge.profiles import EVERYDAY
 from amem.knowledge.profiles.tables import SwitchPayload
 from amem.storage.index.projection import unseen
 

@@ -17,8 +17,8 @@ from amem.base.when import periods
 from amem.base.when.periods import Period
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import Where
-from amem.knowledge.notes.vocabulary import Stored
 from amem.knowledge.search import question
+from amem.knowledge.notes.stored import Stored
 from amem.knowledge.search.matching import Matches
 from amem.knowledge.search.question import rough_stem
 

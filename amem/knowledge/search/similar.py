@@ -4,7 +4,7 @@ import sqlite3
 
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import Where
-from amem.knowledge.notes.vocabulary import Stored
+from amem.knowledge.notes.stored import Stored
 from amem.knowledge.search import question
 from amem.knowledge.search.matching import Matches
 

@@ -13,7 +13,8 @@ from amem.base.privacy.display import clip, one_line
 from amem.base.text import decode, encode_like, is_utf8, unix_lines
 from amem.errors import InputError
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.vocabulary import LIVE, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.workspace.model import Playbook
 
 # In this form the importer skips the section, so that a playbook never comes back as new notes.

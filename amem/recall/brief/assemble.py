@@ -15,7 +15,8 @@ from amem.base.privacy.display import clip, count
 from amem.knowledge.notes import near_duplicates, queries
 from amem.knowledge.notes.queries import SHARED, Where
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import LIVE, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.notices import News, news
 from amem.recall.brief.preferences import Slot, fill

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from amem.base.actor import PERSON
 from amem.base.privacy.display import clip, one_line
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
 from amem.knowledge.profiles import active
 from amem.recall.brief.lines import mode_name, rule_line, size
 

@@ -12,7 +12,8 @@ from amem.knowledge.notes import candidates, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.set_status import Marking
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, Stored
+from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
 from amem.knowledge.notes.write import Changes
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.search import similar as likeness

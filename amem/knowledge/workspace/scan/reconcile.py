@@ -11,8 +11,9 @@ from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes import chains, rows, set_status, versions
 from amem.knowledge.notes.rows import MarkPayload
 from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.versions import CURRENT
-from amem.knowledge.notes.vocabulary import LIVE, Stored
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.notes.write import Witness
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace.model import ScanAction, ScanChange, ScanReport
