@@ -19,8 +19,7 @@ _RETRIES = 3
 
 
 def _sync(memory: Memory) -> None:
-    status = memory.sync.status()
-    if status.remote and status.auto and not memory.sync.backoff():
+    if memory.sync.is_due():
         memory.sync.run()
         memory.decisions.reroute()  # a question and the policy that allows it may have just met
 

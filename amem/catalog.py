@@ -1,4 +1,4 @@
-"""Where rows and settings are declared. Written by scripts/generate.py."""
+"""Where rows, settings and purge rules are declared. Written by scripts/generate.py."""
 
 from amem.storage.index.projection import Catalog
 
@@ -13,15 +13,15 @@ CATALOG = Catalog(
         "handoff": "amem.knowledge.handoffs.tables",
         "history": "amem.knowledge.history.tables",
         "note": "amem.knowledge.notes.tables",
-        "purge": "amem.knowledge.notes.tables",
         "profile": "amem.knowledge.profiles.tables",
         "project": "amem.knowledge.projects.tables",
+        "purge": "amem.storage.tables",
         "checkpoint": "amem.work.decisions.tables",
         "autonomy": "amem.work.decisions.tables",
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="9e672a1fad3307f4",
+    layout="390597769fbfab0a",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",
@@ -34,5 +34,16 @@ CATALOG = Catalog(
         "amem.server.settings",
         "amem.server.web.settings",
         "amem.work.review.settings",
+    ],
+    purges=[
+        "amem.attention.delivery.purge",
+        "amem.attention.focus.purge",
+        "amem.attention.routing.purge",
+        "amem.knowledge.handoffs.purge",
+        "amem.knowledge.history.purge",
+        "amem.knowledge.notes.purge",
+        "amem.knowledge.profiles.purge",
+        "amem.work.decisions.purge",
+        "amem.work.tasks.purge",
     ],
 )

@@ -5,24 +5,21 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from amem.admin.after_write import AfterWrite
 from amem.base import actor as actors
-from amem.base import jobs
 from amem.base.home import Home
-from amem.base.settings import SYNC_AUTO, SYNC_REMOTE
 from amem.catalog import CATALOG
-from amem.errors import AmemError, NotFoundError
 from amem.knowledge.projects.service import Projects
-from amem.storage.store import Change, Store
+from amem.storage.store import Store
 
 if TYPE_CHECKING:
     from amem.admin.config import Config, Formats
     from amem.admin.hosts.service import Hosts
+    from amem.admin.overview import Inbox
     from amem.admin.service import Upkeep
-    from amem.admin.status import Status
     from amem.attention.delivery.service import Delivery
     from amem.attention.executor.service import Executor
     from amem.attention.focus.service import Focus
@@ -36,7 +33,6 @@ if TYPE_CHECKING:
     from amem.knowledge.notes.explain import NoteWithChain
     from amem.knowledge.notes.service import Notes
     from amem.knowledge.workspace.service import Workspace
-    from amem.recall.brief.notices import Notices
     from amem.recall.service import Recall
     from amem.sync.service import Sync
     from amem.work.decisions.autonomy import Autonomy
@@ -55,7 +51,7 @@ class Memory:
     def __init__(self, store: Store, cwd: str) -> None:
         self._store = store
         self.projects = Projects(store, cwd)
-        store.after_change = self._after_change
+        store.after_change = self._after_write = AfterWrite(store, self.projects)
 
     @classmethod
     def open(
@@ -118,13 +114,13 @@ class Memory:
     def notes(self) -> Notes:
         from amem.knowledge.notes.service import Notes
 
-        return Notes(self._store, self.projects, lambda typed: self.decisions.full_id(typed))
+        return Notes(self._store, self.projects)
 
     @cached_property
     def recall(self) -> Recall:
         from amem.recall.service import Recall
 
-        return Recall(self._store, self.projects, self._notices)
+        return Recall(self._store, self.projects)
 
     @cached_property
     def review(self) -> Review:
@@ -134,9 +130,9 @@ class Memory:
 
     @cached_property
     def decisions(self) -> Decisions:
-        from amem.work.decisions.service import Decisions
+        from amem.attention.routing.questions import RoutedDecisions
 
-        return Decisions(self._store, self.projects, self._request_sync, self._announce)
+        return RoutedDecisions(self._store, self.projects)
 
     @cached_property
     def autonomy(self) -> Autonomy:
@@ -148,34 +144,30 @@ class Memory:
     def policy(self) -> RoutingPolicy:
         from amem.attention.routing.policy.service import RoutingPolicy
 
-        return RoutingPolicy(self._store, self.projects, self.notes, lambda: self.attention.learned())
+        return RoutingPolicy(self._store, self.projects, self.notes)
 
     @cached_property
     def routing(self) -> Routing:
         from amem.attention.routing.service import Routing
 
-        return Routing(self._store, self.projects, lambda: self.delivery)
+        return Routing(self._store, self.projects)
 
     @cached_property
     def attention(self) -> Attention:
         from amem.attention.routing.attention import Attention
 
-        return Attention(self._store, self.projects, self.decisions, lambda topic: self.policy.mute(topic))
+        return Attention(self._store, self.projects, self.decisions, self.policy)
 
     @cached_property
     def delivery(self) -> Delivery:
-        from amem.attention.delivery.service import Delivery
-
-        return Delivery(self._store)
+        return self._after_write.delivery
 
     @cached_property
     def sources(self) -> Sources:
         from amem.attention.routing.service import Routing
         from amem.attention.sources.service import Sources
 
-        nowhere = Projects(self._store, self.home)
-        nowhere.visit(None)  # news has nothing to do with the folder that it is polled from
-        return Sources(self._store, Routing(self._store, nowhere, lambda: self.delivery))
+        return Sources(self._store, Routing(self._store, Projects.nowhere(self._store)))
 
     @cached_property
     def executor(self) -> Executor:
@@ -199,7 +191,7 @@ class Memory:
     def tasks(self) -> Tasks:
         from amem.work.tasks.service import Tasks
 
-        return Tasks(self._store, self.projects, lambda typed: self.decisions.full_id(typed))
+        return Tasks(self._store, self.projects)
 
     @cached_property
     def sync(self) -> Sync:
@@ -240,69 +232,22 @@ class Memory:
     @cached_property
     def upkeep(self) -> Upkeep:
         from amem.admin.service import Upkeep
+        from amem.admin.status import Reporters
 
-        return Upkeep(self._store, self.projects, self.sync, self._status, lambda: self.recall.embed())
+        reporters = Reporters(self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks)
+        return Upkeep(self._store, self.projects, self.recall, reporters)
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
-        """The checkpoint or the note with this id, or else the captured turn."""
-        from amem.attention.routing.vocabulary import is_event_id
-        from amem.work.decisions.vocabulary import is_checkpoint_id
+        """The question or the note with this id, or else the captured turn."""
+        from amem.admin import overview
 
-        if is_event_id(id):
-            raise NotFoundError("not_found", "That is the id of an event.", "`amem why ID` shows how it was routed.")
-        if is_checkpoint_id(id):
-            return self.decisions.get(id)
-        try:
-            return self.notes.get(id)
-        except NotFoundError as no_note:
-            if no_note.code != "not_found":
-                raise
-            try:
-                return self.history.get(id)
-            except NotFoundError:
-                raise no_note from None
+        return overview.look_up(self.notes, self.decisions, self.history, id)
 
-    def _status(self) -> Status:
-        from amem.admin.status import gather
+    def inbox(self, limit: int = 50) -> Inbox:
+        """All that waits for the person, in every project. `limit` is on candidates."""
+        from amem.admin import overview
 
-        return gather(
-            self._store, self.projects, self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks
-        )
-
-    def _notices(self) -> Notices:
-        from amem.recall.brief.notices import Notices
-
-        store = self._store
-        if not (url := store.settings[SYNC_REMOTE]):
-            return Notices()
-        from amem.sync import state
-
-        line, until = state.trouble(store.home, state.load(store.home, url), store.now())
-        return Notices([line] if line else [], until)
-
-    def _announce(self, waiting: Checkpoint) -> None:
-        """A waiting question is an event too. It is stored by now, so failing to route it must not fail the ask."""
-        try:
-            self.routing.push(waiting.question, topic="amem.ask", urgency="high", key=waiting.id, question=waiting.id)
-        except AmemError as error:
-            self._store.notify(f"The question waits, but could not be routed: {error}")
-
-    def _request_sync(self) -> None:
-        store = self._store
-        if jobs.auto_sync_allowed(store.env) and store.settings[SYNC_REMOTE] and store.settings[SYNC_AUTO]:
-            jobs.request(store.home, store.env, "sync")
-
-    def _after_change(self, change: Change) -> None:
-        store = self._store
-        with ExitStack() as later:  # last first, and each whatever became of the others
-            if change.outgoing:
-                later.callback(self.delivery.courier.send_now)
-            if store.home.is_sweep_due():
-                later.callback(jobs.request, store.home, store.env, "sweep")
-            if change.synced:
-                later.callback(self._request_sync)
-            if change.briefs:
-                self.recall.refresh(everywhere=change.everywhere)
+        return overview.inbox(self.notes, self.review, self.decisions, self.tasks, limit)
 
 
 def _working_folder(cwd: str | os.PathLike[str] | None) -> str:

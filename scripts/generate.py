@@ -116,7 +116,7 @@ def schema_of(shape: Any) -> Schema:
 
 @cache
 def _declared() -> dict[str, Any]:
-    """The arguments of the Catalog: each package's modules `tables` and `settings`, and a hash of the tables."""
+    """The arguments of the Catalog: each package's `tables`, `settings` and `purge`, and a hash of the tables."""
 
     def named(name: str) -> list[str]:
         return sorted(
@@ -131,13 +131,14 @@ def _declared() -> dict[str, Any]:
                 raise ValueError(f"{module} and {modules[word]} both declare ops that start with {word}")
     shape = [(p.tables, p.indexes, p.revision, [row_type.op for row_type in p.types]) for p in projections.values()]
     layout = hashlib.sha256(json.dumps([catchup.SHAPE, shape]).encode()).hexdigest()[:16]
-    return {"modules": modules, "layout": layout, "settings": named("settings")}
+    purges = [module for module in named("purge") if hasattr(import_module(module), "RULE")]
+    return {"modules": modules, "layout": layout, "settings": named("settings"), "purges": purges}
 
 
 def catalog() -> str:
-    modules, layout, settings = _declared().values()
+    modules, layout, settings, purges = _declared().values()
     lines = [
-        '"""Where rows and settings are declared. Written by scripts/generate.py."""',
+        '"""Where rows, settings and purge rules are declared. Written by scripts/generate.py."""',
         "",
         "from amem.storage.index.projection import Catalog",
         "",
@@ -148,6 +149,9 @@ def catalog() -> str:
         f'    layout="{layout}",',
         "    settings=[",
         *(f'        "{module}",' for module in settings),
+        "    ],",
+        "    purges=[",
+        *(f'        "{module}",' for module in purges),
         "    ],",
         ")",
     ]

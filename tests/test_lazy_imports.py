@@ -62,7 +62,9 @@ def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory)
     memory.decisions.answer(memory.decisions.ask("Which library?").id, say="None")
     assert imported(a, "note", "add", "Use ruff") == without
     hook = imported(a, "hook", "prompt", stdin=json.dumps({"cwd": str(a.cwd), "prompt": "Which library is it?"}))
-    assert [name for name in (*without, *hook) if name.startswith("amem.work.decisions")] == []
+    assert {name for name in (*without, *hook) if name.startswith("amem.work.decisions.")} == {
+        "amem.work.decisions.summary"
+    }
     assert "dataclasses" not in hook
 
 

@@ -1,34 +1,31 @@
 """`memory.upkeep`"""
 
 import os
-from collections.abc import Callable
 
 from amem.admin import purge, sweep
 from amem.admin.doctor import run as doctor
 from amem.admin.doctor.model import Diagnosis
 from amem.admin.purge import PurgeReport
-from amem.admin.status import Status
+from amem.admin.status import Reporters, Status, gather
 from amem.admin.sweep import SweepReport
 from amem.knowledge.projects.service import Projects
+from amem.recall.service import Recall
 from amem.storage.store import Capability, Store, operation
-from amem.sync.service import Sync
 from amem.work.decisions import ask
 from amem.work.decisions.vocabulary import shown_id
 
 
 class Upkeep(Capability):
-    def __init__(
-        self, store: Store, projects: Projects, sync: Sync, status: Callable[[], Status], embed: Callable[[], None]
-    ) -> None:
+    def __init__(self, store: Store, projects: Projects, recall: Recall, reporters: Reporters) -> None:
         super().__init__(store)
         self._projects = projects
-        self._sync = sync
-        self._status = status
-        self._embed = embed
+        self._recall = recall
+        self._reporters = reporters
+        self._sync = reporters.sync
 
     @operation
     def status(self) -> Status:
-        return self._status()
+        return gather(self._store, self._projects, self._reporters)
 
     @operation
     def purge(self, id: str, *, confirmed: bool = False) -> PurgeReport:
@@ -62,5 +59,5 @@ class Upkeep(Capability):
             with self._store.writing():
                 self._store.index.discard()
             self._store.changed(everywhere=True)
-            self._embed()
+            self._recall.embed()
         return self.status()

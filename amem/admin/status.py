@@ -1,23 +1,23 @@
 """Where things stand, asked of every capability."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from amem.admin.hosts.service import Hosts
 from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.delivery.service import Delivery
 from amem.attention.routing.service import Routing
 from amem.attention.sources.service import Sources
-from amem.knowledge.notes.queries import Where
-from amem.knowledge.notes.vocabulary import STATUSES
+from amem.knowledge.notes.queries import count_by_status
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.service import Project, Projects
-from amem.recall.brief.notices import checkpoint_counts
 from amem.storage import writer_id
 from amem.storage.floors import Floor
 from amem.storage.store import Store
 from amem.sync.model import SyncStatus
 from amem.sync.service import Sync
 from amem.version import VERSION
+from amem.work.decisions import summary
 from amem.work.tasks.service import Tasks
 
 
@@ -51,43 +51,33 @@ class Status:
     profile: str | None
 
 
-def _number(store: Store, query: str, *values: object) -> int:
-    number: int | None = store.db().execute(query, values).fetchone()[0]
-    return number or 0
+class Reporters(NamedTuple):
+    """The capabilities that have a line in the status."""
+
+    sync: Sync
+    routing: Routing
+    delivery: Delivery
+    sources: Sources
+    hosts: Hosts
+    tasks: Tasks
 
 
-def _notes_by_status(store: Store) -> dict[str, int]:
-    counted = "SELECT sum(number) FROM note_counts WHERE status = ?"
-    notes: dict[str, int] = {status: _number(store, counted, status) for status in STATUSES}
-    expired = "SELECT count(*) FROM notes INDEXED BY notes_expiring WHERE expires <= ? AND status = 'active'"
-    notes["expired"] = _number(store, expired, store.now())
-    notes["active"] -= notes["expired"]
-    return notes
-
-
-def gather(
-    store: Store,
-    projects: Projects,
-    sync: Sync,
-    routing: Routing,
-    delivery: Delivery,
-    sources: Sources,
-    hosts: Hosts,
-    tasks: Tasks,
-) -> Status:
+def gather(store: Store, projects: Projects, reporters: Reporters) -> Status:
+    sync, routing, delivery, sources, hosts, tasks = reporters
     project = projects.current()
-    new, asked = checkpoint_counts(store.db(), Where())
+    new, asked = summary.counts(store.db())
+    rows, unknown_rows, damaged_lines = store.index.row_counts()
     return Status(
         version=VERSION,
         home=store.home.root,
         writer=writer_id.recorded_writer(store.home),
         project=project,
-        notes=_notes_by_status(store),
+        notes=count_by_status(store.db(), store.now()),
         decisions_new=new,
         decisions_asked=asked,
-        rows=_number(store, "SELECT count(*) FROM rows"),
-        unknown_rows=_number(store, "SELECT count(*) FROM rows WHERE inert"),
-        damaged_lines=_number(store, "SELECT sum(damaged + torn) FROM segments"),
+        rows=rows,
+        unknown_rows=unknown_rows,
+        damaged_lines=damaged_lines,
         floors=list(store.floors.highest.values()),
         sync=sync.status(),
         judge_trouble=routing.trouble(),

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-INDEX_NUMBER = 1
+INDEX_NUMBER = 2
 _SWEEP_SECONDS = 24 * 3600
 
 

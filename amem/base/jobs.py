@@ -85,7 +85,3 @@ def request(home: Home, env: Mapping[str, str], job: str) -> None:
             start(home, env, job)
     except OSError:
         pass  # a read-only home has no background work
-
-
-def auto_sync_allowed(env: Mapping[str, str]) -> bool:
-    return env.get("AMEM_NO_AUTO_SYNC", "0") in ("", "0")

@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
-from amem.base.privacy.display import clip, one_line
+from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.cli import terminal
 from amem.cli.terminal import styled
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.vocabulary import SHORT_ID
 
 if TYPE_CHECKING:
     from amem.knowledge.notes.explain import Dispute

@@ -7,11 +7,12 @@ import time
 
 from amem.base import jobs
 from amem.base.git.repository import Repository
-from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, Settings
+from amem.base.settings import Settings
 from amem.knowledge.history import pending
 from amem.knowledge.history.settings import CAPTURE_TRANSCRIPTS
 from amem.recall.brief import cache
 from amem.storage.log import listing
+from amem.sync import auto
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +30,5 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     if settings[CAPTURE_TRANSCRIPTS] and os.path.isfile(transcript):
         pending.add(home, os.path.abspath(transcript))
         jobs.request(home, os.environ, "capture")
-    if settings[SYNC_REMOTE] and settings[SYNC_AUTO] and jobs.auto_sync_allowed(os.environ):
-        jobs.request(home, os.environ, "sync")
+    auto.request(home, os.environ, is_on=auto.is_on(settings))
     return "", ""

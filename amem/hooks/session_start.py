@@ -13,6 +13,7 @@ from amem.errors import BacklogError
 from amem.hooks.session import Session
 from amem.recall.brief import cache
 from amem.storage.log import listing
+from amem.sync import auto
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,8 +55,7 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     session.remember(start.shown)
     if start.mode and not session.mode():  # a resumed session learns from the prompt hook that its mode has ended
         session.remember_mode(agent_frame.mode_of(start.mode))
-    if start.auto_sync and jobs.auto_sync_allowed(os.environ):
-        jobs.request(home, os.environ, "sync")
+    auto.request(home, os.environ, is_on=start.auto_sync)
     if home.is_sweep_due():
         jobs.request(home, os.environ, "sweep")
     if os.path.exists(home.undelivered):  # its worker may have gone with a restart

@@ -4,12 +4,12 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
+from amem.base.privacy.display import SHORT_ID
 from amem.errors import InputError, RefusedError
 from amem.knowledge.notes import near_duplicates, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.queries import SHARED, Where
+from amem.knowledge.notes.queries import SHARED, NoteWhere
 from amem.knowledge.notes.stored import Stored
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.knowledge.projects import links
 from amem.storage.store import Draft, Store
 
@@ -26,11 +26,11 @@ def _hashed_in(stored: Stored) -> str | None:
     return stored.evidence.get("project") if stored.evidence.get("hashes") else None
 
 
-def _groups(db: sqlite3.Connection, scope: Where, now: float) -> list[list[Stored]]:
+def _groups(db: sqlite3.Connection, scope: NoteWhere, now: float) -> list[list[Stored]]:
     """Newest first. One pass: near-duplicates have the same key, so no pair is compared."""
     standing = links.standing(db)
     seqs: dict[int, list[int]] = {}
-    for stored in queries.newest(db, scope.also("n.kind != 'preference'"), now):
+    for stored in queries.newest(db, scope.without_preferences(), now):
         payload = stored.payload
         project = min(links.family(standing, payload.get("project", SHARED)))
         # A note has one kind, ref and cause, so folding across them would lose the others.
@@ -60,7 +60,7 @@ def _merged(store: Store, group: list[Stored]) -> Draft:
     return store.draft(rows.NOTE, payload, local=newest.is_local, at=newest.touched, by=newest.row["by"])
 
 
-def _plan(store: Store, scope: Where) -> list[tuple[list[Stored], Draft]]:
+def _plan(store: Store, scope: NoteWhere) -> list[tuple[list[Stored], Draft]]:
     plan = []
     for group in _groups(store.db(), scope, store.now()):
         try:
@@ -70,7 +70,7 @@ def _plan(store: Store, scope: Where) -> list[tuple[list[Stored], Draft]]:
     return plan
 
 
-def run(store: Store, scope: Where, *, apply: bool) -> list[Duplicates]:
+def run(store: Store, scope: NoteWhere, *, apply: bool) -> list[Duplicates]:
     plan = _plan(store, scope)
     if apply and plan:
         with store.writing():

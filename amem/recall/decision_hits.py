@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from amem.base import times
-from amem.knowledge.notes.queries import Where, visible_from
 from amem.knowledge.search import hits, question
 from amem.knowledge.search.hits import CheckpointHit
-from amem.work.decisions import queries
+from amem.work.decisions import queries, summary
 from amem.work.decisions.model import Checkpoint
 
 
@@ -32,7 +31,7 @@ def search(
     if not (terms := question.parse(text).terms):
         return []
     match = " OR ".join(f"({form})" for term in terms for form in (term.exact, term.loose) if form)
-    where = Where() if project_keys is None else visible_from(project_keys)
+    where = summary.in_projects(project_keys)
     found = ((state.checkpoint(), score) for state, score in queries.matching(db, match, where))
     recent = (pair for pair in found if since is None or times.seconds_of(pair[0].at) >= since)
     return [_hit(checkpoint, score, terms) for checkpoint, score in islice(recent, limit)]

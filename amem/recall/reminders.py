@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
-from amem.base.privacy.display import count
+from amem.base.privacy.display import SHORT_ID, count
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import Stored
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief import notices
 from amem.recall.brief.lines import note_line, size
 from amem.storage.index import connection
@@ -19,7 +19,7 @@ from amem.storage.log import listing
 _BYTES = 2000
 _FILE_NOTES = 6
 _PROMPT_NOTES = 3
-_FILE_ORDER = "n.kind NOT IN ('fail', 'contract'), n.kind != 'decision', n.at DESC, n.clock DESC"
+_FILE_ORDER = {"fail": 0, "contract": 0, "decision": 1}
 
 
 class Audience(NamedTuple):
@@ -32,9 +32,9 @@ class Audience(NamedTuple):
     profile: str = ""
 
     @property
-    def visible(self) -> queries.Where:
+    def visible(self) -> queries.NoteWhere:
         live = queries.visible_from(self.project_keys).with_status(LIVE, self.now)
-        return live.also(queries.FOR_AGENTS).holding_in(self.profile)
+        return live.for_agents().holding_in(self.profile)
 
 
 class Reminder(NamedTuple):
@@ -68,9 +68,8 @@ def _compose(heading: str, notes: Iterable[Stored], audience: Audience, most: in
 
 def for_files(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) -> Reminder:
     """Notes anchored to the files, `fail` and `contract` first."""
-    where = audience.visible.anchored(paths)
-    found = db.execute(f"SELECT seq FROM notes n NOT INDEXED WHERE {where.sql} ORDER BY {_FILE_ORDER}", where.values)
-    seqs = [seq for (seq,) in found]
+    found = queries.anchored_to(db, audience.visible, paths)
+    seqs = [note.seq for note in sorted(found, key=lambda note: _FILE_ORDER.get(note.kind, 2))]
     notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
     heading = f"## Notes on {'this file' if len(paths) == 1 else 'these files'}\n"
     return _compose(heading, notes, audience, _FILE_NOTES, len(seqs))
@@ -99,7 +98,7 @@ def from_current_index(home: Home, log_stamp: str, find: Finder, audience: Audie
         db = connection.connect(home.index, "mode=rw")
         try:
             db.execute("BEGIN")
-            is_current = listing.stamp(dict(db.execute("SELECT name, signature FROM segments"))) == log_stamp
+            is_current = listing.stamp(connection.segments_held(db)) == log_stamp
             return find(db, audience) if is_current else None
         finally:
             db.close()

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
 from amem.base.arguments import several
+from amem.base.privacy.display import SHORT_ID
 from amem.base.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.base.when import dates
 from amem.errors import invalid
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes.filters import Filters
 from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.queries import projects_with_preferences
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects
-from amem.recall.brief.notices import NEWS_BYTES, News, Notices, news, origin_changed
+from amem.recall.brief.notices import NEWS_BYTES, News, news, origin_changed, sync_trouble
 from amem.storage.store import Capability, Store, operation
+from amem.work.decisions import summary
 
 if TYPE_CHECKING:
     from amem.knowledge.search.hits import CheckpointHit, Hit
@@ -31,10 +34,9 @@ if TYPE_CHECKING:
 
 
 class Recall(Capability):
-    def __init__(self, store: Store, projects: Projects, notices: Callable[[], Notices]) -> None:
+    def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._projects = projects
-        self._notices = notices
 
     @cached_property
     def _semantic(self) -> Semantic:
@@ -79,7 +81,7 @@ class Recall(Capability):
         """By their questions, options, reasons and answers. None pass a filter that only notes have."""
         db, since, wanted = self._store.db(), filters.get("since"), filtering.check_limit(limit)
         for_notes = any(value for name, value in filters.items() if name not in ("since", "all_projects"))
-        if for_notes or not db.execute("SELECT 1 FROM checkpoints").fetchone():
+        if for_notes or not summary.any_asked(db):
             return []
         from amem.recall import decision_hits
 
@@ -114,6 +116,7 @@ class Recall(Capability):
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
+        from amem.knowledge.handoffs.queries import for_briefs
         from amem.recall.brief import assemble, preferences
         from amem.recall.brief.assemble import Focus
 
@@ -126,12 +129,12 @@ class Recall(Capability):
             bytes or self._store.settings[BRIEF_BYTES],
             preferences.COMMAND_SHARE,
             Focus(intent or "", [self._projects.anchor(path) for path in several(paths)]),
-            [*self._notices().lines, *origin_changed(self._store, project)],
+            [*sync_trouble(self._store).lines, *origin_changed(self._store, project)],
         )
         db, now = self._store.db(), self._store.now()
         with Freshness.here(self._store.home, self._projects) as freshness:
             parts = assemble.gather(db, preferences.live(db, request.project_keys, now), request, now, freshness)
-        handoffs = assemble.handoffs(db, request.project_keys, now)
+        handoffs = for_briefs(db, request.project_keys, now)
         branch = self._projects.branch() if handoffs else ""
         return assemble.assemble(parts, now, handoffs.get(branch, ())).brief
 
@@ -167,7 +170,7 @@ class Recall(Capability):
             )
         db, budget = self._store.db(), self._store.settings[BRIEF_BYTES]
         # A shared rule competes with the rules of every project.
-        places = [note.project] if note.project else preferences.projects(db)
+        places = [note.project] if note.project else projects_with_preferences(db)
         advice = "Forget or shorten a preference, or raise the setting brief.bytes."
         pushed: dict[str, None] = {}
         for keys in [self._projects.describe(key).keys for key in places] or [[]]:
@@ -206,4 +209,4 @@ class Recall(Capability):
     def _prebuild(self, checkout: Checkout | None, *, is_here: bool = True) -> SessionStart:
         from amem.recall.brief import prebuild
 
-        return prebuild.run(self._store, self._projects, checkout, self._notices, is_here=is_here)
+        return prebuild.run(self._store, self._projects, checkout, is_here=is_here)

@@ -6,8 +6,7 @@ import orjson
 
 from amem.base import files
 from amem.base.settings import MACHINE_NAME
-from amem.knowledge.notes import purge
-from amem.storage import writer_id
+from amem.storage import purge, writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
 from amem.storage.store import Store

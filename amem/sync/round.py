@@ -6,7 +6,7 @@ import time
 
 from amem.base import files
 from amem.errors import SyncError
-from amem.knowledge.notes import purge
+from amem.storage import purge
 from amem.storage.log import listing
 from amem.storage.store import Store
 from amem.sync import git_transport, pull

@@ -15,6 +15,7 @@ from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
 from amem.storage import writer_id
 from amem.storage.store import Capability, Store, operation
+from amem.sync import auto
 from amem.sync import state as states
 from amem.sync.model import Failure, HeldRow, SyncStatus, Writer
 from amem.sync.state import State, number, trouble
@@ -155,6 +156,11 @@ class Sync(Capability):
             mirror = self.mirror(self._store.settings[SYNC_REMOTE])
             mirror.prepare()
             mirror.remote_branches()
+
+    @operation
+    def is_due(self) -> bool:
+        """Whether a background sync should run now: it is on, and no failure is being waited out."""
+        return auto.is_on(self._store.settings) and not self.backoff()
 
     @operation
     def backoff(self) -> float:

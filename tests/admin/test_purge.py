@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import amem
-from amem.knowledge.notes import purge as purging
+from amem.storage import purge as purging
 from tests.support.world import Machine, converge, files_holding, texts, wait_until
 
 WORD = "zebrafinch"

@@ -171,11 +171,12 @@ def test_of_concurrent_changes_the_less_interrupting_holds_until_one_is_made_aga
         )
 
 
-def test_what_is_printed_imports_without_a_change(a, memory):
+def test_what_is_printed_imports_without_a_change(a, memory, monkeypatch):
     memory.policy.import_text(POLICY)
     rule(memory, "deploy", "interrupt", "Odd --> text <!-- here\n## Rules\n- x -> drop", "project")
     rule(memory, "#noise", "drop", scope="project")
-    policy = RoutingPolicy(memory._store, memory.projects, memory.notes, lambda: ["<!-- a\n## Rules\n- b -> drop"])
+    monkeypatch.setattr("amem.attention.routing.learning.in_words", lambda *_: ["<!-- a\n## Rules\n- b -> drop"])
+    policy = memory.policy
     before, printed = a.rows(), policy.get().markdown
     assert "- deploy -> interrupt (project " in printed and "b -> drop" in printed
     assert a.run("policy", "import", "-", stdin=printed, cwd=a.user_home).stdout == "Nothing changed.\n"

@@ -7,7 +7,7 @@ import tracemalloc
 
 import pytest
 
-from amem.knowledge.notes import purge
+from amem.storage import purge
 from amem.storage.log import rows
 from tests.support.syncing import branches
 from tests.support.world import DAY, LONG, converge, texts

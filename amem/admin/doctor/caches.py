@@ -39,7 +39,7 @@ def differences(store: Store) -> list[str]:
     """The tables in which the index and a rebuild disagree."""
     with closing(connection.in_memory()) as rebuilt:
         catch_up(rebuilt, store.home, store.catalog)
-        rebuilt_from = dict(rebuilt.execute("SELECT name, signature FROM segments"))
+        rebuilt_from = connection.segments_held(rebuilt)
         db = store.db()
         if store.index.held != rebuilt_from:  # written to meanwhile, so the two cannot be compared
             return []

@@ -9,8 +9,7 @@ from amem.admin.purge import finish
 from amem.base import files, times
 from amem.base.privacy.display import count, one_line
 from amem.errors import AmemError
-from amem.knowledge.notes import purge
-from amem.storage import writer_id
+from amem.storage import purge, writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.store import Store
 from amem.sync.service import Sync
@@ -82,7 +81,7 @@ def stray_files(store: Store) -> Iterator[Symptom]:
 
 
 def unreadable_rows(store: Store) -> Iterator[Symptom]:
-    if inert := store.db().execute("SELECT count(*) FROM rows WHERE inert").fetchone()[0]:
+    if inert := store.index.row_counts()[1]:
         yield Symptom(
             f"This amem cannot read {count(inert, 'row')}, which it keeps and syncs.",
             "Upgrade amem to see what another machine wrote.",
@@ -97,8 +96,7 @@ def purges(store: Store, sync: Sync) -> Iterator[Symptom]:
 
     if purge.is_unfinished(store):
         yield Symptom("The text of a purged note may still be in this home.", RUN_FIX, fix)
-    unfounded = "SELECT count(*) FROM stubs WHERE id NOT IN (SELECT target FROM note_marks WHERE purges)"
-    if stubs := store.db().execute(unfounded).fetchone()[0]:
+    if stubs := purge.count_unexplained_stubs(store.db()):
         yield Symptom(
             f"No purge row accounts for {count(stubs, 'stub')}.",
             "Run `amem sync`, which brings the purge row if there is one.",

@@ -17,6 +17,8 @@ _TABLES = (
     # Both of delivery's own ops. `message` is the row's id, or the id that it ends.
     "CREATE TABLE deliveries(seq INTEGER PRIMARY KEY, at INT, message TEXT, ends INT)",
 )
+# For the owners of rows that wait here, which must not expire meanwhile.
+UNSENT = "SELECT seq FROM outbox"
 
 
 def enqueue(db: sqlite3.Connection, seq: int, row_id: str) -> None:

@@ -7,6 +7,7 @@ from amem.attention.routing import queries as events
 from amem.base.actor import AUTOMATIC, EXECUTOR
 from amem.errors import RefusedError
 from amem.knowledge.projects.service import Projects
+from amem.storage.index.query import row_by_id
 from amem.storage.store import Capability, Draft, Store, operation
 from amem.work.tasks import dispatches, leases, operations, programs, queries, rows
 from amem.work.tasks.dispatches import Dispatch
@@ -40,9 +41,7 @@ class Ledger(Capability):
         So is one that the executor reported unchecked, until the person has been told.
         """
         db, found = self._store.db(), []
-        given = """status IN ('open', 'unverified')
-            AND EXISTS (SELECT 1 FROM task_local WHERE task = tasks.id AND op = ?)"""
-        if not (states := list(queries.select(db, given, rows.DISPATCH.op))):
+        if not (states := dispatches.unfinished_tasks(db)):
             return []
         board = self._desk.board()
         for state in states:
@@ -59,8 +58,8 @@ class Ledger(Capability):
     def event(self, task_id: str) -> dict[str, str]:
         """The event that the task was made of, which is the row written after its proposal. Empty once it expired."""
         db = self._store.db()
-        proposal = db.execute("SELECT clock FROM rows WHERE id = ?", (task_id,)).fetchone()
-        later = (row["payload"] for row in events.kept_after(db, proposal[0])) if proposal else ()
+        proposal = row_by_id(db, task_id)
+        later = (row["payload"] for row in events.kept_after(db, proposal["clock"])) if proposal else ()
         return next((event for event in later if event.get("task") == label(task_id)), {})
 
     @operation
@@ -119,7 +118,7 @@ class Ledger(Capability):
     def was_told(self, task_id: str, words: str) -> bool:
         """Whether a message with these words was queued after the task's last step."""
         db = self._store.db()
-        [last] = db.execute("SELECT max(clock) FROM task_local WHERE task = ?", (task_id,)).fetchone()
+        last = dispatches.last_step(db, task_id)
         return any(outbox.row(db, row_id)["clock"] > last for row_id in outbox.quoting(db, [words]))
 
     @operation

@@ -38,7 +38,7 @@ _LATELY_SECONDS = 30 * 60
 
 def _notes_on(moment: Moment) -> list[str]:
     db, now, window, profile = moment.db, moment.now, moment.window, moment.profile.key
-    live = notes.Where().with_status(LIVE, now).also(notes.FOR_AGENTS)
+    live = notes.NoteWhere().with_status(LIVE, now).for_agents()
     asked = (window.page, statements.place(window) if window.is_broad or window.is_for_play else "")
     found = [seq for text in asked for seq in relevance.clear_matches(db, text, live, now, _NOTES_READ)]
     matching = [notes.at_seq(db, seq, now).payload for seq in dict.fromkeys(found)]

@@ -20,7 +20,7 @@ _VERDICTS_TO_LEARN = 3
 _LEARNED_SECONDS = 4 * 3600
 
 
-def _meaning(rule: RulePayload) -> tuple[object, ...]:
+def meaning(rule: RulePayload) -> tuple[object, ...]:
     where = app_name(rule.get("app", "")), plain(rule.get("title", ""))
     return rule["effect"], *where, rule.get("profile"), "until" in rule
 
@@ -32,7 +32,7 @@ def standing(db: sqlite3.Connection, now: float) -> list[Stored]:
 
 
 def listed(db: sqlite3.Connection, now: float) -> list[Rule]:
-    once = {_meaning(rule.payload): rule for rule in reversed(standing(db, now))}
+    once = {meaning(rule.payload): rule for rule in reversed(standing(db, now))}
     return [shown(rule) for rule in sorted(once.values(), key=lambda rule: rule.clock)]
 
 
@@ -73,7 +73,7 @@ def add(store: Store, effect: Effect, app: str, title: str, profile: str | None)
         rule["profile"] = profile
     draft = store.draft(rows.RULE, rule)
     with store.writing():
-        same = [each for each in standing(store.db(), store.now()) if _meaning(each.payload) == _meaning(rule)]
+        same = [each for each in standing(store.db(), store.now()) if meaning(each.payload) == meaning(rule)]
         return shown(same[0] if same else Entry(store.append(draft)[0], 0, rule))
 
 
@@ -83,7 +83,7 @@ def remove(store: Store, typed: str) -> Rule:
     if len(found) != 1:
         code, many = ("ambiguous_id", "Several rules have") if found else ("not_found", "No rule has")
         raise NotFoundError(code, f"{many} an id that starts with {typed[:40]!r}.", "`amem focus rules` lists them.")
-    twins = [rule.id for rule in every if _meaning(rule.payload) == _meaning(found[0].payload)]
+    twins = [rule.id for rule in every if meaning(rule.payload) == meaning(found[0].payload)]
     store.append(store.draft(rows.REMOVAL, rows.RemovalPayload(rules=twins), activity="until" in found[0].payload))
     return shown(found[0])
 

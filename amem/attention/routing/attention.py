@@ -1,11 +1,12 @@
 """`memory.attention`: the person's side of routing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from amem.attention.routing import digests, feedback, learning, queries, reports, rows
 from amem.attention.routing import scene as situation
 from amem.attention.routing.policy import current
+from amem.attention.routing.policy.service import RoutingPolicy
 from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, SceneReport
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import times
@@ -22,16 +23,16 @@ from amem.work.decisions.service import Decisions
 class Attention(Capability):
     """Feedback and pins sync. The scene and the digest are this machine's."""
 
-    def __init__(self, store: Store, projects: Projects, decisions: Decisions, mute: Callable[[str], object]) -> None:
+    def __init__(self, store: Store, projects: Projects, decisions: Decisions, policy: RoutingPolicy) -> None:
         super().__init__(store)
         self._projects = projects
         self._decisions = decisions
-        self._mute = mute
+        self._policy = policy
 
     @operation
     def feedback(self, id: str, signal: str) -> Feedback:
         """Say how an event should have been treated. Feedback on an unknown event is kept, and teaches nothing."""
-        return feedback.give(self._store, id, signal, self._mute)
+        return feedback.give(self._store, id, signal, self._policy.mute)
 
     @operation
     def digest(self, *, peek: bool = False) -> Digest:

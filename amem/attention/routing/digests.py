@@ -6,7 +6,6 @@ from amem.attention.delivery.service import Delivery
 from amem.attention.routing import queries, reports, rows
 from amem.attention.routing.queries import Row
 from amem.base.privacy.display import clip, count, one_line
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.profiles import active
 from amem.storage.log.rowtypes import RowType
 from amem.storage.store import Store
@@ -53,7 +52,7 @@ def send(store: Store, delivery: Delivery, title: str) -> str | None:
         db = store.db()
         events = _unsent(db)
         held = [row for row in events if _was_held_back(row)]
-        waiting = [state.checkpoint() for state in checkpoints.select(db, Where("n.status = 'asked'"))]
+        waiting = [state.checkpoint() for state in checkpoints.unanswered(db)]
         if not (held or waiting):
             return None
         lines = [f"{each.id} waits: {clip(one_line(each.question), 200)}" for each in waiting[:_PER_TOPIC]]

@@ -13,7 +13,8 @@ from amem.attention.routing.rows import EventPayload, StepPayload
 from amem.attention.routing.scene import Scene
 from amem.attention.routing.tables import sameness
 from amem.attention.routing.vocabulary import DIMENSIONS
-from amem.knowledge.notes.vocabulary import SHORT_ID, Route
+from amem.base.privacy.display import SHORT_ID
+from amem.knowledge.notes.vocabulary import Route
 
 _NOTE_BOOST = 1.2
 _DIGEST_FROM = 0.40

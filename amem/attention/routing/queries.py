@@ -10,7 +10,7 @@ import orjson
 from amem.attention.routing.vocabulary import PREFIX
 from amem.base.times import DAY
 from amem.errors import NotFoundError
-from amem.storage.index.projection import id_range
+from amem.storage.index.query import id_range
 
 Row = dict[str, Any]
 _RECENT_COMPARED = 50

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,6 @@ from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
-    from amem.attention.delivery.service import Delivery
     from amem.attention.routing.model import Judge
     from amem.attention.routing.reports import Why
     from amem.attention.routing.scene import Scene
@@ -25,11 +24,9 @@ if TYPE_CHECKING:
 class Routing(Capability):
     """Events stay on this machine. An id reads E-<prefix>."""
 
-    def __init__(self, store: Store, projects: Projects, delivery: Callable[[], Delivery]) -> None:
-        """`delivery` is asked for only when a digest goes out, since a push does without it."""
+    def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._projects = projects
-        self._delivery = delivery
 
     @operation
     def push(
@@ -72,9 +69,10 @@ class Routing(Capability):
     @operation
     def send_digest(self, title: str = "Digest") -> str | None:
         """Deliver what was held back since the last digest as one message, if there is any, and a channel."""
+        from amem.attention.delivery.service import Delivery
         from amem.attention.routing import digests
 
-        return digests.send(self._store, self._delivery(), title)
+        return digests.send(self._store, Delivery(self._store), title)
 
     @operation
     def why(self, id: str) -> Why:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from amem.attention.delivery.tables import enqueue
+from amem.attention.delivery.tables import UNSENT, enqueue
 from amem.attention.routing import rows
 from amem.attention.routing.numerals import numbers_in
 from amem.base.settings import ROUTING_KEEP_DAYS, Settings
@@ -76,7 +76,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
     """Old events, and with them the states that later ones replaced, which alone are not worth a rebuild."""
-    old = "SELECT id FROM events e CROSS JOIN rows USING (seq) WHERE e.at < ? AND seq NOT IN (SELECT seq FROM outbox)"
+    old = f"SELECT id FROM events e CROSS JOIN rows USING (seq) WHERE e.at < ? AND seq NOT IN ({UNSENT})"
     if events := db.execute(old, (now - settings[ROUTING_KEEP_DAYS] * DAY,)).fetchall():
         replaced = """SELECT id FROM event_states s CROSS JOIN rows USING (seq)
             WHERE s.clock < (SELECT max(clock) FROM event_states WHERE op = s.op)"""

@@ -1,5 +1,8 @@
 """Stored text on its way to a terminal or a brief."""
 
+# How much of an id is printed.
+SHORT_ID = 8
+
 # C0 and C1 controls start escape sequences; the bidirectional overrides reorder what a person sees.
 _CONTROLS = [*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F)]
 _CONTROLS += [*range(0x2066, 0x206A), *range(0xD800, 0xE000)]

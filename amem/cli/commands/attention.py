@@ -4,12 +4,11 @@ import click
 
 from amem.attention.routing.reports import Digest, DigestItem, DigestTopic, Feedback, Pin, SceneReport, Why
 from amem.attention.routing.vocabulary import SIGNALS, THRESHOLDS
-from amem.base.privacy.display import one_line
+from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.commands.decide import print_checkpoints
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 

@@ -8,11 +8,10 @@ from typing import Any
 
 import click
 
-from amem.base.privacy.display import clip, one_line
+from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.commands.decide import print_checkpoint
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 from amem.work.decisions.autonomy import CAPS, AutonomyReport, Rule
 from amem.work.decisions.change import Change

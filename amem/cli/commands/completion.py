@@ -9,11 +9,10 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from amem.base.actor import AUTOMATIC
-from amem.base.privacy.display import clip, one_line
+from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.cli import terminal
 from amem.cli.base import COMPLETION_VARIABLE, json_option, wants_json
 from amem.errors import AmemError
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 # Each value, with a few words that tell it from the others.
@@ -55,7 +54,7 @@ def _profiles(memory: Memory) -> Iterable[tuple[str, str]]:
 # By a parameter's name, after the first words of its command if it needs them. The longest fit is taken.
 OFFERS: dict[str, Offers] = {
     **dict.fromkeys(["id", "ids", "supersedes"], _notes()),
-    "purge id": _anything,
+    "purge id": lambda memory: (*_anything(memory), *_tasks(memory)),
     "show id": lambda memory: (*_anything(memory), *_tasks(memory)),
     "restore id": _notes("forgotten", "archived"),
     "resolve id": _notes("disputed"),

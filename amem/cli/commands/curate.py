@@ -7,14 +7,13 @@
 
 import click
 
-from amem.base.privacy.display import count, one_line, printable
+from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_disputes, print_id, print_notes
 from amem.knowledge.notes.explain import AnchorState, Explanation, StaleNote
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 from amem.recall.consolidation import Duplicates
 

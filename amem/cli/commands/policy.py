@@ -6,13 +6,12 @@ from typing import BinaryIO
 import click
 
 from amem.attention.routing.policy.model import PolicyChange, PolicyReport, RoutingRule
-from amem.base.privacy.display import one_line
+from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.text import decode
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.editing import through_editor
 from amem.errors import InputError
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 
 _MAX_BYTES = 1 << 20

@@ -5,14 +5,14 @@ from typing import Any, TypeVar
 
 import click
 
-from amem.base.privacy.display import one_line
+from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.times import local_date
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.vocabulary import KINDS, SCOPES, SHORT_ID, STATUSES
+from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
 from amem.recall.brief.assemble import Brief

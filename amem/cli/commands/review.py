@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from amem.base.privacy.display import count, one_line, printable
+from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards, open_memory, wants_json
 from amem.cli.editing import through_editor, warned
 from amem.cli.notelines import print_notes
 from amem.errors import AmemError
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.vocabulary import KINDS, SHORT_ID
+from amem.knowledge.notes.vocabulary import KINDS
 from amem.memory import Memory
 from amem.work.review.service import Candidate
 

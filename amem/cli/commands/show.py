@@ -4,7 +4,7 @@ import click
 
 from amem.attention.routing.reports import Why
 from amem.attention.routing.vocabulary import is_event_id
-from amem.base.privacy.display import one_line, printable
+from amem.base.privacy.display import SHORT_ID, one_line, printable
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import command
@@ -14,7 +14,6 @@ from amem.cli.notelines import print_disputes, print_notes
 from amem.cli.tasklines import print_task
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.explain import NoteWithChain
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 from amem.work.decisions.model import Checkpoint
 from amem.work.tasks.model import Task

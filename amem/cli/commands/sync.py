@@ -2,12 +2,11 @@
 
 import click
 
-from amem.base.privacy.display import count, one_line
+from amem.base.privacy.display import SHORT_ID, count, one_line
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import command, confirm
 from amem.errors import RefusedError
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.memory import Memory
 from amem.sync.model import SyncStatus, Writer
 

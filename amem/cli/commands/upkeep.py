@@ -37,9 +37,10 @@ def _print_purged(report: PurgeReport) -> None:
 @click.argument("id")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:
-    """Erase a note's, a question's or an event's text on every machine, for good.
+    """Erase the text of a note, question, task or event on every machine, for good.
 
     For the secret that got in. It takes every version, and any machine can purge any writer's note.
+    ID may also be that of a handoff, captured turn, message or focus rule, or profile:NAME, or focus:activity.
     """
     try:
         return memory.upkeep.purge(id, confirmed=yes)

@@ -11,14 +11,13 @@ import shlex
 
 import click
 
-from amem.base.privacy.display import clip, count, one_line, printable
 from amem.base.times import local_clock, local_date
+from amem.base.privacy.display import SHORT_ID, clip, count, one_line, printable
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command, fail_afterwards
 from amem.cli.commands.note import piped_text
 from amem.cli.notelines import print_notes
 from amem.errors import AmemError
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.knowledge.workspace.model import Handoff, Health, Playbook, ScanReport
 from amem.memory import Memory
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import orjson
 
 from amem.base import files
-from amem.base.privacy.display import one_line
+from amem.base.privacy.display import SHORT_ID, one_line
 from amem.errors import RefusedError
 from amem.knowledge.exchange.formats import amem_markdown
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import ExportReport
-from amem.knowledge.notes.vocabulary import KINDS, SHORT_ID
+from amem.knowledge.notes.vocabulary import KINDS
 
 # The hash of each file that the last export wrote.
 _MANIFEST = ".amem-export.json"

@@ -15,8 +15,7 @@ from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.formats.source import Item
 from amem.knowledge.exchange.importer import Importer, Prepared
 from amem.knowledge.exchange.model import BadLine
-from amem.knowledge.notes import candidates, chains, queries, rows, versions
-from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes import candidates, chains, origins, queries, rows, versions
 from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.versions import CURRENT
 
@@ -37,12 +36,9 @@ class Earlier:
     def __init__(self, db: sqlite3.Connection, format: str, project: str | None, now: float) -> None:
         self._db = db
         self._now = now
-        # The text search only narrows what is parsed.
-        where = Where("n.origin IS NOT NULL AND n.status NOT IN ('purged', 'duplicate')")
-        where = where.also("instr(CAST(r.line AS TEXT), ?)", f"{format}:")
         self.by_origin: dict[str, list[Stored]] = defaultdict(list)
         self.wordings = set()
-        for stored in queries.select(db, where.among("n.project", versions.project_family(db, project)), now):
+        for stored in origins.from_format(db, format, versions.project_family(db, project), now):
             self.by_origin[stored.payload["origin"]].append(stored)
             self.wordings.add(wording(stored.payload))
         self._gone: dict[str, list[Stored]] = {}

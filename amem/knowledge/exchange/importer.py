@@ -1,6 +1,5 @@
 """Turning checked lines into notes, without doubling one or bringing back one that was forgotten."""
 
-import json
 import posixpath
 import re
 import sqlite3
@@ -20,11 +19,12 @@ from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import Action, BadLine, ImportReport, Planned
 from amem.knowledge.exchange.source_project import Places
-from amem.knowledge.notes import queries, rows, versions, write
-from amem.knowledge.notes.queries import Where
-from amem.knowledge.notes.rows import TEXT_ORIGIN, MarkPayload, NotePayload
+from amem.knowledge.notes import origins, queries, rows, versions, write
+from amem.knowledge.notes.rows import MarkPayload, NotePayload
 from amem.knowledge.notes.stored import Stored
-from amem.storage.log.rowtypes import RowType
+from amem.storage import purge
+from amem.storage.index.query import has_row
+from amem.storage.log.rowtypes import TEXT_ORIGIN, RowType
 from amem.storage.store import Draft, Store
 
 EXPORT_ORIGIN = "amem:"
@@ -42,11 +42,6 @@ class Prepared(NamedTuple):
     draft: Draft
     exported_as: str | None
     archived: bool
-
-
-def _present(db: sqlite3.Connection, column: str, numbers: list[int]) -> set[int]:
-    query = f"SELECT {column} FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
-    return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
 
 
 @lru_cache(maxsize=256)
@@ -163,16 +158,15 @@ class Importer:
         if not self._report.dry_run:
             self._places.record()
         db = self._store.db()
-        purged = db.execute("SELECT origin FROM stubs JOIN note_marks ON target = id WHERE purges")
-        self._purged_origins = {origin for (origin,) in purged}
+        self._purged_origins = purge.origins(db)
         return db
 
     def _write(self, items: list[Prepared]) -> None:
         with self._writing():
             db = self._begin()
-            keys = _present(db, "key", [item.key for item in items])
-            origins = _present(db, "origin", [item.source[0] for item in items])
-            fresh = [i for i in items if self._admit(db, i, may_be_here=i.key in keys or i.source[0] in origins)]
+            keys = origins.present(db, "key", [item.key for item in items])
+            sources = origins.present(db, "origin", [item.source[0] for item in items])
+            fresh = [i for i in items if self._admit(db, i, may_be_here=i.key in keys or i.source[0] in sources)]
             self._report.skipped += len(items) - len(fresh)
             self._report.imported += len(fresh)
             self._append(fresh)
@@ -205,34 +199,31 @@ class Importer:
         origin, digest = item.source
         # A source that changed its title or tags alone still supersedes its own earlier import.
         may_relabel = not item.exported_as and self._origins[payload["origin"]] == 1
-        known = db.execute(
-            """SELECT project, 0 FROM notes WHERE origin = ? AND digest = ?
-            UNION ALL SELECT project, 1 FROM notes WHERE key = ? AND seq NOT IN (SELECT seq FROM note_candidates)
-                AND NOT (? AND origin IS ? AND status IN ('active', 'superseded', 'duplicate'))""",
-            (origin, digest, item.key, may_relabel, origin),
-        ).fetchall()
         is_edited_export = item.exported_as and "copy_of" not in payload
+        known = origins.projects_with_source(db, origin, digest)
         # An edit of an export may change the title or tags alone, and then it equals what it replaces.
-        if any(where in family and not (by_key and is_edited_export) for where, by_key in known):
+        if not is_edited_export:
+            known |= origins.projects_with_equal(db, item.key, unless_from=origin if may_relabel else None)
+        if not known.isdisjoint(family):
             return False
         if item.exported_as and self._is_known(db, item.exported_as, purged_only=bool(is_edited_export)):
             return False
-        if replaced := self._replaced(db, item, Where().also("n.origin = ?", origin).among("+n.project", family)):
+        if replaced := self._replaced(db, item, family):
             versions.link(db, payload, replaced)
             self._report.updated += 1
         return True
 
     def _is_known(self, db: sqlite3.Connection, row_id: str, *, purged_only: bool) -> bool:
-        purged = db.execute("SELECT 1 FROM note_marks WHERE purges AND target = ?", (row_id,)).fetchone()
-        return bool(purged or (not purged_only and db.execute("SELECT 1 FROM rows WHERE id = ?", (row_id,)).fetchone()))
+        return purge.is_named(db, row_id) or (not purged_only and has_row(db, row_id))
 
-    def _replaced(self, db: sqlite3.Connection, item: Prepared, same_origin: Where) -> list[Stored]:
+    def _replaced(self, db: sqlite3.Connection, item: Prepared, family: list[str]) -> list[Stored]:
         """The standing versions that a changed source supersedes."""
         payload, now = item.payload, self._store.now()
         # An origin on several lines is a label for where they came from, and names no one note.
         if "copy_of" in payload or self._origins[payload["origin"]] != 1:
             return []
-        earlier = queries.by_ids(db, filter(None, [item.exported_as]), now) or queries.select(db, same_origin, now)
+        earlier = queries.by_ids(db, filter(None, [item.exported_as]), now)
+        earlier = earlier or origins.from_origin(db, item.source[0], family, now)
         heads = {
             head.id: head for head in (versions.current(db, old.id, now) for old in earlier if old.status != "purged")
         }

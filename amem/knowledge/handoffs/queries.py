@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from amem.base import times
-from amem.knowledge.notes.queries import Where
-from amem.storage.index.projection import id_range
+from amem.storage.index.query import Where, id_range
 
 _LIVE = Where(
     """NOT EXISTS (SELECT 1 FROM handoffs_seen WHERE dst = r.id)
-    AND NOT EXISTS (SELECT 1 FROM note_marks WHERE purges AND target = r.id)"""
+    AND NOT EXISTS (SELECT 1 FROM purged WHERE target = r.id)"""
 )
 _REMEMBERED = 16
 _SHORTEST_PREFIX = 4

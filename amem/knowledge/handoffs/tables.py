@@ -4,9 +4,8 @@ import sqlite3
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from amem.base import times
-from amem.knowledge.notes.rows import ids_in
 from amem.storage.index.projection import Projection
-from amem.storage.log.rowtypes import RowType
+from amem.storage.log.rowtypes import RowType, ids_in
 
 if TYPE_CHECKING:
     from amem.storage.index.projection import Entry

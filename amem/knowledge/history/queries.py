@@ -6,10 +6,9 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 
 from amem.knowledge.history.model import Turn
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.search import hits
 from amem.knowledge.search.question import Term
-from amem.storage.index.projection import id_range
+from amem.storage.index.query import Where, id_range
 
 
 def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:

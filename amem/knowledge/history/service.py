@@ -11,9 +11,10 @@ from amem.knowledge.history.model import HistoryReport, Turn
 from amem.knowledge.history.settings import CAPTURE_TRANSCRIPTS
 from amem.knowledge.history.tables import kept_since
 from amem.knowledge.notes.filters import check_limit
-from amem.knowledge.notes.queries import Where, visible_from
+from amem.knowledge.notes.queries import visible_from
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.search import question
+from amem.storage.index.query import Where
 from amem.storage.store import Capability, Store, operation
 
 TURN_ON = f"amem config set {CAPTURE_TRANSCRIPTS.key} true"

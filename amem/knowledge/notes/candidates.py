@@ -3,7 +3,6 @@
 import sqlite3
 
 from amem.knowledge.notes import queries, rows, versions
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.rows import NotePayload
 from amem.knowledge.notes.stored import Stored
 
@@ -13,8 +12,7 @@ def earlier(db: sqlite3.Connection, payload: NotePayload, now: float) -> Stored 
     family = versions.project_family(db, payload.get("project"))
     if live := queries.equals(db, rows.equality_key(payload), family, now):
         return live[-1]
-    same_words = "n.seq IN (SELECT seq FROM note_candidates WHERE wording = ?)"
-    for candidate in queries.select(db, Where().also(same_words, rows.wording_key(payload["text"])), now):
+    for candidate in queries.select(db, queries.NoteWhere().proposed_as(rows.wording_key(payload["text"])), now):
         if rows.conditions_of(candidate.payload) != rows.conditions_of(payload):
             continue
         is_here = candidate.payload.get("project", queries.SHARED) in family

@@ -13,14 +13,14 @@ from amem.knowledge.notes.rows import (
     CONFIRM,
     DISPUTE,
     FORGET,
-    PURGE,
     RESOLVE,
     RESTORE,
     equality_key,
-    ids_in,
 )
 from amem.knowledge.notes.stored import labels_of
 from amem.storage.log import rows
+from amem.storage.log.rowtypes import ids_in
+from amem.storage.tables import PURGE
 
 _EFFECTS: dict[str, Effect] = {
     FORGET.op: "forget",
@@ -34,6 +34,7 @@ _EFFECTS: dict[str, Effect] = {
     "checkpoint.change": "forget",
     "checkpoint.undo": "keep",
 }
+_MARKS = "SELECT seq FROM note_marks WHERE target = ?1 UNION ALL SELECT seq FROM purged WHERE target = ?1"
 
 
 def connected(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
@@ -85,7 +86,7 @@ class Loader:
                 versions.append(_version(row_id, found[0], row, is_note=found[2] is not None))
                 if found[1]:
                     self.local.add(row_id)
-            for (seq,) in self._db.execute("SELECT seq FROM note_marks WHERE target = ?", (row_id,)).fetchall():
+            for (seq,) in self._db.execute(_MARKS, (row_id,)).fetchall():
                 effects.setdefault(seq, {})[row_id] = self._mark(seq).effects[row_id]
         return Chain(versions, [self._marks[seq]._replace(effects=here) for seq, here in effects.items()])
 
@@ -116,3 +117,9 @@ def seen(db: sqlite3.Connection, targets: list[str], *, local: bool) -> list[str
     chain = loader.chain(connected(db, targets))
     latest = chain.latest(lambda row_id: local or row_id not in loader.local)
     return sorted(set(latest).difference(targets))
+
+
+def marked_locally_after(db: sqlite3.Connection, row_id: str) -> list[str]:
+    """The targets of the local marks that name this row."""
+    query = "SELECT m.target FROM note_marks m CROSS JOIN rows r USING (seq) WHERE r.local AND instr(r.line, ?)"
+    return [target for (target,) in db.execute(query, (row_id.encode(),))]

@@ -9,11 +9,11 @@ from typing import Literal
 
 from amem.knowledge.notes import chains, queries
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.rows import TEXT_ORIGIN
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.vocabulary import STATUSES
 from amem.storage.log import rows
+from amem.storage.log.rowtypes import TEXT_ORIGIN
 
 
 @dataclass

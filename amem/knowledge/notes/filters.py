@@ -6,7 +6,7 @@ from typing import TypedDict
 from amem.base.arguments import several
 from amem.base.when import dates
 from amem.errors import invalid, one_of
-from amem.knowledge.notes.queries import SHARED, Where, visible_from
+from amem.knowledge.notes.queries import SHARED, NoteWhere, visible_from
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.projects.service import Projects
 
@@ -39,18 +39,18 @@ def check_labels(*values: str) -> None:
             raise invalid("A tag or path is not valid text.", "Pass it as UTF-8, without NUL.")
 
 
-def where(filters: Filters, projects: Projects, now: float, default_statuses: Sequence[str]) -> Where:
+def where(filters: Filters, projects: Projects, now: float, default_statuses: Sequence[str]) -> NoteWhere:
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     check_labels(*several(filters.get("tags")), *several(filters.get("paths")))
-    condition = Where()
+    condition = NoteWhere()
     if not filters.get("all_projects"):
         condition = visible_from(projects.keys_here())
     statuses = split_commas(filters.get("status")) or default_statuses
     statuses = STATUSES if "all" in statuses else [one_of("status", s, (*STATUSES, "all")) for s in statuses]
     condition = condition.with_status(statuses, now)
     if kinds := split_commas(filters.get("kind")):
-        condition = condition.among("n.kind", [one_of("kind", kind, KINDS) for kind in kinds])
+        condition = condition.of_kinds([one_of("kind", kind, KINDS) for kind in kinds])
     if scope := filters.get("scope"):
         is_shared = one_of("scope", scope, SCOPES) == "shared"
         condition = condition.also("n.project = ?" if is_shared else "n.project != ?", SHARED)

@@ -1,42 +1,75 @@
 """Reading notes from the index."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import product
+from typing import NamedTuple, Self
 
+from amem.base.privacy.display import SHORT_ID
 from amem.errors import NotFoundError
 from amem.knowledge.notes.stored import Stored
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID, STATUSES
+from amem.knowledge.notes.vocabulary import LIVE, STATUSES
 from amem.knowledge.projects import links
 from amem.knowledge.projects.paths import folders_of
-from amem.storage.index.projection import id_range
+from amem.storage.index.query import Where, id_range, placeholders, rows_by_prefix
 
 SHARED = ""  # the `project` of a shared note in the index
-# Routing rules are for the router, and are kept out of what agents are told.
-ROUTES_EVENTS = "n.seq IN (SELECT seq FROM note_routes)"
-FOR_AGENTS = f"NOT {ROUTES_EVENTS}"
-OF_A_PROFILE = "n.seq IN (SELECT seq FROM note_profiles)"
 _SELECT = f"SELECT {Stored.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
 _SELECT_BY_ID = f"SELECT {Stored.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
 
 
-def placeholders(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))
+class NoteWhere(Where):
+    """A condition on `notes n`. Other packages build one from these methods, and name no column."""
 
+    def in_projects(self, projects: Sequence[str], *, by_index: bool = True) -> Self:
+        """Without `by_index`, SQLite starts from another condition: use that where few notes meet it."""
+        return self.among("n.project" if by_index else "+n.project", projects)
 
-class Where(NamedTuple):
-    """A condition on `notes n`."""
+    def stored_as(self, statuses: Sequence[str], *, by_index: bool = True) -> Self:
+        """As `with_status`, but a note that has expired still counts as live."""
+        return self.among("n.status" if by_index else "+n.status", statuses)
 
-    sql: str = "1"
-    values: tuple[object, ...] = ()
+    def of_kinds(self, kinds: Sequence[str]) -> Self:
+        return self.among("n.kind", kinds)
 
-    def also(self, sql: str, *values: object) -> "Where":
-        return Where(f"{self.sql} AND ({sql})", (*self.values, *values))
+    def without_preferences(self) -> Self:
+        return self.also("n.kind != 'preference'")
 
-    def among(self, column: str, values: Sequence[object]) -> "Where":
-        return self.also(f"{column} IN ({placeholders(values)})", *values)
+    def long_term(self) -> Self:
+        return self.also("n.expires IS NULL")
 
-    def with_status(self, statuses: Sequence[str], now: float) -> "Where":
+    def routing_rules(self) -> Self:
+        return self.also("n.seq IN (SELECT seq FROM note_routes)")
+
+    def for_agents(self) -> Self:
+        """Without routing rules, which are for the router."""
+        return self.also("n.seq NOT IN (SELECT seq FROM note_routes)")
+
+    def outside_profiles(self) -> Self:
+        return self.also("n.seq NOT IN (SELECT seq FROM note_profiles)")
+
+    def never_shown_in(self, profile: str) -> Self:
+        """Routing rules, and the rules of other profiles."""
+        rules = "SELECT seq FROM note_routes UNION SELECT seq FROM note_profiles WHERE profile != ?"
+        return self.also(f"n.seq IN ({rules})", profile)
+
+    def unreviewed(self) -> Self:
+        return self.also("n.seq IN (SELECT seq FROM note_candidates) AND n.status = 'unreviewed'")
+
+    def proposed_as(self, wording: int) -> Self:
+        """Candidates with this `wording_key`, reviewed or not."""
+        return self.also("n.seq IN (SELECT seq FROM note_candidates WHERE wording = ?)", wording)
+
+    def following_from(self, question_ids: Sequence[str]) -> Self:
+        causes = "SELECT seq FROM note_causes WHERE because IN (SELECT value FROM json_each(?))"
+        return self.also(f"n.seq IN ({causes})", json.dumps(question_ids))
+
+    def mentioning(self, text: str) -> Self:
+        """For `select` only: the row's line holds this text. It narrows what is parsed, and no index serves it."""
+        return self.also("instr(CAST(r.line AS TEXT), ?)", text)
+
+    def with_status(self, statuses: Sequence[str], now: float) -> Self:
         stored = [status for status in statuses if status != "expired"]
         sql = f"n.status IN ({placeholders(stored)})"
         if "expired" in statuses:
@@ -47,11 +80,11 @@ class Where(NamedTuple):
             sql += " AND (n.expires IS NULL OR n.status NOT IN ('active', 'disputed') OR n.expires > ?)"
         return self.also(sql, *stored, now)
 
-    def holding_in(self, profile: str) -> "Where":
+    def holding_in(self, profile: str) -> Self:
         """Without the rules of any other profile."""
         return self.also("n.seq NOT IN (SELECT seq FROM note_profiles WHERE profile != ?)", profile)
 
-    def anchored(self, paths: Sequence[str]) -> "Where":
+    def anchored(self, paths: Sequence[str]) -> Self:
         """Anchored to one of the paths, a folder above it, a file below it, or a glob that matches it."""
         selects: list[str] = []
         values: list[str] = []
@@ -66,8 +99,8 @@ class Where(NamedTuple):
         return self.also(f"n.seq IN ({' UNION '.join(selects)})", *values)
 
 
-def visible_from(project_keys: Sequence[str]) -> Where:
-    return Where().among("n.project", [SHARED, *project_keys])
+def visible_from(project_keys: Sequence[str]) -> NoteWhere:
+    return NoteWhere().in_projects([SHARED, *project_keys])
 
 
 def select(db: sqlite3.Connection, where: Where, now: float) -> list[Stored]:
@@ -138,6 +171,20 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
     return matches[0]
 
 
+def question_id(db: sqlite3.Connection, typed: str) -> str:
+    """The full id of the question that a note or a task follows from."""
+    asks = rows_by_prefix(db, ["checkpoint"], typed, "K-")
+    if not asks:
+        raise NotFoundError(
+            "not_found",
+            f"No question has an id that starts with {typed[:40]!r}.",
+            "Find it with `amem decisions --all-projects`. If it is from another machine, `amem sync`.",
+        )
+    if len(asks) > 1:
+        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several questions.", "Type more of it.")
+    return str(asks[0]["id"])
+
+
 def any_row_id(db: sqlite3.Connection, typed: str, now: float) -> str:
     """The id of a note, or of a row that this amem cannot read, which sync may be holding back too."""
     if len((bounds := id_range(typed))[0]) >= SHORT_ID:
@@ -160,3 +207,73 @@ def project_keys(db: sqlite3.Connection) -> dict[str, int]:
     query = f"""SELECT project, sum(status IN ({placeholders(LIVE)})) FROM notes
         WHERE project != '' AND status IN ({placeholders(STATUSES)}) GROUP BY project"""
     return dict(db.execute(query, (*LIVE, *STATUSES)))
+
+
+def projects_with_preferences(db: sqlite3.Connection) -> list[str]:
+    where = NoteWhere().stored_as(LIVE).of_kinds(["preference"]).also("n.project != ?", SHARED)
+    return [key for (key,) in db.execute(f"SELECT DISTINCT n.project FROM notes n WHERE {where.sql}", where.values)]
+
+
+def has_profile_rules(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM note_profiles").fetchone() is not None
+
+
+class Summary(NamedTuple):
+    """What ranking needs to know of a note, which can be read without parsing its row."""
+
+    seq: int
+    kind: str
+    project: str
+    status: str
+    at: int
+    clock: int
+
+
+_SUMMARY = "SELECT n.seq, n.kind, n.project, n.status, n.at, n.clock FROM notes n"
+_NEWEST = "ORDER BY n.at DESC, n.clock DESC LIMIT ?"
+
+
+def summary(db: sqlite3.Connection, seq: int) -> Summary:
+    return Summary(*db.execute(f"{_SUMMARY} WHERE n.seq = ?", (seq,)).fetchone())
+
+
+def newest_of_each_kind(
+    db: sqlite3.Connection, project_keys: Sequence[str], kinds: Iterable[str], now: float, limit: int
+) -> Iterator[Summary]:
+    """The newest live notes of each project and kind, read off the index without a pass over all notes."""
+    query = f"""{_SUMMARY} WHERE n.project = ? AND n.status = ? AND n.kind = ?
+        AND (n.expires IS NULL OR n.expires > ?) {_NEWEST}"""
+    for group in product([SHARED, *project_keys], LIVE, kinds):
+        yield from map(Summary._make, db.execute(query, (*group, now, limit)))
+
+
+def anchored_to(db: sqlite3.Connection, where: NoteWhere, paths: Sequence[str], limit: int = -1) -> list[Summary]:
+    """Newest first."""
+    where = where.anchored(paths)
+    # NOT INDEXED: start from the few anchored notes, and not from all of the project's.
+    query = f"{_SUMMARY} NOT INDEXED WHERE {where.sql} {_NEWEST}"
+    return [*map(Summary._make, db.execute(query, (*where.values, limit)))]
+
+
+def count_live(db: sqlite3.Connection, project_keys: Sequence[str], kinds: Sequence[str], now: float) -> int:
+    where = visible_from(project_keys).stored_as(LIVE).of_kinds(kinds)
+    expired = where.also("n.expires <= ?", now)
+    query = f"""SELECT (SELECT coalesce(sum(number), 0) FROM note_counts n WHERE {where.sql})
+        - (SELECT count(*) FROM notes n INDEXED BY notes_expiring WHERE {expired.sql})"""
+    total: int = db.execute(query, (*where.values, *expired.values)).fetchone()[0]
+    return total
+
+
+def count_by_status(db: sqlite3.Connection, now: float) -> dict[str, int]:
+    """Over all projects."""
+    stored = dict(db.execute("SELECT status, sum(number) FROM note_counts GROUP BY status"))
+    counts: dict[str, int] = {status: stored.get(status, 0) for status in STATUSES}
+    expired = "SELECT count(*) FROM notes INDEXED BY notes_expiring WHERE expires <= ? AND status = 'active'"
+    counts["expired"] = db.execute(expired, (now,)).fetchone()[0]
+    counts["active"] -= counts["expired"]
+    return counts
+
+
+def next_expiry(db: sqlite3.Connection, now: float) -> float:
+    soonest: int | None = db.execute("SELECT min(expires) FROM notes WHERE expires > ?", (now,)).fetchone()[0]
+    return soonest or float("inf")

@@ -6,7 +6,7 @@ from typing import Any, NotRequired, TypedDict
 from amem.base.hashing import blake2b
 from amem.knowledge.anchors import Anchor
 from amem.knowledge.notes.vocabulary import CANDIDATE_OP, PREFERENCES_SINCE, Kind, Scope, Tier
-from amem.storage.log.rowtypes import RowType
+from amem.storage.log.rowtypes import LINK_FIELDS, TEXT_ORIGIN, RowType
 
 # Local rows that this synced one retires. `from` is a keyword, hence this spelling.
 _Retires = TypedDict("_Retires", {"from": NotRequired[list[str]]})
@@ -92,24 +92,11 @@ ARCHIVE = RowType("note.archive", MarkPayload)
 RESOLVE = RowType("note.resolve", ResolvePayload)
 CONFIRM = RowType("note.confirm", ConfirmPayload)
 DISPUTE = RowType("note.dispute", DisputePayload)
-PURGE = RowType("purge", MarkPayload)
 # Marks that hold words or hashes. They are linked to their targets, so that a purge takes them too.
 ATTACHED = (CONFIRM.op, DISPUTE.op)
 
-LINK_FIELDS = ("supersedes", "earlier", "from")
 # What belongs to one version, and is not handed on to the next.
 VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "copy_of", "reviewed", "would_supersede")
-# An origin made from the note's own words, for a source that gave none. A purge must not keep it.
-TEXT_ORIGIN = "text:"
-
-
-def ids_in(payload: Mapping[str, Any], *fields: str) -> list[str]:
-    """The ids in these fields, read with care: the payload may be of a shape that we do not know."""
-    found: list[str] = []
-    for field in fields:
-        value = payload.get(field, ())
-        found += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-    return found
 
 
 def number(text: str) -> int:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
 from amem.base.arguments import several
+from amem.base.privacy.display import SHORT_ID
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.filters import Filters
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 
@@ -26,9 +27,8 @@ if TYPE_CHECKING:
 class Notes(Capability):
     """Wherever an id is taken, any unique prefix will do."""
 
-    def __init__(self, store: Store, projects: Projects, checkpoint_id: Callable[[str], str]) -> None:
+    def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
-        self._checkpoint_id = checkpoint_id
         self._projects = projects
 
     def _changes(self) -> Changes:
@@ -81,7 +81,7 @@ class Notes(Capability):
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
             **changes.witness.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
-            "because": because and self._checkpoint_id(because), "topic": topic, "route": route,
+            "because": because and queries.question_id(self._store.db(), because), "topic": topic, "route": route,
             "profile": self._profile_key(profile),
         }  # fmt: skip
         return changes.add(fields, several(supersedes))

@@ -10,20 +10,21 @@ from typing import Any, NamedTuple
 
 from amem.base import times
 from amem.base.actor import AUTOMATIC
+from amem.base.privacy.display import SHORT_ID
 from amem.errors import RefusedError
 from amem.knowledge.anchors import Anchor, locate
 from amem.knowledge.anchors.check import Place
 from amem.knowledge.anchors.content import Content
 from amem.knowledge.notes import chains, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.rows import MarkPayload, ResolvePayload
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.versions import CURRENT
-from amem.knowledge.notes.vocabulary import LIVE, REVIEWED, SHORT_ID
+from amem.knowledge.notes.vocabulary import LIVE, REVIEWED
 from amem.knowledge.notes.write import Changes, Witness, Writing, ineligible, short_id
 from amem.knowledge.projects.service import Projects
+from amem.storage.index.query import Where
 from amem.storage.log.rowtypes import RowType
 from amem.storage.store import Store
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from amem.base import times
 from amem.knowledge.notes import rows
-from amem.knowledge.notes.rows import LINK_FIELDS, equality_key, ids_in, number
+from amem.knowledge.notes.rows import equality_key, number
 from amem.knowledge.notes.vocabulary import SHORT_TIER_DAYS
 from amem.storage.index.projection import Projection
 from amem.storage.index.terms import TOKENIZER, searchable
+from amem.storage.log.rowtypes import LINK_FIELDS, ids_in
 
 if TYPE_CHECKING:
     from amem.storage.index.projection import Entry
@@ -30,7 +31,7 @@ _TABLES = (
         {_COUNT.format("new.project, new.status, new.kind, 1")};
     END""",
     "CREATE TABLE note_links(seq INT, src TEXT, dst TEXT)",
-    "CREATE TABLE note_marks(seq INT, target TEXT, purges INT)",
+    "CREATE TABLE note_marks(seq INT, target TEXT)",
     "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
     "CREATE TABLE note_candidates(seq INTEGER PRIMARY KEY, wording INT)",
     "CREATE TABLE note_causes(seq INT, because TEXT)",
@@ -52,7 +53,6 @@ _INDEXES = (
     "CREATE INDEX note_links_by_seq ON note_links(seq)",
     "CREATE INDEX note_marks_by_target ON note_marks(target)",
     "CREATE INDEX note_marks_by_seq ON note_marks(seq)",
-    "CREATE INDEX note_marks_purging ON note_marks(target) WHERE purges",
     "CREATE INDEX note_paths_by_path ON note_paths(path, seq)",
     "CREATE INDEX note_paths_globbing ON note_paths(path, seq) WHERE is_glob",
     "CREATE INDEX note_candidates_by_wording ON note_candidates(wording)",
@@ -69,18 +69,13 @@ def _link(db: sqlite3.Connection, seq: int, row_id: str, others: list[str]) -> N
     db.executemany("INSERT INTO note_links VALUES (?, ?, ?)", [(seq, row_id, other) for other in others])
 
 
-def _mark(db: sqlite3.Connection, seq: int, targets: list[str], *, purges: bool = False) -> None:
-    db.executemany("INSERT INTO note_marks VALUES (?, ?, ?)", [(seq, target, purges) for target in targets])
+def _mark(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
+    db.executemany("INSERT INTO note_marks VALUES (?, ?)", [(seq, target) for target in targets])
 
 
 def take_foreign(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
     """For a row of another capability that marks notes. Its projection then calls this one's `settle`."""
     _mark(db, seq, targets)
-
-
-def purge_with(db: sqlite3.Connection, seq: int, row_id: str, subject: str) -> None:
-    """For a row of another capability whose words must go when `subject` is purged, however late it arrives."""
-    _link(db, seq, row_id, [subject])
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
@@ -93,7 +88,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             db.execute("INSERT INTO note_candidates VALUES (?, ?)", (seq, rows.wording_key(payload["text"])))
         elif row["op"] != rows.NOTE.op:
             kept = payload["keep"] if row["op"] == rows.RESOLVE.op else []
-            _mark(db, seq, payload["targets"] + kept, purges=row["op"] == rows.PURGE.op)
+            _mark(db, seq, payload["targets"] + kept)
             if row["op"] in rows.ATTACHED:
                 _link(db, seq, row["id"], payload["targets"])
             continue
@@ -153,11 +148,13 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
             (first_seq,),
         )
     changed = """SELECT src FROM note_links WHERE seq >= ?1 UNION SELECT target FROM note_marks WHERE seq >= ?1
+        UNION SELECT target FROM purged WHERE seq >= ?1
         UNION SELECT id FROM note_candidates CROSS JOIN rows USING (seq) WHERE seq >= ?1"""
     if first_seq > 1:  # a note may arrive after the rows that name it
         changed += """ UNION SELECT id FROM rows r WHERE seq >= ?1 AND (
             EXISTS (SELECT 1 FROM note_links WHERE dst = r.id)
-            OR EXISTS (SELECT 1 FROM note_marks WHERE target = r.id))"""
+            OR EXISTS (SELECT 1 FROM note_marks WHERE target = r.id)
+            OR EXISTS (SELECT 1 FROM purged WHERE target = r.id))"""
     pending = {row_id for (row_id,) in db.execute(changed, (first_seq,))}
     if not pending:
         return
@@ -197,7 +194,6 @@ PROJECTION = Projection(
         rows.RESOLVE,
         rows.CONFIRM,
         rows.DISPUTE,
-        rows.PURGE,
     ),
     tables=_TABLES,
     indexes=_INDEXES,

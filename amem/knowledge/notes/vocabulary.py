@@ -23,4 +23,3 @@ ROUTES: tuple[Route, ...] = get_args(Route)
 CANDIDATE_OP = "note.candidate"
 PREFERENCES_SINCE = "0.1.0"
 SHORT_TIER_DAYS = 14
-SHORT_ID = 8

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
+from amem.base.privacy.display import SHORT_ID
 from amem.base.privacy.screen import drop_private
 from amem.errors import InputError, RefusedError, invalid, one_of
 from amem.knowledge.notes import queries, rows, versions
@@ -19,7 +20,7 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import Evidence, NotePayload
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import Stored, labels_of
-from amem.knowledge.notes.vocabulary import KINDS, SCOPES, SHORT_ID, TIERS
+from amem.knowledge.notes.vocabulary import KINDS, SCOPES, TIERS
 from amem.knowledge.projects.paths import anchor, split_span
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Draft, Store

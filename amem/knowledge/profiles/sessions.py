@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from amem.errors import NotFoundError
 from amem.knowledge.profiles import EVERYDAY
 from amem.knowledge.profiles.tables import SwitchPayload
-from amem.storage.index.projection import unseen
+from amem.storage.index.query import unseen
 
 DEFAULT_SCENE = "deep_work"
 DEFAULT_CADENCE = "balanced"

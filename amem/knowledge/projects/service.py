@@ -36,6 +36,13 @@ class Projects(Capability):
         self._has_files = True
         self._without_files: Checkout | None = None
 
+    @classmethod
+    def nowhere(cls, store: Store) -> "Projects":
+        """Outside every project, for work that has nothing to do with the folder that it is started in."""
+        projects = cls(store, store.home.root)
+        projects._has_files = False
+        return projects
+
     @property
     def repository(self) -> Repository | None:
         return Repository.find(self.cwd) if self._has_files else None

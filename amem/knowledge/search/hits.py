@@ -13,11 +13,11 @@ from typing import Literal
 from amem.base.privacy.display import one_line
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.vocabulary import Scope, Tier
 from amem.knowledge.search.question import Term, irregular_forms, rough_stem, words_of
 from amem.knowledge.search.ranking import Nearness, Ranked, Ranking
+from amem.storage.index.query import Where
 from amem.storage.index.terms import is_unspaced
 
 CHARACTERS = 240

@@ -6,8 +6,8 @@ import math
 import sqlite3
 from typing import NamedTuple
 
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.search.question import Question, any_of
+from amem.storage.index.query import Where
 
 # Rare terms choose the candidates, until this many matches are read. Common ones then only rescore the best.
 _MATCH_BUDGET = 2500

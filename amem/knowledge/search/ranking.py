@@ -16,11 +16,11 @@ from amem.base.times import DAY
 from amem.base.when import periods
 from amem.base.when.periods import Period
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.search import question
 from amem.knowledge.notes.stored import Stored
 from amem.knowledge.search.matching import Matches
 from amem.knowledge.search.question import rough_stem
+from amem.storage.index.query import Where
 
 # The share of a term's score that reaches the first and second note after, and before, the one that holds it.
 _FORWARD = (0.6, 0.45)

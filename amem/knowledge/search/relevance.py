@@ -4,7 +4,7 @@ import math
 import sqlite3
 
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.queries import Where
+from amem.knowledge.notes.queries import NoteWhere
 from amem.knowledge.search import question
 from amem.knowledge.search.matching import Matches
 from amem.knowledge.search.question import FOREIGN_STOP_WORDS, LIGHT_WORDS
@@ -33,7 +33,7 @@ def _weights(matches: Matches) -> dict[str, float]:
 
 
 def clear_matches(
-    db: sqlite3.Connection, prompt: str, where: Where, now: float, most: int, profile: str | None = None
+    db: sqlite3.Connection, prompt: str, where: NoteWhere, now: float, most: int, profile: str | None = None
 ) -> list[int]:
     """The `seq` of each, best first, and no rule of an inactive profile. A hook knows the active one already."""
     asked = question.parse(prompt)

@@ -3,10 +3,10 @@
 import sqlite3
 
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.stored import Stored
 from amem.knowledge.search import question
 from amem.knowledge.search.matching import Matches
+from amem.storage.index.query import Where
 
 _SIMILAR_SHOWN = 3
 _SIMILAR_SHARE = 0.34

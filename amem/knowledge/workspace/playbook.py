@@ -103,9 +103,9 @@ def _item(stored: Stored) -> str:
 
 
 def render(db: sqlite3.Connection, projects: Sequence[str], now: float) -> Playbook:
-    where = queries.Where("n.expires IS NULL").among("n.project", projects).among("n.status", LIVE)
-    where = where.also(f"NOT {queries.OF_A_PROFILE}")  # a file cannot follow a switch
-    notes = queries.select(db, where.among("n.kind", [*_HEADINGS]).also(queries.FOR_AGENTS), now)
+    where = queries.NoteWhere().long_term().in_projects(projects).stored_as(LIVE)
+    where = where.outside_profiles()  # a file cannot follow a switch
+    notes = queries.select(db, where.of_kinds([*_HEADINGS]).for_agents(), now)
     blocks, ids = [_OPENING], []
     for kind, heading in _HEADINGS.items():
         items = {_item(stored): stored.id for stored in notes if stored.payload["kind"] == kind}

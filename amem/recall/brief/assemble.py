@@ -6,23 +6,20 @@ Which notes deserve a place in a brief, best first.
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from amem.base import times
 from amem.base.privacy import agent_frame
 from amem.base.privacy.display import clip, count
+from amem.knowledge.handoffs.queries import StoredHandoff
 from amem.knowledge.notes import near_duplicates, queries
-from amem.knowledge.notes.queries import SHARED, Where
+from amem.knowledge.notes.queries import SHARED
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import Stored
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.notices import News, news
 from amem.recall.brief.preferences import Slot, fill
-
-if TYPE_CHECKING:
-    from amem.knowledge.handoffs.queries import StoredHandoff
 
 # What must not be broken and what has failed before save an agent the most.
 _KIND_WEIGHTS = {"contract": 1.0, "fail": 0.9, "decision": 0.8, "finding": 0.5}
@@ -32,7 +29,6 @@ _DISPUTED_BONUS = 1.0
 _STALE_WEIGHT = 0.4
 _PATH_BONUS = 3.0
 _INTENT_BONUS = 5.0
-_COLUMNS = "n.seq, n.kind, n.project, n.status, n.at, n.clock"
 
 
 class Focus(NamedTuple):
@@ -40,22 +36,8 @@ class Focus(NamedTuple):
     paths: Sequence[str] = ()
 
 
-def _live_notes(project_keys: Sequence[str], now: float) -> Where:
-    return queries.visible_from(project_keys).with_status(LIVE, now).also("n.kind != 'preference'")
-
-
 def count_notes(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> int:
-    where = queries.visible_from(project_keys).among("n.status", LIVE).among("n.kind", [*_KIND_WEIGHTS])
-    expired = where.also("n.expires <= ?", now)
-    query = f"""SELECT (SELECT coalesce(sum(number), 0) FROM note_counts n WHERE {where.sql})
-        - (SELECT count(*) FROM notes n INDEXED BY notes_expiring WHERE {expired.sql})"""
-    total: int = db.execute(query, (*where.values, *expired.values)).fetchone()[0]
-    return total
-
-
-def next_expiry(db: sqlite3.Connection, now: float) -> float:
-    soonest: int | None = db.execute("SELECT min(expires) FROM notes WHERE expires > ?", (now,)).fetchone()[0]
-    return soonest or float("inf")
+    return queries.count_live(db, project_keys, [*_KIND_WEIGHTS], now)
 
 
 def _weight(kind: str, project: str, status: str, at: int, now: float) -> float:
@@ -69,19 +51,13 @@ def ranked(
     db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int, freshness: Freshness
 ) -> Iterator[Stored]:
     """At least the best `wanted`, read from the index without a pass over all notes."""
-    newest = f"SELECT {_COLUMNS} FROM notes n {{}} ORDER BY n.at DESC, n.clock DESC LIMIT ?"
-    group = "WHERE n.project = ? AND n.status = ? AND n.kind = ? AND (n.expires IS NULL OR n.expires > ?)"
-    candidates: list[tuple[int, str, str, str, int, int]] = []
-    for key, status, kind in product([SHARED, *project_keys], LIVE, _KIND_WEIGHTS):
-        candidates += db.execute(newest.format(group), (key, status, kind, now, wanted))
+    candidates = [*queries.newest_of_each_kind(db, project_keys, _KIND_WEIGHTS, now, wanted)]
     bonus: dict[int, float] = {}
-    live = _live_notes(project_keys, now)
+    live = queries.visible_from(project_keys).with_status(LIVE, now).without_preferences()
     if focus.paths:
-        anchored = live.anchored(focus.paths)
-        # NOT INDEXED: start from the few anchored notes, and not from all of the project's.
-        found = db.execute(newest.format(f"NOT INDEXED WHERE {anchored.sql}"), (*anchored.values, wanted)).fetchall()
+        found = queries.anchored_to(db, live, focus.paths, wanted)
         candidates += found
-        bonus = {row[0]: _PATH_BONUS for row in found}
+        bonus = {note.seq: _PATH_BONUS for note in found}
     if focus.intent:
         from amem.knowledge.search import question
         from amem.knowledge.search.matching import Matches
@@ -90,7 +66,7 @@ def ranked(
         scores, best = matches.totals, matches.best(wanted)
         for seq in best:
             bonus[seq] = bonus.get(seq, 0) + _INTENT_BONUS * scores[seq] / scores[best[0]]
-            candidates += db.execute(f"SELECT {_COLUMNS} FROM notes n WHERE n.seq = ?", (seq,))
+            candidates.append(queries.summary(db, seq))
     order = {
         seq: (bonus.get(seq, 0) + _weight(kind, project, status, at, now), clock)
         for seq, kind, project, status, at, clock in candidates
@@ -160,15 +136,6 @@ class Parts(NamedTuple):
     news: News
 
 
-def handoffs(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> "dict[str, list[StoredHandoff]]":
-    """By branch. Every write comes here, and most homes have none, so that is found out before any import."""
-    if not db.execute("SELECT 1 FROM handoffs WHERE expires > ?", (now,)).fetchone():
-        return {}
-    from amem.knowledge.handoffs import queries
-
-    return queries.for_briefs(db, project_keys, now)
-
-
 def _footer(rules_left: int, notes_left: int) -> str:
     left = [count(number, noun) for number, noun in ((rules_left, "preference"), (notes_left, "note")) if number]
     return f"Omitted: {' and '.join(left)} (`amem list`, `amem search`).\n" if left else ""
@@ -213,7 +180,7 @@ def gather(
     return Parts(request.budget, slot, lines, was_cut, total, notices, latest)
 
 
-def assemble(parts: Parts, now: float, branch_handoffs: "Sequence[StoredHandoff]" = ()) -> Sections:
+def assemble(parts: Parts, now: float, branch_handoffs: Sequence[StoredHandoff] = ()) -> Sections:
     """A handoff takes its room from the last notes."""
     budget, slot, lines, was_cut, total, notices, latest = parts
     handed = ""

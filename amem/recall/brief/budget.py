@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from amem.base.privacy import agent_frame
+from amem.base.privacy.display import SHORT_ID
 from amem.knowledge.notes import near_duplicates
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.recall.brief import assemble, preferences
 from amem.recall.brief.assemble import Focus
 from amem.recall.brief.lines import size

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from amem.base import times
 from amem.base.actor import PERSON
-from amem.base.privacy.display import clip
+from amem.base.privacy.display import SHORT_ID, clip
 from amem.knowledge.handoffs.queries import StoredHandoff
-from amem.knowledge.notes.vocabulary import SHORT_ID
 from amem.recall.brief.lines import quoted, size
 
 _HEADING = "## Handoff\n"

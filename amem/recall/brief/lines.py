@@ -4,9 +4,8 @@ import re
 
 from amem.base import times
 from amem.base.actor import PERSON
-from amem.base.privacy.display import clip, one_line
+from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.knowledge.notes.stored import Stored
-from amem.knowledge.notes.vocabulary import SHORT_ID
 
 NOTE_BYTES = 420
 _PATHS_BYTES = 90

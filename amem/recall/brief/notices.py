@@ -11,6 +11,7 @@ from amem.base.times import DAY
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief.lines import quoted, size
+from amem.work.decisions import summary
 
 if TYPE_CHECKING:  # the prompt hook imports this module
     from amem.knowledge.projects.service import Project
@@ -32,10 +33,21 @@ class Notices(NamedTuple):
     until: float = float("inf")
 
 
+def sync_trouble(store: Store) -> Notices:
+    from amem.base.settings import SYNC_REMOTE
+
+    if not (url := store.settings[SYNC_REMOTE]):
+        return Notices()
+    from amem.sync import state
+
+    line, until = state.trouble(store.home, state.load(store.home, url), store.now())
+    return Notices([line] if line else [], until)
+
+
 def origin_changed(store: Store, project: Project | None) -> list[str]:
     if not (project and project.previous):
         return []
-    there = queries.Where().also("n.project = ?", project.previous).among("n.status", LIVE)
+    there = queries.NoteWhere().in_projects([project.previous]).stored_as(LIVE)
     if not any(queries.newest(store.db(), there, store.now(), limit=1)):
         return []
     return [f"This checkout's origin changed. `amem project link` brings along the notes of {project.previous}."]
@@ -53,10 +65,7 @@ def news(
     db: sqlite3.Connection, project_keys: Sequence[str], now: float, room: int, told: Collection[str] = ()
 ) -> News:
     """Newest first, in at most `room` bytes. What does not fit is left for the next time."""
-    where = queries.visible_from(project_keys).also("news_at > ?", now - _NEWS_SECONDS)
-    query = f"""SELECT news_id, news, news_at FROM checkpoints n INDEXED BY checkpoints_with_news
-        WHERE {where.sql} ORDER BY news_at DESC, clock DESC LIMIT {_MOST_NEWS + 1}"""
-    recent = db.execute(query, where.values).fetchall()
+    recent = summary.news(db, project_keys, now - _NEWS_SECONDS, _MOST_NEWS + 1)
     untold = [(news_id, f"- {quoted(line)}") for news_id, line, _ in recent[:_MOST_NEWS] if news_id not in told]
     room -= size(_NEWS_HEADING + _MORE_NEWS * (len(untold) > 1 or len(recent) > _MOST_NEWS))
     lines: dict[str, str] = {}
@@ -71,18 +80,9 @@ def news(
     return News(_NEWS_HEADING + "".join(lines.values()) + more, [*lines], recent[-1][2] + _NEWS_SECONDS)
 
 
-def checkpoint_counts(db: sqlite3.Connection, where: queries.Where) -> tuple[int, int]:
-    """How many were decided since the person looked, and how many wait for them."""
-    new, waiting = (
-        db.execute(f"SELECT count(*) FROM checkpoints n WHERE {wanted} AND {where.sql}", where.values).fetchone()[0]
-        for wanted in ("is_new", "status IN ('asked', 'disputed')")
-    )
-    return new, waiting
-
-
 def checkpoint_reminders(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[str]:
     """For the person."""
-    new, waiting = checkpoint_counts(db, queries.visible_from(project_keys))
+    new, waiting = summary.counts(db, project_keys)
     decided = f"{count(new, 'decision')} made since you looked. Run `amem decisions --new`."
     asked = f"{count(waiting, 'question')} waiting for you. Run `amem decisions --asked`."
     return [decided] * bool(new) + [asked] * bool(waiting)

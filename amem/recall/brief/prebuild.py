@@ -2,29 +2,31 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
 from typing import Any
 
 from amem.base import files, times
 from amem.base.home import Home
-from amem.base.privacy.display import count
+from amem.base.privacy.display import SHORT_ID, count
 from amem.base.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
+from amem.knowledge.handoffs.queries import for_briefs
+from amem.knowledge.notes import queries
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.vocabulary import PREFERENCES_SINCE, SHORT_ID
+from amem.knowledge.notes.vocabulary import PREFERENCES_SINCE
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects
 from amem.recall.brief import assemble, cache
 from amem.recall.brief import preferences as rules
-from amem.recall.brief.notices import News, Notices, checkpoint_reminders, origin_changed
+from amem.recall.brief.notices import News, Notices, checkpoint_reminders, origin_changed, sync_trouble
 from amem.storage.store import Store
+from amem.sync import auto
 
 # Each costs every write a file. A branch beyond these gets its sidecar from its first session.
 _BRANCHES_PREBUILT = 8
 
 
-def _review_reminder(db: sqlite3.Connection) -> list[str]:
-    waiting = db.execute("SELECT sum(number) FROM note_counts WHERE status = 'unreviewed'").fetchone()[0]
+def _review_reminder(db: sqlite3.Connection, now: float) -> list[str]:
+    waiting = queries.count_by_status(db, now)["unreviewed"]
     return [f"{count(waiting, 'candidate')} waiting for review. Run `amem review`."] if waiting else []
 
 
@@ -61,15 +63,13 @@ def _save(
         pass  # a read-only home builds its brief each time
 
 
-def run(
-    store: Store, projects: Projects, checkout: Checkout | None, gather_notices: Callable[[], Notices], *, is_here: bool
-) -> cache.SessionStart:
+def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here: bool) -> cache.SessionStart:
     bound_to = cache.binding(store.home, checkout)
     store.reload()
     settings, problem = store.settings_or_defaults(BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE, PROJECTS_OFF)
     project = projects.describe(checkout.key, checkout.previous) if checkout else None
     keys = project.keys if project else []
-    notices = Notices() if problem else gather_notices()
+    notices = Notices() if problem else sync_trouble(store)
     lines = [*notices.lines, *origin_changed(store, project)]
 
     db, now = store.db(), store.now()
@@ -89,7 +89,7 @@ def run(
         parts = assemble.gather(db, live, request, now, freshness)
     checked = cache.checked(repository.root if repository else "", freshness.watched)
     sections = assemble.assemble(parts, now)
-    handoffs = assemble.handoffs(db, keys, now)
+    handoffs = for_briefs(db, keys, now)
 
     common = {
         "bound_to": {**bound_to, "log": store.index.log_stamp},
@@ -97,7 +97,7 @@ def run(
         "expires": min(
             now + cache.GOOD_FOR_SECONDS,
             times.next_midnight(now),  # ages are in local days
-            assemble.next_expiry(db, now),
+            queries.next_expiry(db, now),
             notices.until,
             parts.news.until,
             active.next_change(db, now),
@@ -114,7 +114,7 @@ def run(
         **_content(sections, parts.news),
         "handoffs": [*handoffs],
         "with_preferences": with_preferences,
-        "auto_sync": bool(settings[SYNC_AUTO] and settings[SYNC_REMOTE]),
+        "auto_sync": auto.is_on(settings),
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "keys": keys,
         "profile": profile,
@@ -122,7 +122,7 @@ def run(
         "once": rules.announcements(live, sections.brief.preferences)
         | rules.announcements(rules.outside_slot(db, keys, now, profile), ()),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
-        + _review_reminder(db)
+        + _review_reminder(db, now)
         + checkpoint_reminders(db, keys),
     }
     here = projects.branch() if handoffs else ""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from amem.base.actor import PERSON
-from amem.base.privacy.display import clip, one_line
+from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.stored import Stored
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.profiles import active
 from amem.recall.brief.lines import mode_name, rule_line, size
 
@@ -29,9 +29,8 @@ class Slot(NamedTuple):
 
 def outside_slot(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str) -> list[Stored]:
     """The routing rules and those of other profiles, newest first."""
-    chosen = "n.seq IN (SELECT seq FROM note_routes UNION SELECT seq FROM note_profiles WHERE profile != ?)"
-    where = queries.Where(chosen, (profile,)).among("+n.project", [queries.SHARED, *project_keys])
-    return [*queries.once_each(db, queries.newest(db, where.among("+n.status", LIVE), now))]
+    where = queries.NoteWhere().never_shown_in(profile).in_projects([queries.SHARED, *project_keys], by_index=False)
+    return [*queries.once_each(db, queries.newest(db, where.stored_as(LIVE, by_index=False), now))]
 
 
 def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str | None = None) -> list[Stored]:
@@ -39,16 +38,10 @@ def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profil
 
     One dated far ahead would otherwise stay first for ever, so it goes last.
     """
-    where = queries.visible_from(project_keys).among("n.status", LIVE).also("n.kind = 'preference'")
-    where = where.also(queries.FOR_AGENTS).holding_in(profile or active.key(db, now))
+    where = queries.visible_from(project_keys).stored_as(LIVE).of_kinds(["preference"])
+    where = where.for_agents().holding_in(profile or active.key(db, now))
     rules = queries.once_each(db, queries.newest(db, where, now))
     return sorted(rules, key=lambda rule: ("profile" not in rule.payload, rule.is_misdated(now)))
-
-
-def projects(db: sqlite3.Connection) -> list[str]:
-    """The keys of those that have rules of their own."""
-    where = queries.Where().among("n.status", LIVE).also("n.kind = 'preference' AND n.project != ?", queries.SHARED)
-    return [key for (key,) in db.execute(f"SELECT DISTINCT n.project FROM notes n WHERE {where.sql}", where.values)]
 
 
 def is_too_long(text: str) -> bool:
@@ -78,7 +71,7 @@ def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
 
 def mode_section(db: sqlite3.Connection, project_keys: Sequence[str], budget: int, now: float) -> str:
     """The active profile's rules, as a session's brief has them."""
-    if not db.execute("SELECT 1 FROM note_profiles").fetchone():
+    if not queries.has_profile_rules(db):
         return ""
     return fill(live(db, project_keys, now), budget, budget * SESSION_SHARE).mode
 

@@ -76,7 +76,8 @@ class _Pass:
         if self._from_nothing:
             for statement in [*_INDEXES, *(s for p in self._catalog.all() for s in p.indexes)]:
                 self._db.execute(statement)
-        for projection in self._used.values():
+        # A purge may name the rows of any capability.
+        for projection in self._catalog.all() if "purge" in self._readers else self._used.values():
             if projection.settle:
                 projection.settle(self._db, self._first_seq)
 

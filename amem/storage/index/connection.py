@@ -106,3 +106,8 @@ def private_copy(path: str) -> sqlite3.Connection:
         except sqlite3.Error:
             copy.close()
     return in_memory()
+
+
+def segments_held(db: sqlite3.Connection) -> dict[str, str]:
+    """The signature that each segment had when it was indexed."""
+    return dict(db.execute("SELECT name, signature FROM segments"))

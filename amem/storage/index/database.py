@@ -95,7 +95,7 @@ class Index:
 
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
-        self.held, self._open_snapshot = dict(db.execute("SELECT name, signature FROM segments")), db
+        self.held, self._open_snapshot = connection.segments_held(db), db
         return db
 
     def release(self) -> None:
@@ -137,6 +137,13 @@ class Index:
             connection.delete(self._home.index)
         except OSError:
             pass  # a read-only home, which is then served from memory
+
+    def row_counts(self) -> tuple[int, int, int]:
+        """How many rows there are, how many of them this amem cannot read, and how many lines are damaged."""
+        query = """SELECT (SELECT count(*) FROM rows), (SELECT count(*) FROM rows WHERE inert),
+            (SELECT coalesce(sum(damaged + torn), 0) FROM segments)"""
+        counts: tuple[int, int, int] = self.current().execute(query).fetchone()
+        return counts
 
     def is_garbled(self) -> bool:
         """SQLite notices damage to its own structures, but hands back damaged values. Slow: ask after a failure."""

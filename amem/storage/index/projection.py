@@ -1,8 +1,7 @@
-"""How a capability says which rows it folds and into which tables, and how it finds them there again."""
+"""How a capability says which rows it folds and into which tables."""
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from amem.base.settings import Settings
     from amem.storage.log.rows import Row
     from amem.storage.log.rowtypes import RowType
+    from amem.storage.purge import PurgeRule
 
     # A row that is understood: its `seq` in the table `rows`, the row, and its `at` in Unix seconds.
     Entry = tuple[int, Row, int]
@@ -39,8 +39,12 @@ class Projection(NamedTuple):
 class Catalog:
     """The projections, each loaded only when one of its rows turns up."""
 
-    def __init__(self, modules: Mapping[str, str], layout: str, settings: Sequence[str]) -> None:
-        """`modules` maps an op's first word to the module whose PROJECTION folds it; `settings` declare settings."""
+    def __init__(self, modules: Mapping[str, str], layout: str, settings: Sequence[str], purges: Sequence[str]) -> None:
+        """`modules` maps an op's first word to the module whose PROJECTION folds it.
+
+        The modules in `settings` declare settings, and each in `purges` has a RULE.
+        """
+        self._purges = purges
         self._modules = modules
         self._settings = settings
         # An index that was built for another layout is rebuilt.
@@ -49,6 +53,9 @@ class Catalog:
     def settings(self) -> dict[str, Setting[Any]]:
         declared = (value for module in self._settings for value in vars(import_module(module)).values())
         return dict(sorted({value.key: value for value in declared if isinstance(value, Setting)}.items()))
+
+    def purge_rules(self) -> list[PurgeRule]:
+        return [import_module(module).RULE for module in self._purges]
 
     def all(self) -> list[Projection]:
         return [import_module(module).PROJECTION for module in dict.fromkeys(self._modules.values())]
@@ -60,19 +67,3 @@ class Catalog:
                 if row_type.op == op:
                     return projection, row_type
         return None
-
-
-def id_range(typed: str, letter: str = "") -> tuple[str, str]:
-    """The bounds for `id >= ? AND id < ?` of the ids that start so, which are empty if none can.
-
-    Case does not matter, and the brackets of a brief and the `letter` of a kind, such as "K-", may be typed too.
-    """
-    prefix = typed.strip().strip("[]").lower().removeprefix(letter.lower())
-    return (prefix, prefix + "g") if prefix.isascii() and prefix.isalnum() else ("", "")
-
-
-def unseen(db: sqlite3.Connection, query: str) -> list[dict[str, Any]]:
-    """Of the rows whose lines the query selects, those that none of the others names in `seen`."""
-    rows = [json.loads(line) for (line,) in db.execute(query)]
-    seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
-    return [row for row in rows if row["id"] not in seen]

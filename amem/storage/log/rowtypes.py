@@ -1,9 +1,14 @@
-"""How a capability declares a kind of row."""
+"""How a capability declares a kind of row, and the payload fields that mean the same in every kind."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 P = TypeVar("P", bound=Mapping[str, Any])
+
+# They name the versions that a row replaces.
+LINK_FIELDS = ("supersedes", "earlier", "from")
+# Starts an `origin` that was made from the row's own words, for a source that gave none. A purge must not keep it.
+TEXT_ORIGIN = "text:"
 
 
 class RowType(Generic[P]):
@@ -29,3 +34,12 @@ class RowType(Generic[P]):
         self.local = local or quiet or activity
         self.quiet = quiet
         self.activity = activity
+
+
+def ids_in(payload: Mapping[str, Any], *fields: str) -> list[str]:
+    """The ids in these fields, read with care: the payload may be of a shape that we do not know."""
+    found: list[str] = []
+    for field in fields:
+        value = payload.get(field, ())
+        found += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+    return found

@@ -12,9 +12,9 @@ from amem.base.actor import AUTOMATIC
 from amem.base.privacy.screen import drop_private
 from amem.base.times import DAY
 from amem.errors import InputError, RefusedError, invalid, one_of
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.versions import project_family
 from amem.knowledge.projects.service import Projects
+from amem.storage.index.query import Where
 from amem.storage.store import Store
 from amem.work.decisions import queries, rows
 from amem.work.decisions.classify.classify import classes_of

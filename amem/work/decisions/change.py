@@ -21,9 +21,9 @@ from amem.errors import RefusedError
 from amem.knowledge.notes import chains
 from amem.knowledge.notes import queries as note_queries
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.service import Projects
+from amem.storage.index.query import Where
 from amem.storage.store import Store
 from amem.work.decisions import queries, rows
 from amem.work.decisions.fold import State
@@ -123,9 +123,8 @@ class Plan:
         causes = [ask_id for each in states for ask_id in each.ask_ids]
         # One that only the policy holds is reopened too, or a sweep would decide it on the old premise.
         self._reopened = [each for each in states[1:] if each.status != "asked" or each.is_soft]
-        followed = "n.seq IN (SELECT seq FROM note_causes WHERE because IN (SELECT value FROM json_each(?)))"
         # Every version goes, or forgetting the last would release the one before it.
-        where = Where(followed, (json.dumps(causes),)).among("+n.status", (*_STANDING, "superseded"))
+        where = note_queries.NoteWhere().following_from(causes).stored_as((*_STANDING, "superseded"), by_index=False)
         self._versions = note_queries.select(db, where, now)
         self._tasks = following.of(db, causes, now) if causes else []
         self._commits = self._find_commits(projects, states) if states else []
@@ -245,8 +244,7 @@ def undo(store: Store, state: State) -> None:
         reopens=done["reopens"],
         seen=sorted(set(seen)),
     )
-    hidden = "SELECT m.target FROM note_marks m CROSS JOIN rows r USING (seq) WHERE r.local AND instr(r.line, ?)"
-    local = [target for (target,) in db.execute(hidden, (change["id"].encode(),))]
+    local = chains.marked_locally_after(db, change["id"])
     store.append(store.draft(rows.UNDO, payload))
     if local:
         mark_local(store, local, change["id"], forget=False)

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from amem.base import times
-from amem.knowledge.notes.queries import Where
+from amem.storage.index.query import Where
 from amem.work.decisions import queries
 from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from amem.storage.index.projection import unseen
+from amem.storage.index.query import unseen
 from amem.work.decisions.vocabulary import LEVELS
 
 DEFAULT_LEVEL = "standard"

@@ -1,24 +1,30 @@
-"""What a purge takes from a checkpoint, and what it must leave standing."""
+"""What purging a question erases, and what it must leave standing."""
 
+import json
+import sqlite3
+
+from amem.base.privacy.display import SHORT_ID
 from amem.knowledge.notes import chains
 from amem.knowledge.notes import queries as note_queries
-from amem.knowledge.notes.queries import Where
+from amem.storage.index.query import Where
+from amem.storage.purge import Purge, PurgeRule
 from amem.storage.store import Draft, Store
 from amem.work.decisions import queries, rows
 from amem.work.decisions.fold import State
+from amem.work.decisions.vocabulary import PREFIX, is_checkpoint_id
 
 
-def rows_with_words(state: State) -> set[str]:
+def _rows_with_words(state: State) -> set[str]:
     return {row["id"] for row in state.rows.values() if state.is_own(row) and row["op"] != rows.UNDO.op}
 
 
-def quotable(state: State) -> list[str]:
+def _quotable(state: State) -> list[str]:
     """The texts by which a captured turn is known to quote it. An option is too short to tell by."""
-    payloads = [state.rows[row_id]["payload"] for row_id in rows_with_words(state)]
+    payloads = [state.rows[row_id]["payload"] for row_id in _rows_with_words(state)]
     return sorted({payload[name] for payload in payloads for name in ("question", "why", "say") if payload.get(name)})
 
 
-def wordless_changes(store: Store, state: State) -> list[Draft]:
+def _wordless_changes(store: Store, state: State) -> list[Draft]:
     """Each change in force again without its words, so that erasing it revives nothing that it took back."""
     db, drafts = store.db(), []
     undone = {row["payload"]["undoes"] for row in state.rows.values() if row["op"] == rows.UNDO.op}
@@ -43,3 +49,28 @@ def wordless_changes(store: Store, state: State) -> list[Draft]:
         if notes or waiting or done["cancels"] or done["adds"]:
             drafts.append(store.draft(rows.CHANGE, payload))
     return drafts
+
+
+def _find(store: Store, typed: str) -> Purge | None:
+    if is_checkpoint_id(typed):
+        state = queries.by_prefix(store.db(), typed)
+    elif len(typed) < SHORT_ID or not (found := queries.holding(store.db(), typed)):
+        return None
+    else:
+        state = found
+
+    def keep_effects() -> None:
+        store.append(*_wordless_changes(store, state))
+
+    what = "the question and its answers on all your machines"
+    return Purge(_rows_with_words(state), what, "To overturn it, use `amem change`.", _quotable(state), keep_effects)
+
+
+def _late_answers(db: sqlite3.Connection, _purged: set[str]) -> set[str]:
+    query = """SELECT r.line FROM checkpoint_marks m CROSS JOIN rows r USING (seq)
+        WHERE m.is_own AND m.target IN (SELECT target FROM purged)"""
+    about_purged = (json.loads(line) for (line,) in db.execute(query))
+    return {row["id"] for row in about_purged if row["payload"].get("choice") or row["payload"].get("say")}
+
+
+RULE = PurgeRule((rows.ASK, rows.DECIDE, rows.ANSWER, rows.CHANGE), _find, PREFIX, late_rows=_late_answers)

@@ -4,11 +4,9 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 
-from amem.errors import NotFoundError
-from amem.knowledge.notes.queries import Where
-from amem.storage.index.projection import id_range
+from amem.knowledge.notes.queries import question_id
+from amem.storage.index.query import Where, id_range
 from amem.work.decisions.fold import State
-from amem.work.decisions.vocabulary import PREFIX
 
 
 def state_of(db: sqlite3.Connection, identity: int) -> State:
@@ -21,24 +19,19 @@ def state_of(db: sqlite3.Connection, identity: int) -> State:
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> State:
-    query = """SELECT DISTINCT a.identity FROM rows r CROSS JOIN checkpoint_asks a USING (seq)
-        WHERE r.id >= ? AND r.id < ? LIMIT 2"""
-    found = db.execute(query, id_range(typed, PREFIX)).fetchall()
-    if not found:
-        raise NotFoundError(
-            "not_found",
-            f"No question has an id that starts with {typed[:40]!r}.",
-            "Find it with `amem decisions --all-projects`. If it is from another machine, `amem sync`.",
-        )
-    if len(found) > 1:
-        raise NotFoundError("ambiguous_id", f"{typed!r} starts the ids of several questions.", "Type more of it.")
-    return state_of(db, found[0][0])
+    query = "SELECT identity FROM rows CROSS JOIN checkpoint_asks USING (seq) WHERE id = ?"
+    return state_of(db, db.execute(query, (question_id(db, typed),)).fetchone()[0])
 
 
 def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> list[State]:
     """`where` is on `checkpoints n`. Newest first."""
     query = f"SELECT identity FROM checkpoints n WHERE {where.sql} ORDER BY n.clock DESC, n.id LIMIT ?"
     return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
+
+
+def unanswered(db: sqlite3.Connection) -> list[State]:
+    """Of all projects, without disputes. Newest first."""
+    return select(db, Where("n.status = 'asked'"))
 
 
 def asked(db: sqlite3.Connection, where: Where, projects: Sequence[str] | None = None) -> list[State]:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import builtins
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from amem.base.actor import PERSON, require_person
 from amem.base.arguments import several
 from amem.errors import RefusedError, invalid
 from amem.knowledge.notes.filters import check_limit, split_commas
-from amem.knowledge.notes.queries import Where, visible_from
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
-from amem.work.decisions import queries, rows
+from amem.work.decisions import queries, rows, summary
 from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.vocabulary import WAITING, shown_id
@@ -31,14 +30,16 @@ _LOOKS_PER_ROW = 10_000
 class Decisions(Capability):
     """An id reads K-<prefix>, and any unique prefix will do."""
 
-    def __init__(
-        self, store: Store, projects: Projects, pull: Callable[[], None], announce: Callable[[Checkpoint], None]
-    ) -> None:
-        """`pull` asks for a background sync, and `announce` is told of each new question that waits."""
+    def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._projects = projects
-        self._pull = pull
-        self._announce = announce
+
+    def _began_waiting(self, question: Checkpoint) -> None:
+        """For a subclass that tells the person."""
+
+    @operation
+    def _request_sync(self) -> None:
+        self._store.changed(synced=True, briefs=False)
 
     def _state(self, id: str) -> State:
         return queries.by_prefix(self._store.db(), id)
@@ -80,7 +81,7 @@ class Decisions(Capability):
         }  # fmt: skip
         state, is_new = ask.ask(self._store, self._projects, ask.compose(given, split_commas(classes)))
         if is_new and state.status == "asked":
-            self._announce(state.checkpoint())
+            self._began_waiting(state.checkpoint())
         return state.checkpoint()
 
     def decide(self, question: str, choice: str, options: str | Sequence[str] = (), **inputs: Any) -> Checkpoint:
@@ -93,7 +94,7 @@ class Decisions(Capability):
         deadline, next_pull = time.monotonic() + seconds, 0.0
         while (checkpoint := self.get(id)).status in WAITING and time.monotonic() < deadline:
             if time.monotonic() >= next_pull:
-                self._pull()
+                self._request_sync()
                 next_pull = time.monotonic() + _PULL_SECONDS
             time.sleep(_POLL_SECONDS)
         return checkpoint
@@ -203,7 +204,7 @@ class Decisions(Capability):
 
         `asked` gives what waits for them, disputes included.
         """
-        where = Where() if all_projects else visible_from(self._projects.keys_here())
+        where = summary.in_projects(None if all_projects else self._projects.keys_here())
         if wanted := ["n.is_new"] * new + ["n.status IN ('asked', 'disputed')"] * asked:
             where = where.also(" OR ".join(wanted))
         states = queries.select(self._store.db(), where, check_limit(limit))
@@ -239,7 +240,7 @@ class Decisions(Capability):
     @operation
     def count_new(self) -> int:
         """How many were decided since the person looked, in every project."""
-        return int(self._store.db().execute("SELECT count(*) FROM checkpoints WHERE is_new").fetchone()[0])
+        return summary.counts(self._store.db())[0]
 
     @operation
     def mark_looked(self, ids: Sequence[str]) -> None:

@@ -92,7 +92,6 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             db.executemany("INSERT INTO checkpoint_marks VALUES (?, ?, ?)", marks)
             if op != rows.UNDO.op and (payload["choice"] or payload.get("say")):
                 _insert_words(db, seq, [payload["choice"], payload.get("say", "")])
-                note_tables.purge_with(db, seq, row["id"], payload["checkpoint"])
             if op in _TAKING_BACK:
                 _take_back(db, entry)
 

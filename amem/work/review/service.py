@@ -7,13 +7,13 @@ from typing import Any, Literal, cast
 
 from amem.base.actor import require_person
 from amem.base.arguments import several
+from amem.base.privacy.display import SHORT_ID
 from amem.errors import RefusedError
 from amem.knowledge.notes import candidates, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.set_status import Marking
 from amem.knowledge.notes.stored import Stored
-from amem.knowledge.notes.vocabulary import LIVE, SHORT_ID
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.notes.write import Changes
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.search import similar as likeness
@@ -85,7 +85,7 @@ class Review(Capability):
     @operation
     def list(self) -> builtins.list[Candidate]:
         """The waiting candidates of all projects, oldest first."""
-        waiting = Where("n.seq IN (SELECT seq FROM note_candidates) AND n.status = 'unreviewed'")
+        waiting = queries.NoteWhere().unreviewed()
         return [self._described(stored) for stored in queries.select(self._store.db(), waiting, self._store.now())]
 
     @operation

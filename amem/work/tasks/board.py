@@ -71,8 +71,9 @@ class Board:
         self.live = {task_id: lease for task_id, lease in self.unended.items() if lease.is_live(now)}
 
     def unfinished_before(self, state: State) -> list[str]:
-        """Only `done` is finished: an unverified task may yet turn out not to be."""
-        is_done = "SELECT 1 FROM tasks WHERE id = ? AND status = 'done'"
+        """Only `done` is finished: an unverified task may yet turn out not to be. Nothing waits for a purged one."""
+        is_done = """SELECT 1 FROM tasks WHERE id = ?1 AND status = 'done' UNION ALL
+            SELECT 1 FROM purged WHERE target = ?1 AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = ?1)"""
         return [other for other in state["after"] if not self.db.execute(is_done, (other,)).fetchone()]
 
     def overlapping(self, state: State, among: dict[str, Lease]) -> list[Lease]:

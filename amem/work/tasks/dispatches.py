@@ -7,7 +7,7 @@ import orjson
 
 from amem.base import times
 from amem.base.home import Home
-from amem.work.tasks import leases, rows
+from amem.work.tasks import leases, queries, rows
 from amem.work.tasks.fold import State
 from amem.work.tasks.model import Attempt
 
@@ -43,6 +43,18 @@ def scratch(home: Home, task_id: str) -> str:
 def attempt_rows(db: sqlite3.Connection, task_id: str) -> set[str]:
     query = "SELECT id FROM task_local WHERE task = ? AND op IN (?, ?)"
     return {row_id for (row_id,) in db.execute(query, (task_id, rows.ATTEMPT.op, rows.RESULT.op))}
+
+
+def unfinished_tasks(db: sqlite3.Connection) -> list[State]:
+    """Of those that were ever given to the executor here, oldest first."""
+    given = "status IN ('open', 'unverified') AND EXISTS (SELECT 1 FROM task_local WHERE task = tasks.id AND op = ?)"
+    return list(queries.select(db, given, rows.DISPATCH.op))
+
+
+def last_step(db: sqlite3.Connection, task_id: str) -> int:
+    """The clock of the latest local row about the task."""
+    clock: int = db.execute("SELECT max(clock) FROM task_local WHERE task = ?", (task_id,)).fetchone()[0]
+    return clock
 
 
 def find(db: sqlite3.Connection, home: Home, state: State) -> Dispatch | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import orjson
 
 from amem.errors import NotFoundError
-from amem.storage.index.projection import id_range
+from amem.storage.index.query import id_range
 from amem.work.tasks.fold import State
 
 

@@ -4,6 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from amem.storage.log.rowtypes import RowType
 
+PREFIX = "T-"
 TASKS_SINCE = "0.1.0"
 AttemptStatus = Literal["passed", "unchecked", "failed", "stopped", "interrupted"]
 
@@ -139,4 +140,4 @@ HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_gated, quiet=Tru
 
 
 def label(task_id: str) -> str:
-    return f"T-{task_id[:8]}"
+    return PREFIX + task_id[:8]

@@ -1,11 +1,12 @@
 """`memory.tasks`"""
 
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from amem.base.actor import PERSON, require_person
 from amem.base.arguments import several
 from amem.errors import RefusedError, invalid, one_of
+from amem.knowledge.notes.queries import question_id
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 from amem.work.tasks import inputs, leases, operations, queries, rows
@@ -15,11 +16,9 @@ from amem.work.tasks.rows import label
 
 
 class Tasks(Capability):
-    def __init__(self, store: Store, projects: Projects, checkpoint_id: Callable[[str], str]) -> None:
-        """`checkpoint_id` gives the full id of a checkpoint from what was typed."""
+    def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._projects = projects
-        self._checkpoint_id = checkpoint_id
         self._desk = Desk(store, projects)
 
     def add(
@@ -49,7 +48,7 @@ class Tasks(Capability):
         if checkout := self._projects.checkout():
             payload["project"] = checkout.key
         if because is not None:
-            payload["because"] = self._checkpoint_id(because)
+            payload["because"] = question_id(store.db(), because)
         if after:
             payload["after"] = sorted({queries.by_prefix(store.db(), typed)["id"] for typed in after})
         (task_id,) = store.append(store.draft(rows.ADD, payload))

@@ -11,7 +11,7 @@ from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.vocabulary import LIVE, Route
 from amem.knowledge.profiles import active
-from amem.storage.index.projection import unseen
+from amem.storage.index.query import unseen
 
 LEAST_INTERRUPTING_FIRST: tuple[Route, ...] = ("drop", "curate", "digest", "dispatch", "interrupt")
 
@@ -83,10 +83,9 @@ class Policy(NamedTuple):
         return self.thresholds.get(scene, max(self.thresholds.values()))
 
 
-def _rules(db: sqlite3.Connection, where: queries.Where, now: float) -> list[Rule]:
+def _rules(db: sqlite3.Connection, where: queries.NoteWhere, now: float) -> list[Rule]:
     rules = []
-    # The unary plus keeps SQLite on the few rules, and off the index of all notes.
-    for stored in queries.select(db, where.among("+n.status", LIVE).also(queries.ROUTES_EVENTS), now):
+    for stored in queries.select(db, where.stored_as(LIVE, by_index=False).routing_rules(), now):
         payload, dispute = stored.payload, ""
         if stored.status == "disputed":
             from amem.knowledge.notes import chains
@@ -128,7 +127,7 @@ def _thresholds(db: sqlite3.Connection) -> dict[str, float]:
 
 def load(db: sqlite3.Connection, project_keys: Sequence[str] | None, now: float) -> Policy:
     """With the shared rules and those of these projects, or with None those of all."""
-    where = queries.Where()
+    where = queries.NoteWhere()
     if project_keys is not None:
-        where = where.among("+n.project", [queries.SHARED, *project_keys])
+        where = where.in_projects([queries.SHARED, *project_keys], by_index=False)
     return Policy(_rules(db, where, now), _quiet(db), _thresholds(db), active.key(db, now))

@@ -12,12 +12,12 @@ from urllib.parse import quote, unquote
 
 from amem.attention.routing.policy.current import Policy, Quiet, Rule
 from amem.attention.routing.vocabulary import THRESHOLDS
-from amem.base.privacy.display import clip, count, one_line
+from amem.base.privacy.display import SHORT_ID, clip, count, one_line
 from amem.base.text import unix_lines
 from amem.base.when.hours import MINUTES_A_DAY, read_range, written
 from amem.errors import InputError, invalid, one_of
 from amem.knowledge.notes import routing_rules
-from amem.knowledge.notes.vocabulary import ROUTES, SHORT_ID
+from amem.knowledge.notes.vocabulary import ROUTES
 from amem.knowledge.profiles.sessions import key_of
 
 

@@ -1,8 +1,8 @@
 """`memory.policy`"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from amem.attention.routing import vocabulary
+from amem.attention.routing import learning, vocabulary
 from amem.attention.routing.policy import current, markdown
 from amem.attention.routing.policy.current import Policy, Quiet, Rule
 from amem.attention.routing.policy.markdown import Document, Entry
@@ -16,7 +16,7 @@ from amem.knowledge.notes.filters import split_commas
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.routing_rules import glob, literal
 from amem.knowledge.notes.service import Notes
-from amem.knowledge.profiles import active, sessions
+from amem.knowledge.profiles import EVERYDAY, sessions
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Draft, Store, operation
 
@@ -34,18 +34,17 @@ def _wording(topic: str, route: str) -> str:
 class RoutingPolicy(Capability):
     """Rules, quiet hours and thresholds. All of them sync."""
 
-    def __init__(self, store: Store, projects: Projects, notes: Notes, learned: Callable[[], list[str]]) -> None:
+    def __init__(self, store: Store, projects: Projects, notes: Notes) -> None:
         super().__init__(store)
         self._projects = projects
         self._notes = notes
-        self._learned = learned
 
     def _whole(self) -> Policy:
         return current.load(self._store.db(), None, self._store.now())
 
     @operation
     def get(self) -> PolicyReport:
-        policy, learned = self._whole(), self._learned()
+        policy, learned = self._whole(), learning.in_words(self._store.db(), self._store.now())
         return PolicyReport(
             rules=[*map(_shown, policy.rules)],
             quiet_hours=[*policy.quiet.hours],
@@ -127,7 +126,7 @@ class RoutingPolicy(Capability):
 
     def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
         held = {*map(Entry.of, self._whole().rules)}
-        known = {"", active.EVERYDAY, *sessions.every(self._store.db())}
+        known = {"", EVERYDAY, *sessions.every(self._store.db())}
         for name in sorted({entry.profile for entry in wanted.entries if entry not in held} - known):
             self._store.notify(f"There is no profile {name[:60]!r}, so its rules wait until `amem focus add` makes it.")
         if spared := len(self._missing(wanted, start)) - len(self._unwanted(wanted, start)):

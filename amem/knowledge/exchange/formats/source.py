@@ -18,8 +18,8 @@ from amem.errors import AmemError, InputError
 from amem.knowledge.exchange.formats.document import Document, parse
 from amem.knowledge.exchange.inputs import read_bytes
 from amem.knowledge.exchange.source_project import Places
-from amem.knowledge.notes.rows import TEXT_ORIGIN
 from amem.storage.log import rows
+from amem.storage.log.rowtypes import TEXT_ORIGIN
 
 
 def short_hash(text: str) -> str:

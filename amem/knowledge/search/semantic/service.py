@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from amem.base.privacy.display import count
 from amem.errors import AmemError, InputError, StorageError
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.queries import Where
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.search.semantic import models
 from amem.knowledge.search.semantic.cache import VectorCache
 from amem.knowledge.search.semantic.settings import RECALL_MODEL
+from amem.storage.index.query import Where
 from amem.storage.store import Store
 
 if TYPE_CHECKING:

@@ -1,0 +1,42 @@
+"""What follows every operation that changed the home: fresh briefs, and requests for background work."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from amem.base import jobs
+from amem.knowledge.projects.service import Projects
+from amem.storage.store import Change, Store
+from amem.sync import auto
+
+if TYPE_CHECKING:
+    from amem.attention.delivery.service import Delivery
+
+
+class AfterWrite:
+    def __init__(self, store: Store, projects: Projects) -> None:
+        self._store = store
+        self._projects = projects
+
+    @cached_property
+    def delivery(self) -> Delivery:
+        """One for each open home, since it remembers what it sent and could not write down."""
+        from amem.attention.delivery.service import Delivery
+
+        return Delivery(self._store)
+
+    def __call__(self, change: Change) -> None:
+        store = self._store
+        with ExitStack() as later:  # last first, and each whatever became of the others
+            if change.outgoing:
+                later.callback(self.delivery.courier.send_now)
+            if store.home.is_sweep_due():
+                later.callback(jobs.request, store.home, store.env, "sweep")
+            if change.synced:
+                later.callback(lambda: auto.request(store.home, store.env, is_on=auto.is_on(store.settings)))
+            if change.briefs:
+                from amem.recall.service import Recall
+
+                Recall(store, self._projects).refresh(everywhere=change.everywhere)

@@ -1,0 +1,17 @@
+"""Questions as events: one that has to wait for the person is routed like any other news."""
+
+from amem.errors import AmemError
+from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.service import Decisions
+
+
+class RoutedDecisions(Decisions):
+    def _began_waiting(self, question: Checkpoint) -> None:
+        """It is stored by now, so failing to route it must not fail the ask."""
+        from amem.attention.routing.service import Routing
+
+        routing = Routing(self._store, self._projects)
+        try:
+            routing.push(question.question, topic="amem.ask", urgency="high", key=question.id, question=question.id)
+        except AmemError as error:
+            self._store.notify(f"The question waits, but could not be routed: {error}")

@@ -1,0 +1,39 @@
+"""Finding notes by the source that they were imported from."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Literal
+
+from amem.knowledge.notes import queries
+from amem.knowledge.notes.queries import NoteWhere
+from amem.knowledge.notes.stored import Stored
+
+
+def present(db: sqlite3.Connection, column: Literal["key", "origin"], numbers: list[int]) -> set[int]:
+    """Those of these equality keys or origins that any note has."""
+    query = f"SELECT {column} FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
+    return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
+
+
+def projects_with_source(db: sqlite3.Connection, origin: int, digest: int) -> set[str]:
+    """Where this very version of a source has been imported."""
+    query = "SELECT project FROM notes WHERE origin = ? AND digest = ?"
+    return {project for (project,) in db.execute(query, (origin, digest))}
+
+
+def projects_with_equal(db: sqlite3.Connection, key: int, *, unless_from: int | None = None) -> set[str]:
+    """Where an equal note is or was. One that came from the origin `unless_from` counts only if it was set aside."""
+    query = """SELECT project FROM notes WHERE key = ?1 AND seq NOT IN (SELECT seq FROM note_candidates)
+        AND NOT (?2 IS NOT NULL AND origin IS ?2 AND status IN ('active', 'superseded', 'duplicate'))"""
+    return {project for (project,) in db.execute(query, (key, unless_from))}
+
+
+def from_origin(db: sqlite3.Connection, origin: int, projects: Sequence[str], now: float) -> list[Stored]:
+    return queries.select(db, NoteWhere().also("n.origin = ?", origin).in_projects(projects, by_index=False), now)
+
+
+def from_format(db: sqlite3.Connection, format: str, projects: Sequence[str], now: float) -> list[Stored]:
+    """Every version and candidate that this format brought in, and perhaps others that mention its name."""
+    where = NoteWhere("n.origin IS NOT NULL AND n.status NOT IN ('purged', 'duplicate')")
+    return queries.select(db, where.mentioning(f"{format}:").in_projects(projects), now)

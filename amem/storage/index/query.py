@@ -1,0 +1,65 @@
+"""Building SQL conditions, and the queries on `rows` that every capability may use."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any, Self
+
+from amem.base.privacy.display import SHORT_ID
+
+
+def placeholders(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+class Where:
+    """An SQL condition with the values of its placeholders. Each method returns a narrower copy."""
+
+    def __init__(self, sql: str = "1", values: tuple[object, ...] = ()) -> None:
+        self.sql = sql
+        self.values = values
+
+    def also(self, sql: str, *values: object) -> Self:
+        return type(self)(f"{self.sql} AND ({sql})", (*self.values, *values))
+
+    def among(self, column: str, values: Sequence[object]) -> Self:
+        return self.also(f"{column} IN ({placeholders(values)})", *values)
+
+
+def id_range(typed: str, letter: str = "") -> tuple[str, str]:
+    """The bounds for `id >= ? AND id < ?` of the ids that start so, which are empty if none can.
+
+    Case does not matter, and the brackets of a brief and the `letter` of a kind, such as "K-", may be typed too.
+    """
+    prefix = typed.strip().strip("[]").lower().removeprefix(letter.lower())
+    return (prefix, prefix + "g") if prefix.isascii() and prefix.isalnum() else ("", "")
+
+
+def unseen(db: sqlite3.Connection, query: str) -> list[dict[str, Any]]:
+    """Of the rows whose lines the query selects, those that none of the others names in `seen`."""
+    rows = [json.loads(line) for (line,) in db.execute(query)]
+    seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
+    return [row for row in rows if row["id"] not in seen]
+
+
+def row_by_id(db: sqlite3.Connection, row_id: str) -> dict[str, Any] | None:
+    found = db.execute("SELECT line FROM rows WHERE id = ? AND NOT inert", (row_id,)).fetchone()
+    return json.loads(found[0]) if found else None
+
+
+def rows_by_prefix(db: sqlite3.Connection, ops: Sequence[str], typed: str, letter: str = "") -> list[dict[str, Any]]:
+    """The rows of these ops whose id starts with what was typed. Two are enough to tell that it is ambiguous."""
+    query = f"""SELECT line FROM rows WHERE id >= ? AND id < ?
+        AND CASE WHEN NOT inert THEN json_extract(CAST(line AS TEXT), '$.op') IN ({placeholders(ops)}) END LIMIT 2"""
+    return [json.loads(line) for (line,) in db.execute(query, (*id_range(typed, letter), *ops))]
+
+
+def row_named(db: sqlite3.Connection, ops: Sequence[str], typed: str, letter: str = "") -> dict[str, Any] | None:
+    """The one row of these ops that an id names in the length that amem prints, or longer."""
+    found = rows_by_prefix(db, ops, typed, letter) if len(id_range(typed, letter)[0]) >= SHORT_ID else []
+    return found[0] if len(found) == 1 else None
+
+
+def has_row(db: sqlite3.Connection, row_id: str) -> bool:
+    """Whether the log holds this row, readable or not."""
+    return db.execute("SELECT 1 FROM rows WHERE id = ?", (row_id,)).fetchone() is not None
