@@ -27,7 +27,7 @@ CATALOG = Catalog(
         "amem.attention.executor.settings",
         "amem.attention.focus.settings",
         "amem.attention.focus.windows.settings",
-        "amem.base.llm.settings",
+        "amem.attention.routing.judge.settings",
         "amem.base.settings",
         "amem.knowledge.history.settings",
         "amem.knowledge.search.semantic.settings",

@@ -10,7 +10,6 @@ from pydantic import ValidationError
 from amem.attention.routing import vocabulary
 from amem.attention.routing.policy import current
 from amem.attention.routing.policy.markdown import Document, Entry
-from amem.attention.routing.policy.service import RoutingPolicy
 from amem.errors import InputError, RefusedError
 from amem.knowledge.exchange import jsonl
 from amem.knowledge.notes import rows

@@ -8,9 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from amem.attention.routing import queries
+from amem.attention.routing.judge.settings import JUDGE_KIND
 from amem.attention.routing.model import Routed
 from amem.attention.routing.queries import shown_id
-from amem.base.llm.settings import JUDGE_KIND
 from amem.errors import AmemError, InputError, RefusedError
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation

@@ -11,8 +11,8 @@ import shlex
 
 import click
 
-from amem.base.times import local_clock, local_date
 from amem.base.privacy.display import SHORT_ID, clip, count, one_line, printable
+from amem.base.times import local_clock, local_date
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command, fail_afterwards
 from amem.cli.commands.note import piped_text

@@ -16,8 +16,8 @@ from amem.base.times import DAY
 from amem.base.when import periods
 from amem.base.when.periods import Period
 from amem.knowledge.notes import queries
-from amem.knowledge.search import question
 from amem.knowledge.notes.stored import Stored
+from amem.knowledge.search import question
 from amem.knowledge.search.matching import Matches
 from amem.knowledge.search.question import rough_stem
 from amem.storage.index.query import Where

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from amem.attention.focus.judge import builtin
 from amem.attention.focus.judge.model import Case, Ruling
 from amem.attention.focus.settings import SEND_TITLES
+from amem.attention.routing.judge.settings import JUDGE_KIND
 from amem.attention.routing.model import NoVerdictError
 from amem.base.llm.errors import ModelError
-from amem.base.llm.settings import JUDGE_KIND
 from amem.base.settings import Settings
 from amem.errors import InputError
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from amem.attention.routing.judge import builtin
+from amem.attention.routing.judge.settings import JUDGE_KIND
 from amem.attention.routing.model import Event, Judge, NoVerdictError, Verdict
 from amem.base.llm.errors import ModelError
-from amem.base.llm.settings import JUDGE_KIND
 from amem.base.settings import Settings
 from amem.errors import InputError
 
