@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from amem.base.llm import settings as keys
+from amem.attention.routing.judge import settings as keys
 from amem.base.llm.client import Endpoint
 from amem.base.settings import Settings
 
