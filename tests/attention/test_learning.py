@@ -1,10 +1,12 @@
 """Weights, pins, the daily adjustment and shadow mode."""
 
 import json
+import time
 
 import pytest
 
 from amem.attention.routing.scene import Scene
+from amem.base import times
 from tests.support.events import feedback, never_asked, push, went
 from tests.support.world import DAY, converge
 
@@ -136,6 +138,19 @@ def test_the_daily_adjustment_moves_all_thresholds_from_the_next_day_within_thei
         feedback(a, push(a, score=0.46, topic=f"u{number}"), "acted")
     a.skew = 2 * DAY
     assert thresholds() == [0.95, 0.46]
+
+
+def test_the_daily_adjustment_goes_by_local_days(a, zone):
+    def threshold(at):
+        a.skew = times.seconds_of(at) - time.time()
+        with a.open() as memory:
+            return memory.attention.set_scene("idle").threshold
+
+    zone("JST-9")
+    for hour in ("08", "10", "12"):  # midnight in UTC falls between them
+        threshold(f"2030-05-08T{hour}:00+09:00")
+        feedback(a, push(a, score=0.9, topic=f"t{hour}"), "dismissed_fast")
+    assert [threshold("2030-05-08T23:50+09:00"), threshold("2030-05-09T00:10+09:00")] == [0.45, 0.47]
 
 
 @pytest.mark.parametrize("ending", ["days", "signals"])

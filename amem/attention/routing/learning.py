@@ -7,7 +7,7 @@ from typing import Any
 
 from amem.attention.routing import queries, rows
 from amem.attention.routing.vocabulary import DIMENSIONS, RATES
-from amem.base.times import DAY, seconds_of
+from amem.base.times import DAY, day_at, midnight, seconds_of
 
 FIRST_WEIGHT = 0.2
 _WEIGHT_RANGE = (0.02, 0.5)
@@ -105,15 +105,15 @@ def pin_over(db: sqlite3.Connection, own: Topic, now: float) -> Topic | None:
 
 
 def adjustment(db: sqlite3.Connection, now: float) -> float:
-    """What the days before today, in UTC, have added to every threshold."""
+    """What the local days before today have added to every threshold."""
     days = """SELECT count(DISTINCT event) FILTER (WHERE route = 'interrupt'),
             count(DISTINCT event) FILTER (WHERE route = 'interrupt' AND what IN ('dismissed_fast', 'timeout')),
             count(DISTINCT event) FILTER (WHERE route = 'digest'),
             count(DISTINCT event) FILTER (WHERE route = 'digest' AND what = 'acted')
-        FROM lessons WHERE what IN ('acted', 'read', 'dismissed_fast', 'timeout') AND at < ?1
-        GROUP BY at / ?2 ORDER BY at / ?2"""
+        FROM lessons WHERE what IN ('acted', 'read', 'dismissed_fast', 'timeout') AND at < ?
+        GROUP BY date(at, 'unixepoch', 'localtime') ORDER BY min(at)"""
     total, reach = 0.0, _THRESHOLD_RANGE[1] - _THRESHOLD_RANGE[0]
-    for interrupts, dismissed, digests, acted in db.execute(days, (int(now // DAY * DAY), DAY)):
+    for interrupts, dismissed, digests, acted in db.execute(days, (midnight(day_at(now)),)):
         if interrupts >= _FEWEST_SIGNALS_A_DAY and dismissed * 2 > interrupts:
             total += _RAISE
         if digests >= _FEWEST_SIGNALS_A_DAY and acted * 2 > digests:
