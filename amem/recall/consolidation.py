@@ -9,7 +9,7 @@ from amem.errors import InputError, RefusedError
 from amem.knowledge.notes import near_duplicates, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import SHARED, NoteWhere
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.projects import links
 from amem.storage.store import Draft, Store
 
@@ -21,28 +21,28 @@ class Duplicates:
     folded: list[Note]
 
 
-def _hashed_in(stored: Stored) -> str | None:
+def _hashed_in(stored: StoredNote) -> str | None:
     """The project whose files a shared note is anchored to. It can have only one."""
     return stored.evidence.get("project") if stored.evidence.get("hashes") else None
 
 
-def _groups(db: sqlite3.Connection, scope: NoteWhere, now: float) -> list[list[Stored]]:
+def _groups(db: sqlite3.Connection, scope: NoteWhere, now: float) -> list[list[StoredNote]]:
     """Newest first. One pass: near-duplicates have the same key, so no pair is compared."""
-    standing = links.standing(db)
+    standing = links.in_force(db)
     seqs: dict[int, list[int]] = {}
     for stored in queries.newest(db, scope.without_preferences(), now):
         payload = stored.payload
         project = min(links.family(standing, payload.get("project", SHARED)))
         # A note has one kind, ref and cause, so folding across them would lose the others.
         single = [payload.get(field) for field in ("tier", "kind", "ref", "because")]
-        key = (project, single, _hashed_in(stored), near_duplicates.of(payload))
+        key = (project, single, _hashed_in(stored), near_duplicates.normal_form(payload))
         seqs.setdefault(rows.number(ascii(key)), []).append(stored.seq)
     groups = ([queries.at_seq(db, seq, now) for seq in group] for group in seqs.values() if len(group) > 1)
     # Equals are shown as one already.
     return [group for group in groups if len({stored.key for stored in group}) > 1]
 
 
-def _merged(store: Store, group: list[Stored]) -> Draft:
+def _merged(store: Store, group: list[StoredNote]) -> Draft:
     """One row, which depends on the group alone: two machines that both write it have no dispute."""
     newest = group[0]
     fields: dict[str, Any] = {f: v for f, v in newest.payload.items() if f not in rows.VERSION_FIELDS}
@@ -60,7 +60,7 @@ def _merged(store: Store, group: list[Stored]) -> Draft:
     return store.draft(rows.NOTE, payload, local=newest.is_local, at=newest.touched, by=newest.row["by"])
 
 
-def _plan(store: Store, scope: NoteWhere) -> list[tuple[list[Stored], Draft]]:
+def _plan(store: Store, scope: NoteWhere) -> list[tuple[list[StoredNote], Draft]]:
     plan = []
     for group in _groups(store.db(), scope, store.now()):
         try:

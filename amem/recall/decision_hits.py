@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from itertools import islice
 
 from amem.base import times
-from amem.knowledge.search import hits, question
+from amem.knowledge.search import hits, query_terms
 from amem.knowledge.search.hits import CheckpointHit
 from amem.work.decisions import queries, summary
 from amem.work.decisions.model import Checkpoint
 
 
-def _hit(found: Checkpoint, score: float, terms: Sequence[question.Term]) -> CheckpointHit:
+def _hit(found: Checkpoint, score: float, terms: Sequence[query_terms.Term]) -> CheckpointHit:
     outcome = f"→ {found.choice}" if found.choice else " | ".join(found.options)
     parts = (found.question, outcome, found.say != found.choice and found.say, found.why and f"({found.why})")
     text, score = " ".join(part for part in parts if part), float(f"{score:.4g}")
-    snippet, highlights = hits.cut(text, [term.word for term in terms], terms)
+    snippet, highlights = hits.make_snippet(text, [term.word for term in terms], terms)
     return CheckpointHit(
         id=found.id, kind="checkpoint", title=None, text=text, scope="project" if found.project else "shared",
         project=found.project, tier="long", status=found.status, at=found.at, by=found.by, paths=found.paths, tags=[],
@@ -28,7 +28,7 @@ def search(
     db: sqlite3.Connection, text: str, project_keys: Sequence[str] | None, since: float | None, limit: int | None
 ) -> list[CheckpointHit]:
     """Without `project_keys`, in all projects."""
-    if not (terms := question.parse(text).terms):
+    if not (terms := query_terms.parse(text).terms):
         return []
     match = " OR ".join(f"({form})" for term in terms for form in (term.exact, term.loose) if form)
     where = summary.in_projects(project_keys)

@@ -9,7 +9,7 @@ from amem.base.privacy import agent_frame
 from amem.base.privacy.display import SHORT_ID, count
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief import notices
 from amem.recall.brief.lines import note_line, size
@@ -34,7 +34,7 @@ class Audience(NamedTuple):
     @property
     def visible(self) -> queries.NoteWhere:
         live = queries.visible_from(self.project_keys).with_status(LIVE, self.now)
-        return live.for_agents().holding_in(self.profile)
+        return live.for_agents().without_other_profiles(self.profile)
 
 
 class Reminder(NamedTuple):
@@ -45,13 +45,13 @@ class Reminder(NamedTuple):
 Finder = Callable[[sqlite3.Connection, Audience], Reminder]
 
 
-def _compose(heading: str, notes: Iterable[Stored], audience: Audience, most: int, total: int = 0) -> Reminder:
+def _compose(heading: str, notes: Iterable[StoredNote], audience: Audience, most: int, total: int = 0) -> Reminder:
     """`total` is how many `notes` would give, if those left out are worth mentioning."""
     lines: dict[str, str] = {}
     room, seen = _BYTES, set()
     for stored in notes:
-        short_id, is_repeat = stored.id[:SHORT_ID], stored.sameness in seen
-        seen.add(stored.sameness)
+        short_id, is_repeat = stored.id[:SHORT_ID], stored.dedup_key in seen
+        seen.add(stored.dedup_key)
         if is_repeat or short_id in audience.shown:
             total -= 1
             continue

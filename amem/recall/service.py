@@ -72,9 +72,9 @@ class Recall(Capability):
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, (*LIVE, "unreviewed", "archived"))
         wanted = filtering.check_limit(limit)
-        nearness = self._semantic.nearness(query, where) if self._uses_meaning() else None
+        similarity = self._semantic.similarity(query, where) if self._uses_meaning() else None
         with Freshness.here(self._store.home, self._projects) as freshness:
-            return search(self._store.db(), query, where, now, wanted, nearness, freshness)
+            return search(self._store.db(), query, where, now, wanted, similarity, freshness)
 
     @operation
     def search_checkpoints(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[CheckpointHit]:

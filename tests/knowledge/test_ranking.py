@@ -6,7 +6,7 @@ from datetime import date, datetime
 import pytest
 
 from amem.base.when import periods
-from amem.knowledge.search.question import FOREIGN_STOP_WORDS, words_of
+from amem.knowledge.search.query_terms import FOREIGN_STOP_WORDS, words_of
 from amem.recall import reminders
 
 # A Wednesday.

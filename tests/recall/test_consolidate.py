@@ -48,8 +48,8 @@ DIFFERENT = [
 
 @pytest.mark.parametrize(("one", "other", "same"), [(*p, True) for p in ALIKE] + [(*p, False) for p in DIFFERENT])
 def test_the_gist_overlooks_wording_and_nothing_else(one, other, same):
-    assert (near_duplicates.of({"text": one}) == near_duplicates.of({"text": other})) == same
-    said = near_duplicates.Said()
+    assert (near_duplicates.normal_form({"text": one}) == near_duplicates.normal_form({"text": other})) == same
+    said = near_duplicates.SeenNotes()
     assert [said.repeats({"text": text}) for text in (one, other, one)] == [False, same, True]
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from amem.base.git import remote_urls
 from amem.base.git.repository import Repository
 from amem.errors import InputError
-from amem.knowledge.search.question import terms_of
+from amem.knowledge.search.query_terms import terms_of
 from amem.storage.log import rows, segments
 from amem.storage.purge import stub_for
 from tests.support.world import examples, texts

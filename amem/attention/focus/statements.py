@@ -6,8 +6,8 @@ from typing import Literal
 
 from amem.attention.focus import wordlists
 from amem.attention.focus.window import Window, app_name, cue, holds, plain
-from amem.knowledge.search import question
-from amem.knowledge.search.question import LIGHT_WORDS
+from amem.knowledge.search import query_terms
+from amem.knowledge.search.query_terms import LIGHT_WORDS
 
 # `mention` is a place in a negative sentence that forbids nothing, such as "no sound on Twitch".
 Stance = Literal["for", "against", "break", "mention"]
@@ -31,7 +31,7 @@ _ASIDES = re.compile(
 
 
 def _stems(text: str) -> set[str]:
-    words = {term.word for term in question.parse(text).terms} - LIGHT_WORDS - {*wordlists.VAGUE.split("|")}
+    words = {term.word for term in query_terms.parse(text).terms} - LIGHT_WORDS - {*wordlists.VAGUE.split("|")}
     return {re.sub(r"(?<=\w{3})(?:ing|ed|e?s|e)$", "", word) for word in words if not word.isdigit()}
 
 

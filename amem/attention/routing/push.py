@@ -17,7 +17,7 @@ from amem.base.times import DAY
 from amem.errors import InputError, RefusedError, one_of
 from amem.knowledge.notes import queries as note_queries
 from amem.knowledge.notes.rows import NOTE, equality_key
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
@@ -107,7 +107,7 @@ class Pusher:
         if outbox.admit(self._store):
             payload["level"] = level_for(payload["scene"], payload.get("urgency", ""))
 
-    def _matching_notes(self, event: Event, keys: list[str]) -> list[Stored]:
+    def _matching_notes(self, event: Event, keys: list[str]) -> list[StoredNote]:
         if event.question:  # it is the person's whatever their notes say, and `amem ask` has to be quick
             return []
         from amem.knowledge.search import relevance
@@ -126,7 +126,7 @@ class Pusher:
             or None
         )
 
-    def _ask(self, judge: Judge | None, event: Event, cited: list[Stored]) -> Verdict | NoVerdictError:
+    def _ask(self, judge: Judge | None, event: Event, cited: list[StoredNote]) -> Verdict | NoVerdictError:
         store = self._store
         try:
             if judge is None:

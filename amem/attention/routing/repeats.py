@@ -23,7 +23,7 @@ from amem.attention.routing.rows import EventPayload
 from amem.attention.routing.tables import numbers_key
 from amem.attention.routing.vocabulary import URGENCIES
 from amem.knowledge.notes.vocabulary import Route
-from amem.knowledge.search.question import words_of
+from amem.knowledge.search.query_terms import words_of
 from amem.storage.index.terms import is_unspaced
 
 # Every word that a report of nothing may hold, by its role.

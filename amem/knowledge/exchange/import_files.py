@@ -15,15 +15,15 @@ from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.formats.source import Item
 from amem.knowledge.exchange.importer import Importer, Prepared
 from amem.knowledge.exchange.model import BadLine
-from amem.knowledge.notes import candidates, chains, origins, queries, rows, versions
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes import chains, origins, queries, rows, versions
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT
 
 # The share of words, in order, that an edited item must have in common with its earlier self.
 _ALIKE = 0.6
 
 
-def content_digest(stored: Stored) -> str:
+def content_digest(stored: StoredNote) -> str:
     """Without the count that tells a text's return from its first time."""
     return str(stored.payload.get("digest", "")).partition(".")[0]
 
@@ -36,19 +36,19 @@ class Earlier:
     def __init__(self, db: sqlite3.Connection, format: str, project: str | None, now: float) -> None:
         self._db = db
         self._now = now
-        self.by_origin: dict[str, list[Stored]] = defaultdict(list)
+        self.by_origin: dict[str, list[StoredNote]] = defaultdict(list)
         self.wordings = set()
         for stored in origins.from_format(db, format, versions.project_family(db, project), now):
             self.by_origin[stored.payload["origin"]].append(stored)
             self.wordings.add(wording(stored.payload))
-        self._gone: dict[str, list[Stored]] = {}
+        self._gone: dict[str, list[StoredNote]] = {}
 
-    def head(self, stored: Stored) -> Stored:
+    def head(self, stored: StoredNote) -> StoredNote:
         return (
             versions.current(self._db, stored.id, self._now) if stored.status in ("superseded", "accepted") else stored
         )
 
-    def last_import(self, stored: Stored) -> Stored:
+    def last_import(self, stored: StoredNote) -> StoredNote:
         """The newest version from here on that came from a source, and not from the person's own edit."""
         if stored.status not in ("superseded", "accepted"):
             return stored
@@ -57,7 +57,7 @@ class Earlier:
         later = queries.by_ids(self._db, [version for version in chain.versions if version in descendants], self._now)
         return [stored, *(v for v in later if "origin" in v.payload and v.status != "forgotten")][-1]
 
-    def edited_into(self, text: str, group: str, present: set[str]) -> Stored | None:
+    def edited_into(self, text: str, group: str, present: set[str]) -> StoredNote | None:
         """The item that has left this group and is most like the text, if it is much like it."""
         if group not in self._gone:
             gone = (
@@ -68,7 +68,7 @@ class Earlier:
             ]
         words = text.casefold().split()
 
-        def likeness(stored: Stored) -> float:
+        def likeness(stored: StoredNote) -> float:
             return SequenceMatcher(None, stored.payload["text"].casefold().split(), words, autojunk=False).ratio()
 
         best = max(self._gone[group], key=likeness, default=None)
@@ -181,7 +181,7 @@ class SourceImporter(Importer):
         return prepared
 
     def _is_settled(
-        self, item: Item, prepared: Prepared, earlier: Earlier, before: Stored, others: list[Stored]
+        self, item: Item, prepared: Prepared, earlier: Earlier, before: StoredNote, others: list[StoredNote]
     ) -> bool:
         """Whether the note stays as it is: the source is unchanged, or older than the note."""
         if item.is_snapshot and (prepared.draft.at or self._store.now()) < times.seconds_of(before.row["at"]):
@@ -190,16 +190,16 @@ class SourceImporter(Importer):
             return False
         return not others or earlier.head(before).status not in CURRENT
 
-    def _succeeded(self, item: Item, earlier: Earlier) -> list[Stored]:
+    def _succeeded(self, item: Item, earlier: Earlier) -> list[StoredNote]:
         """The standing notes of other items that this one supersedes. A second successor would make a dispute."""
         newest = [earlier.by_origin[origin][-1] for origin in item.replaces if earlier.by_origin.get(origin)]
         heads = [earlier.head(stored) for stored in newest if earlier.last_import(stored) is stored]
         return [head for head in heads if head.status in CURRENT and head.payload["kind"] != "preference"]
 
-    def _queued(self, prepared: Prepared, replaced: list[Stored]) -> Prepared | None:
+    def _queued(self, prepared: Prepared, replaced: list[StoredNote]) -> Prepared | None:
         payload: Any = prepared.payload
         payload["kind"] = "preference"
-        if candidates.earlier(self._db, payload, self._store.now()):
+        if versions.already_known(self._db, payload, self._store.now()):
             return None
         if replaced:
             # A waiting candidate is followed to its note, should it be accepted first.

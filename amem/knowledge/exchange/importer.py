@@ -21,7 +21,7 @@ from amem.knowledge.exchange.model import Action, BadLine, ImportReport, Planned
 from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes import origins, queries, rows, versions, write
 from amem.knowledge.notes.rows import MarkPayload, NotePayload
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.storage import purge
 from amem.storage.index.query import has_row
 from amem.storage.log.rowtypes import TEXT_ORIGIN, RowType
@@ -216,7 +216,7 @@ class Importer:
     def _is_known(self, db: sqlite3.Connection, row_id: str, *, purged_only: bool) -> bool:
         return purge.is_named(db, row_id) or (not purged_only and has_row(db, row_id))
 
-    def _replaced(self, db: sqlite3.Connection, item: Prepared, family: list[str]) -> list[Stored]:
+    def _replaced(self, db: sqlite3.Connection, item: Prepared, family: list[str]) -> list[StoredNote]:
         """The standing versions that a changed source supersedes."""
         payload, now = item.payload, self._store.now()
         # An origin on several lines is a label for where they came from, and names no one note.

@@ -14,7 +14,7 @@ from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport
 from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN
 from amem.knowledge.projects.service import Projects
@@ -29,7 +29,7 @@ def _lasting_key(family: list[str]) -> str:
     return min(family, key=lambda key: (key.startswith(UNBORN), key.startswith(ROOT_COMMIT)))
 
 
-def _line(stored: Stored, project_key: Callable[[str], str]) -> Line:
+def _line(stored: StoredNote, project_key: Callable[[str], str]) -> Line:
     payload = stored.payload
     line: Any = {name: payload[name] for name in (*_EXPORTED, *_OF_RULES) if payload.get(name)}
     if "project" in line:
@@ -169,4 +169,4 @@ class Exchange(Capability):
         db, now = self._store.db(), self._store.now()
         standing = queries.select(db, queries.NoteWhere().with_status(CURRENT, now), now)
         project_key = cache(lambda key: _lasting_key(project_family(db, key)))
-        return [_line(stored, project_key) for stored in queries.once_each(db, reversed(standing))][::-1]
+        return [_line(stored, project_key) for stored in queries.without_equals(db, reversed(standing))][::-1]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from amem.knowledge.history.model import Turn
 from amem.knowledge.search import hits
-from amem.knowledge.search.question import Term
+from amem.knowledge.search.query_terms import Term
 from amem.storage.index.query import Where, id_range
 
 
@@ -21,7 +21,7 @@ def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
 def _turn(line: bytes, terms: Sequence[Term] = (), score: float = 0) -> Turn:
     row = json.loads(line)
     payload = row["payload"]
-    snippet, highlights = hits.cut(payload["text"], [term.word for term in terms], terms)
+    snippet, highlights = hits.make_snippet(payload["text"], [term.word for term in terms], terms)
     return Turn(
         id=row["id"],
         text=payload["text"],

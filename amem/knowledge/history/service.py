@@ -13,7 +13,7 @@ from amem.knowledge.history.tables import kept_since
 from amem.knowledge.notes.filters import check_limit
 from amem.knowledge.notes.queries import visible_from
 from amem.knowledge.projects.service import Projects
-from amem.knowledge.search import question
+from amem.knowledge.search import query_terms
 from amem.storage.index.query import Where
 from amem.storage.store import Capability, Store, operation
 
@@ -85,7 +85,7 @@ class History(Capability):
             where = visible_from(self._projects.keys_here())
         oldest = max(kept_since(now, self._store.settings), dates.parse(since, now) if since else 0)
         return queries.search(
-            self._store.db(), question.parse(query).terms, where.also("n.at >= ?", oldest), check_limit(limit)
+            self._store.db(), query_terms.parse(query).terms, where.also("n.at >= ?", oldest), check_limit(limit)
         )
 
     @operation

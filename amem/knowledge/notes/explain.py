@@ -10,7 +10,7 @@ from typing import Literal
 from amem.knowledge.notes import chains, queries
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import STATUSES
 from amem.storage.log import rows
 from amem.storage.log.rowtypes import TEXT_ORIGIN
@@ -81,7 +81,7 @@ class Explanation(NoteWithChain):
     because: str | None
 
 
-def with_chain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now: float) -> NoteWithChain:
+def with_chain(db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, now: float) -> NoteWithChain:
     chain = chains.load(db, stored.id)
     versions = [freshness.mark(v).note() for v in queries.by_ids(db, chain.versions, now) if v.status in STATUSES]
     disputes = []
@@ -91,7 +91,7 @@ def with_chain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now
     return NoteWithChain(**vars(freshness.mark(stored).note()), chain=versions, disputes=disputes)
 
 
-def _anchors(stored: Stored, freshness: Freshness) -> list[AnchorState]:
+def _anchors(stored: StoredNote, freshness: Freshness) -> list[AnchorState]:
     from amem.knowledge.anchors.check import Place
 
     hashes = stored.evidence.get("hashes", [])
@@ -103,7 +103,7 @@ def _anchors(stored: Stored, freshness: Freshness) -> list[AnchorState]:
     return states + [AnchorState(p, None, "unhashed", None) for p in stored.payload.get("paths", ()) if p not in hashed]
 
 
-def explain(db: sqlite3.Connection, stored: Stored, freshness: Freshness, now: float) -> Explanation:
+def explain(db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, now: float) -> Explanation:
     note = with_chain(db, stored, freshness, now)
     origin, confirmation = stored.payload.get("origin"), stored.confirmation or {}
     evidence = NoteEvidence(

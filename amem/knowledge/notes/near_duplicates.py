@@ -79,18 +79,18 @@ def _words(text: str) -> Iterator[str]:
         yield (previous := word if "`" in written else _SAME.get(word, word))
 
 
-def of(payload: Mapping[str, Any]) -> tuple[str, ...]:
+def normal_form(payload: Mapping[str, Any]) -> tuple[str, ...]:
     """The same for near-duplicates. A title is part of it: "Staging" and "Production" may head the same words."""
     title = payload.get("title")
     return (" ".join(_words(title)) if title else "", *_words(payload["text"]))
 
 
-class Said:
+class SeenNotes:
     """The gists so far. Most notes differ in their last word, and are then not read further."""
 
     def __init__(self) -> None:
         self._first: dict[tuple[str, ...], Mapping[str, Any] | None] = {}
-        self._gists: set[tuple[str, ...]] = set()
+        self._forms: set[tuple[str, ...]] = set()
 
     def repeats(self, payload: Mapping[str, Any]) -> bool:
         """Whether a note that was given earlier says the same."""
@@ -100,8 +100,8 @@ class Said:
             self._first[ending] = payload
             return False
         if unread := self._first[ending]:
-            self._gists.add(of(unread))
+            self._forms.add(normal_form(unread))
             self._first[ending] = None
-        known = len(self._gists)
-        self._gists.add(of(payload))
-        return len(self._gists) == known
+        known = len(self._forms)
+        self._forms.add(normal_form(payload))
+        return len(self._forms) == known

@@ -7,7 +7,7 @@ from typing import Literal
 
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import NoteWhere
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 
 
 def present(db: sqlite3.Connection, column: Literal["key", "origin"], numbers: list[int]) -> set[int]:
@@ -29,11 +29,11 @@ def projects_with_equal(db: sqlite3.Connection, key: int, *, unless_from: int | 
     return {project for (project,) in db.execute(query, (key, unless_from))}
 
 
-def from_origin(db: sqlite3.Connection, origin: int, projects: Sequence[str], now: float) -> list[Stored]:
+def from_origin(db: sqlite3.Connection, origin: int, projects: Sequence[str], now: float) -> list[StoredNote]:
     return queries.select(db, NoteWhere().also("n.origin = ?", origin).in_projects(projects, by_index=False), now)
 
 
-def from_format(db: sqlite3.Connection, format: str, projects: Sequence[str], now: float) -> list[Stored]:
+def from_format(db: sqlite3.Connection, format: str, projects: Sequence[str], now: float) -> list[StoredNote]:
     """Every version and candidate that this format brought in, and perhaps others that mention its name."""
     where = NoteWhere("n.origin IS NOT NULL AND n.status NOT IN ('purged', 'duplicate')")
     return queries.select(db, where.mentioning(f"{format}:").in_projects(projects), now)

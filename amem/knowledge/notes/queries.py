@@ -8,15 +8,15 @@ from typing import NamedTuple, Self
 
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import NotFoundError
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE, STATUSES
 from amem.knowledge.projects import links
 from amem.knowledge.projects.paths import folders_of
 from amem.storage.index.query import Where, id_range, placeholders, rows_by_prefix
 
 SHARED = ""  # the `project` of a shared note in the index
-_SELECT = f"SELECT {Stored.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
-_SELECT_BY_ID = f"SELECT {Stored.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
+_SELECT = f"SELECT {StoredNote.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
+_SELECT_BY_ID = f"SELECT {StoredNote.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
 
 
 class NoteWhere(Where):
@@ -80,7 +80,7 @@ class NoteWhere(Where):
             sql += " AND (n.expires IS NULL OR n.status NOT IN ('active', 'disputed') OR n.expires > ?)"
         return self.also(sql, *stored, now)
 
-    def holding_in(self, profile: str) -> Self:
+    def without_other_profiles(self, profile: str) -> Self:
         """Without the rules of any other profile."""
         return self.also("n.seq NOT IN (SELECT seq FROM note_profiles WHERE profile != ?)", profile)
 
@@ -103,47 +103,47 @@ def visible_from(project_keys: Sequence[str]) -> NoteWhere:
     return NoteWhere().in_projects([SHARED, *project_keys])
 
 
-def select(db: sqlite3.Connection, where: Where, now: float) -> list[Stored]:
-    return [Stored(row, now) for row in db.execute(f"{_SELECT} WHERE {where.sql} ORDER BY n.clock", where.values)]
+def select(db: sqlite3.Connection, where: Where, now: float) -> list[StoredNote]:
+    return [StoredNote(row, now) for row in db.execute(f"{_SELECT} WHERE {where.sql} ORDER BY n.clock", where.values)]
 
 
-def at_seq(db: sqlite3.Connection, seq: int, now: float) -> Stored:
-    return Stored(db.execute(f"{_SELECT} WHERE n.seq = ?", (seq,)).fetchone(), now)
+def at_seq(db: sqlite3.Connection, seq: int, now: float) -> StoredNote:
+    return StoredNote(db.execute(f"{_SELECT} WHERE n.seq = ?", (seq,)).fetchone(), now)
 
 
-def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) -> Iterator[Stored]:
+def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) -> Iterator[StoredNote]:
     """Sorting happens on the narrow table, and only the notes that are taken get parsed."""
     query = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC, n.key LIMIT ?"
     for (seq,) in db.execute(query, (*where.values, limit)):
         yield at_seq(db, seq, now)
 
 
-def first_of_equals(db: sqlite3.Connection) -> Callable[[Stored], bool]:
+def first_of_equals(db: sqlite3.Connection) -> Callable[[StoredNote], bool]:
     """A test that passes each note unless an equal of it has passed, so that equals made offline show once."""
-    standing = links.standing(db)
+    standing = links.in_force(db)
     shown = set()
 
-    def is_first(stored: Stored) -> bool:
+    def is_first(stored: StoredNote) -> bool:
         project = min(links.family(standing, stored.payload.get("project", SHARED)))
-        sameness = (stored.sameness, project, stored.status in (*LIVE, "archived") or stored.id)
-        is_new = sameness not in shown
-        shown.add(sameness)
+        dedup_key = (stored.dedup_key, project, stored.status in (*LIVE, "archived") or stored.id)
+        is_new = dedup_key not in shown
+        shown.add(dedup_key)
         return is_new
 
     return is_first
 
 
-def once_each(db: sqlite3.Connection, notes: Iterable[Stored]) -> Iterator[Stored]:
+def without_equals(db: sqlite3.Connection, notes: Iterable[StoredNote]) -> Iterator[StoredNote]:
     return filter(first_of_equals(db), notes)
 
 
-def by_ids(db: sqlite3.Connection, ids: Iterable[str], now: float) -> list[Stored]:
+def by_ids(db: sqlite3.Connection, ids: Iterable[str], now: float) -> list[StoredNote]:
     """The readable notes among these ids, in the order given."""
     found = (db.execute(f"{_SELECT_BY_ID} WHERE r.id = ?", (row_id,)).fetchone() for row_id in ids)
-    return [Stored(row, now) for row in found if row]
+    return [StoredNote(row, now) for row in found if row]
 
 
-def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
     prefix = typed.strip().strip("[]").lower()
     if prefix.startswith("k-"):
         raise NotFoundError(
@@ -155,7 +155,7 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> Stored:
         message = f"{typed[:40]!r} is the id of a task, and this takes a note's."
         raise NotFoundError("not_found", message, "For a task, use `amem task show` or `amem task cancel`.")
     query = f"{_SELECT_BY_ID} WHERE r.id >= ? AND r.id < ? AND n.status != 'purged' LIMIT 4"
-    matches = [Stored(row, now) for row in db.execute(query, id_range(typed))]
+    matches = [StoredNote(row, now) for row in db.execute(query, id_range(typed))]
     if not matches:
         raise NotFoundError(
             "not_found",
@@ -196,7 +196,7 @@ def any_row_id(db: sqlite3.Connection, typed: str, now: float) -> str:
 
 def equals(
     db: sqlite3.Connection, key: int, projects: Sequence[str], now: float, statuses: Sequence[str] = LIVE
-) -> list[Stored]:
+) -> list[StoredNote]:
     # The unary plus keeps SQLite on the index of keys.
     found = select(db, Where().also("n.key = ?", key).among("+n.project", projects), now)
     return [stored for stored in found if stored.status in statuses]

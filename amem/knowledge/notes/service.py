@@ -20,8 +20,8 @@ from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
     from amem.knowledge.notes.explain import Disagreement, Explanation, NoteWithChain, StaleNote
-    from amem.knowledge.notes.set_status import Marking
-    from amem.knowledge.notes.write import Changes
+    from amem.knowledge.notes.set_status import StatusEditor
+    from amem.knowledge.notes.write import NoteEditor
 
 
 class Notes(Capability):
@@ -31,15 +31,15 @@ class Notes(Capability):
         super().__init__(store)
         self._projects = projects
 
-    def _changes(self) -> Changes:
-        from amem.knowledge.notes.write import Changes  # readers do without the screen and the row encoder
+    def _changes(self) -> NoteEditor:
+        from amem.knowledge.notes.write import NoteEditor  # readers do without the screen and the row encoder
 
-        return Changes(self._store, self._projects)
+        return NoteEditor(self._store, self._projects)
 
-    def _marking(self) -> Marking:
-        from amem.knowledge.notes.set_status import Marking
+    def _marking(self) -> StatusEditor:
+        from amem.knowledge.notes.set_status import StatusEditor
 
-        return Marking(self._store, self._projects)
+        return StatusEditor(self._store, self._projects)
 
     def _profile_key(self, name: str | None) -> str | None:
         if not (name and name.strip()):
@@ -80,7 +80,7 @@ class Notes(Capability):
         changes = self._changes()
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
-            **changes.witness.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
+            **changes.collector.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
             "because": because and queries.question_id(self._store.db(), because), "topic": topic, "route": route,
             "profile": self._profile_key(profile),
         }  # fmt: skip
@@ -106,7 +106,7 @@ class Notes(Capability):
             "text": text,
             "kind": kind,
             "title": title,
-            **({} if paths is None else self._changes().witness.fields(several(paths))),
+            **({} if paths is None else self._changes().collector.fields(several(paths))),
             "tags": None if tags is None else several(tags),
             "topic": topic,
             "route": "" if topic == "" and route is None else route,
@@ -196,7 +196,7 @@ class Notes(Capability):
         where = filtering.where({"all_projects": all_projects}, self._projects, now, LIVE)
         anchored = queries.newest(db, where.also("n.seq IN (SELECT seq FROM note_paths)"), now)
         with self._freshness(thorough=True) as freshness:
-            checked = map(freshness.mark, queries.once_each(db, anchored))
+            checked = map(freshness.mark, queries.without_equals(db, anchored))
             return [StaleNote(**vars(stored.note()), reason=stored.stale) for stored in checked if stored.stale]
 
     @operation
@@ -222,7 +222,7 @@ class Notes(Capability):
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, LIVE)
         db = self._store.db()
-        found = queries.once_each(db, queries.newest(db, where, now))
+        found = queries.without_equals(db, queries.newest(db, where, now))
         with self._freshness() as freshness:
             return [freshness.mark(stored).note() for stored in islice(found, filtering.check_limit(limit))]
 

@@ -19,10 +19,10 @@ from amem.knowledge.notes import chains, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import MarkPayload, ResolvePayload
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT
 from amem.knowledge.notes.vocabulary import LIVE, REVIEWED
-from amem.knowledge.notes.write import Changes, Witness, Writing, ineligible, short_id
+from amem.knowledge.notes.write import EvidenceCollector, NoteAction, NoteEditor, ineligible, short_id
 from amem.knowledge.projects.service import Projects
 from amem.storage.index.query import Where
 from amem.storage.log.rowtypes import RowType
@@ -37,16 +37,18 @@ class Reanchored(NamedTuple):
     remarks: list[str]
 
 
-def _edited_span(store: Store, root: str, stored: Stored, anchor: Anchor, now: Content) -> Place | None:
+def _edited_span(store: Store, root: str, stored: StoredNote, anchor: Anchor, now: Content) -> Place | None:
     was = Place.of(anchor)
     same_lines = was._replace(end=min(was.end, len(now.lines))) if 0 < was.start <= len(now.lines) else None
     return locate.edited(anchor, now, stored.evidence.get("commit"), root, store.env) or same_lines
 
 
-def reanchor(store: Store, projects: Projects, stored: Stored) -> Reanchored:
-    witness = Witness(store, projects)
+def reanchor(store: Store, projects: Projects, stored: StoredNote) -> Reanchored:
+    collector = EvidenceCollector(store, projects)
     has_hashes = "hashes" in stored.evidence
-    if not (witness.repository and witness.is_in(stored.anchored_in if has_hashes else stored.payload.get("project"))):
+    if not (
+        collector.repository and collector.is_in(stored.anchored_in if has_hashes else stored.payload.get("project"))
+    ):
         return Reanchored({}, [], [])
     with Freshness.here(store.home, projects, thorough=True) as freshness:
         verdicts = freshness.verdicts(stored)
@@ -55,10 +57,10 @@ def reanchor(store: Store, projects: Projects, stored: Stored) -> Reanchored:
     gone, remarks = [], []
     for anchor, verdict in verdicts:
         place: Place | None = verdict.place
-        found = witness.read(verdict.place.path)
+        found = collector.read(verdict.place.path)
         now_at.setdefault(anchor["path"], []).append(verdict.place.path)
         if found and verdict.state == "changed" and verdict.place.start:
-            if place := _edited_span(store, witness.repository.root, stored, anchor, found):
+            if place := _edited_span(store, collector.repository.root, stored, anchor, found):
                 remarks.append(f"The edited span is now taken to be {place}. If that is wrong, give --path.")
         elif verdict.state == "moved":
             remarks.append(f"Followed {Place.of(anchor)} to {place}.")
@@ -70,12 +72,12 @@ def reanchor(store: Store, projects: Projects, stored: Stored) -> Reanchored:
             gone.append(verdict.place)
     paths = stored.payload.get("paths", [])
     # A note that was imported, or written before its file, gets its first hash here.
-    hashes += [found.anchor(Place(path)) for path in paths if path not in now_at and (found := witness.read(path))]
+    hashes += [found.anchor(Place(path)) for path in paths if path not in now_at and (found := collector.read(path))]
     followed = dict.fromkeys(new for path in paths for new in now_at.get(path, [path]))
-    return Reanchored({"paths": [*followed], "evidence": witness.evidence(hashes)}, gone, remarks)
+    return Reanchored({"paths": [*followed], "evidence": collector.evidence(hashes)}, gone, remarks)
 
 
-def _standing(changes: Changes, typed: str) -> Stored:
+def _standing(changes: NoteEditor, typed: str) -> StoredNote:
     stored = changes.editable(typed)
     if stored.status == "expired":
         short = stored.id[:SHORT_ID]
@@ -83,7 +85,7 @@ def _standing(changes: Changes, typed: str) -> Stored:
     return stored
 
 
-def _attach(store: Store, projects: Projects, stored: Stored, row_type: Any, fields: dict[str, Any]) -> Note:
+def _attach(store: Store, projects: Projects, stored: StoredNote, row_type: Any, fields: dict[str, Any]) -> Note:
     """Marks the note and its equals, each by a row of its own, since a row joins the chains that it names."""
     store.draft(row_type, fields)  # a refusal must come before the lock is made
     with store.writing():
@@ -96,7 +98,7 @@ def _attach(store: Store, projects: Projects, stored: Stored, row_type: Any, fie
         return freshness.mark(queries.by_ids(store.db(), [stored.id], store.now())[0]).note()
 
 
-def _anchored_anew(store: Store, projects: Projects, stored: Stored) -> dict[str, Any]:
+def _anchored_anew(store: Store, projects: Projects, stored: StoredNote) -> dict[str, Any]:
     short = stored.id[:SHORT_ID]
     fields, gone, remarks = reanchor(store, projects, stored)
     if gone:
@@ -112,13 +114,13 @@ def _anchored_anew(store: Store, projects: Projects, stored: Stored) -> dict[str
 
 
 def confirm(store: Store, projects: Projects, typed: str, paths: Sequence[str] | None) -> Note:
-    changes = Changes(store, projects)
+    changes = NoteEditor(store, projects)
     stored = _standing(changes, typed)
     short, old_paths = stored.id[:SHORT_ID], stored.payload.get("paths", [])
     if paths is None:
         fields = _anchored_anew(store, projects, stored)
     else:
-        fields = changes.witness.fields(paths) if changes.witness.is_in(stored.payload.get("project")) else {}
+        fields = changes.collector.fields(paths) if changes.collector.is_in(stored.payload.get("project")) else {}
     if not fields and (paths is not None or "hashes" in stored.evidence):
         raise RefusedError(
             "ineligible",
@@ -137,15 +139,15 @@ def confirm(store: Store, projects: Projects, typed: str, paths: Sequence[str] |
 
 def dispute(store: Store, projects: Projects, typed: str, reason: str, *, allow_secret: bool) -> Note:
     fields = {"reason": write.reason(reason), **({"allow_secret": True} if allow_secret else {})}
-    return _attach(store, projects, _standing(Changes(store, projects), typed), rows.DISPUTE, fields)
+    return _attach(store, projects, _standing(NoteEditor(store, projects), typed), rows.DISPUTE, fields)
 
 
 DECAY_DAYS = 90
 _TARGETS_PER_ROW = 1000
 
 
-class Marking(Writing):
-    def _mark(self, row_type: RowType[MarkPayload], targets: Sequence[Stored], by: str = "") -> None:
+class StatusEditor(NoteAction):
+    def _mark(self, row_type: RowType[MarkPayload], targets: Sequence[StoredNote], by: str = "") -> None:
         # A synced row says nothing of local notes, so a chain that was promoted takes one of each.
         for local in (False, True):
             if ids := [stored.id for stored in targets if stored.is_local == local]:
@@ -217,7 +219,7 @@ class Marking(Writing):
                 self._mark(rows.ARCHIVE, due[start : start + _TARGETS_PER_ROW], by=AUTOMATIC)
         return self._notes([stored.id for stored in due])
 
-    def _decayed(self, ids: Sequence[str], scope: Where) -> list[Stored]:
+    def _decayed(self, ids: Sequence[str], scope: Where) -> list[StoredNote]:
         db, cutoff = self._store.db(), self._now - DECAY_DAYS * times.DAY
         if not ids:
             old = "n.status = 'active' AND n.kind != 'preference' AND n.expires IS NULL AND n.at <= ?"

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from amem.base.home import Home
     from amem.knowledge.anchors import Anchor
     from amem.knowledge.anchors.check import Checker, Verdict
-    from amem.knowledge.notes.stored import Stored
+    from amem.knowledge.notes.stored import StoredNote
     from amem.knowledge.projects.service import Projects
 
     # The checkout, if there is one at hand, and its project's keys.
@@ -57,7 +57,7 @@ class Freshness:
     def watched(self) -> dict[str, str]:
         return self._checker.watched if self._checker else {}
 
-    def verdicts(self, stored: Stored) -> list[tuple[Anchor, Verdict]]:
+    def verdicts(self, stored: StoredNote) -> list[tuple[Anchor, Verdict]]:
         """Empty for a note with no hash, and for one whose files are another project's."""
         anchors = stored.evidence.get("hashes")
         if not anchors or stored.anchored_in not in self._place[1]:
@@ -71,7 +71,7 @@ class Freshness:
             self._checker = Checker(self._home, repository, thorough=self._thorough)
         return [(anchor, self._checker.verdict(anchor)) for anchor in anchors]
 
-    def mark(self, stored: Stored) -> Stored:
+    def mark(self, stored: StoredNote) -> StoredNote:
         """Sets `stale` on the note, and returns it."""
         if stored.status in _CHECKED and (verdicts := self.verdicts(stored)):
             stored.stale = "; ".join(f"{v.place} {_SAID[v.state]}" for _, v in verdicts if v.is_stale)

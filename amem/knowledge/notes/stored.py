@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from amem.knowledge.notes.rows import Evidence
 
 
-class Stored:
+class StoredNote:
     COLUMNS = "n.seq, n.key, n.status, n.expires, n.at, r.line, (SELECT line FROM rows WHERE seq = n.confirmation)"
 
     def __init__(self, columns: tuple[Any, ...], now: float) -> None:
@@ -50,7 +50,7 @@ class Stored:
         return self.expires is not None or self.is_candidate
 
     @property
-    def sameness(self) -> object:
+    def dedup_key(self) -> object:
         """Equal for notes that are shown once. The sides of a dispute may differ in a title or tag alone."""
         return (self.key, self.status == "archived", self.status == "disputed" and labels_of(self.payload))
 

@@ -73,7 +73,7 @@ def _mark(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
     db.executemany("INSERT INTO note_marks VALUES (?, ?)", [(seq, target) for target in targets])
 
 
-def take_foreign(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
+def index_marks(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
     """For a row of another capability that marks notes. Its projection then calls this one's `settle`."""
     _mark(db, seq, targets)
 

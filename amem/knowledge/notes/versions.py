@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from amem.knowledge.notes import queries
+from amem.knowledge.notes import queries, rows
 from amem.knowledge.notes.rows import NotePayload
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.projects import links
 
@@ -23,7 +23,7 @@ def _chain(db: sqlite3.Connection, *ids: str) -> "Chain":
     return chains.load(db, *ids)
 
 
-def named(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+def named(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
     """The very version that was named."""
     stored = queries.by_prefix(db, typed, now)
     if stored.status == "duplicate":
@@ -31,7 +31,7 @@ def named(db: sqlite3.Connection, typed: str, now: float) -> Stored:
     return stored
 
 
-def current(db: sqlite3.Connection, typed: str, now: float) -> Stored:
+def current(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
     """The version named or, for a superseded one or an accepted candidate, the newest that stands in its place."""
     stored = named(db, typed, now)
     if stored.status not in ("superseded", "accepted"):
@@ -44,20 +44,20 @@ def current(db: sqlite3.Connection, typed: str, now: float) -> Stored:
 
 
 def project_family(db: sqlite3.Connection, project: str | None) -> list[str]:
-    return links.family(links.standing(db), project) if project else [queries.SHARED]
+    return links.family(links.in_force(db), project) if project else [queries.SHARED]
 
 
-def with_equals(db: sqlite3.Connection, stored: Stored, now: float) -> list[Stored]:
+def with_equals(db: sqlite3.Connection, stored: StoredNote, now: float) -> list[StoredNote]:
     """The note, then the equals that are shown as one with it."""
     same_key = queries.equals(db, stored.key, project_family(db, stored.payload.get("project")), now, CURRENT)
     is_side = stored.status == "disputed"
     return [
         stored,
-        *(o for o in same_key if o.id != stored.id and (o.sameness == stored.sameness or not is_side)),
+        *(o for o in same_key if o.id != stored.id and (o.dedup_key == stored.dedup_key or not is_side)),
     ]
 
 
-def link(db: sqlite3.Connection, payload: NotePayload, replaced: Sequence[Stored]) -> None:
+def link(db: sqlite3.Connection, payload: NotePayload, replaced: Sequence[StoredNote]) -> None:
     """Make the payload the successor of these versions."""
     local = payload["tier"] == "short"
     retired = [stored.id for stored in replaced if stored.is_local and not local]
@@ -77,8 +77,22 @@ def link(db: sqlite3.Connection, payload: NotePayload, replaced: Sequence[Stored
         payload["seen"] = seen
 
 
-def to_replace(db: sqlite3.Connection, candidate: Stored, now: float) -> list[Stored]:
+def to_replace(db: sqlite3.Connection, candidate: StoredNote, now: float) -> list[StoredNote]:
     """What accepting a candidate would supersede now: the current versions of the notes that it names."""
     named = queries.by_ids(db, candidate.payload.get("would_supersede", ()), now)
     heads = [current(db, old.id, now) for old in named if old.status != "purged"]
     return [head for head in heads if head.status in CURRENT]
+
+
+def already_known(db: sqlite3.Connection, payload: NotePayload, now: float) -> StoredNote | None:
+    """What makes queueing this pointless: a live equal, the same words waiting here, or rejected anywhere."""
+    family = project_family(db, payload.get("project"))
+    if live := queries.equals(db, rows.equality_key(payload), family, now):
+        return live[-1]
+    for candidate in queries.select(db, queries.NoteWhere().proposed_as(rows.wording_key(payload["text"])), now):
+        if rows.conditions_of(candidate.payload) != rows.conditions_of(payload):
+            continue
+        is_here = candidate.payload.get("project", queries.SHARED) in family
+        if candidate.status == "rejected" or (candidate.status == "unreviewed" and is_here):
+            return candidate
+    return None

@@ -19,7 +19,7 @@ from amem.knowledge.notes.filters import split_commas
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import Evidence, NotePayload
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.stored import Stored, labels_of
+from amem.knowledge.notes.stored import StoredNote, labels_of
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, TIERS
 from amem.knowledge.projects.paths import anchor, split_span
 from amem.knowledge.projects.service import Projects
@@ -117,7 +117,7 @@ def build_payload(fields: Mapping[str, Any]) -> NotePayload:
     return cast(NotePayload, {field: value for field, value in note.items() if value})
 
 
-class Witness:
+class EvidenceCollector:
     def __init__(self, store: Store, projects: Projects) -> None:
         self._store = store
         self._projects = projects
@@ -167,7 +167,7 @@ class Witness:
         return {"paths": paths, "evidence": self.evidence([*hashes.values()])}
 
 
-def short_id(stored: Stored) -> str:
+def short_id(stored: StoredNote) -> str:
     return stored.id[:SHORT_ID]
 
 
@@ -175,16 +175,16 @@ def ineligible(message: str, hint: str) -> RefusedError:
     return RefusedError("ineligible", message, hint)
 
 
-class Writing:
+class NoteAction:
     """What one action shares: its moment, and how it reports the notes that it touched."""
 
     def __init__(self, store: Store, projects: Projects) -> None:
         self._store = store
         self._projects = projects
         self._now = store.now()
-        self.witness = Witness(store, projects)
+        self.collector = EvidenceCollector(store, projects)
 
-    def _marked(self, stored: Stored) -> Stored:
+    def _marked(self, stored: StoredNote) -> StoredNote:
         with Freshness.here(self._store.home, self._projects) as freshness:
             return freshness.mark(stored)
 
@@ -192,7 +192,7 @@ class Writing:
         return [stored.note() for stored in queries.by_ids(self._store.db(), ids, self._now)]
 
 
-class Changes(Writing):
+class NoteEditor(NoteAction):
     def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
         """`kind`, `scope`, `tier` and `profile` may be None: they then follow what is superseded, or the defaults."""
         targets = self.fill_in(fields, supersedes)
@@ -201,7 +201,7 @@ class Changes(Writing):
         with self.writing_in_project(payload):
             return self._write_version(payload, [self.editable(target.id) for target in targets])
 
-    def fill_in(self, fields: dict[str, Any], supersedes: Sequence[str]) -> list[Stored]:
+    def fill_in(self, fields: dict[str, Any], supersedes: Sequence[str]) -> list[StoredNote]:
         """Gives the fields their defaults, and returns the versions that `supersedes` stands for."""
         targets = [self.editable(typed) for typed in supersedes]
         model = targets[0].payload if targets else {}
@@ -216,7 +216,7 @@ class Changes(Writing):
             fields[field] = fields[field] or model.get(field, default)
         if fields.get("profile") is None and fields["kind"] == "preference":
             fields["profile"] = model.get("profile")
-        if fields.get("project") and not self.witness.is_in(fields["project"]):
+        if fields.get("project") and not self.collector.is_in(fields["project"]):
             fields.pop("evidence", None)
         return targets
 
@@ -235,7 +235,7 @@ class Changes(Writing):
 
     def name_checkout(self, evidence: rows.Evidence | None, scope: str) -> None:
         """A shared note's hashes are of one project's files, and say nothing in any other."""
-        if evidence and scope == "shared" and "project" not in evidence and self.witness.repository:
+        if evidence and scope == "shared" and "project" not in evidence and self.collector.repository:
             evidence["project"] = self._projects.required().key
 
     def accept(self, typed: str, changes: Mapping[str, Any]) -> Note:
@@ -262,7 +262,7 @@ class Changes(Writing):
         self._link(payload, [candidate, *replaced])
         return self._store.draft(rows.NOTE, payload, by=candidate.row["by"])
 
-    def candidate(self, typed: str) -> Stored:
+    def candidate(self, typed: str) -> StoredNote:
         stored = versions.named(self._store.db(), typed, self._now)
         if not stored.is_candidate:
             raise ineligible(f"{short_id(stored)} is a note, not a candidate.", "`amem review list` shows those.")
@@ -276,10 +276,10 @@ class Changes(Writing):
             old = self.editable(typed)
             return self._write_version(self._revised(old, changes, allow_secret), [old])
 
-    def _with_evidence(self, old: Stored, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+    def _with_evidence(self, old: StoredNote, changes: Mapping[str, Any]) -> Mapping[str, Any]:
         """New paths come with their evidence, and a new text takes it anew. Any other change keeps it."""
         fresh = dict(changes)
-        if "paths" in changes and not self.witness.is_in(old.payload.get("project")):
+        if "paths" in changes and not self.collector.is_in(old.payload.get("project")):
             fresh.pop("evidence", None)
         elif "paths" not in changes and changes.get("text", old.payload["text"]).strip() != old.payload["text"].strip():
             from amem.knowledge.notes.set_status import reanchor
@@ -297,7 +297,7 @@ class Changes(Writing):
                 fresh["evidence"]["project"] = old.anchored_in
         return fresh
 
-    def _revised(self, old: Stored, changes: Mapping[str, Any], allow_secret: bool) -> NotePayload:
+    def _revised(self, old: StoredNote, changes: Mapping[str, Any], allow_secret: bool) -> NotePayload:
         kept = {field: value for field, value in old.payload.items() if field not in rows.VERSION_FIELDS}
         fields = {**kept, **changes, "allow_secret": allow_secret}
         if kept.get("allow_secret") and not allow_secret:
@@ -316,7 +316,7 @@ class Changes(Writing):
             raise ineligible(f"{short_id(stored)} is disputed.", f"Run `amem resolve {short_id(stored)}` first.")
         return self.revise(stored.id, {"tier": "long"}, allow_secret=allow_secret)
 
-    def editable(self, typed: str) -> Stored:
+    def editable(self, typed: str) -> StoredNote:
         stored = versions.current(self._store.db(), typed, self._now)
         if stored.is_candidate:
             raise ineligible(f"{short_id(stored)} is a candidate, and not yet a note.", "Go through `amem review`.")
@@ -326,7 +326,7 @@ class Changes(Writing):
             raise ineligible(f"{short_id(stored)} was replaced by a row of a newer amem.", "Upgrade amem to change it.")
         return stored
 
-    def _replacing(self, fields: Mapping[str, Any], replaced: Sequence[Stored]) -> NotePayload:
+    def _replacing(self, fields: Mapping[str, Any], replaced: Sequence[StoredNote]) -> NotePayload:
         """The payload of these fields, if it may take the place of those versions."""
         payload = build_payload(fields)
         for stored in replaced:
@@ -339,7 +339,7 @@ class Changes(Writing):
                 )
         return payload
 
-    def _write_version(self, payload: NotePayload, replaced: Sequence[Stored]) -> Note:
+    def _write_version(self, payload: NotePayload, replaced: Sequence[StoredNote]) -> Note:
         db = self._store.db()
         family = versions.project_family(db, payload.get("project"))
         for equal in reversed(queries.equals(db, rows.equality_key(payload), family, self._now)):
@@ -361,13 +361,13 @@ class Changes(Writing):
         draft = self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short")
         return self._notes(self._store.append(draft))[0]
 
-    def _reanchors(self, payload: NotePayload, old: Stored) -> bool:
+    def _reanchors(self, payload: NotePayload, old: StoredNote) -> bool:
         """Hashes are salted, so new ones are compared by their places, and by whether the old still hold."""
         new, before = payload.get("evidence", {}).get("hashes", []), old.evidence.get("hashes", [])
         places = [{(a["path"], a.get("start"), a.get("end")) for a in anchors} for anchors in (new, before)]
         return new != before and (places[0] != places[1] or bool(self._marked(old).stale))
 
-    def _link(self, payload: NotePayload, replaced: Sequence[Stored]) -> None:
+    def _link(self, payload: NotePayload, replaced: Sequence[StoredNote]) -> None:
         db = self._store.db()
         named = {other.id: other for stored in replaced for other in versions.with_equals(db, stored, self._now)}
         versions.link(db, payload, list(named.values()))

@@ -26,7 +26,7 @@ def latest(db: sqlite3.Connection) -> dict[frozenset[str], list[LinkRow]]:
     return by_pair
 
 
-def standing(db: sqlite3.Connection) -> list[LinkRow]:
+def in_force(db: sqlite3.Connection) -> list[LinkRow]:
     """The links in force. An unlink beats a link that had not seen it: apart is the stricter state."""
     return [row for rows in latest(db).values() if all(row.joins for row in rows) for row in rows]
 

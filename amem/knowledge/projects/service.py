@@ -80,7 +80,7 @@ class Projects(Capability):
         return found
 
     def describe(self, key: str, previous: str | None = None) -> Project:
-        keys = links.family(links.standing(self._store.db()), key)
+        keys = links.family(links.in_force(self._store.db()), key)
         return Project(key, keys[1:], None if previous in keys else previous)
 
     def checkout(self, repository: Repository | None = None) -> Checkout | None:
@@ -163,7 +163,7 @@ class Projects(Capability):
     def unlink(self, other: str | None = None) -> Project:
         """Undo a link, or dismiss the suggestion of one. Each note stays with the key it was written under."""
         here, key = self._pair(other)
-        direct = any({link.old, link.new} == {key, here.key} for link in links.standing(self._store.db()))
+        direct = any({link.old, link.new} == {key, here.key} for link in links.in_force(self._store.db()))
         if not direct and key != here.previous:
             raise NotFoundError(
                 "not_linked", f"{key} is not directly linked to this project.", "`amem project` shows the links."

@@ -15,8 +15,8 @@ from amem.knowledge.notes import queries
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.vocabulary import Scope, Tier
-from amem.knowledge.search.question import Term, irregular_forms, rough_stem, words_of
-from amem.knowledge.search.ranking import Nearness, Ranked, Ranking
+from amem.knowledge.search.query_terms import Term, irregular_forms, rough_stem, words_of
+from amem.knowledge.search.ranking import Ranked, Ranking, Similarity
 from amem.storage.index.query import Where
 from amem.storage.index.terms import is_unspaced
 
@@ -60,7 +60,7 @@ def _start(text: str, marks: list[_Mark]) -> int:
     return text.find(" ", first - _LEAD_IN, first) + 1 or first - _LEAD_IN
 
 
-def cut(text: str, words: Sequence[str], terms: Sequence[Term]) -> tuple[str, list[tuple[int, int]]]:
+def make_snippet(text: str, words: Sequence[str], terms: Sequence[Term]) -> tuple[str, list[tuple[int, int]]]:
     """One printable line, and the character ranges in it to highlight."""
     text = one_line(text)
     marks = _marks(text, words, {term.word: term.prefix for term in terms if term.prefix})
@@ -119,7 +119,7 @@ class CheckpointHit:
 def _hit(ranked: Ranked, ranking: Ranking) -> Hit:
     note = ranked.stored.note()
     text = f"{note.title}: {note.text}" if note.title else note.text
-    snippet, highlights = cut(text, ranking.words, ranking.question.terms)
+    snippet, highlights = make_snippet(text, ranking.words, ranking.question.terms)
     parts = {name: round(value, 4) for name, value in ranked.parts.items()}
     return Hit(**vars(note), score=round(ranked.score, 4), snippet=snippet, highlights=highlights, explain=parts)
 
@@ -143,7 +143,7 @@ def search(
     where: Where,
     now: float,
     limit: int | None,
-    nearness: Nearness | None,
+    similarity: Similarity | None,
     freshness: Freshness,
 ) -> list[Hit]:
     tiers = [where.also("n.status != 'archived'")]
@@ -153,7 +153,7 @@ def search(
     for tier in tiers:
         if limit and len(hits) >= limit:
             break
-        ranking, is_new = Ranking(db, text, tier, now, limit, nearness), queries.first_of_equals(db)
+        ranking, is_new = Ranking(db, text, tier, now, limit, similarity), queries.first_of_equals(db)
         found = _stale_lower((ranked for ranked in ranking if is_new(ranked.stored)), freshness)
         hits += [_hit(ranked, ranking) for ranked in islice(found, limit and limit - len(hits))]
     return hits

@@ -6,7 +6,7 @@ import math
 import sqlite3
 from typing import NamedTuple
 
-from amem.knowledge.search.question import Question, any_of
+from amem.knowledge.search.query_terms import ParsedQuery, any_of
 from amem.storage.index.query import Where
 
 # Rare terms choose the candidates, until this many matches are read. Common ones then only rescore the best.
@@ -62,7 +62,7 @@ class Matches:
                 known[seq] = score
                 self.totals[seq] = self.totals.get(seq, 0) + gain
 
-    def find(self, question: Question, *, guess: bool = True) -> "Matches":
+    def find(self, question: ParsedQuery, *, guess: bool = True) -> "Matches":
         lookups = []
         for word, exact, loose in question.terms:
             lookups.append(found := self._lookup(word, exact, 1))
@@ -85,7 +85,7 @@ class Matches:
         count = "SELECT count(*) FROM note_words WHERE note_words MATCH ?"
         return _Lookup(self._db.execute(count, (expression,)).fetchone()[0], name, expression, weight)
 
-    def _guess(self, question: Question, known: set[str]) -> list[_Lookup]:
+    def _guess(self, question: ParsedQuery, known: set[str]) -> list[_Lookup]:
         unknown = sorted((word for word in self.frequencies if word not in known), key=len, reverse=True)
         if not unknown:
             return []

@@ -16,10 +16,10 @@ from amem.base.times import DAY
 from amem.base.when import periods
 from amem.base.when.periods import Period
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.stored import Stored
-from amem.knowledge.search import question
+from amem.knowledge.notes.stored import StoredNote
+from amem.knowledge.search import query_terms
 from amem.knowledge.search.matching import Matches
-from amem.knowledge.search.question import rough_stem
+from amem.knowledge.search.query_terms import rough_stem
 from amem.storage.index.query import Where
 
 # The share of a term's score that reaches the first and second note after, and before, the one that holds it.
@@ -107,11 +107,11 @@ _COMMONPLACE_NOTES = 20
 _MEANING = "(meaning)"  # no word of a question has brackets
 
 # The cosine between a text and each note that meets a condition, by `seq`.
-Nearness = Callable[[sqlite3.Connection, str, Where], dict[int, float]]
+Similarity = Callable[[sqlite3.Connection, str, Where], dict[int, float]]
 
 
 class Ranked(NamedTuple):
-    stored: Stored
+    stored: StoredNote
     # They add up to the score.
     parts: dict[str, float]
 
@@ -120,7 +120,7 @@ class Ranked(NamedTuple):
         return sum(self.parts.values())
 
 
-def _heading(stored: Stored) -> str:
+def _heading(stored: StoredNote) -> str:
     """The title, or else a short label that opens the text, as in "Redis: never run FLUSHALL"."""
     label = re.match(r"((?:[^\s:]+ ){0,3}[^\s:]+)(?:: |：)", stored.payload["text"][:60])
     heading: str = stored.payload.get("title") or (label[1] if label else "")
@@ -135,15 +135,15 @@ class Ranking:
         where: Where,
         now: float,
         wanted: int | None,
-        nearness: Nearness | None = None,
+        similarity: Similarity | None = None,
     ) -> None:
-        self._nearness = nearness
+        self._similarity = similarity
         self._text = text
         self._db = db
         self._where = where
         self._now = now
         self._wanted = wanted
-        self.question = question.parse(text)
+        self.question = query_terms.parse(text)
         self.matches = Matches(db, where, wanted).find(self.question)
         self._period = periods.named_in(text[:1000], self.question.words, now)
         guessed = [word for guesses in self.matches.guesses.values() for guess in guesses for word in guess.split()]
@@ -201,7 +201,7 @@ class Ranking:
         parts["meaning"] = parts.pop(f'"{_MEANING}"', 0)
         parts.update(extras)
         if heading := _heading(stored):
-            stems = {rough_stem(term.word) for term in question.parse(heading).terms}
+            stems = {rough_stem(term.word) for term in query_terms.parse(heading).terms}
             parts["title"] = sum(parts.values()) * _TITLE_WEIGHT * len(stems & self._stems) / max(len(stems), 1)
         if "session" in stored.payload:
             # BM25 favours short texts, but in a conversation the short turns are the ones that say least.
@@ -213,8 +213,8 @@ class Ranking:
         totals, period = self.matches.totals, self._period
         if period:
             self._weigh_down_date_words(period)
-        if self._nearness:
-            self._add_meaning(self._nearness(self._db, self._without_commonplaces(), self._where))
+        if self._similarity:
+            self._add_meaning(self._similarity(self._db, self._without_commonplaces(), self._where))
         context = Context(self._db, self.matches, self.matches.best(_CANDIDATES), self._where)
         seqs = [*{*totals, *context.from_neighbours, *(self._whole_period(period) if period else ())}]
         dated = self._in_period(period, seqs) if period else {}

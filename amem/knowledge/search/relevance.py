@@ -5,9 +5,11 @@ import sqlite3
 
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import NoteWhere
-from amem.knowledge.search import question
+from amem.knowledge.notes.stored import StoredNote
+from amem.knowledge.search import query_terms
 from amem.knowledge.search.matching import Matches
-from amem.knowledge.search.question import FOREIGN_STOP_WORDS, LIGHT_WORDS
+from amem.knowledge.search.query_terms import FOREIGN_STOP_WORDS, LIGHT_WORDS
+from amem.storage.index.query import Where
 
 _CANDIDATES = 12
 _LIGHT_WEIGHT = 0.25
@@ -36,14 +38,14 @@ def clear_matches(
     db: sqlite3.Connection, prompt: str, where: NoteWhere, now: float, most: int, profile: str | None = None
 ) -> list[int]:
     """The `seq` of each, best first, and no rule of an inactive profile. A hook knows the active one already."""
-    asked = question.parse(prompt)
+    asked = query_terms.parse(prompt)
     if all(term.word in LIGHT_WORDS for term in asked.terms):
         return []
     if profile is None:
         from amem.knowledge.profiles import active
 
         profile = active.key(db, now)
-    matches = Matches(db, where.holding_in(profile), _CANDIDATES).find(asked, guess=False)
+    matches = Matches(db, where.without_other_profiles(profile), _CANDIDATES).find(asked, guess=False)
     weights = _weights(matches)
     whole = sum(weights.values())
     clear = []
@@ -55,7 +57,21 @@ def clear_matches(
         if any(evidence >= least and evidence >= share * whole for least, share in _SHARE_NEEDED):
             clear.append(seq)
         elif evidence >= _NOTE_EVIDENCE:
-            own = question.parse(queries.at_seq(db, seq, now).payload["text"]).terms
+            own = query_terms.parse(queries.at_seq(db, seq, now).payload["text"]).terms
             if len(words) >= _NOTE_SHARE * len(own):
                 clear.append(seq)
     return clear[:most]
+
+
+_SIMILAR_SHOWN = 3
+_SIMILAR_SHARE = 0.34
+
+
+def similar(db: sqlite3.Connection, text: str, where: Where, now: float) -> list[StoredNote]:
+    """The best matches that share a good part of their words with the text."""
+    asked = query_terms.parse(text)
+    terms = [term.exact for term in asked.terms]
+    matches = Matches(db, where, _SIMILAR_SHOWN).find(asked, guess=False)
+    best = [queries.at_seq(db, seq, now) for seq in matches.best(_SIMILAR_SHOWN)]
+    own = {stored.seq: set(query_terms.terms_of(stored.payload["text"])) for stored in best}
+    return [s for s in best if len(own[s.seq].intersection(terms)) >= _SIMILAR_SHARE * min(len(own[s.seq]), len(terms))]

@@ -13,7 +13,7 @@ from amem.base.privacy.display import clip, one_line
 from amem.base.text import decode, encode_like, is_utf8, unix_lines
 from amem.errors import InputError
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.workspace.model import Playbook
 
@@ -91,7 +91,7 @@ def _inert(line: str) -> str:
     return re.sub(r"(?<!\S)(?=#+(?: |$))|^(?=[<>]|```|~~~|[-+*] |[-*_]{3})", r"\\", line)
 
 
-def _item(stored: Stored) -> str:
+def _item(stored: StoredNote) -> str:
     payload = stored.payload
     text = one_line(payload["text"])
     if payload["kind"] != "preference":  # half a rule may say the opposite

@@ -15,7 +15,7 @@ from amem.knowledge.handoffs.queries import StoredHandoff
 from amem.knowledge.notes import near_duplicates, queries
 from amem.knowledge.notes.queries import SHARED
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.notices import News, news
@@ -49,7 +49,7 @@ def _weight(kind: str, project: str, status: str, at: int, now: float) -> float:
 
 def ranked(
     db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int, freshness: Freshness
-) -> Iterator[Stored]:
+) -> Iterator[StoredNote]:
     """At least the best `wanted`, read from the index without a pass over all notes."""
     candidates = [*queries.newest_of_each_kind(db, project_keys, _KIND_WEIGHTS, now, wanted)]
     bonus: dict[int, float] = {}
@@ -59,10 +59,10 @@ def ranked(
         candidates += found
         bonus = {note.seq: _PATH_BONUS for note in found}
     if focus.intent:
-        from amem.knowledge.search import question
+        from amem.knowledge.search import query_terms
         from amem.knowledge.search.matching import Matches
 
-        matches = Matches(db, live, wanted).find(question.parse(focus.intent))
+        matches = Matches(db, live, wanted).find(query_terms.parse(focus.intent))
         scores, best = matches.totals, matches.best(wanted)
         for seq in best:
             bonus[seq] = bonus.get(seq, 0) + _INTENT_BONUS * scores[seq] / scores[best[0]]
@@ -72,7 +72,7 @@ def ranked(
         for seq, kind, project, status, at, clock in candidates
     }
     # Only a note whose turn has come has its files checked. If it is stale, it waits for its lower place.
-    waiting: list[tuple[float, Stored]] = []
+    waiting: list[tuple[float, StoredNote]] = []
     for seq in sorted(order, key=order.__getitem__, reverse=True):
         while waiting and waiting[0][0] > order[seq][0]:
             yield waiting.pop(0)[1]
@@ -142,7 +142,7 @@ def _footer(rules_left: int, notes_left: int) -> str:
 
 
 def gather(
-    db: sqlite3.Connection, live_rules: Sequence[Stored], request: Request, now: float, freshness: Freshness
+    db: sqlite3.Connection, live_rules: Sequence[StoredNote], request: Request, now: float, freshness: Freshness
 ) -> Parts:
     total = count_notes(db, request.project_keys, now)
     room = request.budget - size(f"{agent_frame.OPEN}{agent_frame.CLOSE}\n")  # printing it adds the line end
@@ -159,14 +159,14 @@ def gather(
     room -= size(notices) + size(_NOTES_HEADING)
 
     lines: dict[str, str] = {}
-    taken, said = set(), near_duplicates.Said()
+    taken, said = set(), near_duplicates.SeenNotes()
     was_cut, misses = False, 0
     wanted = request.budget // _SHORTEST_LINE
     for stored in ranked(db, request.project_keys, request.focus, now, wanted, freshness):
-        if stored.sameness in taken:
+        if stored.dedup_key in taken:
             total -= 1
             continue
-        taken.add(stored.sameness)
+        taken.add(stored.dedup_key)
         if stored.status != "disputed" and said.repeats(stored.payload):
             continue
         line, cut = note_line(stored, now, max(min(NOTE_BYTES, room), _SHORTEST_CUT_LINE))

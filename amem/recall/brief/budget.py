@@ -69,10 +69,10 @@ def left_out(
         if rule.id[:SHORT_ID] not in short_ids
     ]
     notes: list[LeftOut] = []
-    remaining, taken, said = assemble.count_notes(db, keys, now), set(), near_duplicates.Said()
+    remaining, taken, said = assemble.count_notes(db, keys, now), set(), near_duplicates.SeenNotes()
     for stored in assemble.ranked(db, keys, focus, now, len(short_ids) + _NOTES_NAMED, freshness):
-        is_equal = stored.sameness in taken
-        taken.add(stored.sameness)
+        is_equal = stored.dedup_key in taken
+        taken.add(stored.dedup_key)
         repeats = not is_equal and stored.status != "disputed" and said.repeats(stored.payload)
         if is_equal or stored.id[:SHORT_ID] in short_ids:
             remaining -= 1

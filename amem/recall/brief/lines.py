@@ -5,7 +5,7 @@ import re
 from amem.base import times
 from amem.base.actor import PERSON
 from amem.base.privacy.display import SHORT_ID, clip, one_line
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 
 NOTE_BYTES = 420
 _PATHS_BYTES = 90
@@ -23,22 +23,22 @@ def quoted(text: str) -> str:
     return re.sub(r"(?<!\S)(?=#+ )", r"\\", text) if "#" in text else text
 
 
-def _marks(stored: Stored) -> list[str]:
+def _marks(stored: StoredNote) -> list[str]:
     by = stored.row["by"]
     marks = [] if by == PERSON else [f"by {re.sub(r'[^A-Za-z0-9_.-]', '', by)[:20]}"]
     return marks + ["disputed"] * (stored.status == "disputed") + ["stale"] * bool(stored.stale)
 
 
-def mode_name(rule: Stored) -> str:
+def mode_name(rule: StoredNote) -> str:
     """To agents, a profile is a mode."""
     return f'mode "{clip(quoted(rule.payload["profile"]), _MODE_BYTES)}"'
 
 
-def rule_line(stored: Stored) -> str:
+def rule_line(stored: StoredNote) -> str:
     return f"- {quoted(stored.payload['text'])} [{', '.join([stored.id[:SHORT_ID], *_marks(stored)])}]\n"
 
 
-def note_line(stored: Stored, now: float, room: int = NOTE_BYTES) -> tuple[str, bool]:
+def note_line(stored: StoredNote, now: float, room: int = NOTE_BYTES) -> tuple[str, bool]:
     """The line, and whether its text had to be cut to fit `room` bytes."""
     payload = stored.payload
     about = [f"{stored.id[:SHORT_ID]} {payload['kind']}", times.age(stored.touched, now), *_marks(stored)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from amem.base.actor import PERSON
 from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.knowledge.notes import queries
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.profiles import active
 from amem.recall.brief.lines import mode_name, rule_line, size
@@ -21,26 +21,28 @@ _DROPPED_ANNOUNCED = 10
 
 class Slot(NamedTuple):
     text: str
-    shown: list[Stored]
-    dropped: list[Stored]
+    shown: list[StoredNote]
+    dropped: list[StoredNote]
     # The start of `text` that holds the active profile's rules.
     mode: str
 
 
-def outside_slot(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str) -> list[Stored]:
+def outside_slot(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str) -> list[StoredNote]:
     """The routing rules and those of other profiles, newest first."""
     where = queries.NoteWhere().never_shown_in(profile).in_projects([queries.SHARED, *project_keys], by_index=False)
-    return [*queries.once_each(db, queries.newest(db, where.stored_as(LIVE, by_index=False), now))]
+    return [*queries.without_equals(db, queries.newest(db, where.stored_as(LIVE, by_index=False), now))]
 
 
-def live(db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str | None = None) -> list[Stored]:
+def live(
+    db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str | None = None
+) -> list[StoredNote]:
     """Those of the profile, by default the active one, then those of none. Each newest first.
 
     One dated far ahead would otherwise stay first for ever, so it goes last.
     """
     where = queries.visible_from(project_keys).stored_as(LIVE).of_kinds(["preference"])
-    where = where.for_agents().holding_in(profile or active.key(db, now))
-    rules = queries.once_each(db, queries.newest(db, where, now))
+    where = where.for_agents().without_other_profiles(profile or active.key(db, now))
+    rules = queries.without_equals(db, queries.newest(db, where, now))
     return sorted(rules, key=lambda rule: ("profile" not in rule.payload, rule.is_misdated(now)))
 
 
@@ -48,14 +50,14 @@ def is_too_long(text: str) -> bool:
     return size(one_line(text)) > RULE_BYTES
 
 
-def _heading(rule: Stored) -> str:
+def _heading(rule: StoredNote) -> str:
     return f"## Overriding preferences in {mode_name(rule)}\n" if "profile" in rule.payload else HEADING
 
 
-def fill(rules: Sequence[Stored], budget: int, room: float) -> Slot:
+def fill(rules: Sequence[StoredNote], budget: int, room: float) -> Slot:
     """One rule for each 240 bytes of the budget, within `room` bytes, and each whole or not at all."""
     text = mode = heading = ""
-    shown: list[Stored] = []
+    shown: list[StoredNote] = []
     dropped = []
     for rule in rules:
         has_place = len(shown) < budget // RULE_BYTES and not is_too_long(rule.payload["text"])
@@ -76,14 +78,14 @@ def mode_section(db: sqlite3.Connection, project_keys: Sequence[str], budget: in
     return fill(live(db, project_keys, now), budget, budget * SESSION_SHARE).mode
 
 
-def _called(rule: Stored) -> str:
+def _called(rule: StoredNote) -> str:
     """A routing rule's text need not say what it does."""
     topic, route = rule.payload.get("topic"), rule.payload.get("route")
     what = f"routing rule ({clip(one_line(f'{topic} -> {route}'), 220)})" if topic and route else "preference"
     return f"{what} for the profile {clip(one_line(profile), 60)}" if (profile := rule.payload.get("profile")) else what
 
 
-def announcements(rules: Sequence[Stored], shown: Sequence[str]) -> dict[str, str]:
+def announcements(rules: Sequence[StoredNote], shown: Sequence[str]) -> dict[str, str]:
     """By id, what to tell the person of the rules that agents wrote: all that are shown, and the newest others."""
     by_agents = [rule for rule in rules if rule.row["by"] != PERSON and not rule.payload.get("reviewed")]
     dropped = [rule for rule in by_agents if rule.id not in shown]

@@ -67,7 +67,7 @@ def _take_back(db: sqlite3.Connection, entry: "Entry") -> None:
 
     seq, row, _ = entry
     payload = row["payload"]
-    note_tables.take_foreign(db, seq, payload["targets"])
+    note_tables.index_marks(db, seq, payload["targets"])
     if row["op"] == rows.UNDO.op:
         task_tables.take_foreign(db, entry, cancels=[], adds=[], undoes=payload["undoes"])
     else:

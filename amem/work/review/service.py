@@ -9,14 +9,14 @@ from amem.base.actor import require_person
 from amem.base.arguments import several
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import RefusedError
-from amem.knowledge.notes import candidates, queries, rows, versions, write
+from amem.knowledge.notes import queries, rows, versions, write
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.set_status import Marking
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.set_status import StatusEditor
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
-from amem.knowledge.notes.write import Changes
+from amem.knowledge.notes.write import NoteEditor
 from amem.knowledge.projects.service import Projects
-from amem.knowledge.search import similar as likeness
+from amem.knowledge.search import relevance
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import queries as checkpoints
 from amem.work.review.settings import REVIEW_AUTO_ACCEPT
@@ -45,8 +45,8 @@ class Review(Capability):
         super().__init__(store)
         self._projects = projects
 
-    def _changes(self) -> Changes:
-        return Changes(self._store, self._projects)
+    def _changes(self) -> NoteEditor:
+        return NoteEditor(self._store, self._projects)
 
     @operation
     def propose(
@@ -65,7 +65,7 @@ class Review(Capability):
         store, changes = self._store, self._changes()
         fields: dict[str, Any] = {
             "text": text, "kind": kind, "scope": scope, "tier": "long", "title": title,
-            **changes.witness.fields(several(paths)), "tags": several(tags),
+            **changes.collector.fields(several(paths)), "tags": several(tags),
             "because": because and checkpoints.by_prefix(store.db(), because).id,
         }  # fmt: skip
         targets = changes.fill_in(fields, several(supersedes))
@@ -75,7 +75,7 @@ class Review(Capability):
         store.draft(rows.CANDIDATE, payload)
         kinds = {payload["kind"], *(target.payload["kind"] for target in targets)}
         with changes.writing_in_project(payload):
-            if known := candidates.earlier(store.db(), payload, store.now()):
+            if known := versions.already_known(store.db(), payload, store.now()):
                 return Proposal("rejected" if known.status == "rejected" else "known", known.note())
             if kinds.issubset(store.settings[REVIEW_AUTO_ACCEPT]):
                 return Proposal("stored", changes.add(fields, [target.id for target in targets]))
@@ -92,11 +92,11 @@ class Review(Capability):
     def get(self, id: str) -> Candidate:
         return self._described(self._changes().candidate(id))
 
-    def _described(self, stored: Stored) -> Candidate:
+    def _described(self, stored: StoredNote) -> Candidate:
         db, now = self._store.db(), self._store.now()
         replaced = [head.note() for head in versions.to_replace(db, stored, now)]
         live = queries.visible_from(versions.project_family(db, stored.payload.get("project"))).with_status(LIVE, now)
-        similar = [other.note() for other in likeness.similar(db, stored.payload["text"], live, now)]
+        similar = [other.note() for other in relevance.similar(db, stored.payload["text"], live, now)]
         return Candidate(**vars(stored.note()), supersedes=replaced, similar=[n for n in similar if n not in replaced])
 
     @operation
@@ -114,5 +114,5 @@ class Review(Capability):
         if candidate.status == "accepted":
             short = candidate.id[:SHORT_ID]
             raise RefusedError("ineligible", f"{short} was already accepted.", f"Run `amem forget {short}`.")
-        Marking(self._store, self._projects).forget(candidate.id, whole_chain=False)
+        StatusEditor(self._store, self._projects).forget(candidate.id, whole_chain=False)
         return changes.candidate(candidate.id).note()

@@ -66,7 +66,7 @@ class Board:
         self.writer = writer
         self.now = now
         self._home = home
-        self._links = links.standing(db)
+        self._links = links.in_force(db)
         self.unended = leases.unended(db)
         self.live = {task_id: lease for task_id, lease in self.unended.items() if lease.is_live(now)}
 

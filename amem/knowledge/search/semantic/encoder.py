@@ -1,7 +1,7 @@
 """From text to vectors, with a sentence-embedding model in ONNX form."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 
 import numpy as np
@@ -93,3 +93,18 @@ class Encoder:
             elif any(map(str.isalpha, token)):
                 pieces.append(float("inf") if token in ("[UNK]", "<unk>") else 1)
         return sum(number <= _PIECES_OF_A_KNOWN_WORD for number in pieces) / max(len(pieces), 1)
+
+
+_NOTES_AT_ONCE = 4096
+
+
+def cosines(question: NDArray[np.float32], vectors: Mapping[int, bytes]) -> dict[int, float]:
+    """For each note, that of its nearest passage. Every note is compared, a block at a time to bound memory."""
+    notes, found = [*vectors.values()], []
+    for start in range(0, len(notes), _NOTES_AT_ONCE):
+        block = notes[start : start + _NOTES_AT_ONCE]
+        passages = np.frombuffer(b"".join(block), np.int8).reshape(-1, len(question)).astype(np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij->i", passages, passages)).clip(min=1)
+        firsts = np.cumsum([0, *map(len, block[:-1])]) // len(question)
+        found += np.maximum.reduceat(np.einsum("ij,j->i", passages, question) / lengths, firsts).tolist()
+    return dict(zip(vectors, found, strict=True))

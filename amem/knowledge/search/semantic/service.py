@@ -20,7 +20,7 @@ from amem.storage.store import Store
 if TYPE_CHECKING:
     import sqlite3
 
-    from amem.knowledge.search.ranking import Nearness
+    from amem.knowledge.search.ranking import Similarity
     from amem.knowledge.search.semantic.encoder import Encoder
 
 # What a search embeds by itself, in about a second. Reindex saves as often, so that it can be interrupted.
@@ -76,14 +76,14 @@ class Semantic:
                 made[stored.id] = encoder.note(f"{title}: {text}" if title else text)
         return made
 
-    def nearness(self, question: str, where: Where) -> Nearness | None:
+    def similarity(self, question: str, where: Where) -> Similarity | None:
         """None, and a notice, if the model cannot be used. It never downloads."""
         try:
             encoder = self._load()
         except AmemError as problem:
             self._store.notify(f"Searched by words only. {problem}")
             return None
-        from amem.knowledge.search.semantic.nearness import cosines
+        from amem.knowledge.search.semantic.encoder import cosines
 
         with self._cache(encoder) as cache:
             unsaved = self._unsaved.setdefault(encoder.fingerprint, {})

@@ -11,16 +11,16 @@ from amem.knowledge.exchange.source_project import Places
 from amem.knowledge.notes import chains, rows, set_status, versions
 from amem.knowledge.notes.rows import MarkPayload
 from amem.knowledge.notes.staleness import Freshness
-from amem.knowledge.notes.stored import Stored
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT
 from amem.knowledge.notes.vocabulary import LIVE
-from amem.knowledge.notes.write import Witness
+from amem.knowledge.notes.write import EvidenceCollector
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace.model import ScanAction, ScanChange, ScanReport
 from amem.storage.store import Store
 
 
-def _is_the_persons(stored: Stored) -> bool:
+def _is_the_persons(stored: StoredNote) -> bool:
     """An edit does not keep the origin."""
     return stored.status == "forgotten" or "origin" not in stored.payload
 
@@ -42,7 +42,7 @@ class Reconciler(SourceImporter):
         while self._to_confirm and self._result.applied:
             set_status.confirm(self._store, self._projects, self._to_confirm.pop(), None)
 
-    def _succeeded(self, item: Item, earlier: Earlier) -> list[Stored]:
+    def _succeeded(self, item: Item, earlier: Earlier) -> list[StoredNote]:
         return [stored for stored in super()._succeeded(item, earlier) if not _is_the_persons(stored)]
 
     def _admitted(self, item: Item, prepared: Prepared) -> Prepared | None:
@@ -65,7 +65,7 @@ class Reconciler(SourceImporter):
         if (own and _is_the_persons(earlier.head(own[-1]))) or (prepared.archived and not own):
             return None
         # Added after the digest was taken, which so stays that of an import.
-        payload.update(Witness(self._store, self._projects).fields([str(item.source.path)]))
+        payload.update(EvidenceCollector(self._store, self._projects).fields([str(item.source.path)]))
         same = [stored for stored in own if content_digest(stored) == payload["digest"]]
         # Two machines that scanned different commits leave rivals, and this checkout decides between them.
         has_rivals = len({content_digest(stored) for stored in standing}) > 1
@@ -82,20 +82,20 @@ class Reconciler(SourceImporter):
         versions.link(self._db, payload, standing)
         return prepared
 
-    def _confirm_if_due(self, stored: Stored) -> None:
+    def _confirm_if_due(self, stored: StoredNote) -> None:
         with Freshness.here(self._store.home, self._projects, thorough=True) as freshness:
             is_unproven = freshness.mark(stored).stale or "hashes" not in stored.evidence
         if is_unproven or stored.status == "archived":
             self._to_confirm.append(stored.id)
             self._tell("confirm", stored.payload)
 
-    def standing(self, format: str) -> list[Stored]:
+    def standing(self, format: str) -> list[StoredNote]:
         """The live, anchored notes that this format has brought in, and that nobody has edited."""
         by_origin = Earlier(self._store.db(), format, self._places.here, self._store.now()).by_origin
         notes = (stored for origin, own in by_origin.items() if origin.startswith(f"{format}:") for stored in own)
         return [stored for stored in notes if stored.status in LIVE and stored.payload.get("paths")]
 
-    def retire(self, notes: list[Stored]) -> None:
+    def retire(self, notes: list[StoredNote]) -> None:
         """Archived and not forgotten: on another branch the source may still be there."""
         for stored in notes:
             if stored.status == "active":

@@ -107,7 +107,7 @@ class Term(NamedTuple):
         return self.loose.strip('"*') if self.loose and self.loose.endswith("*") else ""
 
 
-class Question(NamedTuple):
+class ParsedQuery(NamedTuple):
     # Every word, in order, and those that say what it is about.
     words: list[str]
     terms: list[Term]
@@ -146,7 +146,7 @@ def _term(word: str, *, is_english: bool, before: str) -> Term:
     return Term(word, f'"{word}"', prefix and f'"{prefix}"*')
 
 
-def parse(text: str) -> Question:
+def parse(text: str) -> ParsedQuery:
     words = words_of(text[:_MAX_CHARACTERS])
     is_english = sum(word in STOP_WORDS for word in words) >= _ENGLISH_STOP_SHARE * len(words)
     # A few words need have no stop word among them, and only their letters tell.
@@ -159,7 +159,7 @@ def parse(text: str) -> Question:
     telling = ([term for word, term in terms.items() if word not in STOP_WORDS] or [*terms.values()])[:_MAX_WORDS]
     kept = {term.word for term in telling if not is_unspaced(term.word[0])}
     pairs = [*dict.fromkeys(pair for pair in pairwise(words) if kept.issuperset(pair))]
-    return Question(words, telling, pairs, is_english)
+    return ParsedQuery(words, telling, pairs, is_english)
 
 
 def terms_of(question: str) -> list[str]:
