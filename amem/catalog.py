@@ -28,7 +28,7 @@ CATALOG = Catalog(
         "amem.attention.focus.settings",
         "amem.attention.focus.windows.settings",
         "amem.attention.routing.judge.settings",
-        "amem.base.settings",
+        "amem.base.core_settings",
         "amem.knowledge.history.settings",
         "amem.knowledge.search.semantic.settings",
         "amem.server.settings",

@@ -132,7 +132,9 @@ def _declared() -> dict[str, Any]:
     shape = [(p.tables, p.indexes, p.revision, [row_type.op for row_type in p.types]) for p in projections.values()]
     layout = hashlib.sha256(json.dumps([catchup.SHAPE, shape]).encode()).hexdigest()[:16]
     purges = [module for module in named("purge") if hasattr(import_module(module), "RULE")]
-    return {"modules": modules, "layout": layout, "settings": named("settings"), "purges": purges}
+    # amem.base.settings is the mechanism, and declares none.
+    settings = sorted({*named("settings"), *named("core_settings")} - {"amem.base.settings"})
+    return {"modules": modules, "layout": layout, "settings": settings, "purges": purges}
 
 
 def catalog() -> str:

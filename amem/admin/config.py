@@ -5,8 +5,9 @@ from typing import Any
 
 from amem.base import settings
 from amem.base.actor import require_person
+from amem.base.core_settings import SYNC_REMOTE
 from amem.base.git import remote_urls
-from amem.base.settings import SYNC_REMOTE, Setting, Value
+from amem.base.settings import Setting, Value
 from amem.errors import invalid
 from amem.storage import floors
 from amem.storage.floors import Floor

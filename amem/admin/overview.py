@@ -11,7 +11,7 @@ from amem.knowledge.notes.service import Notes
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.overview import Question
 from amem.work.decisions.service import Decisions
-from amem.work.decisions.vocabulary import is_checkpoint_id
+from amem.work.decisions.vocabulary import is_question_id
 from amem.work.review.service import Candidate, Review
 from amem.work.tasks.model import Task
 from amem.work.tasks.service import Tasks
@@ -44,7 +44,7 @@ def inbox(notes: Notes, review: Review, decisions: Decisions, tasks: Tasks, limi
 def look_up(notes: Notes, decisions: Decisions, history: History, id: str) -> NoteWithChain | Turn | Checkpoint:
     if is_event_id(id):
         raise NotFoundError("not_found", "That is the id of an event.", "`amem why ID` shows how it was routed.")
-    if is_checkpoint_id(id):
+    if is_question_id(id):
         return decisions.get(id)
     try:
         return notes.get(id)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from amem.base import files
 from amem.base.actor import require_person
+from amem.base.core_settings import SYNC_REMOTE
 from amem.base.privacy.display import SHORT_ID
-from amem.base.settings import SYNC_REMOTE
 from amem.errors import NotFoundError, RefusedError
 from amem.storage import purge
 from amem.storage.index.query import id_range
@@ -38,7 +38,7 @@ def _owner(store: Store, typed: str) -> PurgeRule | None:
 def _already_purged(store: Store, typed: str) -> list[str]:
     owner = _owner(store, typed)
     start, _ = id_range(typed, owner.prefix if owner else "")
-    matches = [row_id for row_id in purge.named(store.db()) if len(start) >= SHORT_ID and row_id.startswith(start)]
+    matches = [row_id for row_id in purge.purged_ids(store.db()) if len(start) >= SHORT_ID and row_id.startswith(start)]
     return matches if len(matches) == 1 else []
 
 

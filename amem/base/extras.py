@@ -7,7 +7,7 @@ from amem.errors import AmemError
 
 
 @contextmanager
-def needing(extra: str, what: str) -> Iterator[None]:
+def requiring_extra(extra: str, what: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:

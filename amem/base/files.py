@@ -55,7 +55,7 @@ def signature(path: str) -> str:
     return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_ino}"
 
 
-def signed_size(file_signature: str) -> int:
+def size_from_signature(file_signature: str) -> int:
     return int(file_signature.partition(":")[0] or 0)
 
 

@@ -35,11 +35,11 @@ class RequestError(Exception):
     """No answer came. The message is the system's words or the error's type: others quote the request or the reply."""
 
     def __init__(self, cause: Exception) -> None:
-        self.system_words: str | None = getattr(cause, "strerror", None)
+        self.strerror: str | None = getattr(cause, "strerror", None)
         # Whether trying again at once is pointless.
-        self.is_lasting = isinstance(cause, ConnectionRefusedError | ssl.SSLCertVerificationError | ValueError)
+        self.is_permanent = isinstance(cause, ConnectionRefusedError | ssl.SSLCertVerificationError | ValueError)
         self.is_timeout = isinstance(cause, TimeoutError)
-        super().__init__(self.system_words or type(cause).__name__)
+        super().__init__(self.strerror or type(cause).__name__)
 
 
 class Response(NamedTuple):

@@ -1,4 +1,4 @@
-"""config.toml: the settings that exist, their types and their defaults."""
+"""Declaring a setting, and reading and saving its value in config.toml or secrets.toml."""
 
 import json
 import os
@@ -120,24 +120,6 @@ def is_web_url(url: str) -> bool:
     return parts.scheme in ("http", "https") and has_host and url.isprintable() and " " not in url
 
 
-# Those that several packages read, or that every command does. Any other is declared by its own package.
-BRIEF_BYTES = whole_number("brief.bytes", 4800, "The size of a brief, counting all of its text.", 300, 8000)
-MACHINE_NAME = Setting("machine.name", "", "What other machines call this one; the host name if empty.", "text")
-PRIVACY_DENY: Setting[list[str]] = Setting(
-    "privacy.deny", [], "Words and phrases that are never stored or published.", "a list of words"
-)
-PROJECTS_OFF: Setting[list[str]] = Setting(
-    "projects.off", [], "Projects where hooks and capture are silent. Set by `amem project off`.", "a list of keys"
-)
-RECALL_SEMANTIC = Setting(
-    "recall.semantic", False, "Search by meaning too. Needs the extra `semantic`, then `amem reindex`.", "true or false"
-)
-ROUTING_KEEP_DAYS = Span("routing.keep_days", 30, "Days for which routed events are kept.", 2, 3650, unit="d")
-SYNC_REMOTE = Setting("sync.remote", "", "The git remote. Set by `amem sync init`.", "a git URL or path")
-SYNC_AUTO = Setting("sync.auto", True, "Sync in the background after writes and at session start.", "true or false")
-SYNC_TIMEOUT = Span("sync.timeout", 60, "Seconds that an unattended sync may wait for git.", 1, 3600)
-
-
 def named(known: Mapping[str, Setting[Any]], key: str) -> Setting[Any]:
     if key not in known:
         from difflib import get_close_matches
@@ -182,7 +164,7 @@ class Settings:
         self._path = path
         self._on_trial: Mapping[Setting[Any], Any] = {}
 
-    def trying(self, values: Mapping[Setting[Any], Value]) -> "Settings":
+    def with_values(self, values: Mapping[Setting[Any], Value]) -> "Settings":
         """As they would be with these values saved."""
         changed = Settings(self.given, self._path)
         changed._on_trial = dict(values)
@@ -214,10 +196,10 @@ class Settings:
         return setting.read(given[setting.key], f" in {path}") if setting.key in given else setting.default
 
 
-def save(path: str, key: str, value: Value | None, public: Collection[str]) -> None:
+def save(path: str, key: str, value: Value | None, cacheable: Collection[str]) -> None:
     """Set one value, or with None remove it. Comments, other keys and a symlink stay.
 
-    The file is cached only if all of its keys are `public`: any other may be a secret, misplaced or misspelt.
+    The file is cached only if all of its keys are `cacheable`: any other may be a secret, misplaced or misspelt.
     """
     import tomlkit
     from tomlkit.exceptions import TOMLKitError
@@ -242,15 +224,15 @@ def save(path: str, key: str, value: Value | None, public: Collection[str]) -> N
         raise InputError("bad_encoding", f"The value of {key} is not valid Unicode.", "Pass it as UTF-8.") from None
     files.replace(os.path.realpath(path), data, durable=True)
     if os.path.basename(path) != _SECRETS:
-        _cache_parsed(path, data.decode(), public)
+        _cache_parsed(path, data.decode(), cacheable)
 
 
-def _cache_parsed(path: str, text: str, public: Collection[str]) -> None:
+def _cache_parsed(path: str, text: str, cacheable: Collection[str]) -> None:
     from amem.base.git.remote_urls import without_credentials
 
     files.remove(path + _PARSED_SUFFIX)
     with suppress(InputError, TypeError):  # TOML has dates, and JSON has none
         given = _parse(text, path)
-        # Credentials and denied words stand in config.toml alone.
-        if without_credentials(text) == text and PRIVACY_DENY.key not in given and all(k in public for k in given):
+        # Credentials in a URL must not be copied out of config.toml.
+        if without_credentials(text) == text and all(key in cacheable for key in given):
             files.write_json(path + _PARSED_SUFFIX, {"text": text, "given": given})

@@ -21,10 +21,10 @@ def decode(data: bytes, source: str, errors: str = "strict") -> str:
 
 def decode_document(data: bytes, source: str) -> str:
     """For a parser: with Unix line ends, and without a doubled mark or an end-of-file character."""
-    return unmarked(unix_lines(decode(data, source))).rstrip("\x1a\0")
+    return without_bom(unix_lines(decode(data, source))).rstrip("\x1a\0")
 
 
-def unmarked(text: str) -> str:
+def without_bom(text: str) -> str:
     """Without the mark that stays where files were joined, or where a shell passed one on as `$(cat file)`."""
     return text.lstrip("\ufeff")
 

@@ -52,10 +52,10 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool
         start, reminder = with_memory(home, cwd, catch_up)
     freshness.save()
     session.remember(reminder.shown)
-    switched = agent_frame.mode_news(session.mode(), start.mode) if with_mode and not start.off else ""
+    switched = agent_frame.mode_change_notice(session.mode(), start.mode) if with_mode and not start.off else ""
     if switched:
         session.remember(start.mode_shown)
-        session.remember_mode(agent_frame.mode_of(start.mode))
+        session.remember_mode(agent_frame.mode_heading(start.mode))
     return agent_frame.framed(switched, agent_frame.body_of(reminder.text)), ""
 
 

@@ -54,7 +54,7 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
         return "", ""
     session.remember(start.shown)
     if start.mode and not session.mode():  # a resumed session learns from the prompt hook that its mode has ended
-        session.remember_mode(agent_frame.mode_of(start.mode))
+        session.remember_mode(agent_frame.mode_heading(start.mode))
     auto.request(home, os.environ, is_on=start.auto_sync)
     if home.is_sweep_due():
         jobs.request(home, os.environ, "sweep")

@@ -19,7 +19,10 @@ class Session:
         # The call has done its work, so its result stands whatever happens here.
         with self._lock, suppress(AmemError):
             news, section = memory.recall.news(self._told), memory.recall.mode()
-            switched, self._mode = agent_frame.mode_news(self._mode, section), agent_frame.mode_of(section)
+            switched, self._mode = (
+                agent_frame.mode_change_notice(self._mode, section),
+                agent_frame.mode_heading(section),
+            )
             if self._mode in brief:
                 switched = switched.removesuffix(section)
             self._told.update(news.ids)

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
 from amem.base.arguments import several
+from amem.base.core_settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.base.privacy.display import SHORT_ID
-from amem.base.settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.base.when import dates
 from amem.errors import invalid
 from amem.knowledge.notes import filters as filtering

@@ -84,11 +84,11 @@ class Floors:
                     f"Upgrade amem to {floor.min_reader} or later.",
                 )
 
-    def reach(self, version: str | None) -> bool:
+    def is_at_least(self, version: str | None) -> bool:
         return version is None or any(not is_older(floor.min_reader, version) for floor in self.highest.values())
 
     def require(self, version: str | None, what: str) -> None:
-        if not self.reach(version):
+        if not self.is_at_least(version):
             raise RefusedError(
                 "floor_required",
                 f"Storing {what} needs a format floor of {version}, which {self._home.formats} does not reach.",

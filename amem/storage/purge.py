@@ -49,12 +49,12 @@ class PurgeRule(NamedTuple):
     late_rows: Callable[[sqlite3.Connection, set[str]], set[str]] | None = None
 
 
-def named(db: sqlite3.Connection) -> set[str]:
+def purged_ids(db: sqlite3.Connection) -> set[str]:
     """Every id that a purge row names."""
     return {target for (target,) in db.execute("SELECT target FROM purged")}
 
 
-def is_named(db: sqlite3.Connection, row_id: str) -> bool:
+def is_purged(db: sqlite3.Connection, row_id: str) -> bool:
     return db.execute("SELECT 1 FROM purged WHERE target = ?", (row_id,)).fetchone() is not None
 
 
@@ -96,7 +96,7 @@ def begin(store: Store, targets: Collection[str], by: str = "") -> None:
 def _reached(store: Store) -> set[str]:
     """The ids that purges name, and the rows about them whose writers had not yet heard of the purge."""
     db = store.db()
-    if not (purged := named(db)):
+    if not (purged := purged_ids(db)):
         return purged
     return purged.union(*(rule.late_rows(db, purged) for rule in store.catalog.purge_rules() if rule.late_rows))
 
@@ -115,7 +115,7 @@ def finish(store: Store) -> None:
         files.replace(home.purge_pending, b"", durable=True)
         files.replace(home.purge_unsynced, b"", durable=True)
         purged = _reached(store)
-        if late := purged - named(store.db()):
+        if late := purged - purged_ids(store.db()):
             begin(store, late, by=AUTOMATIC)
         for segment in listing.segments(home):
             _scrub_segment(home, segment, purged)

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 
 from amem.base import files, settings, times
 from amem.base.actor import require_person
+from amem.base.core_settings import PRIVACY_DENY
 from amem.base.home import Home
 from amem.base.locks import Lock
-from amem.base.settings import PRIVACY_DENY, Setting, Settings, Value
+from amem.base.settings import Setting, Settings, Value
 from amem.errors import AmemError, InputError, StorageError, invalid
 from amem.storage import floors, writer_id
 from amem.storage.index import connection
@@ -118,12 +119,14 @@ class Store:
         """Save a value that `setting.read` has checked, or with None return to the default."""
         if setting.guarded:
             require_person(self.actor, f"change {setting.key}")
-        config, public = self.home.config, [key for key, each in self.catalog.settings().items() if not each.secret]
+        config = self.home.config
+        # Secrets and denied words must not be copied into the cache of config.toml.
+        cacheable = {key for key, each in self.catalog.settings().items() if not each.secret} - {PRIVACY_DENY.key}
         with self.writing():
             is_misplaced = setting.secret and setting.key in Settings.load(config).given
-            settings.save(setting.file(config), setting.key, value, public)
+            settings.save(setting.file(config), setting.key, value, cacheable)
             if is_misplaced:
-                settings.save(config, setting.key, None, public)
+                settings.save(config, setting.key, None, cacheable)
         self.reload()
         self.changed()
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def is_on(settings: Settings) -> bool:
-    from amem.base.settings import SYNC_AUTO, SYNC_REMOTE
+    from amem.base.core_settings import SYNC_AUTO, SYNC_REMOTE
 
     return bool(settings[SYNC_REMOTE] and settings[SYNC_AUTO])
 

@@ -269,7 +269,7 @@ class Mirror:
         loose = packed = packs = 0
         for folder, _, names in os.walk(os.path.join(self._path, "objects")):
             for name in names:
-                size = max(files.signed_size(files.signature(os.path.join(folder, name))), 4096)
+                size = max(files.size_from_signature(files.signature(os.path.join(folder, name))), 4096)
                 if name.startswith("pack-"):
                     packed, packs = packed + size, packs + name.endswith(".pack")
                 else:

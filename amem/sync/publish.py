@@ -5,7 +5,7 @@ from collections.abc import Collection
 import orjson
 
 from amem.base import files
-from amem.base.settings import MACHINE_NAME
+from amem.base.core_settings import MACHINE_NAME
 from amem.storage import purge, writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
@@ -69,7 +69,7 @@ class Publication:
             self._written.setdefault(writer, {})[name] = segments.joined([*lines.values(), *sending])
 
         self._after.held.update(held)
-        self._after.offered_bytes[segment] = files.signed_size(signature)
+        self._after.offered_bytes[segment] = files.size_from_signature(signature)
         if ours.lines:
             self._after.published_through[segment] = next(reversed(ours.lines))
         if not (held or unfounded) and lines.keys() <= ours.lines.keys():
@@ -84,7 +84,7 @@ class Publication:
         held = {}
         for row_id in lacking.keys() - published - ours.stubs - set(self._state.allowed):
             payload = rows.parse(lacking[row_id]).get("payload")
-            if isinstance(payload, dict) and (kind := self._store.screen.objection(payload)):
+            if isinstance(payload, dict) and (kind := self._store.screen.secret_kind(payload)):
                 held[row_id] = kind
         return held
 

@@ -79,7 +79,7 @@ class Remote:
         names = list(names)
         unread = [name for name in names if name in self.blobs and name not in self._read]
         for name, lines in zip(unread, self._mirror.read([self.blobs[name] for name in unread]), strict=True):
-            self._read[name] = segments.sort_lines(self._within_bounds(name, lines))
+            self._read[name] = segments.parse_lines(self._within_bounds(name, lines))
             self._state.ignored.pop(name, None)
             if damaged := len(self._read[name].damaged) + self.dropped[name]:
                 self._state.ignored[name] = f"has {count(damaged, 'line')} that failed verification"
@@ -89,7 +89,7 @@ class Remote:
         size = 0
         for number, line in enumerate(lines):
             size += len(line)
-            if (size < _KEPT_BYTES and number < _KEPT_LINES) or not segments.sort_lines([line]).damaged:
+            if (size < _KEPT_BYTES and number < _KEPT_LINES) or not segments.parse_lines([line]).damaged:
                 yield line
             else:
                 self.dropped[name] += 1

@@ -23,7 +23,7 @@ def _round(store: Store, mirror: Mirror, state: State) -> None:
     copies = remote.read(remote.unsettled(listing.segments(store.home)))
     state.received += pull.whole_rows(store, copies)
     purge.finish(store)
-    purged = purge.named(store.db())
+    purged = purge.purged_ids(store.db())
     pull.stubs(store, copies, purged)
     publication = Publication(store, remote, state, purged)
     state.held.update(publication.held)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from amem.base import backoff, files, times
 from amem.base.actor import require_person
+from amem.base.core_settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
 from amem.base.git import remote_urls
 from amem.base.locks import Lock
 from amem.base.privacy.display import clip, count, one_line
-from amem.base.settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
 from amem.storage import writer_id
 from amem.storage.store import Capability, Store, operation

@@ -64,7 +64,7 @@ def load(home: Home, url: str) -> State:
 def _lines(home: Home, state: State) -> Iterator[bytes]:
     writer = writer_id.recorded_writer(home)
     for segment, signature in listing.segments(home).items():
-        grew = files.signed_size(signature) > state.offered_bytes.get(segment, 0)
+        grew = files.size_from_signature(signature) > state.offered_bytes.get(segment, 0)
         if grew and writer and listing.writer_of(segment) == writer:
             with open(home.path(segment), "rb") as file:
                 file.seek(state.offered_bytes.get(segment, 0))

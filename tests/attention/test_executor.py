@@ -152,7 +152,7 @@ def test_only_what_was_proposed_and_approved_here_runs(pair, tmp_path):
         posing = a.plant("task", {"title": "Posing", "proposed": True}, writer=added["writer"])
         here.tasks.approve(posing, PASS)
         seal = here._store.home, {"id": posing, "title": "Posing", "project": ""}
-        a.plant("dispatch", dispatches.leave(*seal))
+        a.plant("dispatch", dispatches.permission(*seal))
         assert here.executor.run_due() == []
         assert {refusal(here.executor.run, one).code for one in (task, ordinary, waiting, posing)} == {"not_due"}
     assert calls(a.cwd) == calls(b.cwd) == []

@@ -94,7 +94,7 @@ def test_https_is_checked_through_a_proxy_that_sees_only_its_own_login(certifica
         assert get(f"{url}/a", proxy=proxy, headers={"Authorization": "key"}, body=long).body == long
         with pytest.raises(http.RequestError, match="certificate") as refused:
             get(url.replace(HOST, "localhost"), proxy=proxy)
-    assert refused.value.is_lasting
+    assert refused.value.is_permanent
     ((path, headers, body),) = seen
     assert (path, body, headers["Authorization"], headers["Proxy-Authorization"]) == ("/a", long, "key", None)
     assert (tunnels[0][1]["Authorization"], tunnels[0][1]["Proxy-Authorization"]) == (None, "Basic bWU6cEBzcw==")

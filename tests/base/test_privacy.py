@@ -36,7 +36,7 @@ WORD = "hunter" + "2abc9"
     ],
 )  # fmt: skip
 def test_credentials_are_named(text, kind):
-    assert Screen().objection({"text": text}) == kind
+    assert Screen().secret_kind({"text": text}) == kind
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_credentials_are_named(text, kind):
     ],
 )
 def test_ordinary_talk_passes(text):
-    assert Screen().objection({"text": text}) is None
+    assert Screen().secret_kind({"text": text}) is None
 
 
 @pytest.mark.parametrize("field", ["title", "ref", "tags", "paths"])

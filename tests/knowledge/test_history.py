@@ -171,7 +171,7 @@ def test_damage_is_named_and_costs_only_itself(a, history):
 def test_redaction(said, stored):
     screen = Screen(["bluebird", "café noir"])
     assert screen.redact(said) == stored
-    assert screen.objection({"text": stored}) is None
+    assert screen.secret_kind({"text": stored}) is None
 
 
 def test_turns_are_redacted_and_stay_on_this_machine(pair, remote):

@@ -168,7 +168,7 @@ def test_a_row_nested_too_deep_is_inert(a, levels, is_read):
     a.plant("note", NOTE, extra=0)
     (segment,) = a.segments()
     nest = b"[" * (levels - 1) + b"]" * (levels - 1)
-    segment.write_bytes(rows.seal(segment.read_bytes()[41:-1].replace(b'"extra":0', b'"extra":' + nest)) + b"\n")
+    segment.write_bytes(rows.with_id(segment.read_bytes()[41:-1].replace(b'"extra":0', b'"extra":' + nest)) + b"\n")
     assert texts(a.notes()) == ["planted"] * is_read
     assert counts(a) == {"rows": 1, "unknown": int(not is_read), "damaged": 0}
 

@@ -62,7 +62,7 @@ def test_a_changed_or_torn_row_never_verifies(payload, data):
 def test_damage_between_rows_costs_only_itself(parts):
     lines = [line_of(payload) for payload, *_ in parts]
     data = b"".join(b"%s\n%s%s%s\n" % (p[1], p[2], line, p[3]) for p, line in zip(parts, lines, strict=True))
-    assert list(segments.sort_lines((data * 2).split(b"\n")).lines.values()) == lines
+    assert list(segments.parse_lines((data * 2).split(b"\n")).lines.values()) == lines
 
 
 @given(payloads)
@@ -79,7 +79,7 @@ def test_a_stub_keeps_the_id_and_none_of_the_text(payload):
 @example(63, (b"[", b"]"))
 @example(64, (b"[", b"]"))
 def test_a_row_is_read_up_to_64_levels(depth, brackets):
-    line = rows.seal(b'"payload":%s0%s}' % (brackets[0] * depth, brackets[1] * depth))
+    line = rows.with_id(b'"payload":%s0%s}' % (brackets[0] * depth, brackets[1] * depth))
     assert bool(rows.parse(line)) == (depth < 64)
 
 

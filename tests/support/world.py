@@ -171,7 +171,7 @@ class Machine:
             "payload": payload,
             **fields,
         }
-        line = rows.seal(json.dumps(row, separators=(",", ":")).encode()[1:])
+        line = rows.with_id(json.dumps(row, separators=(",", ":")).encode()[1:])
         path = self.home / "log" / folder / "000001.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:

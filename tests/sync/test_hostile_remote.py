@@ -57,7 +57,7 @@ def row(a, text, **fields):
     model = a.rows()[0]
     del model["id"]
     changed = {**model, "payload": {**model["payload"], "text": text}, **fields}
-    return rows.seal(json.dumps(changed, separators=(",", ":")).encode()[1:]) + b"\n"
+    return rows.with_id(json.dumps(changed, separators=(",", ":")).encode()[1:]) + b"\n"
 
 
 def assert_still_syncs(a, b, remote, *also):

@@ -312,8 +312,8 @@ def test_foreign_rows_fold_alike_in_any_order(rows, old, new):
     added = {"id": "b", "title": "Revert", "because": "k"}
     steps = [
         lambda db: tables.PROJECTION.insert(db, [entry(1, "a", "task", title="Work", because="k")]),
-        lambda db: tables.take_foreign(db, entry(2, "c", "x", seen=["a"]), cancels=["a"], adds=[added], undoes=None),
-        lambda db: tables.take_foreign(db, entry(3, "u", "y"), cancels=[], adds=[], undoes="c"),
+        lambda db: tables.apply_change(db, entry(2, "c", "x", seen=["a"]), cancels=["a"], adds=[added], undoes=None),
+        lambda db: tables.apply_change(db, entry(3, "u", "y"), cancels=[], adds=[], undoes="c"),
     ]
     for order in itertools.permutations(steps[:rows]):
         db = sqlite3.connect(":memory:")

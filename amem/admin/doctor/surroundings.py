@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from amem.admin.doctor.model import RUN_FIX, Symptom
 from amem.base import settings
+from amem.base.core_settings import SYNC_REMOTE
 from amem.base.git import command
 from amem.base.privacy.display import count
-from amem.base.settings import SYNC_REMOTE
 from amem.errors import AmemError
 from amem.storage.floors import NEW_HOME_FLOOR
 from amem.storage.store import Store
@@ -41,7 +41,7 @@ def config(store: Store) -> Iterator[Symptom]:
 
 
 def floors(store: Store) -> Iterator[Symptom]:
-    if not store.floors.reach(NEW_HOME_FLOOR):
+    if not store.floors.is_at_least(NEW_HOME_FLOOR):
         yield Symptom(
             f"No floor reaches {NEW_HOME_FLOOR}, so preferences cannot be written or served at session start.",
             f"Once no older amem uses this home, run `amem formats raise curated {NEW_HOME_FLOOR}`.",

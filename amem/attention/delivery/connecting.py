@@ -47,7 +47,7 @@ def _terminal(values: Values) -> None:
 
 
 def _webhook(store: Store, values: Values) -> str | None:
-    settings = store.settings.trying(values)
+    settings = store.settings.with_values(values)
     if not settings[keys.WEBHOOK_URL]:
         raise invalid("A webhook needs the address of its receiver.", "Give it with --url.")
     if settings[keys.WEBHOOK_SECRET]:
@@ -60,7 +60,7 @@ def _webhook(store: Store, values: Values) -> str | None:
 def _telegram(store: Store, values: Values, prompt: Callable[[str], None]) -> None:
     from amem.attention.delivery.channels import telegram
 
-    settings = store.settings.trying(values)
+    settings = store.settings.with_values(values)
     if not settings[keys.TELEGRAM_TOKEN]:
         raise invalid("Telegram needs the token of a bot.", "Make a bot with @BotFather, and give it with --token -.")
     name = telegram.bot_name(settings, store.env)
@@ -85,7 +85,7 @@ def connect(store: Store, channel: str, values: Values, prompt: Callable[[str], 
             secret = _webhook(store, values)
         elif channel == "telegram":
             _telegram(store, values, prompt)
-        sender.send(test, [channel], store.settings.trying(values), store.env, store.now())
+        sender.send(test, [channel], store.settings.with_values(values), store.env, store.now())
     except ChannelError as error:
         hint = f"Mend that, and run `amem connect {channel}` again."
         hint += f" If the receiver checks signatures, give it this secret first: {secret}" if secret else ""

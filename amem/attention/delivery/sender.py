@@ -151,7 +151,7 @@ class Courier:
     def _send(self, message: Message, *, hurried: bool) -> str:
         store, began = self._store, time.monotonic()
         timeout = store.settings_or_defaults(TIMEOUT)[0][TIMEOUT]
-        settings = store.settings.trying({TIMEOUT: min(timeout, _HURRIED_TIMEOUT) if hurried else timeout})
+        settings = store.settings.with_values({TIMEOUT: min(timeout, _HURRIED_TIMEOUT) if hurried else timeout})
         try:
             return send(message, settings[CHANNELS], settings, store.env, store.now())
         finally:

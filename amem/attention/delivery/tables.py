@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from amem.attention.delivery import rows
-from amem.base.settings import ROUTING_KEEP_DAYS, Settings
+from amem.base.core_settings import ROUTING_KEEP_DAYS
+from amem.base.settings import Settings
 from amem.base.times import DAY
 from amem.storage.index.projection import Projection
 

@@ -12,7 +12,7 @@ from amem.storage.store import Capability, Draft, Store, operation
 from amem.work.tasks import dispatches, leases, operations, programs, queries, rows
 from amem.work.tasks.dispatches import Dispatch
 from amem.work.tasks.fold import State
-from amem.work.tasks.operations import Desk
+from amem.work.tasks.operations import TaskContext
 from amem.work.tasks.rows import label
 
 LEASE_SECONDS = 600
@@ -32,7 +32,7 @@ class Result(NamedTuple):
 class Ledger(Capability):
     def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
-        self._desk = Desk(store, projects)
+        self._context = TaskContext(store, projects)
 
     @operation
     def due(self) -> list[Due]:
@@ -43,7 +43,7 @@ class Ledger(Capability):
         db, found = self._store.db(), []
         if not (states := dispatches.unfinished_tasks(db)):
             return []
-        board = self._desk.board()
+        board = self._context.board()
         for state in states:
             dispatch, lease = dispatches.find(db, self._store.home, state), board.live.get(state["id"])
             if not dispatch or dispatch.handover or state["owner"] != board.writer or board.waits_for(state):
@@ -66,10 +66,10 @@ class Ledger(Capability):
     def begin(self, due: Due, folder: str) -> int | None:
         """Claim the task and count the attempt. Gives the lease's token, or None if the task is no longer free."""
         store, task_id = self._store, due.state["id"]
-        with self._desk.locked():
+        with self._context.locked():
             if due not in self.due():
                 return None
-            token = operations.claim(self._desk, task_id, EXECUTOR, LEASE_SECONDS, take=False).token or 0
+            token = operations.claim(self._context, task_id, EXECUTOR, LEASE_SECONDS, take=False).token or 0
             attempt = rows.AttemptPayload(task=task_id, lease=token, folder=programs.screened(store.screen, folder))
             store.append(store.draft(rows.ATTEMPT, attempt, by=AUTOMATIC))
         return token
@@ -78,7 +78,7 @@ class Ledger(Capability):
     def lease_end(self, task_id: str, token: int) -> float:
         """Fails with `stale_lease` if the task is no longer ours."""
         db = self._store.db()
-        return self._desk.held(db, queries.by_prefix(db, task_id), token).row["until"] / 1000
+        return self._context.require_lease(db, queries.by_prefix(db, task_id), token).row["until"] / 1000
 
     @operation
     def was_overridden(self, task_id: str, token: int) -> bool:
@@ -89,17 +89,17 @@ class Ledger(Capability):
     def finish(self, task_id: str, token: int, result: Result) -> None:
         """Record how the attempt ended, and report the task or give it back."""
         store = self._store
-        with self._desk.locked() as db:
+        with self._context.locked() as db:
             state, drafts = queries.by_prefix(db, task_id), list[Draft]()
             reports = result.status in ("passed", "unchecked")
             try:
-                self._desk.held(db, state, token)
+                self._context.require_lease(db, state, token)
             except RefusedError as stale:
                 result = Result("failed", stale.message, result.output) if reports else result
                 reports = False
             else:
                 if reports:
-                    done = operations.report_of(self._desk, db, state, token, verified=result.status == "passed")
+                    done = operations.report_of(self._context, db, state, token, verified=result.status == "passed")
                     drafts.append(store.draft(rows.DONE, done, by=AUTOMATIC))
                 else:
                     release = rows.LeaseEndPayload(task=task_id, token=token)
@@ -110,7 +110,7 @@ class Ledger(Capability):
             )  # fmt: skip
             dispatch = dispatches.find(db, store.home, state)
             # Since the program began, its event may have been purged, or privacy.deny changed.
-            if not (dispatch and token in dispatch.attempts) or store.screen.objection(row):
+            if not (dispatch and token in dispatch.attempts) or store.screen.secret_kind(row):
                 row["output"] = ""
             store.append(*drafts, store.draft(rows.RESULT, row, by=AUTOMATIC))
 
@@ -118,7 +118,7 @@ class Ledger(Capability):
     def was_told(self, task_id: str, words: str) -> bool:
         """Whether a message with these words was queued after the task's last step."""
         db = self._store.db()
-        last = dispatches.last_step(db, task_id)
+        last = dispatches.latest_clock(db, task_id)
         return any(outbox.row(db, row_id)["clock"] > last for row_id in outbox.quoting(db, [words]))
 
     @operation

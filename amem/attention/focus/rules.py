@@ -106,5 +106,5 @@ def learn(store: Store, window: Window, profile: str, stint: str) -> None:
         rule = RulePayload(effect="allow", app=app, profile=profile, until=now + _LEARNED_SECONDS)
         if by_title:
             rule["title"] = title
-        if store.floors.reach(SINCE):
+        if store.floors.is_at_least(SINCE):
             store.append(store.draft(rows.RULE, rule, activity=True, by=AUTOMATIC))

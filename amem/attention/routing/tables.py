@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from amem.attention.delivery.tables import UNSENT, enqueue
 from amem.attention.routing import rows
 from amem.attention.routing.numerals import numbers_in
-from amem.base.settings import ROUTING_KEEP_DAYS, Settings
+from amem.base.core_settings import ROUTING_KEEP_DAYS
+from amem.base.settings import Settings
 from amem.base.times import DAY
 from amem.knowledge.notes.rows import number
 from amem.storage.index.projection import Projection

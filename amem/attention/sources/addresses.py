@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from amem.base.text import unmarked
+from amem.base.text import without_bom
 from amem.errors import invalid
 
 _SECRET_PARAMETER = re.compile(r"token|key|secret|auth|sig|pass", re.IGNORECASE)
@@ -21,7 +21,7 @@ def is_loopback(host: str) -> bool:
 
 
 def url(given: str) -> str:
-    address = re.sub(r"(?i)^webcals?://", "https://", unmarked(given.strip()).strip("<>\"'"))
+    address = re.sub(r"(?i)^webcals?://", "https://", without_bom(given.strip()).strip("<>\"'"))
     try:
         parts = urlsplit(address)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and address.isprintable():

@@ -19,7 +19,7 @@ from amem.attention.sources import addresses
 from amem.attention.sources.fetching import MAX_BYTES, Fetcher, too_large
 from amem.attention.sources.model import Booking, Reading, Source, SourceError
 from amem.attention.sources.state import mark
-from amem.base.extras import needing
+from amem.base.extras import requiring_extra
 from amem.base.times import DAY
 from amem.errors import AmemError
 
@@ -47,7 +47,7 @@ def expand_bookings(data: bytes, emails: Sequence[str], start: float, end: float
 
 def _answer() -> dict[str, object]:
     try:
-        with needing("serve", "Polling"):
+        with requiring_extra("serve", "Polling"):
             from amem.attention.sources import ics
         asked = json.loads(sys.stdin.buffer.readline())
         found, skipped = ics.bookings(sys.stdin.buffer.read(), *asked)

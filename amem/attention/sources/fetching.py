@@ -88,7 +88,7 @@ class Fetcher:
         try:
             return self._follow(url, headers, token)
         except http.RequestError as error:
-            said = f"It could not be fetched: {error.system_words or _BROKEN}."
+            said = f"It could not be fetched: {error.strerror or _BROKEN}."
             if error.is_timeout:
                 said = f"No whole answer came in {self._seconds:g} s."
         except (ValueError, EOFError, zlib.error):

@@ -11,7 +11,7 @@ from amem.attention.routing.tables import sameness
 from amem.attention.sources.model import News, Progress, Reading, Source, SourceError
 from amem.attention.sources.state import Folder, mark
 from amem.base import backoff
-from amem.base.extras import needing
+from amem.base.extras import requiring_extra
 from amem.errors import AmemError, InputError
 from amem.storage.store import Store
 
@@ -37,7 +37,7 @@ def _retry_after(source: Source, failures: int) -> float:
 def read(store: Store, source: Source, memo: dict[str, Any], conditions: dict[str, str]) -> Reading:
     """It writes nothing. Any failure is an AmemError."""
     store.index.release()
-    with needing("serve", "Polling"):
+    with requiring_extra("serve", "Polling"):
         # For every kind, so that a missing extra shows at the first poll and not when a calendar next changes.
         import feedparser  # noqa: F401
 

@@ -17,7 +17,7 @@ from amem.attention.sources.state import NAME, Folder, every_folder
 from amem.base import times
 from amem.base.actor import require_person
 from amem.base.locks import Lock
-from amem.base.text import unmarked
+from amem.base.text import without_bom
 from amem.base.when import spans
 from amem.errors import InputError, NotFoundError, invalid, one_of
 from amem.storage.store import Capability, Store, operation
@@ -79,7 +79,7 @@ class Sources(Capability):
     @operation
     def add_github(self, token: str, *, api: str = GITHUB_API, name: str = "", every: str = "1m") -> SourceStatus:
         """Adding it again replaces the token."""
-        if not re.fullmatch(r"[!-~]{1,1000}", token := unmarked(token.strip())):
+        if not re.fullmatch(r"[!-~]{1,1000}", token := without_bom(token.strip())):
             raise invalid(
                 "That is not a token.", "Give a classic personal access token with the scope `notifications`."
             )

@@ -140,7 +140,7 @@ def _reply(endpoint: Endpoint, task: Task, body: bytes, deadline: float) -> Any:
                 f"The {role} gave no {task.name} in {endpoint.timeout:g} s. "
                 f"Raise {role}.timeout, or use a faster model."
             ) from None
-        raise (ModelError if error.is_lasting else RetryableError)(
+        raise (ModelError if error.is_permanent else RetryableError)(
             f"The {role} at {urlsplit(url).netloc} cannot be reached: {error}. Start it, or check {role}.url."
         ) from None
     if response.status != 200:

@@ -14,11 +14,11 @@ def body_of(text: str) -> str:
     return text.removeprefix(OPEN).removesuffix(CLOSE)
 
 
-def mode_of(section: str) -> str:
+def mode_heading(section: str) -> str:
     """What a session remembers of the section on the active profile's rules: its heading. Empty without one."""
     return section.partition("\n")[0]
 
 
-def mode_news(heard: str, section: str) -> str:
+def mode_change_notice(heard: str, section: str) -> str:
     """For a session that last heard of another mode."""
-    return "" if heard == mode_of(section) else _MODE_ENDED * bool(heard) + section
+    return "" if heard == mode_heading(section) else _MODE_ENDED * bool(heard) + section

@@ -77,7 +77,7 @@ class Screen:
     def __init__(self, deny: Sequence[str] = ()) -> None:
         self._denied = "|".join(_word_pattern(_folded(word).strip()) for word in deny if word.strip())
 
-    def objection(self, payload: Mapping[str, object]) -> str | None:
+    def secret_kind(self, payload: Mapping[str, object]) -> str | None:
         """What the payload holds that must not be stored, as a kind and never as the text itself."""
         if payload.get("allow_secret") is True:
             return None
@@ -109,7 +109,7 @@ class Screen:
         return [(sources[match.start()][0], sources[match.end() - 1][1]) for match in matches]
 
     def check(self, payload: Mapping[str, object]) -> None:
-        if kind := self.objection(payload):
+        if kind := self.secret_kind(payload):
             raise RefusedError(
                 "secret",
                 f"Nothing was stored: the text seems to hold a secret ({kind}).",

@@ -5,7 +5,7 @@
 
 import click
 
-from amem.base.extras import needing
+from amem.base.extras import requiring_extra
 from amem.cli import terminal
 from amem.hooks.main import HOOKS, run
 
@@ -26,7 +26,7 @@ def mcp() -> None:
 
     It needs the extra `mcp`.
     """
-    with needing("mcp", "The MCP server"):
+    with requiring_extra("mcp", "The MCP server"):
         from amem.mcp.server import serve
     if terminal.is_interactive():
         terminal.say("Waiting for an MCP client on stdin. An agent's host runs this command; Ctrl-D ends it.")

@@ -6,7 +6,7 @@ from types import ModuleType
 
 import click
 
-from amem.base.extras import needing
+from amem.base.extras import requiring_extra
 from amem.base.home import Home
 from amem.base.settings import Settings
 from amem.cli import terminal
@@ -15,7 +15,7 @@ from amem.server.settings import PORT
 
 
 def load_server() -> ModuleType:
-    with needing("serve", "The server"):
+    with requiring_extra("serve", "The server"):
         from amem.server import run
     return run
 

@@ -134,7 +134,9 @@ class SourceImporter(Importer):
 
     def _line_of_secret(self, item: Item) -> int:
         text = str(item.fields["text"]) if isinstance(item.fields, dict) else ""
-        culprit = next((line.strip() for line in text.split("\n") if self._store.screen.objection({"text": line})), "")
+        culprit = next(
+            (line.strip() for line in text.split("\n") if self._store.screen.secret_kind({"text": line})), ""
+        )
         numbered = enumerate(item.source.text.split("\n")[item.line - 1 :], item.line)
         return next((number for number, line in numbered if culprit in line), item.line)
 

@@ -214,7 +214,7 @@ class Importer:
         return True
 
     def _is_known(self, db: sqlite3.Connection, row_id: str, *, purged_only: bool) -> bool:
-        return purge.is_named(db, row_id) or (not purged_only and has_row(db, row_id))
+        return purge.is_purged(db, row_id) or (not purged_only and has_row(db, row_id))
 
     def _replaced(self, db: sqlite3.Connection, item: Prepared, family: list[str]) -> list[StoredNote]:
         """The standing versions that a changed source supersedes."""
@@ -231,4 +231,4 @@ class Importer:
         if len(standing) != 1 or (item.draft.local and not standing[0].is_local):
             return []
         old: Any = standing[0].payload
-        return standing if self._store.floors.reach(rows.NOTE.floor(old)) else []
+        return standing if self._store.floors.is_at_least(rows.NOTE.floor(old)) else []

@@ -140,7 +140,7 @@ class EvidenceCollector:
         evidence = Evidence()
         if self.repository:
             # A branch's name is not the writer's to correct, so it must never be why a note is refused.
-            if (branch := self.repository.branch()) and not self._store.screen.objection({"branch": branch}):
+            if (branch := self.repository.branch()) and not self._store.screen.secret_kind({"branch": branch}):
                 evidence["branch"] = branch
             if commit := self.repository.commit():
                 evidence["commit"] = commit
@@ -304,7 +304,7 @@ class NoteEditor(NoteAction):
             # The earlier permission covers the words it was given for, and no new ones.
             tidied: Mapping[str, Any] = build_payload(fields)
             self._store.screen.check({f: v for f, v in tidied.items() if v != kept.get(f)})
-            fields["allow_secret"] = self._store.screen.objection(tidied) is not None
+            fields["allow_secret"] = self._store.screen.secret_kind(tidied) is not None
         return self._replacing(fields, [old])
 
     def promote(self, typed: str, *, allow_secret: bool) -> Note:

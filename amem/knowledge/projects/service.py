@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 
 from amem.base.actor import AUTOMATIC
+from amem.base.core_settings import PROJECTS_OFF
 from amem.base.git.repository import Repository
 from amem.base.home import is_switched_off
-from amem.base.settings import PROJECTS_OFF
 from amem.errors import InputError, NotFoundError, invalid
 from amem.knowledge.projects import checkouts, links, paths
 from amem.knowledge.projects.checkouts import Checkout

@@ -34,7 +34,7 @@ class Notices(NamedTuple):
 
 
 def sync_trouble(store: Store) -> Notices:
-    from amem.base.settings import SYNC_REMOTE
+    from amem.base.core_settings import SYNC_REMOTE
 
     if not (url := store.settings[SYNC_REMOTE]):
         return Notices()

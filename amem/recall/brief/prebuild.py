@@ -5,9 +5,9 @@ import sqlite3
 from typing import Any
 
 from amem.base import files, times
+from amem.base.core_settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
 from amem.base.home import Home
 from amem.base.privacy.display import SHORT_ID, count
-from amem.base.settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
 from amem.knowledge.handoffs.queries import for_briefs
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.staleness import Freshness
@@ -75,7 +75,7 @@ def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here:
     db, now = store.db(), store.now()
     profile = active.key(db, now)
     live = rules.live(db, keys, now, profile)
-    with_preferences = store.floors.reach(PREFERENCES_SINCE)
+    with_preferences = store.floors.is_at_least(PREFERENCES_SINCE)
     if live and not with_preferences:
         lines.append(
             f"The format floor withholds {count(len(live), 'preference')}. "

@@ -210,7 +210,7 @@ class Index:
 
         if path:
             connection.prepare_for_writing(db, backlog)
-        small_log = limit is None or sum(map(files.signed_size, listed.values())) <= limit
+        small_log = limit is None or sum(map(files.size_from_signature, listed.values())) <= limit
         if not catch_up(db, self._home, self._catalog, may_rebuild=small_log):
             raise BacklogError
         if path:

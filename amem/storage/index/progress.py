@@ -36,8 +36,8 @@ def is_usable(db: sqlite3.Connection, layout: str) -> bool:
 def backlog(db: sqlite3.Connection, layout: str, listed: dict[str, str]) -> int | None:
     """About how many bytes of the log the index lacks, or None if it is current."""
     if not is_usable(db, layout):
-        return sum(map(files.signed_size, listed.values()))
+        return sum(map(files.size_from_signature, listed.values()))
     done = recorded(db)
     if {name: progress.signature for name, progress in done.items()} == listed:
         return None
-    return sum(max(files.signed_size(listed[name]) - done.get(name, NOTHING).offset, 0) for name in listed)
+    return sum(max(files.size_from_signature(listed[name]) - done.get(name, NOTHING).offset, 0) for name in listed)

@@ -42,7 +42,7 @@ def digest(listed: dict[str, str]) -> str:
     """A short text that differs for any other state of these files."""
     import zlib
 
-    size = sum(map(files.signed_size, listed.values()))
+    size = sum(map(files.size_from_signature, listed.values()))
     return f"{len(listed)}:{size}:{zlib.crc32(ascii(sorted(listed.items())).encode()):x}"
 
 

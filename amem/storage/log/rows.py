@@ -30,7 +30,7 @@ class Row(TypedDict):
     min_reader: NotRequired[str]
 
 
-def seal(body: bytes) -> bytes:
+def with_id(body: bytes) -> bytes:
     """A whole line, less its line end, from the bytes that follow the id."""
     return b'%s%s",%s' % (_START, sha256_hex(body)[:32].encode(), body)
 
@@ -38,7 +38,7 @@ def seal(body: bytes) -> bytes:
 def encode(op: str, at: str, clock: int, writer: str, by: str, payload: Mapping[str, object]) -> bytes:
     nonce = os.urandom(12).hex()
     fields = {"op": op, "at": at, "clock": clock, "writer": writer, "by": by, "nonce": nonce, "payload": payload}
-    line = seal(orjson.dumps(fields)[1:])
+    line = with_id(orjson.dumps(fields)[1:])
     if len(line) > MAX_ROW_BYTES:
         raise InputError("too_large", "A row is limited to 1 MiB.", "Split it into smaller ones.")
     return line

@@ -19,7 +19,7 @@ class Contents(NamedTuple):
     damaged: list[tuple[int, bytes]]  # line number, bytes
 
 
-def sort_lines(raw_lines: Iterable[bytes]) -> Contents:
+def parse_lines(raw_lines: Iterable[bytes]) -> Contents:
     contents = Contents({}, set(), [])
     for number, raw in enumerate(raw_lines, 1):
         line = rows.bare(raw)
@@ -36,7 +36,7 @@ def sort_lines(raw_lines: Iterable[bytes]) -> Contents:
 
 
 def read(home: Home, segment: str) -> Contents:
-    return sort_lines(files.read(home.path(segment)).split(b"\n"))
+    return parse_lines(files.read(home.path(segment)).split(b"\n"))
 
 
 def joined(lines: Iterable[bytes]) -> bytes:
@@ -87,7 +87,7 @@ def append_to_folder(home: Home, folder: str, lines: Sequence[bytes], *, flushed
     start, grown = 0, []
     while start < len(lines):
         segment = f"{folder}/{number:06}.jsonl"
-        size, end = files.signed_size(files.signature(home.path(segment))), start
+        size, end = files.size_from_signature(files.signature(home.path(segment))), start
         while end < len(lines) and size < CLOSE_AT_BYTES:
             size += len(lines[end]) + 1
             end += 1

@@ -11,7 +11,7 @@ from amem.storage.purge import Purge, PurgeRule
 from amem.storage.store import Draft, Store
 from amem.work.decisions import queries, rows
 from amem.work.decisions.fold import State
-from amem.work.decisions.vocabulary import PREFIX, is_checkpoint_id
+from amem.work.decisions.vocabulary import PREFIX, is_question_id
 
 
 def _rows_with_words(state: State) -> set[str]:
@@ -52,7 +52,7 @@ def _wordless_changes(store: Store, state: State) -> list[Draft]:
 
 
 def _find(store: Store, typed: str) -> Purge | None:
-    if is_checkpoint_id(typed):
+    if is_question_id(typed):
         state = queries.by_prefix(store.db(), typed)
     elif len(typed) < SHORT_ID or not (found := queries.holding(store.db(), typed)):
         return None

@@ -69,9 +69,9 @@ def _take_back(db: sqlite3.Connection, entry: "Entry") -> None:
     payload = row["payload"]
     note_tables.index_marks(db, seq, payload["targets"])
     if row["op"] == rows.UNDO.op:
-        task_tables.take_foreign(db, entry, cancels=[], adds=[], undoes=payload["undoes"])
+        task_tables.apply_change(db, entry, cancels=[], adds=[], undoes=payload["undoes"])
     else:
-        task_tables.take_foreign(db, entry, cancels=payload["cancels"], adds=payload["adds"], undoes=None)
+        task_tables.apply_change(db, entry, cancels=payload["cancels"], adds=payload["adds"], undoes=None)
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:

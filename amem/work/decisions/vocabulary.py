@@ -41,5 +41,5 @@ def shown_id(row_id: str) -> str:
     return PREFIX + row_id[:12]
 
 
-def is_checkpoint_id(typed: str) -> bool:
+def is_question_id(typed: str) -> bool:
     return typed.strip().strip("[]")[:2].upper() == PREFIX

@@ -136,7 +136,7 @@ class Board:
 
     def view(self, state: State, cycle: list[str] | None = None) -> Task:
         lease = self.live.get(state["id"])
-        approval = leases.find(self.db, self._home, state)
+        approval = leases.find_approval(self.db, self._home, state)
         dispatch = dispatches.find(self.db, self._home, state)
         attempts = dispatch.attempts if dispatch else {}
         if dispatch and lease and lease.row["token"] == dispatch.unfinished:

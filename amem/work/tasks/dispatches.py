@@ -23,9 +23,9 @@ class Dispatch(NamedTuple):
     handover: str | None
 
 
-def leave(home: Home, state: State) -> rows.DispatchPayload:
+def permission(home: Home, state: State) -> rows.DispatchPayload:
     """The person's leave holds for the work that they read, in this home. No synced row can change either."""
-    return rows.DispatchPayload(task=state["id"], seal=leases.seal(home, [state["title"], state["project"]]))
+    return rows.DispatchPayload(task=state["id"], seal=leases.approval_digest(home, [state["title"], state["project"]]))
 
 
 def was_proposed_here(db: sqlite3.Connection, state: State) -> bool:
@@ -51,7 +51,7 @@ def unfinished_tasks(db: sqlite3.Connection) -> list[State]:
     return list(queries.select(db, given, rows.DISPATCH.op))
 
 
-def last_step(db: sqlite3.Connection, task_id: str) -> int:
+def latest_clock(db: sqlite3.Connection, task_id: str) -> int:
     """The clock of the latest local row about the task."""
     clock: int = db.execute("SELECT max(clock) FROM task_local WHERE task = ?", (task_id,)).fetchone()[0]
     return clock
@@ -66,7 +66,7 @@ def find(db: sqlite3.Connection, home: Home, state: State) -> Dispatch | None:
     for op, at, line in db.execute(query, (state["id"],)).fetchall():
         row = orjson.loads(line)
         if op == rows.DISPATCH.op:
-            allowed, counted, handover = row["seal"] == leave(home, state)["seal"], set(), None
+            allowed, counted, handover = row["seal"] == permission(home, state)["seal"], set(), None
         elif op == rows.ATTEMPT.op:
             unfinished = row["lease"]
             attempts[unfinished] = Attempt(len(attempts) + 1, times.stamp(at), row["folder"], "interrupted", "", "")

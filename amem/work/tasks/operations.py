@@ -25,7 +25,7 @@ from amem.work.tasks.model import Task
 from amem.work.tasks.rows import label
 
 
-class Desk:
+class TaskContext:
     def __init__(self, store: Store, projects: Projects) -> None:
         self.store = store
         self.projects = projects
@@ -54,7 +54,7 @@ class Desk:
             return command.ask(repository.root, self.store.env, "rev-parse", "--verify", "--quiet", "HEAD")
         return repository.commit() if repository else None
 
-    def held(self, db: sqlite3.Connection, state: State, token: int) -> leases.Lease:
+    def require_lease(self, db: sqlite3.Connection, state: State, token: int) -> leases.Lease:
         lease = leases.live(db, state["id"], self.store.now())
         if lease and lease.row["token"] == token:
             return lease
@@ -86,57 +86,57 @@ def warn_of_shell_syntax(store: Store, argv: list[str]) -> None:
         store.notify(f"The command runs without a shell, so {word} is a plain argument. For one: sh -c '...'")
 
 
-def approval(desk: Desk, state: State, argv: list[str], *, own: bool) -> Draft:
+def approval(context: TaskContext, state: State, argv: list[str], *, own: bool) -> Draft:
     """`own` says that the task's synced row holds this argv."""
-    payload = rows.ApprovalPayload(task=state["id"], seal=leases.seal(desk.store.home, argv))
+    payload = rows.ApprovalPayload(task=state["id"], seal=leases.approval_digest(context.store.home, argv))
     if not state["project"]:
-        payload["folder"] = desk.projects.cwd
+        payload["folder"] = context.projects.cwd
     if not own:
         payload["accept"] = argv
-    return desk.store.draft(rows.APPROVE, payload)
+    return context.store.draft(rows.APPROVE, payload)
 
 
-def _open(desk: Desk, state: State, argv: list[str] | None) -> None:
-    store = desk.store
+def _open(context: TaskContext, state: State, argv: list[str] | None) -> None:
+    store = context.store
     payload = rows.TaskPayload(title=state["title"], task=state["id"])
     if state["project"]:
         payload["project"] = state["project"]
     if argv:
         payload["accept"] = argv
     # The local rows come first: should the last write be lost, the task is still a proposal.
-    local = [approval(desk, state, argv, own=True)] if argv else []
+    local = [approval(context, state, argv, own=True)] if argv else []
     if dispatches.was_proposed_here(store.db(), state):
-        local.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)))
+        local.append(store.draft(rows.DISPATCH, dispatches.permission(store.home, state)))
     store.append(*local, store.draft(rows.ADD, payload))
 
 
-def approve(desk: Desk, task_id: str, argv: list[str] | None) -> None:
-    store, name = desk.store, label(task_id)
+def approve(context: TaskContext, task_id: str, argv: list[str] | None) -> None:
+    store, name = context.store, label(task_id)
     with store.writing():
         state = queries.by_prefix(store.db(), task_id)
         if state["status"] == "proposed":
-            _open(desk, state, argv)
+            _open(context, state, argv)
         elif argv and state["status"] in ("done", "cancelled"):
             raise RefusedError("not_open", f"{name} is {state['status']}.", "Add a new task with that command.")
         else:
-            standing = leases.find(store.db(), store.home, state)
+            standing = leases.find_approval(store.db(), store.home, state)
             if not (command := argv or (standing["accept"] if standing else state["accept"])):
                 hint = "Give one with --accept. Or once it is reported done, `amem task accept` finishes it."
                 raise invalid(f"{name} has no acceptance command.", hint)
-            store.append(approval(desk, state, command, own=command == state["accept"]))
+            store.append(approval(context, state, command, own=command == state["accept"]))
     if argv:
         warn_of_shell_syntax(store, argv)
 
 
-def retry(desk: Desk, task_id: str) -> None:
-    store = desk.store
+def retry(context: TaskContext, task_id: str) -> None:
+    store = context.store
     with store.writing():
-        board = desk.board()
+        board = context.board()
         state = queries.by_prefix(board.db, task_id)
         if not board.handover(state):
             message = f"{label(task_id)} is not an open task that the executor gave up on."
             raise RefusedError("not_handed_over", message, f"See `amem task show {label(task_id)}`.")
-        store.append(store.draft(rows.DISPATCH, dispatches.leave(store.home, state)))
+        store.append(store.draft(rows.DISPATCH, dispatches.permission(store.home, state)))
 
 
 _TRY_ANOTHER = "Claim another task, or try again later."
@@ -182,30 +182,30 @@ def _first_free(board: Board, keys: list[str], *, take: bool) -> State:
     raise _nothing_free()
 
 
-def _record_wait(desk: Desk, board: Board, state: State, holder: str) -> None:
+def _record_wait(context: TaskContext, board: Board, state: State, holder: str) -> None:
     """Only one who holds something can be part of a cycle. Asking again and again writes one row for each renewal."""
     drafts = []
     for lease in board.live.values():
         wait = rows.WaitPayload(task=state["id"], token=lease.row["token"], until=lease.row["until"])
         if lease.row["holder"] == holder and wait not in leases.waits(board.db, lease):
-            drafts.append(desk.store.draft(rows.WAIT, wait))
+            drafts.append(context.store.draft(rows.WAIT, wait))
     if drafts:
-        desk.store.append(*drafts)
+        context.store.append(*drafts)
 
 
-def claim(desk: Desk, typed: str | None, holder: str, seconds: int, *, take: bool) -> Task:
-    store, keys = desk.store, desk.project_keys()
+def claim(context: TaskContext, typed: str | None, holder: str, seconds: int, *, take: bool) -> Task:
+    store, keys = context.store, context.project_keys()
     store.screen.check({"holder": holder})
     if typed is not None:
         require_project(queries.by_prefix(store.db(), typed), keys)
     elif not store.home.started:
         raise _nothing_free()
-    with desk.locked():
-        board = desk.board()
+    with context.locked():
+        board = context.board()
         state = _first_free(board, keys, take=take) if typed is None else queries.by_prefix(board.db, typed)
         if refusal := _obstacle(board, state, take=take):
             if refusal.code in ("already_claimed", "blocked", "paths_leased"):
-                _record_wait(desk, board, state, holder)
+                _record_wait(context, board, state, holder)
             raise refusal
         lease = rows.LeasePayload(
             task=state["id"],
@@ -215,7 +215,7 @@ def claim(desk: Desk, typed: str | None, holder: str, seconds: int, *, take: boo
             seconds=seconds,
             basis=state["latest"],
         )
-        if head := desk.head(state):
+        if head := context.head(state):
             lease["head"] = head
         # Expired leases on these paths are ended for good, or a clock set back would revive them.
         lapsed = [
@@ -247,9 +247,11 @@ class Report(NamedTuple):
         return bool(same_commit) and self.result in ("", earlier.get("result"))
 
 
-def report_of(desk: Desk, db: sqlite3.Connection, state: State, token: int, *, verified: bool) -> rows.DonePayload:
+def report_of(
+    context: TaskContext, db: sqlite3.Connection, state: State, token: int, *, verified: bool
+) -> rows.DonePayload:
     """The row by which the holder of a live lease reports, with HEAD if that moved since the claim."""
-    lease, head = desk.held(db, state, token).row, desk.head(state)
+    lease, head = context.require_lease(db, state, token).row, context.head(state)
     holder = lease["holder"]
     row = rows.DonePayload(task=state["id"], seen=state["latest"], token=token, holder=holder, verified=verified)
     if head and head != lease.get("head"):
@@ -257,12 +259,12 @@ def report_of(desk: Desk, db: sqlite3.Connection, state: State, token: int, *, v
     return row
 
 
-def _require_pass(desk: Desk, approval: rows.ApprovalPayload, seconds: int) -> None:
+def _require_pass(context: TaskContext, approval: rows.ApprovalPayload, seconds: int) -> None:
     from amem.work.tasks import programs
 
-    store, repository = desk.store, desk.projects.repository
+    store, repository = context.store, context.projects.repository
     store.index.release()
-    folder = approval.get("folder") or (repository.root if repository else desk.projects.cwd)
+    folder = approval.get("folder") or (repository.root if repository else context.projects.cwd)
     ending = programs.run(approval["accept"], folder, store.env, seconds, store.screen)
     if not ending.passed:
         said = f" Its output ended:\n{ending.output}\n" if ending.output else ""
@@ -273,9 +275,11 @@ def _require_pass(desk: Desk, approval: rows.ApprovalPayload, seconds: int) -> N
         )
 
 
-def _row_for(desk: Desk, db: sqlite3.Connection, state: State, report: Report) -> tuple[rows.DonePayload, bool] | None:
+def _row_for(
+    context: TaskContext, db: sqlite3.Connection, state: State, report: Report
+) -> tuple[rows.DonePayload, bool] | None:
     """The row that would record the report, and whether it is a repeat. None for a repeat that can change nothing."""
-    ours = (rows.DONE.op, writer_id.writer_here(desk.store.home), report.token)
+    ours = (rows.DONE.op, writer_id.writer_here(context.store.home), report.token)
     earlier = [e.payload for e in tables.events(db, state["id"]) if (e.op, e.writer, e.payload.get("token")) == ours]
     for payload in filter(report.repeats, earlier):
         again = cast(rows.DonePayload, {**payload, "seen": state["latest"]})
@@ -284,7 +288,7 @@ def _row_for(desk: Desk, db: sqlite3.Connection, state: State, report: Report) -
     if earlier and state["status"] != "cancelled":
         holder = earlier[0]["holder"]
     else:
-        plain = report_of(desk, db, state, report.token, verified=False)
+        plain = report_of(context, db, state, report.token, verified=False)
         holder, commit = plain["holder"], commit or plain.get("commit")
     row = rows.DonePayload(task=state["id"], seen=state["latest"], token=report.token, holder=holder, verified=False)
     if report.result:
@@ -296,28 +300,28 @@ def _row_for(desk: Desk, db: sqlite3.Connection, state: State, report: Report) -
     return row, False
 
 
-def complete(desk: Desk, typed: str, report: Report, seconds: int) -> str:
+def complete(context: TaskContext, typed: str, report: Report, seconds: int) -> str:
     """Returns the task's full id."""
-    store = desk.store
+    store = context.store
     state = queries.by_prefix(store.db(), typed)
     task_id = state["id"]
-    require_project(state, desk.project_keys())
-    with desk.locked() as db:
+    require_project(state, context.project_keys())
+    with context.locked() as db:
         state = queries.by_prefix(db, task_id)
-        if not (planned := _row_for(desk, db, state, report)):
+        if not (planned := _row_for(context, db, state, report)):
             return task_id
         row, is_repeat = planned
         draft = store.draft(rows.DONE, row)  # a refusal comes before the command's time is spent
-        if not (approval := leases.find(db, store.home, state)):
+        if not (approval := leases.find_approval(db, store.home, state)):
             if not is_repeat:
                 store.append(draft)
             if state["accept"]:
                 store.notify(f"Its command was not run. The person allows that: amem task approve {label(task_id)}")
             return task_id
-    _require_pass(desk, approval, seconds)
-    with desk.locked() as db:
+    _require_pass(context, approval, seconds)
+    with context.locked() as db:
         state = queries.by_prefix(db, task_id)
-        if _row_for(desk, db, state, report):
+        if _row_for(context, db, state, report):
             # The commit is the one that was checked, even if HEAD has moved since.
             row["verified"], row["seen"] = True, state["latest"]
             store.append(store.draft(rows.DONE, row))

@@ -34,7 +34,7 @@ class Ending(NamedTuple):
 def screened(screen: Screen, text: str) -> str:
     """The end of a program's words, fit to store and to show. It is cut last, since half a secret is not recognised."""
     kept = screen.redact(printable(re.sub(_COLOR, "", text))).strip()[-_KEPT_CHARACTERS:]
-    return REDACTED if screen.objection({"text": kept}) else kept
+    return REDACTED if screen.secret_kind({"text": kept}) else kept
 
 
 @contextmanager

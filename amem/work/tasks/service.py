@@ -11,7 +11,7 @@ from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 from amem.work.tasks import inputs, leases, operations, queries, rows
 from amem.work.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task
-from amem.work.tasks.operations import Desk
+from amem.work.tasks.operations import TaskContext
 from amem.work.tasks.rows import label
 
 
@@ -19,7 +19,7 @@ class Tasks(Capability):
     def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._projects = projects
-        self._desk = Desk(store, projects)
+        self._context = TaskContext(store, projects)
 
     def add(
         self,
@@ -56,14 +56,14 @@ class Tasks(Capability):
             operations.warn_of_shell_syntax(store, argv)
             if store.actor == PERSON:
                 state = queries.by_prefix(store.db(), task_id)
-                store.append(operations.approval(self._desk, state, argv, own=True))
+                store.append(operations.approval(self._context, state, argv, own=True))
             else:
                 store.notify(f"Its command runs only once the person allows it: amem task approve {label(task_id)}")
         return task_id
 
     @operation
     def get(self, id: str) -> Task:
-        board = self._desk.board()
+        board = self._context.board()
         state = queries.by_prefix(board.db, id)
         return board.view(state, board.cycles().get(state["id"]))
 
@@ -72,7 +72,7 @@ class Tasks(Capability):
         """Oldest first. Without a `status`, which may be `all`, those that are neither done nor cancelled."""
         if status is not None:
             one_of("task status", status, (*STATUSES, "all"))
-        keys, board = self._desk.project_keys(), self._desk.board()
+        keys, board = self._context.project_keys(), self._context.board()
         cycles = board.cycles()
         finished_too = status in ("all", "done", "cancelled")
         states = queries.select(
@@ -85,14 +85,14 @@ class Tasks(Capability):
     def claim(self, id: str | None = None, *, holder: str = "", ttl: int = LEASE_SECONDS, take: bool = False) -> Task:
         """Lease this task, or the oldest that is free, for `ttl` seconds. `take` moves it from another machine."""
         holder = inputs.text("holder", holder) or self._store.actor
-        return operations.claim(self._desk, id, holder, inputs.seconds("lease", ttl), take=take)
+        return operations.claim(self._context, id, holder, inputs.seconds("lease", ttl), take=take)
 
     @operation
     def renew(self, id: str, *, token: int, ttl: int | None = None) -> Task:
         """The lease runs for `ttl` seconds from now, by default as many as before, and keeps its token."""
         store, task_id = self._store, self._full_id(id)
-        with self._desk.locked() as db:
-            row = self._desk.held(db, queries.by_prefix(db, task_id), inputs.token(token)).row
+        with self._context.locked() as db:
+            row = self._context.require_lease(db, queries.by_prefix(db, task_id), inputs.token(token)).row
             row["seconds"] = row["seconds"] if ttl is None else inputs.seconds("lease", ttl)
             row["until"] = int((store.now() + row["seconds"]) * 1000)
             store.append(store.draft(rows.LEASE, row))
@@ -103,9 +103,9 @@ class Tasks(Capability):
         """Give the task back. Repeating this is harmless."""
         store, task_id = self._store, self._full_id(id)
         ending = rows.LeaseEndPayload(task=task_id, token=inputs.token(token))
-        with self._desk.locked() as db:
+        with self._context.locked() as db:
             if leases.ending(db, task_id, token) != (rows.RELEASE.op, ending):
-                self._desk.held(db, queries.by_prefix(db, task_id), token)
+                self._context.require_lease(db, queries.by_prefix(db, task_id), token)
                 store.append(store.draft(rows.RELEASE, ending))
             return self.get(task_id)
 
@@ -113,7 +113,7 @@ class Tasks(Capability):
     def override(self, id: str, *, why: str = "") -> Task:
         """End somebody's lease without their token. The log records who did, and why."""
         store, task_id = self._store, self._full_id(id)
-        with self._desk.locked() as db:
+        with self._context.locked() as db:
             if not (lease := leases.live(db, task_id, store.now())):
                 raise RefusedError("not_claimed", f"Nobody holds {label(task_id)}.", "See `amem task list`.")
             ending = rows.LeaseEndPayload(task=task_id, token=lease.row["token"])
@@ -136,7 +136,7 @@ class Tasks(Capability):
         """It is `done` if an approved command passes, `unverified` without one, and `conflict` beside a rival."""
         commit = None if commit is None else inputs.commit(commit)
         report = operations.Report(inputs.token(token), inputs.text("result", result), commit, allow_secret)
-        return self.get(operations.complete(self._desk, id, report, inputs.seconds("time limit", timeout)))
+        return self.get(operations.complete(self._context, id, report, inputs.seconds("time limit", timeout)))
 
     @operation
     def cancel(self, id: str) -> Task:
@@ -161,7 +161,7 @@ class Tasks(Capability):
         """
         require_person(self._store.actor, "approve a task")
         task_id = self._full_id(id)
-        operations.approve(self._desk, task_id, None if accept is None else inputs.argv(accept))
+        operations.approve(self._context, task_id, None if accept is None else inputs.argv(accept))
         return self.get(task_id)
 
     @operation
@@ -169,7 +169,7 @@ class Tasks(Capability):
         """Give the executor a fresh count of attempts at a task that it handed over."""
         require_person(self._store.actor, "have a task tried again")
         task_id = self._full_id(id)
-        operations.retry(self._desk, task_id)
+        operations.retry(self._context, task_id)
         return self.get(task_id)
 
     @operation
@@ -180,7 +180,7 @@ class Tasks(Capability):
         task_id = self._full_id(id)
         with store.writing():
             state = queries.by_prefix(store.db(), task_id)
-            if outcome is None and self._desk.board().handover(state):
+            if outcome is None and self._context.board().handover(state):
                 report = rows.DonePayload(task=task_id, seen=state["latest"], token=0, holder=PERSON, verified=False)
                 store.append(store.draft(rows.DONE, report))
                 state = queries.by_prefix(store.db(), task_id)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from amem.base import times
-from amem.base.settings import ROUTING_KEEP_DAYS, Settings
+from amem.base.core_settings import ROUTING_KEEP_DAYS
+from amem.base.settings import Settings
 from amem.storage.index.projection import Projection
 from amem.work.tasks import fold, rows
 
@@ -58,7 +59,7 @@ def _refold(db: sqlite3.Connection, task_ids: Iterable[str]) -> None:
             db.execute("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
-def take_foreign(
+def apply_change(
     db: sqlite3.Connection,
     entry: "Entry",
     *,

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from amem.attention.focus.windows.activitywatch import ActivityWatch
 from amem.attention.focus.windows.model import SOURCES, Source
 from amem.attention.focus.windows.settings import ACTIVITYWATCH_URL, IDLE_SECONDS
-from amem.base.extras import needing
+from amem.base.extras import requiring_extra
 from amem.base.settings import Settings
 from amem.errors import invalid, one_of
 
@@ -24,7 +24,7 @@ def open_source(name: str | None, env: Mapping[str, str], settings: Settings) ->
         return ActivityWatch(settings[ACTIVITYWATCH_URL], settings[IDLE_SECONDS], time.time)
     if not env.get("DISPLAY"):
         raise invalid("DISPLAY is not set.", "Run it on your X11 desktop, or use --source activitywatch.")
-    with needing("serve", "Watching X11"):
+    with requiring_extra("serve", "Watching X11"):
         from amem.attention.focus.windows.x11 import X11
     return X11(env["DISPLAY"], settings[IDLE_SECONDS])
 

@@ -13,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from amem.base.text import decode_document, unmarked
+from amem.base.text import decode_document, without_bom
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange.formats.document import Document, parse
 from amem.knowledge.exchange.inputs import read_bytes
@@ -108,7 +108,7 @@ class Source:
 
 def _value(line: str) -> Any:
     try:
-        return rows.loads(unmarked(line.strip(" \t")).encode())
+        return rows.loads(without_bom(line.strip(" \t")).encode())
     except ValueError:
         return None
 

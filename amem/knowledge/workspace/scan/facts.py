@@ -64,7 +64,7 @@ class Manifest:
 
     def command(self, line: str, where: str) -> str | None:
         """Fit for a note, or None if it holds a secret. Screened whole, since a cut one may pass for harmless."""
-        if kind := self._screen.objection({"text": line}):
+        if kind := self._screen.secret_kind({"text": line}):
             where = self._screen.redact(where)
             self.report("secret", f"A command of {where} was left out: it seems to hold a secret ({kind}).")
             return None
