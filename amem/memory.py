@@ -232,10 +232,10 @@ class Memory:
     @cached_property
     def upkeep(self) -> Upkeep:
         from amem.admin.service import Upkeep
-        from amem.admin.status import Reporters
+        from amem.admin.status import StatusProviders
 
-        reporters = Reporters(self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks)
-        return Upkeep(self._store, self.projects, self.recall, reporters)
+        providers = StatusProviders(self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks)
+        return Upkeep(self._store, self.projects, self.recall, providers)
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:
         """The question or the note with this id, or else the captured turn."""

@@ -96,7 +96,7 @@ class Server:
 
 
 @contextmanager
-def outside(failing_share=0.0):
+def mock_services(failing_share=0.0):
     """A receiver of webhooks, with a feed and a calendar. Yields its URL and, by summary, the ids that it took."""
     taken, chance = defaultdict(list), random.Random(1)
 
@@ -163,7 +163,7 @@ def load(folder, seconds):
     streams = [events(client) for client in range(CLIENTS)]
     for stream in streams:
         next(stream)  # builds its corpus before the clock starts
-    with outside() as (url, _):
+    with mock_services() as (url, _):
         server = Server(folder)
         server.site.amem("connect", "webhook", "--url", url)
         with server:
@@ -191,7 +191,7 @@ def crashes(folder, _):
                     time.sleep(0.05)
             time.sleep(0.05)
 
-    with outside(failing_share=1 / 3) as (url, taken):
+    with mock_services(failing_share=1 / 3) as (url, taken):
         server = Server(folder)
         server.site.amem("connect", "webhook", "--url", url)
         server.site.amem("pins", "add", "alarm")
@@ -217,7 +217,7 @@ def crashes(folder, _):
 
 
 def idle(folder, seconds):
-    with outside() as (url, _):
+    with mock_services() as (url, _):
         server = Server(folder)
         server.site.amem("connect", "webhook", "--url", url)
         with server:

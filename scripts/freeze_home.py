@@ -39,7 +39,7 @@ class Scene:
             for home, actor in zip(self.homes, ("person", "claude-code"), strict=True)
         )
 
-    def meet(self) -> None:
+    def exchange_segments(self) -> None:
         """Give each writer the other's segments, as a sync would."""
         for memory, source, target in zip((self.one, self.two), self.homes, self.homes[::-1], strict=True):
             if writer := memory.upkeep.status().writer:
@@ -68,7 +68,7 @@ def notes(scene: Scene) -> None:
     scene.one.exchange.import_notes(
         [{"text": "Imported from a wiki", "origin": "wiki:1", "at": "2026-05-01T00:00:00Z"}]
     )
-    scene.meet()
+    scene.exchange_segments()
 
     scene.days_ago = 4
     one.edit(disputed.id, "Deploy on Tuesday")
@@ -80,7 +80,7 @@ def notes(scene: Scene) -> None:
         one.move(one.add(f"From the {name} project").id, project=f"https://example.com/frozen/{name}")
         scene.one.projects.link(f"https://example.com/frozen/{name}")
     scene.one.projects.unlink("https://example.com/frozen/unlinked")
-    scene.meet()
+    scene.exchange_segments()
 
     scene.days_ago = 3
     one.resolve(kept.id)
@@ -111,11 +111,11 @@ def handoff(scene: Scene) -> None:
     scene.days_ago = 2
     one.hand_off("The parser is half done")
     one.clear_handoff()
-    scene.meet()
+    scene.exchange_segments()
     scene.days_ago = 1
     one.hand_off("The parser is done; its tests are next")
     two.hand_off("The lexer still drops tabs")
-    scene.meet()
+    scene.exchange_segments()
 
 
 def evidence(scene: Scene) -> None:
@@ -134,7 +134,7 @@ def tasks(scene: Scene) -> None:
     one = scene.one.tasks
     one.cancel(one.add("Rewrite the lexer").id)
     moved = scene.two.tasks.add("Port the parser", paths=["src/parser"])
-    scene.meet()
+    scene.exchange_segments()
     checked = one.add("Check the build", accept="git --version", after=moved.id)
     one.release(moved.id, token=one.claim(moved.id, take=True).token or 0)
     one.override(one.claim(moved.id).id, why="It hung")
@@ -164,7 +164,7 @@ def decisions(scene: Scene) -> None:
     one.list(new=True)
     held = two.ask("Do we push it to main?", ["yes", "no"], recommend="yes")
     undone = two.decide("Which name for the helper?", "parse", classes="tech")
-    scene.meet()
+    scene.exchange_segments()
     scene.days_ago = 1
     one.answer(held.id, "no", say="Open a pull request")
     for checkpoint, choice in ((swept, "dateutil"), (undone, "read")):

@@ -225,7 +225,7 @@ def contracts() -> dict[str, str]:
             schemas[f"cli/{'-'.join(words)}"] = (f"amem {' '.join(words)} --json", schema_of(shape))
     for name, tool in TOOLS.items():
         schemas[f"mcp/{name}-input"] = (f"The arguments of {name}", _plain(tool.input_schema()))
-        schemas[f"mcp/{name}"] = (f"The result of {name}", with_news(schema_of(tool.gives)))
+        schemas[f"mcp/{name}"] = (f"The result of {name}", with_news(schema_of(tool.result_type)))
     return {
         f"contracts/{name}.schema.json": _text({"$schema": _Generator.schema_dialect, "title": title, **schema})
         for name, (title, schema) in schemas.items()

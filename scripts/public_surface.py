@@ -190,7 +190,7 @@ def _literals(node: ast.expr, module: ast.Module, seen: tuple[str, ...] = ()) ->
 def _code_takers(definitions: list[ast.FunctionDef | ast.ClassDef]) -> dict[str, int]:
     """The functions and classes that take a `code` and a `message`, and the position of the code."""
     takers: dict[str, int] = {}
-    heirs = []
+    subclasses = []
     for definition in definitions:
         function = definition
         if isinstance(definition, ast.ClassDef):
@@ -199,12 +199,12 @@ def _code_takers(definitions: list[ast.FunctionDef | ast.ClassDef]) -> dict[str,
             names = [argument.arg for argument in function.args.args if argument.arg != "self"]
         else:
             names = [_last_name(each.target) for each in definition.body if isinstance(each, ast.AnnAssign)]
-            heirs.append(definition)
+            subclasses.append(definition)
         if {"code", "message"} <= set(names):
             takers[definition.name] = names.index("code")
     while found := {
         heir.name: takers[base]
-        for heir in heirs
+        for heir in subclasses
         for base in map(_last_name, heir.bases)
         if base in takers and heir.name not in takers
     }:

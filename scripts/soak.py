@@ -33,13 +33,13 @@ KILLS_PER_WORLD = 50
 HUNG_SECONDS = 120
 
 
-class BrokenPromiseError(Exception):
+class InvariantError(Exception):
     pass
 
 
 def require(holds: object, otherwise: str) -> None:
     if not holds:
-        raise BrokenPromiseError(otherwise)
+        raise InvariantError(otherwise)
 
 
 @dataclass
@@ -263,7 +263,7 @@ def main() -> None:
     import_everything()
     try:
         print(json.dumps(soak(options.kills, options.seed, options.only or list(COMMANDS)), indent=2))
-    except BrokenPromiseError as broken:
+    except InvariantError as broken:
         sys.exit(f"FAILED with seed {options.seed}: {broken}")
 
 

@@ -29,14 +29,14 @@ class PurgeReport:
     out_of_reach: str = OUT_OF_REACH
 
 
-def _owner(store: Store, typed: str) -> PurgeRule | None:
+def _rule_for_prefix(store: Store, typed: str) -> PurgeRule | None:
     """The rule whose prefix the id has."""
     rules = store.catalog.purge_rules()
     return next((rule for rule in rules if rule.prefix and typed.lower().startswith(rule.prefix.lower())), None)
 
 
 def _already_purged(store: Store, typed: str) -> list[str]:
-    owner = _owner(store, typed)
+    owner = _rule_for_prefix(store, typed)
     start, _ = id_range(typed, owner.prefix if owner else "")
     matches = [row_id for row_id in purge.purged_ids(store.db()) if len(start) >= SHORT_ID and row_id.startswith(start)]
     return matches if len(matches) == 1 else []
@@ -44,7 +44,7 @@ def _already_purged(store: Store, typed: str) -> list[str]:
 
 def _plan(store: Store, typed: str) -> list[Purge]:
     """The purge of what was named, then those of its copies."""
-    rules, owner = store.catalog.purge_rules(), _owner(store, typed)
+    rules, owner = store.catalog.purge_rules(), _rule_for_prefix(store, typed)
     found = [each for rule in ([owner] if owner else rules) if (each := rule.find(store, typed))]
     if not found:
         hint = "Find it with `amem search` or `amem list --status all`. If it is from another machine, `amem sync`."

@@ -6,7 +6,7 @@ from amem.admin import purge, sweep
 from amem.admin.doctor import run as doctor
 from amem.admin.doctor.model import Diagnosis
 from amem.admin.purge import PurgeReport
-from amem.admin.status import Reporters, Status, gather
+from amem.admin.status import Status, StatusProviders, gather
 from amem.admin.sweep import SweepReport
 from amem.knowledge.projects.service import Projects
 from amem.recall.service import Recall
@@ -16,16 +16,16 @@ from amem.work.decisions.vocabulary import shown_id
 
 
 class Upkeep(Capability):
-    def __init__(self, store: Store, projects: Projects, recall: Recall, reporters: Reporters) -> None:
+    def __init__(self, store: Store, projects: Projects, recall: Recall, providers: StatusProviders) -> None:
         super().__init__(store)
         self._projects = projects
         self._recall = recall
-        self._reporters = reporters
-        self._sync = reporters.sync
+        self._providers = providers
+        self._sync = providers.sync
 
     @operation
     def status(self) -> Status:
-        return gather(self._store, self._projects, self._reporters)
+        return gather(self._store, self._projects, self._providers)
 
     @operation
     def purge(self, id: str, *, confirmed: bool = False) -> PurgeReport:

@@ -51,7 +51,7 @@ class Status:
     profile: str | None
 
 
-class Reporters(NamedTuple):
+class StatusProviders(NamedTuple):
     """The capabilities that have a line in the status."""
 
     sync: Sync
@@ -62,8 +62,8 @@ class Reporters(NamedTuple):
     tasks: Tasks
 
 
-def gather(store: Store, projects: Projects, reporters: Reporters) -> Status:
-    sync, routing, delivery, sources, hosts, tasks = reporters
+def gather(store: Store, projects: Projects, providers: StatusProviders) -> Status:
+    sync, routing, delivery, sources, hosts, tasks = providers
     project = projects.current()
     new, asked = summary.counts(store.db())
     rows, unknown_rows, damaged_lines = store.index.row_counts()

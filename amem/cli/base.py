@@ -52,14 +52,14 @@ def fail_afterwards(error: AmemError) -> None:
     click.get_current_context().meta[_FAILURE] = error
 
 
-class Beyond(click.Option):
+class AdvancedOption(click.Option):
     """An option that only decisions, routing or focus need."""
 
 
 class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, beyond in (("Options", False), ("Only if you use decisions, routing or focus", True)):
-            chosen = (each for each in self.get_params(ctx) if isinstance(each, Beyond) == beyond)
+        for title, advanced in (("Options", False), ("Only if you use decisions, routing or focus", True)):
+            chosen = (each for each in self.get_params(ctx) if isinstance(each, AdvancedOption) == advanced)
             if records := [record for each in chosen if (record := each.get_help_record(ctx))]:
                 with formatter.section(title):
                     formatter.write_dl(records)
@@ -112,7 +112,7 @@ def command(
     name: str,
     show: Callable[[R], None],
     *,
-    persons_only: bool = False,
+    user_only: bool = False,
     subcommands: Mapping[str, str] | None = None,
     lists: bool = False,
 ) -> Callable[[Callable[..., R]], click.Command]:
@@ -127,8 +127,8 @@ def command(
             context = click.get_current_context()
             if context.invoked_subcommand:
                 return
-            as_person = persons_only and (as_person or terminal.is_interactive())
-            with terminal.holding_messages(wants_json()), open_memory(as_person=as_person) as memory:
+            as_person = user_only and (as_person or terminal.is_interactive())
+            with terminal.deferring_messages(wants_json()), open_memory(as_person=as_person) as memory:
                 result = function(memory, **arguments)
                 if not wants_json():
                     show(result)
@@ -138,7 +138,7 @@ def command(
                     raise error
 
         params = list(reversed(getattr(function, "__click_params__", [])))
-        if persons_only:
+        if user_only:
             help = "The person asked for this: needed in an agent's shell."
             params.append(click.Option(["--as-person"], is_flag=True, help=help))
         options: dict[str, Any] = {"callback": run, "params": params, "help": function.__doc__}

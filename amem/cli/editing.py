@@ -23,7 +23,7 @@ def _run_editor(path: str) -> None:
         raise InputError("editor_failed", f"{error.message}.", "Check $VISUAL or $EDITOR.") from error
 
 
-def through_editor(start: str, save: Callable[[str], R]) -> R:
+def edit_and_save(start: str, save: Callable[[str], R]) -> R:
     """What the person typed stays in its file until it is stored."""
     import tempfile
 
@@ -43,7 +43,7 @@ def through_editor(start: str, save: Callable[[str], R]) -> R:
     return stored
 
 
-def warned(memory: Memory, stored: Note) -> Note:
+def warn_if_over_budget(memory: Memory, stored: Note) -> Note:
     if stored.kind == "preference":
         try:
             if warning := memory.recall.fit_warning(stored):

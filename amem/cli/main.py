@@ -39,7 +39,7 @@ root = _Root(
 click.version_option(VERSION, "--version", message="amem %(version)s")(root)
 
 
-def _speak_utf8(arguments: list[str]) -> None:
+def _force_utf8(arguments: list[str]) -> None:
     """Whatever the locale says, pipes carry UTF-8, and so do arguments that are valid as such."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -72,7 +72,7 @@ def _usage(error: click.UsageError) -> AmemError:
 
 
 def run(arguments: list[str]) -> None:
-    _speak_utf8(arguments)
+    _force_utf8(arguments)
     if os.environ.get(COMPLETION_VARIABLE):
         from amem.cli.commands import completion
 

@@ -10,7 +10,7 @@ import click
 from amem.base.privacy.display import printable
 from amem.base.text import decode
 
-_held: list[list[str]] = []
+_deferred: list[list[str]] = []
 
 
 def is_interactive() -> bool:
@@ -40,7 +40,7 @@ def styled(text: str, color: str | None = None, *, bold: bool = False, dim: bool
     return click.style(text, fg=color, bold=bold or None, dim=dim or None)
 
 
-def cells(character: str) -> int:
+def cell_width(character: str) -> int:
     import unicodedata
 
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
@@ -52,7 +52,7 @@ def fit(text: str, columns: int) -> str:
     """Cut to the columns that a terminal gives it, wide characters taking two."""
     used, last_fitting = 0, 0
     for position, character in enumerate(text):
-        used += cells(character)
+        used += cell_width(character)
         if used > columns:
             return text[:last_fitting].rstrip() + "…"
         if used < columns:
@@ -74,8 +74,8 @@ def fields(pairs: Iterable[tuple[str, object]]) -> None:
 
 
 def say(message: str) -> None:
-    if _held:
-        _held[-1].append(message)
+    if _deferred:
+        _deferred[-1].append(message)
     else:
         click.echo(printable(message), err=True)
 
@@ -87,22 +87,22 @@ def remark(message: str) -> None:
 
 
 @contextmanager
-def holding_messages(hold: bool) -> Iterator[None]:
+def deferring_messages(defer: bool) -> Iterator[None]:
     """With --json, a failure's stderr is the error object alone, so messages wait for success."""
-    if not hold:
+    if not defer:
         yield
         return
     messages: list[str] = []
-    _held.append(messages)
+    _deferred.append(messages)
     try:
         yield
     finally:
-        _held.pop()
+        _deferred.pop()
     for message in messages:
         say(message)
 
 
-def inert_json(data: bytes) -> bytes:
+def escape_json_controls(data: bytes) -> bytes:
     """Escapes what JSON lets stand raw, but some terminals obey or some line readers split at."""
     if b"\xc2" not in data and b"\xe2\x80" not in data:
         return data
@@ -114,7 +114,9 @@ def print_json(value: object, *, err: bool = False, compact: bool = False) -> No
     import orjson
 
     click.echo(
-        inert_json(orjson.dumps(value, option=orjson.OPT_INDENT_2 if sys.stdout.isatty() and not compact else 0)),
+        escape_json_controls(
+            orjson.dumps(value, option=orjson.OPT_INDENT_2 if sys.stdout.isatty() and not compact else 0)
+        ),
         err=err,
     )
 

@@ -13,7 +13,7 @@ from amem.errors import AmemError
 _WORD = re.compile(r"-{0,2}[A-Za-z][A-Za-z_-]{0,17}")
 _MESSAGE_CHARACTERS = 200
 # What other tools call it, by the words that were typed after `amem`.
-_MEANT = {
+_SUGGESTIONS = {
     **dict.fromkeys(["add", "remember", "new", "save", "note new", "note create"], "note add"),
     **dict.fromkeys(["edit", "update", "note update"], "note edit"),
     **dict.fromkeys(["delete", "remove", "rm", "note delete", "note remove", "note rm"], "forget"),
@@ -36,7 +36,7 @@ def no_such_command(context: click.Context, typed: str, names: list[str]) -> str
     group = context.command_path.split()[1:]
     close = [" ".join([*group, name]) for name in get_close_matches(typed, names, n=1, cutoff=0.7)]
     fallback = 'note add "TEXT"' if group == ["note"] else None
-    meant = _MEANT.get(" ".join([*group, typed])) or next(iter(close), fallback)
+    meant = _SUGGESTIONS.get(" ".join([*group, typed])) or next(iter(close), fallback)
     message = f"No such command {typed!r}." if _WORD.fullmatch(typed) else "No such command."
     return f"{message} Did you mean `amem {meant}`?" if meant else message
 
@@ -57,7 +57,7 @@ def _no_such_option(typed: str, command: click.Command) -> tuple[str, str]:
     return f"No such option {typed!r}.", hint
 
 
-def _cause_and_step(error: click.UsageError) -> tuple[str, str]:
+def _cause_and_hint(error: click.UsageError) -> tuple[str, str]:
     message, context = error.format_message(), error.ctx
     if isinstance(error, click.exceptions.NoArgsIsHelpError):
         return "Missing command.", ""
@@ -79,5 +79,5 @@ def _cause_and_step(error: click.UsageError) -> tuple[str, str]:
 
 
 def explain(error: click.UsageError) -> AmemError:
-    cause, step = _cause_and_step(error)
+    cause, step = _cause_and_hint(error)
     return AmemError("usage", cause, f"{step} See `{error.ctx.command_path if error.ctx else 'amem'} --help`.".lstrip())

@@ -47,11 +47,13 @@ def _parsed(tool: Tool, arguments: dict[str, Any]) -> Arguments:
     if len(json.dumps(arguments, ensure_ascii=False).encode(errors="replace")) > _MAX_REQUEST_BYTES:
         raise InputError("too_large", "A request is limited to 1 MiB.", _SHORTEN)
     try:
-        return tool.takes.model_validate(arguments)
+        return tool.arguments_type.model_validate(arguments)
     except ValidationError as error:
         # Never the values, which may be secret.
         faults = [f"{clip(one_line(str(fault['loc'][0])), 40)}: {fault['msg']}" for fault in error.errors()[:3]]
-        raise invalid(f"{'; '.join(faults)}.", f"The arguments are: {', '.join(tool.takes.model_fields)}.") from None
+        raise invalid(
+            f"{'; '.join(faults)}.", f"The arguments are: {', '.join(tool.arguments_type.model_fields)}."
+        ) from None
 
 
 def _folder(cwd: str) -> str | None:

@@ -116,30 +116,30 @@ class CheckpointResult:
 
 
 @dataclass
-class Quoting:
+class WithNotice:
     # In the data itself, since some hosts show the model nothing else.
     notice: str = field(default=NOTICE, kw_only=True)
 
 
 @dataclass
-class SearchResult(Quoting):
+class SearchResult(WithNotice):
     notes: list[NoteResult]
     history: list[TurnResult]
     checkpoints: list[CheckpointResult]
 
 
 @dataclass
-class AskResult(CheckpointResult, Quoting):
+class AskResult(CheckpointResult, WithNotice):
     message: str
 
 
 @dataclass
-class DecisionsResult(Quoting):
+class DecisionsResult(WithNotice):
     checkpoints: list[CheckpointResult]
 
 
 @dataclass
-class ShowResult(Quoting):
+class ShowResult(WithNotice):
     # One of these, or else `checkpoint`.
     note: NoteResult | None
     turn: TurnResult | None

@@ -40,7 +40,7 @@ INSTRUCTIONS = (
 )
 _HIT_BYTES = 700
 _MOST_TURNS = 5
-_CHECKPOINT_BYTES = 4000
+_QUESTION_BYTES = 4000
 _PAGE_CHARACTERS = 8000
 _MOST_VERSIONS = 20
 _OUTCOMES = {
@@ -75,7 +75,7 @@ def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
     """Read a note, a question or a conversation turn in full. A superseded id leads to the current version."""
     found = memory.look_up(given.id)
     if isinstance(found, Checkpoint):
-        return ShowResult(None, None, None, [], checkpoint=CheckpointResult.of(found, _CHECKPOINT_BYTES))
+        return ShowResult(None, None, None, [], checkpoint=CheckpointResult.of(found, _QUESTION_BYTES))
     end = given.offset + _PAGE_CHARACTERS
     page, next_offset = found.text[given.offset : end], end if end < len(found.text) else None
     if isinstance(found, Turn):
@@ -90,21 +90,21 @@ def amem_remember(memory: Memory, given: RememberArguments) -> RememberResult:
     return RememberResult(proposal.outcome, note.id, note.status, note.project, _OUTCOMES[proposal.outcome])
 
 
-def _asked(checkpoint: Checkpoint) -> AskResult:
+def _ask_result(checkpoint: Checkpoint) -> AskResult:
     waits = "It waits for the user: do not act on it, and go on with other work. A later result brings the answer."
     goes = f"Go ahead with `choice`. Give {checkpoint.id} as `because`, and in the messages of commits that follow."
-    result = CheckpointResult.of(checkpoint, _CHECKPOINT_BYTES)
+    result = CheckpointResult.of(checkpoint, _QUESTION_BYTES)
     return AskResult(**vars(result), message=waits if checkpoint.choice is None else goes)
 
 
 def amem_ask(memory: Memory, given: AskArguments) -> AskResult:
     """Put a question instead of stalling. It is decided as you recommend if the user's policy allows, or else waits."""
-    return _asked(memory.decisions.ask(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
+    return _ask_result(memory.decisions.ask(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
 
 
 def amem_decide(memory: Memory, given: DecideArguments) -> AskResult:
     """Record your own pick before you act on it, so that the user can overturn it. The policy may make it wait."""
-    return _asked(memory.decisions.decide(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
+    return _ask_result(memory.decisions.decide(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
 
 
 def amem_decisions(memory: Memory, given: DecisionsArguments) -> DecisionsResult:
@@ -127,7 +127,7 @@ def with_news(schema: dict[str, Any]) -> dict[str, Any]:
     return {**schema, "properties": {**schema["properties"], "news": news}}
 
 
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+def _minimal_schema(schema: dict[str, Any]) -> dict[str, Any]:
     """Every word of a schema costs the model context, and some hosts cannot read a union with null."""
     fields = {}
     for name, field in schema["properties"].items():
@@ -148,19 +148,19 @@ class Tool(NamedTuple):
         return cleandoc(self.run.__doc__ or "")
 
     @property
-    def takes(self) -> type[Arguments]:
+    def arguments_type(self) -> type[Arguments]:
         shape: type[Arguments] = get_type_hints(self.run)["given"]
         return shape
 
     @property
-    def gives(self) -> Any:
+    def result_type(self) -> Any:
         return get_type_hints(self.run)["return"]
 
     def input_schema(self) -> dict[str, Any]:
-        return _lean(self.takes.model_json_schema())
+        return _minimal_schema(self.arguments_type.model_json_schema())
 
     def output_schema(self) -> dict[str, Any]:
-        return with_news(TypeAdapter(self.gives).json_schema(mode="serialization"))
+        return with_news(TypeAdapter(self.result_type).json_schema(mode="serialization"))
 
 
 TOOLS = {

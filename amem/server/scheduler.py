@@ -41,7 +41,7 @@ class Scheduler:
             memory.routing.send_digest()
         files.write_json(self._state, {"digest": now})
 
-    def keep_up(self, memory: Memory, now: float) -> None:
+    def request_upkeep(self, memory: Memory, now: float) -> None:
         if abs(now - self._synced_at) >= Settings.load(self._home.config)[SYNC_MINUTES] * 60:
             self._synced_at = now
             memory.request_upkeep()

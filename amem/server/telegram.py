@@ -39,12 +39,12 @@ _ROUTES = {
 class _Outcome(NamedTuple):
     text: str
     # Buttons of the tapped kind have no more use.
-    spent: bool = False
+    remove_buttons: bool = False
     # It is worth a line in the chat, since a toast fades.
-    lasting: bool = False
+    post_to_chat: bool = False
 
 
-def _is_about_the_home(error: AmemError) -> bool:
+def _is_home_failure(error: AmemError) -> bool:
     """Any update would have met it, and this one may go through later."""
     return isinstance(error, StorageError) or error.code in ("bad_config", "bad_setting", "format_floor")
 
@@ -52,20 +52,22 @@ def _is_about_the_home(error: AmemError) -> bool:
 def _give_feedback(memory: Memory, tap: telegram.Tap) -> _Outcome:
     given = memory.attention.feedback(tap.target, tap.value)
     if given.topic is None:
-        return _Outcome("Recorded, but this machine no longer has that event, so nothing is learned.", spent=True)
+        return _Outcome(
+            "Recorded, but this machine no longer has that event, so nothing is learned.", remove_buttons=True
+        )
     if given.signal == "muted":
-        return _Outcome(f"Muted {given.topic}. `amem policy edit` undoes that.", spent=True, lasting=True)
-    return _Outcome(f"Recorded for {given.topic}: {telegram.SIGNALS[given.signal].lower()}.", spent=True)
+        return _Outcome(f"Muted {given.topic}. `amem policy edit` undoes that.", remove_buttons=True, post_to_chat=True)
+    return _Outcome(f"Recorded for {given.topic}: {telegram.SIGNALS[given.signal].lower()}.", remove_buttons=True)
 
 
 def _answer(memory: Memory, tap: telegram.Tap) -> _Outcome:
     asked = memory.decisions.get(tap.target)
     if asked.status not in WAITING:
-        return _Outcome(f"{asked.id} was already {asked.status}: {asked.choice}", spent=True)
+        return _Outcome(f"{asked.id} was already {asked.status}: {asked.choice}", remove_buttons=True)
     if (option := telegram.option_marked(tap.value, asked.options)) is None:
         return _Outcome(f"That is not an option of {asked.id} now. Answer it with `amem answer`.")
     answered = memory.decisions.answer(asked.id, option)
-    return _Outcome(f"Answered {answered.id}: {answered.choice}", spent=True, lasting=True)
+    return _Outcome(f"Answered {answered.id}: {answered.choice}", remove_buttons=True, post_to_chat=True)
 
 
 def _push(memory: Memory, text: str, key: str) -> _Outcome:
@@ -82,7 +84,7 @@ class Chat(NamedTuple):
     bot: Bot
     id: int
 
-    def obey(self, update: dict[str, Any], open_memory: Callable[[], Memory]) -> list[Reply]:
+    def handle(self, update: dict[str, Any], open_memory: Callable[[], Memory]) -> list[Reply]:
         """Does what the update asks, and returns the replies to send. After an AmemError, give it again later."""
         if field(update, "callback_query", "message", "chat", "id") == self.id:
             return self._on_tap(update["callback_query"], open_memory)
@@ -109,18 +111,18 @@ class Chat(NamedTuple):
             outcome = _attempt(open_memory, partial(_give_feedback, tap=tap))
         else:
             outcome = _Outcome(_UNKNOWN_BUTTON)
-        replies: list[Reply] = [partial(self._tell, query["id"], number, outcome)]
-        if tap and outcome.spent and (shown := field(query, "message", "reply_markup", "inline_keyboard")):
+        replies: list[Reply] = [partial(self._report_outcome, query["id"], number, outcome)]
+        if tap and outcome.remove_buttons and (shown := field(query, "message", "reply_markup", "inline_keyboard")):
             replies.append(partial(self.bot.set_keyboard, self.id, number, telegram.without(tap.kind, shown)))
         return replies
 
-    def _tell(self, tap: str, message: int, outcome: _Outcome) -> None:
+    def _report_outcome(self, tap: str, message: int, outcome: _Outcome) -> None:
         try:
             self.bot.answer_tap(tap, outcome.text)
             was_told = True
         except ChannelError:  # a tap that waited for the server to start is too old for a toast
             was_told = False
-        if outcome.lasting or not was_told:
+        if outcome.post_to_chat or not was_told:
             self.bot.say(self.id, outcome.text, quiet=True, reply_to=message)
 
 
@@ -129,7 +131,7 @@ def _attempt(open_memory: Callable[[], Memory], work: Callable[[Memory], _Outcom
         try:
             return work(memory)
         except AmemError as error:
-            if _is_about_the_home(error):
+            if _is_home_failure(error):
                 raise
             return _Outcome(str(error))
 
@@ -139,7 +141,7 @@ _TICK_SECONDS = 0.2
 _GRACE_SECONDS = 0.8
 
 
-class Pace(NamedTuple):
+class Timing(NamedTuple):
     """In seconds."""
 
     poll: int = 50
@@ -148,10 +150,10 @@ class Pace(NamedTuple):
     longest_pause: float = 60
 
 
-_USUAL_PACE = Pace()
+_DEFAULT_TIMING = Timing()
 
 
-def _explained(error: Exception) -> str:
+def _safe_message(error: Exception) -> str:
     if isinstance(error, RejectedError) and error.status == 409:
         return f"{error} (only one program can listen to a bot)"
     # The text of any other may quote a message or the token.
@@ -165,13 +167,13 @@ class _Listener:
         configured_chat: Callable[[], Chat | None],
         stop: threading.Event,
         report: Callable[[str], None],
-        pace: Pace,
+        timing: Timing,
     ) -> None:
         self._open_memory = open_memory
         self._configured_chat = configured_chat
         self._stop = stop
         self._report = report
-        self._pace = pace
+        self._timing = timing
         self._trouble = ""
         # One past the last update that is dealt with, until Telegram has been told.
         self._offset: int | None = None
@@ -181,43 +183,43 @@ class _Listener:
             try:
                 chat = self._configured_chat()
             except Exception as error:
-                self._complain(error)
+                self._report_failure(error)
                 chat = None
             if chat:
-                self._follow(chat)
+                self._poll_chat(chat)
                 self._acknowledge(chat.bot)
             else:
-                self._stop.wait(self._pace.reread_settings)
+                self._stop.wait(self._timing.reread_settings)
 
-    def _complain(self, error: Exception) -> None:
-        if (trouble := _explained(error)) != self._trouble:
+    def _report_failure(self, error: Exception) -> None:
+        if (trouble := _safe_message(error)) != self._trouble:
             self._report(f"Telegram is on hold, and will be tried again: {trouble}")
         self._trouble = trouble
 
-    def _follow(self, chat: Chat) -> None:
+    def _poll_chat(self, chat: Chat) -> None:
         """Until the stop, or until the settings name another bot or chat."""
         failures = 0
         while self._is_current(chat):
             began = time.monotonic()
             try:
                 # A long poll cannot be interrupted, so a stop leaves it behind.
-                poll = BackgroundCall(partial(chat.bot.updates, self._offset, self._pace.poll))
+                poll = BackgroundCall(partial(chat.bot.updates, self._offset, self._timing.poll))
                 if not self._wait(chat, poll=poll):
                     return
                 updates = poll.result()
                 self._offset = None  # not kept: after a quiet week Telegram starts its ids anew, at random
-                self._work_through(chat, updates)
+                self._handle_batch(chat, updates)
             except Exception as error:
-                self._complain(error)
+                self._report_failure(error)
                 failures += 1
-                pause = backoff.delay(failures, first=self._pace.first_pause, longest=self._pace.longest_pause)
+                pause = backoff.delay(failures, first=self._timing.first_pause, longest=self._timing.longest_pause)
                 self._wait(chat, max(pause, error.retry_after if isinstance(error, ChannelError) else 0))
                 continue
             if self._trouble:
                 self._report("Telegram works again.")
             self._trouble, failures = "", 0
             if not updates:  # a proxy may answer at once, and must not make this a busy loop
-                self._wait(chat, began + self._pace.first_pause - time.monotonic())
+                self._wait(chat, began + self._timing.first_pause - time.monotonic())
 
     def _is_current(self, chat: Chat) -> bool:
         try:
@@ -227,41 +229,41 @@ class _Listener:
 
     def _wait(self, chat: Chat, seconds: float = float("inf"), poll: BackgroundCall[Any] | None = None) -> bool:
         """For that long, or for the poll to end. Whether the chat is still the one to obey."""
-        deadline, next_look = time.monotonic() + seconds, time.monotonic() + self._pace.reread_settings
+        deadline, next_check = time.monotonic() + seconds, time.monotonic() + self._timing.reread_settings
         while not (self._stop.is_set() or (poll and poll.done())) and (now := time.monotonic()) < deadline:
-            if now >= next_look:
+            if now >= next_check:
                 if not self._is_current(chat):
                     return False
-                next_look = now + self._pace.reread_settings
+                next_check = now + self._timing.reread_settings
             if poll:
                 poll.wait(_TICK_SECONDS)
             else:
-                self._stop.wait(min(deadline, next_look) - now)
+                self._stop.wait(min(deadline, next_check) - now)
         return self._is_current(chat)
 
-    def _work_through(self, chat: Chat, updates: list[dict[str, Any]]) -> None:
-        left_behind = threading.Event()
+    def _handle_batch(self, chat: Chat, updates: list[dict[str, Any]]) -> None:
+        abandoned = threading.Event()
 
         def work() -> None:
             for update in updates:
-                if not left_behind.is_set():
-                    self._deal_with(chat, update)
+                if not abandoned.is_set():
+                    self._handle_update(chat, update)
 
         batch = BackgroundCall(work)  # a wait for the home cannot be interrupted
         while not (batch.done() or self._stop.is_set()):
             batch.wait(_TICK_SECONDS)
         batch.wait(_GRACE_SECONDS)
-        left_behind.set()
+        abandoned.set()
         if batch.done():
             batch.result()
 
-    def _deal_with(self, chat: Chat, update: dict[str, Any]) -> None:
+    def _handle_update(self, chat: Chat, update: dict[str, Any]) -> None:
         try:
-            replies = chat.obey(update, self._open_memory)
+            replies = chat.handle(update, self._open_memory)
         except AmemError:
             raise  # unacknowledged, it comes again
         except Exception as error:
-            self._report(f"Telegram's update {update['update_id']} was passed over: {_explained(error)}")
+            self._report(f"Telegram's update {update['update_id']} was passed over: {_safe_message(error)}")
             replies = []
         self._offset = update["update_id"] + 1
         for reply in replies:
@@ -284,7 +286,7 @@ def listen(
     env: Mapping[str, str],
     stop: threading.Event,
     report: Callable[[str], None],
-    pace: Pace = _USUAL_PACE,
+    timing: Timing = _DEFAULT_TIMING,
 ) -> None:
     """Obey the configured chat, whenever there is one, until `stop` is set. `open_memory` acts as the person."""
 
@@ -294,4 +296,4 @@ def listen(
             return None
         return Chat(Bot.of(current, env), chat_id(current))
 
-    _Listener(open_memory, configured_chat, stop, report, pace).run()
+    _Listener(open_memory, configured_chat, stop, report, timing).run()

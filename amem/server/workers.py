@@ -26,7 +26,7 @@ class Workers:
         self._threads: list[threading.Thread] = []
 
     def _repeat(self, name: str, seconds: float, job: Callable[[Memory], object]) -> None:
-        told = ""
+        reported = ""
         while not self._site.stopping.is_set():
             trouble = ""
             try:
@@ -34,9 +34,9 @@ class Workers:
                     job(memory)
             except Exception as error:
                 trouble = str(error) if isinstance(error, AmemError) else f"{type(error).__name__}: {error}"
-            if trouble and trouble != told:
+            if trouble and trouble != reported:
                 self._report(f"{name}: {trouble}")
-            told = trouble
+            reported = trouble
             self._site.stopping.wait(seconds)
 
     def _listen(self) -> None:
@@ -52,7 +52,7 @@ class Workers:
             "executor": (5, lambda memory: memory.executor.run_due(site.stopping)),
             "sources": (15, lambda memory: memory.sources.poll()),
             "focus": (15, lambda memory: memory.focus.tick()),
-            "upkeep": (15, lambda memory: scheduler.keep_up(memory, site.now())),
+            "upkeep": (15, lambda memory: scheduler.request_upkeep(memory, site.now())),
         }
         for name, (seconds, job) in jobs.items():
             self._threads.append(

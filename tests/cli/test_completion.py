@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from amem.cli.commands.completion import OFFERS
+from amem.cli.commands.completion import COMPLETERS
 from scripts import generate
 from tests.support.servers import program
 
@@ -76,5 +76,5 @@ def test_every_offer_belongs_to_a_parameter_and_can_be_made(memory):
         for parameter in command.params
         for length in range(len(words) + 1)
     }
-    assert set(OFFERS) <= taken
-    assert all(len(offer) == 2 for offers in OFFERS.values() for offer in offers(memory))
+    assert set(COMPLETERS) <= taken
+    assert all(len(offer) == 2 for offers in COMPLETERS.values() for offer in offers(memory))

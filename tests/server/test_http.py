@@ -49,8 +49,8 @@ def test_of_many_at_once_none_is_lost_and_a_key_counts_once(memory, web):
 
 def test_the_process_for_a_crowd_may_die_and_ends_when_the_crowd_has_gone(a, web):
     intake, started = web.site.intake, []
-    start = intake._start_overflow
-    intake._start_overflow = lambda: started.append(start()) or started[-1]
+    start = intake._start_process
+    intake._start_process = lambda: started.append(start()) or started[-1]
 
     def crowd():
         jobs = [({"summary": summary}, Future()) for summary in ("Mail 1", "Mail 2", "Mail 3", " ")]

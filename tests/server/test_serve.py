@@ -125,11 +125,11 @@ def test_upkeep_starts_a_due_sweep(a, memory, monkeypatch):
     monkeypatch.setattr(jobs, "start", lambda home, env, job: started.append(job))
     memory.prepare()
     scheduler = Scheduler(Home(str(a.home)))
-    scheduler.keep_up(memory, 0)
+    scheduler.request_upkeep(memory, 0)
     (a.home / "purge-pending").touch()
-    scheduler.keep_up(memory, 299)
+    scheduler.request_upkeep(memory, 299)
     assert started == []
-    scheduler.keep_up(memory, 86_400)
+    scheduler.request_upkeep(memory, 86_400)
     assert started == ["sweep"]
 
 

@@ -15,11 +15,11 @@ from amem.base.home import Home
 from amem.base.locks import Lock
 from amem.base.settings import Settings
 from amem.errors import StorageError
-from amem.server.telegram import Pace, listen
+from amem.server.telegram import Timing, listen
 from tests.support.telegram_server import CHAT, TOKEN, failure, labels, telegram_server
 from tests.support.world import converge, files_holding, wait_until
 
-QUICK = Pace(reread_settings=0.05, first_pause=0.01, longest_pause=0.04)
+QUICK = Timing(reread_settings=0.05, first_pause=0.01, longest_pause=0.04)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from amem.admin.doctor import caches, log, surroundings
+from amem.admin.doctor import caches, environment, log
 from amem.admin.doctor.model import Diagnosis, Finding, Symptom
 from amem.base import files
 from amem.errors import AmemError
@@ -22,15 +22,15 @@ def _hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
 def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
     """In the order in which their fixes must run."""
     anywhere: dict[str, Check] = {
-        "settings": lambda: surroundings.config(store),
-        "floors": lambda: surroundings.floors(store),
-        "git": lambda: surroundings.git_program(store),
+        "settings": lambda: environment.config(store),
+        "floors": lambda: environment.floors(store),
+        "git": lambda: environment.git_program(store),
     }
     hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects)}
     if not store.home.started:
-        return anywhere | {"permissions": lambda: surroundings.unstarted_home(store)} | hooks
+        return anywhere | {"permissions": lambda: environment.unstarted_home(store)} | hooks
     return anywhere | {
-        "permissions": lambda: surroundings.permissions(store),
+        "permissions": lambda: environment.permissions(store),
         "index": lambda: caches.index(store),
         "sidecars": lambda: caches.brief_sidecars(store),
         "purges": lambda: log.purges(store, sync),
@@ -38,7 +38,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
         "files": lambda: log.stray_files(store),
         "versions": lambda: log.unreadable_rows(store),
         "clock": lambda: log.clocks(store),
-        "remote": lambda: surroundings.remote(store, sync),
+        "remote": lambda: environment.remote(store, sync),
         **hooks,
     }
 

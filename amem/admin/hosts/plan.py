@@ -12,7 +12,7 @@ from amem.admin.hosts.commands import PORTABLE, Launcher
 from amem.admin.hosts.known import Host, Place, Places
 from amem.admin.hosts.model import FileChange
 from amem.admin.hosts.settings_file import SettingsFile
-from amem.admin.hosts.undo_record import Receipts
+from amem.admin.hosts.undo_record import UndoRecord
 from amem.base.privacy.screen import Screen
 from amem.errors import AmemError
 
@@ -60,7 +60,7 @@ def _stripped(text: str, its_parts: list[Part]) -> str:
     return text
 
 
-def edits(by_place: dict[Place, list[Part]], receipts: Receipts, *, undo: bool) -> list[Edit]:
+def edits(by_place: dict[Place, list[Part]], undo_record: UndoRecord, *, undo: bool) -> list[Edit]:
     found = []
     for place, its_parts in by_place.items():
         file = SettingsFile(place.path, shared=place.shared)
@@ -69,7 +69,7 @@ def edits(by_place: dict[Place, list[Part]], receipts: Receipts, *, undo: bool) 
             for part in reversed(its_parts) if undo else its_parts:
                 text = part.remove(text) if undo else part.add(text)
         if text != old:
-            found.append(Edit(file, its_parts, receipts.restored(file.target, text) if undo else text))
+            found.append(Edit(file, its_parts, undo_record.restored(file.target, text) if undo else text))
     return found
 
 
@@ -84,17 +84,19 @@ def _write_all(planned: list[Edit]) -> None:
             raise
 
 
-def carry_out(planned: list[Edit], receipts: Receipts, *, undo: bool) -> None:
+def apply_edits(planned: list[Edit], undo_record: UndoRecord, *, undo: bool) -> None:
     for edit in planned:
         edit.file.require_writable()
     for edit in [] if undo else planned:
         file, old = edit.file, edit.file.text or ""
         with file.parsing():
             if _stripped(old, edit.parts) == old:  # otherwise the receipt of the first setup still holds
-                receipts.record(file.target, file.text, _stripped(edit.text or "", edit.parts), file.missing_folders())
-    receipts.save()  # first, so that a crash part-way can be undone
+                undo_record.record(
+                    file.target, file.text, _stripped(edit.text or "", edit.parts), file.missing_folders()
+                )
+    undo_record.save()  # first, so that a crash part-way can be undone
     _write_all(planned)
     if undo:
         for edit in planned:
-            receipts.settle(edit.file.target)
-        receipts.save()
+            undo_record.forget(edit.file.target)
+        undo_record.save()

@@ -54,7 +54,7 @@ def _changes(launcher: Launcher, entry: dict[str, Any], *, toml: bool) -> dict[s
     return {key: value for key, value in wanted.items() if entry.get(key) != value}
 
 
-def _says(text: str, original: str, servers: dict[str, Any]) -> bool:
+def _parses_as(text: str, original: str, servers: dict[str, Any]) -> bool:
     """Whether `text` is `original` with these servers, and no other difference."""
     try:
         return {_IN_TOML: {}, **tomllib.loads(text)} == {**tomllib.loads(original), _IN_TOML: servers}
@@ -63,7 +63,7 @@ def _says(text: str, original: str, servers: dict[str, Any]) -> bool:
 
 
 def _checked(text: str, original: str, servers: dict[str, Any]) -> str:
-    if not _says(text, original, servers):
+    if not _parses_as(text, original, servers):
         raise ValueError(f"{_IN_TOML} is written in a way that amem cannot edit safely")
     return text
 
@@ -74,7 +74,7 @@ def _set_in_toml(text: str, changes: dict[str, Any]) -> str:
     if "amem" not in servers:
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
         appended = text + gap + tomlkit.dumps({_IN_TOML: {"amem": changes}})
-        if _says(appended, text, wanted):
+        if _parses_as(appended, text, wanted):
             return appended
     document: Any = tomlkit.parse(text)
     if "amem" not in servers:  # they are an inline table, which no later table may extend
@@ -86,7 +86,7 @@ def _set_in_toml(text: str, changes: dict[str, Any]) -> str:
 def _remove_from_toml(text: str) -> str:
     others = {name: entry for name, entry in _toml_servers(text).items() if name != "amem"}
     # tomlkit would take the comments above the next table along.
-    if _says(cut := _TOML_TABLES.sub("", text), text, others):
+    if _parses_as(cut := _TOML_TABLES.sub("", text), text, others):
         return cut
     document: Any = tomlkit.parse(text)
     del document[_IN_TOML]["amem"]

@@ -12,7 +12,7 @@ from amem.admin.hosts.jsonc import Document
 from amem.admin.hosts.known import HOSTS, Host, Places
 from amem.admin.hosts.model import HostSetup, Refusal
 from amem.admin.hosts.settings_file import SettingsFile
-from amem.admin.hosts.undo_record import Receipts
+from amem.admin.hosts.undo_record import UndoRecord
 from amem.errors import AmemError, NotFoundError, invalid, one_of
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
@@ -92,22 +92,22 @@ class Hosts(Capability):
         parts = plan.parts(host, places, launcher, with_server=with_server)
         result = HostSetup(host.name, host.title)
         try:
-            edits = plan.edits(parts, Receipts(self._store.home), undo=undo)
+            edits = plan.edits(parts, UndoRecord(self._store.home), undo=undo)
             if write and edits:
                 with self._store.writing():
-                    receipts = Receipts(self._store.home)
-                    edits = plan.edits(parts, receipts, undo=undo)  # they may have changed during the wait
-                    plan.carry_out(edits, receipts, undo=undo)
+                    undo_record = UndoRecord(self._store.home)
+                    edits = plan.edits(parts, undo_record, undo=undo)  # they may have changed during the wait
+                    plan.apply_edits(edits, undo_record, undo=undo)
                 result.written = True
             result.changes = [edit.describe() for edit in edits]
             if not undo:
                 result.steps = [*host.steps, *(host.project_steps if project else ())]
-                result.steps += self._obstacles(host, places, launcher, with_server=with_server)
+                result.steps += self._manual_steps(host, places, launcher, with_server=with_server)
         except AmemError as error:
             result.error = Refusal(error.code, error.message, error.hint)
         return result
 
-    def _obstacles(self, host: Host, places: Places, launcher: Launcher, *, with_server: bool) -> Iterator[str]:
+    def _manual_steps(self, host: Host, places: Places, launcher: Launcher, *, with_server: bool) -> Iterator[str]:
         hooks, servers, skill_text = (SettingsFile(place.path).text or "" for place in places)
         if hook_entries.is_switched_off(host, Document(hooks)):
             yield f"Switch hooks on: {places.hooks.path} turns all of them off."

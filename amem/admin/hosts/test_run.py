@@ -26,7 +26,7 @@ def _input(host: Host, entry: Entry, session: str, cwd: str) -> dict[str, Any]:
     return {**common, **where, **by_hook.get(entry.call.name, {})}
 
 
-def _verdict(code: int, out: bytes, err: bytes) -> str:
+def _failure_of(code: int, out: bytes, err: bytes) -> str:
     # amem's hooks exit 0 whatever happens, and say on stderr what went wrong.
     if complaint := clip(one_line(err.decode(errors="replace")), 300):
         return f"failed: {complaint}"
@@ -62,4 +62,4 @@ def failure(host: Host, entry: Entry, home: Home, env: Mapping[str, str], cwd: s
             for name in files.names_in(home.sessions):
                 if name.startswith(session):
                     files.remove(os.path.join(home.sessions, name))
-    return _verdict(process.returncode, out, err)
+    return _failure_of(process.returncode, out, err)

@@ -20,15 +20,15 @@ _EMPTY = ("", "{}", '{"version":1}')
 Splice = tuple[int, int, str]
 
 
-class _Receipt(BaseModel):
+class _FileRecord(BaseModel):
     created: bool
     # Of the file with amem's entries taken out again. The splices turn that into the original.
     digest: str
     splices: list[Splice]
 
 
-class _Book(BaseModel):
-    files: dict[str, _Receipt] = {}
+class _Contents(BaseModel):
+    files: dict[str, _FileRecord] = {}
     folders: set[str] = set()
 
 
@@ -51,41 +51,41 @@ def _splices(source: str, goal: str) -> list[Splice]:
     return [(offsets[a], offsets[b], "".join(new[c:d])) for step, a, b, c, d in steps if step != "equal"]
 
 
-class Receipts:
+class UndoRecord:
     def __init__(self, home: Home) -> None:
         self._path = home.path("setup.json")
         try:
-            self._book = _Book.model_validate(files.read_cache(self._path))
+            self._contents = _Contents.model_validate(files.read_cache(self._path))
         except ValidationError:
-            self._book = _Book()
+            self._contents = _Contents()
 
     def record(self, path: str, original: str | None, stripped: str, new_folders: list[str]) -> None:
         splices = [] if original is None else _splices(stripped, original)
-        self._book.files[path] = _Receipt(created=original is None, digest=_digest(stripped), splices=splices)
-        self._book.folders.update(new_folders)
+        self._contents.files[path] = _FileRecord(created=original is None, digest=_digest(stripped), splices=splices)
+        self._contents.folders.update(new_folders)
 
     def restored(self, path: str, stripped: str) -> str | None:
         """The file as it was before setup, as far as it has not changed since. None if there was none."""
-        receipt = self._book.files.get(path)
-        if receipt and receipt.created and "".join(stripped.split()) in _EMPTY:
+        record = self._contents.files.get(path)
+        if record and record.created and "".join(stripped.split()) in _EMPTY:
             return None
-        if not receipt:
+        if not record:
             return stripped or None
-        if receipt.digest == _digest(stripped):
-            for start, end, text in reversed(receipt.splices):
+        if record.digest == _digest(stripped):
+            for start, end, text in reversed(record.splices):
                 stripped = stripped[:start] + text + stripped[end:]
         return stripped
 
-    def settle(self, path: str) -> None:
+    def forget(self, path: str) -> None:
         """Forget a file, and remove the folders above it that setup made, once they are empty."""
-        self._book.files.pop(path, None)
-        while (path := os.path.dirname(path)) in self._book.folders:
+        self._contents.files.pop(path, None)
+        while (path := os.path.dirname(path)) in self._contents.folders:
             with suppress(OSError):
                 os.rmdir(path)
-                self._book.folders.remove(path)
+                self._contents.folders.remove(path)
 
     def save(self) -> None:
-        if self._book.files:
-            files.write_json(self._path, self._book.model_dump(mode="json"), durable=True)
+        if self._contents.files:
+            files.write_json(self._path, self._contents.model_dump(mode="json"), durable=True)
         else:
             files.remove(self._path)

@@ -8,7 +8,7 @@ from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import command
-from amem.cli.commands.decide import print_checkpoints
+from amem.cli.commands.decide import print_questions
 from amem.memory import Memory
 
 
@@ -28,10 +28,10 @@ def print_topics(topics: list[DigestTopic]) -> None:
 
 
 def _print_digest(digest: Digest) -> None:
-    for heading, checkpoints in (("Waiting for you", digest.questions), ("Decided since you looked", digest.decisions)):
-        if checkpoints:
+    for heading, questions in (("Waiting for you", digest.questions), ("Decided since you looked", digest.decisions)):
+        if questions:
             terminal.out(terminal.styled(heading, bold=True))
-            print_checkpoints(checkpoints)
+            print_questions(questions)
     print_topics(digest.topics)
     if not (digest.topics or digest.questions or digest.decisions):
         terminal.say("Nothing since the last digest.")
@@ -70,7 +70,7 @@ def _print_feedback(given: Feedback) -> None:
     terminal.out(f"Recorded {given.signal} for {one_line(given.id)}.{pinned}")
 
 
-@command("feedback", _print_feedback, persons_only=True)
+@command("feedback", _print_feedback, user_only=True)
 @click.argument("id")
 @click.argument("signal", type=click.Choice(SIGNALS))
 def feedback(memory: Memory, id: str, signal: str) -> Feedback:
@@ -97,7 +97,7 @@ def scene(memory: Memory, name: str | None, duration: str | None) -> SceneReport
     return memory.attention.set_scene(name, duration=duration) if name else memory.attention.scene()
 
 
-@command("shadow", _print_scene, persons_only=True)
+@command("shadow", _print_scene, user_only=True)
 @click.argument("state", required=False, type=click.Choice(["on", "off"]))
 def shadow(memory: Memory, state: str | None) -> SceneReport:
     """Only record what would have interrupted, for 7 days or 50 signals."""
@@ -122,14 +122,14 @@ def pins(memory: Memory) -> list[Pin]:
     return memory.attention.pins()
 
 
-@command("add", _print_pins, persons_only=True)
+@command("add", _print_pins, user_only=True)
 @click.argument("topic")
 def add(memory: Memory, topic: str) -> list[Pin]:
     """Pin a topic or a glob."""
     return memory.attention.pin(topic)
 
 
-@command("remove", _print_pins, persons_only=True)
+@command("remove", _print_pins, user_only=True)
 @click.argument("topic")
 def remove(memory: Memory, topic: str) -> list[Pin]:
     """Unpin one."""

@@ -11,7 +11,7 @@ import click
 from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
-from amem.cli.commands.decide import print_checkpoint
+from amem.cli.commands.decide import print_question
 from amem.memory import Memory
 from amem.work.decisions.autonomy import CAPS, AutonomyReport, Rule
 from amem.work.decisions.change import Change
@@ -51,7 +51,7 @@ def _scope(given: dict[str, Any]) -> dict[str, Any]:
     return {name: value or (outer and outer.params.get(name)) for name, value in given.items()}
 
 
-@command("level", _print_report, persons_only=True)
+@command("level", _print_report, user_only=True)
 @click.argument("level", type=click.Choice(LEVELS))
 @_project
 @_path
@@ -60,7 +60,7 @@ def level(memory: Memory, level: str, **scope: Any) -> AutonomyReport:
     return memory.autonomy.set_level(level, **_scope(scope))
 
 
-@command("reserve", _print_report, persons_only=True)
+@command("reserve", _print_report, user_only=True)
 @_class
 @_project
 @_path
@@ -69,7 +69,7 @@ def reserve(memory: Memory, of_class: str, **scope: Any) -> AutonomyReport:
     return memory.autonomy.reserve(of_class, **_scope(scope))
 
 
-@command("allow", _print_report, persons_only=True)
+@command("allow", _print_report, user_only=True)
 @_class
 @_project
 @_path
@@ -78,7 +78,7 @@ def allow(memory: Memory, of_class: str, **scope: Any) -> AutonomyReport:
     return memory.autonomy.allow(of_class, **_scope(scope))
 
 
-@command("cap", _print_report, persons_only=True)
+@command("cap", _print_report, user_only=True)
 @click.argument("which", type=click.Choice(CAPS))
 @click.argument("amount", type=float)
 @_project
@@ -114,7 +114,7 @@ def _print_change(change: Change) -> None:
         terminal.say(f"Nothing has changed yet. To apply it: {shlex.join([*words, '--apply', change.preview])}")
 
 
-@command("change", _print_change, persons_only=True)
+@command("change", _print_change, user_only=True)
 @click.argument("id")
 @click.option("--choice", help="Another option, its number, or a choice of your own.")
 @click.option("--say", metavar="TEXT", help="More direction. Alone, it keeps the choice and takes nothing back.")
@@ -130,7 +130,7 @@ def change(
     return memory.decisions.change(id, choice, say=say, apply=apply, allow_secret=allow_secret)
 
 
-@command("undo", print_checkpoint, persons_only=True)
+@command("undo", print_question, user_only=True)
 @click.argument("id")
 def undo(memory: Memory, id: str) -> Checkpoint:
     """Reverse a change of direction, within ten minutes."""

@@ -16,22 +16,22 @@ from amem.errors import AmemError
 from amem.memory import Memory
 
 # Each value, with a few words that tell it from the others.
-Offers = Callable[[Memory], Iterable[tuple[str, str]]]
-_MOST = 500
+Completer = Callable[[Memory], Iterable[tuple[str, str]]]
+_MAX_ITEMS = 500
 # A key press must not wait for an index to be rebuilt.
 _BACKLOG_BYTES = 2 << 20
 
 
-def _notes(*statuses: str) -> Offers:
+def _notes(*statuses: str) -> Completer:
     return lambda memory: (
         (note.id[:SHORT_ID], f"{note.title}: {note.text}" if note.title else note.text)
-        for note in memory.notes.list(limit=_MOST, status=statuses)
+        for note in memory.notes.list(limit=_MAX_ITEMS, status=statuses)
     )
 
 
-def _checkpoints(*, asked: bool = False) -> Offers:
+def _questions(*, asked: bool = False) -> Completer:
     return lambda memory: (
-        (c.id, c.question) for c in memory.decisions.list(asked=asked, all_projects=True, limit=_MOST)
+        (c.id, c.question) for c in memory.decisions.list(asked=asked, all_projects=True, limit=_MAX_ITEMS)
     )
 
 
@@ -39,8 +39,8 @@ def _events(memory: Memory) -> Iterable[tuple[str, str]]:
     return ((event.id, event.summary) for event in memory.attention.events())
 
 
-def _anything(memory: Memory) -> Iterable[tuple[str, str]]:
-    return (offer for offers in (_notes(), _checkpoints(), _events) for offer in offers(memory))
+def _notes_questions_events(memory: Memory) -> Iterable[tuple[str, str]]:
+    return (item for completer in (_notes(), _questions(), _events) for item in completer(memory))
 
 
 def _tasks(memory: Memory) -> Iterable[tuple[str, str]]:
@@ -52,16 +52,16 @@ def _profiles(memory: Memory) -> Iterable[tuple[str, str]]:
 
 
 # By a parameter's name, after the first words of its command if it needs them. The longest fit is taken.
-OFFERS: dict[str, Offers] = {
+COMPLETERS: dict[str, Completer] = {
     **dict.fromkeys(["id", "ids", "supersedes"], _notes()),
-    "purge id": lambda memory: (*_anything(memory), *_tasks(memory)),
-    "show id": lambda memory: (*_anything(memory), *_tasks(memory)),
+    "purge id": lambda memory: (*_notes_questions_events(memory), *_tasks(memory)),
+    "show id": lambda memory: (*_notes_questions_events(memory), *_tasks(memory)),
     "restore id": _notes("forgotten", "archived"),
     "resolve id": _notes("disputed"),
     "review ids": lambda memory: ((each.id[:SHORT_ID], each.text) for each in memory.review.list()),
     "sync allow": lambda memory: ((row.id[:SHORT_ID], row.reason) for row in memory.sync.status().held),
-    "answer id": _checkpoints(asked=True),
-    **dict.fromkeys(["change id", "undo id", "because"], _checkpoints()),
+    "answer id": _questions(asked=True),
+    **dict.fromkeys(["change id", "undo id", "because"], _questions()),
     **dict.fromkeys(["why id", "feedback id"], _events),
     **dict.fromkeys(["task id", "task after"], _tasks),
     "outbox id": lambda memory: ((each.id, each.summary) for each in memory.delivery.status().outbox),
@@ -76,14 +76,14 @@ OFFERS: dict[str, Offers] = {
 }
 
 
-class _Offered(click.types.StringParamType):
-    def __init__(self, offers: Offers) -> None:
-        self._offers = offers
+class _CompletingType(click.types.StringParamType):
+    def __init__(self, completer: Completer) -> None:
+        self._completer = completer
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
         found = []
         with suppress(AmemError), Memory.open(actor=AUTOMATIC, max_backlog=_BACKLOG_BYTES) as memory:
-            found = [offer for offer in self._offers(memory) if offer[0].lower().startswith(incomplete.lower())]
+            found = [item for item in self._completer(memory) if item[0].lower().startswith(incomplete.lower())]
         # bash would put a name with a space or a $ on the command line unquoted.
         quoted = _for_bash if os.environ[COMPLETION_VARIABLE].startswith("bash") else one_line
         return [CompletionItem(quoted(value), help=clip(one_line(about), 80) or None) for value, about in found]
@@ -107,8 +107,8 @@ def prepare(root: click.Command) -> None:
             path.append(word)
     for parameter in command.params:
         keys = (" ".join([*path[:length], str(parameter.name)]) for length in range(len(path), -1, -1))
-        if key := next((key for key in keys if key in OFFERS), None):
-            parameter.type = _Offered(OFFERS[key])
+        if key := next((key for key in keys if key in COMPLETERS), None):
+            parameter.type = _CompletingType(COMPLETERS[key])
 
 
 @dataclass

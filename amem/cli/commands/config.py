@@ -55,7 +55,7 @@ def get(memory: Memory, key: str) -> SettingValue:
     return memory.config.get(key)
 
 
-@command("set", _print_setting, persons_only=True)
+@command("set", _print_setting, user_only=True)
 @click.argument("key")
 @click.argument("value")
 def set_value(memory: Memory, key: str, value: str) -> SettingValue:
@@ -68,7 +68,7 @@ def set_value(memory: Memory, key: str, value: str) -> SettingValue:
     return memory.config.set(key, value)
 
 
-@command("unset", _print_setting, persons_only=True)
+@command("unset", _print_setting, user_only=True)
 @click.argument("key")
 def unset(memory: Memory, key: str) -> SettingValue:
     """Return a setting to its default."""
@@ -86,7 +86,7 @@ def formats(memory: Memory) -> FormatsReport:
     return memory.formats.get()
 
 
-@command("raise", _print_floors, persons_only=True)
+@command("raise", _print_floors, user_only=True)
 @click.argument("scope", type=click.Choice(SCOPES))
 @click.argument("version")
 def raise_floor(memory: Memory, scope: str, version: str) -> FormatsReport:

@@ -22,7 +22,7 @@ def _print_connected(done: Connected) -> None:
         terminal.say("Its buttons and your messages are heard while `amem serve` runs.")
 
 
-@command("connect", _print_connected, persons_only=True)
+@command("connect", _print_connected, user_only=True)
 @click.argument("channel", type=click.Choice(list(REACH)))
 @click.option("--url", help="A webhook's receiver, or another base URL for Telegram.")
 @click.option("--secret", help="A webhook's signing secret; - reads stdin. One is made if there is none.")
@@ -76,7 +76,7 @@ def retry(memory: Memory) -> DeliveryStatus:
     return memory.delivery.retry()
 
 
-@command("drop", _print_outbox, persons_only=True)
+@command("drop", _print_outbox, user_only=True)
 @click.argument("id", required=False)
 @click.option("--all", "everything", is_flag=True, help="Every message.")
 def drop(memory: Memory, id: str | None, everything: bool) -> DeliveryStatus:

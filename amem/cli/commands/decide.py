@@ -18,9 +18,9 @@ _STATUS_COLORS = {"asked": "yellow", "disputed": "red", "decided": "green"}
 _PIPED_BYTES = 1000
 
 
-def print_checkpoints(checkpoints: Sequence[Checkpoint]) -> None:
+def print_questions(questions: Sequence[Checkpoint]) -> None:
     columns = terminal.width()
-    for each in checkpoints:
+    for each in questions:
         outcome = f"→ {each.choice}" if each.choice else f"({', '.join(each.holds) or 'choices differ'})"
         question, outcome = one_line(each.question), clip(one_line(outcome), 200)
         room = columns and max(columns - len(each.id) - 14 - len(outcome), 20)
@@ -30,7 +30,7 @@ def print_checkpoints(checkpoints: Sequence[Checkpoint]) -> None:
         )
 
 
-def print_checkpoint(each: Checkpoint) -> None:
+def print_question(each: Checkpoint) -> None:
     options = [
         f"{number}. {one_line(option)}{' (recommended)' * (option == each.recommend)}"
         for number, option in enumerate(each.options, 1)
@@ -51,7 +51,7 @@ def print_checkpoint(each: Checkpoint) -> None:
         terminal.say(f"It waits for the person: amem answer {each.id} CHOICE")
 
 
-def _inputs(function: F) -> F:
+def _question_options(function: F) -> F:
     options = [
         click.argument("question"),
         click.option("--option", "options", metavar="TEXT", multiple=True, help="A possible choice. Repeatable."),
@@ -75,33 +75,33 @@ def _inputs(function: F) -> F:
     return function
 
 
-def _waited(memory: Memory, checkpoint: Checkpoint, wait: float | None) -> Checkpoint:
-    if not (wait and checkpoint.status in WAITING):
-        return checkpoint
-    terminal.say(f"Waiting up to {wait:g} seconds for `amem answer {checkpoint.id}`.")
-    return memory.decisions.wait(checkpoint.id, wait)
+def _wait_for_answer(memory: Memory, question: Checkpoint, wait: float | None) -> Checkpoint:
+    if not (wait and question.status in WAITING):
+        return question
+    terminal.say(f"Waiting up to {wait:g} seconds for `amem answer {question.id}`.")
+    return memory.decisions.wait(question.id, wait)
 
 
-@command("ask", print_checkpoint)
-@_inputs
+@command("ask", print_question)
+@_question_options
 @click.option("--recommend", metavar="OPTION", help="The option to take, by its text or number.")
 def ask(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
     """Put an agent's question, which is decided at once if nothing holds it.
 
     Otherwise it waits for the person, as `asked`. Asking it again returns the same id, with any answer.
     """
-    return _waited(memory, memory.decisions.ask(**inputs), wait)
+    return _wait_for_answer(memory, memory.decisions.ask(**inputs), wait)
 
 
-@command("decide", print_checkpoint)
-@_inputs
+@command("decide", print_question)
+@_question_options
 @click.option("--choice", required=True, help="What you picked.")
 def decide(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
     """Record an agent's own pick, which passes the same policy."""
-    return _waited(memory, memory.decisions.decide(**inputs), wait)
+    return _wait_for_answer(memory, memory.decisions.decide(**inputs), wait)
 
 
-@command("answer", print_checkpoint, persons_only=True)
+@command("answer", print_question, user_only=True)
 @click.argument("id")
 @click.argument("choice", required=False)
 @click.option("--say", metavar="TEXT", help="Answer in your own words, or add direction to the choice.")
@@ -113,16 +113,16 @@ def answer(memory: Memory, id: str, choice: str | None, say: str | None, allow_s
     return memory.decisions.answer(id, choice, say=say, allow_secret=allow_secret)
 
 
-def _print_listed(checkpoints: list[Checkpoint]) -> None:
+def _print_listed(questions: list[Checkpoint]) -> None:
     given = click.get_current_context().params
-    print_checkpoints(checkpoints)
-    if not checkpoints:
+    print_questions(questions)
+    if not questions:
         nothing = "No question waits for you." if given["asked"] else "No questions found."
         nothing = "Nothing was decided since you looked." if given["new"] else nothing
         terminal.say(nothing + ("" if given["all_projects"] else " --all-projects looks further."))
-    elif len(checkpoints) == given["limit"]:
-        terminal.say(f"These are the newest {len(checkpoints)}. --limit 0 shows all.")
-    if any(each.status in WAITING for each in checkpoints):
+    elif len(questions) == given["limit"]:
+        terminal.say(f"These are the newest {len(questions)}. --limit 0 shows all.")
+    if any(each.status in WAITING for each in questions):
         terminal.say("`amem show ID` has the options, and `amem answer ID CHOICE` answers.")
 
 

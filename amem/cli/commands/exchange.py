@@ -114,7 +114,7 @@ def _print_export(result: list[Line] | ExportReport) -> None:
     if not result:
         terminal.remark("There are no notes to export.")
     for line in result:
-        sys.stdout.buffer.write(terminal.inert_json(orjson.dumps(line)) + b"\n")
+        sys.stdout.buffer.write(terminal.escape_json_controls(orjson.dumps(line)) + b"\n")
     sys.stdout.buffer.flush()
 
 

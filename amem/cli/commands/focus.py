@@ -34,7 +34,7 @@ from amem.memory import Memory
 if TYPE_CHECKING:
     from amem.attention.focus.windows.watcher import Sighting
 
-_SILENT = "has seen nothing lately. To start it: amem focus watch"
+_MONITOR_IDLE = "has seen nothing lately. To start it: amem focus watch"
 _SUBCOMMANDS = {
     "add": "focus:add",
     "start": "focus:start",
@@ -60,7 +60,7 @@ def print_state(state: FocusState) -> None:
         ("about", state.about), ("since", state.since and local_clock(state.since)), ("until", until),
         ("scene", state.scene), ("you said", state.said),
         ("paused", state.paused_until and f"until {local_clock(state.paused_until)}"),
-        ("monitor", observation_line(state.observation) if state.observation else _SILENT),
+        ("monitor", observation_line(state.observation) if state.observation else _MONITOR_IDLE),
     ])  # fmt: skip
 
 
@@ -82,7 +82,7 @@ def _print_profile(profile: Profile) -> None:
     _print_profiles([profile])
 
 
-@command("add", _print_profile, persons_only=True)
+@command("add", _print_profile, user_only=True)
 @click.argument("name", required=False)
 @click.option("--about", help="What the work is. It narrows what counts as focused.")
 @click.option("--scene", type=click.Choice(list(THRESHOLDS)), help="Sets the bar for interrupts; deep_work by default.")
@@ -96,7 +96,7 @@ def add(memory: Memory, name: str | None, **fields: Any) -> Profile:
     return memory.focus.add(name, **fields)
 
 
-@command("start", print_state, persons_only=True)
+@command("start", print_state, user_only=True)
 @click.argument("name")
 @click.option("--for", "duration", metavar="SPAN", help="Such as 50m or 2h. Without it, until you stop it.")
 def start(memory: Memory, name: str, duration: str | None) -> FocusState:
@@ -112,7 +112,7 @@ def _print_stopped(stopped: Stopped) -> None:
     return print_topics(stopped.held)
 
 
-@command("stop", _print_stopped, persons_only=True)
+@command("stop", _print_stopped, user_only=True)
 def stop(memory: Memory) -> Stopped:
     """End the active profile, and show what it held back."""
     return memory.focus.stop()
@@ -124,7 +124,7 @@ def list_profiles(memory: Memory) -> list[Profile]:
     return memory.focus.list()
 
 
-@command("remove", _print_profiles, persons_only=True)
+@command("remove", _print_profiles, user_only=True)
 @click.argument("name")
 def remove(memory: Memory, name: str) -> list[Profile]:
     """Remove a profile. Its preferences and rules stay, and lie dormant."""
@@ -150,7 +150,7 @@ def observe(memory: Memory, app: str, title: str) -> Observation:
     return memory.focus.observe(app, title)
 
 
-@command("say", print_state, persons_only=True)
+@command("say", print_state, user_only=True)
 @click.argument("text")
 @click.option(
     "--for", "duration", metavar="SPAN", default="1h", show_default=True, help="At most until the profile ends."
@@ -165,21 +165,21 @@ def _print_allowance(allowed: Allowance) -> None:
     terminal.out(one_line(f"{what} is fine until {local_clock(allowed.until)}."))
 
 
-@command("fine", _print_allowance, persons_only=True)
+@command("fine", _print_allowance, user_only=True)
 @click.argument("reason", required=False)
 def fine(memory: Memory, reason: str | None) -> Allowance:
     """Correct the last nudge, or appeal it: that window is fine for 15 minutes."""
     return memory.focus.fine(reason)
 
 
-@command("pause", print_state, persons_only=True)
+@command("pause", print_state, user_only=True)
 @click.option("--for", "duration", metavar="SPAN", default="15m", show_default=True, help="Such as 1h.")
 def pause(memory: Memory, duration: str) -> FocusState:
     """Pause the monitor. The profile goes on."""
     return memory.focus.pause(duration)
 
 
-@command("resume", print_state, persons_only=True)
+@command("resume", print_state, user_only=True)
 def resume(memory: Memory) -> FocusState:
     """End a pause."""
     return memory.focus.resume()
@@ -210,14 +210,14 @@ def _rule_options(function: F) -> F:
     return function
 
 
-@command("allow", _print_rule, persons_only=True)
+@command("allow", _print_rule, user_only=True)
 @_rule_options
 def allow(memory: Memory, **rule: Any) -> Rule:
     """Count an app or a title as focused."""
     return memory.focus.allow(**rule)
 
 
-@command("block", _print_rule, persons_only=True)
+@command("block", _print_rule, user_only=True)
 @_rule_options
 def block(memory: Memory, **rule: Any) -> Rule:
     """Count an app or a title as a distraction, whatever allows it."""
@@ -237,7 +237,7 @@ def rules(memory: Memory) -> list[Rule]:
     return memory.focus.rules()
 
 
-@command("remove", _print_removed, persons_only=True)
+@command("remove", _print_removed, user_only=True)
 @click.argument("id")
 def remove_rule(memory: Memory, id: str) -> Rule:
     """Remove one rule."""
@@ -273,7 +273,7 @@ def report(memory: Memory, day: str | None) -> DayReport:
     return memory.focus.report(day)
 
 
-def _print_sighting(seen: Sighting) -> None:
+def _print_watched(seen: Sighting) -> None:
     when = terminal.styled(time.strftime("%H:%M:%S", time.localtime(seconds_of(seen.at))), dim=True)
     terminal.out(f"{when}  {seen.verdict or '':<10}  {one_line(f'{seen.app}: {seen.reason}')}")
     if seen.nudge:
@@ -305,4 +305,4 @@ def watch(source: str | None) -> None:
             if not wants_json():
                 terminal.say(f"Watching the front window through {windows.name}. Ctrl-C stops it.")
             for seen in Watcher(memory.focus, windows, os.environ, terminal.say).sightings():
-                terminal.print_json(seen, compact=True) if wants_json() else _print_sighting(seen)
+                terminal.print_json(seen, compact=True) if wants_json() else _print_watched(seen)

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from amem.base.text import decode
-from amem.cli.base import Beyond, Group, allow_secret_option, command
-from amem.cli.editing import through_editor, warned
+from amem.cli.base import AdvancedOption, Group, allow_secret_option, command
+from amem.cli.editing import edit_and_save, warn_if_over_budget
 from amem.cli.notelines import print_id
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, ROUTES, SCOPES, TIERS
@@ -38,12 +38,14 @@ _paths = click.option(
     "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file, FILE:10-40 or folder. Repeatable."
 )
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
-_topic = click.option("--topic", cls=Beyond, metavar="GLOB", help="With --route, makes a preference a routing rule.")
+_topic = click.option(
+    "--topic", cls=AdvancedOption, metavar="GLOB", help="With --route, makes a preference a routing rule."
+)
 _route = click.option(
-    "--route", cls=Beyond, type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go."
+    "--route", cls=AdvancedOption, type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go."
 )
 _profile = click.option(
-    "--profile", cls=Beyond, metavar="NAME", help="The focus profile in which alone a preference holds."
+    "--profile", cls=AdvancedOption, metavar="NAME", help="The focus profile in which alone a preference holds."
 )
 
 
@@ -66,7 +68,7 @@ def piped_text() -> str:
 @_tags
 @click.option("--ref", help="A commit, ticket or URL.")
 @click.option("--supersedes", metavar="ID", multiple=True, help="The note that this one replaces.")
-@click.option("--because", cls=Beyond, metavar="ID", help="The decided question (K-…) that it follows from.")
+@click.option("--because", cls=AdvancedOption, metavar="ID", help="The decided question (K-…) that it follows from.")
 @_topic
 @_route
 @_profile
@@ -77,8 +79,8 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
     With - the text is read from stdin. With no text, a terminal opens $EDITOR.
     """
     if text is None and os.isatty(0):
-        return warned(memory, through_editor("", lambda typed: memory.notes.add(typed, **fields)))
-    return warned(memory, memory.notes.add(piped_text() if text in (None, "-") else str(text), **fields))
+        return warn_if_over_budget(memory, edit_and_save("", lambda typed: memory.notes.add(typed, **fields)))
+    return warn_if_over_budget(memory, memory.notes.add(piped_text() if text in (None, "-") else str(text), **fields))
 
 
 @command("edit", print_id)
@@ -101,13 +103,13 @@ def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given:
     changes = {field: value for field, value in given.items() if value not in (None, ())}
 
     def save(new_text: str | None) -> Note:
-        return warned(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **changes))
+        return warn_if_over_budget(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **changes))
 
     if text is not None or changes:
         return save(piped_text() if text == "-" else text)
     if not os.isatty(0):
         raise click.UsageError("Give the new text, - to read it from stdin, or a field to change.")
-    return through_editor(memory.notes.get(id).text, save)
+    return edit_and_save(memory.notes.get(id).text, save)
 
 
 @command("move", print_id)
@@ -117,4 +119,4 @@ def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given:
 @allow_secret_option
 def move(memory: Memory, id: str, scope: str | None, project: str | None, allow_secret: bool) -> Note:
     """Move a note to another scope or project."""
-    return warned(memory, memory.notes.move(id, scope=scope, project=project, allow_secret=allow_secret))
+    return warn_if_over_budget(memory, memory.notes.move(id, scope=scope, project=project, allow_secret=allow_secret))

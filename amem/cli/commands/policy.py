@@ -10,7 +10,7 @@ from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.text import decode
 from amem.cli import terminal
 from amem.cli.base import command
-from amem.cli.editing import through_editor
+from amem.cli.editing import edit_and_save
 from amem.errors import InputError
 from amem.memory import Memory
 
@@ -44,17 +44,17 @@ def policy(memory: Memory) -> PolicyReport:
     return memory.policy.get()
 
 
-@command("edit", _print_change, persons_only=True)
+@command("edit", _print_change, user_only=True)
 def edit(memory: Memory) -> PolicyChange:
     """Change the policy in $EDITOR."""
     if not (os.isatty(0) or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise click.UsageError("There is no terminal for an editor. Use `amem policy import FILE`.")
     start = memory.policy.get().markdown
     memory.policy.import_text(start, edited_from=start)  # changes nothing, but refuses an agent before the editor opens
-    return through_editor(start, lambda text: memory.policy.import_text(text, edited_from=start))
+    return edit_and_save(start, lambda text: memory.policy.import_text(text, edited_from=start))
 
 
-@command("import", _print_change, persons_only=True)
+@command("import", _print_change, user_only=True)
 @click.argument("file", type=click.File("rb"))
 def import_file(memory: Memory, file: BinaryIO) -> PolicyChange:
     """Read a POLICY.md, or with - stdin.

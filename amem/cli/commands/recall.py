@@ -67,10 +67,10 @@ def _print_found(notes: Sequence[Note]) -> None:
 def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn]) -> None:
     given = click.get_current_context().params
     if not given["history"]:
-        checkpoints = [hit for hit in hits if isinstance(hit, CheckpointHit)]
-        if (notes := [hit for hit in hits if isinstance(hit, Hit)]) or not checkpoints:
+        questions = [hit for hit in hits if isinstance(hit, CheckpointHit)]
+        if (notes := [hit for hit in hits if isinstance(hit, Hit)]) or not questions:
             _print_found(notes)
-        for hit in checkpoints:
+        for hit in questions:
             line, columns = f"[{hit.status}] {hit.snippet}", terminal.width()
             room = columns and max(columns - len(hit.id) - 2, 1)
             terminal.out(f"{terminal.styled(hit.id, 'yellow')}  {terminal.fit(line, room) if room else line}")

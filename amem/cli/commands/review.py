@@ -7,7 +7,7 @@ import click
 from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards, open_memory, wants_json
-from amem.cli.editing import through_editor, warned
+from amem.cli.editing import edit_and_save, warn_if_over_budget
 from amem.cli.notelines import print_notes
 from amem.errors import AmemError
 from amem.knowledge.notes.model import Note
@@ -26,7 +26,7 @@ def _print_waiting(waiting: Sequence[Note]) -> None:
         terminal.say("For each: `amem review accept ID` or `amem review reject ID`. Both take --all.")
 
 
-def _present(candidate: Candidate, position: str) -> None:
+def _print_candidate(candidate: Candidate, position: str) -> None:
     """All that accepting would store is shown, uncut."""
     place = candidate.project or "shared by all projects"
     about = one_line(f"{position}  {candidate.id[:SHORT_ID]}  {candidate.kind} from {candidate.by}, {place}")
@@ -41,7 +41,7 @@ def _present(candidate: Candidate, position: str) -> None:
             print_notes(notes)
 
 
-def _decide(memory: Memory, candidate: Candidate) -> bool:
+def _prompt_for_action(memory: Memory, candidate: Candidate) -> bool:
     """Whether to go on to the next. After a refusal the person chooses again."""
     while True:
         click.echo(f"{_KEYS} ", nl=False)
@@ -49,10 +49,12 @@ def _decide(memory: Memory, candidate: Candidate) -> bool:
         terminal.out()
         try:
             if key == "a":
-                terminal.out(f"Stored as {warned(memory, memory.review.accept(candidate.id)).id[:SHORT_ID]}.")
+                terminal.out(
+                    f"Stored as {warn_if_over_budget(memory, memory.review.accept(candidate.id)).id[:SHORT_ID]}."
+                )
             elif key == "e":
-                note = through_editor(candidate.text, lambda text: memory.review.accept(candidate.id, text=text))
-                terminal.out(f"Stored as {warned(memory, note).id[:SHORT_ID]}.")
+                note = edit_and_save(candidate.text, lambda text: memory.review.accept(candidate.id, text=text))
+                terminal.out(f"Stored as {warn_if_over_budget(memory, note).id[:SHORT_ID]}.")
             elif key == "r":
                 terminal.out(f"Rejected. To undo: amem restore {memory.review.reject(candidate.id).id[:SHORT_ID]}")
             elif key not in ("s", "q", ""):
@@ -67,14 +69,14 @@ def _is_live_review() -> bool:
     return terminal.is_interactive() and not wants_json()
 
 
-def _print_left(waiting: list[Candidate]) -> None:
+def _print_remaining(waiting: list[Candidate]) -> None:
     if waiting and _is_live_review():
         terminal.say(f"{count(len(waiting), 'candidate')} still waiting.")
     else:
         _print_waiting(waiting)
 
 
-@command("review", _print_left, subcommands={name: f"review:{name}_some" for name in ("list", "accept", "reject")})
+@command("review", _print_remaining, subcommands={name: f"review:{name}_some" for name in ("list", "accept", "reject")})
 def review(memory: Memory) -> list[Candidate]:
     """Accept, edit or reject what agents and imports have proposed.
 
@@ -86,8 +88,8 @@ def review(memory: Memory) -> list[Candidate]:
             for number, listed in enumerate(waiting, 1):
                 candidate = own.review.get(listed.id)  # what was accepted a moment ago may be similar
                 if candidate.status == "unreviewed":
-                    _present(candidate, f"{number}/{len(waiting)}")
-                    if not _decide(own, candidate):
+                    _print_candidate(candidate, f"{number}/{len(waiting)}")
+                    if not _prompt_for_action(own, candidate):
                         break
     return memory.review.list()
 
@@ -111,7 +113,7 @@ def _chosen(memory: Memory, ids: Sequence[str], every: bool) -> Sequence[str]:
     return chosen
 
 
-def _each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
+def _apply_to_each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
     """One that is refused does not hold up the others."""
     done, refused = [], []
     for id in ids:
@@ -126,7 +128,7 @@ def _each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
     return done
 
 
-@command("accept", print_notes, persons_only=True)
+@command("accept", print_notes, user_only=True)
 @_ids
 @_all
 @click.option("--kind", type=click.Choice(KINDS), help="Store them as this kind instead.")
@@ -134,7 +136,9 @@ def _each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
 def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | None, allow_secret: bool) -> list[Note]:
     """Store candidates as notes. One that is refused keeps waiting."""
     chosen = _chosen(memory, ids, every)
-    return _each(chosen, lambda id: warned(memory, memory.review.accept(id, kind=kind, allow_secret=allow_secret)))
+    return _apply_to_each(
+        chosen, lambda id: warn_if_over_budget(memory, memory.review.accept(id, kind=kind, allow_secret=allow_secret))
+    )
 
 
 @command("reject", print_notes)
@@ -142,4 +146,4 @@ def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | N
 @_all
 def reject_some(memory: Memory, ids: tuple[str, ...], every: bool) -> list[Note]:
     """Turn candidates down. The same words are not queued again."""
-    return _each(_chosen(memory, ids, every), memory.review.reject)
+    return _apply_to_each(_chosen(memory, ids, every), memory.review.reject)

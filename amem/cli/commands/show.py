@@ -9,7 +9,7 @@ from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.commands.attention import print_why
-from amem.cli.commands.decide import print_checkpoint
+from amem.cli.commands.decide import print_question
 from amem.cli.notelines import print_disputes, print_notes
 from amem.cli.tasklines import print_task
 from amem.knowledge.history.model import Turn
@@ -47,7 +47,7 @@ def _print_shown(shown: NoteWithChain | Turn | Checkpoint | Why | Task) -> None:
         print_why(shown)
         return
     if isinstance(shown, Checkpoint):
-        print_checkpoint(shown)
+        print_question(shown)
         return
     if isinstance(shown, NoteWithChain):
         _print_note(shown)

@@ -67,7 +67,7 @@ def _address(given: str) -> str:
     return terminal.read_secret("URL") if given == "-" else given
 
 
-@command("feed", _print_added, persons_only=True)
+@command("feed", _print_added, user_only=True)
 @click.argument("url")
 @_name_option
 @_every_option("30m")
@@ -78,7 +78,7 @@ def feed(memory: Memory, url: str, name: str, every: str, topic: str, urgency: s
     return memory.sources.add_feed(_address(url), name=name, every=every, topic=topic, urgency=urgency or "")
 
 
-@command("github", _print_added, persons_only=True)
+@command("github", _print_added, user_only=True)
 @click.argument("token", default="-")
 @click.option("--api", metavar="URL", default=GITHUB_API, help="For Enterprise Server: https://HOST/api/v3.")
 @_name_option
@@ -93,7 +93,7 @@ def github(memory: Memory, token: str, api: str, name: str, every: str) -> Sourc
     return memory.sources.add_github(token, api=api, name=name, every=every)
 
 
-@command("calendar", _print_added, persons_only=True)
+@command("calendar", _print_added, user_only=True)
 @click.argument("url_or_file")
 @_name_option
 @_every_option("5m")
@@ -103,7 +103,7 @@ def calendar(memory: Memory, url_or_file: str, name: str, every: str, email: tup
     return memory.sources.add_calendar(_address(url_or_file), name=name, every=every, emails=email)
 
 
-@command("remove", lambda _: terminal.out("Removed. Its events stay."), persons_only=True)
+@command("remove", lambda _: terminal.out("Removed. Its events stay."), user_only=True)
 @click.argument("name")
 def remove(memory: Memory, name: str) -> SourceStatus:
     """Stop following a source, and delete its token or URL."""

@@ -9,7 +9,7 @@ from amem.cli.commands.project import project_fields
 from amem.cli.commands.sync import summary_fields
 from amem.memory import Memory
 
-_AGENTS = "none is connected. To give them your notes: amem setup"
+_NO_AGENTS = "none is connected. To give them your notes: amem setup"
 
 
 def _print_status(status: Status) -> None:
@@ -20,7 +20,7 @@ def _print_status(status: Status) -> None:
         ("home", status.home),
         *project_fields(status.project),
         ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
-        ("agents", ", ".join(status.agents) or _AGENTS),
+        ("agents", ", ".join(status.agents) or _NO_AGENTS),
         *summary_fields(status.sync),
         ("focus", status.profile and f"{status.profile}. To end it: amem focus stop"),
         ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),

@@ -50,9 +50,7 @@ def _print_run(status: SyncStatus) -> None:
         terminal.say(f"Ignored on the remote: {line}.")
 
 
-@command(
-    "sync", _print_run, persons_only=True, subcommands={name: f"sync:{name}" for name in ("init", "status", "off")}
-)
+@command("sync", _print_run, user_only=True, subcommands={name: f"sync:{name}" for name in ("init", "status", "off")})
 @click.option("--allow", metavar="ID", multiple=True, help="Publish a row that the secret screen held back.")
 def sync(memory: Memory, allow: tuple[str, ...]) -> SyncStatus:
     """Exchange notes with your other machines, through any git remote."""

@@ -27,7 +27,7 @@ def task(memory: Memory) -> list[Task]:
     return memory.tasks.list()
 
 
-@command("add", print_task, persons_only=True)
+@command("add", print_task, user_only=True)
 @click.argument("title")
 @click.option("--after", multiple=True, metavar="ID", help="A task that must be done first.")
 @click.option("--path", "paths", multiple=True, metavar="PATH", help="A file, folder or glob that it changes.")
@@ -117,7 +117,7 @@ def done_task(
     return task
 
 
-@command("cancel", print_task, persons_only=True)
+@command("cancel", print_task, user_only=True)
 @_id
 def cancel_task(memory: Memory, id: str) -> Task:
     """Drop a task. Once it is reported done, only the person may."""
@@ -132,7 +132,7 @@ def override_task(memory: Memory, id: str, why: str) -> Task:
     return memory.tasks.override(id, why=why)
 
 
-@command("approve", print_task, persons_only=True)
+@command("approve", print_task, user_only=True)
 @_id
 @click.option("--accept", metavar="COMMAND", help="Must pass for it to be done. Runs without a shell.")
 def approve_task(memory: Memory, id: str, accept: str | None) -> Task:
@@ -140,7 +140,7 @@ def approve_task(memory: Memory, id: str, accept: str | None) -> Task:
     return memory.tasks.approve(id, accept)
 
 
-@command("accept", print_task, persons_only=True)
+@command("accept", print_task, user_only=True)
 @_id
 @click.option("--outcome", metavar="ID", help="In a conflict, the outcome that stands.")
 def accept_task(memory: Memory, id: str, outcome: str | None) -> Task:
@@ -148,21 +148,21 @@ def accept_task(memory: Memory, id: str, outcome: str | None) -> Task:
     return memory.tasks.accept(id, outcome=outcome)
 
 
-def _print_worked(tasks: list[Task]) -> None:
-    for worked in tasks:
-        print_task(worked)
+def _print_executed(tasks: list[Task]) -> None:
+    for executed in tasks:
+        print_task(executed)
     if not tasks:
         terminal.say("No approved dispatch task is due.")
 
 
-@command("run", _print_worked)
+@command("run", _print_executed)
 @click.argument("id", required=False)
 def run_task(memory: Memory, id: str | None) -> list[Task]:
     """Run the approved dispatch tasks, or one, through the executor."""
     return memory.executor.run(id)
 
 
-@command("retry", print_task, persons_only=True)
+@command("retry", print_task, user_only=True)
 @_id
 def retry_task(memory: Memory, id: str) -> Task:
     """Give the executor new attempts at a task that it handed over."""

@@ -33,7 +33,7 @@ def _print_purged(report: PurgeReport) -> None:
     terminal.say(report.out_of_reach)
 
 
-@command("purge", _print_purged, persons_only=True)
+@command("purge", _print_purged, user_only=True)
 @click.argument("id")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:

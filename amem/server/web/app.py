@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 
 from amem.server.web import console, events, failures, inbound, session
 from amem.server.web.guard import Guard
-from amem.server.web.site import Site, persons_token
+from amem.server.web.site import Site, user_token
 
 _STATIC = Path(__file__).with_name("static")
 
@@ -35,7 +35,7 @@ def _api() -> FastAPI:
     for router in (events.router, inbound.router, session.router):
         app.include_router(router, prefix="/v1")
     for router in console.ROUTERS:
-        app.include_router(router, prefix="/v1", tags=["console"], dependencies=[Depends(persons_token)])
+        app.include_router(router, prefix="/v1", tags=["console"], dependencies=[Depends(user_token)])
     failures.explain_failures(app)
     return app
 

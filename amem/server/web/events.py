@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from amem.attention.routing.model import Routed
 from amem.attention.routing.reports import Feedback
 from amem.attention.routing.vocabulary import SIGNALS, URGENCIES
-from amem.server.web.site import Here, PersonsMemory, any_token
+from amem.server.web.site import CurrentSite, UserMemory, any_token
 
 router = APIRouter(tags=["events"])
 
@@ -28,12 +28,12 @@ class Signal(BaseModel):
 
 
 @router.post("/events", dependencies=[Depends(any_token)])
-async def push_event(event: NewEvent, site: Here) -> Routed:
+async def push_event(event: NewEvent, site: CurrentSite) -> Routed:
     """Route an event, as `amem push` does. Either token will do."""
     return await site.intake.push(**event.model_dump())
 
 
 @router.post("/feedback")
-def give_feedback(given: Signal, memory: PersonsMemory) -> Feedback:
+def give_feedback(given: Signal, memory: UserMemory) -> Feedback:
     """Say how an event should have been treated, as `amem feedback` does."""
     return memory.attention.feedback(given.id, given.signal)

@@ -57,14 +57,14 @@ def explain_failures(app: FastAPI) -> None:
         return await expected(request, files.storage_error(error, request.app.state.site.home.root))
 
     @app.exception_handler(RequestValidationError)
-    async def misshapen(_: Request, error: RequestValidationError) -> JSONResponse:
+    async def invalid_request(_: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]  # never its `input`, which may be a secret
         where = ".".join(map(str, first["loc"]))[:100]
         hint = "Send a JSON object, with Content-Type: application/json. /openapi.json describes it."
         return response(422, "invalid_input", f"`{where}`: {first['msg']}.", hint)
 
     @app.exception_handler(HTTPException)
-    async def unrouted(_: Request, error: HTTPException) -> JSONResponse:
+    async def http_error(_: Request, error: HTTPException) -> JSONResponse:
         code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_input")
         answer = response(error.status_code, code, f"{error.detail}.", "/openapi.json lists the routes.")
         answer.headers.update(error.headers or {})

@@ -10,7 +10,7 @@ from amem.attention.sources.webhook_payloads import event_of
 from amem.base.settings import Settings
 from amem.errors import AmemError
 from amem.server.web.settings import INBOUND_SECRETS
-from amem.server.web.site import Here, Site
+from amem.server.web.site import CurrentSite, Site
 
 router = APIRouter(tags=["events"])
 
@@ -46,12 +46,12 @@ async def _body(request: Request) -> bytes:
     return await request.body()
 
 
-def _signed_event(request: Request, site: Here, body: Annotated[bytes, Depends(_body)]) -> Event:
+def _signed_event(request: Request, site: CurrentSite, body: Annotated[bytes, Depends(_body)]) -> Event:
     return event_of(verified_id(_secrets(site), request.headers, body, site.now()), body)
 
 
 @router.post("/webhooks", openapi_extra=_REQUEST)
-async def receive_webhook(event: Annotated[Event, Depends(_signed_event)], site: Here) -> Routed:
+async def receive_webhook(event: Annotated[Event, Depends(_signed_event)], site: CurrentSite) -> Routed:
     """Route an event that is signed as Standard Webhooks, with a secret in `inbound.secrets`. No token is needed."""
     return await site.intake.push(
         event.summary, source=event.source, topic=event.topic, detail=event.detail, urgency=event.urgency, key=event.key

@@ -26,7 +26,7 @@ def route(memory: Memory, events: Sequence[Event]) -> Results:
         return [error] * len(events)
 
 
-class Overflow:
+class RouteProcess:
     def __init__(self, home: str, env: Mapping[str, str]) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, home],

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 from amem.base import files
 from amem.errors import RefusedError
-from amem.server.web.site import Here, Site, persons_token
+from amem.server.web.site import CurrentSite, Site, user_token
 from amem.storage.log import listing
 
 router = APIRouter(tags=["console"])
-_LOOK_SECONDS = 0.3
+_POLL_SECONDS = 0.3
 
 
 class Code(BaseModel):
@@ -32,7 +32,7 @@ class State:
 
 
 @router.post("/login")
-async def log_in(given: Code, site: Here) -> Login:
+async def log_in(given: Code, site: CurrentSite) -> Login:
     """Trade the one-time code of `amem serve --open` for the person's token."""
     if not (token := site.tokens.redeem(given.code)):
         raise RefusedError("unauthorized", "That link has been used, or is too old.", "Run `amem serve --open` again.")
@@ -44,14 +44,14 @@ def _stamp(site: Site) -> str:
     return listing.digest(listing.segments(site.home) | others)
 
 
-@router.get("/changes", dependencies=[Depends(persons_token)])
+@router.get("/changes", dependencies=[Depends(user_token)])
 async def wait_for_changes(
-    request: Request, site: Here, since: str = "", wait: Annotated[int, Query(ge=0, le=60)] = 25
+    request: Request, site: CurrentSite, since: str = "", wait: Annotated[int, Query(ge=0, le=60)] = 25
 ) -> State:
     """Answers when the home's stamp differs from `since`, or after `wait` seconds."""
     deadline = time.monotonic() + wait
     while (stamp := _stamp(site)) == since and time.monotonic() < deadline:
         if site.stopping.is_set() or await request.is_disconnected():
             break
-        await asyncio.sleep(_LOOK_SECONDS)
+        await asyncio.sleep(_POLL_SECONDS)
     return State(stamp)

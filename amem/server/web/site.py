@@ -24,7 +24,7 @@ class Site:
         self.now = clock
         self.tokens = Tokens(home)
         self.intake = Intake(
-            lambda: self.open(actor=route_process.ACTOR), lambda: route_process.Overflow(home.root, env)
+            lambda: self.open(actor=route_process.ACTOR), lambda: route_process.RouteProcess(home.root, env)
         )
         self.stopping = threading.Event()
 
@@ -40,11 +40,11 @@ async def _site(request: Request) -> Site:
     return site
 
 
-Here = Annotated[Site, Depends(_site)]
+CurrentSite = Annotated[Site, Depends(_site)]
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def any_token(site: Here, bearer: _Bearer) -> str:
+async def any_token(site: CurrentSite, bearer: _Bearer) -> str:
     if not (role := site.tokens.role_of(bearer.credentials if bearer else "")):
         raise RefusedError(
             "unauthorized",
@@ -54,14 +54,14 @@ async def any_token(site: Here, bearer: _Bearer) -> str:
     return role
 
 
-async def persons_token(role: Annotated[str, Depends(any_token)]) -> None:
+async def user_token(role: Annotated[str, Depends(any_token)]) -> None:
     if role != PERSON:
         raise RefusedError("forbidden", "This token can only push events.", "Use the one in the home's serve.token.")
 
 
-def _persons_memory(site: Here, _: Annotated[None, Depends(persons_token)]) -> Iterator[Memory]:
+def _user_memory(site: CurrentSite, _: Annotated[None, Depends(user_token)]) -> Iterator[Memory]:
     with site.open() as memory:
         yield memory
 
 
-PersonsMemory = Annotated[Memory, Depends(_persons_memory)]
+UserMemory = Annotated[Memory, Depends(_user_memory)]

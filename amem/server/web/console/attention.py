@@ -10,8 +10,8 @@ from amem.attention.focus.model import Profile
 from amem.attention.routing.policy.model import PolicyReport
 from amem.attention.routing.reports import DayOfRoutes, DigestTopic, ListedEvent, Pin, SceneReport
 from amem.knowledge.notes.vocabulary import Route
-from amem.server.web.console.common import Done, Ids, Limit, Text, act, seen_from
-from amem.server.web.site import Here
+from amem.server.web.console.common import Done, Ids, Limit, Text, open_in_project, run_action
+from amem.server.web.site import CurrentSite
 
 router = APIRouter()
 
@@ -39,9 +39,9 @@ class Pinning(BaseModel):
 
 
 @router.get("/activity")
-def get_activity(site: Here, route: Route | None = None, limit: Limit = 50) -> Activity:
+def get_activity(site: CurrentSite, route: Route | None = None, limit: Limit = 50) -> Activity:
     """The newest events with why each was routed, and two weeks of routes by day."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         attention = memory.attention
         events, days = attention.events(route=route, limit=limit), attention.routes_by_day()
         troubles = [*filter(None, (memory.routing.trouble(), memory.sources.trouble()))]
@@ -49,30 +49,30 @@ def get_activity(site: Here, route: Route | None = None, limit: Limit = 50) -> A
 
 
 @router.post("/outbox/retry")
-def retry_delivery(site: Here) -> Done[DeliveryStatus]:
-    return act(site, lambda m: m.delivery.retry())
+def retry_delivery(site: CurrentSite) -> Done[DeliveryStatus]:
+    return run_action(site, lambda m: m.delivery.retry())
 
 
 @router.get("/digest")
-def peek_at_digest(site: Here, limit: Limit = 50) -> list[DigestTopic]:
+def peek_at_digest(site: CurrentSite, limit: Limit = 50) -> list[DigestTopic]:
     """Its newest events. It marks nothing as read."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return memory.attention.unread(limit=limit)
 
 
 @router.post("/digest/read")
-def mark_digest_read(site: Here, given: Ids) -> Done[None]:
+def mark_digest_read(site: CurrentSite, given: Ids) -> Done[None]:
     """The next digest starts after the newest of these events."""
-    return act(site, lambda m: m.attention.mark_read(given.ids))
+    return run_action(site, lambda m: m.attention.mark_read(given.ids))
 
 
 @router.get("/rules")
-def get_rules(site: Here) -> Rules:
+def get_rules(site: CurrentSite) -> Rules:
     """A rule is a note, and is added and forgotten as one."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return Rules(memory.policy.get(), memory.attention.pins(), memory.focus.list())
 
 
 @router.post("/pins")
-def set_pin(site: Here, given: Pinning) -> Done[list[Pin]]:
-    return act(site, lambda m: (m.attention.pin if given.pinned else m.attention.unpin)(given.topic))
+def set_pin(site: CurrentSite, given: Pinning) -> Done[list[Pin]]:
+    return run_action(site, lambda m: (m.attention.pin if given.pinned else m.attention.unpin)(given.topic))

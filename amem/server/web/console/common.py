@@ -36,15 +36,17 @@ class Done(Generic[T]):
 
 
 @contextmanager
-def seen_from(site: Site, project: str | None = None, notices: list[str] | None = None) -> Iterator[Memory]:
+def open_in_project(site: Site, project: str | None = None, notices: list[str] | None = None) -> Iterator[Memory]:
     with site.open(notify=([] if notices is None else notices).append) as memory:
         memory.projects.visit(project)
         yield memory
 
 
-def act(site: Site, action: Callable[[Memory], T], where: Callable[[Memory], str | None] = lambda _: None) -> Done[T]:
+def run_action(
+    site: Site, action: Callable[[Memory], T], where: Callable[[Memory], str | None] = lambda _: None
+) -> Done[T]:
     """Does it in the project that `where` finds, so that the files and commits of its checkout count."""
     notices: list[str] = []
-    with seen_from(site, notices=notices) as memory:
+    with open_in_project(site, notices=notices) as memory:
         memory.projects.visit(where(memory))
         return Done(action(memory), notices)

@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from amem.server.web.console.common import Done, Ids, Limit, Text, act, seen_from
-from amem.server.web.site import Here
+from amem.server.web.console.common import Done, Ids, Limit, Text, open_in_project, run_action
+from amem.server.web.site import CurrentSite
 from amem.work.decisions.change import Change
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.overview import TimelineEntry
@@ -24,33 +24,35 @@ class Direction(Answer):
 
 
 @router.get("/decisions")
-def list_decisions(site: Here, new: bool = False, limit: Limit = 50) -> list[TimelineEntry]:
+def list_decisions(site: CurrentSite, new: bool = False, limit: Limit = 50) -> list[TimelineEntry]:
     """Newest first. It marks nothing as seen."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return memory.decisions.timeline(new=new, limit=limit)
 
 
 @router.post("/decisions/seen")
-def mark_seen(site: Here, given: Ids) -> Done[None]:
-    return act(site, lambda m: m.decisions.mark_looked(given.ids))
+def mark_seen(site: CurrentSite, given: Ids) -> Done[None]:
+    return run_action(site, lambda m: m.decisions.mark_looked(given.ids))
 
 
 @router.post("/decisions/take-recommendations")
-def take_recommendations(site: Here, given: Ids) -> Done[list[Checkpoint]]:
+def take_recommendations(site: CurrentSite, given: Ids) -> Done[list[Checkpoint]]:
     """Answers those that still wait, except Tier 0."""
-    return act(site, lambda m: m.decisions.take_recommendations(given.ids))
+    return run_action(site, lambda m: m.decisions.take_recommendations(given.ids))
 
 
 @router.post("/decisions/{id}/answer")
-def answer_question(site: Here, id: Text, given: Answer) -> Done[Checkpoint]:
-    return act(site, lambda m: m.decisions.answer(id, **given.model_dump()))
+def answer_question(site: CurrentSite, id: Text, given: Answer) -> Done[Checkpoint]:
+    return run_action(site, lambda m: m.decisions.answer(id, **given.model_dump()))
 
 
 @router.post("/decisions/{id}/change")
-def change_direction(site: Here, id: Text, given: Direction) -> Done[Change]:
-    return act(site, lambda m: m.decisions.change(id, **given.model_dump()), lambda m: m.decisions.get(id).project)
+def change_direction(site: CurrentSite, id: Text, given: Direction) -> Done[Change]:
+    return run_action(
+        site, lambda m: m.decisions.change(id, **given.model_dump()), lambda m: m.decisions.get(id).project
+    )
 
 
 @router.post("/decisions/{id}/undo")
-def undo_change(site: Here, id: Text) -> Done[Checkpoint]:
-    return act(site, lambda m: m.decisions.undo(id))
+def undo_change(site: CurrentSite, id: Text) -> Done[Checkpoint]:
+    return run_action(site, lambda m: m.decisions.undo(id))

@@ -12,8 +12,8 @@ from amem.attention.focus.templates import TEMPLATES
 from amem.attention.focus.vocabulary import COOLDOWNS, KEEP_DAYS, Effect, Verdict
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import times
-from amem.server.web.console.common import Done, Limit, Text, act, seen_from
-from amem.server.web.site import Here
+from amem.server.web.console.common import Done, Limit, Text, open_in_project, run_action
+from amem.server.web.site import CurrentSite
 
 router = APIRouter(prefix="/focus")
 # How many marks a lane of the drawing has room for.
@@ -94,11 +94,11 @@ def _marks(timeline: list[Stretch]) -> list[Mark]:
     if not timeline:
         return []
     starts = [times.seconds_of(stretch.since) for stretch in timeline]
-    unseen = (max(starts) - min(starts)) / _RESOLUTION
+    invisible_gap = (max(starts) - min(starts)) / _RESOLUTION
     lanes: dict[str, list[Mark]] = {}
     for start, stretch in sorted(zip(starts, timeline, strict=True), key=lambda pair: pair[0]):
         marks = lanes.setdefault(_lane(stretch), [])
-        if marks and start - times.seconds_of(marks[-1].until) <= unseen:
+        if marks and start - times.seconds_of(marks[-1].until) <= invisible_gap:
             marks[-1].until = max(marks[-1].until, stretch.until)
         else:
             marks.append(Mark(_lane(stretch), stretch.since, stretch.until))
@@ -107,10 +107,10 @@ def _marks(timeline: list[Stretch]) -> list[Mark]:
 
 @router.get("")
 def get_focus(
-    site: Here, day: Text = "", verdict: Verdict | Literal["skipped"] | None = None, limit: Limit = 50
+    site: CurrentSite, day: Text = "", verdict: Verdict | Literal["skipped"] | None = None, limit: Limit = 50
 ) -> FocusOverview:
     """The present state, and one day. `verdict` and `limit` narrow its timeline, and not its totals or marks."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         focus, today = memory.focus, date.fromtimestamp(site.now())
         report = focus.report(day)
         listed = [stretch for stretch in reversed(report.timeline) if verdict in (None, _lane(stretch))]
@@ -127,60 +127,60 @@ def get_focus(
 
 
 @router.get("/profiles")
-def list_profiles(site: Here) -> list[Profile]:
+def list_profiles(site: CurrentSite) -> list[Profile]:
     """`everyday` comes first."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return memory.focus.list()
 
 
 @router.post("/profiles")
-def define_profile(site: Here, given: ProfileDefinition) -> Done[Profile]:
-    return act(site, lambda m: m.focus.add(**given.model_dump()))
+def define_profile(site: CurrentSite, given: ProfileDefinition) -> Done[Profile]:
+    return run_action(site, lambda m: m.focus.add(**given.model_dump()))
 
 
 @router.post("/profiles/remove")
-def remove_profile(site: Here, given: NamedProfile) -> Done[list[Profile]]:
-    return act(site, lambda m: m.focus.remove(given.name))
+def remove_profile(site: CurrentSite, given: NamedProfile) -> Done[list[Profile]]:
+    return run_action(site, lambda m: m.focus.remove(given.name))
 
 
 @router.post("/start")
-def start_profile(site: Here, given: ProfileStart) -> Done[FocusState]:
-    return act(site, lambda m: m.focus.start(given.name, duration=given.duration or None))
+def start_profile(site: CurrentSite, given: ProfileStart) -> Done[FocusState]:
+    return run_action(site, lambda m: m.focus.start(given.name, duration=given.duration or None))
 
 
 @router.post("/stop")
-def stop_profile(site: Here) -> Done[Stopped]:
-    return act(site, lambda m: m.focus.stop())
+def stop_profile(site: CurrentSite) -> Done[Stopped]:
+    return run_action(site, lambda m: m.focus.stop())
 
 
 @router.post("/fine")
-def allow_for_now(site: Here, given: Remark) -> Done[Allowance]:
+def allow_for_now(site: CurrentSite, given: Remark) -> Done[Allowance]:
     """What was last nudged or doubted, or else the last window that was seen."""
-    return act(site, lambda m: m.focus.fine(given.text))
+    return run_action(site, lambda m: m.focus.fine(given.text))
 
 
 @router.post("/say")
-def say_what_it_is(site: Here, given: Remark) -> Done[FocusState]:
+def say_what_it_is(site: CurrentSite, given: Remark) -> Done[FocusState]:
     """An empty text takes it back."""
-    return act(site, lambda m: m.focus.say(given.text))
+    return run_action(site, lambda m: m.focus.say(given.text))
 
 
 @router.post("/pause")
-def pause_monitor(site: Here, given: Pause) -> Done[FocusState]:
-    return act(site, lambda m: m.focus.pause(given.duration))
+def pause_monitor(site: CurrentSite, given: Pause) -> Done[FocusState]:
+    return run_action(site, lambda m: m.focus.pause(given.duration))
 
 
 @router.post("/resume")
-def resume_monitor(site: Here) -> Done[FocusState]:
-    return act(site, lambda m: m.focus.resume())
+def resume_monitor(site: CurrentSite) -> Done[FocusState]:
+    return run_action(site, lambda m: m.focus.resume())
 
 
 @router.post("/rules")
-def add_focus_rule(site: Here, given: NewFocusRule) -> Done[Rule]:
+def add_focus_rule(site: CurrentSite, given: NewFocusRule) -> Done[Rule]:
     fields = {**given.model_dump(exclude={"effect"}), "always": not given.profile}
-    return act(site, lambda m: (m.focus.block if given.effect == "block" else m.focus.allow)(**fields))
+    return run_action(site, lambda m: (m.focus.block if given.effect == "block" else m.focus.allow)(**fields))
 
 
 @router.post("/rules/{id}/remove")
-def remove_focus_rule(site: Here, id: Text) -> Done[Rule]:
-    return act(site, lambda m: m.focus.remove_rule(id))
+def remove_focus_rule(site: CurrentSite, id: Text) -> Done[Rule]:
+    return run_action(site, lambda m: m.focus.remove_rule(id))

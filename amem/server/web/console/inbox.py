@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from amem.admin.overview import Inbox
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import Kind
-from amem.server.web.console.common import Done, Limit, Text, act, seen_from
-from amem.server.web.site import Here
+from amem.server.web.console.common import Done, Limit, Text, open_in_project, run_action
+from amem.server.web.site import CurrentSite
 
 router = APIRouter()
 
@@ -27,24 +27,24 @@ class Acceptance(BaseModel):
 
 
 @router.get("/counts")
-def get_counts(site: Here) -> Counts:
+def get_counts(site: CurrentSite) -> Counts:
     """How much waits for the person."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return Counts(memory.inbox(limit=0).count(), memory.decisions.count_new())
 
 
 @router.get("/inbox")
-def get_inbox(site: Here, limit: Limit = 50) -> Inbox:
+def get_inbox(site: CurrentSite, limit: Limit = 50) -> Inbox:
     """All that waits for the person, in every project. `limit` is on candidates."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return memory.inbox(limit)
 
 
 @router.post("/candidates/{id}/accept")
-def accept_candidate(site: Here, id: Text, given: Acceptance) -> Done[Note]:
-    return act(site, lambda m: m.review.accept(id, **given.model_dump()), lambda m: m.review.get(id).project)
+def accept_candidate(site: CurrentSite, id: Text, given: Acceptance) -> Done[Note]:
+    return run_action(site, lambda m: m.review.accept(id, **given.model_dump()), lambda m: m.review.get(id).project)
 
 
 @router.post("/candidates/{id}/reject")
-def reject_candidate(site: Here, id: Text) -> Done[Note]:
-    return act(site, lambda m: m.review.reject(id))
+def reject_candidate(site: CurrentSite, id: Text) -> Done[Note]:
+    return run_action(site, lambda m: m.review.reject(id))

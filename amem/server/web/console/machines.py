@@ -3,20 +3,20 @@
 from fastapi import APIRouter
 
 from amem.admin.status import Status
-from amem.server.web.console.common import Done, act, seen_from
-from amem.server.web.site import Here
+from amem.server.web.console.common import Done, open_in_project, run_action
+from amem.server.web.site import CurrentSite
 from amem.sync.model import SyncStatus
 
 router = APIRouter()
 
 
 @router.get("/status")
-def get_status(site: Here) -> Status:
+def get_status(site: CurrentSite) -> Status:
     """As `amem status` gives it, with the writers as of the last sync."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return memory.upkeep.status()
 
 
 @router.post("/sync")
-def sync_now(site: Here) -> Done[SyncStatus]:
-    return act(site, lambda m: m.sync.run())
+def sync_now(site: CurrentSite) -> Done[SyncStatus]:
+    return run_action(site, lambda m: m.sync.run())

@@ -16,8 +16,8 @@ from amem.knowledge.notes.vocabulary import LIVE, Kind, Route, Scope, Status, Ti
 from amem.knowledge.search.hits import Hit
 from amem.memory import Memory
 from amem.recall.brief.budget import BriefBudget
-from amem.server.web.console.common import Done, Limit, T, Text, act, seen_from
-from amem.server.web.site import Here, Site
+from amem.server.web.console.common import Done, Limit, T, Text, open_in_project, run_action
+from amem.server.web.site import CurrentSite, Site
 
 router = APIRouter()
 
@@ -72,15 +72,15 @@ def _known(memory: Memory, key: str | None) -> str | None:
 
 
 def _in_project(site: Site, key: str | None, action: Callable[[Memory], T]) -> Done[T]:
-    return act(site, action, lambda memory: _known(memory, key))
+    return run_action(site, action, lambda memory: _known(memory, key))
 
 
 def _on_note(site: Site, id: str, action: Callable[[Memory], T]) -> Done[T]:
-    return act(site, action, lambda memory: memory.notes.anchored_in(id))
+    return run_action(site, action, lambda memory: memory.notes.anchored_in(id))
 
 
 def _saved(site: Site, done: Done[Note]) -> Done[Note]:
-    with seen_from(site, done.result.project) as memory:
+    with open_in_project(site, done.result.project) as memory:
         return Done(done.result, [*done.notices, *filter(None, [memory.recall.fit_warning(done.result)])])
 
 
@@ -97,15 +97,15 @@ def _check_files(memory: Memory, notes: list[Hit | Note]) -> None:
 
 
 @router.get("/projects")
-def list_projects(site: Here) -> list[KnownProject]:
+def list_projects(site: CurrentSite) -> list[KnownProject]:
     """Those that have notes, or a checkout on this machine."""
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         return _projects(memory)
 
 
 @router.get("/notes")
 def find_notes(
-    site: Here,
+    site: CurrentSite,
     q: Text = "",
     project: Text = "",
     kind: Kind | None = None,
@@ -128,47 +128,47 @@ def find_notes(
 
 
 @router.post("/notes")
-def add_note(site: Here, given: NewNote) -> Done[Note]:
+def add_note(site: CurrentSite, given: NewNote) -> Done[Note]:
     fields = given.model_dump(exclude={"project"})
     return _saved(site, _in_project(site, given.project, lambda m: m.notes.add(**fields)))
 
 
 @router.get("/notes/{id}")
-def explain_note(site: Here, id: Text) -> Explanation:
+def explain_note(site: CurrentSite, id: Text) -> Explanation:
     """With its evidence and versions."""
     return _on_note(site, id, lambda m: m.notes.explain(id)).result
 
 
 @router.post("/notes/{id}/edit")
-def edit_note(site: Here, id: Text, given: Edit) -> Done[Note]:
+def edit_note(site: CurrentSite, id: Text, given: Edit) -> Done[Note]:
     return _saved(site, _on_note(site, id, lambda m: m.notes.edit(id, **given.model_dump())))
 
 
 @router.post("/notes/{id}/forget")
-def forget_note(site: Here, id: Text, given: Forgetting) -> Done[list[Note]]:
+def forget_note(site: CurrentSite, id: Text, given: Forgetting) -> Done[list[Note]]:
     return _on_note(site, id, lambda m: m.notes.forget(id, chain=given.chain))
 
 
 @router.post("/notes/{id}/restore")
-def restore_note(site: Here, id: Text) -> Done[Note]:
+def restore_note(site: CurrentSite, id: Text) -> Done[Note]:
     return _on_note(site, id, lambda m: m.notes.restore(id))
 
 
 @router.post("/notes/{id}/resolve")
-def resolve_note(site: Here, id: Text) -> Done[Note]:
+def resolve_note(site: CurrentSite, id: Text) -> Done[Note]:
     return _on_note(site, id, lambda m: m.notes.resolve(id))
 
 
 @router.post("/notes/{id}/confirm")
-def confirm_note(site: Here, id: Text) -> Done[Note]:
+def confirm_note(site: CurrentSite, id: Text) -> Done[Note]:
     return _on_note(site, id, lambda m: m.notes.confirm(id))
 
 
 @router.get("/stale")
-def list_stale(site: Here, project: Text = "") -> list[StaleNote]:
+def list_stale(site: CurrentSite, project: Text = "") -> list[StaleNote]:
     """In this project's checkout, or in every checkout on this machine."""
     found: dict[str, StaleNote] = {}
-    with seen_from(site) as memory:
+    with open_in_project(site) as memory:
         for key in [_known(memory, project)] if project else [*memory.projects.folders()]:
             memory.projects.visit(key)
             found |= {note.id: note for note in memory.notes.stale()}
@@ -176,6 +176,6 @@ def list_stale(site: Here, project: Text = "") -> list[StaleNote]:
 
 
 @router.get("/brief")
-def get_brief(site: Here, project: Text = "", intent: Text = "") -> BriefBudget:
+def get_brief(site: CurrentSite, project: Text = "", intent: Text = "") -> BriefBudget:
     """What a session in this project starts with or, with an intent, what `amem brief` gives for it."""
     return _in_project(site, project, lambda m: m.recall.budget(intent.strip())).result

@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from amem.server.web.console.common import Done, Text, act
-from amem.server.web.site import Here
+from amem.server.web.console.common import Done, Text
+from amem.server.web.site import CurrentSite
 from amem.work.tasks.model import Task
 
 router = APIRouter(prefix="/tasks/{id}")
@@ -20,21 +20,21 @@ class Ruling(BaseModel):
 
 
 @router.post("/approve")
-def approve_task(site: Here, id: Text, given: Approval) -> Done[Task]:
-    return act(site, lambda m: m.tasks.approve(id, given.accept), lambda m: m.tasks.get(id).project)
+def approve_task(site: CurrentSite, id: Text, given: Approval) -> Done[Task]:
+    return run_action(site, lambda m: m.tasks.approve(id, given.accept), lambda m: m.tasks.get(id).project)
 
 
 @router.post("/accept")
-def accept_task(site: Here, id: Text, given: Ruling) -> Done[Task]:
-    return act(site, lambda m: m.tasks.accept(id, outcome=given.outcome))
+def accept_task(site: CurrentSite, id: Text, given: Ruling) -> Done[Task]:
+    return run_action(site, lambda m: m.tasks.accept(id, outcome=given.outcome))
 
 
 @router.post("/retry")
-def retry_task(site: Here, id: Text) -> Done[Task]:
+def retry_task(site: CurrentSite, id: Text) -> Done[Task]:
     """For one that the executor handed over."""
-    return act(site, lambda m: m.tasks.retry(id))
+    return run_action(site, lambda m: m.tasks.retry(id))
 
 
 @router.post("/cancel")
-def cancel_task(site: Here, id: Text) -> Done[Task]:
-    return act(site, lambda m: m.tasks.cancel(id))
+def cancel_task(site: CurrentSite, id: Text) -> Done[Task]:
+    return run_action(site, lambda m: m.tasks.cancel(id))
