@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from amem.server.web.console.common import Done, Text
+from amem.server.web.console.common import Done, Text, run_action
 from amem.server.web.site import CurrentSite
 from amem.work.tasks.model import Task
 
