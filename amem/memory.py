@@ -67,8 +67,8 @@ class Memory:
     ) -> Self:
         """Opening makes nothing: the first write makes the home.
 
-        `actor` is who rows are attributed to, by default the agent that `env` names or else the person.
-        `notify` is told what a person would want to know about a call that succeeded. With `max_backlog`,
+        `actor` is who rows are attributed to, by default the agent that `env` names or else the user.
+        `notify` is told what a user would want to know about a call that succeeded. With `max_backlog`,
         a call that would first have to index more bytes than that fails with code `indexing`.
         """
         env = os.environ if env is None else env
@@ -81,7 +81,7 @@ class Memory:
             notify=notify,
             max_backlog=max_backlog,
         )
-        store.operate(lambda: None)  # a home above this version is refused at once
+        store.operate(lambda: None)  # a home that needs a newer amem is refused at once
         return cls(store, _working_folder(cwd))
 
     def without_upkeep(self) -> Self:
@@ -244,7 +244,7 @@ class Memory:
         return overview.look_up(self.notes, self.decisions, self.history, id)
 
     def inbox(self, limit: int = 50) -> Inbox:
-        """All that waits for the person, in every project. `limit` is on candidates."""
+        """All that waits for the user, in every project. `limit` is on candidates."""
         from amem.admin import overview
 
         return overview.inbox(self.notes, self.review, self.decisions, self.tasks, limit)

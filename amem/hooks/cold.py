@@ -1,4 +1,4 @@
-"""The ordinary code, opened under a hook's deadline."""
+"""The slow path of a hook: opening the whole `Memory`, under a deadline, when the caches are out of date."""
 
 import os
 from collections.abc import Callable

@@ -40,7 +40,7 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool
         start = memory.recall.session_start()
         return start, Reminder() if start.off else memory.recall.remind(find, audience(start))
 
-    # Current sidecars vouch for the floors, the settings and the project, which are slow to work out.
+    # If the sidecars are current, the floors, settings and project are unchanged, and need no slow check.
     log_stamp = listing.current_stamp(home)
     start = cache.current(home, repository, log_stamp, now)
     if start and start.off:

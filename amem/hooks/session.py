@@ -18,7 +18,7 @@ _MODE = "mode:"
 
 
 class Session:
-    """Failing to read or write its file costs only a repetition."""
+    """One session's record. If its file cannot be read or written, a note may be shown twice."""
 
     def __init__(self, home: Home, event: Event) -> None:
         session = event.text("session_id") or event.text("conversation_id")
@@ -37,7 +37,7 @@ class Session:
         return set(self._words())
 
     def mode(self) -> str:
-        """The one that it last heard of."""
+        """The mode that this session was last told of."""
         last = next((word for word in reversed(self._words()) if word.startswith(_MODE)), "")
         try:
             return bytes.fromhex(last.removeprefix(_MODE)).decode()

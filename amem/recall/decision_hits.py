@@ -1,4 +1,4 @@
-"""Checkpoints as hits of a search."""
+"""Questions as search results."""
 
 import sqlite3
 from collections.abc import Sequence

@@ -28,7 +28,7 @@ class Audience(NamedTuple):
     shown: Collection[str]
     now: float
     freshness: Freshness | None = None
-    # The key of the active one.
+    # The key of the active profile.
     profile: str = ""
 
     @property
@@ -76,7 +76,7 @@ def for_files(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) 
 
 
 def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Reminder:
-    """Notes that clearly bear on the prompt, which usually none does."""
+    """The notes that are clearly relevant to the prompt. Usually there are none."""
     if not prompt.strip():
         return Reminder()
     from amem.knowledge.search import relevance

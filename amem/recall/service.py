@@ -78,7 +78,7 @@ class Recall(Capability):
 
     @operation
     def search_checkpoints(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[CheckpointHit]:
-        """By their questions, options, reasons and answers. None pass a filter that only notes have."""
+        """Search questions by their text, options, reasons and answers. A filter that only notes have excludes them all."""
         db, since, wanted = self._store.db(), filters.get("since"), filtering.check_limit(limit)
         for_notes = any(value for name, value in filters.items() if name not in ("since", "all_projects"))
         if for_notes or not summary.any_asked(db):
@@ -90,7 +90,7 @@ class Recall(Capability):
         return decision_hits.search(self._store.db(), query, keys, start, wanted)
 
     def search_all(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit | CheckpointHit]:
-        """Notes, then checkpoints, whose scores do not compare. They take at most a third of the places from notes."""
+        """Notes, then questions, since their scores do not compare. Questions displace at most a third of the notes."""
         notes = self.search(query, limit=limit, **filters)
         checkpoints = self.search_checkpoints(query, limit=limit, **filters)
         if limit:

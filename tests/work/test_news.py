@@ -92,7 +92,7 @@ def test_a_later_decision_and_a_stricter_machine_are_news_too(pair):
 def test_the_person_is_told_the_counts_and_the_model_is_not(a):
     ask(a), ask(a, "Which name?"), ask(a, "Which order?", for_person=True)
     start = a.hook()
-    assert "2 decisions made since you looked" in start["systemMessage"] and "1 question" in start["systemMessage"]
+    assert "2 questions decided since you looked" in start["systemMessage"] and "1 question" in start["systemMessage"]
     assert "hookSpecificOutput" not in start
     assert "2 since you looked" in a.run("status").stdout
     a.run("decisions", "--new")

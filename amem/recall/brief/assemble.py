@@ -1,7 +1,4 @@
-"""Fitting preferences and notes into a brief's budget.
-
-Which notes deserve a place in a brief, best first.
-"""
+"""Ranking notes for a brief, and fitting them and the preferences into its budget."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence

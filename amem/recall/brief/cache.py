@@ -27,7 +27,7 @@ GOOD_FOR_SECONDS = 24 * 3600
 
 
 class SessionStart:
-    """What the hook needs."""
+    """A session's brief, and what else the hooks need to know without opening the index."""
 
     def __init__(self, curated: dict[str, Any], preferences: dict[str, Any]) -> None:
         self.text: str = agent_frame.framed(preferences.get("text", ""), curated["text"])
@@ -70,7 +70,7 @@ def folder(home: Home, checkout: Checkout | None) -> str:
 
 
 def binding(home: Home, checkout: Checkout | None) -> dict[str, str | None]:
-    """Everything that a brief depends on, but for the log and the time. Take it before reading any of it."""
+    """Everything that a brief depends on, except the log and the time. Take it before reading any of it."""
     return {
         "version": VERSION,
         "home": home.root,
@@ -156,7 +156,7 @@ def carry_over(home: Home, old_stamp: str, new_stamp: str) -> None:
 
 
 def known_checkouts(home: Home) -> list[Checkout | None]:
-    """Those that have sidecars."""
+    """The checkouts that have sidecars."""
     from amem.knowledge.projects.checkouts import Checkout
 
     found: list[Checkout | None] = []

@@ -26,7 +26,7 @@ _SHORTEST_NEWS = 48
 
 
 class Notices(NamedTuple):
-    """What other capabilities have to say in a brief."""
+    """Warnings at the end of a brief."""
 
     lines: Sequence[str] = ()
     # When this would read differently, even if nothing were written.
@@ -54,7 +54,7 @@ def origin_changed(store: Store, project: Project | None) -> list[str]:
 
 
 class News(NamedTuple):
-    """A section on the checkpoints that were lately answered or changed."""
+    """A section on the questions that were lately answered or changed."""
 
     text: str = ""
     ids: Sequence[str] = ()
@@ -80,9 +80,9 @@ def news(
     return News(_NEWS_HEADING + "".join(lines.values()) + more, [*lines], recent[-1][2] + _NEWS_SECONDS)
 
 
-def checkpoint_reminders(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[str]:
-    """For the person."""
+def question_reminders(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[str]:
+    """Messages for the user, about questions that were decided or are waiting."""
     new, waiting = summary.counts(db, project_keys)
-    decided = f"{count(new, 'decision')} made since you looked. Run `amem decisions --new`."
+    decided = f"{count(new, 'question')} decided since you looked. Run `amem decisions --new`."
     asked = f"{count(waiting, 'question')} waiting for you. Run `amem decisions --asked`."
     return [decided] * bool(new) + [asked] * bool(waiting)

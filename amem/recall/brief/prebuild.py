@@ -17,11 +17,11 @@ from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects
 from amem.recall.brief import assemble, cache
 from amem.recall.brief import preferences as rules
-from amem.recall.brief.notices import News, Notices, checkpoint_reminders, origin_changed, sync_trouble
+from amem.recall.brief.notices import News, Notices, question_reminders, origin_changed, sync_trouble
 from amem.storage.store import Store
 from amem.sync import auto
 
-# Each costs every write a file. A branch beyond these gets its sidecar from its first session.
+# Each prebuilt branch is one more file to save at every write. Other branches get theirs at their first session.
 _BRANCHES_PREBUILT = 8
 
 
@@ -78,7 +78,7 @@ def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here:
     with_preferences = store.floors.is_at_least(PREFERENCES_SINCE)
     if live and not with_preferences:
         lines.append(
-            f"The format floor withholds {count(len(live), 'preference')}. "
+            f"This brief withholds {count(len(live), 'preference')} until this home's minimum amem version is raised. "
             f"The user can run `amem formats raise curated {PREFERENCES_SINCE}`."
         )
         live = []
@@ -123,7 +123,7 @@ def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here:
         | rules.announcements(rules.outside_slot(db, keys, now, profile), ()),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
         + _review_reminder(db, now)
-        + checkpoint_reminders(db, keys),
+        + question_reminders(db, keys),
     }
     here = projects.branch() if handoffs else ""
     by_branch = {

@@ -36,9 +36,9 @@ def outside_slot(db: sqlite3.Connection, project_keys: Sequence[str], now: float
 def live(
     db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str | None = None
 ) -> list[StoredNote]:
-    """Those of the profile, by default the active one, then those of none. Each newest first.
+    """The preferences in force, newest first, with those of the profile (by default the active one) ahead.
 
-    One dated far ahead would otherwise stay first for ever, so it goes last.
+    A preference dated far in the future goes last, or it would stay first for ever.
     """
     where = queries.visible_from(project_keys).stored_as(LIVE).of_kinds(["preference"])
     where = where.for_agents().without_other_profiles(profile or active.key(db, now))
@@ -79,7 +79,7 @@ def mode_section(db: sqlite3.Connection, project_keys: Sequence[str], budget: in
 
 
 def _called(rule: StoredNote) -> str:
-    """A routing rule's text need not say what it does."""
+    """What to call a rule when announcing it. A routing rule is named by its effect, which its text may not state."""
     topic, route = rule.payload.get("topic"), rule.payload.get("route")
     what = f"routing rule ({clip(one_line(f'{topic} -> {route}'), 220)})" if topic and route else "preference"
     return f"{what} for the profile {clip(one_line(profile), 60)}" if (profile := rule.payload.get("profile")) else what
