@@ -2,7 +2,6 @@
 
 import os
 
-from amem.knowledge.workspace import health as churn
 from tests.support.world import DAY
 
 
@@ -46,7 +45,7 @@ def test_a_missing_shallow_or_long_history_is_said_to_be_so(a, monkeypatch):
         commit(a, name)
     a.git("clone", "--depth", "2", a.cwd.as_uri(), shallow := a.user_home / "shallow")
     assert (health(a, shallow).history, [area.path for area in health(a, shallow).areas]) == ("shallow", ["c"])
-    monkeypatch.setattr(churn, "MAX_COMMITS", 2)
+    monkeypatch.setattr("amem.knowledge.workspace.health.MAX_COMMITS", 2)
     assert (health(a).history, health(a).commits) == ("limited", 2)
 
 

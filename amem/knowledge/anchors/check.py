@@ -1,7 +1,4 @@
-"""Verdicts on anchors, remembered for as long as a stat of their files shows nothing new.
-
-What a check of an anchor finds.
-"""
+"""Checking anchors against the checkout. A verdict is cached until a stat shows that its files have changed."""
 
 from __future__ import annotations
 
@@ -24,6 +21,8 @@ State = Literal["unchanged", "moved", "changed", "gone", "unreadable"]
 
 
 class Place(NamedTuple):
+    """A file, or a span of its lines."""
+
     path: str
     # Zero for a whole file.
     start: int = 0
@@ -47,18 +46,21 @@ class Verdict(NamedTuple):
         return self.state in ("changed", "gone")
 
 
-_REMEMBERED = 1000
+_MAX_CACHED = 1000
 
 
 class Checker:
-    """For one operation: each file is looked at once. `thorough` trusts no earlier verdict, and looks further."""
+    """Checks anchors during one operation, looking at each file once.
+
+    With `thorough`, it ignores cached verdicts and searches further for renames.
+    """
 
     def __init__(self, home: Home, repository: Repository, *, thorough: bool = False) -> None:
         self._home = home
         self._repository = repository
         self._thorough = thorough
         self._path = os.path.join(home.verdicts, f"{zlib.crc32(os.fsencode(repository.root)):08x}.json")
-        self._known = files.read_cache(self._path)
+        self._cached = files.read_cache(self._path)
         self._fresh: dict[str, Any] = {}
         # The signature of each file that the verdicts so far rest on.
         self.watched: dict[str, str] = {}
@@ -85,7 +87,7 @@ class Checker:
             return Verdict("unreadable", Place.of(anchor))
         key = f"{anchor['hash']} {Place.of(anchor)}"
         self._signature(path)  # before the file is read, so that a change meanwhile shows next time
-        match self._fresh.get(key) or (None if self._thorough else self._known.get(key)):
+        match self._fresh.get(key) or (None if self._thorough else self._cached.get(key)):
             case [stamp, state, [str(now_at), int(start), int(end)]] if state in get_args(State):
                 known = Verdict(state, Place(now_at, start, end))
                 if stamp == self._stamp(anchor, known):
@@ -95,7 +97,7 @@ class Checker:
         return verdict
 
     def save(self) -> None:
-        if self._home.started and any(self._known.get(key) != entry for key, entry in self._fresh.items()):
-            older = [item for item in self._known.items() if item[0] not in self._fresh]
+        if self._home.started and any(self._cached.get(key) != entry for key, entry in self._fresh.items()):
+            older = [item for item in self._cached.items() if item[0] not in self._fresh]
             with suppress(OSError):  # a read-only home checks each time
-                files.write_json(self._path, dict([*older, *self._fresh.items()][-_REMEMBERED:]))
+                files.write_json(self._path, dict([*older, *self._fresh.items()][-_MAX_CACHED:]))

@@ -30,6 +30,8 @@ def _matches(digest: bytes, recorded: str) -> bool:
 
 
 class Content:
+    """A file's bytes, with encoding and line ends normalised. A very large file is only sampled."""
+
     def __init__(self, data: bytes, sampled_from: int = 0) -> None:
         # Not amem.base.text: the file may be binary, and the hashes in the log depend on exactly these rules.
         if not sampled_from and data.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -76,7 +78,7 @@ class Content:
         return _matches(self._whole, anchor.get("file", anchor["hash"]))
 
     def find(self, anchor: Anchor, path: str) -> Place | None:
-        """Where this file, at `path`, holds the anchored content. Of several places, the nearest to the old one."""
+        """Find the anchored content in this file, which is at `path`. If it occurs twice, the nearest place wins."""
         _, old, end = Place.of(anchor)
         if not old:
             return Place(path) if self.is_file_of(anchor) else None
@@ -93,13 +95,13 @@ class Content:
         for start in starts[: _SEARCH_BYTES // (SHORT_BYTES * 4 + abs(anchor.get("size", 0)))]:
             if _matches(_digest(self.span(start, start + more)), anchor["hash"]):
                 place = Place(path, start, start + more)
-                # With a copy fewer than before, this may be a twin of lines that have changed.
+                # If there are fewer copies than before, this may be another copy, and the anchored one has changed.
                 return place if self._copies(place) >= anchor.get("copies", 1) else None
         return None
 
 
 def read(root: str, path: str) -> Content | None:
-    """None unless it is a regular file of the checkout. Raises OSError for one that may not be read."""
+    """Read a regular file of the checkout, or return None for anything else. Raises OSError if it is unreadable."""
     if "\0" in path:
         return None
     full, inside = os.path.realpath(os.path.join(root, path)), os.path.join(root, "")

@@ -1,7 +1,4 @@
-"""Spans as they are typed, and where one lies after its own lines were edited.
-
-Looking for anchored content: at its path, and once that is gone, elsewhere in the checkout.
-"""
+"""Locating anchored content in a checkout: at its path, in a renamed file, or after its own lines were edited."""
 
 import os
 import re
@@ -18,13 +15,13 @@ from amem.knowledge.anchors.content import Content
 
 _NOT_SOURCES = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", ".ruff_cache", ".gradle"})
 # What marks a folder as another checkout, a virtual environment or a cache.
-_FOREIGN = frozenset({".git", "pyvenv.cfg", "CACHEDIR.TAG"})
+_SKIPPED_FOLDER_MARKERS = frozenset({".git", "pyvenv.cfg", "CACHEDIR.TAG"})
 # A span with fewer visible characters, such as `return None`, says nothing about which file it is in.
-_TELLING_BYTES = 12
+_DISTINCTIVE_BYTES = 12
 
 
 class Effort(NamedTuple):
-    """How far renames are looked for. `entries` and `bytes` are for all anchors together."""
+    """Limits on the search for renamed files. `entries` and `bytes` are for all anchors together."""
 
     entries: int
     files_each: int
@@ -62,7 +59,7 @@ class Finder:
 
     @cached_property
     def _files(self) -> list[_File]:
-        """The latest changed come first, since a rename counts as a change."""
+        """The checkout's files, most recently changed first, since a rename counts as a change."""
         found: list[_File] = []
         folders, left = deque([""]), self._effort.entries
         while folders and left > 0:
@@ -70,7 +67,7 @@ class Finder:
             with suppress(OSError), os.scandir(os.path.join(self._root, folder)) as listing:
                 entries = [entry for _, entry in zip(range(left), listing, strict=False)]
                 left -= len(entries)
-                if folder and any(entry.name in _FOREIGN for entry in entries):
+                if folder and any(entry.name in _SKIPPED_FOLDER_MARKERS for entry in entries):
                     continue
                 for entry in entries:
                     if entry.is_file(follow_symlinks=False):
@@ -84,9 +81,9 @@ class Finder:
     def _renamed(self, anchor: Anchor) -> Place | None:
         name, size = anchor["path"].rpartition("/")[2], anchor.get("size", 0)
         # Line ends and a BOM only add to the recorded size.
-        most = content.WHOLE_BYTES if "start" in anchor else 2 * max(size, content.SHORT_BYTES) + 8
+        max_size = content.WHOLE_BYTES if "start" in anchor else 2 * max(size, content.SHORT_BYTES) + 8
         # An empty file is like every other, so it is never taken for a renamed one.
-        fitting = [file for file in self._files if max(size, 1) <= file.size <= most]
+        fitting = [file for file in self._files if max(size, 1) <= file.size <= max_size]
         fitting.sort(key=lambda file: (file.name != name, not 0 <= file.size - size <= 1))
         likely: list[Place] = []
         for file in fitting[: self._effort.files_each]:
@@ -99,7 +96,7 @@ class Finder:
                     continue
                 if size or file.name == name or found.is_file_of(anchor):
                     return place
-                if len(b"".join(found.span(place.start, place.end).split())) >= _TELLING_BYTES:
+                if len(b"".join(found.span(place.start, place.end).split())) >= _DISTINCTIVE_BYTES:
                     likely.append(place)
         # A few short lines may be in any file by chance, so they count only where one file alone has them.
         return likely[0] if len(likely) == 1 else None
@@ -108,14 +105,15 @@ class Finder:
 _MOST_LINES_COMPARED = 20_000
 
 
-def typed(path: str, span: str, found: Content | None) -> Place:
+def parse_span(path: str, span: str, found: Content | None) -> Place:
+    """Parse a span as the user typed it, such as `10-40`, and check that the file has those lines."""
     numbers = re.fullmatch(r"L?([0-9]{1,9})(?:-L?([0-9]{1,9}))?", span)
     start, end = (int(numbers[1]), int(numbers[2] or numbers[1])) if numbers else (0, 0)
     if not 1 <= start <= end:
         raise invalid(f"{path}:{span} is not a span of lines.", "Write it as FILE:10-40, counting from 1.")
     if not (found and found.has_lines):
         raise invalid(
-            f"A span needs a text file of up to {content.WHOLE_BYTES >> 20} MiB in this checkout, and {path} is none.",
+            f"A span needs a text file of up to {content.WHOLE_BYTES >> 20} MiB in this checkout: {path} is not one.",
             "Check the path, or give it without the lines.",
         )
     if end > len(found.lines):
@@ -123,8 +121,13 @@ def typed(path: str, span: str, found: Content | None) -> Place:
     return Place(path, start, end)
 
 
-def edited(anchor: Anchor, now: Content, commit: str | None, root: str, env: Mapping[str, str]) -> Place | None:
-    """The lines that took the span's place, by a diff with `commit`. None if git lacks the old ones, or none did."""
+def find_edited_span(
+    anchor: Anchor, now: Content, commit: str | None, root: str, env: Mapping[str, str]
+) -> Place | None:
+    """Find the lines that replaced an edited span, by a diff with `commit`.
+
+    Returns None if git lacks the old lines, or nothing replaced them.
+    """
     from difflib import SequenceMatcher
 
     from amem.base.git import command

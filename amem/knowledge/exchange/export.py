@@ -1,4 +1,4 @@
-"""Exports on disk. Nothing is overwritten or removed that an export did not write."""
+"""Writing an export to a file or a folder. Nothing is overwritten or removed that an export did not write."""
 
 import os
 import re
@@ -39,13 +39,16 @@ def file(path: Path, notes: list[Line]) -> ExportReport:
 
 
 def _safe(text: str) -> str:
-    """A name that every file system takes, and that a wikilink can hold."""
+    """Make a name that every file system takes, and that a wikilink can hold."""
     words = re.sub(r"[^\w-]+", " ", unicodedata.normalize("NFC", text[:500])).strip(" -")
     return words.encode()[:_NAME_BYTES].decode(errors="ignore").strip() or "note"
 
 
 def _pages(notes: list[Line]) -> Iterator[tuple[str, bytes]]:
-    """Ids end the names, so that none differs by case alone or is one that Windows reserves."""
+    """Yield each page's name and content.
+
+    Names end in an id, so none differs by case alone or is reserved on Windows.
+    """
     projects: dict[str, list[Line]] = {}
     for line in notes:
         projects.setdefault(line.get("project", ""), []).append(line)
@@ -64,7 +67,7 @@ def _pages(notes: list[Line]) -> Iterator[tuple[str, bytes]]:
 
 
 def _hash_of(path: Path, root: Path) -> str | None:
-    """None for what cannot be ours: a link, a folder, or a path that leaves the export."""
+    """Hash a file. Returns None for what an export cannot have written: a link, a folder, or a path outside `root`."""
     is_plain = path.resolve() == path and path.is_relative_to(root) and path.is_file()
     return sha256(path.read_bytes()).hexdigest() if is_plain else None
 

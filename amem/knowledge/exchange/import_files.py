@@ -1,6 +1,6 @@
-"""Importing other tools' files, which people go on editing: new items, changed ones, and rules for review.
+"""Importing other tools' files, which the user goes on editing.
 
-What one format has already brought into one project.
+A new item becomes a note, a changed item supersedes its earlier note, and a preference is queued for review.
 """
 
 import sqlite3
@@ -13,18 +13,18 @@ from amem.base import times
 from amem.errors import AmemError
 from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.formats.source import Item
-from amem.knowledge.exchange.importer import Importer, Prepared
+from amem.knowledge.exchange.importer import Importer, PreparedNote
 from amem.knowledge.exchange.model import BadLine
 from amem.knowledge.notes import chains, origins, queries, rows, versions
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT
 
-# The share of words, in order, that an edited item must have in common with its earlier self.
-_ALIKE = 0.6
+# The share of words, in order, that an edited item must have in common with its earlier version.
+_MIN_SIMILARITY = 0.6
 
 
 def content_digest(stored: StoredNote) -> str:
-    """Without the count that tells a text's return from its first time."""
+    """Return the note's digest without the `.N` suffix that is added when a source returns to an earlier text."""
     return str(stored.payload.get("digest", "")).partition(".")[0]
 
 
@@ -32,7 +32,9 @@ def wording(payload: Mapping[str, Any]) -> tuple[int, tuple[str, ...], tuple[str
     return rows.wording_key(payload["text"]), tuple(payload.get("paths", ())), rows.conditions_of(payload)
 
 
-class Earlier:
+class EarlierImports:
+    """The notes that one format has already imported into one project."""
+
     def __init__(self, db: sqlite3.Connection, format: str, project: str | None, now: float) -> None:
         self._db = db
         self._now = now
@@ -49,7 +51,7 @@ class Earlier:
         )
 
     def last_import(self, stored: StoredNote) -> StoredNote:
-        """The newest version from here on that came from a source, and not from the person's own edit."""
+        """Return the newest version, from this one on, that was imported and is not the user's own edit."""
         if stored.status not in ("superseded", "accepted"):
             return stored
         chain = chains.load(self._db, stored.id)
@@ -58,7 +60,7 @@ class Earlier:
         return [stored, *(v for v in later if "origin" in v.payload and v.status != "forgotten")][-1]
 
     def edited_into(self, text: str, group: str, present: set[str]) -> StoredNote | None:
-        """The item that has left this group and is most like the text, if it is much like it."""
+        """Find the note that this text is an edit of: the closest item that has left the group, if close enough."""
         if group not in self._gone:
             gone = (
                 all[-1] for origin, all in self.by_origin.items() if origin.startswith(group) and origin not in present
@@ -68,11 +70,11 @@ class Earlier:
             ]
         words = text.casefold().split()
 
-        def likeness(stored: StoredNote) -> float:
+        def similarity(stored: StoredNote) -> float:
             return SequenceMatcher(None, stored.payload["text"].casefold().split(), words, autojunk=False).ratio()
 
-        best = max(self._gone[group], key=likeness, default=None)
-        if best is None or likeness(best) < _ALIKE:
+        best = max(self._gone[group], key=similarity, default=None)
+        if best is None or similarity(best) < _MIN_SIMILARITY:
             return None
         self._gone[group].remove(best)
         return best
@@ -85,32 +87,32 @@ class SourceImporter(Importer):
     # A document's "yesterday" counts from when it was written, which is not known.
     _takes_relative_dates = False
 
-    def take(self, format: str, items: list[Item]) -> None:
+    def import_items(self, format: str, items: list[Item]) -> None:
         if format == "amem-markdown":
-            self._take_export(items)
+            self._import_export(items)
             return
         ready = [(item, prepared) for item in items if (prepared := self._checked(item))]
         if not ready:
             return
         self._format = format
-        self._earlier: dict[str | None, Earlier] = {}
+        self._earlier: dict[str | None, EarlierImports] = {}
         self._present = {item.fields["origin"] for item in items if isinstance(item.fields, dict)}
         self._uses = Counter((p.payload["origin"], p.payload.get("project")) for _, p in ready)
         with self._writing():
             self._db = self._begin()
-            fresh: list[Prepared] = []
+            fresh: list[PreparedNote] = []
             for item, prepared in ready:
                 if item.replaces and not self._report.dry_run:  # it needs the ids of what it replaces
                     self._append(fresh)
                     self._db, self._earlier, fresh = self._store.db(), {}, []
-                if admitted := self._admitted(item, prepared):
+                if admitted := self._row_to_write(item, prepared):
                     fresh.append(admitted)
                 else:
                     self._report.skipped += 1
             self._append(fresh)
 
-    def _take_export(self, items: list[Item]) -> None:
-        """Its pages are exported lines in another shape."""
+    def _import_export(self, items: list[Item]) -> None:
+        """Import amem's own Markdown export, whose pages hold the same fields as exported JSONL lines."""
         first = len(self._report.errors)
         given = [
             (n, i.fields) if isinstance(i.fields, AmemError) else jsonl.checked(n, i.fields)
@@ -119,7 +121,7 @@ class SourceImporter(Importer):
         for error in self.run(given, lambda _: None).errors[first:]:
             error.file, error.line = items[error.line].source.name, 1
 
-    def _checked(self, item: Item) -> Prepared | None:
+    def _checked(self, item: Item) -> PreparedNote | None:
         try:
             if isinstance(item.fields, AmemError):
                 raise item.fields
@@ -140,19 +142,19 @@ class SourceImporter(Importer):
         numbered = enumerate(item.source.text.split("\n")[item.line - 1 :], item.line)
         return next((number for number, line in numbered if culprit in line), item.line)
 
-    def _admitted(self, item: Item, prepared: Prepared) -> Prepared | None:
+    def _row_to_write(self, item: Item, prepared: PreparedNote) -> PreparedNote | None:
         """The row to write for an item, linked to what it replaces; None if it brings nothing new."""
         payload: Any = prepared.payload
         origin, project = payload["origin"], payload.get("project")
         if origin in self._purged_origins:
             return None
         if project not in self._earlier:
-            self._earlier[project] = Earlier(self._db, self._format, project, self._store.now())
+            self._earlier[project] = EarlierImports(self._db, self._format, project, self._store.now())
         earlier = self._earlier[project]
         own = earlier.by_origin.get(origin, [])
         same = [stored for stored in own if content_digest(stored) == payload["digest"]]
-        others = self._succeeded(item, earlier)
-        if self._uses[origin, project] > 1:  # it names no one note
+        others = self._superseded_by(item, earlier)
+        if self._uses[origin, project] > 1:  # several items share the origin, so it identifies no note
             own = []
         turned_down = [stored for stored in own if stored.status in ("forgotten", "rejected")]
         if any(stored in same or wording(stored.payload) == wording(payload) for stored in turned_down):
@@ -163,7 +165,7 @@ class SourceImporter(Importer):
             is_taken_over = before.payload["origin"] != origin
             if is_taken_over and item.group and before.payload["origin"] in self._present:
                 before = None  # the old wording is back, beside the new
-            elif (is_taken_over and not item.group) or self._is_settled(item, prepared, earlier, before, others):
+            elif (is_taken_over and not item.group) or self._needs_no_update(item, prepared, earlier, before, others):
                 return None
         else:
             before = earlier.edited_into(payload["text"], item.group, self._present) if item.group else None
@@ -176,14 +178,14 @@ class SourceImporter(Importer):
         head = earlier.head(before) if before else None
         replaced = [head] if head and head.status in (*CURRENT, "unreviewed") else []
         if payload["kind"] == "preference" or any(old.payload["kind"] == "preference" for old in replaced):
-            return self._queued(prepared, replaced)
+            return self._as_candidate(prepared, replaced)
         versions.link(self._db, payload, [*replaced, *others])
         self._report.imported += 1
         self._report.updated += bool(replaced)
         return prepared
 
-    def _is_settled(
-        self, item: Item, prepared: Prepared, earlier: Earlier, before: StoredNote, others: list[StoredNote]
+    def _needs_no_update(
+        self, item: Item, prepared: PreparedNote, earlier: EarlierImports, before: StoredNote, others: list[StoredNote]
     ) -> bool:
         """Whether the note stays as it is: the source is unchanged, or older than the note."""
         if item.is_snapshot and (prepared.draft.at or self._store.now()) < times.seconds_of(before.row["at"]):
@@ -192,13 +194,16 @@ class SourceImporter(Importer):
             return False
         return not others or earlier.head(before).status not in CURRENT
 
-    def _succeeded(self, item: Item, earlier: Earlier) -> list[StoredNote]:
-        """The standing notes of other items that this one supersedes. A second successor would make a dispute."""
+    def _superseded_by(self, item: Item, earlier: EarlierImports) -> list[StoredNote]:
+        """Return the current notes of other items that this item supersedes.
+
+        A note that already has a successor is left out, since a second one would make a dispute.
+        """
         newest = [earlier.by_origin[origin][-1] for origin in item.replaces if earlier.by_origin.get(origin)]
         heads = [earlier.head(stored) for stored in newest if earlier.last_import(stored) is stored]
         return [head for head in heads if head.status in CURRENT and head.payload["kind"] != "preference"]
 
-    def _queued(self, prepared: Prepared, replaced: list[StoredNote]) -> Prepared | None:
+    def _as_candidate(self, prepared: PreparedNote, replaced: list[StoredNote]) -> PreparedNote | None:
         payload: Any = prepared.payload
         payload["kind"] = "preference"
         if versions.already_known(self._db, payload, self._store.now()):

@@ -1,4 +1,4 @@
-"""Turning checked lines into notes, without doubling one or bringing back one that was forgotten."""
+"""Turning validated lines into notes, without duplicating a note or bringing back a forgotten one."""
 
 import posixpath
 import re
@@ -18,7 +18,7 @@ from amem.errors import AmemError, InputError
 from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import Action, BadLine, ImportReport, Planned
-from amem.knowledge.exchange.source_project import Places
+from amem.knowledge.exchange.source_project import SourceLocator
 from amem.knowledge.notes import origins, queries, rows, versions, write
 from amem.knowledge.notes.rows import MarkPayload, NotePayload
 from amem.knowledge.notes.stored import StoredNote
@@ -35,7 +35,7 @@ _SECRET_HINT = (
 )
 
 
-class Prepared(NamedTuple):
+class PreparedNote(NamedTuple):
     payload: NotePayload
     key: int
     source: tuple[int, int]
@@ -46,7 +46,7 @@ class Prepared(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _refuse_credential(name: str) -> None:
-    """For what the write guard takes on trust, because only in an import is it free text."""
+    """Refuse a secret in a field that the secret screen skips, because only in an import is that field free text."""
     Screen().check({"text": name})
 
 
@@ -58,7 +58,7 @@ def _time(at: str | float, now: float | None) -> int:
         raise
 
 
-def _planned(item: Prepared) -> Planned:
+def _planned(item: PreparedNote) -> Planned:
     payload = item.payload
     action: Action = "archive" if item.archived else "update" if "supersedes" in payload else "add"
     action = "queue" if item.draft.op == rows.CANDIDATE.op else action
@@ -68,9 +68,9 @@ def _planned(item: Prepared) -> Planned:
 class Importer:
     _takes_relative_dates = True
 
-    def __init__(self, store: Store, places: Places, report: ImportReport) -> None:
+    def __init__(self, store: Store, locator: SourceLocator, report: ImportReport) -> None:
         self._store = store
-        self._places = places
+        self._locator = locator
         self._report = report
         self._families: dict[str | None, list[str]] = {}
         self._origins: Counter[str] = Counter()
@@ -97,13 +97,13 @@ class Importer:
         progress(1)
         return self._report
 
-    def _prepare(self, line: Line, row_type: RowType[Any] = rows.NOTE) -> Prepared:
+    def _prepare(self, line: Line, row_type: RowType[Any] = rows.NOTE) -> PreparedNote:
         fields: dict[str, Any] = {"kind": "finding", "tier": "long", **line}
         exported_id, checksum = fields.pop("id", ""), fields.pop("checksum", None)
         at, by, status = fields.pop("at", None), fields.pop("by", PERSON), fields.pop("status", None)
         is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
         is_copy = is_exported and checksum == jsonl.checksum_of(fields)
-        self._place(fields)
+        self._set_project(fields)
         if not fields.get("allow_secret"):
             _refuse_credential(by)
             _refuse_credential(fields.get("project", ""))
@@ -121,21 +121,21 @@ class Importer:
             payload,
             local=payload["tier"] == "short",
             at=None if at is None else _time(at, self._store.now() if self._takes_relative_dates else None),
-            # A file may say that an agent wrote a note, but an agent's import is never the person's word.
+            # A file may say that an agent wrote a note, but an agent's import is never credited to the user.
             by=by[:40] if self._store.actor == PERSON else self._store.actor,
         )
         key, source = rows.equality_key(payload), rows.source_key(payload)
-        return Prepared(payload, key, source, draft, exported_id if is_exported else None, status is not None)
+        return PreparedNote(payload, key, source, draft, exported_id if is_exported else None, status is not None)
 
-    def _place(self, fields: dict[str, Any]) -> None:
+    def _set_project(self, fields: dict[str, Any]) -> None:
         named = fields.get("project")
-        if fields.setdefault("scope", "project" if named or self._places.here else "shared") == "shared":
+        if fields.setdefault("scope", "project" if named or self._locator.here else "shared") == "shared":
             return
         if named:
             is_url = "://" in named or "@" in named.partition("/")[0]
-            fields["project"] = remote_urls.project_key(named, str(self._places.cwd)) if is_url else named
-        elif self._places.here:
-            fields["project"] = self._places.here
+            fields["project"] = remote_urls.project_key(named, str(self._locator.cwd)) if is_url else named
+        elif self._locator.here:
+            fields["project"] = self._locator.here
         else:
             raise InputError(
                 "no_project",
@@ -144,9 +144,9 @@ class Importer:
             )
 
     def _anchor(self, path: str, project: str | None) -> str:
-        """In the spelling that filters and the file hook look for. A line's paths start at its project's root."""
-        path, repository = posixpath.normpath(path), self._places.repository
-        if repository and project in (None, self._places.here) and path.startswith(repository.root):
+        """Normalise a path to the form that filters and the file hook look for: relative to the project's root."""
+        path, repository = posixpath.normpath(path), self._locator.repository
+        if repository and project in (None, self._locator.here) and path.startswith(repository.root):
             with suppress(ValueError):  # a neighbour whose name starts the same
                 return Path(path).relative_to(repository.root).as_posix()
         return path
@@ -156,12 +156,12 @@ class Importer:
 
     def _begin(self) -> sqlite3.Connection:
         if not self._report.dry_run:
-            self._places.record()
+            self._locator.record()
         db = self._store.db()
         self._purged_origins = purge.origins(db)
         return db
 
-    def _write(self, items: list[Prepared]) -> None:
+    def _write(self, items: list[PreparedNote]) -> None:
         with self._writing():
             db = self._begin()
             keys = origins.present(db, "key", [item.key for item in items])
@@ -171,7 +171,7 @@ class Importer:
             self._report.imported += len(fresh)
             self._append(fresh)
 
-    def _append(self, fresh: list[Prepared]) -> None:
+    def _append(self, fresh: list[PreparedNote]) -> None:
         store = self._store
         if self._report.dry_run:
             self._report.planned += map(_planned, fresh)
@@ -181,7 +181,7 @@ class Importer:
             if archived:
                 store.append(store.draft(rows.ARCHIVE, MarkPayload(targets=archived), by=AUTOMATIC))
 
-    def _admit(self, db: sqlite3.Connection, item: Prepared, *, may_be_here: bool) -> bool:
+    def _admit(self, db: sqlite3.Connection, item: PreparedNote, *, may_be_here: bool) -> bool:
         taken = (item.key, item.payload.get("project"))
         if taken in self._taken or item.payload["origin"] in self._purged_origins:
             return False
@@ -190,8 +190,11 @@ class Importer:
         self._taken.add(taken)
         return True
 
-    def _is_new(self, db: sqlite3.Connection, item: Prepared) -> bool:
-        """If it is a new version of a note that is here, this also links it."""
+    def _is_new(self, db: sqlite3.Connection, item: PreparedNote) -> bool:
+        """Whether the item should be written.
+
+        If it is a new version of a stored note, this also links it to that note.
+        """
         payload, project = item.payload, item.payload.get("project")
         if project not in self._families:
             self._families[project] = versions.project_family(db, project)
@@ -216,10 +219,10 @@ class Importer:
     def _is_known(self, db: sqlite3.Connection, row_id: str, *, purged_only: bool) -> bool:
         return purge.is_purged(db, row_id) or (not purged_only and has_row(db, row_id))
 
-    def _replaced(self, db: sqlite3.Connection, item: Prepared, family: list[str]) -> list[StoredNote]:
-        """The standing versions that a changed source supersedes."""
+    def _replaced(self, db: sqlite3.Connection, item: PreparedNote, family: list[str]) -> list[StoredNote]:
+        """Return the current version that a changed source supersedes, as a list of at most one."""
         payload, now = item.payload, self._store.now()
-        # An origin on several lines is a label for where they came from, and names no one note.
+        # An origin on several lines is a label for where they came from, and identifies no single note.
         if "copy_of" in payload or self._origins[payload["origin"]] != 1:
             return []
         earlier = queries.by_ids(db, filter(None, [item.exported_as]), now)

@@ -1,4 +1,4 @@
-"""A first look at an input. JSONL is told from the rest here, so that it need not load the other formats."""
+"""Reading an input and sniffing its format. This is apart so that a JSONL import need not load the other formats."""
 
 import re
 from pathlib import Path
@@ -22,7 +22,7 @@ def is_markdown(path: Path) -> bool:
 
 
 def opening_keys(data: bytes) -> set[str]:
-    """The JSON keys at the start alone, so that a large file is not parsed twice."""
+    """Return the JSON keys at the start of the data only, so that a large file is not parsed twice."""
     head = text.decode(data[:_SNIFFED_BYTES], "The file", "ignore").lower()
     return set(re.findall(r'(?<!\\)"(\w+)"\s*:', head))
 

@@ -58,7 +58,7 @@ def digest_of(fields: Mapping[str, Any], *more: str) -> str:
 
 
 def checksum_of(fields: Mapping[str, Any]) -> str:
-    """Tells an exported line that is unchanged from one that a person has edited."""
+    """Return a hash that tells an unchanged exported line from one that the user has edited."""
     return digest_of(fields, "scope", "project")
 
 
@@ -67,7 +67,10 @@ def bad_line(message: str) -> InputError:
 
 
 def _tidy(given: dict[str, Any]) -> dict[str, Any]:
-    """The spellings that mean one thing only: other case, a flag's name, null for absent, a number or lone item."""
+    """Normalise the variants that can mean only one thing.
+
+    These are another case, `tag` for `tags`, null for absent, a number for a text, and one item for a list.
+    """
     fields = {key.strip().lower(): value for key, value in given.items() if value not in (None, "", [])}
     for name in fields.keys() & ("tag", "path"):
         fields.setdefault(f"{name}s", fields[name])

@@ -39,12 +39,12 @@ class Planned:
 @dataclass
 class ImportReport:
     imported: int = 0
-    # Of those, how many superseded an earlier import of the same origin.
+    # How many of the imported notes superseded an earlier import of the same origin.
     updated: int = 0
-    # Already in the log, in any status.
+    # Items that were already in the log, in any status.
     skipped: int = 0
     errors: list[BadLine] = field(default_factory=list)
-    # Rules that now wait for review. They are not among the imported.
+    # Preferences that now wait for review. They are not among the imported.
     queued: int = 0
     # Turns of transcripts, which go to the history.
     turns: int = 0
@@ -58,7 +58,7 @@ class ImportReport:
 class FoundSource:
     path: str
     format: str
-    # How many of its notes and rules are not imported yet.
+    # How many of its notes and preferences are not imported yet.
     notes: int
 
 

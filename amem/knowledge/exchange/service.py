@@ -1,4 +1,4 @@
-"""`memory.exchange`"""
+"""`memory.exchange`: importing and exporting notes."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +12,7 @@ from amem.knowledge.exchange import inputs, jsonl
 from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport
-from amem.knowledge.exchange.source_project import Places
+from amem.knowledge.exchange.source_project import SourceLocator
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT, project_family
@@ -21,17 +21,20 @@ from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 
 _EXPORTED = ("text", "kind", "title", "scope", "project", "tier", "session", "ref", "paths", "tags", "allow_secret")
-_OF_RULES = ("topic", "route", "profile")
+_PREFERENCE_FIELDS = ("topic", "route", "profile")
 
 
 def _lasting_key(family: list[str]) -> str:
-    """An export has no links, so notes from before a first commit or remote go under the key that a clone has."""
+    """Pick the linked key that a fresh clone would have.
+
+    An export has no links, so notes from before the first commit or remote must go under that key.
+    """
     return min(family, key=lambda key: (key.startswith(UNBORN), key.startswith(ROOT_COMMIT)))
 
 
 def _line(stored: StoredNote, project_key: Callable[[str], str]) -> Line:
     payload = stored.payload
-    line: Any = {name: payload[name] for name in (*_EXPORTED, *_OF_RULES) if payload.get(name)}
+    line: Any = {name: payload[name] for name in (*_EXPORTED, *_PREFERENCE_FIELDS) if payload.get(name)}
     if "project" in line:
         line["project"] = project_key(line["project"])
     line.update(at=stored.row["at"], by=stored.row["by"], id=payload.get("copy_of", stored.id))
@@ -51,11 +54,14 @@ class Exchange(Capability):
         super().__init__(store)
         self._projects = projects
 
-    def _places(self, *, dry_run: bool = False) -> Places:
-        return Places(self._store, self._projects, dry_run=dry_run)
+    def _locator(self, *, dry_run: bool = False) -> SourceLocator:
+        return SourceLocator(self._store, self._projects, dry_run=dry_run)
 
-    def _full(self, path: str | os.PathLike[str]) -> Path:
-        """With the links to its folder resolved, but not a linked file, whose own name and place tell what it is."""
+    def _absolute(self, path: str | os.PathLike[str]) -> Path:
+        """Make a path absolute and resolve its folder.
+
+        A symlinked file stays, since its name and place tell its format.
+        """
         full = Path(os.path.abspath(os.path.join(self._projects.cwd, path)))
         return full.resolve() if os.path.isdir(full) else full.parent.resolve() / full.name
 
@@ -68,8 +74,8 @@ class Exchange(Capability):
         dry_run: bool = False,
         progress: Callable[[float], None] = lambda _: None,
     ) -> ImportReport:
-        """A file or folder in any known format. A dry run writes nothing, and lists what it would do."""
-        full = self._full(path)
+        """Import a file or folder in any known format. A dry run writes nothing, and lists what it would do."""
+        full = self._absolute(path)
         data = None if os.path.isdir(full) else inputs.read_bytes(full, os.fspath(path))
         return self._import(full, data, os.fspath(path), format, dry_run, progress)
 
@@ -82,17 +88,17 @@ class Exchange(Capability):
         dry_run: bool,
         progress: Callable[[float], None],
     ) -> ImportReport:
-        """`data` is None for a folder."""
+        """Import one file's data or, if `data` is None, the folder at `path`."""
         if format is not None:
             one_of("format", format, FORMAT_NAMES)
         elif data is not None and not inputs.is_markdown(path) and inputs.is_jsonl(data):
             format = "jsonl"
-        places, report = self._places(dry_run=dry_run), ImportReport(dry_run=dry_run)
+        locator, report = self._locator(dry_run=dry_run), ImportReport(dry_run=dry_run)
         if data is None or format != "jsonl":
             from amem.knowledge.exchange.formats import registry
             from amem.knowledge.exchange.import_files import SourceImporter
 
-            found = registry.sources_at(path, data, format, places)
+            found = registry.sources_at(path, data, format, locator)
             if not found:
                 raise InputError(
                     "nothing_to_import",
@@ -103,21 +109,21 @@ class Exchange(Capability):
                 for done, (each, sources) in enumerate(found.items()):
                     progress(done / len(found))
                     report.formats.append(each)
-                    SourceImporter(self._store, places, report).take(each, list(registry.read(each, sources)))
+                    SourceImporter(self._store, locator, report).import_items(each, list(registry.read(each, sources)))
                 progress(1)
                 return report
         report.formats.append("jsonl")
-        return Importer(self._store, places, report).run(jsonl.read(data or b"", name), progress)
+        return Importer(self._store, locator, report).run(jsonl.read(data or b"", name), progress)
 
     @operation
     def discover(self) -> list[FoundSource]:
-        """What this user's agents, and this project, already remember. It writes nothing."""
+        """Find the memory files of the user's agents and of this project that could be imported. Writes nothing."""
         from amem.knowledge.exchange import discovery
 
         notify, self._store.notify = self._store.notify, lambda _: None
         try:
             found = []
-            for path, format in discovery.usual_places(self._places(dry_run=True)):
+            for path, format in discovery.usual_places(self._locator(dry_run=True)):
                 with suppress(InputError):  # an empty folder, or a file that cannot be read
                     report = self.import_path(path, format=format, dry_run=True)
                     if report.planned or report.skipped:
@@ -129,9 +135,9 @@ class Exchange(Capability):
     def import_file(
         self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None
     ) -> ImportReport:
-        """A JSONL file."""
+        """Import a JSONL file."""
         name = os.fspath(path)
-        return self.import_bytes(inputs.read_bytes(self._full(path), name), source=name, progress=progress)
+        return self.import_bytes(inputs.read_bytes(self._absolute(path), name), source=name, progress=progress)
 
     @operation
     def import_bytes(
@@ -143,14 +149,14 @@ class Exchange(Capability):
         dry_run: bool = False,
         progress: Callable[[float], None] = lambda _: None,
     ) -> ImportReport:
-        """With a format of None, the JSON formats are told apart."""
-        return self._import(self._full("stdin"), data, source, format, dry_run, progress)
+        """Import a file's content. With a format of None, the JSON format is detected."""
+        return self._import(self._absolute("stdin"), data, source, format, dry_run, progress)
 
     def import_notes(self, notes: Iterable[Mapping[str, Any]]) -> ImportReport:
-        """Each mapping has the keys of a line. Errors count them from 1."""
+        """Import mappings that have the keys of a JSONL line. Errors number them from 1."""
         checked = [jsonl.checked(number, dict(note)) for number, note in enumerate(notes, 1)]
         store = self._store
-        return store.operate(lambda: Importer(store, self._places(), ImportReport()).run(checked, lambda _: None))
+        return store.operate(lambda: Importer(store, self._locator(), ImportReport()).run(checked, lambda _: None))
 
     def export_path(self, path: str | os.PathLike[str], *, format: str = "jsonl") -> ExportReport:
         """Write the export to a JSONL file, or to a folder of Markdown."""
@@ -158,7 +164,7 @@ class Exchange(Capability):
 
         write = export.folder if one_of("format", format, ("jsonl", "markdown")) == "markdown" else export.file
         try:
-            return write(self._full(path), self.export())
+            return write(self._absolute(path), self.export())
         except OSError as error:
             message = f"{error.filename or os.fspath(path)} cannot be written: {error.strerror}."
             raise InputError("unwritable_file", message, "Export to another place.") from error

@@ -1,4 +1,4 @@
-"""Which project a source belongs to, and its name on every machine."""
+"""Finding the project that an imported file belongs to, and a name for the file that is the same on every machine."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ def slug_of(path: Path | str) -> str:
 
 
 def _folder_named(slug: str, under: Path) -> Path | None:
-    """A slug has lost its separators, so only the folders that exist can tell where they were."""
+    """Find the folder that a slug stands for. A slug has lost its separators, so existing folders are searched."""
     try:
         children = sorted(child for child in under.iterdir() if f"{slug}-".startswith(f"{slug_of(child)}-"))
     except OSError:
@@ -25,8 +25,8 @@ def _folder_named(slug: str, under: Path) -> Path | None:
     return next(iter(exact), None) or next(filter(None, (_folder_named(slug, child) for child in children)), None)
 
 
-class Places:
-    """A project is given as its key, and None stands for shared."""
+class SourceLocator:
+    """Locates the files of one import. A project is given as its key, and None stands for shared."""
 
     def __init__(self, store: Store, projects: Projects, *, dry_run: bool) -> None:
         self._store = store
@@ -35,7 +35,7 @@ class Places:
         self._keys: dict[str, str] = {}
         self._used: list[Repository] = []
         self._slugs: dict[str, Path | None] = {}
-        self._told: set[str] = set()
+        self._notified: set[str] = set()
         env = store.env
         self.cwd = Path(projects.cwd)
         self.user_home = Path(env.get("HOME") or env.get("USERPROFILE") or Path.home())
@@ -45,9 +45,9 @@ class Places:
         self.repository = projects.repository
         self.here = self.project_of(self.cwd)
 
-    def tell(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
+    def notify_once(self, message: str) -> None:
+        if message not in self._notified:
+            self._notified.add(message)
             self._store.notify(message)
 
     def project_of(self, folder: Path) -> str | None:
@@ -101,7 +101,7 @@ class Places:
         return None
 
     def name_of(self, path: Path, root: Path) -> str:
-        """Its path in its agent's folder, its repository or the folder being imported: never an absolute one."""
+        """Return the file's path in its agent's folder, its repository or the imported folder. It is never absolute."""
         if agent := self.agent_folder(path):
             return f"{agent[0]}/{path.relative_to(agent[1]).as_posix()}"
         if repository := Repository.find(str(path.parent)):

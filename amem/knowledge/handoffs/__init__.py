@@ -1,1 +1,4 @@
-"""Where work stands on each branch: the rows, low enough for briefs and purges to read."""
+"""The rows of handoffs, which say where work stands on a branch.
+
+They are apart from `workspace` so that briefs and purges can import them.
+"""

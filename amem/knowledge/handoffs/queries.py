@@ -12,7 +12,7 @@ _LIVE = Where(
     """NOT EXISTS (SELECT 1 FROM handoffs_seen WHERE dst = r.id)
     AND NOT EXISTS (SELECT 1 FROM purged WHERE target = r.id)"""
 )
-_REMEMBERED = 16
+_RECENT_IN_SEEN = 16
 _SHORTEST_PREFIX = 4
 
 
@@ -30,7 +30,7 @@ class StoredHandoff(NamedTuple):
 
 
 def _select(db: sqlite3.Connection, where: Where, limit: int = -1) -> list[StoredHandoff]:
-    """Newest first."""
+    """Return the matching handoffs, newest first."""
     query = f"""SELECT h.project, h.branch, h.expires, r.line FROM handoffs h CROSS JOIN rows r USING (seq)
         WHERE {where.sql} ORDER BY r.clock DESC, r.id LIMIT ?"""
     found = []
@@ -42,13 +42,16 @@ def _select(db: sqlite3.Connection, where: Where, limit: int = -1) -> list[Store
 
 
 def live(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> list[StoredHandoff]:
-    """Of any age. There are several only if none of their writers knew of the others."""
+    """Return the branch's current handoffs, of any age. There are several only if they were written concurrently."""
     where = _LIVE.among("h.project", project_keys).also("h.branch = ?", branch)
     return [handoff for handoff in _select(db, where) if handoff.text]
 
 
 def for_briefs(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> dict[str, list[StoredHandoff]]:
-    """By branch, newest first. One dated far ahead would never expire, so it is left out."""
+    """Return the unexpired handoffs by branch, newest first.
+
+    One dated over a year ahead would never expire, and is left out.
+    """
     where = _LIVE.among("h.project", project_keys).also("h.expires > ? AND h.expires < ?", now, now + times.YEAR)
     by_branch: dict[str, list[StoredHandoff]] = {}
     for handoff in _select(db, where):
@@ -58,14 +61,18 @@ def for_briefs(db: sqlite3.Connection, project_keys: Sequence[str], now: float) 
 
 
 def to_replace(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> list[str]:
-    """The `seen` of a new row: the live ones, and some before them in case a row between is missing somewhere."""
+    """Return the `seen` of a new row: the live handoffs, and recent ones in case a machine lacks a row in between."""
     live = _select(db, _LIVE.among("h.project", project_keys).also("h.branch = ?", branch))
-    recent = _select(db, Where().among("h.project", project_keys).also("h.branch = ?", branch), _REMEMBERED)
+    recent = _select(db, Where().among("h.project", project_keys).also("h.branch = ?", branch), _RECENT_IN_SEEN)
     return sorted({handoff.id for handoff in (*live, *recent)})
 
 
 def to_purge(db: sqlite3.Connection, typed: str) -> dict[str, str]:
-    """Texts by id: the one with this prefix, those with its text, and all they replaced, which would come back."""
+    """Return the texts to purge, by id.
+
+    They are the handoff with this id prefix, those with the same text, and all that these replaced, which would
+    otherwise come back.
+    """
     if len((bounds := id_range(typed))[0]) < _SHORTEST_PREFIX:
         return {}
     named = _select(db, Where().also("r.id >= ? AND r.id < ?", *bounds))

@@ -14,7 +14,7 @@ SHOWN_DAYS = 7
 
 
 class HandoffPayload(TypedDict):
-    """It replaces the handoffs in `seen`. Without `text`, it only clears them."""
+    """A handoff, which replaces the handoffs in `seen`. Without `text`, the row only clears them."""
 
     project: str
     # Left out on a detached HEAD.

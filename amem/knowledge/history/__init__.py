@@ -1,1 +1,1 @@
-"""What the person and their agents said, captured from transcripts. It never leaves this machine."""
+"""What the user and their agents said, captured from transcripts. It never leaves this machine."""

@@ -1,4 +1,4 @@
-"""From a transcript to rows."""
+"""Storing the turns of a transcript as rows."""
 
 import os
 from contextlib import nullcontext
@@ -11,7 +11,7 @@ from amem.knowledge.history import queries, transcripts
 from amem.knowledge.history.model import HistoryReport
 from amem.knowledge.history.settings import CAPTURE_KEEP_DAYS
 from amem.knowledge.history.tables import TURN, TurnPayload, kept_since
-from amem.knowledge.history.transcripts import Said
+from amem.knowledge.history.transcripts import Message
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Draft, Store
 
@@ -25,13 +25,13 @@ class _Folder(NamedTuple):
 
 
 class Capture:
-    """One import, of any number of files."""
+    """One import of any number of transcripts, and its report."""
 
     def __init__(self, store: Store, *, dry_run: bool) -> None:
         self._store = store
         self._dry_run = dry_run
         self._folders: dict[str, _Folder] = {}
-        self._taken: set[str] = set()
+        self._captured: set[str] = set()
         self.report = HistoryReport()
 
     def _folder(self, cwd: str) -> _Folder:
@@ -46,51 +46,51 @@ class Capture:
         store = self._store
         keep_days = store.settings[CAPTURE_KEEP_DAYS]
         saved = transcripts.load_bookmark(store.home, transcript)
-        if saved and saved.keep_days == keep_days and queries.held(store.db(), [saved.last_origin]):
+        if saved and saved.keep_days == keep_days and queries.known_origins(store.db(), [saved.last_origin]):
             return saved
         return transcripts.Bookmark(keep_days)
 
-    def _draft(self, said: Said, origin: str, at: float) -> Draft | None:
-        text = clip(self._store.screen.redact(said.text).strip(), _TURN_BYTES)
-        payload = TurnPayload(text=text, session=clip(said.session, _SESSION_BYTES), origin=origin)
-        if project := self._folder(said.cwd).project:
+    def _draft(self, message: Message, origin: str, at: float) -> Draft | None:
+        text = clip(self._store.screen.redact(message.text).strip(), _TURN_BYTES)
+        payload = TurnPayload(text=text, session=clip(message.session, _SESSION_BYTES), origin=origin)
+        if project := self._folder(message.cwd).project:
             payload["project"] = project
         try:
-            return self._store.draft(TURN, payload, at=at, by=said.by) if text else None
-        except RefusedError:  # the screen still objects, so nothing of this turn is kept
+            return self._store.draft(TURN, payload, at=at, by=message.by) if text else None
+        except RefusedError:  # the secret screen still refuses it, so nothing of this turn is kept
             return None
 
     def file(self, transcript: str) -> None:
         store, now = self._store, self._store.now()
-        found = transcripts.read_on(transcript, self._bookmark(transcript))
+        found = transcripts.read_from(transcript, self._bookmark(transcript))
         if damaged := found.damaged_lines:
             self.report.problems.append(
-                f"{transcript}: passed over {count(len(damaged), 'line')} of broken JSON, from line {damaged[0]}."
+                f"{transcript}: skipped {count(len(damaged), 'line')} of broken JSON, from line {damaged[0]}."
             )
-        allowed = [said for said in found.said if not self._folder(said.cwd).is_off]
-        by_origin = {f"turn:{sha256(said.place.encode()).hexdigest()[:32]}": said for said in allowed}
-        held = queries.held(store.db(), list(by_origin)) | self._taken.intersection(by_origin)
+        allowed = [message for message in found.messages if not self._folder(message.cwd).is_off]
+        by_origin = {f"turn:{sha256(message.identity.encode()).hexdigest()[:32]}": message for message in allowed}
+        known = queries.known_origins(store.db(), list(by_origin)) | self._captured.intersection(by_origin)
         oldest, undated = kept_since(now, store.settings), os.path.getmtime(transcript)
         drafts: dict[str, Draft] = {}
-        for origin, said in by_origin.items():
-            at = min(said.at or undated, now)
-            if origin not in held and at >= oldest and (draft := self._draft(said, origin, at)):
+        for origin, message in by_origin.items():
+            at = min(message.at or undated, now)
+            if origin not in known and at >= oldest and (draft := self._draft(message, origin, at)):
                 drafts[origin] = draft
-            if origin in held or origin in drafts:
+            if origin in known or origin in drafts:
                 found.bookmark.last_origin = origin
         written = self._write(drafts)
         self.report.turns += written
-        self.report.skipped += len(found.said) - written
-        if not self._dry_run and found.bookmark.last_origin and len(allowed) == len(found.said):
+        self.report.skipped += len(found.messages) - written
+        if not self._dry_run and found.bookmark.last_origin and len(allowed) == len(found.messages):
             transcripts.save_bookmark(store.home, transcript, found.bookmark)
 
     def _write(self, drafts: dict[str, Draft]) -> int:
         if not drafts:
             return 0
         with nullcontext() if self._dry_run else self._store.writing():
-            meanwhile = queries.held(self._store.db(), list(drafts))  # another process may have the same file
+            meanwhile = queries.known_origins(self._store.db(), list(drafts))  # another process may have the same file
             fresh = [draft for origin, draft in drafts.items() if origin not in meanwhile]
             if not self._dry_run:
                 self._store.append(*fresh)
-        self._taken.update(drafts)
+        self._captured.update(drafts)
         return len(fresh)

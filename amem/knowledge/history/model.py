@@ -8,11 +8,11 @@ from amem.knowledge.notes.vocabulary import Scope
 
 @dataclass
 class Turn:
-    """One message of a conversation. It has every key of a search hit, so that one reader serves both."""
+    """One message of a conversation. It has every key of a search hit, so that the same code can read both."""
 
     id: str
     text: str
-    # The part of the text that best answers the question.
+    # The part of the text that best matches the query.
     snippet: str
     session: str
     at: str

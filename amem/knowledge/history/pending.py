@@ -15,7 +15,7 @@ def add(home: Home, transcript: str) -> None:
 
 
 def drain(home: Home) -> Iterator[str]:
-    """Each entry goes only once its caller is done with it, so a killed job loses none."""
+    """Yield each waiting transcript. Its entry is removed only after the caller is done, so a killed job loses none."""
     for name in files.names_in(home.path(_FOLDER)):
         if name.endswith(_SUFFIX):
             entry = home.path(_FOLDER, name)

@@ -11,8 +11,8 @@ from amem.knowledge.search.query_terms import Term
 from amem.storage.index.query import Where, id_range
 
 
-def held(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
-    """Those of the origins whose turn is here, or was purged."""
+def known_origins(db: sqlite3.Connection, origins: Sequence[str]) -> set[str]:
+    """Return the subset of these origins whose turn is stored, or was purged."""
     among = "origin IN (SELECT value FROM json_each(?1))"
     query = f"SELECT origin FROM turns WHERE {among} UNION SELECT origin FROM stubs WHERE {among}"
     return {origin for (origin,) in db.execute(query, (json.dumps(origins),))}
@@ -49,27 +49,27 @@ def search(db: sqlite3.Connection, terms: Sequence[Term], where: Where, limit: i
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> Turn | None:
-    """The one turn whose id starts so."""
+    """Return the turn whose id has this prefix, or None unless there is exactly one."""
     query = "SELECT line FROM rows CROSS JOIN turns USING (seq) WHERE id >= ? AND id < ? LIMIT 2"
     lines = db.execute(query, id_range(typed)).fetchall()
     return _turn(lines[0][0]) if len(lines) == 1 else None
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _holds(said: str, text: str) -> bool:
+def _contains(message: str, text: str) -> bool:
     # Not inside a word, or purging the note "db" would take every "feedback" with it.
-    return text in said and re.search(rf"(?<![0-9a-z]){re.escape(text)}(?![0-9a-z])", said) is not None
+    return text in message and re.search(rf"(?<![0-9a-z]){re.escape(text)}(?![0-9a-z])", message) is not None
 
 
 def quoting(db: sqlite3.Connection, texts: Iterable[str]) -> set[str]:
-    """The ids of the turns that hold one of these texts whole, whatever its case and spacing. Reads every turn."""
-    wanted = {_plain(text).rstrip(".") for text in texts} - {""}
+    """Return the ids of the turns that contain one of these texts, ignoring case and spacing. Reads every turn."""
+    wanted = {_normalise(text).rstrip(".") for text in texts} - {""}
     found = set()
     for row_id, line in db.execute("SELECT id, line FROM turns CROSS JOIN rows USING (seq)") if wanted else ():
-        said = _plain(json.loads(line)["payload"]["text"])
-        if any(_holds(said, text) for text in wanted):
+        message = _normalise(json.loads(line)["payload"]["text"])
+        if any(_contains(message, text) for text in wanted):
             found.add(row_id)
     return found

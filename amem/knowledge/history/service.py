@@ -1,4 +1,4 @@
-"""`memory.history`"""
+"""`memory.history`: capturing transcripts and searching their turns."""
 
 import os
 from contextlib import suppress
@@ -21,7 +21,7 @@ TURN_ON = f"amem config set {CAPTURE_TRANSCRIPTS.key} true"
 
 
 class History(Capability):
-    """Turns stay on this machine, and are in no brief."""
+    """The conversation history. Its turns stay on this machine, and are in no brief."""
 
     def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
@@ -46,7 +46,7 @@ class History(Capability):
         if os.path.isdir(path):
             for file in filter(os.path.isfile, transcripts.files_under(path)):
                 try:
-                    if transcripts.recognises(file):
+                    if transcripts.has_transcript_format(file):
                         capture.file(file)
                 except InputError as error:
                     if error.code == "bad_setting":
@@ -54,7 +54,7 @@ class History(Capability):
                     capture.report.problems.append(error.message)
         elif not os.path.isfile(path):
             raise transcripts.unreadable(path, "it is not a file or a folder")
-        elif transcripts.recognises(path):
+        elif transcripts.has_transcript_format(path):
             capture.file(path)
         else:
             raise InputError(
@@ -79,7 +79,7 @@ class History(Capability):
     def search(
         self, query: str, *, limit: int = 10, since: str | None = None, all_projects: bool = False
     ) -> list[Turn]:
-        """Turns for a plain question, best first: this project's, and those said outside any. 0 is no limit."""
+        """Search this project's turns and those said outside any project, best first. A limit of 0 gives all."""
         now, where = self._store.now(), Where()
         if not all_projects:
             where = visible_from(self._projects.keys_here())
@@ -93,5 +93,7 @@ class History(Capability):
         if turn := queries.by_prefix(self._store.db(), id):
             return turn
         raise NotFoundError(
-            "not_found", f"No one turn has an id that starts with {id[:40]!r}.", "Find it with `amem search --history`."
+            "not_found",
+            f"No single turn has an id that starts with {id[:40]!r}.",
+            "Find it with `amem search --history`.",
         )

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 
 class TurnPayload(TypedDict):
-    """The row's `by` is who spoke, and its `at` is when."""
+    """One captured turn. The row's `by` is who spoke, and its `at` is when."""
 
     text: str
     session: str
-    # Made from the turn's place in its transcript, never its words. A purge keeps it, so the turn stays out.
+    # A hash of the turn's place in its transcript, never of its words. A purge keeps it, to block a new import.
     origin: str
     project: NotRequired[str]
 

@@ -1,10 +1,7 @@
-"""Reading a transcript from where the last read stopped.
+"""Reading what the user and the agent said from a Claude Code or Codex transcript.
 
-The lines of Claude Code's and Codex's transcripts.
-
-A transcript file as UTF-8 lines, however it is stored.
-
-Telling what was said from what a host, or amem itself, put into the same message.
+Text that the host or amem injected into a message is left out. A bookmark lets the next read resume where the last one
+stopped.
 """
 
 import io
@@ -49,12 +46,12 @@ _INJECTED = re.compile(
 
 
 def _typed_command(text: str) -> str:
-    """A slash command as it was typed; nothing for a bare one, such as /clear."""
+    """Return a slash command as it was typed, or nothing for one without arguments, such as /clear."""
     name, arguments = (re.search(rf"(?s)<command-{part}>(.*?)</command-{part}>", text) for part in ("name", "args"))
     return f"{name[1]} {arguments[1]}" if name and arguments and arguments[1].strip() else ""
 
 
-def spoken(text: str) -> str:
+def strip_injected(text: str) -> str:
     text = _INJECTED.sub("", text).strip()
     return _typed_command(text) if text.startswith("<command-name>") else text
 
@@ -84,6 +81,7 @@ def _decompressed(file: IO[bytes], path: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def opened(path: str) -> Iterator[IO[bytes]]:
+    """Open a transcript as UTF-8 bytes, even if it is compressed or in UTF-16 or UTF-32."""
     try:
         with open(path, "rb") as file:
             start = file.read(len(_ZSTD_MAGIC))
@@ -100,7 +98,7 @@ def opened(path: str) -> Iterator[IO[bytes]]:
 
 
 def lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Each with its line end, which only the last may lack. An overlong one comes out blank."""
+    """Yield each line with its line end, which only the last may lack. An overlong line comes out blank."""
     while line := stream.readline(_LONGEST_LINE):
         if len(line) == _LONGEST_LINE:
             while line and not line.endswith(b"\n"):
@@ -118,9 +116,9 @@ _CLAUDE_NOT_SPEECH = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMe
 _CODEX_SPEAKERS = {"user_message": PERSON, "agent_message": "codex", "UserMessage": PERSON, "AgentMessage": "codex"}
 
 
-class Said(NamedTuple):
+class Message(NamedTuple):
     # The same however often, and from whichever copy of the transcript, the turn is read.
-    place: str
+    identity: str
     by: str
     text: str
     session: str
@@ -128,7 +126,7 @@ class Said(NamedTuple):
     at: int | None
 
 
-def record_of(line: bytes) -> Record | None:
+def parse_record(line: bytes) -> Record | None:
     try:
         # Not orjson: hosts cut texts inside a surrogate pair, and it refuses the whole line.
         value = json.loads(text.decode(line, "The line", "replace"))
@@ -150,9 +148,9 @@ def _part(record: Record, field: str) -> Record:
 def _content(message: Record) -> str:
     blocks = message.get("content")
     if not isinstance(blocks, list):
-        return spoken(_text(message, "content"))
+        return strip_injected(_text(message, "content"))
     texts = (b for b in blocks if isinstance(b, dict) and _text(b, "type").lower() in ("text", ""))
-    return "\n\n".join(filter(None, (spoken(_text(block, "text")) for block in texts)))
+    return "\n\n".join(filter(None, (strip_injected(_text(block, "text")) for block in texts)))
 
 
 def _time(record: Record) -> int | None:
@@ -164,32 +162,32 @@ def _time(record: Record) -> int | None:
 
 @dataclass
 class Reader:
-    """Takes a transcript's records in order. Its fields are all that a later read needs to carry on."""
+    """Turns a transcript's records, in order, into messages. Its fields are all the state that a later read needs."""
 
     session: str = ""
     cwd: str = ""
     is_subagent: bool = False
     messages: int = 0
 
-    def read(self, record: Record) -> Said | None:
-        said = self._codex(record) if "payload" in record else self._claude(record)
-        return said if said and said.text else None
+    def read(self, record: Record) -> Message | None:
+        message = self._codex(record) if "payload" in record else self._claude(record)
+        return message if message and message.text else None
 
     def _place(self, record: Record) -> str:
         self.messages += 1
         return f"{self.session} {self.messages} {_text(record, 'timestamp')}"
 
-    def _claude(self, record: Record) -> Said | None:
+    def _claude(self, record: Record) -> Message | None:
         self.session, self.cwd = _text(record, "sessionId") or self.session, _text(record, "cwd") or self.cwd
         by = _CLAUDE_SPEAKERS.get(_text(record, "type"))
-        message = _part(record, "message")
-        if not by or any(map(record.get, _CLAUDE_NOT_SPEECH)) or message.get("model") == "<synthetic>":
+        body = _part(record, "message")
+        if not by or any(map(record.get, _CLAUDE_NOT_SPEECH)) or body.get("model") == "<synthetic>":
             return None
         # A resumed or forked session repeats earlier messages under their first uuid.
-        place = _text(record, "uuid") or self._place(record)
-        return Said(place, by, _content(message), self.session, self.cwd, _time(record))
+        identity = _text(record, "uuid") or self._place(record)
+        return Message(identity, by, _content(body), self.session, self.cwd, _time(record))
 
-    def _codex(self, record: Record) -> Said | None:
+    def _codex(self, record: Record) -> Message | None:
         kind, payload = _text(record, "type"), _part(record, "payload")
         if kind == "session_meta" and not self.session:  # a fork goes on to repeat its parent's
             self.session, self.is_subagent = _text(payload, "id"), "subagent" in _part(payload, "source")
@@ -201,25 +199,25 @@ class Reader:
         item = _part(payload, "item") if payload.get("type") == "item_completed" else payload
         if not (by := _CODEX_SPEAKERS.get(_text(item, "type"))):
             return None
-        text = spoken(_text(item, "message")) or _content(item)
-        return Said(self._place(record), by, text, self.session, self.cwd, _time(record))
+        text = strip_injected(_text(item, "message")) or _content(item)
+        return Message(self._place(record), by, text, self.session, self.cwd, _time(record))
 
 
-def _is_hosts(record: Record) -> bool:
+def _is_host_record(record: Record) -> bool:
     if _text(record, "type") in _CLAUDE_SPEAKERS:
         return isinstance(record.get("message"), dict)
     return record.get("type") in ("session_meta", "event_msg") and isinstance(record.get("payload"), dict)
 
 
-def recognises(file: str) -> bool:
-    """Raises an AmemError for a file that cannot be read."""
+def has_transcript_format(file: str) -> bool:
+    """Whether the file starts like a host's transcript. Raises an AmemError if it cannot be read."""
     with opened(file) as stream:
-        records = map(record_of, islice(lines(stream), _LINES_TO_RECOGNISE))
-        return any(map(_is_hosts, filter(None, records)))
+        records = map(parse_record, islice(lines(stream), _LINES_TO_RECOGNISE))
+        return any(map(_is_host_record, filter(None, records)))
 
 
 def files_under(folder: str) -> Iterator[str]:
-    """The files that are named like transcripts, less those of subagents."""
+    """Yield the files that are named like transcripts, except those of subagents."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(set(folders) - {"subagents", "node_modules", ".git"})
         yield from (os.path.join(parent, name) for name in sorted(names) if name.lower().endswith(_SUFFIXES))
@@ -230,7 +228,7 @@ def is_transcript(path: str | os.PathLike[str]) -> bool:
     path = os.fspath(path)
     for file in files_under(path) if os.path.isdir(path) else [path]:
         try:
-            if os.path.isfile(file) and recognises(file):  # looking into a pipe would use it up
+            if os.path.isfile(file) and has_transcript_format(file):  # looking into a pipe would use it up
                 return True
         except AmemError:
             continue
@@ -242,7 +240,10 @@ _CHECKED_BYTES = 4096
 
 @dataclass
 class Bookmark:
-    """Only saves time: without it a file is read again, and its turns are known by their origins."""
+    """Where the last read stopped.
+
+    It only saves time: without it the file is read again, and stored turns are recognised by their origins.
+    """
 
     keep_days: int
     offset: int = 0
@@ -274,8 +275,8 @@ def save_bookmark(home: Home, transcript: str, bookmark: Bookmark) -> None:
 
 
 @dataclass
-class Reading:
-    said: list[Said]
+class ReadResult:
+    messages: list[Message]
     damaged_lines: list[int]
     bookmark: Bookmark
 
@@ -286,20 +287,20 @@ def _crc_before(stream: IO[bytes], offset: int) -> int:
     return zlib.crc32(stream.read(offset - start))
 
 
-def read_on(transcript: str, bookmark: Bookmark) -> Reading:
+def read_from(transcript: str, bookmark: Bookmark) -> ReadResult:
     with opened(transcript) as stream:
         if _crc_before(stream, bookmark.offset) != bookmark.crc:
             bookmark = Bookmark(bookmark.keep_days)
             stream.seek(0)
-        reading = Reading([], [], bookmark)
+        reading = ReadResult([], [], bookmark)
         for line in lines(stream):
             # The host may still be writing a line that has no end, so the bookmark stays before it.
             is_whole = line.endswith(b"\n")
             if is_whole:
                 bookmark.offset, bookmark.line = stream.tell(), bookmark.line + 1
-            if (record := record_of(line)) is not None:
-                if said := (bookmark.reader if is_whole else replace(bookmark.reader)).read(record):
-                    reading.said.append(said)
+            if (record := parse_record(line)) is not None:
+                if message := (bookmark.reader if is_whole else replace(bookmark.reader)).read(record):
+                    reading.messages.append(message)
             elif is_whole and text.decode(line, transcript, "replace").strip():
                 reading.damaged_lines.append(bookmark.line)
             if not is_whole:

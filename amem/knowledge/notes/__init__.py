@@ -1,1 +1,1 @@
-"""Notes and preferences: their rows, their fold and their rules."""
+"""Notes and preferences: their rows in the log, the statuses computed from those rows, and the actions on them."""

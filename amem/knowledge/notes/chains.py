@@ -1,4 +1,4 @@
-"""Loading the rows about a note from the index, for the fold."""
+"""Loading a note's versions, and the marks on them, from the index into a `fold.Chain`."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ _EFFECTS: dict[str, Effect] = {
     CONFIRM.op: "confirm",
     DISPUTE.op: "dispute",
     PURGE.op: "purge",
-    # A change of direction and its undoing name the notes that followed from a checkpoint.
+    # A change of direction and its undoing name the notes that followed from a question.
     "checkpoint.change": "forget",
     "checkpoint.undo": "keep",
 }
@@ -38,7 +38,7 @@ _MARKS = "SELECT seq FROM note_marks WHERE target = ?1 UNION ALL SELECT seq FROM
 
 
 def connected(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
-    """These ids and every one linked to them, whether or not its row has arrived."""
+    """Return these ids and every id linked to them, whether or not its row has arrived."""
     linked = "SELECT dst FROM note_links WHERE src = ?1 UNION ALL SELECT src FROM note_links WHERE dst = ?1"
     ids = set(ids)
     return ids | reach(ids, lambda row_id: [other for (other,) in db.execute(linked, (row_id,))])
@@ -66,7 +66,7 @@ def _version(row_id: str, clock: int, row: dict[str, Any], *, is_note: bool) -> 
 
 
 class Loader:
-    """One mark may name a thousand chains, so a loader parses each only once."""
+    """Loads chains. One mark may name a thousand chains, so each mark is parsed only once."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -74,7 +74,7 @@ class Loader:
         self.local: set[str] = set()
 
     def chain(self, ids: set[str]) -> Chain:
-        """`ids` must be closed under links: see `connected`."""
+        """Load the chain of these ids, which must include every id linked to them: see `connected`."""
         versions = []
         effects: dict[int, dict[str, Effect | None]] = {}
         for row_id in ids:
@@ -112,7 +112,7 @@ def load(db: sqlite3.Connection, *ids: str) -> Chain:
 
 
 def seen(db: sqlite3.Connection, targets: list[str], *, local: bool) -> list[str]:
-    """The `seen` of a new row about these targets. A synced row names no local one."""
+    """Return the `seen` field for a new row about these targets. A synced row never names a local row."""
     loader = Loader(db)
     chain = loader.chain(connected(db, targets))
     latest = chain.latest(lambda row_id: local or row_id not in loader.local)

@@ -1,6 +1,6 @@
-"""Why a note is believed: its versions, its evidence and its state now.
+"""What `amem explain` and `amem show` add to a note: its versions, its evidence and the state of its anchors.
 
-A note with more about it. Apart from Note, since each dataclass adds to the start-up of `note add`.
+These dataclasses are kept out of model.py because each one adds to the start-up time of `note add`.
 """
 
 import sqlite3
@@ -30,7 +30,7 @@ class Dispute:
 
 @dataclass
 class Disagreement:
-    # One alone was contradicted, or was edited on one machine and forgotten on another.
+    # There is a single side if the note was disputed by hand, or edited on one machine and forgotten on another.
     sides: list[Note]
     reasons: list[Dispute]
 
@@ -39,7 +39,7 @@ class Disagreement:
 class NoteWithChain(Note):
     # Every version, oldest first, this one included.
     chain: list[Note]
-    # Those that no `resolve` has settled.
+    # The disputes that no `resolve` has settled.
     disputes: list[Dispute] = field(default_factory=list, kw_only=True)
 
 
@@ -56,13 +56,13 @@ class AnchorState:
 
 @dataclass
 class NoteEvidence:
-    # The home that wrote this version, when, and the person or agent.
+    # The home that wrote this version, when, and the user or agent who did.
     writer: str
     written: str
     agent: str
     # What it was imported from.
     source: str | None
-    # Whether the person accepted it in review.
+    # Whether the user accepted it in review.
     reviewed: bool
     confirmed: str | None
     confirmed_by: str | None
@@ -77,7 +77,7 @@ class Explanation(NoteWithChain):
     evidence: NoteEvidence
     # Why it is stale.
     reason: str | None
-    # The checkpoint that it follows from.
+    # The question that the note follows from.
     because: str | None
 
 

@@ -1,4 +1,8 @@
-"""The status of each version of a note: a pure function of the rows about it, in any order."""
+"""Computing the status of each version of a note, as a pure function of the rows about it in any order.
+
+A chain is all the versions of one note. A mark is a row that acts on a version without replacing it, such as a forget
+or a confirm. A row "has seen" the rows that it names in `seen` or acts on, and all that those have seen.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -16,7 +20,7 @@ class Version(NamedTuple):
     copy_of: str | None = None
     # Imports of one source into one project share this, and are one version.
     source: object = None
-    # What a person would see. None for a row that this amem cannot read.
+    # What the user would see. None for a row that this amem cannot read.
     content: object = None
     is_candidate: bool = False
 
@@ -26,12 +30,12 @@ class Mark(NamedTuple):
     at: int
     effects: Mapping[str, Effect | None]
     seen: Sequence[str] = ()
-    # Whether it ends the disputes that it has seen.
+    # Whether this mark ends the disputes that it has seen.
     settles: bool = False
 
 
 def reach(starts: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
-    """Everything one or more steps away."""
+    """Return every node that is one or more steps away from `starts`."""
     found: set[str] = set()
     pending = list(starts)
     while pending:
@@ -69,7 +73,7 @@ class Chain:
         return reach(ids, lambda version_id: self._parents.get(version_id, ()))
 
     def descendants(self, version_id: str) -> set[str]:
-        """Later versions, a promoted one included."""
+        """Return the later versions, including a long-term one that was promoted from this one."""
         children: dict[str, list[str]] = {}
         for version in self.versions.values():
             child = self.main(version.id)
@@ -78,22 +82,22 @@ class Chain:
         return reach([version_id], lambda parent: children.get(parent, ()))
 
     def touched(self, version_id: str) -> int:
-        """When it was written, or last kept or confirmed."""
+        """Return when the version was written, or last restored or confirmed."""
         marks = self._marked(version_id, "keep", "confirm")
         return max([self.versions[version_id].at, *(self.marks[m].at for m in marks)])
 
     def confirmation(self, version_id: str) -> str | None:
-        """The confirm whose evidence counts: of those that no other has seen, the latest."""
-        return max(self._standing(version_id, "confirm"), key=lambda m: (self.marks[m].at, m), default=None)
+        """Return the confirm mark whose evidence counts: the latest that no other confirm has seen."""
+        return max(self._latest_marks(version_id, "confirm"), key=lambda m: (self.marks[m].at, m), default=None)
 
     def disputes(self, version_id: str) -> list[str]:
-        """The open disputes of this version and those before it, oldest first. An edit ends none."""
+        """Return the open disputes of this version and its ancestors, oldest first. An edit ends no dispute."""
         raised = {m for version in (version_id, *self.ancestors(version_id)) for m in self._marked(version, "dispute")}
         settled = reach([mark.id for mark in self.marks.values() if mark.settles], self._saw) if raised else ()
         return sorted(raised.difference(settled), key=lambda m: (self.marks[m].at, m))
 
     def latest(self, among: Callable[[str], bool]) -> list[str]:
-        """The rows that no other has seen: what a new row about this chain puts in `seen`."""
+        """Return the rows that no other row has seen, which a new row about this chain puts in `seen`."""
         ids = {row_id for row_id in (*self.versions, *self.marks) if among(row_id)}
         return sorted(ids.difference(*map(self._saw, ids)))
 
@@ -118,7 +122,7 @@ class Chain:
         for version in reversed(self.versions.values()):
             child = self.main(version.id)
             for parent in map(self.main, version.parents):
-                # Ids are hashes, so only copies can close a circle, which would supersede every version.
+                # Ids are hashes, so only copies can form a cycle, which would supersede every version.
                 if not self._main or child not in {parent, *reach([parent], lambda v: parents.get(v, ()))}:
                     parents[child].add(parent)
         return parents
@@ -131,8 +135,8 @@ class Chain:
     def _marked(self, version_id: str, *effects: Effect) -> list[str]:
         return [mark for mark, effect in self._marks_on.get(version_id, {}).items() if effect in effects]
 
-    def _standing(self, version_id: str, *effects: Effect) -> dict[str, Effect]:
-        """Of the marks with these effects, those that no other of them has seen."""
+    def _latest_marks(self, version_id: str, *effects: Effect) -> dict[str, Effect]:
+        """Return the version's marks with these effects, except any that another such mark has seen."""
         marks = {mark: effect for mark, effect in self._marks_on.get(version_id, {}).items() if effect in effects}
         overruled = reach(marks, self._saw) if len(marks) > 1 else ()
         return {mark: effect for mark, effect in marks.items() if mark not in overruled}
@@ -140,28 +144,28 @@ class Chain:
     def _statuses(self) -> dict[str, str]:
         if any("purge" in marks.values() for marks in self._marks_on.values()):
             return dict.fromkeys(self.versions, "purged")
-        choices = {main: self._standing(main, "forget", "keep") for main in self._copies}
+        choices = {main: self._latest_marks(main, "forget", "keep") for main in self._copies}
         forgotten = {main for main, marks in choices.items() if set(marks.values()) == {"forget"}}
-        standing = self._copies.keys() - forgotten
+        remembered = self._copies.keys() - forgotten
         retired = {self.main(local) for version in self.versions.values() for local in version.retires}
-        heads = standing - retired - self.ancestors(*standing, *retired)
+        heads = remembered - retired - self.ancestors(*remembered, *retired)
 
         status = dict.fromkeys(self.versions, "duplicate")
-        status.update(dict.fromkeys(standing, "superseded"))
+        status.update(dict.fromkeys(remembered, "superseded"))
         status.update(dict.fromkeys(forgotten, "forgotten"))
         for head in heads:
             # Archiving is automatic, so a restore beats one that had not seen it.
-            archived = set(self._standing(head, "archive", "keep", "confirm").values()) == {"archive"}
+            archived = set(self._latest_marks(head, "archive", "keep", "confirm").values()) == {"archive"}
             status[head] = "archived" if archived else "active"
         readable = {head: self.ancestors(head) for head in heads if self.versions[head].content is not None}
         for head, ancestors in readable.items():
-            unseen = [a for a in ancestors & forgotten if self._missed_each_other(head, choices[a])]
+            unseen = [a for a in ancestors & forgotten if self._are_concurrent(head, choices[a])]
             has_rival = any(
                 ancestors & theirs and self.versions[other].content != self.versions[head].content
                 for other, theirs in readable.items()
             )
             if unseen or has_rival or "forget" in choices[head].values() or self.disputes(head):
-                # Of a chain that was forgotten whole, only the last version stands against the edit.
+                # If a whole chain was forgotten, only its last version is in dispute with the edit.
                 status.update(dict.fromkeys({head, *unseen} - self.ancestors(*unseen), "disputed"))
         for version in self.versions.values():
             if version.is_candidate:
@@ -169,7 +173,8 @@ class Chain:
                 status[version.id] = "accepted" if version.id in retired else waiting
         return status
 
-    def _missed_each_other(self, edit: str, forgets: Iterable[str]) -> bool:
+    def _are_concurrent(self, edit: str, forgets: Iterable[str]) -> bool:
+        """Whether the edit and one of the forgets were each written without seeing the other."""
         known_to_edit = reach([*self._copies[edit], *self._marked(edit, "keep")], self._saw)
         return any(
             forget not in known_to_edit and reach([forget], self._saw).isdisjoint(self._copies[edit])

@@ -25,7 +25,7 @@ class Note:
     # Only a routing rule has these: a glob of topics, and where their events go.
     topic: str | None = field(default=None, kw_only=True)
     route: str | None = field(default=None, kw_only=True)
-    # The focus profile in which alone a preference holds.
+    # If set, the preference applies only while this focus profile is active.
     profile: str | None = field(default=None, kw_only=True)
     # Whether content that it is anchored to has changed or gone in this checkout.
     stale: bool = field(default=False, kw_only=True)

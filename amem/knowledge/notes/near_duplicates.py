@@ -1,7 +1,7 @@
-"""What makes two notes near-duplicates, for briefs and for `consolidate`: they have the same gist.
+"""Finding near-duplicate notes, for briefs and for `consolidate`, by reducing each note to a normal form.
 
-A share of common words cannot tell "use pnpm" from "use yarn", nor know every language's negations. So the gist is
-every word in its order, and only the differences listed here are overlooked.
+Counting shared words cannot tell "use pnpm" from "use yarn", nor know every language's negations. So the normal form
+keeps every word in its order, and only the differences listed here are ignored.
 """
 
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,7 @@ is are,has have,do does,each every,use uses,need needs require requires,run runs
 live lives,take takes,when whenever,repository repo,directory folder dir,database db,
 configuration config
 """
-_SAME = {word: group.split()[0] for group in _SYNONYMS.split(",") for word in group.split()}
+_CANONICAL = {word: group.split()[0] for group in _SYNONYMS.split(",") for word in group.split()}
 _SKIPPED = frozenset(_FILLERS.split())
 _LEAD_INS = frozenset(_LEAD_IN_WORDS.split())
 _NEGATIONS = ("no", "not", "never")
@@ -33,8 +33,8 @@ _PLAIN_MARKS = str.maketrans("’‘“”。，、！；", "''\"\"     ")
 _QUOTES = "\"'`"
 
 
-def _bare(word: str) -> str:
-    """Without the punctuation of prose. That of `.env`, `-f`, `!x`, `C++` or `..` stays, as does a question mark."""
+def _strip_punctuation(word: str) -> str:
+    """Strip prose punctuation from a word. That of `.env`, `-f`, `!x`, `C++` or `..` stays, as does a question mark."""
     inner = word[:-1] if word[-1] in ".,;:!" else word
     if inner.isalpha() and inner.lower() not in _NEGATIONS:  # most words, so it is worth a short cut
         return inner
@@ -47,7 +47,7 @@ def _bare(word: str) -> str:
     return inner
 
 
-def _in_order(text: str) -> str:
+def _move_opening_clause(text: str) -> str:
     """Turns "After X, do Y" into "do Y After X"."""
     if text[:10].lower().startswith(_CLAUSE_OPENERS) and text.count(", ") == 1 and ". " not in text:
         return " ".join(reversed(text.split(", ")))
@@ -58,7 +58,7 @@ def _words(text: str) -> Iterator[str]:
     if len(text) > _LONGEST:
         yield text.strip()
         return
-    text = _in_order(text)
+    text = _move_opening_clause(text)
     if not text.isascii():
         import unicodedata
 
@@ -68,40 +68,43 @@ def _words(text: str) -> Iterator[str]:
             text = text.replace(short, long)
     words, previous = text.split(), ""
     for position, written in enumerate(words, 1):
-        word = written if written.isalpha() else _bare(written)
+        word = written if written.isalpha() else _strip_punctuation(written)
         # Case counts in flags, paths and units, and in a letter that names something: "plan A".
         if word.isalpha() and (len(word) > 1 or position == 1):
             word = word.casefold()
         # Not the last word, which is no filler in "take a", and not after a negation: "never again".
-        is_spare = word in _SKIPPED or (not previous and word in _LEAD_INS)
-        if is_spare and position < len(words) and previous not in _NEGATIONS and "`" not in written:
+        is_filler = word in _SKIPPED or (not previous and word in _LEAD_INS)
+        if is_filler and position < len(words) and previous not in _NEGATIONS and "`" not in written:
             continue
-        yield (previous := word if "`" in written else _SAME.get(word, word))
+        yield (previous := word if "`" in written else _CANONICAL.get(word, word))
 
 
 def normal_form(payload: Mapping[str, Any]) -> tuple[str, ...]:
-    """The same for near-duplicates. A title is part of it: "Staging" and "Production" may head the same words."""
+    """Return a value that is equal for near-duplicates.
+
+    It includes the title, since "Staging" and "Production" may head the same words.
+    """
     title = payload.get("title")
     return (" ".join(_words(title)) if title else "", *_words(payload["text"]))
 
 
 class SeenNotes:
-    """The gists so far. Most notes differ in their last word, and are then not read further."""
+    """Detects repeats in a series of notes. Most notes differ in their last word, and are then not read further."""
 
     def __init__(self) -> None:
-        self._first: dict[tuple[str, ...], Mapping[str, Any] | None] = {}
+        self._first_by_ending: dict[tuple[str, ...], Mapping[str, Any] | None] = {}
         self._forms: set[tuple[str, ...]] = set()
 
     def repeats(self, payload: Mapping[str, Any]) -> bool:
         """Whether a note that was given earlier says the same."""
-        last = _in_order(payload["text"]).rstrip()[-_LONGEST_WORD:].rpartition(" ")[2]
+        last = _move_opening_clause(payload["text"]).rstrip()[-_LONGEST_WORD:].rpartition(" ")[2]
         ending = tuple(_words(last))[-1:]
-        if ending not in self._first:
-            self._first[ending] = payload
+        if ending not in self._first_by_ending:
+            self._first_by_ending[ending] = payload
             return False
-        if unread := self._first[ending]:
+        if unread := self._first_by_ending[ending]:
             self._forms.add(normal_form(unread))
-            self._first[ending] = None
+            self._first_by_ending[ending] = None
         known = len(self._forms)
         self._forms.add(normal_form(payload))
         return len(self._forms) == known

@@ -11,19 +11,22 @@ from amem.knowledge.notes.stored import StoredNote
 
 
 def present(db: sqlite3.Connection, column: Literal["key", "origin"], numbers: list[int]) -> set[int]:
-    """Those of these equality keys or origins that any note has."""
+    """Return the subset of these equality keys or origins that some note has."""
     query = f"SELECT {column} FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
     return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
 
 
 def projects_with_source(db: sqlite3.Connection, origin: int, digest: int) -> set[str]:
-    """Where this very version of a source has been imported."""
+    """Return the projects into which exactly this version of a source has been imported."""
     query = "SELECT project FROM notes WHERE origin = ? AND digest = ?"
     return {project for (project,) in db.execute(query, (origin, digest))}
 
 
 def projects_with_equal(db: sqlite3.Connection, key: int, *, unless_from: int | None = None) -> set[str]:
-    """Where an equal note is or was. One that came from the origin `unless_from` counts only if it was set aside."""
+    """Return the projects that have, or had, a note with this equality key.
+
+    A note from the origin `unless_from` does not count while it is active, superseded or a duplicate.
+    """
     query = """SELECT project FROM notes WHERE key = ?1 AND seq NOT IN (SELECT seq FROM note_candidates)
         AND NOT (?2 IS NOT NULL AND origin IS ?2 AND status IN ('active', 'superseded', 'duplicate'))"""
     return {project for (project,) in db.execute(query, (key, unless_from))}
@@ -34,6 +37,6 @@ def from_origin(db: sqlite3.Connection, origin: int, projects: Sequence[str], no
 
 
 def from_format(db: sqlite3.Connection, format: str, projects: Sequence[str], now: float) -> list[StoredNote]:
-    """Every version and candidate that this format brought in, and perhaps others that mention its name."""
+    """Return every version and candidate imported from this format, and perhaps other notes that mention its name."""
     where = NoteWhere("n.origin IS NOT NULL AND n.status NOT IN ('purged', 'duplicate')")
     return queries.select(db, where.mentioning(f"{format}:").in_projects(projects), now)

@@ -13,7 +13,7 @@ from amem.storage.store import Store
 
 
 def _versions(store: Store, row_id: str) -> set[str]:
-    """The chain, with equal notes that were added separately and the candidates in its words: all hold its text."""
+    """Return every row that holds the note's text: its chain, separately added equals, and candidates worded alike."""
     db, now = store.db(), store.now()
     ids: set[str] = set()
     fresh = {row_id}
@@ -31,7 +31,7 @@ def _versions(store: Store, row_id: str) -> set[str]:
 
 
 def _name_other_notes(store: Store, purged: set[str], texts: list[str]) -> None:
-    """A note of another kind, place or tier may have a purged text. It is another note, and stays."""
+    """Tell the user of notes with a purged text but another kind, project or tier. Those are not purged."""
     found: set[str] = set()
     for text in texts:
         holding = queries.select(store.db(), NoteWhere().mentioning(orjson.dumps(text).decode()), store.now())

@@ -27,7 +27,7 @@ class NoteWhere(Where):
         return self.among("n.project" if by_index else "+n.project", projects)
 
     def stored_as(self, statuses: Sequence[str], *, by_index: bool = True) -> Self:
-        """As `with_status`, but a note that has expired still counts as live."""
+        """Like `with_status`, but a note that has expired still counts as live."""
         return self.among("n.status" if by_index else "+n.status", statuses)
 
     def of_kinds(self, kinds: Sequence[str]) -> Self:
@@ -43,14 +43,14 @@ class NoteWhere(Where):
         return self.also("n.seq IN (SELECT seq FROM note_routes)")
 
     def for_agents(self) -> Self:
-        """Without routing rules, which are for the router."""
+        """Exclude routing rules, which are for the router."""
         return self.also("n.seq NOT IN (SELECT seq FROM note_routes)")
 
     def outside_profiles(self) -> Self:
         return self.also("n.seq NOT IN (SELECT seq FROM note_profiles)")
 
     def never_shown_in(self, profile: str) -> Self:
-        """Routing rules, and the rules of other profiles."""
+        """Match only routing rules and the preferences of other profiles."""
         rules = "SELECT seq FROM note_routes UNION SELECT seq FROM note_profiles WHERE profile != ?"
         return self.also(f"n.seq IN ({rules})", profile)
 
@@ -58,7 +58,7 @@ class NoteWhere(Where):
         return self.also("n.seq IN (SELECT seq FROM note_candidates) AND n.status = 'unreviewed'")
 
     def proposed_as(self, wording: int) -> Self:
-        """Candidates with this `wording_key`, reviewed or not."""
+        """Match the candidates with this `wording_key`, reviewed or not."""
         return self.also("n.seq IN (SELECT seq FROM note_candidates WHERE wording = ?)", wording)
 
     def following_from(self, question_ids: Sequence[str]) -> Self:
@@ -66,7 +66,7 @@ class NoteWhere(Where):
         return self.also(f"n.seq IN ({causes})", json.dumps(question_ids))
 
     def mentioning(self, text: str) -> Self:
-        """For `select` only: the row's line holds this text. It narrows what is parsed, and no index serves it."""
+        """Match rows whose JSON line holds this text, for `select` only. It uses no index, but saves parsing."""
         return self.also("instr(CAST(r.line AS TEXT), ?)", text)
 
     def with_status(self, statuses: Sequence[str], now: float) -> Self:
@@ -81,11 +81,11 @@ class NoteWhere(Where):
         return self.also(sql, *stored, now)
 
     def without_other_profiles(self, profile: str) -> Self:
-        """Without the rules of any other profile."""
+        """Exclude the preferences that belong to any other profile."""
         return self.also("n.seq NOT IN (SELECT seq FROM note_profiles WHERE profile != ?)", profile)
 
     def anchored(self, paths: Sequence[str]) -> Self:
-        """Anchored to one of the paths, a folder above it, a file below it, or a glob that matches it."""
+        """Match notes anchored to one of the paths, a folder above it, a file below it, or a glob that covers it."""
         selects: list[str] = []
         values: list[str] = []
         for path in paths:
@@ -112,19 +112,19 @@ def at_seq(db: sqlite3.Connection, seq: int, now: float) -> StoredNote:
 
 
 def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) -> Iterator[StoredNote]:
-    """Sorting happens on the narrow table, and only the notes that are taken get parsed."""
+    """Yield notes newest first. The sort uses the narrow table, and a note is parsed only when it is consumed."""
     query = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC, n.key LIMIT ?"
     for (seq,) in db.execute(query, (*where.values, limit)):
         yield at_seq(db, seq, now)
 
 
 def first_of_equals(db: sqlite3.Connection) -> Callable[[StoredNote], bool]:
-    """A test that passes each note unless an equal of it has passed, so that equals made offline show once."""
-    standing = links.in_force(db)
+    """Return a predicate that accepts only the first of equal notes, so that equals made offline show once."""
+    in_force = links.in_force(db)
     shown = set()
 
     def is_first(stored: StoredNote) -> bool:
-        project = min(links.family(standing, stored.payload.get("project", SHARED)))
+        project = min(links.family(in_force, stored.payload.get("project", SHARED)))
         dedup_key = (stored.dedup_key, project, stored.status in (*LIVE, "archived") or stored.id)
         is_new = dedup_key not in shown
         shown.add(dedup_key)
@@ -148,11 +148,11 @@ def by_prefix(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
     if prefix.startswith("k-"):
         raise NotFoundError(
             "not_found",
-            f"{typed[:40]!r} is the id of a question, and this takes a note's.",
+            f"{typed[:40]!r} is the id of a question, but a note's id is needed here.",
             "For a question, use `amem show`, `amem answer`, `amem change` or `amem purge`.",
         )
     if prefix.startswith("t-"):
-        message = f"{typed[:40]!r} is the id of a task, and this takes a note's."
+        message = f"{typed[:40]!r} is the id of a task, but a note's id is needed here."
         raise NotFoundError("not_found", message, "For a task, use `amem task show` or `amem task cancel`.")
     query = f"{_SELECT_BY_ID} WHERE r.id >= ? AND r.id < ? AND n.status != 'purged' LIMIT 4"
     matches = [StoredNote(row, now) for row in db.execute(query, id_range(typed))]
@@ -219,7 +219,7 @@ def has_profile_rules(db: sqlite3.Connection) -> bool:
 
 
 class Summary(NamedTuple):
-    """What ranking needs to know of a note, which can be read without parsing its row."""
+    """What ranking needs to know of a note. It can be read without parsing the note's row."""
 
     seq: int
     kind: str
@@ -248,7 +248,7 @@ def newest_of_each_kind(
 
 
 def anchored_to(db: sqlite3.Connection, where: NoteWhere, paths: Sequence[str], limit: int = -1) -> list[Summary]:
-    """Newest first."""
+    """Return the notes anchored to these paths, newest first."""
     where = where.anchored(paths)
     # NOT INDEXED: start from the few anchored notes, and not from all of the project's.
     query = f"{_SUMMARY} NOT INDEXED WHERE {where.sql} {_NEWEST}"
@@ -265,7 +265,7 @@ def count_live(db: sqlite3.Connection, project_keys: Sequence[str], kinds: Seque
 
 
 def count_by_status(db: sqlite3.Connection, now: float) -> dict[str, int]:
-    """Over all projects."""
+    """Count the notes in each status, over all projects."""
     stored = dict(db.execute("SELECT status, sum(number) FROM note_counts GROUP BY status"))
     counts: dict[str, int] = {status: stored.get(status, 0) for status in STATUSES}
     expired = "SELECT count(*) FROM notes INDEXED BY notes_expiring WHERE expires <= ? AND status = 'active'"

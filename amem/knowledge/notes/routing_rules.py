@@ -26,7 +26,7 @@ def glob(typed: str) -> str:
 
 
 def literal(topic: str) -> str:
-    """The glob for this very topic. A character that no glob may hold is matched by `?`."""
+    """Return a glob that matches exactly this topic. A character that no glob may hold is matched by `?`."""
     return "".join(f"[{c}]" if c in "*?[" else c if _is_allowed(c) else "?" for c in topic.strip())
 
 
@@ -36,7 +36,7 @@ def tidy(note: dict[str, Any]) -> None:
     if note["kind"] != "preference":
         raise invalid(
             "Only a preference can have a topic and a route.",
-            "Give --kind preference, or take them off a rule with --topic ''.",
+            "Give --kind preference, or remove them with --topic ''.",
         )
     note["topic"] = glob(note["topic"])
     note["route"] = one_of("route", note["route"].strip().lower(), ROUTES)

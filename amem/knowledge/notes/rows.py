@@ -1,4 +1,4 @@
-"""The rows about notes."""
+"""The row types for notes and the marks on them, and the keys that the index computes from their payloads."""
 
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
@@ -37,10 +37,10 @@ class NotePayload(_Retires):
     # With both, a preference is a routing rule: a glob of topics, and where their events go.
     topic: NotRequired[str]
     route: NotRequired[str]
-    # The key of the focus profile in which alone a preference holds.
+    # The key of a focus profile. The preference applies only while that profile is active.
     profile: NotRequired[str]
     session: NotRequired[str]
-    # The checkpoint that it follows from.
+    # The question that the note follows from.
     because: NotRequired[str]
     evidence: NotRequired[Evidence]
     allow_secret: NotRequired[bool]
@@ -52,7 +52,7 @@ class NotePayload(_Retires):
     digest: NotRequired[str]
     # The exported version that this row is an unchanged import of.
     copy_of: NotRequired[str]
-    # The person accepted it in review, although `by` names the agent that proposed it.
+    # The user accepted it in review, although `by` names the agent that proposed it.
     reviewed: NotRequired[bool]
 
 
@@ -95,27 +95,27 @@ DISPUTE = RowType("note.dispute", DisputePayload)
 # Marks that hold words or hashes. They are linked to their targets, so that a purge takes them too.
 ATTACHED = (CONFIRM.op, DISPUTE.op)
 
-# What belongs to one version, and is not handed on to the next.
+# Fields that belong to one version, and are not copied to the next.
 VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "copy_of", "reviewed", "would_supersede")
 
 
 def number(text: str) -> int:
-    """A compact stand-in for a text in the index."""
+    """Hash a text to a 64-bit integer, which stands for it in the index."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def wording_key(text: str) -> int:
-    """The same for texts that differ only in case, spacing or a final stop."""
+    """Return a key that is equal for texts that differ only in case, spacing or a final stop."""
     return number(" ".join(text.casefold().split()).rstrip(".!。"))
 
 
 def conditions_of(payload: Mapping[str, Any]) -> tuple[str, ...]:
-    """Rules with the same words are different rules if these differ."""
+    """Return a preference's topic, route and profile. Two with the same words are different if these differ."""
     return tuple(payload.get(field, "") for field in ("topic", "route", "profile"))
 
 
 def source_key(payload: Mapping[str, Any]) -> tuple[int, int]:
-    """Numbers for an imported note's origin and digest."""
+    """Return the numbers under which an imported note's origin and digest are indexed."""
     origin, digest = payload["origin"], payload.get("digest", "")
     try:
         digest_number = int(digest[:15], 16) if len(digest) == 32 else number(digest)  # a hash already
@@ -125,7 +125,7 @@ def source_key(payload: Mapping[str, Any]) -> tuple[int, int]:
 
 
 def equality_key(payload: Mapping[str, Any]) -> int:
-    """The same for equal notes. The project is left out, since linked projects have different keys."""
+    """Return a key that equal notes share. It leaves out the project, since linked projects have different keys."""
     paths = "\0".join(sorted(payload["paths"])) if "paths" in payload else ""
     if "topic" in payload:
         paths += f"\0\0{payload['topic']}\0{payload.get('route')}"

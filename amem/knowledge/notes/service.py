@@ -1,4 +1,4 @@
-"""`memory.notes`"""
+"""`memory.notes`: adding, changing and listing notes."""
 
 from __future__ import annotations
 
@@ -25,18 +25,18 @@ if TYPE_CHECKING:
 
 
 class Notes(Capability):
-    """Wherever an id is taken, any unique prefix will do."""
+    """The operations on notes. Wherever an id is taken, any unique prefix will do."""
 
     def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._projects = projects
 
-    def _changes(self) -> NoteEditor:
-        from amem.knowledge.notes.write import NoteEditor  # readers do without the screen and the row encoder
+    def _editor(self) -> NoteEditor:
+        from amem.knowledge.notes.write import NoteEditor  # reads need not load the secret screen
 
         return NoteEditor(self._store, self._projects)
 
-    def _marking(self) -> StatusEditor:
+    def _status_editor(self) -> StatusEditor:
         from amem.knowledge.notes.set_status import StatusEditor
 
         return StatusEditor(self._store, self._projects)
@@ -75,16 +75,16 @@ class Notes(Capability):
         By default it is a long-term finding of this project, or shared outside a repository.
         A path may end in a span of lines, as in `src/pay.py:10-40`.
         A preference with a `topic` glob and a `route` is a routing rule.
-        One with a `profile` holds only while that focus profile is active.
+        A preference with a `profile` applies only while that focus profile is active.
         """
-        changes = self._changes()
+        editor = self._editor()
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
-            **changes.collector.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
+            **editor.collector.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
             "because": because and queries.question_id(self._store.db(), because), "topic": topic, "route": route,
             "profile": self._profile_key(profile),
         }  # fmt: skip
-        return changes.add(fields, several(supersedes))
+        return editor.add(fields, several(supersedes))
 
     @operation
     def edit(
@@ -101,19 +101,19 @@ class Notes(Capability):
         profile: str | None = None,
         allow_secret: bool = False,
     ) -> Note:
-        """Supersede a note. What is None is kept; an empty title, paths, tags, topic or profile removes them."""
+        """Supersede a note. A field given as None is kept; an empty title, paths, tags, topic or profile is removed."""
         given: dict[str, Any] = {
             "text": text,
             "kind": kind,
             "title": title,
-            **({} if paths is None else self._changes().collector.fields(several(paths))),
+            **({} if paths is None else self._editor().collector.fields(several(paths))),
             "tags": None if tags is None else several(tags),
             "topic": topic,
             "route": "" if topic == "" and route is None else route,
             "profile": self._profile_key(profile),
         }
         changes = {field: value for field, value in given.items() if value is not None}
-        return self._changes().revise(id, changes, allow_secret=allow_secret)
+        return self._editor().revise(id, changes, allow_secret=allow_secret)
 
     @operation
     def move(
@@ -123,17 +123,17 @@ class Notes(Capability):
         from amem.knowledge.notes.write import destination
 
         known = [*queries.project_keys(self._store.db())]
-        return self._changes().revise(id, destination(self._projects, known, scope, project), allow_secret=allow_secret)
+        return self._editor().revise(id, destination(self._projects, known, scope, project), allow_secret=allow_secret)
 
     @operation
     def promote(self, id: str, *, allow_secret: bool = False) -> Note:
         """Make a short-tier note long-term, and so synced."""
-        return self._changes().promote(id, allow_secret=allow_secret)
+        return self._editor().promote(id, allow_secret=allow_secret)
 
     @operation
     def forget(self, id: str, *, chain: bool = False) -> builtins.list[Note]:
         """Forget a note, or with `chain` all of its versions. Returns those it forgot."""
-        forgotten, released = self._marking().forget(id, whole_chain=chain)
+        forgotten, released = self._status_editor().forget(id, whole_chain=chain)
         if not forgotten:
             self._store.notify("That note was already forgotten.")
         for note in released:
@@ -147,7 +147,7 @@ class Notes(Capability):
     @operation
     def restore(self, id: str) -> Note:
         """Bring back a forgotten or archived note."""
-        note = self._marking().restore(id)
+        note = self._status_editor().restore(id)
         if note.status == "superseded":
             self._store.notify("It is no longer forgotten, but a later version still supersedes it.")
         return note
@@ -155,11 +155,11 @@ class Notes(Capability):
     @operation
     def resolve(self, id: str) -> Note:
         """Keep this side of a dispute, and forget the others."""
-        return self._marking().resolve(id)
+        return self._status_editor().resolve(id)
 
     @operation
     def confirm(self, id: str, *, paths: str | Sequence[str] | None = None) -> Note:
-        """Say that a note still holds: it is anchored to its files as they are now, or to `paths`, and is new again."""
+        """Say that a note still holds: anchor it to its files as they are now, or to `paths`, and reset its age."""
         from amem.knowledge.notes import set_status
 
         return set_status.confirm(self._store, self._projects, id, None if paths is None else several(paths))
@@ -214,7 +214,7 @@ class Notes(Capability):
     ) -> builtins.list[Note]:
         """The notes untouched for 90 days, archived if `apply` is set. Never a preference."""
         scope = filtering.where({"all_projects": all_projects}, self._projects, self._store.now(), LIVE)
-        return self._marking().decay(several(ids), scope, apply=apply)
+        return self._status_editor().decay(several(ids), scope, apply=apply)
 
     @operation
     def list(self, *, limit: int = 50, **filters: Unpack[Filters]) -> builtins.list[Note]:

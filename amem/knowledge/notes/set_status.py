@@ -1,8 +1,6 @@
-"""The actions that change a note's status and leave its text alone: forget, restore, resolve and decay.
+"""The actions that leave a note's text alone: confirm, dispute, forget, restore, resolve and decay.
 
-Saying that a note still holds, or that it does not.
-
-Bringing a note's anchors up to date with the checkout.
+`reanchor`, which updates a note's anchors from the checkout, serves both `confirm` and edits of the text.
 """
 
 from collections.abc import Sequence
@@ -30,9 +28,9 @@ from amem.storage.store import Store
 
 
 class Reanchored(NamedTuple):
-    # `paths` and `evidence`; neither for a note that this checkout cannot speak for.
+    # The new `paths` and `evidence`. Empty if the note's files are not in this checkout.
     fields: dict[str, Any]
-    # What was anchored, and is nowhere now. Its path stays, without a hash.
+    # Anchored content that can no longer be found. Its path stays, without a hash.
     gone: list[Place]
     remarks: list[str]
 
@@ -40,7 +38,7 @@ class Reanchored(NamedTuple):
 def _edited_span(store: Store, root: str, stored: StoredNote, anchor: Anchor, now: Content) -> Place | None:
     was = Place.of(anchor)
     same_lines = was._replace(end=min(was.end, len(now.lines))) if 0 < was.start <= len(now.lines) else None
-    return locate.edited(anchor, now, stored.evidence.get("commit"), root, store.env) or same_lines
+    return locate.find_edited_span(anchor, now, stored.evidence.get("commit"), root, store.env) or same_lines
 
 
 def reanchor(store: Store, projects: Projects, stored: StoredNote) -> Reanchored:
@@ -77,8 +75,8 @@ def reanchor(store: Store, projects: Projects, stored: StoredNote) -> Reanchored
     return Reanchored({"paths": [*followed], "evidence": collector.evidence(hashes)}, gone, remarks)
 
 
-def _standing(changes: NoteEditor, typed: str) -> StoredNote:
-    stored = changes.editable(typed)
+def _unexpired(editor: NoteEditor, typed: str) -> StoredNote:
+    stored = editor.editable(typed)
     if stored.status == "expired":
         short = stored.id[:SHORT_ID]
         raise RefusedError("ineligible", f"{short} has expired.", f"Keep it with `amem promote {short}`.")
@@ -86,8 +84,8 @@ def _standing(changes: NoteEditor, typed: str) -> StoredNote:
 
 
 def _attach(store: Store, projects: Projects, stored: StoredNote, row_type: Any, fields: dict[str, Any]) -> Note:
-    """Marks the note and its equals, each by a row of its own, since a row joins the chains that it names."""
-    store.draft(row_type, fields)  # a refusal must come before the lock is made
+    """Mark the note and its equals. Each gets its own row, because a row joins all the chains that it names."""
+    store.draft(row_type, fields)  # validate before the lock file is created
     with store.writing():
         db, drafts = store.db(), []
         for equal in versions.with_equals(db, stored, store.now()):
@@ -98,7 +96,7 @@ def _attach(store: Store, projects: Projects, stored: StoredNote, row_type: Any,
         return freshness.mark(queries.by_ids(store.db(), [stored.id], store.now())[0]).note()
 
 
-def _anchored_anew(store: Store, projects: Projects, stored: StoredNote) -> dict[str, Any]:
+def _reanchor_or_refuse(store: Store, projects: Projects, stored: StoredNote) -> dict[str, Any]:
     short = stored.id[:SHORT_ID]
     fields, gone, remarks = reanchor(store, projects, stored)
     if gone:
@@ -114,13 +112,13 @@ def _anchored_anew(store: Store, projects: Projects, stored: StoredNote) -> dict
 
 
 def confirm(store: Store, projects: Projects, typed: str, paths: Sequence[str] | None) -> Note:
-    changes = NoteEditor(store, projects)
-    stored = _standing(changes, typed)
+    editor = NoteEditor(store, projects)
+    stored = _unexpired(editor, typed)
     short, old_paths = stored.id[:SHORT_ID], stored.payload.get("paths", [])
     if paths is None:
-        fields = _anchored_anew(store, projects, stored)
+        fields = _reanchor_or_refuse(store, projects, stored)
     else:
-        fields = changes.collector.fields(paths) if changes.collector.is_in(stored.payload.get("project")) else {}
+        fields = editor.collector.fields(paths) if editor.collector.is_in(stored.payload.get("project")) else {}
     if not fields and (paths is not None or "hashes" in stored.evidence):
         raise RefusedError(
             "ineligible",
@@ -131,15 +129,15 @@ def confirm(store: Store, projects: Projects, typed: str, paths: Sequence[str] |
         store.notify(f"It stays disputed until `amem resolve {short}`.")
     if set(fields.get("paths", old_paths)) != set(old_paths):
         store.notify("Its paths changed, so it has a new id. The old one leads to it.")
-        return changes.revise(stored.id, fields)
+        return editor.revise(stored.id, fields)
     evidence = fields.get("evidence")
-    changes.name_checkout(evidence, stored.payload["scope"])
+    editor.record_evidence_project(evidence, stored.payload["scope"])
     return _attach(store, projects, stored, rows.CONFIRM, {"evidence": evidence} if evidence else {})
 
 
 def dispute(store: Store, projects: Projects, typed: str, reason: str, *, allow_secret: bool) -> Note:
     fields = {"reason": write.reason(reason), **({"allow_secret": True} if allow_secret else {})}
-    return _attach(store, projects, _standing(NoteEditor(store, projects), typed), rows.DISPUTE, fields)
+    return _attach(store, projects, _unexpired(NoteEditor(store, projects), typed), rows.DISPUTE, fields)
 
 
 DECAY_DAYS = 90
@@ -148,14 +146,14 @@ _TARGETS_PER_ROW = 1000
 
 class StatusEditor(NoteAction):
     def _mark(self, row_type: RowType[MarkPayload], targets: Sequence[StoredNote], by: str = "") -> None:
-        # A synced row says nothing of local notes, so a chain that was promoted takes one of each.
+        # A synced row must not name local notes, so a promoted chain needs a synced mark and a local one.
         for local in (False, True):
             if ids := [stored.id for stored in targets if stored.is_local == local]:
                 payload = MarkPayload(targets=ids, seen=chains.seen(self._store.db(), ids, local=local))
                 self._store.append(self._store.draft(row_type, payload, local=local, by=by))
 
     def forget(self, typed: str, *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
-        """The versions forgotten, and those that this brought back."""
+        """Return the versions that were forgotten, and the earlier versions that became live as a result."""
         versions.named(self._store.db(), typed, self._now)
         with self._store.writing():
             db = self._store.db()
@@ -201,9 +199,9 @@ class StatusEditor(NoteAction):
             chain = chains.load(db, kept.id)
             # `amem dispute` marks equals too, and those outside this chain are no rivals.
             keep = [kept.id, *(e.id for e in versions.with_equals(db, kept, self._now) if e.id not in chain.versions)]
-            own_line = {kept.id, *chain.ancestors(kept.id)}
-            # Whole branches go: forgetting only their tips would release the versions before them.
-            rivals = set().union(*map(chain.descendants, own_line)) - own_line
+            lineage = {kept.id, *chain.ancestors(kept.id)}
+            # Forget whole branches: forgetting only their tips would bring back the versions before them.
+            rivals = set().union(*map(chain.descendants, lineage)) - lineage
             dropped = sorted(rival for rival in rivals if chain.status[rival] != "forgotten")
             seen = chains.seen(db, [*keep, *dropped], local=kept.is_local)
             payload = ResolvePayload(keep=keep, targets=dropped, seen=seen)

@@ -1,4 +1,4 @@
-"""Whether notes are stale in this checkout. Nothing more is imported or read until one has a hash."""
+"""Checking whether notes are stale in this checkout. The checker is loaded only for a note that has a file hash."""
 
 from __future__ import annotations
 
@@ -14,22 +14,22 @@ if TYPE_CHECKING:
     from amem.knowledge.notes.stored import StoredNote
     from amem.knowledge.projects.service import Projects
 
-    # The checkout, if there is one at hand, and its project's keys.
+    # Returns the current checkout, if there is one, and its project's keys.
     Locate = Callable[[], tuple[Repository | None, Sequence[str]]]
 
-_CHECKED = ("active", "disputed", "archived", "unreviewed")
-_SAID = {"changed": "has changed", "gone": "is gone"}
+_CHECKED_STATUSES = ("active", "disputed", "archived", "unreviewed")
+_REASONS = {"changed": "has changed", "gone": "is gone"}
 
 
 class Freshness:
-    """For one operation. `save`, or leaving its `with` block, keeps the verdicts for the next."""
+    """Checks notes for staleness during one operation. `save`, or leaving the `with` block, caches the verdicts."""
 
     def __init__(self, home: Home, locate: Locate, *, thorough: bool = False) -> None:
         self._home = home
         self._locate = locate
         self._thorough = thorough
         self._checker: Checker | None = None
-        # Whether any answer so far depends on which checkout is at hand.
+        # Whether any answer so far depends on which checkout is the current one.
         self.needed_checkout = False
 
     @classmethod
@@ -50,7 +50,7 @@ class Freshness:
             self._checker.save()
 
     @cached_property
-    def _place(self) -> tuple[Repository | None, Sequence[str]]:
+    def _checkout(self) -> tuple[Repository | None, Sequence[str]]:
         return self._locate()
 
     @property
@@ -58,12 +58,12 @@ class Freshness:
         return self._checker.watched if self._checker else {}
 
     def verdicts(self, stored: StoredNote) -> list[tuple[Anchor, Verdict]]:
-        """Empty for a note with no hash, and for one whose files are another project's."""
+        """Check each hashed anchor. The list is empty if the note has none, or its files are another project's."""
         anchors = stored.evidence.get("hashes")
-        if not anchors or stored.anchored_in not in self._place[1]:
+        if not anchors or stored.anchored_in not in self._checkout[1]:
             return []
         self.needed_checkout = True
-        if not (repository := self._place[0]):
+        if not (repository := self._checkout[0]):
             return []
         if not self._checker:
             from amem.knowledge.anchors.check import Checker
@@ -73,6 +73,6 @@ class Freshness:
 
     def mark(self, stored: StoredNote) -> StoredNote:
         """Sets `stale` on the note, and returns it."""
-        if stored.status in _CHECKED and (verdicts := self.verdicts(stored)):
-            stored.stale = "; ".join(f"{v.place} {_SAID[v.state]}" for _, v in verdicts if v.is_stale)
+        if stored.status in _CHECKED_STATUSES and (verdicts := self.verdicts(stored)):
+            stored.stale = "; ".join(f"{v.place} {_REASONS[v.state]}" for _, v in verdicts if v.is_stale)
         return stored

@@ -1,4 +1,4 @@
-"""A note as the index holds it. Hooks import this, so it has no dataclass."""
+"""A note as the index holds it. Hooks import this module, so it avoids the cost of importing dataclasses."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class StoredNote:
 
     @property
     def anchored_in(self) -> str | None:
-        """The project whose files its paths name."""
+        """The key of the project whose files the note's paths name."""
         return self.payload.get("project") or self.evidence.get("project")
 
     @property
@@ -51,7 +51,7 @@ class StoredNote:
 
     @property
     def dedup_key(self) -> object:
-        """Equal for notes that are shown once. The sides of a dispute may differ in a title or tag alone."""
+        """A value shared by notes that are shown as one. The sides of a dispute may differ in a title or tag alone."""
         return (self.key, self.status == "archived", self.status == "disputed" and labels_of(self.payload))
 
     def is_misdated(self, now: float) -> bool:

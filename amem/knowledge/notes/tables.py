@@ -24,7 +24,7 @@ _TABLES = (
     """CREATE TABLE notes(
         seq INTEGER PRIMARY KEY, kind TEXT, project TEXT, status TEXT, at INT, clock INT, expires INT,
         key INT, origin INT, digest INT, session INT, confirmation INT)""",
-    # Kept up so that a brief can say how many notes it left out without counting them.
+    # Maintained so that a brief can say how many notes it left out without counting them.
     "CREATE TABLE note_counts(project TEXT, status TEXT, kind TEXT, number INT, PRIMARY KEY (project, status, kind))",
     f"""CREATE TRIGGER note_recount AFTER UPDATE OF status ON notes WHEN old.status != new.status BEGIN
         {_COUNT.format("old.project, old.status, old.kind, -1")};
@@ -74,7 +74,7 @@ def _mark(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
 
 
 def index_marks(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
-    """For a row of another capability that marks notes. Its projection then calls this one's `settle`."""
+    """Index another package's row as a mark on these notes. Its projection must then call this one's `settle`."""
     _mark(db, seq, targets)
 
 
@@ -129,13 +129,16 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 
 def _adopt(db: sqlite3.Connection, seq: int, row_id: str, payload: dict[str, Any]) -> None:
-    """What an unreadable row supersedes stays superseded, and what it has seen stays seen."""
+    """Index the links of a row that this amem cannot read, so that what it supersedes or has seen stays that way."""
     _link(db, seq, row_id, ids_in(payload, *LINK_FIELDS))
     _mark(db, seq, ids_in(payload, "targets"))
 
 
 def _settle(db: sqlite3.Connection, first_seq: int) -> None:
-    """A note is inserted as active. Only candidates, and chains with a link or a mark, need the fold."""
+    """Compute the statuses that new rows affect.
+
+    Notes are inserted as active, so only candidates and chains with a link or a mark need the fold.
+    """
     # Two imports of one source are linked as copies. Few homes have any, and a rebuild can tell that at once.
     repeated = "SELECT 1 FROM notes WHERE origin IS NOT NULL GROUP BY origin, digest HAVING count(*) > 1"
     if first_seq > 1 or db.execute(repeated).fetchone():
@@ -173,7 +176,10 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
 
 
 def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
-    """A chain goes whole, with its marks: dropping a later version alone would release an earlier one."""
+    """Yield the local rows of chains that have wholly expired.
+
+    Dropping a later version alone would bring back an earlier one.
+    """
     from amem.knowledge.notes import chains
 
     due = {i for (i,) in db.execute("SELECT id FROM notes CROSS JOIN rows USING (seq) WHERE expires <= ?", (now,))}

@@ -18,13 +18,13 @@ _EARLIER_VERSIONS = 16
 
 
 def _chain(db: sqlite3.Connection, *ids: str) -> "Chain":
-    from amem.knowledge.notes import chains  # a plain `note add` has no chain, and is spared the fold
+    from amem.knowledge.notes import chains  # a plain `note add` has no chain, and need not import the fold
 
     return chains.load(db, *ids)
 
 
 def named(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
-    """The very version that was named."""
+    """Return exactly the version that the id names or, for a duplicate, the version that it is a copy of."""
     stored = queries.by_prefix(db, typed, now)
     if stored.status == "duplicate":
         return next(iter(queries.by_ids(db, [_chain(db, stored.id).main(stored.id)], now)), stored)
@@ -32,7 +32,7 @@ def named(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
 
 
 def current(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
-    """The version named or, for a superseded one or an accepted candidate, the newest that stands in its place."""
+    """Return the version named or, for a superseded one or an accepted candidate, the newest that replaces it."""
     stored = named(db, typed, now)
     if stored.status not in ("superseded", "accepted"):
         return stored
@@ -44,11 +44,12 @@ def current(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
 
 
 def project_family(db: sqlite3.Connection, project: str | None) -> list[str]:
+    """Return the project's key and the keys linked to it, or the shared key for None."""
     return links.family(links.in_force(db), project) if project else [queries.SHARED]
 
 
 def with_equals(db: sqlite3.Connection, stored: StoredNote, now: float) -> list[StoredNote]:
-    """The note, then the equals that are shown as one with it."""
+    """Return the note, followed by the equal notes that are shown as one with it."""
     same_key = queries.equals(db, stored.key, project_family(db, stored.payload.get("project")), now, CURRENT)
     is_side = stored.status == "disputed"
     return [
@@ -85,7 +86,10 @@ def to_replace(db: sqlite3.Connection, candidate: StoredNote, now: float) -> lis
 
 
 def already_known(db: sqlite3.Connection, payload: NotePayload, now: float) -> StoredNote | None:
-    """What makes queueing this pointless: a live equal, the same words waiting here, or rejected anywhere."""
+    """Return the note that makes a new candidate pointless, if there is one.
+
+    That is a live equal, a candidate with the same words waiting in this project, or one rejected in any project.
+    """
     family = project_family(db, payload.get("project"))
     if live := queries.equals(db, rows.equality_key(payload), family, now):
         return live[-1]

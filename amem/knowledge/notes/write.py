@@ -1,8 +1,6 @@
-"""The actions that write a version of a note. Each is one row, checked and written under the write lock.
+"""Writing a version of a note: validating its fields, collecting its evidence and appending its row.
 
-Taking a note's evidence from the checkout.
-
-From what a person or an importer gave to a payload that may be stored.
+Each action is one row, checked and written under the write lock.
 """
 
 from __future__ import annotations
@@ -66,14 +64,14 @@ def _label(field: str, value: str) -> str:
 
 
 def reason(text: str) -> str:
-    """Why a note is disputed."""
+    """Validate and tidy the reason given for a dispute."""
     if tidied := _label("dispute reasons", text):
         return tidied
     raise InputError("empty_text", "A dispute needs a reason.", "Say what contradicts the note.")
 
 
 def build_payload(fields: Mapping[str, Any]) -> NotePayload:
-    """Checks and tidies the fields it knows, passes on the others, and drops empty ones."""
+    """Build a note's payload: validate and tidy the known fields, pass on the others, and drop empty ones."""
     note = {**fields, "text": _text(fields["text"])}
     one_of("kind", note["kind"], KINDS)
     one_of("tier", note["tier"], TIERS)
@@ -95,7 +93,7 @@ def build_payload(fields: Mapping[str, Any]) -> NotePayload:
         note["profile"] = key_of(_label("profiles", note["profile"]))
     if note.get("profile") and note["kind"] != "preference":
         raise invalid(
-            "Only a preference can have a profile.", "Give --kind preference, or take it off a rule with --profile ''."
+            "Only a preference can have a profile.", "Give --kind preference, or remove it with --profile ''."
         )
     for field in ("title", "ref", "session", "origin", "project"):
         if note.get(field):
@@ -111,20 +109,22 @@ def build_payload(fields: Mapping[str, Any]) -> NotePayload:
     if hashes := note.get("evidence", {}).get("hashes"):
         if len(hashes) > _MAX_LABELS:
             raise invalid(f"A note is limited to {_MAX_LABELS} spans.", "Use fewer, or whole files.")
-        # A path that was tidied above, of a private part perhaps, must not live on beside its hash.
+        # Tidying may have cut a <private> span from a path. The original must not survive beside its hash.
         evidence = {**note["evidence"], "hashes": [a for a in hashes if a["path"] in note.get("paths", ())]}
         note["evidence"] = {field: value for field, value in evidence.items() if value}
     return cast(NotePayload, {field: value for field, value in note.items() if value})
 
 
 class EvidenceCollector:
+    """Collects a note's evidence from the current checkout: the branch, the commit and file hashes."""
+
     def __init__(self, store: Store, projects: Projects) -> None:
         self._store = store
         self._projects = projects
         self.repository = projects.repository
 
     def is_in(self, project_key: str | None) -> bool:
-        """Whether this checkout can speak for a note of that project. Any can for None."""
+        """Whether this checkout belongs to the project with that key. For None, any checkout does."""
         project = self._projects.current()
         return bool(project and project_key in (None, *project.keys))
 
@@ -139,7 +139,7 @@ class EvidenceCollector:
     def evidence(self, hashes: list[Anchor]) -> Evidence:
         evidence = Evidence()
         if self.repository:
-            # A branch's name is not the writer's to correct, so it must never be why a note is refused.
+            # A branch name that looks like a secret is left out: the author cannot fix it by rewording the note.
             if (branch := self.repository.branch()) and not self._store.screen.secret_kind({"branch": branch}):
                 evidence["branch"] = branch
             if commit := self.repository.commit():
@@ -161,7 +161,7 @@ class EvidenceCollector:
             if span is not None:
                 from amem.knowledge.anchors import locate
 
-                place = locate.typed(path, span, found)
+                place = locate.parse_span(path, span, found)
             if found:
                 hashes[place] = found.anchor(place)
         return {"paths": paths, "evidence": self.evidence([*hashes.values()])}
@@ -176,7 +176,7 @@ def ineligible(message: str, hint: str) -> RefusedError:
 
 
 class NoteAction:
-    """What one action shares: its moment, and how it reports the notes that it touched."""
+    """The base of one action on notes. It fixes the action's time, and reads back the notes that were changed."""
 
     def __init__(self, store: Store, projects: Projects) -> None:
         self._store = store
@@ -184,7 +184,7 @@ class NoteAction:
         self._now = store.now()
         self.collector = EvidenceCollector(store, projects)
 
-    def _marked(self, stored: StoredNote) -> StoredNote:
+    def _with_staleness(self, stored: StoredNote) -> StoredNote:
         with Freshness.here(self._store.home, self._projects) as freshness:
             return freshness.mark(stored)
 
@@ -193,36 +193,38 @@ class NoteAction:
 
 
 class NoteEditor(NoteAction):
+    """The actions that write a new version: add, edit, move, promote, and accepting a candidate."""
+
     def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
         """`kind`, `scope`, `tier` and `profile` may be None: they then follow what is superseded, or the defaults."""
         targets = self.fill_in(fields, supersedes)
         payload = self._replacing(fields, targets)
-        self._store.draft(rows.NOTE, payload)  # a refusal must come before any file is made
+        self._store.draft(rows.NOTE, payload)  # validate before any file is created
         with self.writing_in_project(payload):
             return self._write_version(payload, [self.editable(target.id) for target in targets])
 
     def fill_in(self, fields: dict[str, Any], supersedes: Sequence[str]) -> list[StoredNote]:
         """Gives the fields their defaults, and returns the versions that `supersedes` stands for."""
         targets = [self.editable(typed) for typed in supersedes]
-        model = targets[0].payload if targets else {}
+        inherited = targets[0].payload if targets else {}
         if targets and not fields["scope"]:
-            fields["project"] = model.get("project")
+            fields["project"] = inherited.get("project")
         in_project = self._projects.is_in_project
         for field, default in (
             ("kind", "finding"),
             ("tier", "long"),
             ("scope", "project" if in_project else "shared"),
         ):
-            fields[field] = fields[field] or model.get(field, default)
+            fields[field] = fields[field] or inherited.get(field, default)
         if fields.get("profile") is None and fields["kind"] == "preference":
-            fields["profile"] = model.get("profile")
+            fields["profile"] = inherited.get("profile")
         if fields.get("project") and not self.collector.is_in(fields["project"]):
             fields.pop("evidence", None)
         return targets
 
     @contextmanager
     def writing_in_project(self, payload: NotePayload) -> Iterator[None]:
-        """Holds the write lock, having named this project in a payload that needs one."""
+        """Hold the write lock, and set this project's key in a payload that needs one."""
         needs_project = payload["scope"] == "project" and "project" not in payload
         if needs_project:
             self._projects.required()
@@ -230,23 +232,23 @@ class NoteEditor(NoteAction):
             if needs_project:
                 # Asked again in a home that exists, so that the checkout's key is recorded before the note.
                 payload["project"] = self._projects.required().key
-            self.name_checkout(payload.get("evidence"), payload["scope"])
+            self.record_evidence_project(payload.get("evidence"), payload["scope"])
             yield
 
-    def name_checkout(self, evidence: rows.Evidence | None, scope: str) -> None:
-        """A shared note's hashes are of one project's files, and say nothing in any other."""
+    def record_evidence_project(self, evidence: rows.Evidence | None, scope: str) -> None:
+        """Record the project in a shared note's evidence, since its hashes mean nothing in any other project."""
         if evidence and scope == "shared" and "project" not in evidence and self.collector.repository:
             evidence["project"] = self._projects.required().key
 
     def accept(self, typed: str, changes: Mapping[str, Any]) -> Note:
-        """One synced row is both the note and the end of the candidate, so a crash cannot come between them."""
-        self._accepted(typed, changes)  # a refusal must come before the lock is made
+        """Accept a candidate. One row both stores the note and retires the candidate, so a crash cannot split them."""
+        self._acceptance_draft(typed, changes)  # validate before the lock file is created
         with self._store.writing():
-            draft = self._accepted(typed, changes)
+            draft = self._acceptance_draft(typed, changes)
             ids = self._store.append(draft) if draft else [versions.current(self._store.db(), typed, self._now).id]
         return self._notes(ids)[0]
 
-    def _accepted(self, typed: str, changes: Mapping[str, Any]) -> Draft | None:
+    def _acceptance_draft(self, typed: str, changes: Mapping[str, Any]) -> Draft | None:
         db = self._store.db()
         candidate = self.candidate(typed)
         if candidate.status == "accepted":
@@ -265,19 +267,19 @@ class NoteEditor(NoteAction):
     def candidate(self, typed: str) -> StoredNote:
         stored = versions.named(self._store.db(), typed, self._now)
         if not stored.is_candidate:
-            raise ineligible(f"{short_id(stored)} is a note, not a candidate.", "`amem review list` shows those.")
+            raise ineligible(f"{short_id(stored)} is a note, not a candidate.", "`amem review list` lists candidates.")
         return stored
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
         old = self.editable(typed)
-        self._store.draft(rows.NOTE, self._revised(old, changes, allow_secret))  # a refusal must make no file
+        self._store.draft(rows.NOTE, self._revised(old, changes, allow_secret))  # validate before any write
         changes = self._with_evidence(old, changes)
         with self._store.writing():
             old = self.editable(typed)
             return self._write_version(self._revised(old, changes, allow_secret), [old])
 
     def _with_evidence(self, old: StoredNote, changes: Mapping[str, Any]) -> Mapping[str, Any]:
-        """New paths come with their evidence, and a new text takes it anew. Any other change keeps it."""
+        """Add evidence to the changes. New paths or a new text get fresh evidence; any other change keeps the old."""
         fresh = dict(changes)
         if "paths" in changes and not self.collector.is_in(old.payload.get("project")):
             fresh.pop("evidence", None)
@@ -290,7 +292,7 @@ class NoteEditor(NoteAction):
                 self._store.notify(remark)
         scope = changes.get("scope", old.payload["scope"])
         if "evidence" in fresh:
-            self.name_checkout(fresh["evidence"], scope)
+            self.record_evidence_project(fresh["evidence"], scope)
         else:
             fresh["evidence"] = {field: value for field, value in old.evidence.items() if field != "project"}
             if old.evidence and scope == "shared" and old.anchored_in:
@@ -327,7 +329,7 @@ class NoteEditor(NoteAction):
         return stored
 
     def _replacing(self, fields: Mapping[str, Any], replaced: Sequence[StoredNote]) -> NotePayload:
-        """The payload of these fields, if it may take the place of those versions."""
+        """Build the payload of these fields, and refuse it if it may not replace those versions."""
         payload = build_payload(fields)
         for stored in replaced:
             old: Any = stored.payload
@@ -347,7 +349,7 @@ class NoteEditor(NoteAction):
             if not replaced:
                 unapplied = relabelled and ("title" in payload or "tags" in payload)
                 advice = f" To change its title or tags: amem note edit {short_id(equal)}" if unapplied else ""
-                if self._marked(equal).stale:
+                if self._with_staleness(equal).stale:
                     advice += f" It is stale: if it still holds, run `amem confirm {short_id(equal)}`."
                 self._store.notify(f"Already stored as {short_id(equal)}.{advice}")
                 return equal.note()
@@ -362,10 +364,14 @@ class NoteEditor(NoteAction):
         return self._notes(self._store.append(draft))[0]
 
     def _reanchors(self, payload: NotePayload, old: StoredNote) -> bool:
-        """Hashes are salted, so new ones are compared by their places, and by whether the old still hold."""
+        """Whether the payload anchors the note differently.
+
+        Hashes are salted and cannot be compared, so this compares their places and checks whether the old ones are
+        stale.
+        """
         new, before = payload.get("evidence", {}).get("hashes", []), old.evidence.get("hashes", [])
         places = [{(a["path"], a.get("start"), a.get("end")) for a in anchors} for anchors in (new, before)]
-        return new != before and (places[0] != places[1] or bool(self._marked(old).stale))
+        return new != before and (places[0] != places[1] or bool(self._with_staleness(old).stale))
 
     def _link(self, payload: NotePayload, replaced: Sequence[StoredNote]) -> None:
         db = self._store.db()

@@ -1,4 +1,4 @@
-"""What this home remembers about each checkout, so that its project is known from a few stats."""
+"""The home's record of each checkout, which lets a few stat calls tell its project without running git."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ ROOT_COMMIT = "commit:"
 class Checkout:
     def __init__(self, key: str, previous: str | None = None, stamp: str = "") -> None:
         self.key = key
-        # The key under an earlier origin URL, which only the person may link to the new one.
+        # The key under an earlier origin URL, which only the user may link to the new one.
         self.previous = previous
         self.stamp = stamp
 
@@ -27,7 +27,7 @@ class Checkout:
 
 
 def stamp_of(repository: Repository, key: str) -> str:
-    """Changes when the key might: with the config, and before the first commit with HEAD."""
+    """Return a value that changes when the key might: with git's config and, before the first commit, with HEAD."""
     stamp = files.signature(repository.config)
     if key.startswith(UNBORN):
         reftable = files.signature(os.path.join(repository.common_dir, "reftable", "tables.list"))

@@ -53,7 +53,7 @@ def _key(repository: Repository, urls: dict[str, str] | None, known: Checkout | 
 
 
 def identify(repository: Repository, known: Checkout | None, env: Mapping[str, str]) -> Checkout:
-    """Where git fails, the known key stays, and the empty stamp makes the next command ask again."""
+    """Work out the checkout's key. If git fails, the known key stays, and an empty stamp makes the next call retry."""
     urls = _remote_urls(repository, env)
     key = known.key if known and urls is None else _key(repository, urls, known, env)
     previous = None

@@ -1,4 +1,4 @@
-"""Which project keys are one project."""
+"""Links between project keys, which make several keys count as one project."""
 
 import sqlite3
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class LinkRow(NamedTuple):
 
 
 def latest(db: sqlite3.Connection) -> dict[frozenset[str], list[LinkRow]]:
-    """For each pair of keys, the rows about it that no other row has seen."""
+    """Return, for each pair of keys, the rows about it that no other row has seen."""
     every = [LinkRow(*row) for row in db.execute("SELECT * FROM project_links ORDER BY id")]
     seen = {row_id for row in every for row_id in row.seen.split()}
     by_pair: dict[frozenset[str], list[LinkRow]] = {}
@@ -27,12 +27,12 @@ def latest(db: sqlite3.Connection) -> dict[frozenset[str], list[LinkRow]]:
 
 
 def in_force(db: sqlite3.Connection) -> list[LinkRow]:
-    """The links in force. An unlink beats a link that had not seen it: apart is the stricter state."""
+    """Return the links that apply. If a link and an unlink were concurrent, the unlink wins, since it shares less."""
     return [row for rows in latest(db).values() if all(row.joins for row in rows) for row in rows]
 
 
 def family(links: list[LinkRow], key: str) -> list[str]:
-    """The key, then the others whose notes it sees.
+    """Return the key, followed by the linked keys whose notes it sees.
 
     An automatic link leads from a key without a remote to its successor. Forks share a root commit, so
     it is followed forward only while there is a single successor, and never joins two URLs.

@@ -8,7 +8,7 @@ from amem.base import files
 
 
 def split_span(path: str, cwd: str, root: str | None) -> tuple[str, str | None]:
-    """`FILE:10-40` as the file and what follows the colon. A file that really has that name is left whole."""
+    """Split `FILE:10-40` into the file and the span. A file that really has that name is left whole."""
     file, _, span = path.rpartition(":")
     if not file:
         return path, None
@@ -21,7 +21,7 @@ def split_span(path: str, cwd: str, root: str | None) -> tuple[str, str | None]:
 
 
 def signature(root: str, path: str) -> str:
-    """Changes whenever the file does. A note's path may be anything, so this never fails."""
+    """Return a value that changes whenever the file does. A note's path may be anything, so this never fails."""
     try:
         return files.signature(os.path.join(root, path))
     except (OSError, ValueError):
@@ -29,7 +29,10 @@ def signature(root: str, path: str) -> str:
 
 
 def anchor(path: str, cwd: str, root: str | None) -> str:
-    """`path` is as typed in `cwd`; one that exists only from the root is taken from there. A span is dropped."""
+    """Turn a path typed in `cwd` into the form that notes store, without its span.
+
+    A path that exists only relative to the repository's root is taken from there.
+    """
     path = os.path.expanduser(split_span(path, cwd, root)[0])
     if root is None:
         return os.path.normpath(path).replace(os.sep, "/")

@@ -1,4 +1,4 @@
-"""`memory.projects`"""
+"""`memory.projects`: the current project, its links to other keys, and switching amem off for it."""
 
 import os
 import re
@@ -21,7 +21,7 @@ class Project:
     key: str
     # Other keys whose notes belong to this project.
     linked: list[str]
-    # The key under the checkout's earlier origin, until the person links or dismisses it.
+    # The key under the checkout's earlier origin, until the user links or dismisses it.
     previous: str | None
 
     @property
@@ -34,11 +34,11 @@ class Projects(Capability):
         super().__init__(store)
         self.cwd = cwd
         self._has_files = True
-        self._without_files: Checkout | None = None
+        self._visited_checkout: Checkout | None = None
 
     @classmethod
     def nowhere(cls, store: Store) -> "Projects":
-        """Outside every project, for work that has nothing to do with the folder that it is started in."""
+        """Return an instance outside every project, for work that is unrelated to the working folder."""
         projects = cls(store, store.home.root)
         projects._has_files = False
         return projects
@@ -49,15 +49,15 @@ class Projects(Capability):
 
     @property
     def is_in_project(self) -> bool:
-        return bool(self._without_files or self.repository)
+        return bool(self._visited_checkout or self.repository)
 
     @operation
     def visit(self, key: str | None) -> None:
-        """From now on see memory from this project, or from none. Without a checkout here, no file is looked at."""
+        """Switch to this project, or to none. If this machine has no checkout of it, no file is looked at."""
         folder = self.folders().get(key) if key else None
         self.cwd = folder or self.cwd
         self._has_files = folder is not None
-        self._without_files = Checkout(key, None, "") if key and not folder else None
+        self._visited_checkout = Checkout(key, None, "") if key and not folder else None
 
     @operation
     def current(self) -> Project | None:
@@ -71,7 +71,7 @@ class Projects(Capability):
 
     @operation
     def folders(self) -> dict[str, str]:
-        """By project key, linked ones too, a checkout on this machine in which amem has been used."""
+        """Map each project key, linked ones too, to a checkout on this machine in which amem has been used."""
         found: dict[str, str] = {}
         for folder in checkouts.folders(self._store.home):
             repository = Repository.find(folder) if os.path.isdir(folder) else None
@@ -86,7 +86,7 @@ class Projects(Capability):
     def checkout(self, repository: Repository | None = None) -> Checkout | None:
         repository = repository or self.repository
         if not repository:
-            return self._without_files
+            return self._visited_checkout
         known = checkouts.load(self._store.home, repository)
         if known and known.is_current(repository):
             return known
@@ -124,7 +124,7 @@ class Projects(Capability):
         return paths.anchor(path, self.cwd, repository.root if repository else None)
 
     def key_for(self, name: str, known: list[str]) -> str:
-        """The key that a person means by a key, its last part, a checkout's folder or a remote URL."""
+        """Resolve a name to a project key. The name is a key, its last part, a checkout's folder or a remote URL."""
         from amem.base.git import remote_urls
 
         if name in known:
@@ -151,7 +151,7 @@ class Projects(Capability):
 
     @operation
     def link(self, other: str | None = None) -> Project:
-        """Make this project and another one. Without a name, the other is this checkout's earlier origin."""
+        """Join this project and another into one. Without a name, the other is this checkout's earlier origin."""
         here, key = self._pair(other)
         if key == here.key:
             raise invalid("That is this project.", "Name the other one, by its folder or its remote URL.")
@@ -177,7 +177,7 @@ class Projects(Capability):
 
     @operation
     def is_off(self) -> bool:
-        """Whether hooks and capture are silenced here, by the person's setting or by AMEM_OFF."""
+        """Whether hooks and capture are silenced here, by the user's setting or by AMEM_OFF."""
         project = self.current()
         listed = project and not set(project.keys).isdisjoint(self._store.settings[PROJECTS_OFF])
         return is_switched_off(self._store.env) or bool(listed)

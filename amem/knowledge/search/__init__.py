@@ -1,1 +1,1 @@
-"""Finding the notes that answer a question."""
+"""Finding the notes that match a search query."""

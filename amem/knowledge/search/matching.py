@@ -1,4 +1,4 @@
-"""BM25 for each term of a question, at a cost that stays flat as the home grows."""
+"""BM25 scores for each term of a query, at a cost that stays flat as the home grows."""
 
 import heapq
 import json
@@ -9,10 +9,10 @@ from typing import NamedTuple
 from amem.knowledge.search.query_terms import ParsedQuery, any_of
 from amem.storage.index.query import Where
 
-# Rare terms choose the candidates, until this many matches are read. Common ones then only rescore the best.
+# Rare terms choose the notes to score, until this many matches are read. Common ones then only rescore the best.
 _MATCH_BUDGET = 2500
 _RESCORED = 300
-# Beyond this many notes, a word's other forms and its neighbours in the question add cost and little else.
+# Beyond this many notes, a word's other forms and its neighbours in the query add cost and little else.
 _COMMON = 1000
 _LOOSE_WEIGHT = 0.75
 _GUESS_WEIGHT = 0.7
@@ -32,7 +32,10 @@ class _Lookup(NamedTuple):
 
 
 class Matches:
-    """With `wanted`, notes that match only common terms may be left out."""
+    """The notes that match a query, and their scores.
+
+    With `wanted`, notes that match only common terms may be left out.
+    """
 
     def __init__(self, db: sqlite3.Connection, where: Where, wanted: int | None) -> None:
         self._db = db
@@ -45,7 +48,7 @@ class Matches:
         self.totals: dict[int, float] = {}
         # How many notes of the whole home hold each word.
         self.frequencies: dict[str, int] = {}
-        # For a word that no note holds, what was taken for it.
+        # For a word that no note holds, the spellings that were tried instead.
         self.guesses: dict[str, list[str]] = {}
 
     def rarity(self, frequency: float) -> float:
@@ -55,16 +58,16 @@ class Matches:
         return heapq.nlargest(number or len(self.totals), self.totals, key=self.totals.__getitem__)
 
     def add(self, name: str, scores: dict[int, float]) -> None:
-        """A note's score for a term is that of the best form it holds."""
+        """Record scores for a term. A note keeps the score of the best form of the term that it holds."""
         known = self.by_term.setdefault(name, {})
         for seq, score in scores.items():
             if (gain := score - known.get(seq, 0)) > 0:
                 known[seq] = score
                 self.totals[seq] = self.totals.get(seq, 0) + gain
 
-    def find(self, question: ParsedQuery, *, guess: bool = True) -> "Matches":
+    def find(self, parsed: ParsedQuery, *, guess: bool = True) -> "Matches":
         lookups = []
-        for word, exact, loose in question.terms:
+        for word, exact, loose in parsed.terms:
             lookups.append(found := self._lookup(word, exact, 1))
             self.frequencies[word] = found.frequency
             if loose and found.frequency < _COMMON:
@@ -72,8 +75,8 @@ class Matches:
                 if other.frequency != found.frequency or not loose.endswith("*"):
                     lookups.append(other)
         if guess:
-            lookups += self._guess(question, {lookup.name for lookup in lookups if lookup.frequency})
-        for pair in question.pairs[:_MOST_PAIRS]:
+            lookups += self._guess(parsed, {lookup.name for lookup in lookups if lookup.frequency})
+        for pair in parsed.pairs[:_MOST_PAIRS]:
             if 0 < min(self.frequencies[word] for word in pair) < _COMMON:
                 lookups.append(self._lookup(" ".join(pair), '"{} {}"'.format(*pair), _PAIR_WEIGHT))
         for lookup in sorted(lookups):
@@ -85,7 +88,7 @@ class Matches:
         count = "SELECT count(*) FROM note_words WHERE note_words MATCH ?"
         return _Lookup(self._db.execute(count, (expression,)).fetchone()[0], name, expression, weight)
 
-    def _guess(self, question: ParsedQuery, known: set[str]) -> list[_Lookup]:
+    def _guess(self, parsed: ParsedQuery, known: set[str]) -> list[_Lookup]:
         unknown = sorted((word for word in self.frequencies if word not in known), key=len, reverse=True)
         if not unknown:
             return []
@@ -93,10 +96,10 @@ class Matches:
 
         # Trying every letter is slow, and is worth it only where little else is there to go on.
         for word in unknown[:_MOST_GUESSED]:
-            self.guesses[word] = spelling.respaced(self._db, word, question.words)
+            self.guesses[word] = spelling.respaced(self._db, word, parsed.words)
             self.guesses[word] += spelling.guesses(self._db, word, thorough=len(known) <= 3)
         # The stemmer has taken off English endings, and what is left of "backup" is another word.
-        for word in () if question.is_english else unknown[:_MOST_SHORTENED]:
+        for word in () if parsed.is_english else unknown[:_MOST_SHORTENED]:
             self.guesses[word] = self.guesses.get(word) or spelling.without_ending(self._db, word)
         return [self._lookup(w, any_of([g]), _GUESS_WEIGHT) for w, guesses in self.guesses.items() for g in guesses]
 

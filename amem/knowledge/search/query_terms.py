@@ -1,8 +1,6 @@
-"""From a plain question to full-text terms. Nothing that a person types is ever query syntax.
+"""Turning a plain search query into full-text terms. Nothing that the user types is ever query syntax.
 
-Words that say how a question is put rather than what it is about.
-
-Other forms of a word, beyond the English endings that SQLite's stemmer takes off.
+Stop words are dropped, and each word gets its other forms, beyond the English endings that SQLite's stemmer removes.
 """
 
 import re
@@ -32,7 +30,7 @@ def irregular_forms(word: str) -> list[str]:
 
 
 def stem_prefix(word: str, *, is_english: bool) -> str | None:
-    """A start that the word's inflections and compounds share, in any language that inflects by endings."""
+    """Return a prefix that the word's inflections and compounds share, in any language that inflects by endings."""
     if len(word) < _STEM_LETTERS - 1 or any(map(str.isdigit, word)):
         return None
     if not is_english:
@@ -42,14 +40,14 @@ def stem_prefix(word: str, *, is_english: bool) -> str | None:
 
 
 def rough_stem(word: str) -> str:
-    """For comparing words outside the index, where a near miss costs little."""
+    """Stem a word crudely, for comparing words outside the index, where a near miss costs little."""
     if not word.isascii():
         return word[:_STEM_LETTERS]
     stem = re.sub(r"(?<=...)(?:ies|ied|ing|ed|es|s|e|y)$", "", word)
     return (stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem)[:7]
 
 
-_WORDS = """
+_STOP = """
 a about above after again all also am an and any anything are as at be because been before being between both
 but by can could d did didn do does doesn doing don done during each else ever for from had has have having he
 her here hers herself him himself his how i if in into is isn it its itself just ll m many may me might more
@@ -58,9 +56,9 @@ should so some something such t than that the their theirs them themselves then 
 through to too under until up us ve very was wasn we were what when where whether which while who whom whose
 why will with would you your yours yourself
 """
-STOP_WORDS = frozenset(_WORDS.split())
+STOP_WORDS = frozenset(_STOP.split())
 
-# Words that any request may hold. They help to rank, but are no sign that a note bears on a prompt.
+# Words that any request may hold. They help to rank, but are no sign that a note is relevant to a prompt.
 _LIGHT = """
 add ahead always anyway ask bug call called change check code continue decide decided error explain file files find
 first fix function get give go good great hello help hi keep kind know last let like look looks make mean name need
@@ -103,12 +101,12 @@ class Term(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        """The start by which its other forms are found, if they are."""
+        """The prefix by which the word's other forms are found, or an empty string."""
         return self.loose.strip('"*') if self.loose and self.loose.endswith("*") else ""
 
 
 class ParsedQuery(NamedTuple):
-    # Every word, in order, and those that say what it is about.
+    # Every word in order, and the terms to search for, which leave out stop words.
     words: list[str]
     terms: list[Term]
     # Terms that stand next to each other.
@@ -128,14 +126,17 @@ def any_of(words: list[str]) -> str:
 
 
 def _starts_with_short_word(pair: str, before: str) -> bool:
-    """A Korean noun of one syllable, or a lone kanji, makes another pair with each particle or ending."""
+    """Whether the pair starts with a one-syllable Korean noun or a lone kanji.
+
+    Such a word forms a different pair with each particle or ending.
+    """
     if "가" <= pair[0] <= "힣":
         return not before
     return "一" <= pair[0] <= "鿿" and "ぁ" <= pair[1] <= "ゖ" and not "一" <= before <= "鿿"
 
 
 def _term(word: str, *, is_english: bool, before: str) -> Term:
-    """`before` is the character before the word in a run without spaces."""
+    """Build the term for a word. `before` is the preceding character, in a run of text without spaces."""
     if is_unspaced(word[0]):
         if len(word) == 1:  # indexed as the start of a pair
             return Term(word, f'"{word}"*', None)
@@ -156,12 +157,12 @@ def parse(text: str) -> ParsedQuery:
         in_run = len(before) == 2 and before[1] == word[0] and is_unspaced(word[0])
         if not (in_run and len(word) == 1):  # the last character of a run is in the pair before it
             terms.setdefault(word, _term(word, is_english=is_english, before=before[0] if in_run else ""))
-    telling = ([term for word, term in terms.items() if word not in STOP_WORDS] or [*terms.values()])[:_MAX_WORDS]
-    kept = {term.word for term in telling if not is_unspaced(term.word[0])}
+    searched = ([term for word, term in terms.items() if word not in STOP_WORDS] or [*terms.values()])[:_MAX_WORDS]
+    kept = {term.word for term in searched if not is_unspaced(term.word[0])}
     pairs = [*dict.fromkeys(pair for pair in pairwise(words) if kept.issuperset(pair))]
-    return ParsedQuery(words, telling, pairs, is_english)
+    return ParsedQuery(words, searched, pairs, is_english)
 
 
-def terms_of(question: str) -> list[str]:
-    """FTS5 expressions, any of which may match."""
-    return [term.exact for term in parse(question).terms]
+def terms_of(text: str) -> list[str]:
+    """Return an FTS5 expression for each term of the text. Any of them may match."""
+    return [term.exact for term in parse(text).terms]

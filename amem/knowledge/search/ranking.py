@@ -1,6 +1,6 @@
-"""From the matches of a question's words to an order of notes. See docs/search.md.
+"""Ordering the notes that match a query. See docs/search.md for the parts of the score.
 
-Notes of one session explain each other: the words of a question are often in the turn before its answer.
+Notes of one session add to each other's scores, because a query's words are often in the turn before its answer.
 """
 
 import heapq
@@ -26,17 +26,17 @@ from amem.storage.index.query import Where
 _FORWARD = (0.6, 0.45)
 _BACKWARD = (0.35, 0.25)
 _SESSION_WEIGHT = 0.3
-_SOURCES = 50
+_MATCHES_WITH_NEIGHBOURS = 50
 
 
 def sessions_of(db: sqlite3.Connection, seqs: list[int]) -> dict[int, tuple[int, int]]:
-    """The session and clock of those that have a session."""
+    """Return the session and clock of each of these notes that has a session."""
     query = """SELECT seq, session, clock FROM json_each(?) CROSS JOIN notes ON seq = value
         WHERE session IS NOT NULL"""
     return {seq: (session, clock) for seq, session, clock in db.execute(query, (json.dumps(seqs),))}
 
 
-def _beside(db: sqlite3.Connection, session: int, clock: int, where: Where) -> dict[int, float]:
+def _neighbours(db: sqlite3.Connection, session: int, clock: int, where: Where) -> dict[int, float]:
     shares = {}
     for comparison, order, weights in ((">", "", _FORWARD), ("<", "DESC", _BACKWARD)):
         query = f"""SELECT n.seq FROM notes n INDEXED BY notes_by_session
@@ -46,8 +46,8 @@ def _beside(db: sqlite3.Connection, session: int, clock: int, where: Where) -> d
     return shares
 
 
-class Context:
-    """What the best matches lend to the notes around them."""
+class SessionScores:
+    """The score that the best matches add to their neighbours and to the rest of their session."""
 
     def __init__(self, db: sqlite3.Connection, matches: Matches, best: list[int], where: Where) -> None:
         placed = sessions_of(db, best)
@@ -59,7 +59,9 @@ class Context:
             session, clock = placed[seq]
             own = {term: scores[seq] for term, scores in matches.by_term.items() if seq in scores}
             _keep_best(anywhere.setdefault(session, {}), own, 1)
-            for other, share in _beside(db, session, clock, where).items() if rank < _SOURCES else ():
+            for other, share in (
+                _neighbours(db, session, clock, where).items() if rank < _MATCHES_WITH_NEIGHBOURS else ()
+            ):
                 self._session_of[other] = session
                 _keep_best(lent.setdefault(other, {}), own, share)
         self._by_session = {session: sum(scores.values()) for session, scores in anywhere.items()}
@@ -70,7 +72,7 @@ class Context:
         }
 
     def from_session(self, seq: int) -> float:
-        """A note outside any session is its own, so that it is not outranked for standing alone."""
+        """Return the session bonus. A note without a session counts as its own, so that it is not penalised."""
         if not self._by_session:
             return 0
         own = self._totals.get(seq, 0)
@@ -84,19 +86,19 @@ def _keep_best(best: dict[str, float], scores: dict[str, float], share: float) -
 
 
 # How many matches have their session looked up, and how many notes are read for their title and length.
-_CANDIDATES = 300
-_READ = 60
+_TOP_MATCHES = 300
+_READ_BATCH = 60
 _DATE_WEIGHT = 2.5
 # People write of a thing for some days after it happened.
 _AFTERWARDS_DAYS = 7
 _AFTERWARDS_WEIGHT = 0.6
 _DATE_WORD_WEIGHT = 0.4
 _TITLE_WEIGHT = 0.8
-_USUAL_TURN = 150
-# A question made of these and a date asks for whatever is from that time.
+_USUAL_TURN_CHARACTERS = 150
+# A query made of these words and a date asks for whatever is from that time.
 _ANY_EVENT = frozenset(map(rough_stem, ["happen", "work", "decide", "learn", "change", "note", "new", "go", "find"]))
 
-# Cosines. Unrelated texts reach the first, and a note that shares no word with the question needs the second.
+# Cosines. Unrelated texts reach the first, and a note that shares no word with the query needs the second.
 _UNRELATED = 0.15
 _RELATED = 0.25
 # A cosine of 1 counts about as much as this many words that no other note has.
@@ -104,7 +106,7 @@ _MEANING_WEIGHT = 3
 # A word is commonplace if this share of the notes have it, and at least this many.
 _COMMONPLACE_SHARE = 0.25
 _COMMONPLACE_NOTES = 20
-_MEANING = "(meaning)"  # no word of a question has brackets
+_MEANING = "(meaning)"  # no word of a query has brackets
 
 # The cosine between a text and each note that meets a condition, by `seq`.
 Similarity = Callable[[sqlite3.Connection, str, Where], dict[int, float]]
@@ -112,7 +114,7 @@ Similarity = Callable[[sqlite3.Connection, str, Where], dict[int, float]]
 
 class Ranked(NamedTuple):
     stored: StoredNote
-    # They add up to the score.
+    # The parts that add up to the score.
     parts: dict[str, float]
 
     @property
@@ -143,15 +145,15 @@ class Ranking:
         self._where = where
         self._now = now
         self._wanted = wanted
-        self.question = query_terms.parse(text)
-        self.matches = Matches(db, where, wanted).find(self.question)
-        self._period = periods.named_in(text[:1000], self.question.words, now)
+        self.parsed = query_terms.parse(text)
+        self.matches = Matches(db, where, wanted).find(self.parsed)
+        self._period = periods.named_in(text[:1000], self.parsed.words, now)
         guessed = [word for guesses in self.matches.guesses.values() for guess in guesses for word in guess.split()]
-        self.words = [*(term.word for term in self.question.terms), *guessed]
+        self.words = [*(term.word for term in self.parsed.terms), *guessed]
         self._stems = set(map(rough_stem, self.words))
 
     def _in_period(self, period: Period, seqs: list[int]) -> dict[int, float]:
-        """The rarer the period is among the matches, the more it tells."""
+        """Return a bonus for the notes from the period. The fewer matches are from it, the larger the bonus."""
         shares = {}
         dates = "SELECT seq, at FROM json_each(?) CROSS JOIN notes ON seq = value"
         for seq, at in self._db.execute(dates, (json.dumps(seqs),)):
@@ -163,7 +165,7 @@ class Ranking:
         return {seq: _DATE_WEIGHT * share * rarity for seq, share in shares.items()}
 
     def _whole_period(self, period: Period) -> list[int]:
-        if not all(t.word in period.words or rough_stem(t.word) in _ANY_EVENT for t in self.question.terms):
+        if not all(t.word in period.words or rough_stem(t.word) in _ANY_EVENT for t in self.parsed.terms):
             return []
         during = " OR ".join(["n.at >= ? AND n.at < ?"] * len(period.spans))
         where = self._where.also(during, *(moment for span in period.spans for moment in span))
@@ -171,15 +173,18 @@ class Ranking:
         return [seq for (seq,) in self._db.execute(newest, (*where.values, self._wanted or -1))]
 
     def _weigh_down_date_words(self, period: Period) -> None:
-        """A note that says "last week" is seldom from last week."""
+        """Lower the score of the date's own words: a note that says "last week" is seldom from last week."""
         for term, scores in self.matches.by_term.items():
             if set(term.split()).issubset(period.words):
                 for seq, score in scores.items():
                     scores[seq] = score * _DATE_WORD_WEIGHT
                     self.matches.totals[seq] -= score - scores[seq]
 
-    def _without_commonplaces(self) -> str:
-        """A model makes much of a name, and cannot know that here it is in every other note."""
+    def _without_common_words(self) -> str:
+        """Return the query without words that many notes have.
+
+        An embedding model weighs a name heavily, and cannot know that it is in every other note here.
+        """
         frequencies = self.matches.frequencies
         most = max(_COMMONPLACE_SHARE * self.matches.total_notes, _COMMONPLACE_NOTES)
         common = {word for word, frequency in frequencies.items() if frequency > most}
@@ -191,7 +196,7 @@ class Ranking:
         """Meaning is scored as one more term, so that it reaches a note's neighbours and session as words do."""
         matches = self.matches
         related = [seq for seq, cosine in cosines.items() if cosine >= _RELATED]
-        nearest = heapq.nlargest(max(_CANDIDATES, self._wanted or len(related)), related, key=cosines.__getitem__)
+        nearest = heapq.nlargest(max(_TOP_MATCHES, self._wanted or len(related)), related, key=cosines.__getitem__)
         weight = _MEANING_WEIGHT * matches.rarity(1)
         matches.add(_MEANING, {s: weight * (cosines.get(s, 0) - _UNRELATED) for s in (*matches.totals, *nearest)})
 
@@ -205,8 +210,8 @@ class Ranking:
             parts["title"] = sum(parts.values()) * _TITLE_WEIGHT * len(stems & self._stems) / max(len(stems), 1)
         if "session" in stored.payload:
             # BM25 favours short texts, but in a conversation the short turns are the ones that say least.
-            length = min(len(stored.payload["text"]), 3 * _USUAL_TURN)
-            parts["length"] = sum(parts.values()) * ((length / _USUAL_TURN) ** 0.12 - 1)
+            length = min(len(stored.payload["text"]), 3 * _USUAL_TURN_CHARACTERS)
+            parts["length"] = sum(parts.values()) * ((length / _USUAL_TURN_CHARACTERS) ** 0.12 - 1)
         return Ranked(stored, {name: value for name, value in parts.items() if value})
 
     def __iter__(self) -> Iterator[Ranked]:
@@ -214,8 +219,8 @@ class Ranking:
         if period:
             self._weigh_down_date_words(period)
         if self._similarity:
-            self._add_meaning(self._similarity(self._db, self._without_commonplaces(), self._where))
-        context = Context(self._db, self.matches, self.matches.best(_CANDIDATES), self._where)
+            self._add_meaning(self._similarity(self._db, self._without_common_words(), self._where))
+        context = SessionScores(self._db, self.matches, self.matches.best(_TOP_MATCHES), self._where)
         seqs = [*{*totals, *context.from_neighbours, *(self._whole_period(period) if period else ())}]
         dated = self._in_period(period, seqs) if period else {}
 
@@ -228,6 +233,6 @@ class Ranking:
             return totals.get(seq, 0) + lent + dated.get(seq, 0), seq
 
         order = iter(sorted(seqs, key=first_score, reverse=True))
-        batch = self._wanted and max(_READ, 2 * self._wanted)
+        batch = self._wanted and max(_READ_BATCH, 2 * self._wanted)
         while read := [self._read(seq, extras(seq)) for seq in islice(order, batch)]:
             yield from sorted(read, key=lambda ranked: (-ranked.score, -ranked.stored.touched, ranked.stored.id))

@@ -1,4 +1,4 @@
-"""Leaving, reading and clearing the handoff of the branch that is checked out."""
+"""Writing, reading and clearing the handoff of the branch that is checked out."""
 
 from amem.errors import InputError
 from amem.knowledge.handoffs import queries
@@ -34,24 +34,24 @@ class Handoffs:
             for h in found
         ]
 
-    def leave(self, text: str, *, allow_secret: bool) -> Handoff:
+    def write(self, text: str, *, allow_secret: bool) -> Handoff:
         payload = HandoffPayload(project="", text=_checked(text))
         if allow_secret:
             payload["allow_secret"] = True
-        row_id = self._write(payload)
+        row_id = self._append(payload)
         return next(handoff for handoff in self.live() if handoff.id == row_id)
 
     def clear(self) -> list[Handoff]:
         if cleared := self.live():
-            # It holds no text, and the branch's name is in the log already.
-            self._write(HandoffPayload(project="", allow_secret=True))
+            # The secret screen can be skipped: the row holds no text, and the branch's name is in the log already.
+            self._append(HandoffPayload(project="", allow_secret=True))
         return cleared
 
-    def _write(self, payload: HandoffPayload) -> str:
+    def _append(self, payload: HandoffPayload) -> str:
         store = self._store
         if self._branch:
             payload["branch"] = self._branch
-        store.draft(HANDOFF, payload)  # a refusal must come before the home is made
+        store.draft(HANDOFF, payload)  # validate before the home is created
         with store.writing():
             keys = self._keys()
             payload["project"] = keys[0]

@@ -1,7 +1,4 @@
-"""Churn and troubled notes, by area of the repository.
-
-Which files git tracks, and which the recent commits changed.
-"""
+"""The health report: recent commits, and failed, stale and disputed notes, by area of the repository."""
 
 import os
 import re
@@ -36,7 +33,7 @@ def tracked(root: str, env: Mapping[str, str], *patterns: str) -> list[str]:
     return [path for path in listing.split("\0") if path]
 
 
-def read(repository: Repository, env: Mapping[str, str], since: int) -> Churn:
+def read_churn(repository: Repository, env: Mapping[str, str], since: int) -> Churn:
     period = [f"--max-age={since}"] if since > 0 else []
     arguments = [*_LOG, f"--max-count={MAX_COMMITS + 1}", *period, "HEAD", "--"]
     try:
@@ -50,7 +47,7 @@ def read(repository: Repository, env: Mapping[str, str], since: int) -> Churn:
     commits: dict[str, list[str]] = {}
     paths: list[str] = []
     for entry in result.stdout.decode(errors="replace").split("\0"):
-        if entry.startswith("/"):  # as no path does
+        if entry.startswith("/"):  # a commit's line, since no path starts so
             paths = commits[entry[1:]] = []
         elif entry:
             paths.append(entry if paths else entry.removeprefix("\n"))
@@ -63,20 +60,20 @@ def read(repository: Repository, env: Mapping[str, str], since: int) -> Churn:
 
 
 ROOT = "."
-# A folder with this share of all files is told apart by its own folders.
-_NEARLY_ALL = 0.6
-_RECURRING = 2
+# A folder with this share of all files is split into its subfolders.
+_SPLIT_SHARE = 0.6
+_RECURRING_FAILURES = 2
 
 
 def divided_folders(paths: Collection[str]) -> set[str]:
-    """The folders that are no area as a whole, such as a `src` that holds nearly everything."""
+    """Return the folders that are too big to be one area, such as a `src` that holds nearly everything."""
     under: Counter[str] = Counter()
     for path in paths:
         parts = path.split("/")
         under.update("/".join(parts[:length]) for length in range(1, len(parts)))
     # The root's own files are mostly settings, and would hide that a small project is all in one folder.
     in_folders = sum("/" in path for path in paths)
-    return {folder for folder, number in under.items() if number >= _NEARLY_ALL * in_folders}
+    return {folder for folder, number in under.items() if number >= _SPLIT_SHARE * in_folders}
 
 
 def _area_of(folders: Sequence[str], divided: set[str]) -> str:
@@ -95,8 +92,8 @@ def _folders(anchor: str, root: str) -> list[str]:
     return re.split(r"[*?]", anchor)[0].split("/")[:-1]
 
 
-def of_project(found: Sequence[Note]) -> list[Note]:
-    """Each once, as a plain note, and without the shared ones."""
+def project_notes(found: Sequence[Note]) -> list[Note]:
+    """Return each note once, as a plain `Note`, and leave out the shared ones."""
     names = [field.name for field in fields(Note)]
     return [*{n.id: Note(**{name: getattr(n, name) for name in names}) for n in found if n.project}.values()]
 
@@ -115,5 +112,5 @@ def areas(root: str, tracked: Collection[str], commits: list[list[str]], notes: 
             area.disputed += [note.id] * (note.status == "disputed")
     placed = {note.id for note in notes if note.paths}
     for area in found.values():
-        area.recurring = len(placed.intersection(area.failures)) >= _RECURRING
+        area.recurring = len(placed.intersection(area.failures)) >= _RECURRING_FAILURES
     return sorted(found.values(), key=lambda a: (-len({*a.failures, *a.stale, *a.disputed}), -a.commits, a.path))

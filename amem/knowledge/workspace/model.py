@@ -17,7 +17,7 @@ class Handoff:
     by: str
     # Over 7 days old, and so no longer in briefs.
     expired: bool
-    # Written without knowledge of another that is live too.
+    # Whether another handoff is live too, because neither writer had seen the other's.
     concurrent: bool
 
 
@@ -58,12 +58,12 @@ class ScanProblem:
 class ScanReport:
     applied: bool
     changes: list[ScanChange] = field(default_factory=list)
-    # Facts that need no change, or whose notes the person has edited or forgotten.
+    # Facts that need no change, or whose notes the user has edited or forgotten.
     unchanged: int = 0
     problems: list[ScanProblem] = field(default_factory=list)
 
 
-# What of the period could be read: `shallow` for such a clone, `limited` beyond the newest 5,000 commits.
+# How much history was read: `shallow` for a shallow clone, `limited` beyond the newest 5,000 commits.
 HistoryRead = Literal["complete", "shallow", "limited", "none", "unreadable"]
 
 
@@ -86,7 +86,7 @@ class Health:
     since: str
     commits: int
     history: HistoryRead
-    # Those that most need attention first.
+    # The areas that most need attention come first.
     areas: list[Area]
     # The notes that the areas name.
     notes: list[Note]

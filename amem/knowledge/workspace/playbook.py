@@ -1,6 +1,7 @@
-"""Notes as Markdown. The text depends on the notes alone: no id, age, order of arrival or state of the checkout.
+"""Rendering notes as a Markdown playbook, and keeping it in a marked section of the user's file.
 
-The playbook's marked section of someone else's file. Every byte outside it stays.
+The text depends on the notes alone: no id, age, order of arrival or state of the checkout. Every byte of the file
+outside the section stays.
 """
 
 import os
@@ -62,7 +63,7 @@ def _with_section(data: bytes, section: str, name: str) -> bytes:
 
 
 def update(path: str, name: str, section: str, *, write: bool) -> bool:
-    """Whether the file was up to date. If not, and `write` is set, it is now."""
+    """Return whether the file's section was up to date. If it was not, and `write` is set, rewrite it."""
     target = os.path.realpath(path)
     hint = "Give a text file that you can read and write, in a folder that exists."
     if not (os.path.isfile(target) if os.path.lexists(target) else os.path.isdir(os.path.dirname(target))):
@@ -85,8 +86,8 @@ _NOTE_BYTES = 1000
 _PATHS_BYTES = 200
 
 
-def _inert(line: str) -> str:
-    """What would start a comment, a heading or another block is escaped."""
+def _escaped(line: str) -> str:
+    """Escape whatever would start a comment, a heading or another Markdown block."""
     line = re.sub(r"(?i)<(?=!--|/?h[1-6]\b)", "&lt;", line).replace("-->", "--&gt;")
     return re.sub(r"(?<!\S)(?=#+(?: |$))|^(?=[<>]|```|~~~|[-+*] |[-*_]{3})", r"\\", line)
 
@@ -94,17 +95,17 @@ def _inert(line: str) -> str:
 def _item(stored: StoredNote) -> str:
     payload = stored.payload
     text = one_line(payload["text"])
-    if payload["kind"] != "preference":  # half a rule may say the opposite
+    if payload["kind"] != "preference":  # a preference cut short may say the opposite
         text = clip(text, _NOTE_BYTES)
     title = f"**{one_line(payload['title'])}**: " if payload.get("title") else ""
     places = clip(one_line(", ".join(sorted(payload.get("paths", ()))) or payload.get("ref", "")), _PATHS_BYTES)
     remarks = "".join(f" ({remark})" for remark in (places, "disputed" * (stored.status == "disputed")) if remark)
-    return f"- {_inert(title + text + remarks)}"
+    return f"- {_escaped(title + text + remarks)}"
 
 
 def render(db: sqlite3.Connection, projects: Sequence[str], now: float) -> Playbook:
     where = queries.NoteWhere().long_term().in_projects(projects).stored_as(LIVE)
-    where = where.outside_profiles()  # a file cannot follow a switch
+    where = where.outside_profiles()  # a file cannot change with the active profile
     notes = queries.select(db, where.of_kinds([*_HEADINGS]).for_agents(), now)
     blocks, ids = [_OPENING], []
     for kind, heading in _HEADINGS.items():

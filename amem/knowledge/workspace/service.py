@@ -1,4 +1,4 @@
-"""`memory.workspace`"""
+"""`memory.workspace`: scan, health, handoff and playbook."""
 
 import os
 from pathlib import Path
@@ -36,7 +36,7 @@ class Workspace(Capability):
 
     @operation
     def scan(self, *, apply: bool = False) -> ScanReport:
-        """The notes that manifests, CI files and ADR folders call for. They are stored if `apply` is set."""
+        """List the notes that manifests, CI files and ADR folders suggest. They are stored if `apply` is set."""
         from amem.knowledge.workspace.scan.run import scan
 
         return scan(self._store, self._projects, Path(self._repository().root), apply=apply)
@@ -50,24 +50,24 @@ class Workspace(Capability):
         start = dates.parse(since, self._store.now())
         notes = self._notes
         found = [*notes.list(limit=0, kind="fail"), *notes.list(limit=0, status="disputed"), *notes.stale()]
-        troubled = health.of_project(found)
-        commits, history = health.read(repository, env, start)
+        troubled = health.project_notes(found)
+        commits, history = health.read_churn(repository, env, start)
         areas = health.areas(repository.root, health.tracked(repository.root, env), commits, troubled)
         return Health(times.stamp(start), len(commits), history, areas, troubled)
 
     @operation
     def handoffs(self) -> list[Handoff]:
-        """This branch's handoff, of any age. Several, newest first, if they were written apart."""
+        """This branch's handoff, of any age. There are several, newest first, if they were written concurrently."""
         return self._handoffs().live()
 
     @operation
     def hand_off(self, text: str, *, allow_secret: bool = False) -> Handoff:
         """Say where work on this branch stands, in place of what was said before."""
-        return self._handoffs().leave(text, allow_secret=allow_secret)
+        return self._handoffs().write(text, allow_secret=allow_secret)
 
     @operation
     def clear_handoff(self) -> list[Handoff]:
-        """Leave this branch without a handoff. Returns those that it had."""
+        """Clear this branch's handoff, and return what was cleared."""
         return self._handoffs().clear()
 
     @operation
@@ -76,7 +76,7 @@ class Workspace(Capability):
     ) -> Playbook:
         """Preferences, contracts, decisions and known failures as Markdown, written to `file` if one is given.
 
-        `check` only compares, by default with the root's AGENTS.md. `shared` adds the person's shared notes.
+        `check` only compares, by default with the root's AGENTS.md. `shared` adds the user's shared notes.
         """
         if not shared:
             self._repository()

@@ -24,7 +24,7 @@ class _Record:
 
     @property
     def origin(self) -> str:
-        """By number, which stays when the file is retitled."""
+        """The record's origin, made from its number so that it survives a change of title."""
         folder, _, name = self.source.name.rpartition("/")
         return f"adr:{folder}/{name if self.number is None else self.number}"
 
@@ -79,7 +79,7 @@ def _in_order(record: _Record, older: dict[int, list[_Record]], done: set[int]) 
 
 
 def read(source: Source) -> Iterator[Item]:
-    """Records name each other, so the first of a folder reads them all."""
+    """Read a folder's records. They refer to each other, so the call for the first file yields them all."""
     folder = [other for other in source.siblings if other.path.parent == source.path.parent]
     if folder[0] is not source:
         return

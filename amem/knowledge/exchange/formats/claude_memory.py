@@ -29,20 +29,20 @@ def _is_topic(source: Source) -> bool:
 
 
 def _place(source: Source) -> tuple[str | None, str]:
-    """The project, and what tells this folder's shared notes from those of another."""
-    places, index = source.places, _slug_folder(source)
+    """Return the file's project, and a name that tells this folder's shared notes from those of another."""
+    locator, index = source.locator, _slug_folder(source)
     if index is None:
-        return places.here, places.here or ""
-    if folder := places.folder_of_slug(source.path.parts[index]):
-        project = places.project_of(folder)
-        return project, project or ("~" if folder == places.user_home.resolve() else folder.name)
+        return locator.here, locator.here or ""
+    if folder := locator.folder_of_slug(source.path.parts[index]):
+        project = locator.project_of(folder)
+        return project, project or ("~" if folder == locator.user_home.resolve() else folder.name)
     if len(source.root.parts) <= index:
         raise InputError(
             "no_project",
             "The folder that this memory is about is not on this machine.",
             "Import its memory folder by itself, from inside the repository that it belongs to.",
         )
-    return places.here, places.here or ""
+    return locator.here, locator.here or ""
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -52,7 +52,7 @@ def read(source: Source) -> Iterator[Item]:
     ref = f"claude-memory:{source.path.name}"
     origin = ref if project else f"claude-memory:{short_hash(owner)}/{source.path.name}"
     if source.path.name == "MEMORY.md":
-        for line, headings, text in document.passages():
+        for line, headings, text in document.excerpts():
             if not _INDEX_ENTRY.match(text):
                 title = "".join(headings[-1:])
                 yield source.unnamed_item(

@@ -1,4 +1,4 @@
-"""Codex's memories: the bullets of MEMORY.md, from which its other files are made or of which they are drafts."""
+"""Codex's memories: a note for each bullet of MEMORY.md. Its other files are summaries or drafts of that one."""
 
 import re
 from collections.abc import Iterator
@@ -22,20 +22,20 @@ def _project(source: Source, cwd: str) -> tuple[str | None, list[str]]:
     name = PureWindowsPath(cwd).name  # takes either separator
     if not re.search(r"[/\\]", cwd) or re.fullmatch(r"(?i)(?:[a-z]:)?[/\\](?:home|users)[/\\][^/\\]+[/\\]?", cwd):
         return None, []
-    project = source.places.project_named(name, re.sub("^~", lambda _: str(source.places.user_home), cwd))
+    project = source.locator.project_named(name, re.sub("^~", lambda _: str(source.locator.user_home), cwd))
     return project, [] if project else [name]
 
 
 def read(source: Source) -> Iterator[Item]:
-    places: dict[str, tuple[str | None, list[str]]] = {}
-    for line, headings, text in source.document.passages():
+    projects: dict[str, tuple[str | None, list[str]]] = {}
+    for line, headings, text in source.document.excerpts():
         if not headings or not _GROUP.match(f"# {headings[0]}"):
             continue
         if len(headings) == 1 and (cwd := re.search(r"(?im)^\s*applies_to:.*?cwd=[`\"']?([^;,`\"'\n]+)", text)):
-            places[headings[0]] = _project(source, cwd[1].strip())
+            projects[headings[0]] = _project(source, cwd[1].strip())
         section = "".join(headings[1:2]).lower()
         if kind := next((kind for start, kind in _KINDS.items() if section.startswith(start)), None):
-            project, tags = places.get(headings[0], (None, []))
+            project, tags = projects.get(headings[0], (None, []))
             yield source.unnamed_item(
                 line, "codex-memory:MEMORY.md", project,
                 text=re.sub(r"(?:\s*\[Task \d+\])+$", "", text), kind=kind, tags=tags,

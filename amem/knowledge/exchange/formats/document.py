@@ -30,7 +30,7 @@ class Block(NamedTuple):
     level: int = 0
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     line: int
     headings: tuple[str, ...]
     text: str
@@ -40,7 +40,7 @@ class Passage(NamedTuple):
 class Document:
     # Keys are in lower case, and plain values are all strings.
     meta: dict[str, Any]
-    # What is not for import is blanked, so that line numbers hold.
+    # Text that must not be imported is blanked, so that line numbers stay right.
     lines: list[str]
     blocks: list[Block]
 
@@ -51,7 +51,7 @@ class Document:
         return next((v.strip() for v in found if isinstance(v, str) and v.strip() not in ("", "null", "~")), "")
 
     def values(self, *names: str) -> list[str]:
-        """A list, however it is spelled. Commas inside braces belong to a glob."""
+        """Return the first of these keys that is set, as a list of strings. Commas inside braces belong to a glob."""
         given: Any = next((self.meta[name] for name in names if self.meta.get(name)), [])
         items = re.split(r",(?![^{]*})", given.strip("[]")) if isinstance(given, str) else given
         return [tidy for item in items if isinstance(item, str) and (tidy := item.strip(" \t\"'"))]
@@ -67,24 +67,24 @@ class Document:
 
     @property
     def body(self) -> str:
-        """All but the opening heading."""
+        """The text after the opening heading."""
         return self.between(self.heading.end if self.heading else 0, len(self.lines))
 
     def between(self, start: int, end: int) -> str:
         return re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines[start:end])).strip()
 
-    def sections(self, deepest: int = 2) -> Iterator[Passage]:
-        """The text before the first heading, and under each."""
+    def sections(self, deepest: int = 2) -> Iterator[Excerpt]:
+        """Yield the text before the first heading, then the text under each heading."""
         start, title = 0, ""
         for block in self.blocks:
             if block.type == "heading" and block.level <= deepest:
-                yield Passage(start + 1, (title,), self.between(start, block.start))
+                yield Excerpt(start + 1, (title,), self.between(start, block.start))
                 start, title = block.end, block.text
-        yield Passage(start + 1, (title,), self.between(start, len(self.lines)))
+        yield Excerpt(start + 1, (title,), self.between(start, len(self.lines)))
 
-    def passages(self) -> list[Passage]:
+    def excerpts(self) -> list[Excerpt]:
         """Each bullet or paragraph, with the code that follows it and the list that it introduces."""
-        found: list[Passage] = []
+        found: list[Excerpt] = []
         headings: dict[int, str] = {}
         last: Block | None = None
         for block in self.blocks:
@@ -97,7 +97,7 @@ class Document:
             elif last and _continues(last, block):
                 found[-1] = found[-1]._replace(text=f"{last.text}\n{self.between(last.end, block.end)}")
             elif block.text:
-                found.append(Passage(block.start + 1, tuple(headings.values()), block.text))
+                found.append(Excerpt(block.start + 1, tuple(headings.values()), block.text))
                 last = block
         return found
 
@@ -112,7 +112,7 @@ def _lowered(value: object) -> dict[str, Any]:
 
 
 def _by_line(text: str) -> dict[str, Any]:
-    """Agents and people write front matter that is not YAML, with bare colons, globs and tabs."""
+    """Parse front matter that is not valid YAML, line by line. People and agents write bare colons, globs and tabs."""
     meta: dict[str, Any] = {}
     items: list[str] = []
     for line in text.split("\n"):
@@ -125,7 +125,7 @@ def _by_line(text: str) -> dict[str, Any]:
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], int]:
-    """Its keys, and where it ends."""
+    """Return the front matter's keys and values, and the offset at which it ends."""
     if not (found := _FRONT_MATTER.match(text)):
         return {}, 0
     import yaml
@@ -144,7 +144,7 @@ def _blanked(text: str) -> str:
 
 
 def _public_lines(text: str) -> list[str]:
-    """A private span may run over several items, so it goes before they are split."""
+    """Return the lines without `<private>` spans. A span may cover several items, so this comes before splitting."""
     drop_private(text)  # refuses one that is never closed
     lines, depth = [], 0
     for line in text.split("\n"):

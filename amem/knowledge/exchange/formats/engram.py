@@ -16,15 +16,15 @@ from amem.knowledge.exchange.formats.source import (
     short_hash,
 )
 
-SIGNS = ("exported_at", "sessions")
+IDENTIFYING_KEYS = ("exported_at", "sessions")
 
 
 def read(source: Source) -> Iterator[Item]:
     dump = fields_of(source.records[0][1] if len(source.records) == 1 else None)
-    if dump.keys().isdisjoint((*SIGNS, "observations")):
+    if dump.keys().isdisjoint((*IDENTIFYING_KEYS, "observations")):
         raise malformed("the whole of an engram export in valid JSON")
     sessions = {str(s.get("id")): s for s in map(fields_of, listed(dump.get("sessions")))}
-    project_named = cache(source.places.project_named)
+    project_named = cache(source.locator.project_named)
     for line, entry in entries(source, "content", "observations") if "observations" in dump else ():
         if "deleted_at" in entry:
             continue

@@ -22,12 +22,12 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Item]:
-    places, folder = source.places, source.path.parent
+    locator, folder = source.locator, source.path.parent
     if source.path.name == "AGENTS.md" and any(s.path == folder / "AGENTS.override.md" for s in source.siblings):
         return
     repository = Repository.find(str(folder))
-    if places.agent_folder(source.path) or folder == places.user_home.resolve():
-        project, within, below = None, places.user_home, ""
+    if locator.agent_folder(source.path) or folder == locator.user_home.resolve():
+        project, within, below = None, locator.user_home, ""
     else:
         project, within = source.own_project, Path(repository.root) if repository else source.root
         below = re.sub(r"(?:^|/)\.(?:claude|cursor)(?:/.*)?$", "", source.name.rpartition("/")[0]) if repository else ""
@@ -38,7 +38,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _expanded(glob: str) -> list[str]:
-    """Anchors know no braces, so `*.{ts,tsx}` becomes two."""
+    """Expand braces, which anchors do not support: `*.{ts,tsx}` becomes two globs."""
     found = re.search(r"{([^{}]*)}", glob)
     if not found or glob.count("{") > 4:
         return [glob]
@@ -48,7 +48,7 @@ def _expanded(glob: str) -> list[str]:
 def _items(
     source: Source, project: str | None, paths: list[str], within: list[Path], seen: set[Path], depth: int
 ) -> Iterator[Item]:
-    for line, headings, text in source.document.passages():
+    for line, headings, text in source.document.excerpts():
         targets = [found[1] for found in _IMPORT.finditer(text) if found[1]]
         if not all(word.startswith("@") for word in text.split()):
             heading = headings[-1] if headings else ""
@@ -69,13 +69,18 @@ def _items(
 
 
 def _followed(source: Source, target: str, within: list[Path], seen: set[Path]) -> Source | None:
-    """A cloned repository is a stranger's text, so its imports reach only prose, and only inside it."""
+    """Resolve an `@path` import.
+
+    A cloned repository is untrusted, so only Markdown and text files inside `within` are followed.
+    """
     target = target.replace("\\ ", " ")
-    path = source.places.user_home / target[2:] if target.startswith("~/") else source.path.parent / target
+    path = source.locator.user_home / target[2:] if target.startswith("~/") else source.path.parent / target
     if not os.path.isfile(path) or (real := path.resolve()) in seen:
         return None
     seen.add(real)
     if real.suffix.lower() not in (".md", ".markdown", ".mdc", ".txt") or not any(map(real.is_relative_to, within)):
-        source.places.tell(f"{source.name}: @{target} was not followed, as it is not Markdown or lies elsewhere.")
+        source.locator.notify_once(
+            f"{source.name}: @{target} was not followed, as it is not Markdown or lies elsewhere."
+        )
         return None
-    return Source(Path(os.path.normpath(path)), source.root, source.places)
+    return Source(Path(os.path.normpath(path)), source.root, source.locator)

@@ -14,7 +14,7 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Item]:
-    document, project, origin = source.document, source.places.here, f"markdown:{source.name}"
+    document, project, origin = source.document, source.locator.here, f"markdown:{source.name}"
     title = document.value("title") or (document.heading.text if document.heading else source.path.stem)
     named_day = re.match(r"\d{4}-\d\d-\d\d", source.path.name)
     fields = {

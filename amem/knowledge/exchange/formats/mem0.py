@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from amem.knowledge.exchange.formats.source import Item, Source, entries, in_utc, kind_of, listed, malformed
 
-SIGNS = ("results", "memories", "memory")
+IDENTIFYING_KEYS = ("results", "memories", "memory")
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -19,9 +19,9 @@ from amem.knowledge.exchange.formats import (
 )
 from amem.knowledge.exchange.formats.source import Item, Source
 from amem.knowledge.exchange.inputs import is_jsonl, is_markdown, opening_keys
-from amem.knowledge.exchange.source_project import Places
+from amem.knowledge.exchange.source_project import SourceLocator
 
-# The first that claims a file has it.
+# A file has the first format here whose `claims` accepts it.
 _MARKDOWN = {
     "amem-markdown": amem_markdown,
     "instructions": instructions,
@@ -33,12 +33,12 @@ _MARKDOWN = {
 }
 _JSON = {"engram": engram, "server-memory": server_memory, "mem0": mem0}
 _AGENT_FOLDERS = (".claude", ".cursor", ".codex", ".gemini")
-_NOT_THE_USERS = ("node_modules", "site-packages", "vendor", "plugins", "worktrees")
+_SKIPPED_FOLDERS = ("node_modules", "site-packages", "vendor", "plugins", "worktrees")
 
 
 def json_format(data: bytes) -> str:
     keys = set() if is_jsonl(data) else opening_keys(data)
-    return next((name for name, module in _JSON.items() if not keys.isdisjoint(module.SIGNS)), "jsonl")
+    return next((name for name, module in _JSON.items() if not keys.isdisjoint(module.IDENTIFYING_KEYS)), "jsonl")
 
 
 def detect(source: Source) -> str:
@@ -50,45 +50,49 @@ def detect(source: Source) -> str:
         return "markdown"  # reading it reports the cause
 
 
-def _files(folder: Path, places: Places) -> Iterator[Path]:
+def _files(folder: Path, locator: SourceLocator) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         is_hidden = {name for name in folders if name.startswith(".") and name not in _AGENT_FOLDERS}
-        folders[:] = sorted(set(folders) - is_hidden - set(_NOT_THE_USERS))
+        folders[:] = sorted(set(folders) - is_hidden - set(_SKIPPED_FOLDERS))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith("._")):
-            # A link in a cloned repository could lead to any of the person's files.
-            if path.is_file() and (path.resolve().is_relative_to(folder.resolve()) or places.agent_folder(path)):
+            # A link in a cloned repository could lead to any of the user's files.
+            if path.is_file() and (path.resolve().is_relative_to(folder.resolve()) or locator.agent_folder(path)):
                 yield path
 
 
-def _in_folder(folder: Path, format: str | None, places: Places) -> dict[str, list[Source]]:
-    paths = _files(folder, places)
+def _in_folder(folder: Path, format: str | None, locator: SourceLocator) -> dict[str, list[Source]]:
+    paths = _files(folder, locator)
     wanted = (p for p in paths if (p.suffix in (".json", ".jsonl") if format in _JSON else is_markdown(p)))
-    sources = [Source(path, folder, places) for path in wanted]
+    sources = [Source(path, folder, locator) for path in wanted]
     if format == "markdown":
         return {format: sources} if sources else {}
     found: dict[str, list[Source]] = {}
     for source in sources:
         found.setdefault(detect(source), []).append(source)
     if format:
-        # An ADR or a basic-memory note need not look like one, but a CLAUDE.md beside it is still none.
+        # An ADR or a basic-memory note need not look like one, but a CLAUDE.md beside it is still left out.
         unclaimed = found.get("markdown", []) if format != "instructions" or format not in found else []
         chosen = sorted([*found.get(format, []), *unclaimed], key=lambda source: source.path)
         return {format: chosen} if chosen else {}
-    is_workplace = (folder / ".git").exists() and not (folder / ".obsidian").exists()
+    is_code_checkout = (folder / ".git").exists() and not (folder / ".obsidian").exists()
     is_adr_folder = any(source.path.parent == folder for source in found.get("adr", ()))
-    if (is_workplace or is_adr_folder or places.agent_folder(folder) or "codex-memory" in found) and len(found) > 1:
+    if (is_code_checkout or is_adr_folder or locator.agent_folder(folder) or "codex-memory" in found) and len(
+        found
+    ) > 1:
         readable = [source for source in found.get("markdown", []) if _is_readable(source)]
         if readable:
-            places.tell(f"Plain Markdown files were left out ({len(readable)}). `--from markdown` takes every file.")
+            locator.notify_once(
+                f"Plain Markdown files were left out ({len(readable)}). `--from markdown` takes every file."
+            )
             found["markdown"] = [source for source in found["markdown"] if source not in readable]
     return {name: sources for name, sources in found.items() if sources}
 
 
-def sources_at(path: Path, data: bytes | None, format: str | None, places: Places) -> dict[str, list[Source]]:
-    """By format: the one file with this data, or without data the files of a folder."""
+def sources_at(path: Path, data: bytes | None, format: str | None, locator: SourceLocator) -> dict[str, list[Source]]:
+    """Group the sources by format: the one file with this data or, if `data` is None, the files of a folder."""
     if data is None:
-        return {} if format == "jsonl" else _in_folder(path, format, places)
-    source = Source(path, path.parent, places)
+        return {} if format == "jsonl" else _in_folder(path, format, locator)
+    source = Source(path, path.parent, locator)
     source.data = data
     return {format or detect(source): [source]}
 
@@ -101,7 +105,7 @@ def _is_readable(source: Source) -> bool:
 
 
 def read(format: str, sources: list[Source]) -> Iterator[Item]:
-    """A file that cannot be read costs that file alone."""
+    """Yield the items of these files. A file that cannot be read yields one error, and the others are still read."""
     for source in sources:
         source.siblings = sources
         try:

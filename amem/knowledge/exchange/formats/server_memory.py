@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from amem.knowledge.exchange.formats.source import Item, Source, entries, kind_of, listed, malformed, short_hash
 
-SIGNS = ("entitytype", "relationtype")
+IDENTIFYING_KEYS = ("entitytype", "relationtype")
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -1,8 +1,6 @@
-"""What an item's words and labels say about its kind.
+"""What every import format shares: the `Source` that it reads, and the `Item`s that it yields.
 
-Reading other tools' JSON, whose shape nothing guarantees.
-
-What a format is given, and what it yields.
+The helpers read other tools' JSON, whose shape nothing guarantees, and guess an item's kind.
 """
 
 import re
@@ -17,7 +15,7 @@ from amem.base.text import decode_document, without_bom
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange.formats.document import Document, parse
 from amem.knowledge.exchange.inputs import read_bytes
-from amem.knowledge.exchange.source_project import Places
+from amem.knowledge.exchange.source_project import SourceLocator
 from amem.storage.log import rows
 from amem.storage.log.rowtypes import TEXT_ORIGIN
 
@@ -27,21 +25,23 @@ def short_hash(text: str) -> str:
 
 
 def in_utc(at: object) -> object:
-    """A database's time, which is in UTC even where it does not say so."""
+    """Mark a database's timestamp as UTC, which it is even where it does not say so."""
     return f"{at.strip()}Z" if isinstance(at, str) and re.fullmatch(r"[\d-]{10}[T ]\d\d:[\d:.]+", at.strip()) else at
 
 
 @dataclass
 class Item:
+    """One note found in a source, or the error that was found in its place."""
+
     source: "Source"
     line: int
     # The keys of a JSONL line, or what is wrong with the item. A preference is queued for review.
     fields: dict[str, Any] | AmemError
-    # For an item with no name but its words: how the origins of its siblings start.
+    # For an item that is identified by its words: the prefix that its origin shares with its siblings'.
     group: str = ""
     # The origins of other items that this one supersedes. They must be yielded before it.
     replaces: Sequence[str] = ()
-    # From a dump whose dates can be trusted, so that an old dump undoes no newer one.
+    # Whether it is from a dump with reliable dates, so that an old dump cannot undo a newer one.
     is_snapshot: bool = False
 
 
@@ -52,13 +52,13 @@ class Source:
     path: Path
     # The folder being imported, or that of the one file.
     root: Path
-    places: Places
+    locator: SourceLocator
     # The files of this import that are in the same format, this one included.
     siblings: list["Source"] = field(default_factory=list, repr=False, compare=False)
 
     @cached_property
     def name(self) -> str:
-        return self.places.name_of(self.path, self.root)
+        return self.locator.name_of(self.path, self.root)
 
     @cached_property
     def data(self) -> bytes:
@@ -74,7 +74,7 @@ class Source:
 
     @cached_property
     def records(self) -> list[tuple[int, Any]]:
-        """The file's one JSON value or else that of each line, by line number. None where it is not JSON."""
+        """The file's one JSON value, or else each line's, with its line number. The value is None for invalid JSON."""
         try:
             return [(1, rows.loads(self.text.encode()))]
         except ValueError as error:
@@ -87,12 +87,15 @@ class Source:
     @cached_property
     def own_project(self) -> str | None:
         """The project of the repository that holds the file, or else the one being worked in."""
-        return self.places.project_of(self.path.parent) or self.places.here
+        return self.locator.project_of(self.path.parent) or self.locator.here
 
     @cached_property
     def personal_project(self) -> str | None:
-        """Another tool's store spans projects, so it is shared unless it is kept in this one."""
-        return self.places.here if self.places.project_of(self.path.parent) == self.places.here else None
+        """The project for another tool's store.
+
+        Such a store spans projects, so its notes are shared (None) unless the file is inside the current project.
+        """
+        return self.locator.here if self.locator.project_of(self.path.parent) == self.locator.here else None
 
     def item(self, line: int, origin: str, project: str | None, /, **fields: Any) -> Item:
         scope = "project" if project else "shared"
@@ -142,12 +145,12 @@ def entries(source: Source, key: str, *wrappers: str) -> Iterator[tuple[int, dic
                 yield next(key_lines, line) if isinstance(entry, dict) and key in entry else line, fields_of(entry)
 
 
-_ORDERS = (
+_IMPERATIVES = (
     "always|never|prefer|avoid|do|don['’]?t|no|use|only|keep|run|write|make sure|ensure|follow|ask|please|remember"
     "|respond|reply|answer|add|put|be|check|commit|include|favou?r|treat|stop|update|name|format|indent"
 )
 _RULE = re.compile(
-    rf"(?i)^[\W\d]*(?:[\w ]{{1,30}}[*_]*:[*_ ]+)?(?:{_ORDERS})[*_]*\s"
+    rf"(?i)^[\W\d]*(?:[\w ]{{1,30}}[*_]*:[*_ ]+)?(?:{_IMPERATIVES})[*_]*\s"
     r"|\b(?:must|should|always|never|do not|don['’]t|prefers?)\b"
 )
 _KINDS = {
@@ -158,6 +161,6 @@ _KINDS = {
 
 
 def kind_of(label: object = "", text: str = "") -> str:
-    """By the source's own label, else by whether the text's first line reads as a standing rule."""
+    """Guess an item's kind from its label in the source, or else from whether its first line reads as a preference."""
     reads_as_rule = _RULE.search(text.partition("\n")[0])
     return _KINDS.get(str(label).strip().lower(), "preference" if reads_as_rule else "finding")

@@ -14,7 +14,10 @@ _TABLE = "CREATE TABLE IF NOT EXISTS vectors(id TEXT PRIMARY KEY, data BLOB, che
 
 
 class VectorCache:
-    """Open it before reading the notes to embed: a purge deletes the file, and later writes then go nowhere."""
+    """The file of vectors.
+
+    Open it before reading the notes to embed: if a purge then deletes the file, later writes go nowhere.
+    """
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -52,7 +55,7 @@ class VectorCache:
         self._db = self._open()
 
     def write(self, vectors: Mapping[str, bytes], drop: Iterable[str] = ()) -> bool:
-        """Whether it was written: the home may be read-only, full or busy."""
+        """Store and drop vectors, and return whether that worked: the home may be read-only, full or busy."""
         try:
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")

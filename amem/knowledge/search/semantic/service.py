@@ -1,4 +1,4 @@
-"""Keeping vectors up with the notes, and comparing a question with them."""
+"""Keeping the notes' vectors up to date, and comparing a query with them."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _NOTES_BETWEEN_REPORTS = 5000
 
 
 @contextmanager
-def _needing_extra() -> Iterator[None]:
+def _requiring_extra() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
@@ -42,7 +42,7 @@ def _needing_extra() -> Iterator[None]:
 
 
 def _ids(db: sqlite3.Connection, where: Where) -> dict[int, str]:
-    """By `seq`, the last indexed first."""
+    """Map `seq` to id for the matching notes, the last indexed first."""
     query = f"SELECT n.seq, r.id FROM notes n CROSS JOIN rows r USING (seq) WHERE {where.sql}"
     return dict(sorted(db.execute(query, where.values), reverse=True))
 
@@ -55,7 +55,7 @@ class Semantic:
         self._unsaved: dict[str, dict[str, bytes]] = {}
 
     def _load(self) -> Encoder:
-        with _needing_extra():
+        with _requiring_extra():
             from amem.knowledge.search.semantic import encoder
 
             folder = models.locate(self._store.home, self._store.settings[RECALL_MODEL])
@@ -67,7 +67,7 @@ class Semantic:
         return closing(VectorCache(os.path.join(self._store.home.vectors, f"{encoder.fingerprint}.db")))
 
     def _embed_some(self, encoder: Encoder, missing: list[str]) -> dict[str, bytes]:
-        """Takes as many as one step allows off the end of `missing`."""
+        """Embed about `PASSAGES_AT_ONCE` passages, popping their notes off the end of `missing`."""
         db, now = self._store.db(), self._store.now()
         made: dict[str, bytes] = {}
         while missing and sum(map(len, made.values())) < PASSAGES_AT_ONCE * encoder.dimensions:
@@ -76,8 +76,11 @@ class Semantic:
                 made[stored.id] = encoder.note(f"{title}: {text}" if title else text)
         return made
 
-    def similarity(self, question: str, where: Where) -> Similarity | None:
-        """None, and a notice, if the model cannot be used. It never downloads."""
+    def similarity(self, query: str, where: Where) -> Similarity | None:
+        """Return a function that scores notes by meaning.
+
+        If the model cannot be used, tell the user and return None. This never downloads.
+        """
         try:
             encoder = self._load()
         except AmemError as problem:
@@ -95,18 +98,18 @@ class Semantic:
                     unsaved |= made
         if missing:
             waiting = count(len(missing), "note")
-            self._store.notify(f"Searched {waiting} by words only. `amem reindex` embeds all that wait.")
-        trust = encoder.familiarity(question)
+            self._store.notify(f"Searched {waiting} by words only. `amem reindex` embeds the rest.")
+        trust = encoder.familiarity(query)
 
-        def among(db: sqlite3.Connection, text: str, where: Where) -> dict[int, float]:
-            asked = encoder.question(text) * trust
+        def score_notes(db: sqlite3.Connection, text: str, where: Where) -> dict[int, float]:
+            asked = encoder.query(text) * trust
             return cosines(asked, {seq: vectors[id] for seq, id in _ids(db, where).items() if id in vectors})
 
-        return among if trust else None
+        return score_notes if trust else None
 
     def _download(self) -> Encoder:
         home, name = self._store.home, self._store.settings[RECALL_MODEL]
-        with _needing_extra():
+        with _requiring_extra():
             import onnxruntime  # noqa: F401  # no download is worth making without it
 
             models.fetch(home, name)

@@ -12,12 +12,12 @@ _SHOWN = 8
 _SCRIPT_DEPTH = 3
 _CHECKING_EVENTS = ("push", "pull_request", "pull_request_target", "merge_group", "workflow_call")
 _PLUMBING = re.compile(r"(?:echo|printf|export|set|mkdir|cat|ls|sudo|apt|apt-get|apk|git config)\b|#")
-# One line of such a script says nothing, or something false, without the others.
-_PROGRAM = re.compile(r"(?m)^\s*(?:if|for|foreach|while|until|case|function)\b|<<|\{\s*$")
+# Scripts with control flow are skipped: one of their lines means nothing, or misleads, without the others.
+_CONTROL_FLOW = re.compile(r"(?m)^\s*(?:if|for|foreach|while|until|case|function)\b|<<|\{\s*$")
 
 
 class _Loader(yaml.BaseLoader):
-    """Builds strings, lists and mappings alone, whatever the tags, and leaves `on` a word."""
+    """A YAML loader that builds only strings, lists and mappings, whatever the tags, and keeps `on` a string."""
 
 
 _Loader.add_constructor("!reference", lambda *_: [])
@@ -35,7 +35,7 @@ def _document(manifest: Manifest) -> dict[str, Any]:
 
 
 def _commands(manifest: Manifest, job: str, script: str, folder: object = None) -> Iterator[str]:
-    if _PROGRAM.search(script):
+    if _CONTROL_FLOW.search(script):
         return
     place = f"cd {folder} && " if isinstance(folder, str) and folder.strip("./") else ""
     for line in map(str.strip, script.replace("\\\n", " ").split("\n")):
@@ -60,7 +60,7 @@ def _steps(manifest: Manifest, workflow: dict[str, Any]) -> Iterator[str]:
 
 
 def github(manifest: Manifest) -> Iterator[Fact]:
-    """Only workflows that check a change, and not those that release or tidy up."""
+    """Read a GitHub Actions workflow, if it checks changes. Workflows that release or tidy up are skipped."""
     workflow = _document(manifest)
     given = workflow.get("on", [])
     events = {str(event) for event in ([given] if isinstance(given, str) else given)}
@@ -79,7 +79,7 @@ def _lines(script: object, depth: int = _SCRIPT_DEPTH) -> list[str]:
 
 
 def gitlab(manifest: Manifest) -> Iterator[Fact]:
-    """Not templates, nor the jobs that deploy."""
+    """Read the jobs of a GitLab CI file, except templates and jobs that deploy."""
     jobs = {
         name: {**table(job, "<<"), **table(job)}
         for name, job in _document(manifest).items()

@@ -15,10 +15,10 @@ _COMMAND_BYTES = 100
 
 
 class Fact(NamedTuple):
-    # Tells it from the other facts of its manifest, and stays when the text changes.
+    # Identifies the fact within its manifest, even when the text changes.
     topic: str
     text: str
-    # A file beside the manifest, if that is what shows it.
+    # The file beside the manifest that the fact comes from, such as a lock file.
     shown_by: str | None = None
 
 
@@ -34,7 +34,7 @@ def table(value: Any, *keys: str) -> dict[Any, Any]:
 
 
 def is_inside(path: Path, root: Path) -> bool:
-    """A link in a cloned repository could lead to any of the person's files."""
+    """Whether the path exists and resolves inside `root`. A link in a cloned repository could lead to any file."""
     return path.exists() and path.resolve().is_relative_to(root)
 
 
@@ -63,7 +63,10 @@ class Manifest:
         self._problems.append(ScanProblem(self.name, code, message))
 
     def command(self, line: str, where: str) -> str | None:
-        """Fit for a note, or None if it holds a secret. Screened whole, since a cut one may pass for harmless."""
+        """Shorten a command for a note, or return None if it holds a secret.
+
+        It is screened before it is cut, since a part of a secret may look harmless.
+        """
         if kind := self._screen.secret_kind({"text": line}):
             where = self._screen.redact(where)
             self.report("secret", f"A command of {where} was left out: it seems to hold a secret ({kind}).")
@@ -71,7 +74,7 @@ class Manifest:
         return clip(one_line(line), _COMMAND_BYTES)
 
     def locked_by(self, lock_files: dict[str, str]) -> tuple[str, str] | None:
-        """The one tool whose lock file is beside it, and that file."""
+        """Return the tool whose lock file is beside the manifest, and that file, if there is exactly one such tool."""
         found = {tool: name for name, tool in lock_files.items() if self.has(name)}
         if len(found) > 1:
             self.report("ambiguous", f"{' and '.join(found.values())} disagree, so no package manager is named.")

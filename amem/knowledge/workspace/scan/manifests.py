@@ -146,7 +146,7 @@ def _cmake(manifest: Manifest) -> Iterator[Fact]:
     yield Fact("tools", f"The build tool is CMake{', and tests run with `ctest`' if has_tests else ''}.")
 
 
-# Of a reader's names, the first that a folder has is read.
+# Each reader gets the first of its file names that a folder has.
 READERS: dict[Reader, tuple[str, ...]] = {
     _node: ("package.json",),
     _deno: ("deno.json",),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from amem.knowledge.exchange.formats import adr, registry
 from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.source_project import Places
+from amem.knowledge.exchange.source_project import SourceLocator
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace.model import ScanProblem, ScanReport
 from amem.knowledge.workspace.scan.facts import is_inside
@@ -16,7 +16,7 @@ from amem.storage.store import Store
 
 
 def _latest_decisions(items: list[Item]) -> list[Item]:
-    """Without those that others superseded. A successor then replaces all that came before it."""
+    """Drop the decisions that others superseded. Each successor then replaces all of its predecessors."""
     before: dict[str, set[str]] = {}
     for item in items:  # oldest first
         if isinstance(item.fields, dict):
@@ -29,29 +29,29 @@ def _latest_decisions(items: list[Item]) -> list[Item]:
     ]
 
 
-def _decisions(root: Path, places: Places) -> list[Item]:
+def _decisions(root: Path, locator: SourceLocator) -> list[Item]:
     folders = {(root / name).resolve() for name in adr.FOLDERS if is_inside(root / name, root)}
-    found = (registry.sources_at(folder, None, "adr", places).get("adr", []) for folder in sorted(folders))
+    found = (registry.sources_at(folder, None, "adr", locator).get("adr", []) for folder in sorted(folders))
     return [item for sources in found for item in registry.read("adr", sources)]
 
 
 def scan(store: Store, projects: Projects, root: Path, *, apply: bool) -> ScanReport:
-    places, found = Places(store, projects, dry_run=not apply), survey(root, store.env, store.screen)
+    locator, found = SourceLocator(store, projects, dry_run=not apply), survey(root, store.env, store.screen)
     report = ScanReport(applied=apply, problems=found.problems)
-    reconciler = Reconciler(store, projects, places, report)
+    reconciler = Reconciler(store, projects, locator, report)
     facts = [
-        Source(root / fact.source, root, places).item(1, fact.origin, places.here, kind="finding", text=fact.text)
+        Source(root / fact.source, root, locator).item(1, fact.origin, locator.here, kind="finding", text=fact.text)
         for fact in found.findings
     ]
-    reconciler.take(FORMAT, facts)
-    decisions = _decisions(root, places)
-    reconciler.take("adr", _latest_decisions(decisions))
+    reconciler.import_items(FORMAT, facts)
+    decisions = _decisions(root, locator)
+    reconciler.import_items("adr", _latest_decisions(decisions))
 
     present = {fact.origin for fact in found.findings}
-    unsaid = [note for note in reconciler.standing(FORMAT) if note.payload["origin"] not in present]
-    reconciler.retire([note for note in unsaid if not note.payload["origin"].startswith(tuple(found.unread))])
+    obsolete = [note for note in reconciler.live_imports(FORMAT) if note.payload["origin"] not in present]
+    reconciler.retire([note for note in obsolete if not note.payload["origin"].startswith(tuple(found.unread))])
     decided = {item.fields["origin"] for item in decisions if isinstance(item.fields, dict)}
-    deleted = [note for note in reconciler.standing("adr") if not os.path.lexists(root / note.payload["paths"][0])]
+    deleted = [note for note in reconciler.live_imports("adr") if not os.path.lexists(root / note.payload["paths"][0])]
     reconciler.retire([note for note in deleted if note.payload["origin"] not in decided])
 
     for error in reconciler.imported.errors:

@@ -31,19 +31,19 @@ class Finding(NamedTuple):
 class Survey(NamedTuple):
     findings: list[Finding]
     problems: list[ScanProblem]
-    # How the origins start whose file is there but could not be read. Their notes stay as they are.
+    # The origin prefixes of files that exist but could not be read. Their notes stay as they are.
     unread: list[str]
 
 
 def _names(folder: Path, root: Path) -> list[str]:
-    """Listed, because a file system that ignores case would answer to `makefile` as to `Makefile`."""
+    """List the folder's files. Testing each name would not do: some file systems take `makefile` for `Makefile`."""
     if not (is_inside(folder, root) and os.access(folder, os.R_OK) and folder.is_dir()):
         return []
     return sorted(name for name in os.listdir(folder) if (folder / name).is_file() and is_inside(folder / name, root))
 
 
 def _top_folders(root: Path, env: Mapping[str, str]) -> list[str]:
-    """Those that git tracks a manifest in, which leaves out what one machine has installed or built."""
+    """Return the top folders in which git tracks a manifest. That leaves out what one machine installed or built."""
     patterns = [f":(glob)*/{name}" for names in READERS.values() for name in names]
     folders = {path.partition("/")[0] for path in health.tracked(str(root), env, *patterns)}
     return sorted(folder for folder in folders if not _NOT_THE_PRODUCT.fullmatch(folder))
@@ -53,7 +53,7 @@ def _files(root: Path, env: Mapping[str, str]) -> Iterator[tuple[str, Reader]]:
     at_root = _names(root, root)
     below = {f"{folder}/": _names(root / folder, root) for folder in _top_folders(root, env)}
     for reader, names in READERS.items():
-        # A manifest at the root speaks for those of its kind below it.
+        # A manifest at the root hides those of its kind in subfolders.
         for folders in ({"": at_root}, below):
             found = [folder + name for folder, held in folders.items() for name in [n for n in names if n in held][:1]]
             yield from ((name, reader) for name in found[:_MAX_FOLDERS])
