@@ -77,6 +77,6 @@ if __name__ == "__main__":
         os.nice(10)
     if sys.argv[2] == "deliver":  # it keeps its own time
         with Memory.open(sys.argv[1], sys.argv[1]) as opened:
-            opened.delivery.courier.until_empty()
+            opened.delivery.sender.until_empty()
     else:
         work(Home(sys.argv[1]), sys.argv[2])

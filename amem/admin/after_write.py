@@ -31,7 +31,7 @@ class AfterWrite:
         store = self._store
         with ExitStack() as later:  # last first, and each whatever became of the others
             if change.outgoing:
-                later.callback(self.delivery.courier.send_now)
+                later.callback(self.delivery.sender.send_now)
             if store.home.is_sweep_due():
                 later.callback(jobs.request, store.home, store.env, "sweep")
             if change.synced:

@@ -85,5 +85,5 @@ def gather(store: Store, projects: Projects, providers: StatusProviders) -> Stat
         source_trouble=sources.trouble(),
         agents=hosts.connected(),
         tasks_waiting=sum(task.needs_person for task in tasks.list(all_projects=True)),
-        profile=stint.profile.name if (stint := active.stint(store.db(), store.now())) else None,
+        profile=session.profile.name if (session := active.session(store.db(), store.now())) else None,
     )

@@ -64,7 +64,7 @@ def _answer(memory: Memory, tap: telegram.Tap) -> _Outcome:
     asked = memory.decisions.get(tap.target)
     if asked.status not in WAITING:
         return _Outcome(f"{asked.id} was already {asked.status}: {asked.choice}", remove_buttons=True)
-    if (option := telegram.option_marked(tap.value, asked.options)) is None:
+    if (option := telegram.option_with_hash(tap.value, asked.options)) is None:
         return _Outcome(f"That is not an option of {asked.id} now. Answer it with `amem answer`.")
     answered = memory.decisions.answer(asked.id, option)
     return _Outcome(f"Answered {answered.id}: {answered.choice}", remove_buttons=True, post_to_chat=True)
@@ -113,7 +113,7 @@ class Chat(NamedTuple):
             outcome = _Outcome(_UNKNOWN_BUTTON)
         replies: list[Reply] = [partial(self._report_outcome, query["id"], number, outcome)]
         if tap and outcome.remove_buttons and (shown := field(query, "message", "reply_markup", "inline_keyboard")):
-            replies.append(partial(self.bot.set_keyboard, self.id, number, telegram.without(tap.kind, shown)))
+            replies.append(partial(self.bot.set_keyboard, self.id, number, telegram.without_buttons(tap.kind, shown)))
         return replies
 
     def _report_outcome(self, tap: str, message: int, outcome: _Outcome) -> None:

@@ -46,7 +46,7 @@ class Workers:
     def start(self) -> None:
         site, scheduler = self._site, Scheduler(self._site.home)
         jobs: dict[str, tuple[float, Callable[[Memory], object]]] = {
-            "delivery": (5, lambda memory: memory.delivery.courier.until_stopped(site.stopping.wait)),
+            "delivery": (5, lambda memory: memory.delivery.sender.until_stopped(site.stopping.wait)),
             "digest": (15, lambda memory: scheduler.send_digest(memory, site.now())),
             "telegram": (5, lambda _: self._listen()),
             "executor": (5, lambda memory: memory.executor.run_due(site.stopping)),

@@ -307,7 +307,7 @@ def test_a_hung_receiver_holds_up_one_command_briefly_and_no_other(a, memory, al
     memory.decisions.ask("Ship it?", ["yes", "no"], for_person=True)
     assert (len(alarms.seen), workers) == (asked_before, ["deliver"] * 2)
     alarms.hangs = False
-    memory.delivery.courier.until_empty()
+    memory.delivery.sender.until_empty()
     alarm(memory, "The queue is stuck")
     assert alarms.taken[-1]["summary"] == "The queue is stuck"
 
@@ -351,11 +351,11 @@ def test_a_full_disk_brings_no_repeats_and_keeps_the_backoff(a, alarms, monkeypa
         alarms.status, before = status, len(alarms.seen)
         for module, name in ((files, "replace"), (segments, "append_to_folder")):
             patch.setattr(module, name, Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
-        memory.delivery.courier.until_empty(passing_time(a, lambda: a.skew > 45))
+        memory.delivery.sender.until_empty(passing_time(a, lambda: a.skew > 45))
         assert len(alarms.seen) - before == requests
         patch.undo()
         alarms.status = 200
-        memory.delivery.courier.until_empty(passing_time(a, lambda: False))
+        memory.delivery.sender.until_empty(passing_time(a, lambda: False))
         assert (memory.delivery.status().waiting, len(alarms.taken)) == (0, 1)
 
 
@@ -365,7 +365,7 @@ def test_a_worker_outlasts_a_slip_in_the_settings(a, alarms):
         alarm(memory.without_upkeep())
         mended = config.read_text() + "timeout = 'soon'\n"
         config.write_text("[delivery")
-        memory.delivery.courier.until_empty(passing_time(a, lambda: not config.write_text(mended)))
+        memory.delivery.sender.until_empty(passing_time(a, lambda: not config.write_text(mended)))
     assert len(alarms.taken) == 1
 
 
@@ -375,10 +375,10 @@ def test_a_worker_that_sleeps_ends_when_it_is_not_needed(a, memory, alarms, work
     alarm(memory)
 
     def relieve():
-        memory.delivery.drop() if relief == "drop" else memory.delivery.courier.until_empty(lambda _: True)
+        memory.delivery.drop() if relief == "drop" else memory.delivery.sender.until_empty(lambda _: True)
 
     with a.open() as sleeper:
-        sleeper.delivery.courier.until_empty(passing_time(a, relieve))
+        sleeper.delivery.sender.until_empty(passing_time(a, relieve))
     assert (a.skew, len(alarms.seen)) == (1, 2)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from amem.errors import AmemError
 from amem.knowledge.profiles import editing, sessions
-from amem.knowledge.profiles.sessions import Stint
+from amem.knowledge.profiles.sessions import FocusSession
 from amem.mcp.session import Session
 from amem.recall.brief import cache
 from tests.support.imports import imported
@@ -25,7 +25,11 @@ def define(memory, name, **fields):
 def switch(memory, name=None, seconds=float("inf")):
     store = memory._store
     now = store.now() - 0.01
-    store.operate(lambda: editing.switch(store, name and Stint(sessions.named(store.db(), name), now, now + seconds)))
+    store.operate(
+        lambda: editing.switch(
+            store, name and FocusSession(sessions.profile_named(store.db(), name), now, now + seconds)
+        )
+    )
 
 
 def rule(memory, text, profile=None, **fields):

@@ -110,7 +110,7 @@ _MOST_TROUBLES = 720
 Pause = Callable[[float], bool]
 
 
-class Courier:
+class OutboxSender:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = jobs.worker_lock(store.home, JOB)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from amem.attention.delivery import outbox, rows, sender
 from amem.attention.delivery.model import LEVELS, REACH
 from amem.attention.delivery.reports import Connected, DeliveryStatus, Undelivered
-from amem.attention.delivery.sender import Attempts, Courier
+from amem.attention.delivery.sender import Attempts, OutboxSender
 from amem.attention.delivery.settings import CHANNELS
 from amem.base import times
 from amem.base.actor import AUTOMATIC, require_person
@@ -22,7 +22,7 @@ class Delivery(Capability):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.courier = Courier(store)
+        self.sender = OutboxSender(store)
 
     @operation
     def send(
@@ -72,7 +72,7 @@ class Delivery(Capability):
     def retry(self) -> DeliveryStatus:
         """Try what waits now, whatever its backoff."""
         if outbox.ids(self._store.db()):
-            self.courier.send_now(everything=True)
+            self.sender.send_now(everything=True)
         return self.status()
 
     @operation
@@ -86,7 +86,7 @@ class Delivery(Capability):
             code, many = ("ambiguous_id", "Several messages") if found else ("not_found", "No message")
             raise NotFoundError(code, f"{many} in the outbox can be meant by {id[:40]!r}.", "`amem outbox` lists them.")
         if found:
-            self.courier.drop(found)
+            self.sender.drop(found)
         return self.status()
 
     @operation

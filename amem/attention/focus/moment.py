@@ -14,12 +14,12 @@ class Moment:
         self.db = db
         self.window = window
         self.now = now
-        self.stint = active.stint(db, now)
-        self.stint_id = self.stint.id if self.stint else EVERYDAY
-        self.profile = self.stint.profile if self.stint else sessions.named(db, EVERYDAY)
-        self.said = queries.said(db, self.stint_id, now)
+        self.session = active.session(db, now)
+        self.session_id = self.session.id if self.session else EVERYDAY
+        self.profile = self.session.profile if self.session else sessions.profile_named(db, EVERYDAY)
+        self.said = queries.said(db, self.session_id, now)
         # What the person has asked for. A verdict given on other terms does not hold.
-        self.terms = (self.stint_id, self.profile, self.said)
+        self.terms = (self.session_id, self.profile, self.said)
         self._latest = queries.last(db)
         recent = queries.recent(db, now)
         # The sighting before this one, if it was of the same window.
@@ -32,7 +32,7 @@ class Moment:
         spoke = max(queries.spoke_at(self.db, rows.SAY), self.profile.clock)
         corrections = [each.clock for each in queries.written(self.db, rows.FINE) if self.is_covered_by(each.payload)]
         same = "judged AND app = ? AND context = ? AND stint = ? AND s.clock > ?"
-        found = queries.last(self.db, same, *self.window.context, self.stint_id, max([spoke, *corrections]))
+        found = queries.last(self.db, same, *self.window.context, self.session_id, max([spoke, *corrections]))
         return found.payload if found and found.payload["time"] <= self.now else None
 
     def has_moved_on_from(self, earlier: "Moment") -> bool:

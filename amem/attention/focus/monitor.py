@@ -50,7 +50,7 @@ def gather(home: Home, moment: Moment) -> tuple[Case, list[float]]:
     said, meeting = moment.said, agenda.meeting(home, moment.now)
     case = Case(
         said=said["text"] if said else "",
-        profile=moment.stint and moment.stint.profile,
+        profile=moment.session and moment.session.profile,
         notes=_notes_on(moment),
         meeting=meeting.title if meeting else None,
         window=moment.window,
@@ -77,7 +77,7 @@ def _open_nudge(moment: Moment) -> Observation | None:
     nudge = queries.last(moment.db, "nudged AND verdict = 'distracted' AND s.clock > ?", answered)
     if (
         nudge
-        and nudge.payload["stint"] == moment.stint_id
+        and nudge.payload["stint"] == moment.session_id
         and 0 <= moment.now - nudge.payload["time"] < NUDGE_OPEN_SECONDS
     ):
         return Observation(None, "nudge_open", "the last nudge is still open", None)
@@ -168,7 +168,7 @@ def _seconds_glancing(moment: Moment) -> float:
     nudge = queries.last(moment.db, "nudged AND verdict = 'distracted'")
     after = max(queries.spoke_at(moment.db, rows.FINE, rows.SAY), nudge.clock if nudge else 0)
     within = "time BETWEEN ? AND ? AND stint = ? AND s.clock > ?"
-    found = queries.sightings(moment.db, within, moment.now - _GLANCES_WITHIN, moment.now, moment.stint_id, after)
+    found = queries.sightings(moment.db, within, moment.now - _GLANCES_WITHIN, moment.now, moment.session_id, after)
     seen = [each.payload for each in reversed(found)]
     if not (glanced := {queries.window_of(each).context for each in seen if "glance" in each}):
         return 0
@@ -182,9 +182,9 @@ def _seconds_glancing(moment: Moment) -> float:
 
 def of(moment: Moment, case: Case) -> Leniency:
     excuse = ""
-    if not moment.stint:
+    if not moment.session:
         excuse = "no profile is active"
-    elif moment.now - moment.stint.since < _FIRST_SECONDS:
+    elif moment.now - moment.session.since < _FIRST_SECONDS:
         excuse = "the profile has only just begun"
     elif moment.said and moment.now - moment.said.get("since", 0) < _AFTER_SPEAKING and statements.explains(case.said):
         # Their word counts before the window, also where a judge cannot see how the two go together.
@@ -270,7 +270,7 @@ class Monitor:
             lasts = NUDGE_OPEN_SECONDS
             self._delivery.send(nudge.text, topic=nudge.topic, plan=HOW_TO_ANSWER, level=nudge.level, lasts=lasts)
         if result.verdict == "focused" and judgement and not judgement.is_passing:
-            rules.learn(store, moment.window, moment.profile.key, moment.stint_id)
+            rules.learn(store, moment.window, moment.profile.key, moment.session_id)
 
 
 def _outdated(result: Observation) -> Observation:
@@ -282,7 +282,7 @@ def _outdated(result: Observation) -> Observation:
 def _repeats_the_last(moment: Moment, result: Observation) -> bool:
     """Whether what a gate said adds nothing to a sighting of the last half minute."""
     last = queries.recent(moment.db, moment.now) if result.gate == "paused" else moment.before
-    if not last or last["stint"] != moment.stint_id or moment.now - last["time"] >= _HEARTBEAT_SECONDS:
+    if not last or last["stint"] != moment.session_id or moment.now - last["time"] >= _HEARTBEAT_SECONDS:
         return False
     return result.gate in (*_WAITING_GATES, last.get("gate")) or (result.gate == "cache" and "judge" in last)
 
@@ -294,7 +294,7 @@ def _sighting(moment: Moment, result: Observation, judgement: _Judgement | None)
         app=window.app,
         title=window.title,
         profile=moment.profile.name,
-        stint=moment.stint_id,
+        stint=moment.session_id,
         since=moment.in_front_since,
         reason=result.reason,
     )

@@ -29,22 +29,22 @@ class Nudge(NamedTuple):
 
 def for_drift(moment: Moment) -> Nudge:
     """It escalates while nudges go unanswered."""
-    earlier = queries.sightings(moment.db, "nudged AND verdict = 'distracted' AND stint = ?", moment.stint_id)
+    earlier = queries.sightings(moment.db, "nudged AND verdict = 'distracted' AND stint = ?", moment.session_id)
     answered = queries.spoke_at(moment.db, rows.FINE, rows.SAY)
     repeats = sum(each.clock > answered and moment.now - each.payload["time"] < _REPEATS_WITHIN for each in earlier)
     level, wordings = _STEPS[min(repeats, len(_STEPS) - 1)]
-    work = moment.profile.name if moment.stint else "your work"
+    work = moment.profile.name if moment.session else "your work"
     return Nudge(wordings[len(earlier) % len(wordings)].format(app=moment.window.app, work=work, n=repeats + 1), level)
 
 
 def for_doubt(moment: Moment) -> Nudge | None:
-    """Once in a stint of a named profile, at the third `unclear` in a row from a judge that was reached."""
-    db, stint = moment.db, moment.stint_id
-    if not moment.stint or queries.last(db, "nudged AND verdict = 'unclear' AND stint = ?", stint):
+    """Once in a session of a named profile, at the third `unclear` in a row from a judge that was reached."""
+    db, session = moment.db, moment.session_id
+    if not moment.session or queries.last(db, "nudged AND verdict = 'unclear' AND stint = ?", session):
         return None
     since = "verdict IS NOT NULL AND stint = ? AND s.clock > ?"
     before = queries.sightings(
-        db, since, stint, queries.spoke_at(db, rows.FINE, rows.SAY), most=_UNCLEAR_BEFORE_ASKING - 1
+        db, since, session, queries.spoke_at(db, rows.FINE, rows.SAY), most=_UNCLEAR_BEFORE_ASKING - 1
     )
     if (
         sum(each.payload.get("verdict") == "unclear" and "down" not in each.payload for each in before)

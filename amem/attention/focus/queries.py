@@ -68,9 +68,9 @@ def paused_until(db: sqlite3.Connection, now: float) -> float | None:
     return pause.payload["until"] if pause and pause.payload["until"] > now else None
 
 
-def said(db: sqlite3.Connection, stint: str, now: float) -> rows.RemarkPayload | None:
+def said(db: sqlite3.Connection, session: str, now: float) -> rows.RemarkPayload | None:
     statement = latest(db, rows.SAY)
-    holds = statement and statement.payload["stint"] == stint and statement.payload["until"] > now
+    holds = statement and statement.payload["stint"] == session and statement.payload["until"] > now
     return statement.payload if statement and holds and statement.payload.get("text") else None
 
 

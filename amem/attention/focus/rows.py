@@ -26,7 +26,7 @@ class SightingPayload(TypedDict):
     time: float
     app: str
     title: str
-    # The profile's name, its stint, and since when this window has been in front.
+    # The profile's name, its session, and since when this window has been in front.
     profile: str
     stint: str
     since: float
@@ -56,7 +56,7 @@ class RemarkPayload(TypedDict):
 
 
 class PhasePayload(TypedDict):
-    """How far the person has been told of a stint."""
+    """How far the person has been told of a session."""
 
     stint: str
     profile: str

@@ -88,7 +88,7 @@ def remove(store: Store, typed: str) -> Rule:
     return shown(found[0])
 
 
-def learn(store: Store, window: Window, profile: str, stint: str) -> None:
+def learn(store: Store, window: Window, profile: str, session: str) -> None:
     """After the judge has called this window focused. A removal, or any other verdict, starts the count again."""
     db, now, (app, title) = store.db(), store.now(), window.context
     blocks = [rule.payload for rule in _in_force(db, profile, now) if rule.payload["effect"] == "block"]
@@ -101,7 +101,7 @@ def learn(store: Store, window: Window, profile: str, stint: str) -> None:
     ]
     after = max([queries.spoke_at(db, rows.REMOVAL, rows.SAY), *earlier])
     same = "judged AND app = ? AND (NOT ? OR context = ?) AND stint = ? AND s.clock > ?"
-    verdicts = queries.sightings(db, same, app, by_title, title, stint, after, most=_VERDICTS_TO_LEARN)
+    verdicts = queries.sightings(db, same, app, by_title, title, session, after, most=_VERDICTS_TO_LEARN)
     if [each.payload.get("verdict") for each in verdicts] == ["focused"] * _VERDICTS_TO_LEARN:
         rule = RulePayload(effect="allow", app=app, profile=profile, until=now + _LEARNED_SECONDS)
         if by_title:

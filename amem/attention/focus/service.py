@@ -22,7 +22,7 @@ from amem.base.when import dates, spans
 from amem.errors import NotFoundError, invalid, one_of
 from amem.knowledge.notes.service import Notes
 from amem.knowledge.profiles import EVERYDAY, active, editing, sessions
-from amem.knowledge.profiles.sessions import Definition, Stint, key_of
+from amem.knowledge.profiles.sessions import Definition, FocusSession, key_of
 from amem.knowledge.profiles.tables import ProfilePayload
 from amem.storage.store import Capability, Store, operation
 
@@ -40,8 +40,8 @@ class Focus(Capability):
         self._delivery = delivery
         self._timer = Timer(store, delivery)
 
-    def _stint(self) -> Stint | None:
-        return active.stint(self._store.db(), self._store.now())
+    def _session(self) -> FocusSession | None:
+        return active.session(self._store.db(), self._store.now())
 
     def _shown(self, profile: Definition) -> Profile:
         is_active = active.key(self._store.db(), self._store.now()) == profile.key
@@ -65,7 +65,7 @@ class Focus(Capability):
         require_person(store.actor, "define a profile")
         model = TEMPLATES[one_of("template", template, tuple(TEMPLATES))] if template else None
         name = editing.name(name or template or "")
-        old = sessions.every(store.db()).get(key_of(name)) or Definition(
+        old = sessions.all_profiles(store.db()).get(key_of(name)) or Definition(
             name, scene=model.scene if model else sessions.DEFAULT_SCENE
         )
         payload = ProfilePayload(
@@ -80,14 +80,14 @@ class Focus(Capability):
         for text in reversed(model.preferences if model else ()):  # a brief has the newest first
             self._notes.add(text, kind="preference", scope="shared", profile=name)
         self._timer.tick()
-        return self._shown(sessions.named(store.db(), name))
+        return self._shown(sessions.profile_named(store.db(), name))
 
     @operation
     def remove(self, name: str) -> builtins.list[Profile]:
         """Its preferences and rules stay, and hold again if a profile of that name is added."""
         require_person(self._store.actor, "remove a profile")
-        known = sessions.named(self._store.db(), editing.name(name))
-        if (stint := self._stint()) and stint.profile.key == known.key:
+        known = sessions.profile_named(self._store.db(), editing.name(name))
+        if (session := self._session()) and session.profile.key == known.key:
             self.stop()
         editing.define(self._store, ProfilePayload(name=known.name, removed=True))
         return self.list()
@@ -95,7 +95,10 @@ class Focus(Capability):
     @operation
     def list(self) -> builtins.list[Profile]:
         db = self._store.db()
-        every = [sessions.named(db, EVERYDAY), *sorted(sessions.every(db).values(), key=lambda each: each.key)]
+        every = [
+            sessions.profile_named(db, EVERYDAY),
+            *sorted(sessions.all_profiles(db).values(), key=lambda each: each.key),
+        ]
         return [self._shown(profile) for profile in every]
 
     @operation
@@ -104,12 +107,12 @@ class Focus(Capability):
         store = self._store
         require_person(store.actor, "switch profiles")
         seconds = inf if duration is None else spans.parse(duration)
-        profile = sessions.named(store.db(), name)
+        profile = sessions.profile_named(store.db(), name)
         if profile.key == EVERYDAY:
             self.stop()
             return self.state()
         with store.writing():
-            editing.switch(store, Stint(profile, now := store.now(), now + seconds))
+            editing.switch(store, FocusSession(profile, now := store.now(), now + seconds))
         state = self.state()
         if duration and store.settings_or_defaults(CHANNELS)[0][CHANNELS]:
             jobs.request(store.home, store.env, "focus")
@@ -121,33 +124,33 @@ class Focus(Capability):
         store = self._store
         require_person(store.actor, "switch profiles")
         self._timer.tick()
-        if not (stint := self._stint()):
+        if not (session := self._session()):
             return Stopped(None, 0, [])
         with store.writing():
             editing.switch(store, None)
         self._timer.tick()
-        minutes = max(round((store.now() - stint.since) / 60), 0)
-        return Stopped(stint.profile.name, minutes, digests.held_since(store.db(), stint.since))
+        minutes = max(round((store.now() - session.since) / 60), 0)
+        return Stopped(session.profile.name, minutes, digests.held_since(store.db(), session.since))
 
     @operation
     def tick(self) -> float | None:
-        """Warn, extend or send the digest, if that is due. Gives the seconds until more may be, in a timed stint."""
+        """Warn, extend or send the digest, if that is due. Gives the seconds until more may be, in a timed session."""
         self._timer.tick()
         return self._timer.seconds_to_wait()
 
     @operation
     def state(self) -> FocusState:
         self._timer.tick()
-        db, now, stint = self._store.db(), self._store.now(), self._stint()
-        said, paused = queries.said(db, stint.id if stint else EVERYDAY, now), queries.paused_until(db, now)
+        db, now, session = self._store.db(), self._store.now(), self._session()
+        said, paused = queries.said(db, session.id if session else EVERYDAY, now), queries.paused_until(db, now)
         seen: dict[str, Any] = dict(queries.recent(db, now) or {})
         return FocusState(
-            profile=stint.profile.name if stint else EVERYDAY,
-            about=(stint.profile.about or None) if stint else None,
+            profile=session.profile.name if session else EVERYDAY,
+            about=(session.profile.about or None) if session else None,
             scene=situation.scene(db, now).name,
-            since=times.stamp(stint.since) if stint else None,
-            until=times.stamp(stint.until) if stint and stint.until < inf else None,
-            extended=bool(stint and stint.extended),
+            since=times.stamp(session.since) if session else None,
+            until=times.stamp(session.until) if session and session.until < inf else None,
+            extended=bool(session and session.extended),
             paused_until=times.stamp(paused) if paused else None,
             said=said["text"] if said else None,
             observation=Observation(seen.get("verdict"), seen.get("gate"), seen["reason"], seen.get("nudge"))
@@ -174,8 +177,8 @@ class Focus(Capability):
         require_person(self._store.actor, "change focus rules")
         if profile and always:
             raise invalid("A rule is for one profile, or for all.", "Give --profile or --always, and not both.")
-        stint = None if always else self._stint()
-        key = sessions.named(self._store.db(), profile).key if profile else stint and stint.profile.key
+        session = None if always else self._session()
+        key = sessions.profile_named(self._store.db(), profile).key if profile else session and session.profile.key
         return rules.add(self._store, effect, app, title, key)
 
     @operation
@@ -198,8 +201,8 @@ class Focus(Capability):
 
     def _remark(self, seconds: float, text: str | None = None) -> rows.RemarkPayload:
         require_person(self._store.actor, "answer the focus monitor")
-        stint, now = self._stint(), self._store.now()
-        remark = rows.RemarkPayload(since=now, until=now + seconds, stint=stint.id if stint else EVERYDAY)
+        session, now = self._session(), self._store.now()
+        remark = rows.RemarkPayload(since=now, until=now + seconds, stint=session.id if session else EVERYDAY)
         return {**remark, "text": tidied} if (tidied := editing.text("What you say", text or "", 500)) else remark
 
     @operation
@@ -240,8 +243,8 @@ class Focus(Capability):
                 "To allow one ahead of time, use `amem focus allow` or `amem focus say`.",
             )
         # A block by title says that this app, too, is used for several things.
-        stint_key = active.key(db, store.now())
-        rule = rules.rule_for(db, window, stint_key, store.now())
+        profile_key = active.key(db, store.now())
+        rule = rules.rule_for(db, window, profile_key, store.now())
         remark["app"] = window.app
         if window.is_broad or (rule and "title" in rule.payload):
             remark["title"] = window.title

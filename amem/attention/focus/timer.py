@@ -1,4 +1,4 @@
-"""The ends of a stint: the warning, the one extension, and the digest. Whoever runs first does what is due."""
+"""The ends of a session: the warning, the one extension, and the digest. Whoever runs first does what is due."""
 
 import sqlite3
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from amem.attention.routing import digests
 from amem.base.actor import AUTOMATIC
 from amem.base.privacy.display import count
 from amem.knowledge.profiles import active, editing
-from amem.knowledge.profiles.sessions import Stint
+from amem.knowledge.profiles.sessions import FocusSession
 from amem.storage.store import Store
 
 _LONGEST_WARNING = 5 * 60
@@ -22,28 +22,28 @@ _LONGEST_EXTENSION = 10 * 60
 _EARLY, _LATE = 20, 60
 
 
-def _warns_at(stint: Stint) -> float:
-    return stint.until - min(_LONGEST_WARNING, (stint.until - stint.since) / 5)
+def _warns_at(session: FocusSession) -> float:
+    return session.until - min(_LONGEST_WARNING, (session.until - session.since) / 5)
 
 
-def _is_still_focused(db: sqlite3.Connection, stint: Stint, now: float) -> bool:
+def _is_still_focused(db: sqlite3.Connection, session: FocusSession, now: float) -> bool:
     """Tolerated windows are neutral here too."""
     telling = "verdict IN ('focused', 'distracted') AND stint = ? AND time > ?"
-    last = queries.last(db, telling, stint.id, now - queries.GAP_SECONDS)
+    last = queries.last(db, telling, session.id, now - queries.GAP_SECONDS)
     return bool(last and last.payload.get("verdict") == "focused")
 
 
 def _told(db: sqlite3.Connection) -> PhasePayload | None:
-    """Of the stint whose end has not been dealt with."""
+    """Of the session whose end has not been dealt with."""
     latest = queries.latest(db, rows.PHASE)
     return latest.payload if latest and latest.payload["phase"] != "ended" else None
 
 
-def _to_extend(db: sqlite3.Connection, told: PhasePayload, now: float) -> Stint | None:
+def _to_extend(db: sqlite3.Connection, told: PhasePayload, now: float) -> FocusSession | None:
     until = told.get("until", inf)
     if not until - _EARLY <= now <= until + _LATE:
         return None
-    ending = active.stint(db, min(now, until - 0.001))
+    ending = active.session(db, min(now, until - 0.001))
     if not ending or (ending.id, ending.until) != (told["stint"], until) or ending.extended:
         return None
     return ending if now >= _warns_at(ending) and _is_still_focused(db, ending, now) else None
@@ -61,37 +61,39 @@ class Timer:
                     step()
 
     def seconds_to_wait(self) -> float | None:
-        """Until a tick may have something to do, while a timed stint is on."""
+        """Until a tick may have something to do, while a timed session is on."""
         now = self._store.now()
-        if not (stint := active.stint(self._store.db(), now)) or stint.until == inf:
+        if not (session := active.session(self._store.db(), now)) or session.until == inf:
             return None
-        return min(edge for edge in (_warns_at(stint), stint.until - _EARLY, stint.until) if edge > now) - now
+        return min(edge for edge in (_warns_at(session), session.until - _EARLY, session.until) if edge > now) - now
 
     def _due(self) -> Callable[[], None] | None:
         """The next thing to do."""
         db, now = self._store.db(), self._store.now()
-        told, stint = _told(db), active.stint(db, now)
+        told, session = _told(db), active.session(db, now)
         if not told:
-            return partial(self._enter, stint, "began") if stint else None
+            return partial(self._enter, session, "began") if session else None
         if ending := _to_extend(db, told, now):
             return partial(self._extend, ending)
-        if not stint or stint.id != told["stint"]:
+        if not session or session.id != told["stint"]:
             return partial(self._end, told)
-        if stint.until != told.get("until", inf):  # its daily hours were changed
-            return partial(self._enter, stint, "began")
-        if told["phase"] == "began" and stint.until < inf and now >= _warns_at(stint):
-            return partial(self._warn, stint, stint.until - now)
+        if session.until != told.get("until", inf):  # its daily hours were changed
+            return partial(self._enter, session, "began")
+        if told["phase"] == "began" and session.until < inf and now >= _warns_at(session):
+            return partial(self._warn, session, session.until - now)
         return None
 
-    def _enter(self, stint: Stint, phase: Literal["began", "warned"]) -> None:
-        told = PhasePayload(stint=stint.id, profile=stint.profile.name, since=stint.since, phase=phase)
-        self._mark({**told, "until": stint.until} if stint.until < inf else told)
+    def _enter(self, session: FocusSession, phase: Literal["began", "warned"]) -> None:
+        told = PhasePayload(stint=session.id, profile=session.profile.name, since=session.since, phase=phase)
+        self._mark({**told, "until": session.until} if session.until < inf else told)
 
-    def _warn(self, stint: Stint, left: float) -> None:
-        self._enter(stint, "warned")
-        self._tell(f"{stint.profile.name} ends in {_minutes(left)}.", "To go on: amem focus start NAME --for 25m", left)
+    def _warn(self, session: FocusSession, left: float) -> None:
+        self._enter(session, "warned")
+        self._tell(
+            f"{session.profile.name} ends in {_minutes(left)}.", "To go on: amem focus start NAME --for 25m", left
+        )
 
-    def _extend(self, ending: Stint) -> None:
+    def _extend(self, ending: FocusSession) -> None:
         more = min(_LONGEST_EXTENSION, (ending.until - ending.since) / 2)
         editing.switch(self._store, longer := ending._replace(until=ending.until + more, extended=True))
         self._enter(longer, "warned")

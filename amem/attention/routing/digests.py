@@ -45,8 +45,8 @@ def held_since(db: sqlite3.Connection, since: float) -> list[reports.DigestTopic
 
 
 def send(store: Store, delivery: Delivery, title: str) -> str | None:
-    stint = active.stint(store.db(), store.now())
-    if not store.home.started or (stint and stint.profile.scene != "idle"):  # it goes out when the profile ends
+    session = active.session(store.db(), store.now())
+    if not store.home.started or (session and session.profile.scene != "idle"):  # it goes out when the profile ends
         return None
     with store.writing():
         db = store.db()

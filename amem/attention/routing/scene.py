@@ -39,7 +39,7 @@ def spans_left(row: queries.Row | None, now: float) -> list[Span]:
 
 
 def scene(db: sqlite3.Connection, now: float) -> Scene:
-    cleared_at, stint = -inf, active.stint(db, now)
+    cleared_at, session = -inf, active.session(db, now)
     for setter in _BY_ROW:
         row = latest(db, setter)
         span = next((span for span in spans_left(row, now) if span[0] <= now), None)
@@ -48,9 +48,9 @@ def scene(db: sqlite3.Connection, now: float) -> Scene:
         name, (start, end) = row["payload"]["scene"], span
         if (
             setter == "hand"
-            and stint
-            and seconds_of(row["at"]) <= stint.since
-            and row["clock"] <= max(stint.since * 1000, stint.clock)
+            and session
+            and seconds_of(row["at"]) <= session.since
+            and row["clock"] <= max(session.since * 1000, session.clock)
         ):
             continue  # the profile is the person's later word
         if setter == "hand" and name == "idle" and end == inf:
@@ -58,7 +58,11 @@ def scene(db: sqlite3.Connection, now: float) -> Scene:
             cleared_at = seconds_of(row["at"])
         elif not (setter == "calendar" and start <= cleared_at):
             return Scene(name, row["payload"]["confidence"], None if end == inf else end, setter)
-    return Scene(stint.profile.scene, 1, None if stint.until == inf else stint.until, "profile") if stint else Scene()
+    return (
+        Scene(session.profile.scene, 1, None if session.until == inf else session.until, "profile")
+        if session
+        else Scene()
+    )
 
 
 def shadow_left(db: sqlite3.Connection, now: float) -> tuple[float, int] | None:

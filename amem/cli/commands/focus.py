@@ -32,7 +32,7 @@ from amem.cli.commands.attention import print_topics
 from amem.memory import Memory
 
 if TYPE_CHECKING:
-    from amem.attention.focus.windows.watcher import Sighting
+    from amem.attention.focus.windows.watcher import WatchUpdate
 
 _MONITOR_IDLE = "has seen nothing lately. To start it: amem focus watch"
 _SUBCOMMANDS = {
@@ -273,7 +273,7 @@ def report(memory: Memory, day: str | None) -> DayReport:
     return memory.focus.report(day)
 
 
-def _print_watched(seen: Sighting) -> None:
+def _print_watched(seen: WatchUpdate) -> None:
     when = terminal.styled(time.strftime("%H:%M:%S", time.localtime(seconds_of(seen.at))), dim=True)
     terminal.out(f"{when}  {seen.verdict or '':<10}  {one_line(f'{seen.app}: {seen.reason}')}")
     if seen.nudge:
@@ -304,5 +304,5 @@ def watch(source: str | None) -> None:
         with sole_watcher(home):
             if not wants_json():
                 terminal.say(f"Watching the front window through {windows.name}. Ctrl-C stops it.")
-            for seen in Watcher(memory.focus, windows, os.environ, terminal.say).sightings():
+            for seen in Watcher(memory.focus, windows, os.environ, terminal.say).updates():
                 terminal.print_json(seen, compact=True) if wants_json() else _print_watched(seen)

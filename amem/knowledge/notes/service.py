@@ -46,7 +46,7 @@ class Notes(Capability):
             return name and ""
         from amem.knowledge.profiles import sessions
 
-        return sessions.named(self._store.db(), name).key
+        return sessions.profile_named(self._store.db(), name).key
 
     def _freshness(self, *, thorough: bool = False) -> Freshness:
         return Freshness.here(self._store.home, self._projects, thorough=thorough)

@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING
 from amem.knowledge.profiles import EVERYDAY
 
 if TYPE_CHECKING:
-    from amem.knowledge.profiles.sessions import Stint
+    from amem.knowledge.profiles.sessions import FocusSession
 
 
-def _near(db: sqlite3.Connection, now: float) -> list[Stint]:
+def _near(db: sqlite3.Connection, now: float) -> list[FocusSession]:
     if not db.execute("SELECT 1 FROM profile_rows LIMIT 1").fetchone():
         return []
     from amem.knowledge.profiles import sessions
 
-    return sessions.near(db, now)
+    return sessions.around(db, now)
 
 
-def stint(db: sqlite3.Connection, now: float) -> Stint | None:
+def session(db: sqlite3.Connection, now: float) -> FocusSession | None:
     """None under `everyday`."""
     # One that was switched to has begun, even if the clock has since been set back.
     return next((each for each in _near(db, now) if (each.clock or each.since <= now) and now < each.until), None)
 
 
 def key(db: sqlite3.Connection, now: float) -> str:
-    return found.profile.key if (found := stint(db, now)) else EVERYDAY
+    return found.profile.key if (found := session(db, now)) else EVERYDAY
 
 
 def next_change(db: sqlite3.Connection, now: float) -> float:

@@ -7,7 +7,7 @@ from amem.base.privacy.screen import drop_private
 from amem.base.when.hours import MINUTES_A_DAY, read_range, written
 from amem.errors import InputError, invalid
 from amem.knowledge.profiles import EVERYDAY, sessions
-from amem.knowledge.profiles.sessions import Stint, key_of
+from amem.knowledge.profiles.sessions import FocusSession, key_of
 from amem.knowledge.profiles.tables import PROFILE, SWITCH, ProfilePayload, SwitchPayload
 from amem.storage.store import Store
 
@@ -44,18 +44,18 @@ def hours(typed: str) -> str:
 def define(store: Store, payload: ProfilePayload) -> None:
     store.draft(PROFILE, payload)  # a refusal must not make the home
     with store.writing():
-        earlier = sessions.unreplaced(store.db())
+        earlier = sessions.current_definition_rows(store.db())
         payload["seen"] = [row["id"] for row in earlier if key_of(row["payload"]["name"]) == key_of(payload["name"])]
         store.append(store.draft(PROFILE, payload))
     store.changed(everywhere=True)
 
 
-def switch(store: Store, stint: Stint | None) -> None:
-    payload = SwitchPayload(since=stint.since if stint else store.now())
-    if stint:
-        payload.update({"profile": stint.profile.key, "extended": stint.extended})
-    if stint and stint.until < inf:
-        payload["until"] = stint.until
+def switch(store: Store, session: FocusSession | None) -> None:
+    payload = SwitchPayload(since=session.since if session else store.now())
+    if session:
+        payload.update({"profile": session.profile.key, "extended": session.extended})
+    if session and session.until < inf:
+        payload["until"] = session.until
     store.append(store.draft(SWITCH, payload))
     store.changed(everywhere=True)
 
@@ -63,5 +63,5 @@ def switch(store: Store, stint: Stint | None) -> None:
 def end_if_removed(store: Store) -> None:
     """A profile that another machine removed while it was on must not come back on if it is added again."""
     last, _ = sessions.latest_switch(store.db())
-    if "profile" in last and last["profile"] not in sessions.every(store.db()):
-        switch(store, Stint(sessions.Definition(last["profile"]), last["since"], until=last["since"]))
+    if "profile" in last and last["profile"] not in sessions.all_profiles(store.db()):
+        switch(store, FocusSession(sessions.Definition(last["profile"]), last["since"], until=last["since"]))

@@ -38,16 +38,16 @@ def key_of(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def unreplaced(db: sqlite3.Connection) -> list[dict[str, Any]]:
+def current_definition_rows(db: sqlite3.Connection) -> list[dict[str, Any]]:
     """The rows that no other has seen, oldest first."""
     query = "SELECT line FROM profile_rows p CROSS JOIN rows r USING (seq) WHERE is_switch = 0 ORDER BY p.clock, r.id"
     return unseen(db, query)
 
 
-def every(db: sqlite3.Connection) -> dict[str, Definition]:
+def all_profiles(db: sqlite3.Connection) -> dict[str, Definition]:
     """By key. Of definitions made apart the later holds, and any beats a removal that had not seen it."""
     found = {}
-    for row in unreplaced(db):
+    for row in current_definition_rows(db):
         payload = row["payload"]
         if not payload.get("removed") and key_of(payload["name"]) != EVERYDAY:
             given = {field: payload[field] for field in Definition._fields[:-1] if field in payload}
@@ -55,9 +55,9 @@ def every(db: sqlite3.Connection) -> dict[str, Definition]:
     return found
 
 
-def named(db: sqlite3.Connection, name: str) -> Definition:
+def profile_named(db: sqlite3.Connection, name: str) -> Definition:
     """`everyday` is one too, which holds while no other does."""
-    known = {**every(db), EVERYDAY: Definition(EVERYDAY, scene="idle", cadence="gentle")}
+    known = {**all_profiles(db), EVERYDAY: Definition(EVERYDAY, scene="idle", cadence="gentle")}
     if key_of(name) not in known:
         names = ", ".join(each.name for each in known.values())
         raise NotFoundError(
@@ -68,7 +68,7 @@ def named(db: sqlite3.Connection, name: str) -> Definition:
     return known[key_of(name)]
 
 
-class Stint(NamedTuple):
+class FocusSession(NamedTuple):
     """One stretch of a profile being active."""
 
     profile: Definition
@@ -90,28 +90,28 @@ def latest_switch(db: sqlite3.Connection) -> tuple[SwitchPayload, int]:
     return (json.loads(found[0])["payload"], found[1]) if found else (SwitchPayload(since=-inf), 0)
 
 
-def _daily_stints(profile: Definition, now: float) -> Iterator[Stint]:
+def _daily_sessions(profile: Definition, now: float) -> Iterator[FocusSession]:
     """Those that begin yesterday, today and tomorrow."""
     try:
         start, end = ((int(hour), int(minute)) for hour, minute in (t.split(":") for t in profile.daily.split("-")))
         year, month, today = time.localtime(now)[:3]
         for day in (today - 1, today, today + 1):
             since = time.mktime((year, month, day, *start, 0, 0, 0, -1))
-            yield Stint(profile, since, time.mktime((year, month, day + (end <= start), *end, 0, 0, 0, -1)))
+            yield FocusSession(profile, since, time.mktime((year, month, day + (end <= start), *end, 0, 0, 0, -1)))
     except (ValueError, OverflowError):  # it has none, or one that only a later amem can read
         return
 
 
-def near(db: sqlite3.Connection, now: float) -> list[Stint]:
+def around(db: sqlite3.Connection, now: float) -> list[FocusSession]:
     """Those near this time, with the one first that has its way where they overlap."""
-    if not (known := every(db)):
+    if not (known := all_profiles(db)):
         return []
     switch, clock = latest_switch(db)
-    daily = [stint for profile in known.values() for stint in _daily_stints(profile, now)]
-    daily.sort(key=lambda stint: (-stint.since, stint.profile.key))
-    if "profile" not in switch:  # a stop also ends the daily stints that were on
-        return [stint for stint in daily if not stint.since <= switch["since"] < stint.until]
+    daily = [session for profile in known.values() for session in _daily_sessions(profile, now)]
+    daily.sort(key=lambda session: (-session.since, session.profile.key))
+    if "profile" not in switch:  # a stop also ends the daily sessions that were on
+        return [session for session in daily if not session.since <= switch["since"] < session.until]
     if switch["profile"] not in known:
         return daily
     until, extended = switch.get("until", inf), switch.get("extended", False)
-    return [Stint(known[switch["profile"]], switch["since"], until, extended, clock), *daily]
+    return [FocusSession(known[switch["profile"]], switch["since"], until, extended, clock), *daily]

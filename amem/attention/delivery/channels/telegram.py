@@ -183,7 +183,7 @@ def _mark(option: str) -> str:
     return hashlib.sha256(option.encode(errors="replace")).hexdigest()[:24]
 
 
-def option_marked(mark: str, options: Iterable[str]) -> str | None:
+def option_with_hash(mark: str, options: Iterable[str]) -> str | None:
     return next((option for option in options if _mark(option) == mark), None)
 
 
@@ -207,7 +207,7 @@ def inline_keyboard(message: Message) -> Keyboard:
     return rows
 
 
-def without(kind: str, shown: Keyboard) -> Keyboard:
+def without_buttons(kind: str, shown: Keyboard) -> Keyboard:
     """The rows that are left once the buttons of one kind are spent."""
     return [row for row in shown if not any(str(field(each, "callback_data")).startswith(f"{kind}:") for each in row)]
 

@@ -23,7 +23,7 @@ SAMPLE_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class Sighting:
+class WatchUpdate:
     """A changed verdict, or a nudge. It has no field for the title, since a service's log outlives the sweep."""
 
     at: str
@@ -56,15 +56,15 @@ class Watcher:
         self._verdict: str | None = None
         self._told: dict[str, set[str]] = {}
 
-    def sightings(self) -> Iterator[Sighting]:
+    def updates(self) -> Iterator[WatchUpdate]:
         """Without end."""
         while True:
             due = time.monotonic() + SAMPLE_SECONDS
-            if sighting := self.sample():
-                yield sighting
+            if update := self.sample():
+                yield update
             time.sleep(max(due - time.monotonic(), 0))
 
-    def sample(self) -> Sighting | None:
+    def sample(self) -> WatchUpdate | None:
         window = self._front()
         with self._outliving("The monitor"):
             if window is None:
@@ -74,7 +74,7 @@ class Watcher:
             changed = seen.verdict not in (None, self._verdict)
             self._verdict = seen.verdict or self._verdict
             if changed or seen.nudge:
-                return Sighting(stamp(time.time()), window.app, seen.verdict, seen.gate, seen.reason, seen.nudge)
+                return WatchUpdate(stamp(time.time()), window.app, seen.verdict, seen.gate, seen.reason, seen.nudge)
         return None
 
     def _front(self) -> Window | None:

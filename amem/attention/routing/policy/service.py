@@ -126,7 +126,7 @@ class RoutingPolicy(Capability):
 
     def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
         held = {*map(Entry.of, self._whole().rules)}
-        known = {"", EVERYDAY, *sessions.every(self._store.db())}
+        known = {"", EVERYDAY, *sessions.all_profiles(self._store.db())}
         for name in sorted({entry.profile for entry in wanted.entries if entry not in held} - known):
             self._store.notify(f"There is no profile {name[:60]!r}, so its rules wait until `amem focus add` makes it.")
         if spared := len(self._missing(wanted, start)) - len(self._unwanted(wanted, start)):
