@@ -1,1 +1,1 @@
-"""What may interrupt the person, and how it reaches them."""
+"""What may interrupt the user, and how it reaches them."""

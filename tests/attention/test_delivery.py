@@ -166,9 +166,9 @@ def test_the_level_follows_the_scene(memory, alarms, scene, urgency, level):
 
 def test_the_weakest_capable_channel_is_first_and_the_rest_follow():
     every = ["telegram", "webhook", "desktop", "terminal"]
-    assert sender.order(every, "terminal") == ["terminal", "desktop", "webhook", "telegram"]
-    assert sender.order(every, "desktop") == ["desktop", "webhook", "telegram", "terminal"]
-    assert sender.order(every, "ring") == ["webhook", "telegram", "desktop", "terminal"]
+    assert sender.channel_order(every, "terminal") == ["terminal", "desktop", "webhook", "telegram"]
+    assert sender.channel_order(every, "desktop") == ["desktop", "webhook", "telegram", "terminal"]
+    assert sender.channel_order(every, "ring") == ["webhook", "telegram", "desktop", "terminal"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it stands in for notify-send")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from amem.attention.routing.repeats import Gist, says_nothing
+from amem.attention.routing.repeats import Fingerprint, says_nothing
 
 
 def rows(table):
@@ -71,6 +71,6 @@ def test_anything_else_is_kept(text):
     ],
 )
 def test_likeness(a, b, repeats, resembles):
-    for one, other in ((Gist.of(a), Gist.of(b)), (Gist.of(b), Gist.of(a))):
+    for one, other in ((Fingerprint.of(a), Fingerprint.of(b)), (Fingerprint.of(b), Fingerprint.of(a))):
         assert (one.repeats(other), one.resembles(other)) == (repeats, resembles)
         assert one.repeats(one)

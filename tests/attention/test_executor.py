@@ -15,7 +15,7 @@ import pytest
 
 from amem.attention.delivery import outbox
 from amem.attention.executor import command
-from amem.attention.executor.records import Ledger
+from amem.attention.executor.records import ExecutorRecords
 from amem.attention.routing import queries as events
 from amem.base import actor
 from amem.base.locks import Lock
@@ -291,14 +291,15 @@ def test_on_windows_a_batch_file_gets_the_prompt_only_on_stdin(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name, path: {"claude": r"C:\npm\claude.CMD"}.get(name))
     for unsafe in ("claude -p {prompt}", r"C:\tools\run.bat {prompt}", "cmd /c claude {prompt}"):
         with pytest.raises(command.UnsafeCommandError):
-            command.fill(unsafe, "a & b", {}, "win32")
-    assert command.fill("claude -p", "a & b", {}, "win32") == ([r"C:\npm\claude.CMD", "-p"], b"a & b")
-    assert command.fill(r"C:\bin\x.exe {prompt}", "a & b", {}, "win32") == ([r"C:\bin\x.exe", "a & b"], b"")
+            command.build_argv(unsafe, "a & b", {}, "win32")
+    assert command.build_argv("claude -p", "a & b", {}, "win32") == ([r"C:\npm\claude.CMD", "-p"], b"a & b")
+    assert command.build_argv(r"C:\bin\x.exe {prompt}", "a & b", {}, "win32") == ([r"C:\bin\x.exe", "a & b"], b"")
 
 
 @pytest.mark.parametrize("accept", [FAIL, None])
 @pytest.mark.parametrize(
-    "step", ["amem.attention.delivery.service.Delivery.send", "amem.attention.executor.records.Ledger.hand_over"]
+    "step",
+    ["amem.attention.delivery.service.Delivery.send", "amem.attention.executor.records.ExecutorRecords.hand_over"],
 )
 def test_a_crash_while_handing_over_neither_loses_nor_repeats_the_message(memory, monkeypatch, accept, step):
     def crash(*_, **__):
@@ -344,7 +345,9 @@ def test_purging_an_event_erases_what_the_executor_kept_of_it(a, memory, monkeyp
         a.run("purge", f"E-{event['id']}", "--yes")
 
     if while_running:
-        monkeypatch.setattr(Ledger, "finish", lambda *given: (monkeypatch.undo(), purge(), Ledger.finish(*given)))
+        monkeypatch.setattr(
+            ExecutorRecords, "finish", lambda *given: (monkeypatch.undo(), purge(), ExecutorRecords.finish(*given))
+        )
     memory.executor.run_due()
     if not while_running:
         purge()

@@ -6,7 +6,6 @@ import time
 import pytest
 
 from amem.attention.sources import addresses
-from amem.attention.sources import calendar as expanding
 from amem.attention.sources.ics import bookings
 from amem.base.times import seconds_of, stamp
 from tests.support.origins import ics, origin
@@ -218,7 +217,7 @@ NEVER = "UID:2\nDTSTART:20270301T120000Z\nDURATION:PT1H\nRRULE:FREQ=HOURLY;BYMON
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
 def test_an_event_that_takes_too_long_costs_only_itself(memory, at, monkeypatch):
-    monkeypatch.setattr(expanding, "SERIES_SECONDS", 0.5)
+    monkeypatch.setattr("amem.attention.sources.calendar.SERIES_SECONDS", 0.5)
     at("08:00")
     with origin() as site:
         assert memory.sources.add_calendar(site.put("/c", ics(NEVER, AT_NINE))).skipped == 1
@@ -229,7 +228,7 @@ def test_a_calendar_that_takes_too_long_fails_its_poll_and_keeps_its_meetings(me
     at("08:00")
     with origin() as site:
         memory.sources.add_calendar(site.put("/c", ics(AT_NINE)))
-        monkeypatch.setattr(expanding, "SECONDS", 1)
+        monkeypatch.setattr("amem.attention.sources.calendar.SECONDS", 1)
         site.put("/c", ics(NEVER))
         assert "within 1 s" in memory.sources.poll(force=True)[0].source.failure.message
     assert at("09:30") == "meeting"

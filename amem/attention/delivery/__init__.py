@@ -1,1 +1,1 @@
-"""Reaching the person: channels, and the outbox in front of them."""
+"""Delivering messages to the user: the channels, and the outbox that queues messages for them."""

@@ -1,4 +1,4 @@
-"""Setting a channel up. Its settings are saved only once a test has landed, so a slip breaks nothing."""
+"""Setting a channel up. Settings are saved only after a test message is delivered, so a typo breaks nothing."""
 
 import os
 import secrets
@@ -23,11 +23,11 @@ OPTIONS: dict[str, dict[str, Setting[Any]]] = {
 }
 
 
-def checked(channel: str, given: dict[str, Value | None]) -> Values:
+def validate_options(channel: str, given: dict[str, Value | None]) -> Values:
     options = {name: value for name, value in given.items() if value is not None}
     if stray := options.keys() - OPTIONS[channel].keys():
         takes = ", ".join(f"--{name}" for name in OPTIONS[channel]) or "no options"
-        raise invalid(f"--{min(stray)} means nothing to the channel {channel}.", f"It takes {takes}.")
+        raise invalid(f"--{min(stray)} does not apply to the channel {channel}.", f"It takes {takes}.")
     for name, value in options.items():
         if value == "":
             raise invalid(f"--{name} is empty.", "Give it a value, or leave it out to keep what is saved.")
@@ -41,23 +41,23 @@ def checked(channel: str, given: dict[str, Value | None]) -> Values:
     return {OPTIONS[channel][name]: value for name, value in options.items()}
 
 
-def _terminal(values: Values) -> None:
+def _prepare_terminal(values: Values) -> None:
     if os.isatty(2) and hasattr(os, "ttyname"):
         values[keys.TERMINAL_DEVICE] = os.ttyname(2)
 
 
-def _webhook(store: Store, values: Values) -> str | None:
+def _prepare_webhook(store: Store, values: Values) -> str | None:
     settings = store.settings.with_values(values)
     if not settings[keys.WEBHOOK_URL]:
         raise invalid("A webhook needs the address of its receiver.", "Give it with --url.")
     if settings[keys.WEBHOOK_SECRET]:
         return None
-    # Kept whatever the test says: a receiver that checks signatures cannot pass it before it has been given this.
+    # Saved even if the test fails, because a receiver that checks signatures needs the secret before it can pass.
     store.set(keys.WEBHOOK_SECRET, secret := standard_webhooks.new_secret())
     return secret
 
 
-def _telegram(store: Store, values: Values, prompt: Callable[[str], None]) -> None:
+def _prepare_telegram(store: Store, values: Values, prompt: Callable[[str], None]) -> None:
     from amem.attention.delivery.channels import telegram
 
     settings = store.settings.with_values(values)
@@ -66,7 +66,7 @@ def _telegram(store: Store, values: Values, prompt: Callable[[str], None]) -> No
     name = telegram.bot_name(settings, store.env)
     if settings[keys.TELEGRAM_CHAT]:
         return
-    # Anyone can write to a bot. The code shows which chat is the person's.
+    # Anyone can write to a bot. The code shows which chat is the user's.
     code = secrets.token_hex(8)
     prompt(f"Open https://t.me/{name}?start={code} and press Start, or send {code} to @{name}. Waiting...")
     if not (chat := telegram.wait_for_chat(settings, store.env, code, _PAIRING_SECONDS)):
@@ -75,21 +75,21 @@ def _telegram(store: Store, values: Values, prompt: Callable[[str], None]) -> No
 
 
 def connect(store: Store, channel: str, values: Values, prompt: Callable[[str], None]) -> str | None:
-    """Returns a webhook's secret, if it is new."""
+    """Send a test message and save the settings. Returns the webhook's secret if one was just generated."""
     secret = None
     test = Message(f"M-{secrets.token_hex(6)}", "amem.test", "amem can reach you here.", "", REACH[channel])
     try:
         if channel == "terminal":
-            _terminal(values)
+            _prepare_terminal(values)
         elif channel == "webhook":
-            secret = _webhook(store, values)
+            secret = _prepare_webhook(store, values)
         elif channel == "telegram":
-            _telegram(store, values, prompt)
+            _prepare_telegram(store, values, prompt)
         sender.send(test, [channel], store.settings.with_values(values), store.env, store.now())
     except ChannelError as error:
-        hint = f"Mend that, and run `amem connect {channel}` again."
+        hint = f"Fix that, and run `amem connect {channel}` again."
         hint += f" If the receiver checks signatures, give it this secret first: {secret}" if secret else ""
-        raise AmemError("channel_failed", f"The test did not land ({error}).", hint) from None
+        raise AmemError("channel_failed", f"The test message was not delivered ({error}).", hint) from None
     for setting, value in values.items():
         store.set(setting, value)
     return secret

@@ -1,4 +1,4 @@
-"""What is delivered, and what a channel has to offer."""
+"""A message to deliver, the delivery levels, and the interface of a channel."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Message(NamedTuple):
     id: str
     topic: str
     summary: str
-    # What there is to do or know: a question's options, what was tried, a digest, an event's detail.
+    # The body: a question's options, what an executor tried, a digest's lines, or an event's detail.
     plan: str
     level: Level
     # For a waiting question: its id and its options.
@@ -29,7 +29,7 @@ class Message(NamedTuple):
 
 
 class ChannelError(Exception):
-    """The message did not land. The text says why, and holds no secret."""
+    """A message was not delivered. The error's text says why, and contains no secret."""
 
     def __init__(self, reason: str, retry_after: float = 0) -> None:
         super().__init__(reason)
@@ -37,7 +37,7 @@ class ChannelError(Exception):
 
 
 class Channel(Protocol):
-    """A module of `amem.attention.delivery.channels`."""
+    """The interface of each module in `amem.attention.delivery.channels`."""
 
     def send(self, message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
-        """Returns once the message has landed, within `delivery.timeout`, or raises ChannelError."""
+        """Deliver the message within `delivery.timeout`, or raise ChannelError."""

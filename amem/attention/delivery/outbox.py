@@ -1,4 +1,4 @@
-"""What waits to be delivered: reading it from the index, and letting a row in."""
+"""The outbox of undelivered messages: reading it from the index, and preparing to add a row."""
 
 import json
 import sqlite3
@@ -11,15 +11,18 @@ from amem.attention.delivery.settings import CHANNELS
 from amem.base import files
 from amem.errors import NotFoundError
 from amem.storage.store import Store
-from amem.work.decisions import queries as checkpoints
+from amem.work.decisions import queries as questions
 
 Row = dict[str, Any]
 
 
 def admit(store: Store) -> bool:
-    """Call it under the write lock, before writing a row to deliver. False if there is no channel for one."""
+    """Flag the outbox as not empty, or return False if no channel is connected.
+
+    Call this under the write lock, before writing a row that is to be delivered.
+    """
     settings, problem = store.settings_or_defaults(CHANNELS)
-    if not (problem or settings[CHANNELS]):  # behind a typo in config.toml there may well be one
+    if not (problem or settings[CHANNELS]):  # if config.toml has an error, there may still be a channel
         return False
     files.touch(store.home.undelivered)
     store.changed(briefs=False, outgoing=True)
@@ -27,7 +30,7 @@ def admit(store: Store) -> bool:
 
 
 def ids(db: sqlite3.Connection) -> list[str]:
-    """Oldest first."""
+    """The row ids in the outbox, oldest first."""
     return [row_id for (row_id,) in db.execute("SELECT id FROM outbox ORDER BY seq")]
 
 
@@ -37,7 +40,7 @@ def row(db: sqlite3.Connection, row_id: str) -> Row:
 
 
 def quoting(db: sqlite3.Connection, shown_ids: Iterable[str]) -> set[str]:
-    """The messages, sent or not, that name any of these things and so may hold their words."""
+    """The ids of the messages, sent or not, that mention any of `shown_ids` and so may quote their text."""
     query = """SELECT id FROM deliveries CROSS JOIN rows USING (seq) WHERE NOT ends AND instr(CAST(line AS TEXT), ?)"""
     return {row_id for shown in shown_ids for (row_id,) in db.execute(query, (shown,))}
 
@@ -47,7 +50,7 @@ def shown_id(entry: Row) -> str:
 
 
 def message(db: sqlite3.Connection, entry: Row, now: float) -> Message | None:
-    """None if there is no point in sending it any more."""
+    """The message to send for an outbox row, or None if it has expired or its question is no longer waiting."""
     payload = entry["payload"]
     level: Level = payload["level"] if payload["level"] in LEVELS else "desktop"
     plan = payload.get("plan", payload.get("detail", ""))
@@ -55,7 +58,7 @@ def message(db: sqlite3.Connection, entry: Row, now: float) -> Message | None:
     if "question" not in payload:
         return plain if now < payload.get("until", float("inf")) else None
     try:
-        asked = checkpoints.by_prefix(db, payload["question"]).checkpoint()
+        asked = questions.by_prefix(db, payload["question"]).checkpoint()
     except NotFoundError:
         return None
     if asked.status != "asked":

@@ -21,7 +21,7 @@ def _find(store: Store, typed: str) -> Purge | None:
 
 
 def _copies(db: sqlite3.Connection, purge: Purge) -> Purge | None:
-    """A digest or a report that names a row has its words too."""
+    """The messages that mention a purged row, such as digests, since they quote its text."""
     return _of_messages(outbox.quoting(db, (row_id[:SHORT_ID] for row_id in purge.rows)) - purge.rows)
 
 

@@ -20,7 +20,7 @@ class Undelivered:
 class DeliveryStatus:
     channels: list[str]
     waiting: int
-    # The oldest of them.
+    # The oldest undelivered messages.
     outbox: list[Undelivered]
 
 

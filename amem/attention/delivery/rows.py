@@ -1,4 +1,4 @@
-"""The rows of the outbox. An event that interrupts needs none to get in: its own row has a `level`."""
+"""The outbox's row types. An interrupting event needs none of them: the `level` in its own row queues it."""
 
 from typing import NotRequired, TypedDict
 
@@ -6,7 +6,7 @@ from amem.storage.log.rowtypes import RowType
 
 
 class MessagePayload(TypedDict):
-    """Something to tell the person that is no event: a digest, a nudge, a task that needs them."""
+    """A message to the user that is not an event: a digest, a nudge, or a task that needs them."""
 
     topic: str
     summary: str
@@ -17,10 +17,10 @@ class MessagePayload(TypedDict):
 
 
 class EndPayload(TypedDict):
-    """The row `message` has left the outbox."""
+    """Removes the row whose id is `message` from the outbox."""
 
     message: str
-    # The channel through which it landed, or else `dropped` or `moot`.
+    # The channel that delivered it, or `dropped` (by the user), or `moot` (no longer worth sending).
     how: str
 
 

@@ -1,11 +1,7 @@
-"""Emptying the outbox: at once, in a detached worker, or for as long as a server runs.
+"""Sending the outbox's messages, with retries: in the current command, a detached worker, or the server.
 
-Whoever sends holds the lock of the job `deliver`, so a message goes out twice only if its sender dies
-between sending it and writing that down.
-
-One attempt at one message, through as many channels as it takes.
-
-How often each waiting message has failed, and when it is next tried. Losing this only brings that forward.
+A sender holds the lock of the job `deliver`, so a message goes out twice only if the sender dies between sending it and
+recording that.
 """
 
 import os
@@ -29,10 +25,12 @@ from amem.errors import AmemError
 from amem.storage.store import Store
 
 LONGEST_BACKOFF = 300
-_LONGEST_ASKED_FOR = 3600
+_LONGEST_RETRY_AFTER = 3600
 
 
 class Attempts(NamedTuple):
+    """A message's failed attempts and its backoff. This is a cache: losing it only makes the retry come sooner."""
+
     failures: int = 0
     at: float = 0
     wait: float = 0
@@ -42,12 +40,12 @@ class Attempts(NamedTuple):
         """Seconds until the next attempt. A clock that was set back does not prolong the wait."""
         return backoff.remaining(self.wait, since=self.at, now=now)
 
-    def after_failure(self, error: str, now: float, asked_for: float) -> "Attempts":
+    def after_failure(self, error: str, now: float, retry_after: float) -> "Attempts":
         wait = backoff.delay(self.failures + 1, first=1, longest=LONGEST_BACKOFF)
-        return Attempts(self.failures + 1, now, max(wait, min(asked_for, _LONGEST_ASKED_FOR)), error)
+        return Attempts(self.failures + 1, now, max(wait, min(retry_after, _LONGEST_RETRY_AFTER)), error)
 
 
-def load(home: Home) -> dict[str, Attempts]:
+def load_attempts(home: Home) -> dict[str, Attempts]:
     try:
         stored = files.read_cache(home.attempts).items()
         return {key: Attempts(int(n), float(at), float(wait), str(error)) for key, (n, at, wait, error) in stored}
@@ -55,7 +53,7 @@ def load(home: Home) -> dict[str, Attempts]:
         return {}
 
 
-def save(home: Home, attempts: dict[str, Attempts]) -> bool:
+def save_attempts(home: Home, attempts: dict[str, Attempts]) -> bool:
     try:
         files.write_json(home.attempts, attempts)
     except OSError:
@@ -63,17 +61,17 @@ def save(home: Home, attempts: dict[str, Attempts]) -> bool:
     return True
 
 
-def order(connected: Sequence[str], level: Level) -> list[str]:
-    """Those that reach the level, the weakest first; then the others, the strongest first."""
+def channel_order(connected: Sequence[str], level: Level) -> list[str]:
+    """The order in which to try channels: those that reach `level`, weakest first, then the rest, strongest first."""
     names = [name for name in REACH if name in connected]
     capable = [name for name in names if LEVELS.index(REACH[name]) >= LEVELS.index(level)]
     return capable + [name for name in reversed(names) if name not in capable]
 
 
 def send(message: Message, names: Sequence[str], settings: Settings, env: Mapping[str, str], now: float) -> str:
-    """The channel through which it landed."""
+    """Try the channels in turn, and return the name of the one that delivered the message."""
     failures: dict[str, ChannelError] = {}
-    for name in order(names, message.level):
+    for name in channel_order(names, message.level):
         channel: Channel = import_module(f"amem.attention.delivery.channels.{name}")
         try:
             channel.send(message, settings, env, now)
@@ -92,19 +90,19 @@ def send(message: Message, names: Sequence[str], settings: Settings, env: Mappin
 
 
 JOB = "deliver"
-# After so long, what has landed is written down, and the outbox is read again so that what is new goes first.
+# After this long a round records what was delivered and rereads the outbox, so that new messages go first.
 _ROUND_SECONDS = 0.05
 _MOST_IN_A_ROUND = 20
 _INLINE_SECONDS = 2
-# What a channel gets while a command waits for it.
+# A channel's timeout while a command is waiting for it.
 _HURRIED_TIMEOUT = 3
 # A server that hands over may take this long to exit.
 _HANDOVER_SECONDS = 2
-_LOOK_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 _IDLE_SECONDS = 1
-_AFTER_TROUBLE_SECONDS = 5
+_AFTER_ERROR_SECONDS = 5
 # A worker gives up on a home that it has not been able to use for about an hour.
-_MOST_TROUBLES = 720
+_MAX_ERRORS = 720
 
 # Waits up to so many seconds, and says whether to stop: `threading.Event.wait`.
 Pause = Callable[[float], bool]
@@ -115,31 +113,31 @@ class OutboxSender:
         self._store = store
         self._lock = jobs.worker_lock(store.home, JOB)
         self._wanted = jobs.wanted_flag(store.home, JOB)
-        # Raised while the latest attempt was slow, so that commands leave theirs to a worker.
+        # This flag file exists while the latest attempt was slow, so that commands leave sending to a worker.
         self._slow = store.home.lock(f"{JOB}.slow")
-        # What a full disk kept us from writing down. Without it, messages would go out again and again.
+        # Results that a full disk kept us from recording. Without them, messages would be sent again and again.
         self._unrecorded: dict[str, str] = {}
         self._unsaved: dict[str, Attempts] = {}
 
-    def _end(self, hows: Mapping[str, str], by: str = AUTOMATIC) -> None:
+    def _record_ends(self, outcomes: Mapping[str, str], by: str = AUTOMATIC) -> None:
         store = self._store
         with store.batch():
-            store.append(*(store.draft(rows.END, rows.EndPayload(message=i, how=hows[i]), by=by) for i in hows))
+            store.append(*(store.draft(rows.END, rows.EndPayload(message=i, how=outcomes[i]), by=by) for i in outcomes))
 
     def drop(self, ids: list[str]) -> None:
         store = self._store
         with store.writing():
-            self._end(dict.fromkeys(ids, "dropped"), by=store.actor)
+            self._record_ends(dict.fromkeys(ids, "dropped"), by=store.actor)
             if not outbox.ids(store.db()):
-                files.remove(store.home.undelivered)  # which ends a worker that sleeps
+                files.remove(store.home.undelivered)  # this ends a sleeping worker
 
-    def _look(self) -> tuple[dict[str, Attempts], dict[str, Message | None]]:
-        """All that waits, and the messages that are due, with those first that have failed least."""
+    def _read_outbox(self) -> tuple[dict[str, Attempts], dict[str, Message | None]]:
+        """The attempts of every waiting message, and the messages that are due, fewest failures first."""
         store = self._store
         if not (os.path.exists(store.home.undelivered) or outbox.ids(store.db())):
             return {}, {}
         with store.batch():
-            db, now, known = store.db(), store.now(), load(store.home) | self._unsaved
+            db, now, known = store.db(), store.now(), load_attempts(store.home) | self._unsaved
             if not (waiting := {row_id: known.get(row_id, Attempts()) for row_id in outbox.ids(db)}):
                 files.remove(store.home.undelivered)
             if not store.settings[CHANNELS]:
@@ -158,11 +156,11 @@ class OutboxSender:
             with suppress(OSError):
                 (files.touch if time.monotonic() - began > _INLINE_SECONDS else files.remove)(self._slow)
 
-    def _round(self, *, hurried: bool = False, look_again: float = 0) -> float | None:
-        """Try what is due. Returns the seconds until more is, or None if there is nothing to wait for."""
+    def _round(self, *, hurried: bool = False, recheck_after: float = 0) -> float | None:
+        """Send the messages that are due. Returns the seconds until the next is due, or None if none is waiting."""
         store = self._store
         files.remove(self._wanted)  # a request from here on asks for another round
-        waiting, due = store.operate(self._look)
+        waiting, due = store.operate(self._read_outbox)
         began = time.monotonic()
         for row_id, message in due.items():
             try:
@@ -175,26 +173,26 @@ class OutboxSender:
         waits = [each.left(store.now()) for each in waiting.values()]
         if self._unrecorded:
             try:
-                store.operate(partial(self._end, self._unrecorded))
+                store.operate(partial(self._record_ends, self._unrecorded))
                 self._unrecorded = {}
-                waits.append(look_again)  # a look at the empty outbox takes its flag down
+                waits.append(recheck_after)  # the next read of the empty outbox clears its flag
             except AmemError:
-                waits.append(_AFTER_TROUBLE_SECONDS)
+                waits.append(_AFTER_ERROR_SECONDS)
         if due:
             failed = {i: each for i, each in waiting.items() if each.failures}
-            self._unsaved = {} if failed == load(store.home) or save(store.home, failed) else failed
+            self._unsaved = {} if failed == load_attempts(store.home) or save_attempts(store.home, failed) else failed
         return min(waits, default=None)
 
     def send_now(self, *, everything: bool = False) -> None:
-        """For a moment in this process, unless another is sending. A worker takes on whatever is left.
+        """Send briefly in this process, unless another process is sending, and leave the rest to a worker.
 
-        Without `everything`, only a message that waits alone, for a receiver that was quick last time.
+        Without `everything`, this process sends only if a single message waits and the last attempt was quick.
         """
         store = self._store
         if everything:
-            save(store.home, {key: each._replace(wait=0) for key, each in load(store.home).items()})
+            save_attempts(store.home, {key: each._replace(wait=0) for key, each in load_attempts(store.home).items()})
             self._unsaved = {}
-        # Asked before the lock is taken: whoever holds that owes a round to those who found it held.
+        # Checked before taking the lock, because its holder must run a round for every process that found it held.
         would_be_slow = not everything and (os.path.exists(self._slow) or len(outbox.ids(store.db())) > 1)
         if would_be_slow or not self._lock.acquire():
             return jobs.request(store.home, store.env, JOB)
@@ -212,36 +210,41 @@ class OutboxSender:
     def _take_lock(self, pause: Pause, seconds: float) -> bool:
         until = time.monotonic() + seconds
         while not self._lock.acquire():
-            if time.monotonic() > until or pause(_LOOK_SECONDS):
+            if time.monotonic() > until or pause(_POLL_SECONDS):
                 return False
         return True
 
-    def _is_relieved(self, seconds: float, mine: str, pause: Pause) -> bool:
-        """Wait out a backoff, unless another sender takes over, or the outbox is emptied."""
+    def _wait_for_takeover(self, seconds: float, own_signature: str, pause: Pause) -> bool:
+        """Wait out a backoff, or until the outbox is emptied. True if another sender took over or `pause` says stop."""
         store = self._store
         store.index.close()
         began, was_flagged = store.now(), os.path.exists(store.home.undelivered)
         while 0 <= (waited := store.now() - began) < seconds:
-            if pause(min(seconds - waited, _IDLE_SECONDS)) or files.signature(store.home.attempts) != mine:
+            if pause(min(seconds - waited, _IDLE_SECONDS)) or files.signature(store.home.attempts) != own_signature:
                 return True
             if was_flagged and not os.path.exists(store.home.undelivered):
                 break
         return False
 
     def until_empty(self, pause: Pause | None = None) -> None:
-        """The lock is free during a backoff, so a server, or a worker outside a sandbox, can take over."""
-        home, troubles, pause = self._store.home, 0, pause or threading.Event().wait
-        while troubles < _MOST_TROUBLES and home.started and self._take_lock(pause, _HANDOVER_SECONDS):
+        """Send until the outbox is empty.
+
+        The lock is free during a backoff, so that a server, or a worker outside a sandbox, can take over.
+        """
+        home, errors, pause = self._store.home, 0, pause or threading.Event().wait
+        while errors < _MAX_ERRORS and home.started and self._take_lock(pause, _HANDOVER_SECONDS):
             try:
-                wait, troubles = self._round(), 0
-                if wait and not self._unsaved:  # which tells the workers that sleep that this one has taken over
-                    save(home, load(home))
-            except AmemError:  # a busy home, or a slip in config.toml that is about to be mended
-                wait, troubles = _AFTER_TROUBLE_SECONDS, troubles + 1
+                wait, errors = self._round(), 0
+                if wait and not self._unsaved:  # rewriting the file tells sleeping workers of the takeover
+                    save_attempts(home, load_attempts(home))
+            except AmemError:  # a busy home, or an error in config.toml that may soon be fixed
+                wait, errors = _AFTER_ERROR_SECONDS, errors + 1
             finally:
-                mine = files.signature(home.attempts)
+                own_signature = files.signature(home.attempts)
                 self._lock.release()
-            if not os.path.exists(self._wanted) and (wait is None or self._is_relieved(wait, mine, pause)):
+            if not os.path.exists(self._wanted) and (
+                wait is None or self._wait_for_takeover(wait, own_signature, pause)
+            ):
                 return
 
     def until_stopped(self, pause: Pause) -> None:
@@ -249,13 +252,13 @@ class OutboxSender:
             return
         try:
             while not pause(0):
-                wait: float | None = _AFTER_TROUBLE_SECONDS
+                wait: float | None = _AFTER_ERROR_SECONDS
                 with suppress(AmemError):  # `status` names a home that cannot be read
-                    # Not at once: under load each message would get a round, and the write lock twice.
-                    wait = self._round(look_again=_LOOK_SECONDS)
+                    # Recheck after a delay, or under load each message would get its own round and lock twice.
+                    wait = self._round(recheck_after=_POLL_SECONDS)
                 # Even an empty outbox is read now and then, since a writer may have died before it could ask.
                 began, wait = time.monotonic(), min(30 if wait is None else wait, 30)
-                while (waited := time.monotonic() - began) < wait and not pause(_LOOK_SECONDS):
+                while (waited := time.monotonic() - began) < wait and not pause(_POLL_SECONDS):
                     if os.path.exists(self._wanted):
                         break
                     if waited > _IDLE_SECONDS:

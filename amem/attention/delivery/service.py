@@ -1,4 +1,4 @@
-"""`memory.delivery`"""
+"""`memory.delivery`: connecting channels, queueing messages, and managing the outbox."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,7 @@ _PLAN_BYTES = 16 * 1024
 
 
 class Delivery(Capability):
-    """Channels and the outbox are this machine's. While no channel is connected, nothing is queued."""
+    """Channels and the outbox belong to this machine. While no channel is connected, nothing is queued."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -28,9 +28,9 @@ class Delivery(Capability):
     def send(
         self, summary: str, *, topic: str, plan: str = "", level: str = "desktop", lasts: float | None = None
     ) -> str | None:
-        """Tell the person something without routing it. Returns its id, or None if there is no channel.
+        """Queue a message to the user without routing it. Returns its id, or None if no channel is connected.
 
-        With `lasts`, it is given up if it has not landed within that many seconds.
+        With `lasts`, the message is discarded if it has not been delivered within that many seconds.
         """
         store = self._store
 
@@ -51,9 +51,9 @@ class Delivery(Capability):
 
     @operation
     def status(self, *, limit: int = 20) -> DeliveryStatus:
-        """The channels, and what has not landed yet. A `limit` of 0 lists all of that."""
+        """The connected channels and the undelivered messages. A `limit` of 0 lists all of the messages."""
         store, db, now = self._store, self._store.db(), self._store.now()
-        waiting, known, listed = outbox.ids(db), sender.load(store.home), []
+        waiting, known, listed = outbox.ids(db), sender.load_attempts(store.home), []
         for entry in (outbox.row(db, row_id) for row_id in waiting[: limit or None]):
             tried, payload = known.get(entry["id"], Attempts()), entry["payload"]
             listed.append(
@@ -70,21 +70,25 @@ class Delivery(Capability):
 
     @operation
     def retry(self) -> DeliveryStatus:
-        """Try what waits now, whatever its backoff."""
+        """Try the undelivered messages now, ignoring their backoff."""
         if outbox.ids(self._store.db()):
             self.sender.send_now(everything=True)
         return self.status()
 
     @operation
     def drop(self, id: str | None = None) -> DeliveryStatus:
-        """Give up on one message, or on all. An event is still in the digest."""
+        """Give up on one message, or on all. A dropped event still appears in the digest."""
         store = self._store
         require_person(store.actor, "drop an undelivered message")
         prefix = (id or "").strip().lower().removeprefix("e-").removeprefix("m-")
         found = [row_id for row_id in outbox.ids(store.db()) if row_id.startswith(prefix)]
         if id is not None and (len(found) != 1 or not prefix):
-            code, many = ("ambiguous_id", "Several messages") if found else ("not_found", "No message")
-            raise NotFoundError(code, f"{many} in the outbox can be meant by {id[:40]!r}.", "`amem outbox` lists them.")
+            code, many = (
+                ("ambiguous_id", "There are several messages") if found else ("not_found", "There is no message")
+            )
+            raise NotFoundError(
+                code, f"{many} in the outbox with an id that starts with {id[:40]!r}.", "`amem outbox` lists them."
+            )
         if found:
             self.sender.drop(found)
         return self.status()
@@ -100,13 +104,13 @@ class Delivery(Capability):
         chat: int | None = None,
         prompt: Callable[[str], None] | None = None,
     ) -> Connected:
-        """Set a channel up and send a test through it. `prompt` is told what the person has to do meanwhile."""
+        """Set a channel up and send a test through it. `prompt` is called with any instructions for the user."""
         from amem.attention.delivery import connecting
 
         store = self._store
         require_person(store.actor, "connect a channel")
         one_of("channel", channel, tuple(REACH))
-        values = connecting.checked(channel, {"url": url, "secret": secret, "token": token, "chat": chat})
+        values = connecting.validate_options(channel, {"url": url, "secret": secret, "token": token, "chat": chat})
         made = connecting.connect(store, channel, values, prompt or store.notify)
         store.set(CHANNELS, channels := [name for name in REACH if name in (channel, *store.settings[CHANNELS])])
         self.retry()
@@ -114,7 +118,7 @@ class Delivery(Capability):
 
     @operation
     def disconnect(self, channel: str) -> Connected:
-        """Its settings stay, for the next `connect`."""
+        """Stop using a channel. Its settings are kept for the next `connect`."""
         store = self._store
         one_of("channel", channel, tuple(REACH))
         store.set(CHANNELS, [name for name in store.settings[CHANNELS] if name != channel] or None)

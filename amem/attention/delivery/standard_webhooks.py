@@ -1,7 +1,4 @@
-"""Checking a request that was signed as Standard Webhooks.
-
-Standard Webhooks 1.0.0: https://www.standardwebhooks.com
-"""
+"""Signing and verifying requests according to Standard Webhooks 1.0.0: https://www.standardwebhooks.com"""
 
 import base64
 import binascii
@@ -20,7 +17,7 @@ def new_secret() -> str:
 
 
 def key_of(secret: str) -> bytes:
-    """Empty if the secret is not base64, with or without its prefix."""
+    """The key that a secret decodes to, or empty bytes if it is not base64. The prefix is optional."""
     encoded = secret.removeprefix(_PREFIX).rstrip("=")
     try:
         return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
@@ -42,7 +39,7 @@ def _refusal(message: str, hint: str) -> RefusedError:
 
 
 def _keys(secrets: Sequence[str]) -> list[bytes]:
-    """The standard's key is what a secret decodes to. Composio's is the secret's own text."""
+    """Both keys for each secret: the standard uses the decoded secret, and Composio uses the secret's own text."""
     return [key for secret in secrets for key in (key_of(secret), secret.encode()) if len(key) >= _FEWEST_KEY_BYTES]
 
 

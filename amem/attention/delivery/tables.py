@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 _TABLES = (
     "CREATE TABLE outbox(seq INTEGER PRIMARY KEY, id TEXT UNIQUE)",
-    # Both of delivery's own ops. `message` is the row's id, or the id that it ends.
+    # Rows of `delivery.message` and `delivery.end`. `message` is the row's own id, or the id that it ends.
     "CREATE TABLE deliveries(seq INTEGER PRIMARY KEY, at INT, message TEXT, ends INT)",
 )
-# For the owners of rows that wait here, which must not expire meanwhile.
+# For other capabilities, whose rows must not expire while they are in the outbox.
 UNSENT = "SELECT seq FROM outbox"
 
 
 def enqueue(db: sqlite3.Connection, seq: int, row_id: str) -> None:
-    """Only a local row gets in, so that nothing from a remote can ring the person's phone."""
+    """Add a row to the outbox if it is local. Nothing from a remote may ring the user's phone."""
     db.execute("INSERT INTO outbox SELECT seq, ? FROM rows WHERE seq = ? AND local", (row_id, seq))
 
 
@@ -43,7 +43,11 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
 
 
 def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
-    """An end must outlast what it ends, or that would be sent again, even if the clock was set back between them."""
+    """Old delivery rows.
+
+    An end row is kept while its message exists, even if the clock was set back between them. Otherwise the message
+    would be sent again.
+    """
     old = """SELECT r.id FROM deliveries d CROSS JOIN rows r USING (seq)
         WHERE d.at < ? AND d.message NOT IN (SELECT id FROM outbox)
         AND NOT (d.ends AND EXISTS (SELECT 1 FROM rows WHERE id = d.message))"""

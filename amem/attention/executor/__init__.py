@@ -1,1 +1,1 @@
-"""Running approved tasks through the program that the person configured."""
+"""Running approved tasks through the program that the user configured."""

@@ -1,6 +1,6 @@
-"""The executor's command line, and how a prompt gets into it.
+"""Building the executor's prompt, and validating and filling in its command line.
 
-What the executor is told. It starts with amem's own words, so it can never be taken for an option.
+The prompt starts with amem's own words, so a program can never mistake it for an option.
 """
 
 import ntpath
@@ -29,13 +29,13 @@ ask. Do not claim, finish or cancel the task in amem: that is done for you."""
 
 
 def _quoted(heading: str, text: str, most_bytes: int) -> str:
-    """Every line is marked, so no text can end the quotation. NULs and other controls are replaced."""
+    """Quote untrusted text. Every line is prefixed so that none can end the quotation, and controls are replaced."""
     marked = "\n".join(f"> {line}" for line in printable(text).splitlines())
     return f"{heading}:\n{clip(marked, most_bytes)}" if marked else ""
 
 
-def compose(task: Task, event: Mapping[str, str]) -> str:
-    """`event` is empty once the event is no longer kept."""
+def build_prompt(task: Task, event: Mapping[str, str]) -> str:
+    """The prompt for a task. `event` is the event that the task came from, or empty if that has expired."""
     about = "\n".join(f"{name}: {event[name]}" for name in ("source", "topic", "summary") if name in event)
     parts = [
         _OPENING.format(id=task.id),
@@ -67,13 +67,13 @@ def _is_misplaced(word: str) -> bool:
     return word != PLACEHOLDER and bool(re.search(r"(?i)\{\s*prompt\s*\}|^\{\w+\}$", word))
 
 
-def _makes_a_script_of_it(argv: list[str]) -> bool:
+def _runs_prompt_as_script(argv: list[str]) -> bool:
     before = argv[: argv.index(PLACEHOLDER)] if PLACEHOLDER in argv else []
     has_shell = any(re.fullmatch(_SHELLS, ntpath.basename(word)) for word in before)
     return has_shell and bool(re.fullmatch(_SCRIPT_OPTION, before[-1]))
 
 
-def is_sound(template: str) -> bool:
+def is_valid_template(template: str) -> bool:
     try:
         argv = split(template)
     except ValueError:
@@ -82,10 +82,12 @@ def is_sound(template: str) -> bool:
         return True
     if "\0" in template or argv[0] in ("", PLACEHOLDER) or argv.count(PLACEHOLDER) > 1:
         return False
-    return not (any(map(_is_misplaced, argv)) or shell_syntax(argv) or _makes_a_script_of_it(argv))
+    return not (any(map(_is_misplaced, argv)) or shell_syntax(argv) or _runs_prompt_as_script(argv))
 
 
-def fill(template: str, prompt: str, env: Mapping[str, str], platform: str = sys.platform) -> tuple[list[str], bytes]:
+def build_argv(
+    template: str, prompt: str, env: Mapping[str, str], platform: str = sys.platform
+) -> tuple[list[str], bytes]:
     """The argv, and what goes on stdin."""
     program, *arguments = split(template, platform)
     program = os.path.expanduser(program)

@@ -18,7 +18,7 @@ from amem.work.tasks.rows import label
 LEASE_SECONDS = 600
 
 
-class Due(NamedTuple):
+class DueTask(NamedTuple):
     state: State
     dispatch: Dispatch
 
@@ -29,16 +29,17 @@ class Result(NamedTuple):
     output: str = ""
 
 
-class Ledger(Capability):
+class ExecutorRecords(Capability):
     def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
         self._context = TaskContext(store, projects)
 
     @operation
-    def due(self) -> list[Due]:
-        """Oldest first. A task that is held by its own unfinished attempt is among them: its runner may be dead.
+    def due(self) -> list[DueTask]:
+        """The tasks that the executor has a step to take on, oldest first.
 
-        So is one that the executor reported unchecked, until the person has been told.
+        This includes a task that is leased to its own unfinished attempt, whose process may have died, and a task that
+        the executor reported as unchecked, until the user has been told.
         """
         db, found = self._store.db(), []
         if not (states := dispatches.unfinished_tasks(db)):
@@ -51,20 +52,20 @@ class Ledger(Capability):
             if state["status"] == "unverified" and state["verdicts"][0]["by"] != EXECUTOR:
                 continue
             if not lease or lease.row["token"] == dispatch.unfinished:
-                found.append(Due(state, dispatch))
+                found.append(DueTask(state, dispatch))
         return found
 
     @operation
     def event(self, task_id: str) -> dict[str, str]:
-        """The event that the task was made of, which is the row written after its proposal. Empty once it expired."""
+        """The event that the task came from, which is the row written after its proposal. Empty once it expired."""
         db = self._store.db()
         proposal = row_by_id(db, task_id)
         later = (row["payload"] for row in events.kept_after(db, proposal["clock"])) if proposal else ()
         return next((event for event in later if event.get("task") == label(task_id)), {})
 
     @operation
-    def begin(self, due: Due, folder: str) -> int | None:
-        """Claim the task and count the attempt. Gives the lease's token, or None if the task is no longer free."""
+    def begin(self, due: DueTask, folder: str) -> int | None:
+        """Claim the task and count the attempt. Returns the lease's token, or None if the task is no longer free."""
         store, task_id = self._store, due.state["id"]
         with self._context.locked():
             if due not in self.due():
@@ -76,7 +77,7 @@ class Ledger(Capability):
 
     @operation
     def lease_end(self, task_id: str, token: int) -> float:
-        """Fails with `stale_lease` if the task is no longer ours."""
+        """When the lease expires. Fails with `stale_lease` if the task is no longer ours."""
         db = self._store.db()
         return self._context.require_lease(db, queries.by_prefix(db, task_id), token).row["until"] / 1000
 
@@ -87,7 +88,7 @@ class Ledger(Capability):
 
     @operation
     def finish(self, task_id: str, token: int, result: Result) -> None:
-        """Record how the attempt ended, and report the task or give it back."""
+        """Record how the attempt ended, and report the task as done or release its lease."""
         store = self._store
         with self._context.locked() as db:
             state, drafts = queries.by_prefix(db, task_id), list[Draft]()
@@ -115,7 +116,7 @@ class Ledger(Capability):
             store.append(*drafts, store.draft(rows.RESULT, row, by=AUTOMATIC))
 
     @operation
-    def was_told(self, task_id: str, words: str) -> bool:
+    def was_notified(self, task_id: str, words: str) -> bool:
         """Whether a message with these words was queued after the task's last step."""
         db = self._store.db()
         last = dispatches.latest_clock(db, task_id)

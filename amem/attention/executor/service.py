@@ -1,10 +1,10 @@
-"""`memory.executor`"""
+"""`memory.executor`: running approved tasks, and handing them to the user when that fails."""
 
 import threading
 
 from amem.attention.delivery.service import Delivery
-from amem.attention.executor.attempt import Run
-from amem.attention.executor.records import Due, Ledger, Result
+from amem.attention.executor.attempt import Attempt
+from amem.attention.executor.records import DueTask, ExecutorRecords, Result
 from amem.attention.executor.settings import ATTEMPTS, COMMAND
 from amem.base import files
 from amem.base.locks import Lock
@@ -18,24 +18,24 @@ from amem.work.tasks.service import Tasks
 
 _TOPIC = "amem.task"
 _TITLE_BYTES = 200
-_TOLD_ATTEMPTS = 5
-_TOLD_OUTPUT = 400
+_REPORTED_ATTEMPTS = 5
+_REPORTED_OUTPUT = 400
 
 
 def _what_was_tried(task: Task) -> str:
-    lines = [f"Attempt {attempt.number}: {attempt.what}" for attempt in task.attempts[-_TOLD_ATTEMPTS:]]
+    lines = [f"Attempt {attempt.number}: {attempt.what}" for attempt in task.attempts[-_REPORTED_ATTEMPTS:]]
     if task.attempts and (output := task.attempts[-1].output):
-        lines.append(f"The last output ended:\n{output[-_TOLD_OUTPUT:]}")
+        lines.append(f"The last output ended:\n{output[-_REPORTED_OUTPUT:]}")
     return "\n".join([*lines, f"See `amem task show {task.id}`."])
 
 
 def _why_not_due(task: Task) -> RefusedError:
     if task.status == "proposed":
-        cause, hint = "waits for approval", f"The person can run `amem task approve {task.id}`."
+        cause, hint = "waits for approval", f"You can run `amem task approve {task.id}`."
     elif not task.dispatched:
         cause, hint = "is not a dispatch task that was approved on this machine", "Claim it with `amem task claim`."
     elif task.handover:
-        cause, hint = "has gone to the person", f"They can run `amem task retry {task.id}`."
+        cause, hint = "has been handed over to you", f"You can run `amem task retry {task.id}`."
     else:
         cause, hint = "belongs to another machine" if task.elsewhere else f"is {task.status}", "See `amem task list`."
     return RefusedError("not_due", f"{task.id} {cause}.", hint)
@@ -47,20 +47,20 @@ class Executor(Capability):
         self._projects = projects
         self._tasks = tasks
         self._delivery = delivery
-        self._ledger = Ledger(store, projects)
+        self._records = ExecutorRecords(store, projects)
 
     def run_due(self, stop: threading.Event | None = None) -> list[Task]:
-        """Work on each task that is due, one at a time, until it is done or the person's. Returns those tasks.
+        """Work on each due task in turn, until it is done or handed over to the user. Returns those tasks.
 
-        It does nothing without an executor, or while another runner is at work in this home. Setting `stop` ends the
-        running program within a second, and that attempt is not counted.
+        Does nothing if no executor is configured, or while another process runs tasks in this home. Setting `stop` ends
+        the running program within a second, and that attempt is not counted.
         """
-        return (self._run_alone("", stop or threading.Event()) or []) if self._due("") else []
+        return (self._run_locked("", stop or threading.Event()) or []) if self._due("") else []
 
     def run(self, id: str | None = None) -> list[Task]:
         """Like `run_due`, for all tasks or for one, but it fails with the reason where nothing can run."""
         if not self._is_configured():
-            hint = 'The person can set one: amem config set executor.command "claude -p {prompt}"'
+            hint = 'You can set one: amem config set executor.command "claude -p {prompt}"'
             raise RefusedError("no_executor", "No executor is configured, so nothing runs.", hint)
         task = None if id is None else self._tasks.get(id)
         prefix = task.id.removeprefix("T-") if task else ""
@@ -68,7 +68,7 @@ class Executor(Capability):
             if task:
                 raise _why_not_due(task)
             return []
-        if (worked := self._run_alone(prefix, threading.Event())) is None:
+        if (worked := self._run_locked(prefix, threading.Event())) is None:
             hint = "It takes each task that is due in turn. Follow it with `amem task list`."
             raise RefusedError("executor_busy", "Another amem is running tasks in this home.", hint)
         return worked
@@ -77,12 +77,12 @@ class Executor(Capability):
     def _is_configured(self) -> bool:
         return bool(self._store.settings[COMMAND].strip())
 
-    def _due(self, prefix: str) -> list[Due]:
-        due = self._ledger.due() if self._is_configured() else []
+    def _due(self, prefix: str) -> list[DueTask]:
+        due = self._records.due() if self._is_configured() else []
         return [one for one in due if one.state["id"].startswith(prefix)]
 
-    def _run_alone(self, prefix: str, stop: threading.Event) -> list[Task] | None:
-        """None if another runner has the lock."""
+    def _run_locked(self, prefix: str, stop: threading.Event) -> list[Task] | None:
+        """Run the due tasks under the executor's lock. Returns None if another process holds it."""
         lock = Lock(self._store.home.lock("executor"), wait=0)
         if not lock.acquire():
             return None
@@ -95,15 +95,15 @@ class Executor(Capability):
             lock.release()
         return [*map(self._tasks.get, worked)]
 
-    def _advance(self, due: Due, stop: threading.Event) -> None:
-        """Take one step, from what the log says, so that a crash between any two is harmless."""
+    def _advance(self, due: DueTask, stop: threading.Event) -> None:
+        """Take the task's next step. Each step is chosen from the log, so a crash between steps is harmless."""
         state, dispatch = due
         task_id, last = state["id"], next(reversed(dispatch.attempts), None)
         if state["status"] == "unverified":
             self._hand_over(task_id, "the executor has finished, and no command checks its work")
         elif dispatch.unfinished is not None:  # we have the lock, so its runner is dead
-            self._ledger.finish(task_id, dispatch.unfinished, Result("interrupted", "amem ended while it ran."))
-        elif dispatch.used and last and self._ledger.was_overridden(task_id, last):
+            self._records.finish(task_id, dispatch.unfinished, Result("interrupted", "amem ended while it ran."))
+        elif dispatch.used and last and self._records.was_overridden(task_id, last):
             self._hand_over(task_id, "its lease was overridden")
         elif dispatch.used >= self._store.settings[ATTEMPTS]:
             self._hand_over(task_id, f"it is not done after {count(dispatch.used, 'attempt')}")
@@ -111,23 +111,23 @@ class Executor(Capability):
             self._hand_over(task_id, "amem knows no checkout of its project on this machine; run `amem brief` in one")
         else:
             self._store.notify(f"Working on {self._tasks.get(task_id).id} in {one_line(folder)}")
-            Run(self._store, self._tasks, due, folder, stop).attempt()
+            Attempt(self._store, self._tasks, due, folder, stop).run()
 
     @operation
-    def _folder(self, due: Due) -> str | None:
+    def _folder(self, due: DueTask) -> str | None:
         if project := due.state["project"]:
             return self._projects.folders().get(project)
         files.make_folder(scratch := dispatches.scratch(self._store.home, due.state["id"]))
         return scratch
 
     def _hand_over(self, task_id: str, why: str) -> None:
-        """The message comes first: until the row is written the task is due, so a crash cannot lose either."""
+        """Notify the user, then record the handover. The task stays due until then, so a crash loses neither."""
         task = self._tasks.get(task_id)
         opening = f"{task.id} needs you"
-        if not self._ledger.was_told(task_id, opening):
+        if not self._records.was_notified(task_id, opening):
             summary = f"{opening}: {why}. {clip(one_line(task.title), _TITLE_BYTES)}"
             try:
                 self._delivery.send(summary, topic=_TOPIC, plan=_what_was_tried(task))
             except (InputError, RefusedError) as error:
                 self._store.notify(f"{opening}, but the message could not be queued: {error}")
-        self._ledger.hand_over(task_id, why)
+        self._records.hand_over(task_id, why)

@@ -1,4 +1,4 @@
-"""The settings of the executor, which only the person changes."""
+"""The settings of the executor, which only the user changes."""
 
 from amem.attention.executor import command
 from amem.base.settings import Setting, Span, whole_number
@@ -10,7 +10,7 @@ COMMAND: Setting[str] = Setting(
     'The program that works on approved dispatch tasks, such as "claude -p {prompt}". If empty, nothing runs.',
     'a command line such as "claude -p {prompt}", without pipes or redirections. {prompt} is the only placeholder, '
     "may stand once, as a whole argument, and cannot be a shell's script; without it the prompt goes on stdin",
-    command.is_sound,
+    command.is_valid_template,
     guarded=True,
 )
 ATTEMPTS = whole_number("executor.attempts", 3, "Tries at a task before it goes to you.", 1, 20)

@@ -1,1 +1,1 @@
-"""Focus: switching profiles, and the monitor that notices drift."""
+"""Focus: switching profiles, and the monitor that notices when the user is distracted."""

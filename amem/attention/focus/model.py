@@ -18,12 +18,12 @@ class Profile:
 
 @dataclass
 class Observation:
-    # None if a gate skipped it.
+    # None if a gate (a check that runs before the judge) skipped the observation.
     verdict: Verdict | None
     # None if the judge was asked.
     gate: Gate | None
     reason: str
-    # What the person is told: a nudge, or with the verdict `unclear` a question.
+    # The message to the user: a nudge or, with the verdict `unclear`, a request to say what they are doing.
     nudge: str | None
 
 
@@ -36,15 +36,15 @@ class FocusState:
     until: str | None
     extended: bool
     paused_until: str | None
-    # What the person has said that they are doing.
+    # What the user has said that they are doing.
     said: str | None
-    # The latest, if the monitor has seen anything in the last few minutes.
+    # The latest observation, if there was one in the last few minutes.
     observation: Observation | None
 
 
 @dataclass
 class Stopped:
-    # None if none was active.
+    # None if no profile was active.
     profile: str | None
     minutes: int
     # The events that went to the digest meanwhile.
@@ -88,9 +88,9 @@ class Stretch:
 @dataclass
 class DayReport:
     day: str
-    # By verdict, and `skipped`.
+    # Seconds for each verdict, and for `skipped`.
     seconds: dict[str, int]
-    # Focused, of focused and distracted together. None if there was neither.
+    # focused / (focused + distracted), or None if both are zero.
     focused_share: float | None
     nudges: int
     timeline: list[Stretch]

@@ -1,10 +1,7 @@
-"""Judging one observation, and writing what follows from it.
+"""The focus monitor: judges one observation of the front window, records it, and nudges the user if needed.
 
-What is let go although a judge, whichever it is, calls it a distraction.
-
-What settles or skips an observation before any judge is asked. The gates only read.
-
-Gathering what a judge is given about a window.
+Gates run first. A gate is a read-only check that settles or skips an observation without asking a judge. If none
+applies, the judge is given the evidence, and `Leniency` may soften its verdict of `distracted`.
 """
 
 from collections.abc import Callable
@@ -19,7 +16,7 @@ from amem.attention.focus.model import Observation
 from amem.attention.focus.moment import Moment
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.vocabulary import COOLDOWNS, HOW_TO_ANSWER
-from amem.attention.focus.window import Window, app_name, cue, plain
+from amem.attention.focus.window import Window, app_name, cue, normalize
 from amem.attention.routing.model import NoVerdictError
 from amem.attention.sources import agenda
 from amem.base import times
@@ -33,20 +30,20 @@ from amem.knowledge.search import relevance
 from amem.storage.store import Store
 
 _NOTES_READ = 3
-_LATELY_SECONDS = 30 * 60
+_RECENT_SECONDS = 30 * 60
 
 
 def _notes_on(moment: Moment) -> list[str]:
     db, now, window, profile = moment.db, moment.now, moment.window, moment.profile.key
     live = notes.NoteWhere().with_status(LIVE, now).for_agents()
-    asked = (window.page, statements.place(window) if window.is_broad or window.is_for_play else "")
+    asked = (window.page, statements.place(window) if window.is_multipurpose or window.is_for_play else "")
     found = [seq for text in asked for seq in relevance.clear_matches(db, text, live, now, _NOTES_READ)]
     matching = [notes.at_seq(db, seq, now).payload for seq in dict.fromkeys(found)]
     return [note["text"] for note in matching if note.get("profile", profile) == profile]
 
 
-def gather(home: Home, moment: Moment) -> tuple[Case, list[float]]:
-    """The case, and when the statement and the meeting in it end."""
+def build_case(home: Home, moment: Moment) -> tuple[Case, list[float]]:
+    """The evidence for the judge, and the times at which the statement and the meeting in it end."""
     said, meeting = moment.said, agenda.meeting(home, moment.now)
     case = Case(
         said=said["text"] if said else "",
@@ -54,7 +51,7 @@ def gather(home: Home, moment: Moment) -> tuple[Case, list[float]]:
         notes=_notes_on(moment),
         meeting=meeting.title if meeting else None,
         window=moment.window,
-        lately=queries.focused_since(moment.db, moment.now - _LATELY_SECONDS),
+        lately=queries.focused_since(moment.db, moment.now - _RECENT_SECONDS),
     )
     return case, [*([said["until"]] if said else []), *([times.seconds_of(meeting.until)] if meeting else [])]
 
@@ -73,7 +70,7 @@ def _pause(moment: Moment) -> Observation | None:
 
 
 def _open_nudge(moment: Moment) -> Observation | None:
-    answered = queries.spoke_at(moment.db, rows.FINE, rows.SAY)
+    answered = queries.latest_clock(moment.db, rows.FINE, rows.SAY)
     nudge = queries.last(moment.db, "nudged AND verdict = 'distracted' AND s.clock > ?", answered)
     if (
         nudge
@@ -95,7 +92,7 @@ def _correction(moment: Moment) -> Observation | None:
 def _rules(moment: Moment) -> Observation | None:
     if not (rule := rules.rule_for(moment.db, moment.window, moment.profile.key, moment.now)):
         return None
-    # The person's word on this activity comes before their rules. To lift a block, it has to name the place or a break.
+    # The user's statement overrides their rules. To lift a block, it must name the site or app, or a break.
     said = moment.said["text"] if moment.said else ""
     named = statements.stance(said, moment.window, by_place_alone=True)
     if rule.payload["effect"] == "allow":
@@ -130,28 +127,30 @@ def _cooldown(moment: Moment) -> Observation | None:
     return None
 
 
-def pass_through(moment: Moment) -> Observation | None:
-    """None if it is for the judge."""
+def apply_gates(moment: Moment) -> Observation | None:
+    """The result of the first gate that applies, or None if the judge has to be asked."""
     gates = (_own_window, _pause, _open_nudge, _rules, _correction, _cache, _stability, _cooldown)
     return next(filter(None, (gate(moment) for gate in gates)), None)
 
 
-_FIRST_SECONDS = 5 * 60
-_AFTER_SPEAKING = 15 * 60
+_START_GRACE_SECONDS = 5 * 60
+_STATEMENT_GRACE_SECONDS = 15 * 60
 _GLANCES_WITHIN = 10 * 60
-# Glances are let go until together they are this many times as long as one may be.
+# Glances are tolerated until their total is this many times the limit for one glance.
 _GLANCES = 3
 
 
 class Leniency(NamedTuple):
-    # The person's own statement decides, and is never softened.
-    is_said: bool
+    """The grounds for tolerating a window that a judge, built-in or not, calls a distraction."""
+
+    # A verdict that follows from the user's own statement is never softened.
+    is_from_statement: bool
     excuse: str
     seconds_in_front: float
     seconds_glancing: float
 
     def soften(self, ruling: Ruling) -> Ruling:
-        if ruling.verdict != "distracted" or self.is_said:
+        if ruling.verdict != "distracted" or self.is_from_statement:
             return ruling
         reason = ruling.reason.rstrip(".")
         if self.excuse:
@@ -164,11 +163,11 @@ class Leniency(NamedTuple):
 
 
 def _seconds_glancing(moment: Moment) -> float:
-    """In the last minutes, and since the last nudge or answer, at windows that were let go as a glance."""
+    """Seconds spent in windows tolerated as a glance, in the last minutes and since the last nudge or reply."""
     nudge = queries.last(moment.db, "nudged AND verdict = 'distracted'")
-    after = max(queries.spoke_at(moment.db, rows.FINE, rows.SAY), nudge.clock if nudge else 0)
+    after = max(queries.latest_clock(moment.db, rows.FINE, rows.SAY), nudge.clock if nudge else 0)
     within = "time BETWEEN ? AND ? AND stint = ? AND s.clock > ?"
-    found = queries.sightings(moment.db, within, moment.now - _GLANCES_WITHIN, moment.now, moment.session_id, after)
+    found = queries.observations(moment.db, within, moment.now - _GLANCES_WITHIN, moment.now, moment.session_id, after)
     seen = [each.payload for each in reversed(found)]
     if not (glanced := {queries.window_of(each).context for each in seen if "glance" in each}):
         return 0
@@ -180,23 +179,27 @@ def _seconds_glancing(moment: Moment) -> float:
     )
 
 
-def of(moment: Moment, case: Case) -> Leniency:
+def _leniency(moment: Moment, case: Case) -> Leniency:
     excuse = ""
     if not moment.session:
         excuse = "no profile is active"
-    elif moment.now - moment.session.since < _FIRST_SECONDS:
+    elif moment.now - moment.session.since < _START_GRACE_SECONDS:
         excuse = "the profile has only just begun"
-    elif moment.said and moment.now - moment.said.get("since", 0) < _AFTER_SPEAKING and statements.explains(case.said):
-        # Their word counts before the window, also where a judge cannot see how the two go together.
+    elif (
+        moment.said
+        and moment.now - moment.said.get("since", 0) < _STATEMENT_GRACE_SECONDS
+        and statements.explains(case.said)
+    ):
+        # The user's statement outranks the window, even where a judge cannot see how the two are related.
         excuse = "you have just said what you are doing"
-    is_said = builtin.by_statement(case) is not None
-    return Leniency(is_said, excuse, moment.now - moment.in_front_since, _seconds_glancing(moment))
+    is_from_statement = builtin.by_statement(case) is not None
+    return Leniency(is_from_statement, excuse, moment.now - moment.in_front_since, _seconds_glancing(moment))
 
 
 # For how many seconds the judge is not asked about the same window again.
 _GOOD_FOR = {"focused": 30 * 60, "tolerated": 30, "unclear": 60, "distracted": 0}
 _HEARTBEAT_SECONDS = 30
-# These only put off the judge, so they have nothing to say once it has answered.
+# These gates only delay the judge, so they are ignored once it has answered.
 _WAITING_GATES = ("unstable", "cooldown")
 
 
@@ -204,8 +207,8 @@ class _Judgement(NamedTuple):
     ruling: Ruling
     good_until: float
     is_down: bool
-    # It may rest on a statement or a meeting, and so earns no rule that would outlast them.
-    is_passing: bool
+    # The verdict may depend on a statement or a meeting, so no rule is learned from it that would outlast them.
+    is_temporary: bool
 
 
 class Monitor:
@@ -218,28 +221,28 @@ class Monitor:
     ) -> Observation:
         store, window = self._store, self._window(app, title)
         then, judgement = Moment(store.db(), window, store.now()), None
-        if not (result := pass_through(then)):
+        if not (result := apply_gates(then)):
             judgement = self._judge(then, judge)
             result = Observation(judgement.ruling.verdict, None, self._tidy(judgement.ruling.reason, 400), None)
         may_nudge = result.verdict == "distracted" and still_in_front()
         with store.writing():
-            # A judge may take seconds. The person may have moved on, spoken, or been nudged by another process.
+            # A judge may take seconds. The user may have switched windows, replied, or been nudged by another process.
             now = Moment(store.db(), window, store.now())
-            gated = pass_through(now)
+            gated = apply_gates(now)
             if gated and not (judgement and gated.gate in _WAITING_GATES):
                 result, judgement = gated, None
             elif not judgement or now.terms != then.terms:
                 result, judgement = _outdated(result), None
             if result.verdict == "distracted" and (not may_nudge or now.has_moved_on_from(then)):
                 result = _outdated(result)
-            self._follow_through(now, result, judgement)
+            self._record_and_nudge(now, result, judgement)
         return result
 
     def _tidy(self, text: str, most: int) -> str:
         return clip(one_line(self._store.screen.redact(text[: 8 * most].encode(errors="replace").decode())), most)
 
     def _window(self, app: str, title: str) -> Window:
-        is_private = cue(plain(title), wordlists.PRIVATE_CUES)
+        is_private = cue(normalize(title), wordlists.PRIVATE_CUES)
         window = Window(self._tidy(app, 200), "" if is_private else self._tidy(title, 600))
         if not app_name(window.app):
             raise invalid("An observation needs the name of an app.", "Give it with --app.")
@@ -247,29 +250,29 @@ class Monitor:
 
     def _judge(self, moment: Moment, judge: FocusJudge | None) -> _Judgement:
         store, is_down = self._store, False
-        case, ends = gather(store.home, moment)
-        allowed = of(moment, case)
+        case, ends = build_case(store.home, moment)
+        leniency = _leniency(moment, case)
         store.index.release()
         try:
-            ruling = allowed.soften(judge(case) if judge else choose.judge(case, store.settings, store.env))
+            ruling = leniency.soften(judge(case) if judge else choose.judge(case, store.settings, store.env))
         except NoVerdictError as error:
             ruling, is_down = Ruling("unclear", f"the judge is down ({error})"), True
         return _Judgement(ruling, min([moment.now + _GOOD_FOR[ruling.verdict], *ends]), is_down, bool(ends))
 
-    def _follow_through(self, moment: Moment, result: Observation, judgement: _Judgement | None) -> None:
+    def _record_and_nudge(self, moment: Moment, result: Observation, judgement: _Judgement | None) -> None:
         store, nudge = self._store, None
         if result.verdict == "distracted":
-            nudge = nudges.for_drift(moment)
+            nudge = nudges.for_distraction(moment)
         elif result.verdict == "unclear" and judgement and not judgement.is_down:
-            nudge = nudges.for_doubt(moment)
+            nudge = nudges.for_unclear(moment)
         if not (nudge or judgement) and _repeats_the_last(moment, result):
             return
         result.nudge = nudge.text if nudge else None
-        store.append(store.draft(rows.SIGHTING, _sighting(moment, result, judgement), by=AUTOMATIC))
+        store.append(store.draft(rows.OBSERVATION, _observation_payload(moment, result, judgement), by=AUTOMATIC))
         if nudge:
             lasts = NUDGE_OPEN_SECONDS
             self._delivery.send(nudge.text, topic=nudge.topic, plan=HOW_TO_ANSWER, level=nudge.level, lasts=lasts)
-        if result.verdict == "focused" and judgement and not judgement.is_passing:
+        if result.verdict == "focused" and judgement and not judgement.is_temporary:
             rules.learn(store, moment.window, moment.profile.key, moment.session_id)
 
 
@@ -280,16 +283,16 @@ def _outdated(result: Observation) -> Observation:
 
 
 def _repeats_the_last(moment: Moment, result: Observation) -> bool:
-    """Whether what a gate said adds nothing to a sighting of the last half minute."""
+    """Whether a gate's result adds nothing to an observation that was recorded in the last half minute."""
     last = queries.recent(moment.db, moment.now) if result.gate == "paused" else moment.before
     if not last or last["stint"] != moment.session_id or moment.now - last["time"] >= _HEARTBEAT_SECONDS:
         return False
     return result.gate in (*_WAITING_GATES, last.get("gate")) or (result.gate == "cache" and "judge" in last)
 
 
-def _sighting(moment: Moment, result: Observation, judgement: _Judgement | None) -> SightingPayload:
+def _observation_payload(moment: Moment, result: Observation, judgement: _Judgement | None) -> SightingPayload:
     window = Window("") if result.gate == "paused" else moment.window
-    sighting = SightingPayload(
+    payload = SightingPayload(
         time=moment.now,
         app=window.app,
         title=window.title,
@@ -299,15 +302,15 @@ def _sighting(moment: Moment, result: Observation, judgement: _Judgement | None)
         reason=result.reason,
     )
     if result.verdict:
-        sighting["verdict"] = result.verdict
+        payload["verdict"] = result.verdict
     if result.gate:
-        sighting["gate"] = result.gate
+        payload["gate"] = result.gate
     if result.nudge:
-        sighting["nudge"] = result.nudge
+        payload["nudge"] = result.nudge
     if judgement:
-        sighting.update({"judge": judgement.ruling.judge, "good_until": judgement.good_until})
+        payload.update({"judge": judgement.ruling.judge, "good_until": judgement.good_until})
         if judgement.is_down:
-            sighting["down"] = True
+            payload["down"] = True
         if judgement.ruling.is_glance:
-            sighting["glance"] = True
-    return sighting
+            payload["glance"] = True
+    return payload

@@ -1,4 +1,4 @@
-"""What the person is told. It names the app and never the title, since a channel may leave this machine."""
+"""The wording and level of nudges. A nudge names the app, never the title, since it may leave this machine."""
 
 from typing import NamedTuple
 
@@ -27,24 +27,27 @@ class Nudge(NamedTuple):
     topic: str = "amem.attention.focus.nudge"
 
 
-def for_drift(moment: Moment) -> Nudge:
-    """It escalates while nudges go unanswered."""
-    earlier = queries.sightings(moment.db, "nudged AND verdict = 'distracted' AND stint = ?", moment.session_id)
-    answered = queries.spoke_at(moment.db, rows.FINE, rows.SAY)
+def for_distraction(moment: Moment) -> Nudge:
+    """The nudge for a distraction. It escalates while earlier nudges go unanswered."""
+    earlier = queries.observations(moment.db, "nudged AND verdict = 'distracted' AND stint = ?", moment.session_id)
+    answered = queries.latest_clock(moment.db, rows.FINE, rows.SAY)
     repeats = sum(each.clock > answered and moment.now - each.payload["time"] < _REPEATS_WITHIN for each in earlier)
     level, wordings = _STEPS[min(repeats, len(_STEPS) - 1)]
     work = moment.profile.name if moment.session else "your work"
     return Nudge(wordings[len(earlier) % len(wordings)].format(app=moment.window.app, work=work, n=repeats + 1), level)
 
 
-def for_doubt(moment: Moment) -> Nudge | None:
-    """Once in a session of a named profile, at the third `unclear` in a row from a judge that was reached."""
-    db, session = moment.db, moment.session_id
-    if not moment.session or queries.last(db, "nudged AND verdict = 'unclear' AND stint = ?", session):
+def for_unclear(moment: Moment) -> Nudge | None:
+    """Ask what the user is doing, at the third `unclear` in a row from a judge that was reachable.
+
+    This happens at most once in a focus session, and never under `everyday`.
+    """
+    db, session_id = moment.db, moment.session_id
+    if not moment.session or queries.last(db, "nudged AND verdict = 'unclear' AND stint = ?", session_id):
         return None
     since = "verdict IS NOT NULL AND stint = ? AND s.clock > ?"
-    before = queries.sightings(
-        db, since, session, queries.spoke_at(db, rows.FINE, rows.SAY), most=_UNCLEAR_BEFORE_ASKING - 1
+    before = queries.observations(
+        db, since, session_id, queries.latest_clock(db, rows.FINE, rows.SAY), most=_UNCLEAR_BEFORE_ASKING - 1
     )
     if (
         sum(each.payload.get("verdict") == "unclear" and "down" not in each.payload for each in before)

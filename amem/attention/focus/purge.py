@@ -1,17 +1,17 @@
-"""Purging a focus rule, or this machine's record of windows and of what the person said about them."""
+"""Purging a focus rule, or this machine's record of windows and of what the user said about them."""
 
 from amem.attention.focus import queries, rows
-from amem.attention.focus.rules import meaning
+from amem.attention.focus.rules import equality_key
 from amem.storage.index.query import row_named
 from amem.storage.purge import Purge, PurgeRule
 from amem.storage.store import Store
 
 ACTIVITY = "focus:activity"
-_RECORDED = (rows.SIGHTING, rows.SAY, rows.FINE)
+_RECORDED = (rows.OBSERVATION, rows.SAY, rows.FINE)
 
 
 def _activity(store: Store) -> Purge:
-    """Rules that were learned from windows hold their titles, so they go too."""
+    """All recorded focus activity, with the learned rules, since those contain window titles."""
     query = """SELECT id FROM sightings CROSS JOIN rows USING (seq) UNION ALL
         SELECT id FROM focus_rows f CROSS JOIN rows USING (seq) WHERE f.local AND op IN (?, ?, ?)"""
     ids = {row_id for (row_id,) in store.db().execute(query, (rows.SAY.op, rows.FINE.op, rows.RULE.op))}
@@ -24,7 +24,11 @@ def _find(store: Store, typed: str) -> Purge | None:
         return _activity(store)
     if not (rule := row_named(db, (rows.RULE.op,), typed)):
         return None
-    same = {each.id for each in queries.written(db, rows.RULE) if meaning(each.payload) == meaning(rule["payload"])}
+    same = {
+        each.id
+        for each in queries.written(db, rows.RULE)
+        if equality_key(each.payload) == equality_key(rule["payload"])
+    }
     return Purge(same, "the focus rule on all your machines", "To only remove it, use `amem focus rules remove`.")
 
 

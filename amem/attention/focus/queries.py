@@ -1,4 +1,4 @@
-"""Reading what the monitor has seen, and what the person has said."""
+"""Reading focus rows from the index: observations, and the user's statements, corrections and pauses."""
 
 import json
 import sqlite3
@@ -10,7 +10,7 @@ from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.window import Window
 from amem.storage.log.rowtypes import P, RowType
 
-# A longer silence means that nobody was watching.
+# A longer gap between observations means that the monitor was not running.
 GAP_SECONDS = 120
 
 
@@ -20,7 +20,7 @@ class Entry(NamedTuple, Generic[P]):
     payload: P
 
 
-Sighting = Entry[SightingPayload]
+ObservationEntry = Entry[SightingPayload]
 
 
 def _entries(db: sqlite3.Connection, query: str, *values: object) -> Iterator[Entry[Any]]:
@@ -28,14 +28,14 @@ def _entries(db: sqlite3.Connection, query: str, *values: object) -> Iterator[En
     return (Entry(row["id"], row["clock"], row["payload"]) for row in found)
 
 
-def sightings(db: sqlite3.Connection, where: str = "1", *values: object, most: int = -1) -> list[Sighting]:
-    """Newest first. `where` is on `sightings s`."""
+def observations(db: sqlite3.Connection, where: str = "1", *values: object, most: int = -1) -> list[ObservationEntry]:
+    """The recorded observations, newest first. `where` is an SQL condition on the table `sightings s`."""
     query = f"SELECT line FROM sightings s CROSS JOIN rows USING (seq) WHERE {where} ORDER BY s.clock DESC LIMIT ?"
     return list(_entries(db, query, *values, most))
 
 
-def last(db: sqlite3.Connection, where: str = "1", *values: object) -> Sighting | None:
-    return next(iter(sightings(db, where, *values, most=1)), None)
+def last(db: sqlite3.Connection, where: str = "1", *values: object) -> ObservationEntry | None:
+    return next(iter(observations(db, where, *values, most=1)), None)
 
 
 def focused_since(db: sqlite3.Connection, since: float) -> list[Window]:
@@ -48,12 +48,12 @@ def recent(db: sqlite3.Connection, now: float) -> SightingPayload | None:
     return found.payload if found and 0 <= now - found.payload["time"] <= GAP_SECONDS else None
 
 
-def window_of(sighting: SightingPayload) -> Window:
-    return Window(sighting["app"], sighting["title"])
+def window_of(observation: SightingPayload) -> Window:
+    return Window(observation["app"], observation["title"])
 
 
 def written(db: sqlite3.Connection, row_type: RowType[P], now: float | None = None, most: int = -1) -> list[Entry[P]]:
-    """Newest first. With `now`, only those that have not lapsed."""
+    """The rows of one type, newest first. With `now`, only the rows that have not expired."""
     query = """SELECT line FROM focus_rows f CROSS JOIN rows USING (seq)
         WHERE op = ?1 AND (?2 IS NULL OR until IS NULL OR until > ?2) ORDER BY f.clock DESC LIMIT ?3"""
     return list(_entries(db, query, row_type.op, now, most))
@@ -68,12 +68,12 @@ def paused_until(db: sqlite3.Connection, now: float) -> float | None:
     return pause.payload["until"] if pause and pause.payload["until"] > now else None
 
 
-def said(db: sqlite3.Connection, session: str, now: float) -> rows.RemarkPayload | None:
+def said(db: sqlite3.Connection, session_id: str, now: float) -> rows.RemarkPayload | None:
     statement = latest(db, rows.SAY)
-    holds = statement and statement.payload["stint"] == session and statement.payload["until"] > now
+    holds = statement and statement.payload["stint"] == session_id and statement.payload["until"] > now
     return statement.payload if statement and holds and statement.payload.get("text") else None
 
 
-def spoke_at(db: sqlite3.Connection, *row_types: RowType[Any]) -> int:
+def latest_clock(db: sqlite3.Connection, *row_types: RowType[Any]) -> int:
     """The clock of the latest row of these types."""
     return max((entry.clock for each in row_types if (entry := latest(db, each))), default=0)

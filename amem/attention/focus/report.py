@@ -1,4 +1,4 @@
-"""A day's sightings as a timeline."""
+"""Turning a day's observations into a timeline."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -12,12 +12,12 @@ from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.vocabulary import KEEP_DAYS, VERDICTS
 from amem.base import times
 
-# These gates give no verdict of their own, and the time counts for the window's nearest one.
+# These gates give no verdict, so their time counts toward the window's nearest verdict.
 _WAITING = ("unstable", "cooldown", "nudge_open")
 
 
 def _with_verdicts(run: list[SightingPayload]) -> Iterator[SightingPayload]:
-    """For each sighting of one spell in front, the sighting whose verdict it goes by."""
+    """For each observation of one uninterrupted visit to a window, the observation whose verdict applies to it."""
     ruling = next((each for each in run if "verdict" in each), None)
     for each in run:
         ruling = each if "verdict" in each else ruling
@@ -52,7 +52,7 @@ def _stretches(seen: list[SightingPayload]) -> Iterator[Stretch]:
 
 def of_day(db: sqlite3.Connection, day: date, now: float) -> DayReport:
     since, until = max(times.midnight(day), now - KEEP_DAYS * times.DAY), times.midnight(day + timedelta(1))
-    seen = [each.payload for each in reversed(queries.sightings(db, "time >= ? AND time < ?", since, until))]
+    seen = [each.payload for each in reversed(queries.observations(db, "time >= ? AND time < ?", since, until))]
     timeline = list(_stretches(seen))
     seconds = {
         name: sum(s.seconds for s in timeline if (s.verdict or "skipped") == name) for name in (*VERDICTS, "skipped")

@@ -1,4 +1,7 @@
-"""The rows of focus. The person's rules sync. All that holds a window's title stays on this machine."""
+"""The row types of focus. The user's rules sync. Every row with an observed window title stays on this machine.
+
+The field `stint` holds the id of a focus session (`FocusSession.id`), or `everyday`.
+"""
 
 from typing import Literal, NotRequired, TypedDict
 
@@ -10,9 +13,9 @@ class RulePayload(TypedDict):
     effect: Literal["allow", "block"]
     app: NotRequired[str]
     title: NotRequired[str]
-    # Without one, it holds in every profile.
+    # Without a profile, the rule applies in every profile.
     profile: NotRequired[str]
-    # Only a learned rule has this. It is local, and its `title` is a whole context.
+    # Only a learned rule expires. Such a rule is local, and its `title` is a whole normalized title.
     until: NotRequired[float]
 
 
@@ -21,7 +24,7 @@ class RemovalPayload(TypedDict):
 
 
 class SightingPayload(TypedDict):
-    """One observation. Of those that repeat it, only one in each half minute is written. Times are Unix seconds."""
+    """One observation of the front window. Repeats are written once in each half minute. Times are Unix seconds."""
 
     time: float
     app: str
@@ -33,18 +36,18 @@ class SightingPayload(TypedDict):
     reason: str
     verdict: NotRequired[str]
     gate: NotRequired[str]
-    # Who judged it, until when that need not be asked again, and whether they could not be reached.
+    # Which judge was asked, until when its verdict is reused, and whether it was unreachable.
     judge: NotRequired[str]
     good_until: NotRequired[float]
     down: NotRequired[bool]
     # It would have been a distraction, had it been in front for longer.
     glance: NotRequired[bool]
-    # A nudge's words, or with the verdict `unclear` the question's.
+    # The text of the nudge or, with the verdict `unclear`, of the request to say what the user is doing.
     nudge: NotRequired[str]
 
 
 class RemarkPayload(TypedDict):
-    """What the person said of their activity, which holds `until` a time."""
+    """The user's statement, correction or pause, which applies until the time `until`."""
 
     until: float
     stint: str
@@ -56,7 +59,7 @@ class RemarkPayload(TypedDict):
 
 
 class PhasePayload(TypedDict):
-    """How far the person has been told of a session."""
+    """How far the timer has got with a focus session: it began, the user was warned of its end, or it ended."""
 
     stint: str
     profile: str
@@ -67,7 +70,7 @@ class PhasePayload(TypedDict):
 
 RULE = RowType("focus.rule", RulePayload, floor=lambda _: SINCE)
 REMOVAL = RowType("focus.unrule", RemovalPayload, floor=lambda _: SINCE)
-SIGHTING = RowType("focus.seen", SightingPayload, activity=True)
+OBSERVATION = RowType("focus.seen", SightingPayload, activity=True)
 SAY = RowType("focus.say", RemarkPayload, activity=True)
 FINE = RowType("focus.fine", RemarkPayload, activity=True)
 PAUSE = RowType("focus.pause", RemarkPayload, activity=True)

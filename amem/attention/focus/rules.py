@@ -1,4 +1,4 @@
-"""Allow and block rules: the person's, which sync, and those that a window has earned here."""
+"""Focus rules that allow or block windows: the user's, which sync, and those learned on this machine."""
 
 import sqlite3
 
@@ -7,7 +7,7 @@ from amem.attention.focus.model import Rule
 from amem.attention.focus.queries import Entry
 from amem.attention.focus.rows import RulePayload
 from amem.attention.focus.vocabulary import Effect
-from amem.attention.focus.window import Window, app_name, holds, plain
+from amem.attention.focus.window import Window, app_name, has_phrase, normalize
 from amem.base import times
 from amem.base.actor import AUTOMATIC
 from amem.errors import NotFoundError, invalid
@@ -20,19 +20,19 @@ _VERDICTS_TO_LEARN = 3
 _LEARNED_SECONDS = 4 * 3600
 
 
-def meaning(rule: RulePayload) -> tuple[object, ...]:
-    where = app_name(rule.get("app", "")), plain(rule.get("title", ""))
+def equality_key(rule: RulePayload) -> tuple[object, ...]:
+    where = app_name(rule.get("app", "")), normalize(rule.get("title", ""))
     return rule["effect"], *where, rule.get("profile"), "until" in rule
 
 
 def standing(db: sqlite3.Connection, now: float) -> list[Stored]:
-    """Oldest first, with any that two machines both made twice."""
+    """The rules that are neither removed nor expired, oldest first, including duplicates made on two machines."""
     removed = {rule_id for removal in queries.written(db, rows.REMOVAL) for rule_id in removal.payload["rules"]}
     return [rule for rule in reversed(queries.written(db, rows.RULE, now)) if rule.id not in removed]
 
 
 def listed(db: sqlite3.Connection, now: float) -> list[Rule]:
-    once = {meaning(rule.payload): rule for rule in reversed(standing(db, now))}
+    once = {equality_key(rule.payload): rule for rule in reversed(standing(db, now))}
     return [shown(rule) for rule in sorted(once.values(), key=lambda rule: rule.clock)]
 
 
@@ -46,9 +46,9 @@ def _fits(rule: RulePayload, window: Window) -> bool:
     if "until" in rule:
         app, title = window.context
         return rule.get("app") == app and rule.get("title", title) == title
-    app, title = app_name(rule.get("app", "")), plain(rule.get("title", ""))
-    fits_app = not app or holds(app_name(window.app), app)
-    return bool(app or title) and fits_app and (not title or holds(plain(window.title), title))
+    app, title = app_name(rule.get("app", "")), normalize(rule.get("title", ""))
+    fits_app = not app or has_phrase(app_name(window.app), app)
+    return bool(app or title) and fits_app and (not title or has_phrase(normalize(window.title), title))
 
 
 def _in_force(db: sqlite3.Connection, profile: str, now: float) -> list[Stored]:
@@ -56,7 +56,7 @@ def _in_force(db: sqlite3.Connection, profile: str, now: float) -> list[Stored]:
 
 
 def rule_for(db: sqlite3.Connection, window: Window, profile: str, now: float) -> Stored | None:
-    """Block wins, and the person's own rule comes before a learned one."""
+    """The rule for a window. A block beats an allow, and the user's own rule beats a learned one."""
     fitting = [rule for rule in _in_force(db, profile, now) if _fits(rule.payload, window)]
     return min(fitting, key=lambda rule: (rule.payload["effect"] != "block", "until" in rule.payload), default=None)
 
@@ -73,7 +73,7 @@ def add(store: Store, effect: Effect, app: str, title: str, profile: str | None)
         rule["profile"] = profile
     draft = store.draft(rows.RULE, rule)
     with store.writing():
-        same = [each for each in standing(store.db(), store.now()) if meaning(each.payload) == meaning(rule)]
+        same = [each for each in standing(store.db(), store.now()) if equality_key(each.payload) == equality_key(rule)]
         return shown(same[0] if same else Entry(store.append(draft)[0], 0, rule))
 
 
@@ -83,25 +83,28 @@ def remove(store: Store, typed: str) -> Rule:
     if len(found) != 1:
         code, many = ("ambiguous_id", "Several rules have") if found else ("not_found", "No rule has")
         raise NotFoundError(code, f"{many} an id that starts with {typed[:40]!r}.", "`amem focus rules` lists them.")
-    twins = [rule.id for rule in every if meaning(rule.payload) == meaning(found[0].payload)]
-    store.append(store.draft(rows.REMOVAL, rows.RemovalPayload(rules=twins), activity="until" in found[0].payload))
+    duplicates = [rule.id for rule in every if equality_key(rule.payload) == equality_key(found[0].payload)]
+    store.append(store.draft(rows.REMOVAL, rows.RemovalPayload(rules=duplicates), activity="until" in found[0].payload))
     return shown(found[0])
 
 
-def learn(store: Store, window: Window, profile: str, session: str) -> None:
-    """After the judge has called this window focused. A removal, or any other verdict, starts the count again."""
+def learn(store: Store, window: Window, profile: str, session_id: str) -> None:
+    """Add a temporary allow rule once the judge has called a window focused several times in a row.
+
+    Removing a rule, or any other verdict, starts the count again.
+    """
     db, now, (app, title) = store.db(), store.now(), window.context
     blocks = [rule.payload for rule in _in_force(db, profile, now) if rule.payload["effect"] == "block"]
     if any(_fits(rule, window) for rule in blocks):
         return
-    # A block by title may fit another window of this app, which then earns its rules title by title.
-    by_title = window.is_broad or any(_fits(rule, Window(window.app, rule.get("title", ""))) for rule in blocks)
+    # If a block by title may match another window of this app, rules are learned for single titles.
+    by_title = window.is_multipurpose or any(_fits(rule, Window(window.app, rule.get("title", ""))) for rule in blocks)
     earlier = [
         rule.clock for rule in queries.written(db, rows.RULE) if "until" in rule.payload and _fits(rule.payload, window)
     ]
-    after = max([queries.spoke_at(db, rows.REMOVAL, rows.SAY), *earlier])
+    after = max([queries.latest_clock(db, rows.REMOVAL, rows.SAY), *earlier])
     same = "judged AND app = ? AND (NOT ? OR context = ?) AND stint = ? AND s.clock > ?"
-    verdicts = queries.sightings(db, same, app, by_title, title, session, after, most=_VERDICTS_TO_LEARN)
+    verdicts = queries.observations(db, same, app, by_title, title, session_id, after, most=_VERDICTS_TO_LEARN)
     if [each.payload.get("verdict") for each in verdicts] == ["focused"] * _VERDICTS_TO_LEARN:
         rule = RulePayload(effect="allow", app=app, profile=profile, until=now + _LEARNED_SECONDS)
         if by_title:

@@ -1,4 +1,4 @@
-"""`memory.focus`"""
+"""`memory.focus`: profiles, focus sessions, focus rules and the monitor."""
 
 import builtins
 from collections.abc import Callable
@@ -13,8 +13,7 @@ from amem.attention.focus.model import Allowance, DayReport, FocusState, Observa
 from amem.attention.focus.templates import TEMPLATES
 from amem.attention.focus.timer import Timer
 from amem.attention.focus.vocabulary import COOLDOWNS, Effect
-from amem.attention.routing import digests
-from amem.attention.routing import scene as situation
+from amem.attention.routing import digests, scene
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import jobs, times
 from amem.base.actor import require_person
@@ -27,12 +26,12 @@ from amem.knowledge.profiles.tables import ProfilePayload
 from amem.storage.store import Capability, Store, operation
 
 _ALLOWANCE_SECONDS = 15 * 60
-# How far back `fine` looks for the nudge or the doubt that it answers.
+# How far back `fine` looks for the nudge or unclear verdict that it replies to.
 _ANSWERED_WITHIN = 15 * 60
 
 
 class Focus(Capability):
-    """Profiles and the person's rules sync. Which one is active, and all that the monitor sees, are this machine's."""
+    """Profiles and the user's focus rules sync. The active profile and all observations stay on this machine."""
 
     def __init__(self, store: Store, notes: Notes, delivery: Delivery) -> None:
         super().__init__(store)
@@ -60,7 +59,7 @@ class Focus(Capability):
         cadence: str | None = None,
         template: str | None = None,
     ) -> Profile:
-        """Define a profile, or change what is given of one. An empty `about` or `daily` takes it off."""
+        """Define a profile, or change the given fields of an existing one. An empty `about` or `daily` clears it."""
         store = self._store
         require_person(store.actor, "define a profile")
         model = TEMPLATES[one_of("template", template, tuple(TEMPLATES))] if template else None
@@ -84,7 +83,7 @@ class Focus(Capability):
 
     @operation
     def remove(self, name: str) -> builtins.list[Profile]:
-        """Its preferences and rules stay, and hold again if a profile of that name is added."""
+        """Remove a profile. Its preferences and rules are kept, and apply again if a profile of that name is added."""
         require_person(self._store.actor, "remove a profile")
         known = sessions.profile_named(self._store.db(), editing.name(name))
         if (session := self._session()) and session.profile.key == known.key:
@@ -103,7 +102,7 @@ class Focus(Capability):
 
     @operation
     def start(self, name: str, *, duration: str | None = None) -> FocusState:
-        """For a span such as 50m, or until it is stopped. One that was active ends."""
+        """Activate a profile for a duration such as 50m, or until it is stopped. Any active profile ends."""
         store = self._store
         require_person(store.actor, "switch profiles")
         seconds = inf if duration is None else spans.parse(duration)
@@ -120,7 +119,7 @@ class Focus(Capability):
 
     @operation
     def stop(self) -> Stopped:
-        """Back to `everyday`. What was held back is sent as one digest, and returned."""
+        """Return to `everyday`. The events that were held back are sent as one digest, and returned."""
         store = self._store
         require_person(store.actor, "switch profiles")
         self._timer.tick()
@@ -134,7 +133,7 @@ class Focus(Capability):
 
     @operation
     def tick(self) -> float | None:
-        """Warn, extend or send the digest, if that is due. Gives the seconds until more may be, in a timed session."""
+        """Warn, extend or send the digest, if due. In a timed session, returns the seconds until the next step."""
         self._timer.tick()
         return self._timer.seconds_to_wait()
 
@@ -147,7 +146,7 @@ class Focus(Capability):
         return FocusState(
             profile=session.profile.name if session else EVERYDAY,
             about=(session.profile.about or None) if session else None,
-            scene=situation.scene(db, now).name,
+            scene=scene.current(db, now).name,
             since=times.stamp(session.since) if session else None,
             until=times.stamp(session.until) if session and session.until < inf else None,
             extended=bool(session and session.extended),
@@ -183,7 +182,7 @@ class Focus(Capability):
 
     @operation
     def allow(self, *, app: str = "", title: str = "", profile: str | None = None, always: bool = False) -> Rule:
-        """For `profile`, or else the active one. With none active, or `always`, for every profile."""
+        """Add an allow rule for `profile`, or else the active one. With none active, or `always`, it is for all."""
         return self._add_rule("allow", app, title, profile, always)
 
     @operation
@@ -207,13 +206,16 @@ class Focus(Capability):
 
     @operation
     def say(self, text: str, *, duration: str = "1h") -> FocusState:
-        """What you are doing, which counts before all else until the profile ends. An empty text takes it back."""
+        """State what the user is doing. This outranks all other evidence until it expires or the profile ends.
+
+        An empty text withdraws the statement.
+        """
         self._store.append(self._store.draft(rows.SAY, self._remark(spans.parse(duration), text)))
         return self.state()
 
     @operation
     def pause(self, duration: str = "15m") -> FocusState:
-        """The monitor judges and records nothing meanwhile. The profile goes on."""
+        """Stop the monitor from judging and recording for a while. The profile stays active."""
         self._store.append(self._store.draft(rows.PAUSE, self._remark(spans.parse(duration))))
         return self.state()
 
@@ -224,16 +226,16 @@ class Focus(Capability):
 
     @operation
     def fine(self, reason: str | None = None) -> Allowance:
-        """Allow for a short while what was last nudged or doubted, or else the last window that was seen."""
+        """Briefly allow the window that was last nudged or found unclear, or else the last window that was seen."""
         store, remark = self._store, self._remark(_ALLOWANCE_SECONDS, reason)
         db, since = store.db(), store.now() - _ANSWERED_WITHIN
         unanswered = "time > ? AND s.clock > ? AND "
-        answered = queries.spoke_at(db, rows.FINE)
-        # By now the person is in a terminal or the console, which is not what they mean.
+        answered = queries.latest_clock(db, rows.FINE)
+        # By now the user is in a terminal or the console, which is not what they mean.
         candidates = [
-            *queries.sightings(db, unanswered + "nudged", since, answered, most=1),
-            *queries.sightings(db, unanswered + "verdict IN ('unclear', 'tolerated')", since, answered, most=1),
-            *queries.sightings(db, "time > ? AND app != ''", since, most=20),
+            *queries.observations(db, unanswered + "nudged", since, answered, most=1),
+            *queries.observations(db, unanswered + "verdict IN ('unclear', 'tolerated')", since, answered, most=1),
+            *queries.observations(db, "time > ? AND app != ''", since, most=20),
         ]
         window = next((w for each in candidates if not (w := queries.window_of(each.payload)).is_own), None)
         if not window:
@@ -242,17 +244,17 @@ class Focus(Capability):
                 "The monitor has seen no window in the last 15 minutes.",
                 "To allow one ahead of time, use `amem focus allow` or `amem focus say`.",
             )
-        # A block by title says that this app, too, is used for several things.
+        # A block by title shows that this app is used for several things, like a browser.
         profile_key = active.key(db, store.now())
         rule = rules.rule_for(db, window, profile_key, store.now())
         remark["app"] = window.app
-        if window.is_broad or (rule and "title" in rule.payload):
+        if window.is_multipurpose or (rule and "title" in rule.payload):
             remark["title"] = window.title
         store.append(store.draft(rows.FINE, remark))
         return Allowance(window.app, remark.get("title"), times.stamp(remark["until"]))
 
     @operation
     def report(self, day: str | None = None) -> DayReport:
-        """Today, yesterday or a date, on this machine's clock."""
+        """The timeline of `day`: today, yesterday or a date, in this machine's local time."""
         now = self._store.now()
         return report.of_day(self._store.db(), dates.parse_day(day or "today", now), now)

@@ -1,11 +1,11 @@
-"""Reading the person's own words about a window: `focus say`, a profile's --about, a note."""
+"""Interpreting what the user's own words say about a window: `focus say`, a profile's --about, or a note."""
 
 import re
 from collections import Counter
 from typing import Literal
 
 from amem.attention.focus import wordlists
-from amem.attention.focus.window import Window, app_name, cue, holds, plain
+from amem.attention.focus.window import Window, app_name, cue, has_phrase, normalize
 from amem.knowledge.search import query_terms
 from amem.knowledge.search.query_terms import LIGHT_WORDS
 
@@ -36,7 +36,7 @@ def _stems(text: str) -> set[str]:
 
 
 def place(window: Window) -> str:
-    """The site, or else the app."""
+    """The window's "place": its site, or else its app."""
     site = window.site_among(
         wordlists.PLAY_SITES, wordlists.MIXED_SITES, wordlists.WORK_SITES, wordlists.CHAT, wordlists.MAIL
     )
@@ -46,44 +46,48 @@ def place(window: Window) -> str:
 
 
 def _lists(places: str, where: str) -> bool:
-    """As an item of its own: "Slack or mail" lists Slack, and "Slack alerts arrive" does not."""
+    """Whether `where` is a whole item of `places`: "Slack or mail" lists Slack, and "Slack alerts arrive" does not."""
     return bool(where) and _ASIDES.sub("", where) in (_ASIDES.sub("", each.strip()) for each in _ITEMS.split(places))
 
 
 def explains(text: str) -> bool:
-    """Whether it says more than what to keep off."""
-    return any(clause.strip() and not _FORBIDDING.match(clause) for clause in _CLAUSES.split(plain(text)))
+    """Whether a statement says more than which places to avoid."""
+    return any(clause.strip() and not _FORBIDDING.match(clause) for clause in _CLAUSES.split(normalize(text)))
 
 
 def recurs_in(work: list[Window], window: Window) -> bool:
-    """Whether the title has a word, such as the project's name, that several of these windows have too."""
+    """Whether the window's title has a word, such as the project's name, that several `work` windows have too."""
     words = _stems(window.page) - _stems(f"{place(window)} {window.app}")
     counts = Counter(word for each in work for word in words & _stems(each.page))
     return max(counts.values(), default=0) >= _RECURRING
 
 
 def shares_a_word(text: str, window: Window) -> bool:
-    """With the title, leaving aside the name of the place."""
+    """Whether `text` shares a word with the window's title, other than the name of the site or app."""
     return bool((_stems(window.page) - _stems(place(window))) & _stems(text))
 
 
 def stance(text: str, window: Window, *, by_place_alone: bool = False) -> Stance | None:
-    """`for` if it names the place or shares a telling word with the title; `against` only if it forbids the place."""
+    """What `text` says about a window.
+
+    The result is `for` if the text names the site or app, or shares a distinctive word with the title. It is `against`
+    only if the text forbids the site or app.
+    """
     where = place(window)
     found: set[Stance] = set()
-    for clause in _CLAUSES.split(plain(text)):
+    for clause in _CLAUSES.split(normalize(text)):
         forbidding = _FORBIDDING.search(clause)
         if forbidding and _lists(forbidding["places"] or forbidding["subjects"], where):
             # "No code" and "no Docker" say how the work is to be done.
-            if window.is_among(wordlists.TOOLS) and not window.is_broad:
+            if window.is_among(wordlists.TOOLS) and not window.is_multipurpose:
                 continue
             return "against"
         if (left_out := _LEAVING_OUT.search(clause)) and _lists(left_out[1], where):
             continue
         negation = cue(clause, wordlists.NEGATIONS)
         wanted = re.split(rf"\b{negation}\b", clause, maxsplit=1)[0] if negation else clause
-        if where and holds(clause, where):
-            is_plain = holds(wanted, where) and not re.search(r"\b(?:is|are|do|does|should|must) $", wanted)
+        if where and has_phrase(clause, where):
+            is_plain = has_phrase(wanted, where) and not re.search(r"\b(?:is|are|do|does|should|must) $", wanted)
             found.add("for" if is_plain else "mention")
         if not by_place_alone and shares_a_word(wanted, window):
             found.add("for")

@@ -34,7 +34,7 @@ _SYNCED = (rows.RULE.op, rows.REMOVAL.op)
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
     for seq, row, at in entries:
         payload, op = row["payload"], row["op"]
-        if op == rows.SIGHTING.op:
+        if op == rows.OBSERVATION.op:
             where = Window(payload["app"], payload["title"]).context
             known = (payload["time"], payload["stint"], *where, payload.get("verdict"), "judge" in payload)
             query = "INSERT INTO sightings SELECT seq, clock, ?, ?, ?, ?, ?, ?, ? FROM rows WHERE seq = ? AND local"
@@ -45,7 +45,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 
 def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
-    """Titles go after a week, or at once if they are dated ahead. What still holds, and the latest phase, stay."""
+    """Local rows over a week old, and observations dated in the future. Rows in force and the latest phase stay."""
     old = """SELECT id FROM sightings CROSS JOIN rows USING (seq) WHERE time < ?1 OR time > ?4
         UNION ALL SELECT id FROM focus_rows f CROSS JOIN rows USING (seq)
         WHERE f.local AND f.at < ?1 AND coalesce(until, 0) < ?2
@@ -54,7 +54,7 @@ def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
 
 
 PROJECTION = Projection(
-    types=(rows.RULE, rows.REMOVAL, rows.SIGHTING, rows.SAY, rows.FINE, rows.PAUSE, rows.PHASE),
+    types=(rows.RULE, rows.REMOVAL, rows.OBSERVATION, rows.SAY, rows.FINE, rows.PAUSE, rows.PHASE),
     tables=_TABLES,
     indexes=_INDEXES,
     insert=_insert,

@@ -1,4 +1,4 @@
-"""The ends of a session: the warning, the one extension, and the digest. Whoever runs first does what is due."""
+"""The end of a focus session: the warning, the single extension, and the digest. Any process may do what is due."""
 
 import sqlite3
 from collections.abc import Callable
@@ -27,24 +27,24 @@ def _warns_at(session: FocusSession) -> float:
 
 
 def _is_still_focused(db: sqlite3.Connection, session: FocusSession, now: float) -> bool:
-    """Tolerated windows are neutral here too."""
-    telling = "verdict IN ('focused', 'distracted') AND stint = ? AND time > ?"
-    last = queries.last(db, telling, session.id, now - queries.GAP_SECONDS)
+    """Whether the latest decisive verdict is `focused`. Tolerated windows count neither way."""
+    decisive = "verdict IN ('focused', 'distracted') AND stint = ? AND time > ?"
+    last = queries.last(db, decisive, session.id, now - queries.GAP_SECONDS)
     return bool(last and last.payload.get("verdict") == "focused")
 
 
-def _told(db: sqlite3.Connection) -> PhasePayload | None:
-    """Of the session whose end has not been dealt with."""
+def _open_phase(db: sqlite3.Connection) -> PhasePayload | None:
+    """The latest phase of the session whose end has not been handled yet, if there is one."""
     latest = queries.latest(db, rows.PHASE)
     return latest.payload if latest and latest.payload["phase"] != "ended" else None
 
 
-def _to_extend(db: sqlite3.Connection, told: PhasePayload, now: float) -> FocusSession | None:
-    until = told.get("until", inf)
+def _to_extend(db: sqlite3.Connection, progress: PhasePayload, now: float) -> FocusSession | None:
+    until = progress.get("until", inf)
     if not until - _EARLY <= now <= until + _LATE:
         return None
     ending = active.session(db, min(now, until - 0.001))
-    if not ending or (ending.id, ending.until) != (told["stint"], until) or ending.extended:
+    if not ending or (ending.id, ending.until) != (progress["stint"], until) or ending.extended:
         return None
     return ending if now >= _warns_at(ending) and _is_still_focused(db, ending, now) else None
 
@@ -61,7 +61,7 @@ class Timer:
                     step()
 
     def seconds_to_wait(self) -> float | None:
-        """Until a tick may have something to do, while a timed session is on."""
+        """Seconds until a tick may have something to do, or None unless a timed session is active."""
         now = self._store.now()
         if not (session := active.session(self._store.db(), now)) or session.until == inf:
             return None
@@ -70,26 +70,26 @@ class Timer:
     def _due(self) -> Callable[[], None] | None:
         """The next thing to do."""
         db, now = self._store.db(), self._store.now()
-        told, session = _told(db), active.session(db, now)
-        if not told:
+        progress, session = _open_phase(db), active.session(db, now)
+        if not progress:
             return partial(self._enter, session, "began") if session else None
-        if ending := _to_extend(db, told, now):
+        if ending := _to_extend(db, progress, now):
             return partial(self._extend, ending)
-        if not session or session.id != told["stint"]:
-            return partial(self._end, told)
-        if session.until != told.get("until", inf):  # its daily hours were changed
+        if not session or session.id != progress["stint"]:
+            return partial(self._end, progress)
+        if session.until != progress.get("until", inf):  # its daily hours were changed
             return partial(self._enter, session, "began")
-        if told["phase"] == "began" and session.until < inf and now >= _warns_at(session):
+        if progress["phase"] == "began" and session.until < inf and now >= _warns_at(session):
             return partial(self._warn, session, session.until - now)
         return None
 
     def _enter(self, session: FocusSession, phase: Literal["began", "warned"]) -> None:
-        told = PhasePayload(stint=session.id, profile=session.profile.name, since=session.since, phase=phase)
-        self._mark({**told, "until": session.until} if session.until < inf else told)
+        progress = PhasePayload(stint=session.id, profile=session.profile.name, since=session.since, phase=phase)
+        self._record({**progress, "until": session.until} if session.until < inf else progress)
 
     def _warn(self, session: FocusSession, left: float) -> None:
         self._enter(session, "warned")
-        self._tell(
+        self._notify(
             f"{session.profile.name} ends in {_minutes(left)}.", "To go on: amem focus start NAME --for 25m", left
         )
 
@@ -98,17 +98,17 @@ class Timer:
         editing.switch(self._store, longer := ending._replace(until=ending.until + more, extended=True))
         self._enter(longer, "warned")
         text = f"You are still focused, so {ending.profile.name} goes on for {_minutes(more)}."
-        self._tell(text, "To end it now: amem focus stop", more)
+        self._notify(text, "To end it now: amem focus stop", more)
 
-    def _end(self, told: PhasePayload) -> None:
+    def _end(self, progress: PhasePayload) -> None:
         editing.end_if_removed(self._store)
-        digests.send(self._store, self._delivery, f"Held back during {told['profile']}")
-        self._mark({**told, "phase": "ended"})
+        digests.send(self._store, self._delivery, f"Held back during {progress['profile']}")
+        self._record({**progress, "phase": "ended"})
 
-    def _mark(self, told: PhasePayload) -> None:
-        self._store.append(self._store.draft(rows.PHASE, told, by=AUTOMATIC))
+    def _record(self, progress: PhasePayload) -> None:
+        self._store.append(self._store.draft(rows.PHASE, progress, by=AUTOMATIC))
 
-    def _tell(self, text: str, plan: str, lasts: float) -> None:
+    def _notify(self, text: str, plan: str, lasts: float) -> None:
         self._delivery.send(text, topic="amem.attention.focus.timer", plan=plan, lasts=lasts)
 
 

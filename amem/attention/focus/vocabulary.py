@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 Verdict = Literal["focused", "tolerated", "distracted", "unclear"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-# In the order in which they are tried.
+# The checks that can settle or skip an observation before the judge, in the order in which they are tried.
 Gate = Literal["own_window", "paused", "nudge_open", "block", "allow", "correction", "cache", "unstable", "cooldown"]
 Effect = Literal["allow", "block"]
 # The least number of seconds between two calls of the judge.

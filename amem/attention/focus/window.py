@@ -1,4 +1,4 @@
-"""A window: what counts as the same one, and what kind of thing it shows."""
+"""Normalizing a window's app and title, and recognizing which kind of app or site it shows."""
 
 import re
 import unicodedata
@@ -8,9 +8,9 @@ from typing import NamedTuple
 from amem.attention.focus import wordlists
 
 # Unread counts, clocks, progress, and the marks of an unsaved file or a spinner, change while the activity does not.
-_PASSING = re.compile(r"[(\[]\d+\+?[)\]]|\d+(?::\d\d)+|\d+(?:\.\d+)? ?%|\d+ (?:new|unread)\b|[●•*✳◐◑◒◓⠀-⣿]|\[\+\]")
+_TRANSIENT = re.compile(r"[(\[]\d+\+?[)\]]|\d+(?::\d\d)+|\d+(?:\.\d+)? ?%|\d+ (?:new|unread)\b|[●•*✳◐◑◒◓⠀-⣿]|\[\+\]")
 _SEPARATORS = re.compile(r"\s+[-–—|/·•:]+\s+|_(?=哔哩哔哩|bilibili)")
-# What a browser says of a tab, between the page's title and its own name.
+# A tab's state, which a browser puts between the page's title and its own name.
 _TAB_STATE = (
     r" [-–—] (?:audio (?:playing|muted)|pinned|(?:high )?memory usage [-–—] [\d.,]+ ?[kmg]b|part of (?:unnamed )?group"
     r"[^-–—]*?|(?:camera|microphone)[a-z ]* recording|video playing in picture.in.picture mode)(?= [-–—] |$)"
@@ -20,16 +20,16 @@ _BROWSER_NAME = (
     rf"(?:(?:google|mozilla|microsoft) ?)?(?:{wordlists.BROWSERS})(?<!^browser)"
     r"(?: (?:browser|beta|dev|canary|nightly|developer edition|gx))?(?: \(.*\))?"
 )
-# Edge and Firefox put a profile's name before their own, where only a usual one can be told from a site's.
+# Edge and Firefox put the browser profile's name before their own. Only common names can be told from a site's.
 _PROFILE_NAME = r"(?:personal|work|school|default|original profile|profile|person)(?: \d+)?"
 
 
-def plain(text: str) -> str:
+def normalize(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("\u200b", "").split())
 
 
-def holds(text: str, phrase: str) -> bool:
-    """As whole words, so that "cat" is not in "concatenate". Both are `plain`."""
+def has_phrase(text: str, phrase: str) -> bool:
+    """Whether `text` contains `phrase` as whole words, so "cat" is not in "concatenate". Both must be normalized."""
     return phrase in text and bool(re.search(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])", text))
 
 
@@ -39,7 +39,7 @@ def _pattern(listed: str) -> re.Pattern[str]:
 
 
 def cue(text: str, listed: str) -> str:
-    """The first of a lexicon's entries that a `plain` text holds."""
+    """The first entry of the word list `listed` that occurs in the normalized `text`, or ""."""
     found = _pattern(listed).search(text)
     return found[0] if found else ""
 
@@ -53,8 +53,8 @@ def is_one_of(name: str, *lists: str) -> bool:
 
 
 def app_name(app: str) -> str:
-    """The same for Google Chrome, google-chrome and GOOGLE_CHROME.exe."""
-    return plain(re.sub(r"[-_]|\.(?:exe|app)$", " ", plain(app)))
+    """An app's normalized name, which is the same for Google Chrome, google-chrome and GOOGLE_CHROME.exe."""
+    return normalize(re.sub(r"[-_]|\.(?:exe|app)$", " ", normalize(app)))
 
 
 class Window(NamedTuple):
@@ -63,7 +63,8 @@ class Window(NamedTuple):
 
     @property
     def context(self) -> tuple[str, str]:
-        return app_name(self.app), plain(_PASSING.sub(" ", re.sub(_TAB_STATE, "", plain(self.title))))
+        """The normalized app and title. Two windows with the same context count as the same window."""
+        return app_name(self.app), normalize(_TRANSIENT.sub(" ", re.sub(_TAB_STATE, "", normalize(self.title))))
 
     @property
     def product(self) -> str:
@@ -78,7 +79,7 @@ class Window(NamedTuple):
         return any(cue(app_name(self.app), listed) for listed in lists)
 
     @property
-    def is_broad(self) -> bool:
+    def is_multipurpose(self) -> bool:
         """Whether the app's name says little of what is done in it."""
         return self.is_among(
             wordlists.BROWSERS, wordlists.CALLS, wordlists.CHAT, wordlists.MAIL, wordlists.MUSIC, wordlists.PLAYERS
@@ -86,8 +87,8 @@ class Window(NamedTuple):
 
     @property
     def is_own(self) -> bool:
-        """The console, a notification, or a terminal that is running amem. An editor in a folder `amem` is not."""
-        title = plain(self.title)
+        """Whether this is amem's console, notification or terminal. An editor in a folder named `amem` is not."""
+        title = normalize(self.title)
         is_console = self.is_among(wordlists.BROWSERS) and title.startswith("amem · ")
         return (
             is_console
@@ -97,9 +98,9 @@ class Window(NamedTuple):
 
     @property
     def parts(self) -> list[str]:
-        """Of the title, less all that a browser adds to a page's."""
-        title = re.sub(_TAB_STATE, "", plain(self.title))
-        parts = [part for each in _SEPARATORS.split(title) if (part := plain(_PASSING.sub(" ", each)))]
+        """The title split at its separators, without the parts that a browser adds to a page's title."""
+        title = re.sub(_TAB_STATE, "", normalize(self.title))
+        parts = [part for each in _SEPARATORS.split(title) if (part := normalize(_TRANSIENT.sub(" ", each)))]
         if not self.is_among(wordlists.BROWSERS):
             return parts
         own = [at for at, part in enumerate(parts) if at and re.fullmatch(_BROWSER_NAME, part)]
@@ -107,7 +108,7 @@ class Window(NamedTuple):
             return parts
         *page, last = parts[: own[-1]]
         # Edge counts the other tabs right after the page, so a single part after that is the profile.
-        follows_count = re.search(rf" and \d+ more pages? - {re.escape(last)} - ", plain(self.title))
+        follows_count = re.search(rf" and \d+ more pages? - {re.escape(last)} - ", normalize(self.title))
         is_profile = follows_count or ("chrom" not in parts[own[-1]] and re.fullmatch(_PROFILE_NAME, last))
         return page if page and is_profile else [*page, last]
 
@@ -119,7 +120,7 @@ class Window(NamedTuple):
         return site if (site := self._site()) and is_one_of(site, *lists) else ""
 
     def _site(self) -> str:
-        """A site names itself last or first, and alone. So "Netflix/zuul · GitHub" is not Netflix."""
+        """The site's name: the whole last or first part of the title. So "Netflix/zuul · GitHub" is not Netflix."""
         if not (self.is_among(wordlists.BROWSERS) and (parts := self.parts)):
             return ""
         last, first = parts[-1], parts[0].partition(": ")[0]

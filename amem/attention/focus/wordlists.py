@@ -1,4 +1,4 @@
-"""What the built-in judge knows of apps and sites. Entries are lower case, with | between them."""
+"""The built-in focus judge's lists of apps, sites and cue words. Entries are lower case, separated by |."""
 
 BROWSERS = (
     "firefox|navigator|librewolf|waterfox|floorp|zen|chrome|chromium|brave|edge|msedge|safari|opera|vivaldi|arc|orion|"
@@ -37,7 +37,7 @@ WORK_SITES = (
 )
 SEARCHES = "google search|google|duckduckgo|bing|kagi|kagi search|wikipedia|new tab"
 
-# These are there to entertain.
+# Entertainment sites.
 PLAY_SITES = (
     "netflix|hulu|disney+|disney plus|prime video|hbo max|apple tv|apple tv+|paramount+|crunchyroll|tubi|pluto tv|"
     "mubi|bbc iplayer|itvx|channel 4|youtube tv|jiohotstar|hotstar|viki|rakuten viki|globoplay|rtve play|"
@@ -56,14 +56,14 @@ FEEDS = (
     "youtube|reddit|x|twitter|bluesky|threads|facebook|pinterest|tumblr|dailymotion|bilibili|哔哩哔哩|微博|小红书|"
     "вконтакте|rutube|дзен"
 )
-# These are there to entertain too, but other things go by their names.
+# Entertainment sites whose names also mean other things.
 _NAMESAKES = "marca|kicker|ign|plex|peacock|bumble"
 MIXED_SITES = f"{FEEDS}|{_NAMESAKES}|mastodon|linkedin|hacker news|lobsters|amazon.com|amazon|ebay|etsy|aliexpress"
 FEED_PAGES = (
     "home|explore|for you|following|discover|trending|popular|subscriptions|reels|shorts|watch|feed|r/all|r/popular|"
     "inicio|accueil|startseite|página inicial|главная|ホーム|首页|홈"
 )
-# What sites that name themselves first go on to say.
+# Slogans that follow the name of a site that puts its name first in the title.
 SLOGANS = (
     "make your day|the heart of the internet|dive into anything|the front page of the internet|"
     "the magic of the internet|serving sports fans|watch tv shows|stream tv|stream movies|free online games|"
@@ -96,7 +96,7 @@ WORK_CUES = (
     "sql|sqlite|postgres|postgresql|python|rust|golang|javascript|typescript|java|react|kubernetes|docker|linux|git|"
     "compiler|algorithm|machine learning|c++|cuda|gdc|devlog|shader|protocol"
 )
-# The side of a site, or of a game, that is seen by those who work with it.
+# Words from the developer, creator or admin pages of a site or game.
 BACKSTAGE_CUES = (
     "integration|integrations|oauth|authorize|authorization|webhook|webhooks|embed|console|dashboard|analytics|"
     "insights|stream manager|creator|studio|business|ads|partner|partners|help|support|status|policy|terms|careers|"
@@ -110,7 +110,7 @@ PLAY_CUES = (
     "bande-annonce|tráiler oficial|ganzer film|película completa|filme completo|приколы|爆笑|ドッキリ|ゲーム実況|搞笑|"
     "먹방|예능"
 )
-# It takes two of these, or one with one of the next.
+# A page is entertainment with two of these, or with one of these and one of FAINT_PLAY_HINTS.
 PLAY_HINTS = (
     "funny|meme|reacts|celebrity|aww|cute|vlog|comedy|cats|kitten|kittens|puppy|puppies|premier league|"
     "champions league|nba|nfl"
@@ -120,7 +120,7 @@ FAINT_PLAY_HINTS = (
     "fails|compilation|trailer|highlights|gameplay|speedrun|reaction|gossip|shorts|unboxing|cat|goals|epic"
 )
 GAME_WORK_CUES = "game|games|gamedev|gameplay|playtest|playtesting|level design|modding|unity|unreal|godot"
-# A note with one of these says that the person has business at a place, and not merely knows of it.
+# A note with one of these says that the user works with a site, and does not merely know of it.
 OWN_PLACE_CUES = (
     "our|my|i work|we work|i manage|i run|we run|i moderate|client|customer|test on|test it on|tested on|reproduces on"
 )
@@ -134,7 +134,7 @@ BREAK_CUES = (
     "relaxing|day off|done for today|done for the day"
 )
 NEGATIONS = "no|not|never|don't|dont|avoid|avoiding|except|without|stay off|keep me off|away from|out of"
-# They turn up in what anyone says of any work, and in titles too.
+# Words too common in descriptions of work, and in titles, to count as a match.
 VAGUE = (
     "work|working|watch|watching|read|reading|look|looking|check|checking|write|writing|doing|research|researching|"
     "video|videos|today|home|page|new|time|day|part|fix|fixing"

@@ -1,1 +1,1 @@
-"""Deciding what deserves the person's attention."""
+"""Deciding what deserves the user's attention."""

@@ -1,10 +1,9 @@
-"""`memory.attention`: the person's side of routing."""
+"""`memory.attention`: what the user does with routing, such as feedback, the digest, the scene and pins."""
 
 from collections.abc import Sequence
 from itertools import islice
 
-from amem.attention.routing import digests, feedback, learning, queries, reports, rows
-from amem.attention.routing import scene as situation
+from amem.attention.routing import digests, feedback, learning, queries, reports, rows, scene
 from amem.attention.routing.policy import current
 from amem.attention.routing.policy.service import RoutingPolicy
 from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, SceneReport
@@ -21,7 +20,7 @@ from amem.work.decisions.service import Decisions
 
 
 class Attention(Capability):
-    """Feedback and pins sync. The scene and the digest are this machine's."""
+    """Feedback and pins sync. The scene and the digest stay on this machine."""
 
     def __init__(self, store: Store, projects: Projects, decisions: Decisions, policy: RoutingPolicy) -> None:
         super().__init__(store)
@@ -36,29 +35,29 @@ class Attention(Capability):
 
     @operation
     def digest(self, *, peek: bool = False) -> Digest:
-        """All since the last digest, by topic. Unless it is a `peek` or an agent's, the next one starts here."""
+        """Everything since the last digest, by topic. It is marked as read, unless `peek` is set or an agent asks."""
         store, db = self._store, self._store.db()
         events = list(queries.kept_after(db, digests.read_through(db)))
-        counts = store.actor == PERSON and not peek
+        marks_read = store.actor == PERSON and not peek
         digest = Digest(
             reports.by_topic(db, [*filter(digests.is_listed, events)]),
             self._decisions.list(asked=True, all_projects=True, limit=0),
-            self._decisions.list(new=True, all_projects=True, limit=0, look=counts),
+            self._decisions.list(new=True, all_projects=True, limit=0, look=marks_read),
         )
-        if counts and events:
+        if marks_read and events:
             store.append(store.draft(rows.DIGEST, rows.DigestPayload(through=events[-1]["clock"])))
         return digest
 
     @operation
     def unread(self, *, limit: int = 50) -> list[DigestTopic]:
-        """The newest events of the digest, by topic. It marks nothing as read. A limit of 0 gives all."""
+        """The digest's newest events, by topic, without marking them as read. A limit of 0 gives all."""
         db = self._store.db()
         events = filter(digests.is_listed, queries.kept_after(db, digests.read_through(db), newest_first=True))
         return reports.by_topic(db, [*islice(events, check_limit(limit))][::-1])
 
     @operation
     def mark_read(self, ids: Sequence[str]) -> None:
-        """The next digest starts after the newest of these events, so one that came since `unread` is not skipped."""
+        """Mark the digest as read up to the newest of these events, so one that came after `unread` is not skipped."""
         store = self._store
         require_person(store.actor, "mark the digest as read")
         through = max((queries.get(store.db(), id)["clock"] for id in ids), default=0)
@@ -82,18 +81,18 @@ class Attention(Capability):
 
     @operation
     def routes_by_day(self, days: int = 14) -> list[DayOfRoutes]:
-        """Up to today in local time, oldest first, days without events included."""
+        """Counts of each route for each local day up to today, oldest first, including days without events."""
         return reports.routes_by_day(self._store.db(), self._store.now(), days)
 
     @operation
     def scene(self) -> SceneReport:
         keys = self._projects.keys_here()
         db, now = self._store.db(), self._store.now()
-        scene, shadow, by = situation.scene(db, now), situation.shadow_left(db, now), learning.adjustment(db, now)
+        active, shadow, by = scene.current(db, now), scene.shadow_left(db, now), learning.adjustment(db, now)
         return SceneReport(
-            scene=scene.name,
-            until=times.stamp(scene.until) if scene.until else None,
-            threshold=learning.adjusted(current.load(db, keys, now).threshold(scene.name), by),
+            scene=active.name,
+            until=times.stamp(active.until) if active.until else None,
+            threshold=learning.adjusted(current.load(db, keys, now).threshold(active.name), by),
             adjustment=by,
             shadow_until=times.stamp(shadow[0]) if shadow else None,
             shadow_signals=shadow[1] if shadow else None,
@@ -101,7 +100,7 @@ class Attention(Capability):
 
     @operation
     def set_scene(self, name: str, *, duration: str | None = None) -> SceneReport:
-        """For a span such as 1h, after which it is idle again, or until the next one is set."""
+        """Set the scene for a duration such as 1h, after which it is idle again, or until another scene is set."""
         payload = rows.ScenePayload(scene=one_of("scene", name, tuple(THRESHOLDS)), confidence=1)
         if duration is not None:
             payload["until"] = self._store.now() + spans.parse(duration)
@@ -110,24 +109,24 @@ class Attention(Capability):
 
     @operation
     def set_shadow(self, on: bool) -> SceneReport:
-        """For 7 days or 50 signals, what would have interrupted goes to the digest, marked."""
+        """Switch shadow mode: for 7 days or 50 signals, would-be interrupts go to the digest, marked as such."""
         require_person(self._store.actor, "switch shadow mode")
         self._store.append(self._store.draft(rows.SHADOW, rows.ShadowPayload(on=on)))
         return self.scene()
 
     @operation
     def pins(self) -> list[Pin]:
-        return feedback.standing(self._store.db(), self._store.now())
+        return feedback.pins(self._store.db(), self._store.now())
 
     @operation
     def pin(self, topic: str) -> list[Pin]:
-        """Events of this topic, or of this glob, interrupt without being judged."""
-        feedback.change(self._store, topic, add=True)
+        """Make events of this topic or glob interrupt without being judged."""
+        feedback.change_pin(self._store, topic, add=True)
         return self.pins()
 
     @operation
     def unpin(self, topic: str) -> list[Pin]:
-        feedback.change(self._store, topic, add=False)
+        feedback.change_pin(self._store, topic, add=False)
         return self.pins()
 
     @operation

@@ -1,4 +1,4 @@
-"""Which events a digest holds. Sending one has a place of its own in them, so `amem digest` still shows them all."""
+"""Selecting a digest's events and sending it. Sent and read are tracked apart, so `amem digest` still shows all."""
 
 import sqlite3
 
@@ -9,7 +9,7 @@ from amem.base.privacy.display import clip, count, one_line
 from amem.knowledge.profiles import active
 from amem.storage.log.rowtypes import RowType
 from amem.storage.store import Store
-from amem.work.decisions import queries as checkpoints
+from amem.work.decisions import queries as questions
 
 _LISTED = 30
 _PER_TOPIC = 5
@@ -21,7 +21,7 @@ def _through(db: sqlite3.Connection, mark: RowType[rows.DigestPayload]) -> int:
 
 
 def read_through(db: sqlite3.Connection) -> int:
-    """The clock of the last event that the person has read in a digest."""
+    """The clock of the last event that the user has read in a digest."""
     return _through(db, rows.DIGEST)
 
 
@@ -30,7 +30,7 @@ def _unsent(db: sqlite3.Connection) -> list[Row]:
 
 
 def is_listed(event: Row) -> bool:
-    """A question is listed for as long as it waits, and a curated event has become a note."""
+    """False for a question, which is listed separately while it waits, and for a curated event, which is a note."""
     return "question" not in event["payload"] and event["payload"]["route"] != "curate"
 
 
@@ -52,7 +52,7 @@ def send(store: Store, delivery: Delivery, title: str) -> str | None:
         db = store.db()
         events = _unsent(db)
         held = [row for row in events if _was_held_back(row)]
-        waiting = [state.checkpoint() for state in checkpoints.unanswered(db)]
+        waiting = [state.checkpoint() for state in questions.unanswered(db)]
         if not (held or waiting):
             return None
         lines = [f"{each.id} waits: {clip(one_line(each.question), 200)}" for each in waiting[:_PER_TOPIC]]

@@ -1,6 +1,6 @@
-"""Topics whose events interrupt without being judged.
+"""Recording the user's feedback on events, and their pins. `learning` derives weights and pins from these rows.
 
-Recording the person's word on how an event was routed. What it teaches is in `learning`.
+A pin makes a topic's events interrupt without being judged.
 """
 
 import sqlite3
@@ -24,7 +24,9 @@ def give(store: Store, id: str, signal: str, mute: Callable[[str], object]) -> F
     row = queries.find(store.db(), id)
     if not row:
         store.append(store.draft(rows.FEEDBACK, rows.FeedbackPayload(event=queries.bare_id(id), signal=signal)))
-        store.notify("This machine knows no such event. The feedback is kept, but there is no topic to learn of.")
+        store.notify(
+            "This machine knows no such event. The feedback is kept, but without a topic nothing is learned from it."
+        )
         return Feedback(id, signal, None, pinned=False)
     event = row["payload"]
     route = "interrupt" if event.get("shadow") else event["route"]
@@ -55,11 +57,11 @@ def _pin(topic: learning.Topic) -> Pin:
     return Pin(topic.name, is_learned, times.stamp(topic.pinned_at), lapses)
 
 
-def standing(db: sqlite3.Connection, now: float) -> list[Pin]:
+def pins(db: sqlite3.Connection, now: float) -> list[Pin]:
     return [_pin(topic) for topic in learning.every_topic(db, now) if topic.pin]
 
 
-def change(store: Store, typed: str, *, add: bool) -> None:
+def change_pin(store: Store, typed: str, *, add: bool) -> None:
     name = push.topic_of(typed)
     require_person(store.actor, "change pins")
     if not 0 < len(name) <= _MAX_TOPIC_CHARACTERS:

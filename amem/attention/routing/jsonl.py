@@ -72,7 +72,7 @@ def _bad(cause: str) -> InputError:
 
 
 def parse(raw: bytes) -> Any:
-    """None for a blank line."""
+    """The JSON object on a line, or None for a blank line."""
     if len(raw) > rows.MAX_ROW_BYTES:
         raise InputError("too_large", "A line is limited to 1 MiB.", "Shorten it.")
     if not (line := rows.bare(raw).strip()):

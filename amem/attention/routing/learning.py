@@ -1,4 +1,7 @@
-"""Weights, pins and the daily adjustment: a fold over synced rows, so every machine learns the same."""
+"""What feedback teaches: topic weights, pins and the daily threshold adjustment.
+
+All three are computed from synced rows, so every machine learns the same.
+"""
 
 import sqlite3
 from collections.abc import Iterable, Mapping
@@ -9,9 +12,9 @@ from amem.attention.routing import queries, rows
 from amem.attention.routing.vocabulary import DIMENSIONS, RATES
 from amem.base.times import DAY, day_at, midnight, seconds_of
 
-FIRST_WEIGHT = 0.2
+INITIAL_WEIGHT = 0.2
 _WEIGHT_RANGE = (0.02, 0.5)
-_TAPS_TO_PIN = 2
+_SIGNALS_TO_PIN = 2
 PIN_LAPSES_AFTER = 30 * DAY
 _THRESHOLD_RANGE = (0.35, 0.95)
 _RAISE, _LOWER = 0.02, 0.01
@@ -19,7 +22,7 @@ _FEWEST_SIGNALS_A_DAY = 3
 _NOTABLE_DRIFT = 0.05
 
 
-def _within(value: float, low: float, high: float) -> float:
+def _clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
@@ -33,26 +36,26 @@ class Topic:
 
     def __init__(self, name: str, ordered_rows: Iterable[Mapping[str, Any]], now: float) -> None:
         self.name = name
-        self.weights = dict.fromkeys(DIMENSIONS, FIRST_WEIGHT)
+        self.weights = dict.fromkeys(DIMENSIONS, INITIAL_WEIGHT)
         self.pin: str | None = None  # "person" or "learned"
         self.pinned_at = 0
         self.renewed_at = 0
-        # The rows that took a pin away, which one that adds it must have seen.
+        # The ids of the rows that removed a pin. A row that adds it back counts only if it has seen all of them.
         self.removals: list[str] = []
-        self._taps = 0
+        self._interrupt_requests = 0
         given = set()
         for row in ordered_rows:
             payload, at = row["payload"], seconds_of(row["at"])
             self._lapse(at)
             if row["op"] == rows.PIN.op:
                 self._apply_pin(row["id"], payload, at)
-            elif (lesson := (payload["event"], payload["signal"])) not in given:  # a second tap teaches nothing new
-                given.add(lesson)
+            elif (signal_key := (payload["event"], payload["signal"])) not in given:  # a repeat adds nothing
+                given.add(signal_key)
                 self._apply_feedback(payload, at)
         self._lapse(now)
 
     def _set_pin(self, pin: str | None, at: int = 0) -> None:
-        self.pin, self.pinned_at, self.renewed_at, self._taps = pin, at, at, 0
+        self.pin, self.pinned_at, self.renewed_at, self._interrupt_requests = pin, at, at, 0
 
     def _lapse(self, now: float) -> None:
         if self.pin == "learned" and now - self.renewed_at > PIN_LAPSES_AFTER:
@@ -64,7 +67,7 @@ class Topic:
         elif payload["action"] == "remove":
             self._set_pin(None)
             self.removals = [*(i for i in self.removals if i not in payload.get("seen", ())), row_id]
-        elif set(self.removals).issubset(payload.get("seen", ())):  # of two made apart, the quieter holds
+        elif set(self.removals).issubset(payload.get("seen", ())):  # a concurrent removal beats an add
             self._set_pin("person", at)
 
     def _apply_feedback(self, payload: Mapping[str, Any], at: int) -> None:
@@ -72,18 +75,18 @@ class Topic:
         if signal == "should_not_interrupt":
             self._set_pin(None)
         elif signal == "should_interrupt" and not self.pin and payload.get("route") != "interrupt":
-            self._taps += 1
+            self._interrupt_requests += 1
             is_satisfied = scores and score_of(scores, self.weights) >= payload.get("threshold", 1)
-            if self._taps >= _TAPS_TO_PIN and not is_satisfied:
+            if self._interrupt_requests >= _SIGNALS_TO_PIN and not is_satisfied:
                 self._set_pin("learned", at)
         rate = RATES.get(signal, 0)
         for name, weight in self.weights.items():
             target = 0 if rate < 0 else (scores or {}).get(name, weight)
-            self.weights[name] = _within(weight + abs(rate) * (target - weight), *_WEIGHT_RANGE)
+            self.weights[name] = _clamp(weight + abs(rate) * (target - weight), *_WEIGHT_RANGE)
 
 
 def topic(db: sqlite3.Connection, name: str, now: float) -> Topic:
-    return Topic(name, queries.lessons(db, name), now)
+    return Topic(name, queries.feedback_and_pins(db, name), now)
 
 
 def every_topic(db: sqlite3.Connection, now: float) -> list[Topic]:
@@ -92,7 +95,10 @@ def every_topic(db: sqlite3.Connection, now: float) -> list[Topic]:
 
 
 def pin_over(db: sqlite3.Connection, own: Topic, now: float) -> Topic | None:
-    """The topic's own pin, or else the person's pin of a glob, unless they have since said no to this topic."""
+    """The topic whose pin applies: `own`, or else a glob that the user pinned.
+
+    A glob does not apply if the user has since given `should_not_interrupt` on this topic.
+    """
     if own.pin:
         return own
     added = "SELECT topic, max(clock) FROM lessons WHERE what = 'add' AND event IS NULL GROUP BY topic"
@@ -105,7 +111,7 @@ def pin_over(db: sqlite3.Connection, own: Topic, now: float) -> Topic | None:
 
 
 def adjustment(db: sqlite3.Connection, now: float) -> float:
-    """What the local days before today have added to every threshold."""
+    """The amount that feedback from the local days before today adds to every threshold."""
     days = """SELECT count(DISTINCT event) FILTER (WHERE route = 'interrupt'),
             count(DISTINCT event) FILTER (WHERE route = 'interrupt' AND what IN ('dismissed_fast', 'timeout')),
             count(DISTINCT event) FILTER (WHERE route = 'digest'),
@@ -118,14 +124,14 @@ def adjustment(db: sqlite3.Connection, now: float) -> float:
             total += _RAISE
         if digests >= _FEWEST_SIGNALS_A_DAY and acted * 2 > digests:
             total -= _LOWER
-        total = _within(total, -reach, reach)
+        total = _clamp(total, -reach, reach)
     return round(total, 2)
 
 
 def adjusted(threshold: float, by: float) -> float:
-    """A threshold that the person set outside the range is not pulled into it."""
+    """The threshold plus `by`, kept in range. A threshold that the user set outside the range is not pulled into it."""
     low, high = _THRESHOLD_RANGE
-    return round(_within(threshold + by, min(low, threshold), max(high, threshold)), 6)
+    return round(_clamp(threshold + by, min(low, threshold), max(high, threshold)), 6)
 
 
 def in_words(db: sqlite3.Connection, now: float) -> list[str]:

@@ -1,7 +1,4 @@
-"""What routing reports. The attributes are the keys of `--json`.
-
-What the pipeline takes in, and what a judge says of it.
-"""
+"""An event, a judge's verdict on it, and the result of routing. The attributes of `Routed` are `--json` keys."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +16,7 @@ class Event(NamedTuple):
     # As the sender claims it: low, medium, high, or empty.
     urgency: str = ""
     key: str = ""
-    # The checkpoint, if this is a question that waits for the person.
+    # The question's id, if this event announces a waiting question.
     question: str = ""
 
 
@@ -27,7 +24,7 @@ class Verdict(NamedTuple):
     # One for each of DIMENSIONS, from 0 to 1.
     scores: Mapping[str, float]
     reason: str = ""
-    # What an agent could be set to do about it, and what is worth remembering of it.
+    # A task that an agent could do about the event, and a fact from it that is worth remembering.
     goal: str | None = None
     remember: str | None = None
     # The judge, with its model and the version of its prompt.
@@ -41,7 +38,7 @@ class NoVerdictError(Exception):
     """A judge gave no valid verdict in time. The message says why, and holds no credential."""
 
 
-# Is given the event, and the texts of the notes that match it. Raises NoVerdictError.
+# A judge takes the event and the texts of the notes that match it. It may raise NoVerdictError.
 Judge = Callable[[Event, Sequence[str]], Verdict]
 
 
@@ -49,7 +46,7 @@ Judge = Callable[[Event, Sequence[str]], Verdict]
 class Routed:
     id: str
     route: Route
-    # 1 hard rules, 2 pins, 3 likeness, 4 the judge being down, 5 its score against the threshold.
+    # The stage that chose the route: 1 hard rules, 2 pins, 3 likeness, 4 the judge was down, 5 the threshold.
     stage: int
     # None unless it was judged.
     score: float | None

@@ -7,5 +7,5 @@ _NUMBER = r"(?:(?<!\w)[-+])?\d+(?:[.,]\d+)*[a-z]*|[<>$€£¥]|[〇二三四五�
 
 
 def numbers_in(text: str) -> tuple[str, ...]:
-    """Read to the end: a long text that differs only there is still not a repeat."""
+    """Every number in the whole text, since a long text that differs only at its end is still not a repeat."""
     return tuple(re.findall(_NUMBER, unicodedata.normalize("NFKC", text).lower()))

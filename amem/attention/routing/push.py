@@ -1,13 +1,10 @@
-"""Routing one event, and writing what follows from its route.
-
-From what a sender gave to an event.
-"""
+"""Pushing one event: validate the sender's input, route it, and write the event with any note or task it causes."""
 
 from contextlib import suppress
 
 from amem.attention.routing import rows
 from amem.attention.routing.model import Event, Judge, NoVerdictError, Verdict
-from amem.attention.routing.pipeline import Passage
+from amem.attention.routing.pipeline import RoutingRun
 from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import URGENCIES, level_for
 from amem.base.actor import AUTOMATIC
@@ -77,25 +74,25 @@ class Pusher:
         store.start_home()
         project = self._projects.current()
         keys = project.keys if project else []
-        passage = Passage(store.db(), event, keys, scene, store.now())
-        looked_at = store.index.held
+        run = RoutingRun(store.db(), event, keys, scene, store.now())
+        index_position = store.index.held
         # A judge may take seconds, so it is asked outside the lock.
-        cited = [] if passage.route else self._matching_notes(event, keys)
-        answer = None if passage.route else self._ask(judge, event, cited)
+        cited = [] if run.route else self._matching_notes(event, keys)
+        answer = None if run.route else self._ask_judge(judge, event, cited)
         with store.writing():
             db = store.db()
-            if store.index.held != looked_at:  # a rival push of the same event may have got in
-                passage = Passage(db, event, keys, scene, store.now())
-            if not passage.route:
-                answer = answer or self._ask(judge, event, cited)
+            if store.index.held != index_position:  # a concurrent push may have written the same event
+                run = RoutingRun(db, event, keys, scene, store.now())
+            if not run.route:
+                answer = answer or self._ask_judge(judge, event, cited)
                 if isinstance(answer, Verdict):
-                    passage.with_verdict(answer, [note.id for note in cited])
+                    run.with_verdict(answer, [note.id for note in cited])
                 else:
-                    passage.without_judge(str(answer))
-            payload = passage.payload()
+                    run.without_judge(str(answer))
+            payload = run.payload()
             if project:
                 payload["project"] = project.key
-            self._follow_through(passage, payload, answer if isinstance(answer, Verdict) else None)
+            self._apply_route(run, payload, answer if isinstance(answer, Verdict) else None)
             if payload["route"] == "interrupt":
                 self._queue(payload)
             return store.append(store.draft(rows.EVENT, payload))[0], payload
@@ -108,7 +105,7 @@ class Pusher:
             payload["level"] = level_for(payload["scene"], payload.get("urgency", ""))
 
     def _matching_notes(self, event: Event, keys: list[str]) -> list[StoredNote]:
-        if event.question:  # it is the person's whatever their notes say, and `amem ask` has to be quick
+        if event.question:  # notes do not affect a question, and `amem ask` has to be quick
             return []
         from amem.knowledge.search import relevance
 
@@ -120,13 +117,13 @@ class Pusher:
         return [note for note in found if "route" not in note.payload]
 
     def _tidy(self, text: str | None) -> str | None:
-        """A judge's words are as untrusted as the event's."""
+        """Redact and shorten a judge's text, which is as untrusted as the event's."""
         return (
             clip(self._store.screen.redact((text or "").encode(errors="replace").decode()).strip(), _JUDGE_TEXT_BYTES)
             or None
         )
 
-    def _ask(self, judge: Judge | None, event: Event, cited: list[StoredNote]) -> Verdict | NoVerdictError:
+    def _ask_judge(self, judge: Judge | None, event: Event, cited: list[StoredNote]) -> Verdict | NoVerdictError:
         store = self._store
         try:
             if judge is None:
@@ -140,14 +137,14 @@ class Pusher:
         texts = {name: self._tidy(getattr(verdict, name)) for name in ("reason", "goal", "remember")}
         return verdict._replace(reason=texts["reason"] or "", goal=texts["goal"], remember=texts["remember"])
 
-    def _follow_through(self, passage: Passage, payload: rows.EventPayload, verdict: Verdict | None) -> None:
-        store, event, pin = self._store, passage.event, passage.fired_pin
+    def _apply_route(self, run: RoutingRun, payload: rows.EventPayload, verdict: Verdict | None) -> None:
+        store, event, pin = self._store, run.event, run.fired_pin
         if pin and pin.pin == "learned" and store.now() - pin.renewed_at >= DAY:
             with suppress(RefusedError):  # a missing floor must not lose the event
                 store.append(store.draft(rows.PIN, rows.PinPayload(topic=pin.name, action="renew"), by=AUTOMATIC))
-        if passage.route == "curate":
+        if run.route == "curate":
             payload["note"] = self._curate(verdict.remember if verdict and verdict.remember else event.summary, payload)
-        elif passage.route == "dispatch":
+        elif run.route == "dispatch":
             from amem.work.tasks.proposing import propose
 
             title = verdict.goal if verdict and verdict.goal else event.summary

@@ -48,15 +48,18 @@ def get(db: sqlite3.Connection, typed: str) -> Row:
     return row
 
 
-def same_within_a_day(db: sqlite3.Connection, sameness: int, now: float) -> Row | None:
-    """Repeats are not counted, or a steady stream of them would silence its event for ever."""
+def same_within_a_day(db: sqlite3.Connection, duplicate_key: int, now: float) -> Row | None:
+    """An event with this duplicate key within a day of `now`.
+
+    Repeats are not counted, or a steady stream of them would silence the event for ever.
+    """
     query = """SELECT line FROM events e CROSS JOIN rows USING (seq)
         WHERE sameness = ? AND repeats IS NULL AND e.at > ? AND e.at < ? LIMIT 1"""
-    return next(_rows(db, query, sameness, now - DAY, now + DAY), None)
+    return next(_rows(db, query, duplicate_key, now - DAY, now + DAY), None)
 
 
 def recent(db: sqlite3.Connection, topic: str, numbers: int, now: float, seconds: float) -> list[tuple[str, str]]:
-    """The id and the text of those with this topic and these numbers that were not dropped, newest first."""
+    """The id and text of each recent, undropped event with this topic and these numbers, newest first."""
     query = """SELECT id, json_extract(CAST(line AS TEXT), '$.payload.summary', '$.payload.detail')
         FROM events e CROSS JOIN rows USING (seq) WHERE topic = ? AND numbers = ? AND route != 'drop'
         AND e.at BETWEEN ? AND ? ORDER BY e.at DESC, e.seq DESC LIMIT ?"""
@@ -71,7 +74,7 @@ def with_feedback(db: sqlite3.Connection, topic: str) -> Iterator[tuple[str, Row
     return ((signal, json.loads(line)) for signal, line in db.execute(query, (topic, _RECENT_COMPARED)))
 
 
-def lessons(db: sqlite3.Connection, topic: str) -> Iterator[Row]:
+def feedback_and_pins(db: sqlite3.Connection, topic: str) -> Iterator[Row]:
     query = "SELECT line FROM lessons l CROSS JOIN rows r USING (seq) WHERE topic = ? ORDER BY l.clock, r.id"
     return _rows(db, query, topic)
 
@@ -96,7 +99,7 @@ def newest(db: sqlite3.Connection, routes: Sequence[str], limit: int | None) -> 
 
 
 def count_routes(db: sqlite3.Connection, since: float) -> dict[tuple[str, str], int]:
-    """By local date and route."""
+    """The number of events since a time, by local date and route."""
     query = "SELECT date(at, 'unixepoch', 'localtime'), route, count(*) FROM events WHERE at >= ? GROUP BY 1, 2"
     return {(day, route): number for day, route, number in db.execute(query, (since,))}
 
@@ -106,9 +109,9 @@ def repeats_of(db: sqlite3.Connection, event_id: str) -> list[str]:
     return [row_id for (row_id,) in db.execute(query, (event_id,))]
 
 
-def ever_pushed(db: sqlite3.Connection, sameness: int) -> bool:
-    """Repeats count too, so this reads every event: it is for recovery after a crash."""
-    return db.execute("SELECT 1 FROM events WHERE sameness = ?", (sameness,)).fetchone() is not None
+def ever_pushed(db: sqlite3.Connection, duplicate_key: int) -> bool:
+    """Whether any event, even a repeat, has this duplicate key. This scans all events, so it is for crash recovery."""
+    return db.execute("SELECT 1 FROM events WHERE sameness = ?", (duplicate_key,)).fetchone() is not None
 
 
 def last_judged(db: sqlite3.Connection) -> Row | None:

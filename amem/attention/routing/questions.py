@@ -1,4 +1,4 @@
-"""Questions as events: one that has to wait for the person is routed like any other news."""
+"""Routing a question as an event when it has to wait for the user."""
 
 from amem.errors import AmemError
 from amem.work.decisions.model import Checkpoint
@@ -7,7 +7,7 @@ from amem.work.decisions.service import Decisions
 
 class RoutedDecisions(Decisions):
     def _began_waiting(self, question: Checkpoint) -> None:
-        """It is stored by now, so failing to route it must not fail the ask."""
+        """Route the question. It is already stored, so a routing failure must not fail `amem ask`."""
         from amem.attention.routing.service import Routing
 
         routing = Routing(self._store, self._projects)

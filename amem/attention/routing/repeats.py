@@ -1,10 +1,6 @@
-"""Stage 3: what earlier events of the same topic say of a new one.
+"""Text heuristics for routing: reports that say nothing (stage 1), and likeness to earlier events (stage 3).
 
-What an event's words say: nothing at all, or the same as another's.
-
-Either finding can hide an event, so both err toward "no".
-
-The word lists behind amem.attention.routing.repeats. An underscore joins the words of a phrase.
+Either finding can hide an event, so both err toward "no". In the word lists, an underscore joins the words of a phrase.
 """
 
 import re
@@ -26,7 +22,7 @@ from amem.knowledge.notes.vocabulary import Route
 from amem.knowledge.search.query_terms import words_of
 from amem.storage.index.terms import is_unspaced
 
-# Every word that a report of nothing may hold, by its role.
+# Every word that an "all is well" report may contain, keyed by a letter for its role.
 ROLES = {
     # Adds nothing. Not `now`, `again` or `back`, which tell of a recovery.
     "-": """
@@ -46,14 +42,14 @@ ROLES = {
         scan scans sweep poll patrol run cycle report status_update summary result results metrics indicators
         signals server servers hosts nodes endpoints components operations cron inbox queue situation
     """,
-    # Well.
+    # Means "all is well".
     "G": """
         ok okay clear good fine well healthy green normal normally nominal nominally operational stable
         quiet calm clean smooth smoothly steady alright all_right in_order as_expected as_normal
         as_planned unchanged up_and_running within_normal_range within_normal_limits
         within_normal_parameters within_limits within_thresholds passed passing pass
     """,
-    # Well, if said of all.
+    # Means "all is well" only after a word such as "all".
     "U": "up go online",
     # Says only that the report was made.
     "D": """
@@ -62,14 +58,14 @@ ROLES = {
     """,
     "N": "no zero 0 without",
     "Z": "nothing",
-    # That there are none of these is no news.
+    # "No issues" is not news.
     "B": """
         issue issues problem problems error errors failure failures alert alerts alarm alarms warning
         warnings incident incidents anomaly anomalies outage outages concerns findings regressions
         vulnerabilities threats change changes updates news action actions action_items attention
         intervention
     """,
-    # That there are none of these may be news, unless none that are new.
+    # "No messages" may be news, but "no new messages" is not.
     "M": "messages mail email emails items events activity notifications tasks information developments",
     "J": """
         new unusual notable noteworthy significant important urgent further open active pending
@@ -143,7 +139,7 @@ OUTCOMES = {
     # So that dismissing a fault elsewhere never hides one here.
     "production": "prod production",
 }
-# The same, for what is not a word by itself.
+# The same for symbols and word parts, which are matched anywhere in the text.
 OUTCOME_MARKS = {
     "not": "不 未 没 沒 无 無 ない なし ません 않 못 없 ไม่",
     "failed": "❌ ✗ ✘ 🔴",
@@ -151,7 +147,7 @@ OUTCOME_MARKS = {
     "warning": "⚠",
 }
 
-# A text repeats another whichever of these it has.
+# These words are ignored when two texts are compared.
 FILLERS = """
 a an the is are was were be been has have had it its s this that of on in at to for by with and again still just
 now please reminder fyi currently
@@ -170,14 +166,14 @@ _LONGEST_CLAUSE = 10
 # Any other sign, such as a question mark or a red cross, may carry meaning.
 _BREAKS = ".,;:!|\n()[]—–·。、✅✓✔🟢👍"
 _SPACES = " \t\r-_'’*\ufe0f"
-# Clauses, spelled in the letters of lexicon.ROLES, with # for a number.
+# Patterns for clauses, written in the letters of ROLES, with # for a number.
 _NONE_OF = r"(?:J*B|J+M)(?:O?J*[BM])*"
 _ALL_IS_WELL = rf"(?:[SD]*A+#?[SD]*[GU]|[SD]*S[SD]*G|GS)[GSD]*|P|[SD]*(?:N{_NONE_OF}V*|Z(?:J+V*|V+)B?)S*"
 # "Done" with no subject is not neutral: it tells that some work has ended.
 _NEUTRAL = r"(?:[SD]*A?#?S[SD]*)?|G+"
 
-_READ_OF_TEXT = 2000
-_LONGEST_REMEMBERED = 300
+_COMPARED_CHARACTERS = 2000
+_LONGEST_CACHED = 300
 _REPEAT_SHARE = 0.8
 _RESEMBLANCE_SHARE = 0.6
 # In a text with fewer distinct words, one word for another is likely to be another host, branch or person.
@@ -200,7 +196,7 @@ def _roles() -> dict[str, str]:
     return _by_word(ROLES)
 
 
-def _spelled(words: list[str]) -> Iterator[str]:
+def _roles_of(words: list[str]) -> Iterator[str]:
     """The role of each word or phrase, the longest first, and `?` for a word that has none."""
     while words:
         for length in range(min(len(words), _LONGEST_PHRASE), 0, -1):
@@ -211,7 +207,7 @@ def _spelled(words: list[str]) -> Iterator[str]:
 
 
 def says_nothing(text: str) -> bool:
-    """Whether some clause says that all is well, and no clause says more. One unknown word is enough to keep it."""
+    """Whether some clause says that all is well, and no clause says more. Any unknown word makes this false."""
     if len(text) > _LONGEST_EMPTY_REPORT:
         return False
     text = unicodedata.normalize("NFKC", text).lower()
@@ -222,7 +218,7 @@ def says_nothing(text: str) -> bool:
     )
     clauses = []
     for part in text.split(","):
-        roles = "".join(_spelled(part.split())).replace("-", "")
+        roles = "".join(_roles_of(part.split())).replace("-", "")
         if "?" in roles:
             return False
         clauses += roles.split("&")
@@ -244,14 +240,14 @@ def _listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def _share(a: frozenset[str], b: frozenset[str]) -> float:
+def _jaccard(a: frozenset[str], b: frozenset[str]) -> float:
     shared = len(a & b)
     return shared / (len(a) + len(b) - shared) if shared else 0
 
 
 def differ_in_degree(text: str, other: str) -> bool:
-    """Whether two texts that are much alike give amounts far apart, as a disk at 60% and at 99%, or other places."""
-    texts = [unicodedata.normalize("NFKC", each[:_READ_OF_TEXT]).lower() for each in (text, other)]
+    """Whether two similar texts give very different amounts (a disk at 60% and at 99%) or name other places."""
+    texts = [unicodedata.normalize("NFKC", each[:_COMPARED_CHARACTERS]).lower() for each in (text, other)]
     if _listed(SPECIFICS) & (set(words_of(texts[0])) - set(words_of(texts[1]))):
         return True
     for pattern, factor in _QUANTITIES:
@@ -265,7 +261,9 @@ def differ_in_degree(text: str, other: str) -> bool:
     return False
 
 
-class Gist(NamedTuple):
+class Fingerprint(NamedTuple):
+    """The features of a text by which two events are compared."""
+
     # Every word in order, and those that say what it is about.
     order: tuple[str, ...]
     words: frozenset[str]
@@ -275,10 +273,10 @@ class Gist(NamedTuple):
     outcome: frozenset[str]
 
     @classmethod
-    def of(cls, text: str) -> "Gist":
+    def of(cls, text: str) -> "Fingerprint":
         text = unicodedata.normalize("NFKC", text).lower()
         numbers = numbers_in(text)
-        text = text[:_READ_OF_TEXT]
+        text = text[:_COMPARED_CHARACTERS]
         order = words_of(text)
         outcomes = _outcomes()
         outcome = {outcomes[word] for word in {*order, *text.split()} if word in outcomes}
@@ -295,8 +293,8 @@ class Gist(NamedTuple):
         )
         return cls(tuple(order) or (text,), words, numbers, frozenset(names), frozenset(outcome))
 
-    def repeats(self, other: "Gist") -> bool:
-        """Nearly the same words, with the same numbers, names and outcome."""
+    def repeats(self, other: "Fingerprint") -> bool:
+        """Whether the texts have nearly the same words, with the same numbers, names and outcome."""
         if self.numbers != other.numbers or self.names != other.names or not self._agrees_with(other):
             return False
         if self.order == other.order:
@@ -304,32 +302,32 @@ class Gist(NamedTuple):
         is_substituted = not (self.words <= other.words or other.words <= self.words)
         if is_substituted and min(len(self.words), len(other.words)) < _SHORT:
             return False
-        return _share(self.words, other.words) >= _REPEAT_SHARE
+        return _jaccard(self.words, other.words) >= _REPEAT_SHARE
 
-    def resembles(self, other: "Gist") -> bool:
-        """Much the same words, whatever the numbers, with the same outcome."""
-        return _share(self.words, other.words) >= _RESEMBLANCE_SHARE and self._agrees_with(other)
+    def resembles(self, other: "Fingerprint") -> bool:
+        """Whether the texts have similar words and the same outcome, whatever their numbers."""
+        return _jaccard(self.words, other.words) >= _RESEMBLANCE_SHARE and self._agrees_with(other)
 
-    def _agrees_with(self, other: "Gist") -> bool:
+    def _agrees_with(self, other: "Fingerprint") -> bool:
         if self.outcome != other.outcome or self._swaps_two_words_of(other):
             return False
         differing = self.words ^ other.words
         return not any(prefix + word in differing for word in differing for prefix in ("un", "in", "dis", "de"))
 
-    def _swaps_two_words_of(self, other: "Gist") -> bool:
-        """As in "primary up, replica down" and "replica up, primary down"."""
+    def _swaps_two_words_of(self, other: "Fingerprint") -> bool:
+        """Whether two words changed places, as in "primary up, replica down" and "replica up, primary down"."""
         if len(self.order) != len(other.order):
             return False
         moved = [(a, b) for a, b in zip(self.order, other.order, strict=True) if a != b and not a.isdigit()]
         return len(moved) == 2 and moved[0] == moved[1][::-1]
 
 
-_remembered_gist = lru_cache(maxsize=1024)(Gist.of)
+_cached = lru_cache(maxsize=1024)(Fingerprint.of)
 
 
-def gist_of(text: str) -> Gist:
-    """For earlier events, which a server compares with each new one. Only short texts are worth their memory."""
-    return _remembered_gist(text) if len(text) <= _LONGEST_REMEMBERED else Gist.of(text)
+def cached_fingerprint(text: str) -> Fingerprint:
+    """The fingerprint of an earlier event, which a server compares with each new one. Only short texts are cached."""
+    return _cached(text) if len(text) <= _LONGEST_CACHED else Fingerprint.of(text)
 
 
 _FOLD_SECONDS = 600
@@ -341,7 +339,7 @@ _CORRECTIONS: dict[str, Route] = {
 }
 
 
-class Finding(NamedTuple):
+class LikenessResult(NamedTuple):
     # None leaves it to the judge.
     route: Route | None
     reason: str
@@ -360,33 +358,33 @@ def _route_taught(signal: str, earlier: EventPayload) -> Route:
     return "digest" if earlier["route"] == "drop" else earlier["route"]
 
 
-def _may_be_graver(text: str, urgency: str, earlier: EventPayload) -> bool:
+def _may_be_more_serious(text: str, urgency: str, earlier: EventPayload) -> bool:
     claimed, before = (URGENCIES.index(level or "medium") for level in (urgency, earlier.get("urgency")))
     return claimed > before or differ_in_degree(text, _text(earlier))
 
 
-def find(db: sqlite3.Connection, event: Event, now: float) -> Finding:
+def find(db: sqlite3.Connection, event: Event, now: float) -> LikenessResult:
     text = f"{event.summary}\n{event.detail}".strip()
-    gist = Gist.of(text)
-    for row_id, said in queries.recent(db, event.topic, numbers_key(text), now, _FOLD_SECONDS):
-        is_repeat = gist.repeats(gist_of(said))
+    fingerprint = Fingerprint.of(text)
+    for row_id, earlier_text in queries.recent(db, event.topic, numbers_key(text), now, _FOLD_SECONDS):
+        is_repeat = fingerprint.repeats(cached_fingerprint(earlier_text))
         if is_repeat and event.urgency in ("", queries.get(db, row_id)["payload"].get("urgency")):
             reason = f"it is folded into {shown_id(row_id)}, which said nearly the same within 10 minutes"
-            return Finding("drop", reason, row_id)
+            return LikenessResult("drop", reason, row_id)
     dismissed = None
     for signal, row in queries.with_feedback(db, event.topic):
         earlier, name = row["payload"], shown_id(row["id"])
-        if signal in ("timeout", "muted") or not gist.resembles(gist_of(_text(earlier))):
+        if signal in ("timeout", "muted") or not fingerprint.resembles(cached_fingerprint(_text(earlier))):
             continue
         route = _route_taught(signal, earlier)
-        if route != "interrupt" and _may_be_graver(text, event.urgency, earlier):
-            return Finding(None, f"it is like {name}, but may be more serious")
+        if route != "interrupt" and _may_be_more_serious(text, event.urgency, earlier):
+            return LikenessResult(None, f"it is like {name}, but may be more serious")
         if route == "drop":
             dismissed = dismissed or name
         elif dismissed and route == "interrupt":
-            return Finding(None, "you engaged with some like it, and have dismissed one since")
+            return LikenessResult(None, "you engaged with some like it, and have dismissed one since")
         else:
-            return Finding(route, f"it is much like {name}, marked {signal}")
+            return LikenessResult(route, f"it is much like {name}, marked {signal}")
     if dismissed:
-        return Finding("drop", f"it is like {dismissed}, and you dismissed all such events")
-    return Finding(None, "it is like no recent event, and none with feedback")
+        return LikenessResult("drop", f"it is like {dismissed}, and you dismissed all such events")
+    return LikenessResult(None, "it is like no recent event, and none with feedback")

@@ -1,4 +1,4 @@
-"""What routing reports beyond a route. The attributes are the keys of `--json`."""
+"""Reports on routed events: explanations, digests, pins and counts. The attributes are the keys of `--json`."""
 
 import sqlite3
 from dataclasses import dataclass
@@ -137,7 +137,7 @@ def why(db: sqlite3.Connection, row: Row) -> Why:
 
 
 def by_topic(db: sqlite3.Connection, events: list[Row]) -> list[DigestTopic]:
-    """Topics with an interrupt come first, then those with the highest score."""
+    """Group events by topic. Topics with an interrupt come first, then those with the highest score."""
     grouped: dict[str, list[DigestItem]] = {}
     rank: dict[str, tuple[bool, float]] = {}
     for row in events:

@@ -52,7 +52,7 @@ class EventPayload(TypedDict):
     cites: NotRequired[list[str]]
     note: NotRequired[str]
     task: NotRequired[str]
-    # How strongly to deliver it. With this, it is in the outbox until a `delivery.end` names it.
+    # The delivery level. An event with a level is in the outbox until a `delivery.end` row names it.
     level: NotRequired[str]
 
 
@@ -60,9 +60,9 @@ class ScenePayload(TypedDict):
     scene: str
     confidence: float
     until: NotRequired[float]
-    # "calendar". Without it, the scene was set by hand.
+    # "calendar", or absent if the scene was set by hand.
     set_by: NotRequired[str]
-    # The only stretches in which it holds, each a start and an end. They replace `until`.
+    # The periods in which the scene applies, each as [start, end]. If given, `until` is ignored.
     during: NotRequired[list[list[float]]]
 
 
@@ -77,7 +77,7 @@ class ShadowPayload(TypedDict):
 
 
 class FeedbackPayload(TypedDict):
-    """No text of the event. For an event that this machine does not know, only its id and the signal."""
+    """Feedback on an event, without the event's text. For an unknown event it has only the id and the signal."""
 
     event: str
     signal: str

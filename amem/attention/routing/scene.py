@@ -13,7 +13,7 @@ SHADOW_DAYS = 7
 SHADOW_SIGNALS = 50
 
 
-# Who may set the scene. The first whose scene holds has their way.
+# What can set the scene, in order of precedence.
 Setter = Literal["hand", "calendar", "profile"]
 _BY_ROW: tuple[Setter, ...] = ("hand", "calendar")
 Span = tuple[float, float]
@@ -31,14 +31,14 @@ def latest(db: sqlite3.Connection, setter: Setter) -> queries.Row | None:
 
 
 def spans_left(row: queries.Row | None, now: float) -> list[Span]:
-    """When a row's scene holds, from the stretch that is on now."""
+    """The current and future periods in which a row's scene applies."""
     if not row:
         return []
     spans = row["payload"].get("during", [[-inf, row["payload"].get("until", inf)]])
     return [(span[0], span[1]) for span in spans if len(span) == 2 and span[1] > now]
 
 
-def scene(db: sqlite3.Connection, now: float) -> Scene:
+def current(db: sqlite3.Connection, now: float) -> Scene:
     cleared_at, session = -inf, active.session(db, now)
     for setter in _BY_ROW:
         row = latest(db, setter)
@@ -52,7 +52,7 @@ def scene(db: sqlite3.Connection, now: float) -> Scene:
             and seconds_of(row["at"]) <= session.since
             and row["clock"] <= max(session.since * 1000, session.clock)
         ):
-            continue  # the profile is the person's later word
+            continue  # the user started the profile after setting this scene
         if setter == "hand" and name == "idle" and end == inf:
             # This is how a scene is cleared. It ends the meeting that was on, and must not shut out all later ones.
             cleared_at = seconds_of(row["at"])

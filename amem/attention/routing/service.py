@@ -1,4 +1,4 @@
-"""`memory.routing`"""
+"""`memory.routing`: pushing events, and explaining how they were routed."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class Routing(Capability):
 
     @operation
     def push_all(self, events: Sequence[Mapping[str, Any]]) -> list[Routed | AmemError]:
-        """Each is the arguments of `push`, and a bad one costs only itself. Quicker than one at a time."""
+        """Route several events, faster than one by one. Each is the arguments of `push`; a bad one yields its error."""
         results: list[Routed | AmemError] = []
         # A remote judge takes seconds, for which other writers cannot be kept waiting.
         is_quick = self._store.settings_or_defaults(JUDGE_KIND)[0][JUDGE_KIND] == "heuristic"
@@ -68,7 +68,7 @@ class Routing(Capability):
 
     @operation
     def send_digest(self, title: str = "Digest") -> str | None:
-        """Deliver what was held back since the last digest as one message, if there is any, and a channel."""
+        """Send the events held back since the last digest as one message, if there are any and a channel for it."""
         from amem.attention.delivery.service import Delivery
         from amem.attention.routing import digests
 
@@ -84,7 +84,7 @@ class Routing(Capability):
 
     @operation
     def trouble(self) -> str | None:
-        """One line, if the judge was down when it was last asked."""
+        """A line for `amem status` if the judge was down when it was last asked."""
         last = queries.last_judged(self._store.db())
         error = last and last["payload"]["judging"].get("error")
         return f"The judge was down at {last['at']}, so events go to the digest: {error}" if last and error else None

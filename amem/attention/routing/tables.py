@@ -39,8 +39,8 @@ _INDEXES = (
 )
 
 
-def sameness(key: str, source: str, summary: str, detail: str) -> int:
-    """The same for events with one key or, without a key, with one source and text."""
+def duplicate_key(key: str, source: str, summary: str, detail: str) -> int:
+    """A hash that is equal for events with the same key or, without a key, with the same source and text."""
     return number(f"key {key}" if key else f"text {source!r} {summary!r} {detail}")
 
 
@@ -49,7 +49,7 @@ def numbers_key(text: str) -> int:
 
 
 def state_of(op: str, payload: Mapping[str, object]) -> str:
-    """Whoever sets a scene has a state of their own, which the others' rows do not replace."""
+    """The key of a state row. Each setter of the scene has its own key, so setters do not replace each other's rows."""
     return f"{op} {payload['set_by']}" if op == rows.SCENE.op and "set_by" in payload else op
 
 
@@ -58,15 +58,17 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
     for seq, row, at in entries:
         payload, clock = row["payload"], row["clock"]
         if row["op"] == rows.EVENT.op:
-            same = sameness(payload.get("key", ""), payload["source"], payload["summary"], payload.get("detail", ""))
+            same = duplicate_key(
+                payload.get("key", ""), payload["source"], payload["summary"], payload.get("detail", "")
+            )
             numbers = numbers_key(f"{payload['summary']}\n{payload.get('detail', '')}")
             facts = (payload["topic"], payload["route"], same, payload.get("repeats"), int("judging" in payload))
             events.append((seq, at, clock, *facts, numbers))
             if "level" in payload:
                 enqueue(db, seq, row["id"])
         elif row["op"] == rows.FEEDBACK.op:
-            lesson = (seq, at, clock, payload.get("topic"), payload["signal"], payload["event"], payload.get("route"))
-            db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", lesson)
+            feedback = (seq, at, clock, payload.get("topic"), payload["signal"], payload["event"], payload.get("route"))
+            db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", feedback)
         elif row["op"] == rows.PIN.op:
             pin = (seq, at, clock, payload["topic"], payload["action"])
             db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, NULL, NULL)", pin)
@@ -76,7 +78,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 
 def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
-    """Old events, and with them the states that later ones replaced, which alone are not worth a rebuild."""
+    """Old events. Replaced state rows expire only along with them, since alone they are not worth an index rebuild."""
     old = f"SELECT id FROM events e CROSS JOIN rows USING (seq) WHERE e.at < ? AND seq NOT IN ({UNSENT})"
     if events := db.execute(old, (now - settings[ROUTING_KEEP_DAYS] * DAY,)).fetchall():
         replaced = """SELECT id FROM event_states s CROSS JOIN rows USING (seq)

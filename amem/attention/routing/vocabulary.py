@@ -9,7 +9,7 @@ Urgency = Literal["low", "medium", "high"]
 URGENCIES: tuple[Urgency, ...] = get_args(Urgency)
 
 DIMENSIONS = ("urgency", "relevance", "actionability", "novelty", "confidence")
-# The score at which each scene may be interrupted, unless the person's policy says otherwise.
+# The score at which each scene may be interrupted, unless the user's policy says otherwise.
 THRESHOLDS = {
     "sleeping": 0.95,
     "meeting": 0.90,
@@ -32,9 +32,9 @@ SIGNALS = (*RATES, "muted")
 
 
 def level_for(scene: str, urgency: str) -> str:
-    """How strongly an interrupt is delivered: enough to reach the person where they are, and no more."""
-    at_the_desk = "vibrate" if urgency == "high" else "desktop"
-    return {"idle": at_the_desk, "deep_work": at_the_desk, "meeting": "silent", "sleeping": "ring"}.get(
+    """How strongly an interrupt is delivered: enough to reach the user where they are, and no more."""
+    when_at_computer = "vibrate" if urgency == "high" else "desktop"
+    return {"idle": when_at_computer, "deep_work": when_at_computer, "meeting": "silent", "sleeping": "ring"}.get(
         scene, "vibrate"
     )
 

@@ -1,1 +1,1 @@
-"""Feeds, GitHub notifications and calendars, polled."""
+"""Polling feeds, GitHub notifications and calendars."""

@@ -1,4 +1,4 @@
-"""The addresses that people give, any part of which but the host may be a secret."""
+"""Validating and hiding the addresses of sources. Any part of a URL except its host may be a secret."""
 
 import os
 import re
@@ -49,12 +49,12 @@ def api(given: str) -> str:
 
 
 def place(address: str) -> str:
-    """What may be shown."""
+    """The part of an address that is safe to show: a URL's host and port, or a file's path."""
     return urlsplit(address).netloc.rpartition("@")[2] if is_url(address) else address
 
 
 def without_secrets(text: str, address: str) -> str:
-    """A private feed often repeats its key in its links."""
+    """Blank the address and its secrets in `text`, since a private feed often repeats its key in its links."""
     parts = urlsplit(address)
     secrets = [value for name, value in parse_qsl(parts.query) if _SECRET_PARAMETER.search(name)]
     secrets += [unquote(parts.password or ""), *_RANDOM_RUN.findall(f"{parts.username} {parts.path} {parts.query}")]

@@ -20,7 +20,7 @@ def _bookings(home: Home) -> list[Booking]:
 
 
 def _spans_left(bookings: Iterable[Booking], now: float) -> list[Span]:
-    """Meetings that overlap or touch are one."""
+    """The periods of the current and future meetings. Meetings that overlap or touch are merged."""
     spans: list[Span] = []
     for start, end, _ in bookings:
         if spans and start <= spans[-1][1]:
@@ -39,7 +39,7 @@ def meeting(home: Home, now: float) -> Meeting | None:
 
 
 def publish(store: Store) -> None:
-    """Tell routing the times of the coming meetings, so that the scene is punctual with nothing running."""
+    """Write the times of the coming meetings as a scene row, so the scene changes on time with nothing running."""
     with store.writing():
         now = store.now()
         spans = _spans_left(_bookings(store.home), now)

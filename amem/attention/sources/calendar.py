@@ -1,8 +1,7 @@
-"""A calendar's poll: a fresh copy if there is one, and the meetings of the coming days.
+"""Polling a calendar: fetch it if it has changed, and list the meetings of the coming days.
 
-Working out a calendar's meetings in a process of its own.
-
-Anyone who can send an invitation can write a rule that takes hours to follow, and only a process can be stopped.
+Recurrence rules are expanded in a subprocess, which runs this module. Anyone who can send an invitation can write a
+rule that takes hours to expand, and only a process can be stopped.
 """
 
 import faulthandler
@@ -28,7 +27,7 @@ SERIES_SECONDS = 3.0
 
 
 def expand_bookings(data: bytes, emails: Sequence[str], start: float, end: float) -> tuple[list[Booking], int]:
-    """As `ics.bookings`, within SECONDS."""
+    """Run `ics.bookings` in a subprocess, which is limited to SECONDS."""
     asked = json.dumps([emails, start, end, SERIES_SECONDS]).encode() + b"\n" + data
     try:
         # -P: the working folder must not be searched for modules. The libraries' warnings quote the calendar.
@@ -45,7 +44,7 @@ def expand_bookings(data: bytes, emails: Sequence[str], start: float, end: float
     return [Booking(*each) for each in answer["bookings"]], answer["skipped"]
 
 
-def _answer() -> dict[str, object]:
+def _subprocess_main() -> dict[str, object]:
     try:
         with requiring_extra("serve", "Polling"):
             from amem.attention.sources import ics
@@ -58,7 +57,7 @@ def _answer() -> dict[str, object]:
 
 if __name__ == "__main__":
     faulthandler.dump_traceback_later(SECONDS, exit=True)  # in case the amem that would stop it is killed
-    json.dump(_answer(), sys.stdout)
+    json.dump(_subprocess_main(), sys.stdout)
 
 
 _DAYS_AHEAD = 14
@@ -77,8 +76,8 @@ def _read_file(path: str) -> bytes:
     return data
 
 
-def worked_out(source: Source, data: bytes, memo: dict[str, Any], now: float) -> dict[str, Any]:
-    """The memo for this copy, today and in this time zone. `memo` itself if it is that already."""
+def updated_memo(source: Source, data: bytes, memo: dict[str, Any], now: float) -> dict[str, Any]:
+    """The memo of meetings for this calendar data, day and time zone. Returns `memo` itself if it is up to date."""
     today = now // DAY * DAY
     basis = mark(hashlib.sha256(data).digest(), source.emails, today, time.localtime(now).tm_gmtoff)
     if memo.get("basis") == basis:
@@ -97,5 +96,5 @@ def read(source: Source, memo: dict[str, Any], conditions: dict[str, str], fetch
         data, conditions = answer.body, answer.conditions()
     else:
         data = _read_file(source.address)
-    fresh = worked_out(source, data, memo, now)
+    fresh = updated_memo(source, data, memo, now)
     return Reading(conditions) if fresh is memo else Reading(conditions, memo=fresh, copy=data)

@@ -1,7 +1,4 @@
-"""RSS and Atom: which entries are new.
-
-The words of a piece of HTML.
-"""
+"""Polling an RSS or Atom feed, and turning its new entries into plain-text events."""
 
 import io
 import re
@@ -18,31 +15,31 @@ from amem.attention.sources.model import LIST_BYTES, MOST_EVENTS, News, Reading,
 from amem.attention.sources.state import mark, remembered
 from amem.base.privacy.display import clip, one_line
 
-_UNSEEN = ("script", "style", "template")
+_HIDDEN_TAGS = ("script", "style", "template")
 _INLINE = ("a", "abbr", "b", "code", "em", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u")
 
 
-class _Words(HTMLParser):
+class _TextExtractor(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []
-        self._unseen = False
+        self._hidden = False
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._unseen = self._unseen or tag in _UNSEEN
+        self._hidden = self._hidden or tag in _HIDDEN_TAGS
         self.handle_data("" if tag in _INLINE else " ")
 
     def handle_endtag(self, tag: str) -> None:
-        self._unseen = self._unseen and tag not in _UNSEEN
+        self._hidden = self._hidden and tag not in _HIDDEN_TAGS
         self.handle_data("" if tag in _INLINE else " ")
 
     def handle_data(self, data: str) -> None:
-        if not self._unseen:
+        if not self._hidden:
             self.pieces.append(data)
 
 
-def of_html(html: str) -> str:
-    words = _Words()
+def html_to_text(html: str) -> str:
+    words = _TextExtractor()
     try:
         words.feed(html)
         words.close()
@@ -61,7 +58,7 @@ class _Entry(NamedTuple):
     link: str
     title: str
     text: str
-    # Empty if it has none.
+    # Empty if the entry has no date.
     date: tuple[int, ...]
 
     def marks(self) -> dict[str, str]:
@@ -75,11 +72,11 @@ class _Entry(NamedTuple):
 
 def _plain(construct: Any) -> str:
     text = construct.get("value", "")[:_HTML_CHARACTERS] if construct else ""
-    return clip(one_line(of_html(text) if text and "html" in construct["type"] else text), _TEXT_BYTES)
+    return clip(one_line(html_to_text(text) if text and "html" in construct["type"] else text), _TEXT_BYTES)
 
 
 def _entries(answer: Answer) -> list[_Entry]:
-    """Oldest first."""
+    """The feed's entries, oldest first."""
     # Given bytes or a string, feedparser would try them as a path or a URL.
     parsed = feedparser.parse(
         io.BytesIO(answer.body),
@@ -111,7 +108,7 @@ def _content_type(answer: Answer) -> str:
 
 
 def _unseen(entries: list[_Entry], seen: set[str]) -> dict[str, _Entry]:
-    """By the mark that names each."""
+    """The entries that were not seen before, each keyed by the hash that identifies it."""
     entries = list(dict.fromkeys(entries))
     ids, links = Counter(entry.id for entry in entries), Counter(entry.link for entry in entries)
     ids_changed = not any(entry.marks()["id"] in seen for entry in entries if entry.id)
@@ -149,7 +146,7 @@ def _news(source: Source, unseen: dict[str, _Entry], *, is_all: bool) -> tuple[N
     def title(entry: _Entry) -> str:
         return entry.title or clip(entry.text, 150) or f"A new entry in {source.name}"
 
-    # A burst is told in one event. If nothing at all is familiar, the feed has probably been rebuilt.
+    # A burst becomes one event. If no entry at all is known, the feed has probably been rebuilt.
     names = list(unseen)
     burst = [] if len(names) <= MOST_EVENTS else names if is_all else names[: 1 - MOST_EVENTS]
     found = [

@@ -21,13 +21,13 @@ _BROKEN = "its answer was broken or cut short"
 
 class Answer(NamedTuple):
     status: int
-    # Gives a header by its name, or nothing.
+    # Returns a header's value by its name, or "".
     header: Callable[[str], str]
     body: bytes
     next_page: str
 
     def conditions(self) -> dict[str, str]:
-        """The headers that ask for this again only if it has changed."""
+        """The headers for a conditional request, which fetches this resource again only if it has changed."""
         asked = {"If-None-Match": self.header("ETag"), "If-Modified-Since": self.header("Last-Modified")}
         return {name: value for name, value in asked.items() if value and value.isascii()}
 
@@ -49,7 +49,7 @@ def too_large() -> SourceError:
 
 
 def same_origin(own: str, other: str) -> bool:
-    """A move from HTTP to HTTPS on the usual ports counts as the same."""
+    """Whether two URLs have the same origin. An upgrade from HTTP to HTTPS on the default ports counts as the same."""
     try:
         old, new = http.Origin.of(own), http.Origin.of(other)
     except ValueError:
@@ -77,7 +77,7 @@ def _next_page(links: str) -> str:
 
 
 class Fetcher:
-    """All of its requests together end within `seconds`."""
+    """Makes the GET requests of one poll, which together must end within `seconds`."""
 
     def __init__(self, env: Mapping[str, str], seconds: float) -> None:
         self._env = env

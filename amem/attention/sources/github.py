@@ -1,4 +1,4 @@
-"""GitHub's notifications: which threads have news."""
+"""Polling GitHub's notifications, and turning updated threads into events."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from amem.base.times import DAY, seconds_of
 
 _MOST_PAGES = 10
 _LEAST_LIMIT_WAIT = 60
-# How each reason is worded, and its urgency. Any other is told by its own name.
+# The wording and urgency of each reason. Any other reason is shown by its own name.
 _REASONS = {
     "approval_requested": ("Deployment approval requested", "high"),
     "security_alert": ("Security alert", "high"),
@@ -35,7 +35,7 @@ class _Thread(NamedTuple):
 
 
 def _thread(item: Any) -> _Thread | None:
-    """None for one that makes no sense, which must not cost the others."""
+    """Parse a notification. A malformed one gives None, so that it does not fail the others."""
     try:
         subject, repository = item["subject"], item.get("repository") or {}
         reason = re.sub(r"\W", "_", item.get("reason") or "other")[:60]
@@ -62,7 +62,7 @@ def _threads(answer: Answer) -> list[_Thread]:
     return list(filter(None, map(_thread, items)))
 
 
-def _limit_left(answer: Answer, now: float) -> float:
+def _rate_limit_wait(answer: Answer, now: float) -> float:
     if answer.header("X-RateLimit-Remaining") != "0":
         return 0
     return min(max(answer.number("X-RateLimit-Reset") - now, _LEAST_LIMIT_WAIT), DAY)
@@ -70,7 +70,7 @@ def _limit_left(answer: Answer, now: float) -> float:
 
 def _failure(answer: Answer, now: float) -> SourceError:
     failure = answer.failure(now)
-    wait = max(failure.wait, _limit_left(answer, now), _LEAST_LIMIT_WAIT * (answer.status == 429))
+    wait = max(failure.wait, _rate_limit_wait(answer, now), _LEAST_LIMIT_WAIT * (answer.status == 429))
     if answer.status in (403, 429) and wait:
         return SourceError("rate_limited", "GitHub's rate limit is reached.", "Wait until it is lifted.", wait=wait)
     if answer.status in (401, 403):
@@ -79,8 +79,11 @@ def _failure(answer: Answer, now: float) -> SourceError:
     return failure
 
 
-def _without_floods(news: list[News]) -> tuple[News, ...]:
-    """Given oldest first. By reason, so that a burst of one kind cannot bury another."""
+def _collapse_bursts(news: list[News]) -> tuple[News, ...]:
+    """Collapse the oldest events of a burst into one, per reason so that one kind cannot bury another.
+
+    `news` must be oldest first.
+    """
     lists: list[News] = []
     listed: set[News] = set()
     for topic in dict.fromkeys(each.topic for each in news):
@@ -103,7 +106,7 @@ def read(source: Source, memo: dict[str, Any], conditions: dict[str, str], fetch
     answer = first = page(f"{source.address}/notifications?per_page=50", conditions)
     interval = min(first.number("X-Poll-Interval"), DAY)
     if first.status == 304:
-        return Reading(conditions, interval=max(interval, _limit_left(first, now)))
+        return Reading(conditions, interval=max(interval, _rate_limit_wait(first, now)))
     seen, floor = set(memo.get("seen", [])), memo.get("floor", 0)
     threads: list[_Thread] = []
     for number in range(1, _MOST_PAGES + 1):
@@ -116,9 +119,11 @@ def read(source: Source, memo: dict[str, Any], conditions: dict[str, str], fetch
         if number < _MOST_PAGES:
             answer = page(answer.next_page, {})
     else:
-        # Older threads were not reached. They are no news when they move up the list.
+        # Older threads were not fetched. They must not count as new when they move up the list.
         memo = {**memo, "floor": min(each.updated for each in threads)}
     unseen = {each.news.mark: each.news for each in sorted(threads) if each.updated > floor}
-    news = _without_floods([each for named, each in unseen.items() if named not in seen]) if "seen" in memo else ()
+    news = _collapse_bursts([each for named, each in unseen.items() if named not in seen]) if "seen" in memo else ()
     marks = remembered((each.news.mark for each in threads), memo.get("seen", []))
-    return Reading(first.conditions(), news, {**memo, "seen": marks}, interval=max(interval, _limit_left(answer, now)))
+    return Reading(
+        first.conditions(), news, {**memo, "seen": marks}, interval=max(interval, _rate_limit_wait(answer, now))
+    )

@@ -1,4 +1,4 @@
-"""The meetings in an iCalendar file. Each event is read apart, so that a bad one costs only itself."""
+"""The meetings in an iCalendar file. Each event is parsed separately, so that a bad one is simply skipped."""
 
 import math
 import re
@@ -53,7 +53,7 @@ def _header(text: str, name: str) -> str:
 
 
 def _is_far_off(block: str, start: float, end: float) -> bool:
-    """Most of a calendar is years of single events, which are not worth parsing."""
+    """Whether a single event lies outside the period. Most of a calendar does, and is not worth parsing."""
     day = re.search(r"(?im)^DTSTART\b.*:(\d{8})(T\d{6}Z?)?$", block)
     if not day or re.search(r"(?im)^(RRULE|RDATE|RECURRENCE-ID)\b", block):
         return False
@@ -66,8 +66,8 @@ def _all(event: Any, name: str) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _is_endless_work(rule: Any) -> bool:
-    """Occurrences are counted from the first one on, which for such rules takes hours."""
+def _is_too_costly(rule: Any) -> bool:
+    """Whether a recurrence rule would take hours to expand, since occurrences are counted from the first one."""
     times_a_day = math.prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
     frequency = rule["FREQ"][0]
     too_fine = frequency in ("SECONDLY", "MINUTELY") or (frequency == "HOURLY" and "BYSETPOS" in rule)
@@ -75,7 +75,7 @@ def _is_endless_work(rule: Any) -> bool:
 
 
 def _is_understood(moment: Any) -> bool:
-    """The library drops a zone that it does not know, which would put the meeting at another hour."""
+    """Whether a date was parsed whole. The library drops an unknown time zone, which would shift the meeting."""
     lost_its_zone = isinstance(moment.dt, datetime) and moment.params.get("TZID") and not moment.dt.tzinfo
     return isinstance(moment.dt, date) and not lost_its_zone
 
@@ -92,7 +92,7 @@ def _event(block: str) -> Any:
             raise ValueError(name)
     if not event.get("RRULE"):  # some exporters write an empty one on every event
         event.pop("RRULE", None)
-    if any(map(_is_endless_work, _all(event, "RRULE"))):
+    if any(map(_is_too_costly, _all(event, "RRULE"))):
         raise ValueError("RRULE")
     return event
 
@@ -113,7 +113,7 @@ def _booking(event: Any, emails: set[str]) -> Booking | None:
 
 
 def _define_zones(text: str) -> str:
-    """Returns the calendar's own zone, if it names a known one."""
+    """Register the calendar's time zones, and return its default zone if it names a known one."""
     icalendar.timezone.tzp.use("zoneinfo")  # forgets the zones of other calendars, which may use the same names
     for block in _blocks(text, "VTIMEZONE"):
         with suppress(Exception):  # its name may be known all the same
@@ -125,8 +125,8 @@ def _define_zones(text: str) -> str:
 
 
 @contextmanager
-def _within(seconds: float) -> Iterator[None]:
-    """On Windows, which has no such timer, only the whole calendar has a limit."""
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Raise TimeoutError after `seconds`. Windows has no such timer, so there only the whole calendar has a limit."""
 
     def give_up(*_: object) -> None:
         raise TimeoutError
@@ -159,7 +159,7 @@ def bookings(
     for number, block in enumerate(_blocks(text, "VEVENT")):
         try:
             if not _is_far_off(block, start, end):
-                with _within(series_seconds):
+                with _time_limit(series_seconds):
                     event = _event(block)
                 series[str(event.get("UID", "")) or number].append(event)
         except Exception:  # the libraries raise errors of many kinds
@@ -169,7 +169,7 @@ def bookings(
         calendar.subcomponents.extend(events)
         try:
             span = (datetime.fromtimestamp(at, UTC) for at in (start, end))
-            with _within(series_seconds):
+            with _time_limit(series_seconds):
                 occurrences = recurring_ical_events.of(calendar).between(*span)
                 found += filter(None, [_booking(each, own) for each in occurrences])
         except Exception:

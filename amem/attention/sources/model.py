@@ -7,13 +7,13 @@ from amem.errors import AmemError
 
 Kind = Literal["feed", "github", "calendar"]
 GITHUB_API = "https://api.github.com"
-# Of one topic in one poll. The last of them lists the rest, in so many bytes.
+# The most events of one topic in one poll. One of them lists the remaining items, in up to LIST_BYTES.
 MOST_EVENTS = 10
 LIST_BYTES = 16_000
 
 
 class SourceError(AmemError):
-    """A poll failed. Its words never quote an address or a server, either of which may give a secret away."""
+    """A poll failed. The text never quotes an address or a server's reply, since either may reveal a secret."""
 
     def __init__(self, code: str, message: str, hint: str, *, wait: float = 0) -> None:
         super().__init__(code, message, hint)
@@ -31,7 +31,7 @@ class Source:
     token: str = field(default="", repr=False)
     topic: str = ""
     urgency: str = ""
-    # The person's own, by which an event that they declined is known.
+    # The user's email addresses, for recognizing the events that they declined.
     emails: list[str] = field(default_factory=list)
 
 
@@ -54,7 +54,7 @@ class Progress:
 
 
 class News(NamedTuple):
-    """An event to push."""
+    """An event to push. `mark` is the hash that identifies the item it came from."""
 
     mark: str
     summary: str
@@ -68,9 +68,9 @@ class Reading(NamedTuple):
 
     conditions: dict[str, str]
     news: tuple[News, ...] = ()
-    # What to remember once the news is pushed. None if nothing changed.
+    # The state to save once the events are pushed, such as the items seen. None if nothing changed.
     memo: dict[str, object] | None = None
-    # A calendar that differs from its last copy.
+    # The calendar's data, if it differs from the saved copy.
     copy: bytes | None = None
     # The least time that the server wants between polls.
     interval: float = 0
@@ -96,14 +96,14 @@ class SourceStatus:
     last_success: str | None
     next_poll: str | None
     failure: PollFailure | None
-    # A calendar's events that could not be read.
+    # How many of a calendar's events could not be read.
     skipped: int
 
 
 @dataclass
 class Polled:
     source: SourceStatus
-    # How many were pushed.
+    # How many events were pushed.
     events: int
 
 
@@ -115,8 +115,8 @@ class Booking(NamedTuple):
 
 @dataclass
 class Meeting:
-    # Of the one that began last, where several overlap.
+    # If several meetings overlap, the title of the one that began last.
     title: str
-    # Of the whole stretch of overlapping and back-to-back meetings.
+    # The start and end of the whole run of overlapping and back-to-back meetings.
     since: str
     until: str

@@ -7,7 +7,7 @@ from typing import Any
 
 from amem.attention.routing import queries
 from amem.attention.routing.service import Routing
-from amem.attention.routing.tables import sameness
+from amem.attention.routing.tables import duplicate_key
 from amem.attention.sources.model import News, Progress, Reading, Source, SourceError
 from amem.attention.sources.state import Folder, mark
 from amem.base import backoff
@@ -35,7 +35,7 @@ def _retry_after(source: Source, failures: int) -> float:
 
 
 def read(store: Store, source: Source, memo: dict[str, Any], conditions: dict[str, str]) -> Reading:
-    """It writes nothing. Any failure is an AmemError."""
+    """Fetch and parse a source without writing anything. Any failure is an AmemError."""
     store.index.release()
     with requiring_extra("serve", "Polling"):
         # For every kind, so that a missing extra shows at the first poll and not when a calendar next changes.
@@ -64,7 +64,7 @@ class Poll:
         self.pushed = 0
 
     def run(self) -> None:
-        """A failure is recorded, not raised."""
+        """Poll the source. A failure is recorded, not raised."""
         folder, source = self._folder, self._source
         memo = folder.memo()
         is_whole = memo and (source.kind != "calendar" or folder.has_copy())
@@ -74,10 +74,10 @@ class Poll:
         except AmemError as error:
             self._fail(error)
         if source.kind == "calendar":
-            self._work_from_copy()
+            self._refresh_meetings()
 
     def take(self, reading: Reading) -> None:
-        """Push, then remember, then ask only for what is newer: a crash at any point loses nothing."""
+        """Push the events, then save the memo, then the conditional headers, so a crash at any point loses nothing."""
         folder, now = self._folder, self._store.now()
         if reading.news:
             was_cut_short = self._progress.unfinished
@@ -95,7 +95,7 @@ class Poll:
         source = self._source
         key = f"{source.kind}-{mark(source.name, news.mark)}"
         # Routing knows a key for a day only, and would count this as a repeat.
-        if check and queries.ever_pushed(self._store.db(), sameness(key, "", "", "")):
+        if check and queries.ever_pushed(self._store.db(), duplicate_key(key, "", "", "")):
             return
         try:
             self._routing.push(
@@ -103,7 +103,7 @@ class Poll:
             )
             self.pushed += 1
         except InputError as error:
-            if error.code != "empty_text":  # the screen left nothing of it
+            if error.code != "empty_text":  # redaction left no text
                 raise
 
     def _fail(self, error: AmemError) -> None:
@@ -113,13 +113,13 @@ class Poll:
         next_poll = now + max(wait, _retry_after(self._source, failures))
         self._save(replace(failed, last_poll=now, next_poll=next_poll, not_before=now + wait))
 
-    def _work_from_copy(self) -> None:
-        """The days move on, also for a calendar that is unchanged or out of reach."""
+    def _refresh_meetings(self) -> None:
+        """Recompute the coming meetings from the saved copy, since days pass even if it is unchanged or unreachable."""
         with suppress(ImportError, AmemError):  # the poll has recorded what is wrong
-            from amem.attention.sources.calendar import worked_out
+            from amem.attention.sources.calendar import updated_memo
 
             memo = self._folder.memo()
-            if (fresh := worked_out(self._source, self._folder.copy(), memo, self._store.now())) is not memo:
+            if (fresh := updated_memo(self._source, self._folder.copy(), memo, self._store.now())) is not memo:
                 self._folder.save_memo(fresh)
 
     def _save(self, progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""`memory.sources`"""
+"""`memory.sources`: adding, removing and polling feeds, GitHub notifications and calendars."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def _status(folder: Folder) -> SourceStatus:
     return SourceStatus(source.name, source.kind, place, last_poll, last_success, next_poll, failure, skipped)
 
 
-def _natural_name(source: Source) -> str:
+def _default_name(source: Source) -> str:
     if source.kind != "feed":
         return source.kind
     host = (urlsplit(source.address).hostname or "").removeprefix("www.")
@@ -56,7 +56,7 @@ def _natural_name(source: Source) -> str:
 
 
 class Sources(Capability):
-    """Sources are this machine's. Adding one polls it, and pushes nothing of what is there already."""
+    """Sources belong to this machine. Adding one polls it, but pushes no events for its existing items."""
 
     def __init__(self, store: Store, routing: Routing) -> None:
         super().__init__(store)
@@ -70,7 +70,7 @@ class Sources(Capability):
     def add_feed(
         self, url: str, *, name: str = "", every: str = "30m", topic: str = "", urgency: str = ""
     ) -> SourceStatus:
-        """RSS or Atom. The topic of its events is feed.<name> unless one is given."""
+        """Add an RSS or Atom feed. The topic of its events is feed.<name> unless one is given."""
         if len((topic := topic_of(topic)).encode()) > _MAX_TOPIC_BYTES:
             raise invalid(f"A topic is limited to {_MAX_TOPIC_BYTES} bytes.", "Shorten it.")
         urgency = urgency and one_of("level of urgency", urgency, URGENCIES)
@@ -78,7 +78,7 @@ class Sources(Capability):
 
     @operation
     def add_github(self, token: str, *, api: str = GITHUB_API, name: str = "", every: str = "1m") -> SourceStatus:
-        """Adding it again replaces the token."""
+        """Add GitHub notifications. Adding them again replaces the token."""
         if not re.fullmatch(r"[!-~]{1,1000}", token := without_bom(token.strip())):
             raise invalid(
                 "That is not a token.", "Give a classic personal access token with the scope `notifications`."
@@ -89,7 +89,7 @@ class Sources(Capability):
     def add_calendar(
         self, address: str, *, name: str = "", every: str = "5m", emails: Sequence[str] = ()
     ) -> SourceStatus:
-        """A URL or a file. `emails` are the person's, by which the events that they declined are known."""
+        """Add a calendar by URL or file. `emails` are the user's, for recognizing the events that they declined."""
         own = [email.strip() for email in emails]
         if not all("@" in email for email in own):
             raise invalid("That is not an email address.", "Give the one at which you are invited.")
@@ -97,7 +97,7 @@ class Sources(Capability):
 
     @operation
     def remove(self, name: str) -> SourceStatus:
-        """Its secret and its copy are deleted, and its events stay."""
+        """Remove a source, with its secret and any saved calendar. Its events are kept."""
         require_person(self._store.actor, "remove a source")
         folder = self._named(name)
         with folder.lock(_LOCK_SECONDS):
@@ -108,9 +108,9 @@ class Sources(Capability):
 
     @operation
     def poll(self, name: str | None = None, *, force: bool = False) -> builtins.list[Polled]:
-        """Poll what is due, or with `force` all that no rate limit holds back. A source's failure is in its result.
+        """Poll the due sources, or with `force` all that are not rate-limited. A source's failure is in its result.
 
-        A source that another process is polling is left to it, unless `force` is given: then that is waited for.
+        A source that another process is polling is skipped. With `force`, that process is waited for instead.
         """
         folders = [self._named(name)] if name else every_folder(self._store.home)
         folders.sort(key=lambda folder: folder.progress().failures)  # those that may hang go last
@@ -118,12 +118,12 @@ class Sources(Capability):
 
     @operation
     def meeting(self) -> Meeting | None:
-        """The one that is on now by the calendars, whatever the scene is."""
+        """The meeting that is in progress according to the calendars, whatever the scene is."""
         return agenda.meeting(self._store.home, self._store.now())
 
     @operation
     def trouble(self) -> str | None:
-        """One line, if any source failed when it was last polled."""
+        """A line for `amem status` if any source failed when it was last polled."""
         failing = [status.name for status in self.list() if status.failure]
         return f"Polling fails for {', '.join(failing)}. See `amem source`." if failing else None
 
@@ -153,7 +153,7 @@ class Sources(Capability):
         return folder
 
     def _folder_for(self, source: Source) -> Folder:
-        """The one that has its address already, or else a new one."""
+        """The folder of the existing source with this address, or else a new folder."""
         home = self._store.home
         for folder in every_folder(home):
             known = folder.source()
@@ -164,7 +164,7 @@ class Sources(Capability):
                     raise InputError("name_taken", f"That is the source {folder.name}.", "Remove it to rename it.")
         if source.name and Folder(home, source.name).exists():
             raise InputError("name_taken", f"Another source is named {source.name}.", "Choose another, or remove it.")
-        base = source.name or _natural_name(source)
+        base = source.name or _default_name(source)
         folders = (Folder(home, f"{base}-{number}" if number > 1 else base) for number in itertools.count(1))
         return next(folder for folder in folders if NAME.fullmatch(folder.name) and not folder.exists())
 
@@ -175,7 +175,7 @@ class Sources(Capability):
         if source.name and not NAME.fullmatch(source.name):
             hint = "Use up to 40 letters, digits, dashes and underscores, and no device's name such as con or aux."
             raise invalid("That cannot be a source's name.", hint)
-        self._folder_for(source)  # a clash is told before the wait
+        self._folder_for(source)  # report a name clash before the slow fetch
         reading = polling.read(store, source, {}, {})
         store.start_home()
         with Lock(store.home.lock("sources"), wait=_LOCK_SECONDS):
@@ -183,7 +183,7 @@ class Sources(Capability):
             source.name = folder.name
             with folder.lock(_LOCK_SECONDS):
                 if folder.exists() and source.kind != "calendar":
-                    # What is new since its last poll is still to be told, by the next one.
+                    # Items that are new since the last poll are left for the next poll to push.
                     was = folder.progress()
                     folder.save_progress(Progress(was.last_poll, was.last_success, unfinished=was.unfinished))
                 else:

@@ -1,7 +1,4 @@
-"""Short digests by which a source's items are known again.
-
-A source's private folder in the home: what it is, how its polls went, and what it has seen.
-"""
+"""A source's private folder in the home: its definition, how its polls went, and the items it has seen."""
 
 import hashlib
 import os
@@ -19,7 +16,7 @@ NAME = re.compile(files.NOT_A_DEVICE + r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
 def _fields_like(example: Source | Progress, saved: dict[str, Any]) -> dict[str, Any]:
-    """Those that this version knows, and that have the right type."""
+    """The saved fields that `example` also has, and that have the right type."""
     kinds = {name: (int, float) if type(value) is int else type(value) for name, value in vars(example).items()}
     return {name: value for name, value in saved.items() if isinstance(value, kinds.get(name, ()))}
 
@@ -40,7 +37,7 @@ class Folder:
         return Lock(self._lock, wait=wait)
 
     def source(self) -> Source | None:
-        """None if it is gone or damaged."""
+        """The source's definition, or None if its file is missing or damaged."""
         saved = _fields_like(Source("", "feed", "", 0), files.read_cache(self._source))
         if saved.get("kind") not in get_args(Kind) or not {"address", "every"} <= saved.keys():
             return None
@@ -56,7 +53,11 @@ class Folder:
         files.write_json(self._progress, asdict(progress), durable=progress.unfinished)
 
     def memo(self) -> dict[str, Any]:
-        """Empty before the first poll. So a damaged one costs what is new since, and floods nothing."""
+        """The state that the last poll saved, such as the items seen.
+
+        It is empty before the first poll or if damaged. A damaged memo therefore loses the new items, but causes no
+        flood of old ones.
+        """
         return files.read_cache(self._memo)
 
     def save_memo(self, memo: dict[str, object]) -> None:
@@ -85,10 +86,11 @@ _KEPT_BEYOND_CURRENT = 5000
 
 
 def mark(*parts: object) -> str:
+    """A short hash by which an item is recognized in later polls."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
 def remembered(current: Iterable[str], earlier: Iterable[str]) -> list[str]:
-    """Those that have left are kept for a while, since a stale cache may bring them back."""
+    """The hashes to save. Those of vanished items are kept for a while, since an outdated cache may bring them back."""
     present = list(dict.fromkeys(current))
     return list(dict.fromkeys([*present, *earlier]))[: len(present) + _KEPT_BEYOND_CURRENT]

@@ -1,4 +1,4 @@
-"""From the body of a signed webhook to an event: amem's own, Composio's three versions, or any other JSON object."""
+"""Turning a signed webhook's body into an event. It may be amem's, one of Composio's three versions, or any object."""
 
 import hashlib
 import json
@@ -38,7 +38,7 @@ def _object(value: object) -> dict[str, Any]:
 
 
 def _cut(text: str, most_bytes: int) -> str:
-    """Never within a word of ASCII: the screen would not know half a credential."""
+    """Shorten text, but never within an ASCII word, because half a credential would not be recognized and redacted."""
     data = text.encode()
     if len(data) <= most_bytes:
         return text
@@ -71,7 +71,7 @@ def _parts(payload: dict[str, Any]) -> _Parts:
 
 
 def _values(data: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
-    """An object's own values come before those nested in it."""
+    """Each scalar with its path. An object's own values come before those nested in it."""
     if not isinstance(data, dict | list):
         if text := _text(data) if data is None or isinstance(data, str) else json.dumps(data):
             yield path, text
@@ -108,7 +108,7 @@ def _from_another_amem(payload: dict[str, Any]) -> Event | None:
 
 
 def event_of(id: str, body: bytes) -> Event:
-    """`id` is the sender's, and the same in each attempt."""
+    """The event for a webhook. `id` is the sender's message id, which is the same in each retry."""
     try:
         payload = json.loads(body)
     except (ValueError, RecursionError):
@@ -117,5 +117,6 @@ def event_of(id: str, body: bytes) -> Event:
         raise invalid("The body is not a JSON object.", 'Send one such as {"type": "deploy.failed", "data": {}}.')
     event = _from_another_amem(payload) or _described(_parts(payload))
     topic = event.topic.encode()[:_TOPIC_BYTES].decode(errors="ignore") or "webhook"
-    # A digest, since ids may be long or look like secrets. With the topic, since two senders may both count from 1.
+    # Hashed, since ids may be long or look like secrets. The topic is included, since two senders may both count from
+    # 1.
     return event._replace(topic=topic, key="webhook/" + hashlib.sha256(f"{topic} {id}".encode()).hexdigest()[:32])

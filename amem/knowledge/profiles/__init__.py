@@ -1,4 +1,4 @@
 """Focus profiles, and which one is active. Briefs and routing read them, and amem.attention.focus changes them."""
 
-# The profile that holds while no other does.
+# The profile that is active while no other is.
 EVERYDAY = "everyday"

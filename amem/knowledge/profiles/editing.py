@@ -24,13 +24,13 @@ def name(typed: str) -> str:
     if not tidied:
         raise invalid("A profile needs a name.", "Give one such as Coding.")
     if key_of(tidied) == EVERYDAY:
-        problem = f"{EVERYDAY} is what holds while no profile does, and cannot be changed or removed."
+        problem = f"{EVERYDAY} is the default profile, and cannot be changed or removed."
         raise invalid(problem, "Name a profile of your own, such as Coding.")
     return tidied
 
 
 def hours(typed: str) -> str:
-    """As HH:MM-HH:MM. An end before the start is on the next day."""
+    """Normalize daily hours to HH:MM-HH:MM. An end before the start is on the next day."""
     if found := read_range(typed):
         start, end = found
         # "9-5" is far more likely to mean office hours than twenty of them.
@@ -38,7 +38,7 @@ def hours(typed: str) -> str:
         first, last = start.minutes % MINUTES_A_DAY, end.minutes % MINUTES_A_DAY
         if first != last and not is_office and (start.has_half or not end.has_half):
             return written(first, last)
-    raise invalid(f"{typed[:40]!r} is not a stretch of the day.", "Write it like 09:00-12:00, or 22:00-01:00.")
+    raise invalid(f"{typed[:40]!r} is not a range of hours.", "Write it like 09:00-12:00, or 22:00-01:00.")
 
 
 def define(store: Store, payload: ProfilePayload) -> None:
@@ -61,7 +61,7 @@ def switch(store: Store, session: FocusSession | None) -> None:
 
 
 def end_if_removed(store: Store) -> None:
-    """A profile that another machine removed while it was on must not come back on if it is added again."""
+    """End the session of a profile that another machine removed, so that it does not resume if added again."""
     last, _ = sessions.latest_switch(store.db())
     if "profile" in last and last["profile"] not in sessions.all_profiles(store.db()):
         switch(store, FocusSession(sessions.Definition(last["profile"]), last["since"], until=last["since"]))

@@ -1,6 +1,6 @@
-"""When each profile is active: a function of the rows and the time, so nothing has to be running.
+"""The profiles that exist, and their focus sessions: the periods in which each is active.
 
-The profiles that exist: a fold over synced rows.
+Both are computed from the rows and the time, so no process has to be running.
 """
 
 import json
@@ -25,7 +25,7 @@ class Definition(NamedTuple):
     scene: str = DEFAULT_SCENE
     daily: str = ""
     cadence: str = DEFAULT_CADENCE
-    # Of the row that holds.
+    # The clock of the row that defines the profile.
     clock: int = 0
 
     @property
@@ -34,18 +34,18 @@ class Definition(NamedTuple):
 
 
 def key_of(name: str) -> str:
-    """What notes, rules and switches call a profile."""
+    """A profile's normalized name, by which notes, rules and switches refer to it."""
     return " ".join(name.casefold().split())
 
 
 def current_definition_rows(db: sqlite3.Connection) -> list[dict[str, Any]]:
-    """The rows that no other has seen, oldest first."""
+    """The definition rows that no later row has replaced, oldest first."""
     query = "SELECT line FROM profile_rows p CROSS JOIN rows r USING (seq) WHERE is_switch = 0 ORDER BY p.clock, r.id"
     return unseen(db, query)
 
 
 def all_profiles(db: sqlite3.Connection) -> dict[str, Definition]:
-    """By key. Of definitions made apart the later holds, and any beats a removal that had not seen it."""
+    """The profiles by key. If two machines define one concurrently, the later wins; a concurrent removal loses."""
     found = {}
     for row in current_definition_rows(db):
         payload = row["payload"]
@@ -56,7 +56,7 @@ def all_profiles(db: sqlite3.Connection) -> dict[str, Definition]:
 
 
 def profile_named(db: sqlite3.Connection, name: str) -> Definition:
-    """`everyday` is one too, which holds while no other does."""
+    """The profile with this name, which may be the built-in `everyday`."""
     known = {**all_profiles(db), EVERYDAY: Definition(EVERYDAY, scene="idle", cadence="gentle")}
     if key_of(name) not in known:
         names = ", ".join(each.name for each in known.values())
@@ -69,13 +69,13 @@ def profile_named(db: sqlite3.Connection, name: str) -> Definition:
 
 
 class FocusSession(NamedTuple):
-    """One stretch of a profile being active."""
+    """One period in which a profile is active."""
 
     profile: Definition
     since: float
     until: float = inf
     extended: bool = False
-    # Of the switch that began it, if one did.
+    # The clock of the switch row that began the session, or 0 for daily hours.
     clock: int = 0
 
     @property
@@ -91,19 +91,19 @@ def latest_switch(db: sqlite3.Connection) -> tuple[SwitchPayload, int]:
 
 
 def _daily_sessions(profile: Definition, now: float) -> Iterator[FocusSession]:
-    """Those that begin yesterday, today and tomorrow."""
+    """A profile's daily sessions that begin yesterday, today and tomorrow."""
     try:
         start, end = ((int(hour), int(minute)) for hour, minute in (t.split(":") for t in profile.daily.split("-")))
         year, month, today = time.localtime(now)[:3]
         for day in (today - 1, today, today + 1):
             since = time.mktime((year, month, day, *start, 0, 0, 0, -1))
             yield FocusSession(profile, since, time.mktime((year, month, day + (end <= start), *end, 0, 0, 0, -1)))
-    except (ValueError, OverflowError):  # it has none, or one that only a later amem can read
+    except (ValueError, OverflowError):  # no daily hours, or a format that only a later amem can read
         return
 
 
 def around(db: sqlite3.Connection, now: float) -> list[FocusSession]:
-    """Those near this time, with the one first that has its way where they overlap."""
+    """The sessions around `now`, in order of precedence where they overlap."""
     if not (known := all_profiles(db)):
         return []
     switch, clock = latest_switch(db)

@@ -26,7 +26,7 @@ class ProfilePayload(TypedDict):
 
 
 class SwitchPayload(TypedDict):
-    """Without a `profile` it is a stop. Times are Unix seconds."""
+    """A switch to a profile or, without `profile`, back to `everyday`. Times are Unix seconds."""
 
     since: float
     profile: NotRequired[str]

@@ -17,7 +17,7 @@ from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects
 from amem.recall.brief import assemble, cache
 from amem.recall.brief import preferences as rules
-from amem.recall.brief.notices import News, Notices, question_reminders, origin_changed, sync_trouble
+from amem.recall.brief.notices import News, Notices, origin_changed, question_reminders, sync_trouble
 from amem.storage.store import Store
 from amem.sync import auto
 

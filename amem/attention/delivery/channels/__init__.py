@@ -1,1 +1,1 @@
-"""One module for each way to reach the person. See `amem.attention.delivery.model.Channel`."""
+"""One module for each way to reach the user. See `amem.attention.delivery.model.Channel`."""

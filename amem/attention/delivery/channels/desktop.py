@@ -1,4 +1,4 @@
-"""The system's notification. The text is always an argument or a variable, and never part of a script."""
+"""Desktop notifications. The text is always passed as an argument or a variable, never as part of a script."""
 
 import html
 import shutil

@@ -1,4 +1,4 @@
-"""The one HTTP request that a channel makes."""
+"""The JSON POST that the webhook and Telegram channels share."""
 
 import json
 import time
@@ -15,7 +15,10 @@ def encode(value: object) -> bytes:
 def post_json(
     url: str, body: bytes, headers: Mapping[str, str], env: Mapping[str, str], seconds: float
 ) -> http.Response:
-    """Any answer is returned. Without one, ChannelError says why, and never quotes the URL, which may be a secret."""
+    """Returns the response, whatever its status.
+
+    If there is no response, raises a ChannelError that says why. It never quotes the URL, which may be a secret.
+    """
     try:
         return http.request(
             "POST",

@@ -1,8 +1,6 @@
-"""Messages to one Telegram chat, and finding out which chat that is.
+"""The Telegram channel: a Bot API client, the buttons under a message, and pairing with the user's chat.
 
-The buttons under a Telegram message, and what a tap on one means.
-
-The calls that amem makes to Telegram's Bot API: https://core.telegram.org/bots/api
+The API is described at https://core.telegram.org/bots/api
 """
 
 import hashlib
@@ -30,7 +28,7 @@ Keyboard = list[list[dict[str, str]]]
 
 
 class RejectedError(ChannelError):
-    """The Bot API itself said no."""
+    """The Bot API refused the call, as opposed to being unreachable."""
 
     def __init__(self, status: int, reason: str, retry_after: float) -> None:
         super().__init__(reason, retry_after)
@@ -43,26 +41,26 @@ class _OversizeError(ChannelError):
         self.beginning = beginning
 
 
-def units(text: str) -> int:
+def utf16_length(text: str) -> int:
     """The length as Telegram counts it."""
     return len(text.encode("utf-16-le")) // 2
 
 
 def fit(text: str, limit: int) -> str:
     text = printable(text)
-    if units(text) <= limit:
+    if utf16_length(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", errors="ignore") + "…"
 
 
 def field(value: object, *path: str) -> Any:
-    """None where a reply lacks it, whatever its shape."""
+    """The value at `path` in a nested reply, or None if it is missing or the reply has another shape."""
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value
 
 
-def _wait_asked(reply: object, response: http.Response) -> float:
+def _retry_after(reply: object, response: http.Response) -> float:
     for given in (field(reply, "parameters", "retry_after"), response.header("Retry-After")):
         if re.fullmatch("[0-9]{1,9}", str(given)):
             return min(int(given), _LONGEST_WAIT)
@@ -70,7 +68,7 @@ def _wait_asked(reply: object, response: http.Response) -> float:
 
 
 class Bot(NamedTuple):
-    """Every call raises ChannelError unless Telegram took it."""
+    """A Bot API client. Every call raises ChannelError unless Telegram accepted it."""
 
     url: str
     token: str
@@ -91,9 +89,11 @@ class Bot(NamedTuple):
         """The part of the token that is public."""
         return self.token.rpartition(":")[0]
 
-    def _call(self, method: str, held_for: int = 0, /, **arguments: object) -> Any:
+    def _call(self, method: str, long_poll_seconds: int = 0, /, **arguments: object) -> Any:
         body = post.encode({name: value for name, value in arguments.items() if value is not None})
-        response = post.post_json(f"{self.url}/bot{self.token}/{method}", body, {}, self.env, self.seconds + held_for)
+        response = post.post_json(
+            f"{self.url}/bot{self.token}/{method}", body, {}, self.env, self.seconds + long_poll_seconds
+        )
         try:
             reply = json.loads(response.body)
         except (ValueError, RecursionError):
@@ -102,13 +102,13 @@ class Bot(NamedTuple):
             reply = None
         if response.status == 200 and field(reply, "ok") is True:
             return field(reply, "result")
-        wait, said = _wait_asked(reply, response), field(reply, "description")
-        if not isinstance(said, str):
+        wait, description = _retry_after(reply, response), field(reply, "description")
+        if not isinstance(description, str):
             raise ChannelError(f"the answer (HTTP {response.status}) is not the Bot API's", wait)
         if response.status in (401, 404):
-            said = "the bot's token is not accepted; run `amem connect telegram`"
-        said = clip(one_line(said).replace(self.token.rpartition(":")[2], "…"), 200)
-        raise RejectedError(response.status, f"HTTP {response.status}: {said}", wait)
+            description = "the bot's token is not accepted; run `amem connect telegram`"
+        description = clip(one_line(description).replace(self.token.rpartition(":")[2], "…"), 200)
+        raise RejectedError(response.status, f"HTTP {response.status}: {description}", wait)
 
     def name(self) -> str:
         name = field(self._call("getMe"), "username")
@@ -138,7 +138,7 @@ class Bot(NamedTuple):
         )
 
     def updates(self, offset: int | None, wait: int, limit: int = _BATCH) -> list[dict[str, Any]]:
-        """Acknowledges those below `offset`, and waits that many seconds for more. Each has an `update_id`."""
+        """Acknowledge the updates below `offset`, and wait up to `wait` seconds for more. Each has an `update_id`."""
         kinds = ["message", "callback_query"]
         try:
             found = self._call("getUpdates", wait, offset=offset, timeout=wait, limit=limit, allowed_updates=kinds)
@@ -162,10 +162,10 @@ _LABEL_UNITS = 60
 
 
 class Tap(NamedTuple):
-    """A button's `callback_data`, which holds 64 bytes."""
+    """What a button means. It is stored in the button's `callback_data`, which is limited to 64 bytes."""
 
     kind: str
-    # An event's id with a signal, or a question's id with the mark of an option.
+    # An event's id and a feedback signal, or a question's id and the hash of an option.
     target: str
     value: str
 
@@ -178,13 +178,13 @@ class Tap(NamedTuple):
         return {"text": label, "callback_data": ":".join(self)}
 
 
-def _mark(option: str) -> str:
-    # Not its number: a sync can bring in another machine's options ahead of it.
+def _option_hash(option: str) -> str:
+    # A hash instead of the option's position, because a sync can insert another machine's options ahead of it.
     return hashlib.sha256(option.encode(errors="replace")).hexdigest()[:24]
 
 
-def option_with_hash(mark: str, options: Iterable[str]) -> str | None:
-    return next((option for option in options if _mark(option) == mark), None)
+def option_with_hash(digest: str, options: Iterable[str]) -> str | None:
+    return next((option for option in options if _option_hash(option) == digest), None)
 
 
 def _labels(options: tuple[str, ...]) -> list[str]:
@@ -198,7 +198,7 @@ def inline_keyboard(message: Message) -> Keyboard:
     rows: Keyboard = []
     if message.question:
         labelled = zip(message.options, _labels(message.options), strict=True)
-        rows += [[Tap(ANSWER, message.question, _mark(option)).button(label)] for option, label in labelled]
+        rows += [[Tap(ANSWER, message.question, _option_hash(option)).button(label)] for option, label in labelled]
     if message.id.startswith("E-"):
         # All questions share one topic, which a slip of the thumb should not mute.
         signals = [signal for signal in SIGNALS if not (message.question and signal == "muted")]
@@ -208,7 +208,7 @@ def inline_keyboard(message: Message) -> Keyboard:
 
 
 def without_buttons(kind: str, shown: Keyboard) -> Keyboard:
-    """The rows that are left once the buttons of one kind are spent."""
+    """The keyboard without the buttons of one kind, for after one of them was used."""
     return [row for row in shown if not any(str(field(each, "callback_data")).startswith(f"{kind}:") for each in row)]
 
 
@@ -218,7 +218,7 @@ _PAUSE_SECONDS = 0.5
 
 def _text(message: Message) -> str:
     footer = "\n\n" + " · ".join(filter(None, (fit(one_line(message.topic), 200), message.question, message.id)))
-    return fit(f"{message.summary}\n\n{message.plan}".strip(), TEXT_UNITS - units(footer)) + footer
+    return fit(f"{message.summary}\n\n{message.plan}".strip(), TEXT_UNITS - utf16_length(footer)) + footer
 
 
 def chat_id(settings: Settings) -> int:
@@ -239,12 +239,15 @@ def bot_name(settings: Settings, env: Mapping[str, str]) -> str:
 
 def _chat_that_sent(code: str, update: object) -> int | None:
     chat, words = field(update, "message", "chat"), str(field(update, "message", "text") or "").split()
-    is_it = field(chat, "type") == "private" and words in ([code], ["/start", code])
-    return chat["id"] if is_it and type(chat.get("id")) is int else None
+    has_code = field(chat, "type") == "private" and words in ([code], ["/start", code])
+    return chat["id"] if has_code and type(chat.get("id")) is int else None
 
 
 def wait_for_chat(settings: Settings, env: Mapping[str, str], code: str, seconds: float) -> int | None:
-    """The private chat that sends the code in that time. Its message, and all before it, are acknowledged."""
+    """The id of the private chat that sends `code` within `seconds`, or None.
+
+    The message with the code and all earlier ones are acknowledged.
+    """
     bot, deadline = Bot.of(settings, env), time.monotonic() + seconds
     offset: int | None = None
     failure: ChannelError | None = None
@@ -258,7 +261,7 @@ def wait_for_chat(settings: Settings, env: Mapping[str, str], code: str, seconds
         for update in updates:
             offset = update["update_id"] + 1
             if chat := _chat_that_sent(code, update):
-                with suppress(ChannelError):  # the chat is known, which is what the person waited for
+                with suppress(ChannelError):  # the chat is known, which is what the user waited for
                     bot.acknowledge(offset)
                 return chat
         if not updates:

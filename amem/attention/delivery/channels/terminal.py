@@ -1,4 +1,4 @@
-"""A few lines on this process's terminal, or else on the one in which the channel was connected."""
+"""The terminal channel: writes to this process's terminal, or else to the one in which it was connected."""
 
 import os
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from amem.base.settings import Settings
 
 
 def _is_terminal(descriptor: int) -> bool:
-    """On Windows `isatty` holds for NUL too, which is where a worker's output goes."""
+    """Not `isatty`, because on Windows that is also true of NUL, where a worker's output goes."""
     try:
         os.get_terminal_size(descriptor)
     except OSError:
@@ -20,10 +20,10 @@ def _is_terminal(descriptor: int) -> bool:
 
 
 def _write_to(device: str, data: bytes) -> None:
-    # A stopped terminal must not hang us, and this must not become our own.
+    # A stopped terminal must not block the write, and must not become our controlling terminal.
     descriptor = os.open(device, os.O_WRONLY | getattr(os, "O_NOCTTY", 0) | getattr(os, "O_NONBLOCK", 0))
     try:
-        # The name of a closed terminal goes to whoever opens the next.
+        # A closed terminal's device name is reused, perhaps by another user.
         if not _is_terminal(descriptor) or (hasattr(os, "getuid") and os.fstat(descriptor).st_uid != os.getuid()):
             raise FileNotFoundError
         files.write_all(descriptor, data)

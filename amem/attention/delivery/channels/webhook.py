@@ -1,4 +1,4 @@
-"""A POST that is signed as Standard Webhooks."""
+"""The webhook channel: a POST that is signed according to Standard Webhooks."""
 
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
@@ -11,7 +11,7 @@ from amem.base import times
 from amem.base.settings import Settings
 
 
-def _seconds_asked(retry_after: str, now: float) -> float:
+def _retry_after_seconds(retry_after: str, now: float) -> float:
     try:
         return float(retry_after) if retry_after.isdecimal() else parsedate_to_datetime(retry_after).timestamp() - now
     except (ValueError, OverflowError):
@@ -33,4 +33,6 @@ def send(message: Message, settings: Settings, env: Mapping[str, str], now: floa
     }
     answer = post.post_json(url, body, headers, env, settings[TIMEOUT])
     if not 200 <= answer.status < 300:
-        raise ChannelError(f"the receiver answered {answer.status}", _seconds_asked(answer.header("Retry-After"), now))
+        raise ChannelError(
+            f"the receiver answered {answer.status}", _retry_after_seconds(answer.header("Retry-After"), now)
+        )

@@ -1,1 +1,1 @@
-"""What gives a verdict on a window: the same judge that the settings name for routing."""
+"""The judges that give a verdict on a window. The `judge.*` settings choose one, as they do for routing."""

@@ -1,4 +1,4 @@
-"""The judge that the settings name."""
+"""Asking the focus judge that the settings select."""
 
 from collections.abc import Mapping
 
@@ -16,8 +16,8 @@ def judge(case: Case, settings: Settings, env: Mapping[str, str]) -> Ruling:
     try:
         if settings[JUDGE_KIND] == "heuristic":
             return builtin.judge(case)
-        # The person's own word needs no second opinion, and a browser without its title gives a model nothing to go on.
-        if builtin.by_statement(case) or (case.window.is_broad and not settings[SEND_TITLES]):
+        # Skip the model if the user's statement decides, or if it would see only the name of an app such as a browser.
+        if builtin.by_statement(case) or (case.window.is_multipurpose and not settings[SEND_TITLES]):
             return builtin.judge(case)
         from amem.attention.focus.judge import llm
         from amem.attention.routing.judge.endpoint import endpoint_from

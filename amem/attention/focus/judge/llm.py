@@ -1,4 +1,4 @@
-"""What a model is asked about a window, and what it must answer. Any change to either raises VERSION."""
+"""The prompt and answer schema for a model that judges windows. Raise VERSION after changing either."""
 
 import json
 from typing import Annotated
@@ -56,7 +56,7 @@ class _Answer(BaseModel):
 
 
 def judge(endpoint: client.Endpoint, case: Case, *, with_titles: bool) -> Ruling:
-    """The notes were found by the title, and a meeting's is one too, so they are withheld with it."""
+    """Without `with_titles`, the meeting's title and the notes, which were found by the title, are withheld too."""
     shown = {
         "said": case.said or None,
         "profile": case.profile and {"name": case.profile.name, "about": case.profile.about or None},

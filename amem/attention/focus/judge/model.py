@@ -1,4 +1,4 @@
-"""What a judge is given, and what it says."""
+"""A focus judge's input and output."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from amem.knowledge.profiles.sessions import Definition
 
 
 class Case(NamedTuple):
-    """The sources, from the one that counts most."""
+    """The evidence about a window, in order of precedence. `said` is the text of `amem focus say`."""
 
     said: str
     # None under `everyday`.
@@ -26,7 +26,7 @@ class Ruling(NamedTuple):
     verdict: Verdict
     reason: str
     judge: str = ""
-    # For how long a distraction of this kind is only a glance, and whether it was let go as one.
+    # A distraction of this kind counts as only a glance for `glance_seconds`. `is_glance`: it was tolerated as one.
     glance_seconds: int = 20
     is_glance: bool = False
 

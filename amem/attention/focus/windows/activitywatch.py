@@ -1,4 +1,4 @@
-"""The front window as an ActivityWatch on this machine last heard of it."""
+"""Reading the front window from an ActivityWatch server on this machine."""
 
 import json
 import socket
@@ -27,8 +27,8 @@ class _Event(NamedTuple):
     data: dict[str, Any]
 
 
-def _machine(hostname: object) -> str:
-    """macOS changes the domain with the network."""
+def _short_hostname(hostname: object) -> str:
+    """The host name without its domain, which macOS changes with the network."""
     return str(hostname).partition(".")[0].casefold()
 
 
@@ -52,19 +52,19 @@ class ActivityWatch:
                 "Start it (https://activitywatch.net), or correct the setting activitywatch.url.",
             ) from cause
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as cause:
-            raise self._strange("something that is not its API") from cause
+            raise self._bad_answer_error("something that is not its API") from cause
         finally:
             if window is None:  # a watcher that has started again may write to another bucket
                 self._buckets = {}
         return window
 
     def close(self) -> None:
-        """No connection outlasts its request."""
+        """There is nothing to close, since each request has its own connection."""
 
     def _front(self) -> Window | None:
         self._buckets = self._buckets or self._own_buckets()
         presence = self._newest("afkstatus")
-        # While the person is there, that event ends at their last input.
+        # While the user is there, that event ends at their last input.
         if presence.data["status"] != "not-afk" or self._now() - presence.end > self._idle_seconds + _LAG_SECONDS:
             return None
         event = self._newest("currentwindow")
@@ -72,16 +72,16 @@ class ActivityWatch:
         if app.casefold() in _LOCK_SCREENS:
             return None
         if self._now() - event.end > _LAG_SECONDS:
-            raise self._silent("currentwindow")
+            raise self._no_events_error("currentwindow")
         # It writes "unknown" for what it could not read.
         return Window(app or "unknown", title) if {app, title} - {"", "unknown"} else None
 
     def _own_buckets(self) -> dict[str, list[str]]:
-        """By type. The server also holds the buckets of the machines that it syncs with."""
-        here = {_machine(socket.gethostname()), _machine(self._get("info")["hostname"])}
+        """This machine's bucket names by type. The server also holds the buckets of the machines that it syncs with."""
+        here = {_short_hostname(socket.gethostname()), _short_hostname(self._get("info")["hostname"])}
         own: dict[str, list[str]] = {}
         for name, bucket in self._get("buckets/").items():
-            if _machine(bucket.get("hostname")) in here and "-synced-from-" not in name:
+            if _short_hostname(bucket.get("hostname")) in here and "-synced-from-" not in name:
                 own.setdefault(bucket["type"], []).append(name)
         return own
 
@@ -93,7 +93,7 @@ class ActivityWatch:
         ]
         events = [event for event in events if event.end <= self._now() + _LAG_SECONDS]  # a clock was put back
         if not events:
-            raise self._silent(bucket_type)
+            raise self._no_events_error(bucket_type)
         return max(events, key=lambda event: (event.end, event.start))
 
     def _get(self, path: str) -> Any:
@@ -106,14 +106,14 @@ class ActivityWatch:
             body_only_if_ok=True,
         )
         if response.status != 200:
-            raise self._strange(f"HTTP status {response.status}")
+            raise self._bad_answer_error(f"HTTP status {response.status}")
         return json.loads(response.body[:_MOST_BYTES])
 
-    def _strange(self, answer: str) -> AmemError:
+    def _bad_answer_error(self, answer: str) -> AmemError:
         message = f"{self._url} answered with {answer}."
         return AmemError("activitywatch_answer", message, "Check that the setting activitywatch.url is its address.")
 
-    def _silent(self, bucket_type: str) -> AmemError:
+    def _no_events_error(self, bucket_type: str) -> AmemError:
         return AmemError(
             "activitywatch_silent",
             f"ActivityWatch has nothing recent from this machine's {_WATCHERS[bucket_type]}.",

@@ -9,7 +9,7 @@ class _TextProperty(ctypes.Structure):
 
 
 def as_utf8(data: bytes, display_name: str, type_atom: int) -> bytes:
-    """Empty where libX11 is missing or cannot convert it."""
+    """Convert compound text to UTF-8. The result is empty if libX11 is missing or cannot convert it."""
     try:
         xlib = ctypes.CDLL("libX11.so.6")
     except OSError:

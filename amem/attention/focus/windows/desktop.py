@@ -1,4 +1,4 @@
-"""What the environment says of the person's desktop: which source sees its windows, and whether it is locked."""
+"""Choosing the source of windows for the user's desktop, and detecting a locked screen."""
 
 import subprocess
 import sys
@@ -14,7 +14,7 @@ from amem.errors import invalid, one_of
 
 
 def usual_source(env: Mapping[str, str], platform: str = sys.platform) -> str:
-    """XWayland, XQuartz and the X servers of Windows set DISPLAY too, but see only some of the windows."""
+    """The default source. XWayland, XQuartz and Windows X servers set DISPLAY too, but see only some windows."""
     wayland = env.get("WAYLAND_DISPLAY") or env.get("XDG_SESSION_TYPE") == "wayland"
     return "x11" if env.get("DISPLAY") and not wayland and platform not in ("darwin", "win32") else "activitywatch"
 
@@ -30,7 +30,7 @@ def open_source(name: str | None, env: Mapping[str, str], settings: Settings) ->
 
 
 def is_locked(env: Mapping[str, str]) -> bool:
-    """GNOME's lock screen is no window, but it tells logind, as KDE's does."""
+    """Ask logind whether the screen is locked. GNOME's lock screen is not a window, but like KDE's it tells logind."""
     if env.get("XDG_SESSION_TYPE") not in ("x11", "wayland"):
         return False
     asking = ["loginctl", "show-session", "--property=LockedHint", "--", env.get("XDG_SESSION_ID") or "auto"]

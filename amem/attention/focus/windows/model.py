@@ -1,4 +1,4 @@
-"""What every source of windows gives."""
+"""The interface of a source of windows."""
 
 from typing import Protocol
 
@@ -11,6 +11,6 @@ class Source(Protocol):
     name: str
 
     def front(self) -> Window | None:
-        """None if nobody is there, or no window is in front. An AmemError is trouble that may pass: ask again."""
+        """The front window, or None if there is none or the user is away. An AmemError may be temporary: ask again."""
 
     def close(self) -> None: ...

@@ -24,7 +24,7 @@ SAMPLE_SECONDS = 2
 
 @dataclass(frozen=True)
 class WatchUpdate:
-    """A changed verdict, or a nudge. It has no field for the title, since a service's log outlives the sweep."""
+    """A changed verdict, or a nudge. The title is left out, because a service's log may keep it longer than amem."""
 
     at: str
     app: str
@@ -47,17 +47,17 @@ def sole_watcher(home: Home) -> Iterator[None]:
 
 
 class Watcher:
-    def __init__(self, focus: Focus, source: Source, env: Mapping[str, str], tell: Callable[[str], None]) -> None:
-        """`tell` hears once of each trouble, and of its end."""
+    def __init__(self, focus: Focus, source: Source, env: Mapping[str, str], notify: Callable[[str], None]) -> None:
+        """`notify` is called once for each kind of error, and again when the error has cleared."""
         self._focus = focus
         self._source = source
         self._env = env
-        self._tell = tell
+        self._notify = notify
         self._verdict: str | None = None
-        self._told: dict[str, set[str]] = {}
+        self._reported: dict[str, set[str]] = {}
 
     def updates(self) -> Iterator[WatchUpdate]:
-        """Without end."""
+        """Sample the front window forever, yielding each changed verdict or nudge."""
         while True:
             due = time.monotonic() + SAMPLE_SECONDS
             if update := self.sample():
@@ -66,7 +66,7 @@ class Watcher:
 
     def sample(self) -> WatchUpdate | None:
         window = self._front()
-        with self._outliving("The monitor"):
+        with self._surviving_errors("The monitor"):
             if window is None:
                 self._focus.tick()
                 return None
@@ -78,7 +78,7 @@ class Watcher:
         return None
 
     def _front(self) -> Window | None:
-        with self._outliving(self._source.name):
+        with self._surviving_errors(self._source.name):
             window = self._source.front()
             return None if window is None or desktop.is_locked(self._env) else window
         return None
@@ -88,15 +88,15 @@ class Watcher:
         return now is not None and now.context == window.context
 
     @contextmanager
-    def _outliving(self, part: str) -> Iterator[None]:
+    def _surviving_errors(self, part: str) -> Iterator[None]:
         try:
             yield
         except AmemError as error:
             if error.code == "format_floor":  # only an upgrade ends that
                 raise
-            if error.code not in (told := self._told.setdefault(part, set())):
-                told.add(error.code)
-                self._tell(f"{error} Still trying.")
+            if error.code not in (reported := self._reported.setdefault(part, set())):
+                reported.add(error.code)
+                self._notify(f"{error} Still trying.")
         else:
-            if self._told.pop(part, None):
-                self._tell(f"{part} works again.")
+            if self._reported.pop(part, None):
+                self._notify(f"{part} works again.")

@@ -58,7 +58,7 @@ class X11:
         return bool(saver.state == screensaver.StateOn or saver.idle >= self._idle_seconds * 1000)
 
     def _is_covered(self) -> bool:
-        """Lockers such as i3lock leave the active window as it is, under an unmanaged one that fills the screen."""
+        """Whether an unmanaged window fills the screen. Lockers such as i3lock do this and keep the active window."""
         screen = self._root.get_geometry()
         for window in reversed(self._root.query_tree().children):
             with suppress(error.XError):
@@ -76,14 +76,14 @@ class X11:
         named = self._property(self._root, "_NET_ACTIVE_WINDOW")
         if named and named.format == 32 and len(named.value) and named.value[0]:
             window = self._display.create_resource_object("window", named.value[0])
-            with suppress(error.XError):  # a window manager that has gone leaves its last word behind
+            with suppress(error.XError):  # the property is outdated if the window manager has exited
                 if window.get_attributes().map_state == X.IsViewable:
                     return window
         focus = self._display.get_input_focus().focus
         return self._root.query_pointer().child if focus == X.PointerRoot else focus
 
     def _described(self, window: Any) -> Window | None:
-        """Toolkits give the focus to a nameless child of the window that people see."""
+        """The app and title of a window or its nearest named ancestor, since toolkits focus a nameless child."""
         while not isinstance(window, int) and window != self._root:
             instance, _, kind = self._text(window, "WM_CLASS").partition("\0")
             app = one_line(kind.strip("\0") or instance)

@@ -1,1 +1,1 @@
-"""What scores an event: the built-in heuristic, or a model behind an endpoint."""
+"""The judges that score an event: the built-in heuristic, or a model behind an endpoint."""

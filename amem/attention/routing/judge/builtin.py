@@ -1,9 +1,10 @@
-"""The built-in judge: cue words, and no model.
+"""The built-in routing judge, which uses cue words and no model.
 
-Under the first weights a score is the mean of five numbers. An event with no cue, which includes any text that this
-judge cannot read, sits in the digest band. Only a cue moves it out: the sender's claim of urgency alone never does.
+With the initial weights, an event's score is the mean of five numbers. An event with no cue, including any text that
+this judge cannot read, scores in the digest's range. Only a cue moves it out of that range: the sender's claim of
+urgency alone never does.
 
-The words that the built-in judge looks for. Plain strings split at `|`, so that importing them costs nothing.
+The word lists are plain strings separated by `|`, so that importing them costs nothing.
 """
 
 import re
@@ -16,7 +17,7 @@ from amem.attention.routing.vocabulary import DIMENSIONS
 NEGATIONS = frozenset(
     {"no", "not", "0", "zero", "without", "never", "isn't", "wasn't", "aren't", "kein", "keine", "nicht", "sin", "sans"}
 )
-# The last word of each does not mean what it means alone.
+# In these phrases, "down" does not mean an outage.
 IDIOMS = "shut down|scaled down|scale down|cool down|wind down|winding down|slowing down|narrowed down|tracked down"
 EMERGENCY = (
     "sev0|sev1|sev 0|sev 1|p0|emergency|breach|breached|compromised|ransomware|data loss|"
@@ -103,8 +104,8 @@ ASIDE = "fyi|no action|for reference|for your information"
 
 
 NAME = "heuristic/1"
-_READ_OF_DETAIL = 600
-_CLAIMS = {"low": -0.05, "high": 0.1}
+_DETAIL_CHARACTERS = 600
+_URGENCY_ADJUSTMENTS = {"low": -0.05, "high": 0.1}
 _NEGATION_REACH = 3
 
 
@@ -127,7 +128,7 @@ _PROMOTION = _Kind("a promotion", (0.1, 0.15, 0.1, 0.25, 0.7))
 
 
 class _Text:
-    """Words to look cues up in, less those that a negation governs, as in "no errors or failures"."""
+    """A text prepared for looking up cues. Negated words, as in "no errors or failures", are left out."""
 
     def __init__(self, text: str) -> None:
         self._raw = text.lower().replace("’", "'")
@@ -162,50 +163,50 @@ class _Text:
         return bool(self.count(DATES) or re.search(r"\d{4}-\d\d-\d\d", self._raw))
 
 
-def _trouble(said: _Text, about: _Text) -> _Kind | None:
-    is_out = said.count(OUTAGE) or (said.count(DOWN) and about.count(SYSTEMS))
-    is_grave = said.count(EMERGENCY)
-    if not (is_out or is_grave or said.count(FAILURE)):
+def _trouble(summary: _Text, whole_event: _Text) -> _Kind | None:
+    is_out = summary.count(OUTAGE) or (summary.count(DOWN) and whole_event.count(SYSTEMS))
+    is_grave = summary.count(EMERGENCY)
+    if not (is_out or is_grave or summary.count(FAILURE)):
         return None
-    if not said.count(ONGOING):
-        if said.count(RECOVERY):
+    if not summary.count(ONGOING):
+        if summary.count(RECOVERY):
             return _RECOVERY
-        if said.count(PLANNED) and not said.count(FAILURE):
+        if summary.count(PLANNED) and not summary.count(FAILURE):
             return None
-    if is_grave or (is_out and about.count(SEVERE)):
-        return _OUTAGE if said.count(REHEARSAL) else _EMERGENCY
-    return _OUTAGE if is_out or about.count(SEVERE) else _FAILURE
+    if is_grave or (is_out and whole_event.count(SEVERE)):
+        return _OUTAGE if summary.count(REHEARSAL) else _EMERGENCY
+    return _OUTAGE if is_out or whole_event.count(SEVERE) else _FAILURE
 
 
-def _kind(event: Event, said: _Text, about: _Text, is_announcement: bool) -> _Kind:
+def _kind(event: Event, summary: _Text, whole_event: _Text, is_announcement: bool) -> _Kind:
     if event.question:
         return _QUESTION
-    trouble = _trouble(said, about)
+    trouble = _trouble(summary, whole_event)
     # Promotions borrow the words of urgency, but a shop's own outage or bug also speaks of coupons.
-    if trouble is None and (said.count(PROMOTION) or about.count(SALES_TALK) >= 2):
+    if trouble is None and (summary.count(PROMOTION) or whole_event.count(SALES_TALK) >= 2):
         return _PROMOTION
     if trouble in (_EMERGENCY, _OUTAGE):
         return trouble
-    if said.count(REQUEST):
+    if summary.count(REQUEST):
         return _REQUEST
-    if trouble is not _RECOVERY and said.count(PRESSING):
+    if trouble is not _RECOVERY and summary.count(PRESSING):
         return _PRESSING
     if trouble:
         return trouble
-    is_aside = event.urgency == "low" or said.count(ASIDE)
-    return _BACKGROUND if is_announcement and is_aside and not said.count(SOON) else _ROUTINE
+    is_aside = event.urgency == "low" or summary.count(ASIDE)
+    return _BACKGROUND if is_announcement and is_aside and not summary.count(SOON) else _ROUTINE
 
 
 def judge(event: Event, notes: Sequence[str]) -> Verdict:
     """The notes are not read: the pipeline itself raises the relevance of an event that matches one."""
-    said = _Text(event.summary)
+    summary = _Text(event.summary)
     # The detail is often a log, so it says what the event is about, and never that it is trouble.
-    about = _Text(f"{event.topic} {event.source}\n{event.summary}\n{event.detail[:_READ_OF_DETAIL]}")
-    is_announcement = bool(said.count(ANNOUNCEMENT) or (said.count(FUTURE) and said.names_a_date()))
-    kind = _kind(event, said, about, is_announcement)
+    whole_event = _Text(f"{event.topic} {event.source}\n{event.summary}\n{event.detail[:_DETAIL_CHARACTERS]}")
+    is_announcement = bool(summary.count(ANNOUNCEMENT) or (summary.count(FUTURE) and summary.names_a_date()))
+    kind = _kind(event, summary, whole_event, is_announcement)
     scores = dict(zip(DIMENSIONS, kind.scores, strict=True))
-    scores["urgency"] = round(min(1, max(0, scores["urgency"] + _CLAIMS.get(event.urgency, 0))), 2)
-    is_fixable = kind is _FAILURE and about.count(CHECKS) and not said.count(NEEDS_A_PERSON)
+    scores["urgency"] = round(min(1, max(0, scores["urgency"] + _URGENCY_ADJUSTMENTS.get(event.urgency, 0))), 2)
+    is_fixable = kind is _FAILURE and whole_event.count(CHECKS) and not summary.count(NEEDS_A_PERSON)
     return Verdict(
         scores,
         kind.reason,

@@ -1,4 +1,4 @@
-"""The judge that the settings name."""
+"""Building the routing judge that the settings select."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,7 @@ from amem.errors import InputError
 
 
 def judge_from(settings: Settings, env: Mapping[str, str]) -> Judge:
-    """Never fails. A bad setting is a judge that is down when it is asked, so the event is still routed."""
+    """This never fails. With a bad setting the judge counts as down when it is asked, so the event is still routed."""
 
     def judge(event: Event, notes: Sequence[str]) -> Verdict:
         try:

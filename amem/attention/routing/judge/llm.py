@@ -1,4 +1,4 @@
-"""What a model is asked, and what it must answer. Any change to either raises VERSION."""
+"""The prompt and answer schema for a model that scores events. Raise VERSION after changing either."""
 
 import json
 from collections.abc import Sequence

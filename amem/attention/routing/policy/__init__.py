@@ -1,1 +1,1 @@
-"""What the person has said about interruptions: rules, quiet hours and thresholds."""
+"""The user's routing policy: routing rules, quiet hours and thresholds."""

@@ -1,4 +1,4 @@
-"""The policy as it holds now. Every push loads it, so this imports little."""
+"""The routing policy that is in force. Every push loads it, so this module imports little."""
 
 import re
 import sqlite3
@@ -23,20 +23,20 @@ class Rule(NamedTuple):
     text: str
     # Empty for a shared rule.
     project: str = ""
-    # The same for the sides of one dispute, and empty for a rule that is in none.
+    # An id shared by the rules that dispute each other, and empty for an undisputed rule.
     dispute: str = ""
-    # Empty for a rule that always holds.
+    # Empty for a rule that applies in every profile.
     profile: str = ""
 
 
-class Quiet(NamedTuple):
+class QuietHours(NamedTuple):
     # Both sorted. Hours are written 23:00-08:00.
     hours: tuple[str, ...] = ()
     whitelist: tuple[str, ...] = ()
 
 
 def covers(glob: str, topic: str) -> bool:
-    """A glob that matches a topic covers those below it too."""
+    """Whether `glob` matches the topic or one of its parents, as `ci` covers `ci.build`."""
     topic = topic.lower()
     return fnmatchcase(topic, glob) or fnmatchcase(topic, f"{glob}.*")
 
@@ -46,7 +46,7 @@ def _specificity(glob: str, topic: str) -> tuple[int, bool]:
     return len(fixed), glob == topic.lower()
 
 
-def _loudness(rule: Rule) -> tuple[int, str]:
+def _interruption_rank(rule: Rule) -> tuple[int, str]:
     return LEAST_INTERRUPTING_FIRST.index(rule.route), rule.id
 
 
@@ -57,19 +57,19 @@ def _is_within(hours: str, clock: str) -> bool:
 
 class Policy(NamedTuple):
     rules: Sequence[Rule]
-    quiet: Quiet
-    # Of every scene.
+    quiet: QuietHours
+    # The threshold of every scene.
     thresholds: Mapping[str, float]
-    # The active one.
+    # The key of the active profile.
     profile: str = ""
 
     def rule_for(self, topic: str) -> Rule | None:
-        """The most specific rule, and of those that tie or are disputed the least interrupting.
+        """The most specific rule for a topic. Among tied or disputed rules, the least interrupting wins.
 
-        Any rule of the active profile beats those of none.
+        Any rule of the active profile beats the rules that have no profile.
         """
         holding = (rule for rule in self.rules if rule.profile in ("", self.profile))
-        fitting = sorted((rule for rule in holding if covers(rule.glob, topic)), key=_loudness)
+        fitting = sorted((rule for rule in holding if covers(rule.glob, topic)), key=_interruption_rank)
         best = max(fitting, key=lambda rule: (bool(rule.profile), _specificity(rule.glob, topic)), default=None)
         return next(rule for rule in fitting if rule.dispute == best.dispute) if best and best.dispute else best
 
@@ -79,7 +79,7 @@ class Policy(NamedTuple):
         return is_time and not any(covers(glob, topic) for glob in self.quiet.whitelist)
 
     def threshold(self, scene: str) -> float:
-        """Before the daily adjustment. A scene that this amem does not know has the highest."""
+        """A scene's threshold before the daily adjustment. A scene unknown to this amem gets the highest."""
         return self.thresholds.get(scene, max(self.thresholds.values()))
 
 
@@ -91,7 +91,7 @@ def _rules(db: sqlite3.Connection, where: queries.NoteWhere, now: float) -> list
             from amem.knowledge.notes import chains
 
             dispute = min(chains.connected(db, [stored.id]))
-        # A later amem's route neither interrupts nor loses the event.
+        # An unknown route from a later amem goes to the digest, which neither interrupts nor loses the event.
         route: Route = payload["route"] if payload["route"] in LEAST_INTERRUPTING_FIRST else "digest"
         project, profile = payload.get("project", ""), payload.get("profile", "")
         rules.append(Rule(stored.id, payload["topic"], route, payload["text"], project, dispute, profile))
@@ -99,13 +99,13 @@ def _rules(db: sqlite3.Connection, where: queries.NoteWhere, now: float) -> list
 
 
 def latest(db: sqlite3.Connection, setting: str) -> dict[str, dict[str, Any]]:
-    """By id, the payloads that no other row has seen."""
+    """A setting's payloads that no later row has replaced, by row id. Concurrent changes leave several."""
     rows = unseen(db, "SELECT line FROM policy CROSS JOIN rows USING (seq)")
     return {row["id"]: row["payload"] for row in rows if row["payload"]["setting"] == setting}
 
 
-def _quiet(db: sqlite3.Connection) -> Quiet:
-    """Of concurrent rows, it is quiet whenever one says so, for all but the topics that each lets through."""
+def _quiet(db: sqlite3.Connection) -> QuietHours:
+    """Merge concurrent rows: the quiet hours of all of them apply, and only topics that all allow get through."""
     sides = [*latest(db, "quiet_hours").values()]
     lists = [side.get("whitelist", ()) for side in [side for side in sides if side.get("hours")] or sides]
     allowed = {
@@ -114,19 +114,21 @@ def _quiet(db: sqlite3.Connection) -> Quiet:
         for glob in globs
         if all(any(other == glob or covers(other, glob) for other in others) for others in lists)
     }
-    return Quiet(tuple(sorted({hours for side in sides for hours in side.get("hours", ())})), tuple(sorted(allowed)))
+    return QuietHours(
+        tuple(sorted({hours for side in sides for hours in side.get("hours", ())})), tuple(sorted(allowed))
+    )
 
 
 def _thresholds(db: sqlite3.Connection) -> dict[str, float]:
     sides = latest(db, "threshold").values()
     return {
-        scene: max((side.get("threshold", usual) for side in sides if side.get("scene") == scene), default=usual)
-        for scene, usual in THRESHOLDS.items()
+        scene: max((side.get("threshold", default) for side in sides if side.get("scene") == scene), default=default)
+        for scene, default in THRESHOLDS.items()
     }
 
 
 def load(db: sqlite3.Connection, project_keys: Sequence[str] | None, now: float) -> Policy:
-    """With the shared rules and those of these projects, or with None those of all."""
+    """The policy, with the shared rules and those of `project_keys`. None means every project."""
     where = queries.NoteWhere()
     if project_keys is not None:
         where = where.in_projects([queries.SHARED, *project_keys], by_index=False)

@@ -1,8 +1,7 @@
-"""The policy as a POLICY.md. Whatever is only for reading is in a comment, or under Learned.
+"""Reading and writing the routing policy as POLICY.md.
 
-Reading a POLICY.md. A line that is missing removes a rule, so none that might be meant as one is skipped.
-
-Times, scenes and thresholds as people type them.
+A rule that is missing from the file is removed, so a line that might be meant as a rule is never skipped: if it cannot
+be read, that is an error. Text that is only informative is written in comments or under Learned.
 """
 
 import re
@@ -10,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from amem.attention.routing.policy.current import Policy, Quiet, Rule
+from amem.attention.routing.policy.current import Policy, QuietHours, Rule
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base.privacy.display import SHORT_ID, clip, count, one_line
 from amem.base.text import unix_lines
@@ -52,7 +51,7 @@ _PROJECT = re.compile(r"(?i)(.*?) ?\(project:? (.+)\)")
 _PROFILE = re.compile(r"(?i) ?\(profile:? ([^()]*[^() ]) ?\)")
 _ARROW = re.compile(r"[-\u2013\u2014=]{1,2}>|[→⇒⟶➔]")
 _EXCEPT = re.compile(r"(?i)(?:except|whitelist|allow)(?: ?:| ) ?(.+)")
-_UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 
 class Entry(NamedTuple):
@@ -80,22 +79,22 @@ class Entry(NamedTuple):
         return f"{self.glob} -> {self.route}{self.place}"
 
 
-def refusal(problems: list[str]) -> InputError:
+def bad_lines_error(problems: list[str]) -> InputError:
     more = [f"And {count(len(problems) - _LINES_NAMED, 'more line')}."] * (len(problems) > _LINES_NAMED)
     return InputError(
         "bad_line", "\n".join(problems[:_LINES_NAMED] + more), "Nothing was changed. Correct that and try again."
     )
 
 
-def _bare(typed: str) -> str:
-    """Without the quotes, code marks and escapes that people and Markdown editors add."""
+def _unquoted(typed: str) -> str:
+    """The text without the quotes, backticks and escapes that people and Markdown editors add."""
     return re.sub(r"\\(?=[*_\[\]#])", "", typed.strip(" `\"'\u2018\u2019\u201c\u201d"))
 
 
 class Document:
     def __init__(self, text: str) -> None:
         self.sections: set[str] = set()
-        # Each with the number of its line.
+        # Each rule with its line number.
         self.entries: dict[Entry, int] = {}
         self.thresholds: dict[str, float] = {}
         self._hours: set[str] = set()
@@ -103,7 +102,7 @@ class Document:
         self._section, self._depth = "", 0
         self._open_comment = 0
         problems = []
-        for number, line in enumerate(unix_lines(text).translate(_UNSEEN).split("\n"), 1):
+        for number, line in enumerate(unix_lines(text).translate(_INVISIBLE).split("\n"), 1):
             try:
                 self._read(number, " ".join(self._uncommented(number, line).split()))
             except InputError as error:
@@ -111,13 +110,13 @@ class Document:
         if self._open_comment:
             problems.append(f"Line {self._open_comment}: This comment never ends. Close it with -->.")
         if problems:
-            raise refusal(problems)
+            raise bad_lines_error(problems)
         if not self.sections:
             raise invalid("There is no section of a policy in this text.", "`amem policy` prints the form.")
 
     @property
-    def quiet(self) -> Quiet:
-        return Quiet(tuple(sorted(self._hours)), tuple(sorted(self._whitelist)))
+    def quiet(self) -> QuietHours:
+        return QuietHours(tuple(sorted(self._hours)), tuple(sorted(self._whitelist)))
 
     def _uncommented(self, number: int, line: str) -> str:
         if self._section == LEARNED:
@@ -159,15 +158,15 @@ class Document:
         elif self._section != QUIET:
             self.entries.setdefault(self._entry(item), number)
         elif allowed := _EXCEPT.fullmatch(item):
-            self._whitelist.update(routing_rules.glob(_bare(glob)) for glob in allowed[1].split(","))
+            self._whitelist.update(routing_rules.glob(_unquoted(glob)) for glob in allowed[1].split(","))
         else:
-            self._hours.add(hours(_bare(item)))
+            self._hours.add(hours(_unquoted(item)))
 
     def _entry(self, item: str) -> Entry:
         profile = key_of(unquote(named[1])) if (named := _PROFILE.search(item)) else ""
         item = _PROFILE.sub("", item, count=1)
         item, project = placed.groups() if (placed := _PROJECT.fullmatch(item)) else (item, "")
-        glob, *after = map(_bare, _ARROW.split(item, maxsplit=1))
+        glob, *after = map(_unquoted, _ARROW.split(item, maxsplit=1))
         if self._section == MUTED and after and after[0].lower() != "drop":
             raise invalid("A muted topic has no route.", f'Move the line to "{RULES}".')
         if self._section == RULES and not after:
@@ -177,7 +176,7 @@ class Document:
         )
 
     def _threshold(self, item: str) -> None:
-        name, *after = map(_bare, re.split("[=:]", item, maxsplit=1))
+        name, *after = map(_unquoted, re.split("[=:]", item, maxsplit=1))
         if not after:
             raise invalid("A threshold needs a scene and a number.", "Write it as `- meeting = 0.9`.")
         scene, value = parse_scene(name), threshold(after[0])

@@ -14,29 +14,29 @@ class RoutingRule:
     # None for a shared rule.
     project: str | None
     disputed: bool
-    # The focus profile in which alone it holds.
+    # If set, the rule applies only while this focus profile is active.
     profile: str | None = None
 
 
 @dataclass
 class PolicyReport:
-    # Of every project.
+    # The rules of every project.
     rules: list[RoutingRule]
     quiet_hours: list[str]
     whitelist: list[str]
     thresholds: dict[str, float]
     learned: list[str]
-    # All of it as a POLICY.md.
+    # The whole policy as a POLICY.md.
     markdown: str
 
 
 @dataclass
 class PolicyChange:
     added: list[RoutingRule] = field(default_factory=list)
-    # They are forgotten, so `amem restore` brings one back.
+    # Removed rules are forgotten notes, so `amem restore` brings one back.
     removed: list[RoutingRule] = field(default_factory=list)
     # The new values, or None where nothing changed.
     quiet_hours: list[str] | None = None
     whitelist: list[str] | None = None
-    # Those that changed.
+    # Only the thresholds that changed.
     thresholds: dict[str, float] = field(default_factory=dict)

@@ -1,10 +1,10 @@
-"""`memory.policy`"""
+"""`memory.policy`: reading and changing the routing policy."""
 
 from collections.abc import Sequence
 
 from amem.attention.routing import learning, vocabulary
 from amem.attention.routing.policy import current, markdown
-from amem.attention.routing.policy.current import Policy, Quiet, Rule
+from amem.attention.routing.policy.current import Policy, QuietHours, Rule
 from amem.attention.routing.policy.markdown import Document, Entry
 from amem.attention.routing.policy.model import PolicyChange, PolicyReport, RoutingRule
 from amem.attention.routing.policy.tables import POLICY, PolicyPayload
@@ -63,7 +63,7 @@ class RoutingPolicy(Capability):
 
     @operation
     def mute(self, topic: str) -> Note:
-        """A shared rule that drops this topic and those below it. A `*` in it is only a character."""
+        """Add a shared rule that drops this topic and its subtopics. A `*` in `topic` is not a wildcard."""
         wanted = Entry(glob(literal(topic)), "drop")
         if known := [rule for rule in self._whole().rules if Entry.of(rule) == wanted]:
             return self._notes.get(known[0].id)
@@ -75,7 +75,7 @@ class RoutingPolicy(Capability):
         """`hours` is like "23:00-08:00", in local time, or None for no quiet hours."""
         require_person(self._store.actor, "set quiet hours")
         allowed = tuple(sorted(set(map(glob, split_commas(whitelist)))))
-        quiet = Quiet(() if hours is None else (markdown.hours(hours),), allowed)
+        quiet = QuietHours(() if hours is None else (markdown.hours(hours),), allowed)
         if not self._quiet_drafts(quiet, PolicyChange()):  # a refusal must come before the lock is made
             return PolicyChange()
         with self._store.writing():
@@ -84,20 +84,20 @@ class RoutingPolicy(Capability):
 
     @operation
     def import_text(self, text: str, *, edited_from: str | None = None) -> PolicyChange:
-        """Make each section that a POLICY.md has the policy. With any bad line, nothing changes.
+        """Replace each section of the policy that the POLICY.md text contains. If any line is bad, nothing changes.
 
-        `edited_from` is the text that the person started with. Only their edits then count, and what another
-        process or a sync has changed since stays.
+        `edited_from` is the text that the user started with. If it is given, only their edits are applied, so changes
+        that another process or a sync has made since are kept.
         """
         require_person(self._store.actor, "change the routing policy")
         wanted, start = Document(text), None if edited_from is None else Document(edited_from)
         # A refusal must come before the lock is made.
         drafts = self._rule_drafts(wanted, start) + self._setting_drafts(wanted, start, PolicyChange())
-        self._remark_on_profiles(wanted, start)
-        if not (drafts or self._unwanted(wanted, start)):
+        self._warn_about_profiles(wanted, start)
+        if not (drafts or self._rules_to_remove(wanted, start)):
             return PolicyChange()
         with self._store.writing():
-            change, unwanted = PolicyChange(), self._unwanted(wanted, start)
+            change, unwanted = PolicyChange(), self._rules_to_remove(wanted, start)
             ids = self._store.append(*self._rule_drafts(wanted, start), *self._setting_drafts(wanted, start, change))
             self._remove(unwanted)
             change.added = [_shown(rule) for rule in self._whole().rules if rule.id in ids]
@@ -121,19 +121,19 @@ class RoutingPolicy(Capability):
             except AmemError as error:
                 problems.append(f"Line {number}: {error.message}")
         if problems:
-            raise markdown.refusal(problems)
+            raise markdown.bad_lines_error(problems)
         return drafts
 
-    def _remark_on_profiles(self, wanted: Document, start: Document | None) -> None:
+    def _warn_about_profiles(self, wanted: Document, start: Document | None) -> None:
         held = {*map(Entry.of, self._whole().rules)}
         known = {"", EVERYDAY, *sessions.all_profiles(self._store.db())}
         for name in sorted({entry.profile for entry in wanted.entries if entry not in held} - known):
             self._store.notify(f"There is no profile {name[:60]!r}, so its rules wait until `amem focus add` makes it.")
-        if spared := len(self._missing(wanted, start)) - len(self._unwanted(wanted, start)):
+        if spared := len(self._missing(wanted, start)) - len(self._rules_to_remove(wanted, start)):
             self._store.notify(f"Kept {count(spared, 'rule')} with a profile, since this text names no profile.")
 
-    def _unwanted(self, wanted: Document, start: Document | None) -> list[Rule]:
-        """A file that names no profile says nothing about their rules."""
+    def _rules_to_remove(self, wanted: Document, start: Document | None) -> list[Rule]:
+        """The rules missing from the file. If the file names no profile, rules with a profile are kept."""
         covers_profiles = start is not None or any(entry.profile for entry in wanted.entries)
         return [rule for rule in self._missing(wanted, start) if covers_profiles or not rule.profile]
 
@@ -147,10 +147,10 @@ class RoutingPolicy(Capability):
         ]
 
     def _remove(self, unwanted: Sequence[Rule]) -> None:
-        """Whole chains go, or an earlier version of a rule would hold in its place."""
+        """Forget each rule with its earlier versions, or one of those would apply in its place."""
         for rule in unwanted:
             live = self._whole().rules
-            if not any(other.id == rule.id for other in live):  # it went with an equal or a rival
+            if not any(other.id == rule.id for other in live):  # already removed with a duplicate or a disputing rule
                 continue
             gone = {other.id for other in unwanted}
             kept = [other for other in live if rule.dispute and other.dispute == rule.dispute and other.id not in gone]
@@ -159,7 +159,7 @@ class RoutingPolicy(Capability):
             else:
                 self._notes.forget(rule.id, chain=not kept)
 
-    def _quiet_drafts(self, quiet: Quiet, change: PolicyChange) -> list[Draft]:
+    def _quiet_drafts(self, quiet: QuietHours, change: PolicyChange) -> list[Draft]:
         if quiet == self._whole().quiet:
             return []
         change.quiet_hours, change.whitelist = [*quiet.hours], [*quiet.whitelist]
