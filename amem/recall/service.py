@@ -78,7 +78,7 @@ class Recall(Capability):
 
     @operation
     def search_checkpoints(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[CheckpointHit]:
-        """Search questions by their text, options, reasons and answers. A filter that only notes have excludes them all."""
+        """By their text, options, reasons and answers. A filter that only notes have excludes every question."""
         db, since, wanted = self._store.db(), filters.get("since"), filtering.check_limit(limit)
         for_notes = any(value for name, value in filters.items() if name not in ("since", "all_projects"))
         if for_notes or not summary.any_asked(db):
