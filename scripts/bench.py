@@ -26,12 +26,12 @@ EVENTS = 100_000
 
 class Build(NamedTuple):
     programs: Path
-    # Its scripts fill its homes, since they import its modules.
+    # The build's source tree. Its own scripts fill its homes, since they import its modules.
     source: Path
     scratch: Path
 
     def site(self, name, notes):
-        """The same notes, and then the same questions, for every build."""
+        """Create a scratch machine. Every build gets the same notes, and then the same queries."""
         site, corpus = Site(self.scratch / name, self.programs), Corpus()
         corpus.write(self.scratch / "notes.jsonl", notes)
         site.amem("import", self.scratch / "notes.jsonl")
@@ -60,7 +60,7 @@ def session_start(site):
 
 
 def mid_session(site, name, **fields):
-    """In a new session each time, so that the hook always has something to say and to record."""
+    """Run a hook in a new session each time, so that it always has something to say and to record."""
     event = {"cwd": str(site.project), "session_id": os.urandom(8).hex(), **fields}
     return site.amem("hook", name, stdin=json.dumps(event).encode())
 
@@ -138,7 +138,10 @@ def against_targets(paths, rounds):
 
 
 def against_release(scratch, setups, rounds):
-    """Both are installed afresh, under paths of one length, so that only the code differs."""
+    """Compare this checkout with the last release.
+
+    Both are installed afresh, under paths of the same length, so that only the code differs.
+    """
     commit = previous_release.RELEASES[-1]
     try:
         previous_release.install(scratch / "release", commit)

@@ -25,7 +25,7 @@ DAYS = {"first": working_day, "second": second_day, "third": third_day}
 
 
 def moment(time_of_day):
-    """In local time, as a daily profile is."""
+    """The timestamp of a time of day, in local time as a daily profile's hours are."""
     return datetime.fromisoformat(f"{DATE}T{time_of_day}").timestamp()
 
 
@@ -37,7 +37,7 @@ class Played:
     milliseconds: list = field(default_factory=list)
 
     def interruptions(self, *, questions):
-        """The seconds into the stretch, and the observation, of each gentle question or else of each nudge."""
+        """The gentle questions, or else the nudges, each as its seconds into the stretch and its observation."""
         return [
             (number * SAMPLE_SECONDS, seen)
             for number, seen in enumerate(self.observations)

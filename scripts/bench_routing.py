@@ -52,7 +52,7 @@ class User:
         return answer.route == "interrupt"
 
     def train(self):
-        """One round, and the share of its routes that were right."""
+        """Run one round of events and feedback, and return the share of its routes that were right."""
         self.now += timedelta(hours=1)
         right = 0
         for topic, strength in self.topics.items():

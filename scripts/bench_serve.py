@@ -78,7 +78,7 @@ class Server:
         return body
 
     def megabytes(self):
-        """With its child processes."""
+        """The memory that the server and its child processes use."""
         pages = 0
         for path in Path("/proc").glob("[0-9]*/stat"):
             with suppress(OSError):
@@ -97,7 +97,7 @@ class Server:
 
 @contextmanager
 def mock_services(failing_share=0.0):
-    """A receiver of webhooks, with a feed and a calendar. Yields its URL and, by summary, the ids that it took."""
+    """Serve a webhook receiver, a feed and a calendar. Yields the URL, and the ids received for each summary."""
     taken, chance = defaultdict(list), random.Random(1)
 
     class Handler(BaseHTTPRequestHandler):
@@ -137,7 +137,10 @@ def events(client):
 
 
 def send_at(server, rate, seconds, streams):
-    """Each answer with how long after its planned time it came. With no rate, as fast as the server goes."""
+    """Push events at `rate` a second, or with no rate as fast as possible.
+
+    Returns each response with how long after its planned time it came.
+    """
     began = time.monotonic()
 
     def client(number):

@@ -1,4 +1,4 @@
-"""What a later surface (see scripts/public_surface.py) takes from a program that was written against an earlier one.
+"""Compare two public surfaces (see scripts/public_surface.py), and list what breaks programs written for the older.
 
 Inputs may widen. Outputs may gain keys and enum values, but no key may go, become optional or change type.
 """
@@ -46,7 +46,7 @@ def _schema_breaks(old: Schema, new: Schema, where: str, *, taken: bool) -> Iter
     if taken and "default" in old and old["default"] != new.get("default"):
         yield f"{where}: the default was {old['default']!r}, and is {new.get('default')!r}"
     olds, news = _alternatives(old), _alternatives(new)
-    # Each thing that was taken must still be, and each thing that is given must be one that programs know.
+    # Every input that was accepted must still be, and every output must be of a form that programs know.
     pairs = [(o, n) for o in olds for n in news if (_includes(n, o) if taken else _includes(o, n))]
     choices = [[pair for pair in pairs if pair[0 if taken else 1] is each] for each in (olds if taken else news)]
     if not taken:  # nor may a result lose one of its forms

@@ -71,7 +71,7 @@ class _Generator(GenerateJsonSchema):
 
 
 def _plain(schema: Any) -> Any:
-    """Only what constrains a value, spelled one way: the rest varies between versions of pydantic."""
+    """Reduce a schema to its constraints, in one spelling, since the rest varies between versions of pydantic."""
     if not isinstance(schema, dict):
         return schema
     plain: Schema = {}
@@ -94,7 +94,10 @@ def _text(schema: Schema) -> str:
 
 @cache
 def _describable(shape: Any) -> Any:
-    """On Python 3.11 pydantic takes only the TypedDict of typing_extensions, which writers cannot afford."""
+    """Convert a type's TypedDicts to those of typing_extensions, the only kind that pydantic takes on Python 3.11.
+
+    amem's own modules avoid typing_extensions, which is too slow to import when writing.
+    """
     if arguments := get_args(shape):
         origin = get_origin(shape)
         converted = tuple(map(_describable, arguments))
@@ -161,7 +164,7 @@ def catalog() -> str:
 
 
 def row_schema() -> Schema:
-    """The envelope, and for each known op its payload. A row of any other op is valid too."""
+    """The schema of a row: the envelope, and the payload of each known op. A row of any other op is valid too."""
     schema = schema_of(Row)
     schema["properties"]["id"] = schema_of(RowId)
     definitions: Schema = {}
@@ -233,7 +236,7 @@ def contracts() -> dict[str, str]:
 
 
 def api_document() -> Schema:
-    """Whether a class's docstring describes its schema varies between versions of FastAPI and pydantic."""
+    """The OpenAPI document, without the schemas' descriptions, which vary between versions of FastAPI and pydantic."""
     document = openapi()
     for schema in document["components"]["schemas"].values():
         schema.pop("description", None)
@@ -270,7 +273,7 @@ def _flag(option: click.Option) -> str:
 
 
 def _help(command: click.Command) -> str:
-    """click keeps the lines of a paragraph that starts with \\b."""
+    """A command's help as Markdown. A paragraph that starts with \\b keeps its lines, as it does in click."""
     paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
     return "\n\n".join(f"```text{each[1:]}\n```" if each.startswith("\b") else each for each in paragraphs)
 

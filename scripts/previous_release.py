@@ -41,7 +41,7 @@ def _stand_in(folder: Path, source: Path) -> None:
 
 
 def _commit(folder: Path, source: Path, commit: str) -> None:
-    """The whole tree, since its contracts and docs say what the release promised."""
+    """Extract a commit's whole tree, since its contracts and docs say what the release promised."""
     archive = subprocess.run(
         ["git", "archive", "--format=zip", "--end-of-options", commit], cwd=source, capture_output=True
     )
@@ -52,7 +52,7 @@ def _commit(folder: Path, source: Path, commit: str) -> None:
 
 
 def install(folder: Path, release: str, source: Path = ROOT) -> None:
-    """It uses the dependencies of whichever Python runs it, so nothing is downloaded."""
+    """Install a release into `folder`. It uses the running Python's dependencies, so nothing is downloaded."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InstallError(f"{folder} is in use. Name a new folder.")
     if release == STAND_IN:

@@ -45,7 +45,7 @@ Items = Iterator[tuple[str, Item]]
 
 
 def _default(value: object) -> str:
-    """Any other repr would name an internal class, or an address."""
+    """A default value as text. Only plain values get their repr, since others would show a class name or an address."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_default, value))}]"
     return repr(value) if value is None or isinstance(value, str | bytes | int | float | dict) else "an object"
@@ -85,7 +85,7 @@ def _command_parameters(context: click.Context) -> Items:
 
 
 def _skips_list(group: click.Group) -> bool:
-    """Some groups take `list` without having such a command."""
+    """Whether a group accepts `list` without having such a subcommand."""
     rest = [group.parse_args(click.Context(group, resilient_parsing=True), [word, "x"]) for word in ("list", "other")]
     return rest[0] != rest[1]
 
@@ -130,7 +130,7 @@ _SAMPLES = [
 
 
 def settings(reference: str) -> Items:
-    """Each is tried with every word and number that the reference uses to say what it takes."""
+    """Describe each setting, by trying it with every word and number in the reference's column "takes"."""
     from amem import AmemError
     from amem.catalog import CATALOG
 
@@ -232,7 +232,7 @@ _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", 
 
 @cache
 def _namespace(module_name: str) -> dict[str, Any]:
-    """With the names that the module imports for type checking only."""
+    """A module's global names, including those that it imports for type checking only."""
     module = sys.modules[module_name]
     names = dict(vars(module))
     for node in ast.parse(inspect.getsource(module)).body:
@@ -250,7 +250,7 @@ def _hints(annotated: Any) -> dict[str, Any]:
 
 
 def _type_schema(hint: Any, *, taken: bool = False, within: tuple[Any, ...] = ()) -> Schema:
-    """A Python type by its structure, since the names of amem's own classes are not public."""
+    """Describe a Python type by its structure, since the names of amem's own classes are not public."""
 
     def of(member: Any) -> Schema:
         return _type_schema(member, taken=taken, within=(*within, hint))
@@ -349,7 +349,7 @@ _DIRECTIONS = {
 
 
 def resolved(node: Any, document: Schema, within: tuple[str, ...] = ()) -> Any:
-    """With each $ref replaced by its target, since the names of definitions are those of internal classes."""
+    """Replace each $ref by its target, since the names of definitions are those of internal classes."""
     if isinstance(node, list):
         return [resolved(each, document, within) for each in node]
     if not isinstance(node, dict):
@@ -417,7 +417,10 @@ def _describe_here(tree: Path, release: Path) -> Surface:
 
 
 def describe(tree: Path, release: Path) -> Surface:
-    """The release's docs say which methods and values to look for, so that editing the docs cannot hide a loss."""
+    """The public surface of `tree`.
+
+    The release's docs say which methods and values to look for, so that editing the docs cannot hide a loss.
+    """
     result = subprocess.run([sys.executable, "-P", __file__, tree, release], stdout=subprocess.PIPE, check=True)
     return json.loads(result.stdout)
 

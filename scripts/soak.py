@@ -68,7 +68,7 @@ class Home:
         return subprocess.run(["git", *map(str, arguments)], env=self.env, capture_output=True, check=True).stdout
 
     def run(self, arguments: list[str], kill_after: float | None = None) -> float | None:
-        """The seconds that the command took, or None if the kill came first."""
+        """Run a command, and return the seconds that it took, or None if it was killed first."""
         with tempfile.TemporaryFile() as output:
             if not (pid := os.fork()):
                 self._become(arguments, output.fileno())
@@ -134,7 +134,7 @@ class World:
         return f"soak{self._chance.getrandbits(64):016x}"
 
     def _job(self, home: Home, command: str) -> Job:
-        """Also gives the command something to do."""
+        """Build the Job for a command, and prepare the home so that the command has work to do."""
         if command == "add":
             text = self._text()
             return Job(home, command, ["note", "add", text], {text})
@@ -184,7 +184,7 @@ class World:
             require(not any(text.encode() in data for text in texts), f"purged text is in {path}")
 
     def kill_one(self, command: str) -> bool:
-        """False if the command finished first."""
+        """Run a command and kill it at a random moment. Returns False if it finished first."""
         home = self._chance.choice(self._homes)
         while len(self._durations[command]) < 3:
             self._complete(self._job(home, command))
@@ -220,7 +220,7 @@ class World:
 
 
 def import_everything() -> None:
-    """So that a kill lands in a command's work, and not in its imports."""
+    """Import all of amem up front, so that a kill lands in a command's work and not in its imports."""
     for module in pkgutil.walk_packages(amem.__path__, "amem."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)

@@ -1,4 +1,4 @@
-"""What follows every operation that changed the home: fresh briefs, and requests for background work."""
+"""What runs after every operation that changed the home: refreshing briefs, and requesting background work."""
 
 from __future__ import annotations
 
@@ -22,14 +22,14 @@ class AfterWrite:
 
     @cached_property
     def delivery(self) -> Delivery:
-        """One for each open home, since it remembers what it sent and could not write down."""
+        """The open home's one Delivery. It is shared, since it remembers messages that it sent but could not record."""
         from amem.attention.delivery.service import Delivery
 
         return Delivery(self._store)
 
     def __call__(self, change: Change) -> None:
         store = self._store
-        with ExitStack() as later:  # last first, and each whatever became of the others
+        with ExitStack() as later:  # callbacks run in reverse order, each even if another raised
             if change.outgoing:
                 later.callback(self.delivery.sender.send_now)
             if store.home.is_sweep_due():

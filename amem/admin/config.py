@@ -1,4 +1,4 @@
-"""`memory.config` and `memory.formats`"""
+"""`memory.config` and `memory.formats`: this machine's settings, and the home's minimum amem version (its floor)."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -47,7 +47,7 @@ class Config(Capability):
 
     @operation
     def set(self, key: str, value: Value) -> SettingValue:
-        """A value may be given as it would be typed: "4800", "off", "one,two"."""
+        """Change a setting. The value may be given as it would be typed: "4800", "off", "one,two"."""
         setting = self._named(key)
         if setting is SYNC_REMOTE:
             raise invalid("A remote is checked before it is used.", "Run `amem sync init URL`.")
@@ -76,9 +76,9 @@ class Formats(Capability):
 
     @operation
     def raise_floor(self, scope: str, version: str) -> FormatsReport:
-        """From now on, an amem older than `version` refuses this home."""
+        """Raise the minimum amem version, so that an amem older than `version` refuses this home."""
         store = self._store
-        require_person(store.actor, "raise a format floor")
+        require_person(store.actor, "raise the minimum amem version")
         if floors.load(store.home, store.now()).raise_to(scope, version):
             with store.writing():
                 raised = floors.load(store.home, store.now())

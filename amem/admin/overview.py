@@ -1,4 +1,4 @@
-"""Views across capabilities: what an id names, and all that waits for the person."""
+"""Queries that span capabilities: looking up any id, and listing everything that waits for the user."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ from amem.work.tasks.service import Tasks
 @dataclass
 class Inbox:
     questions: list[Question]
-    # The oldest, of `unreviewed` in all.
+    # The oldest candidates, up to the limit. `unreviewed` is the total.
     candidates: list[Candidate]
     unreviewed: int
     disputes: list[Disagreement]

@@ -1,4 +1,4 @@
-"""`amem purge`: finding what an id names, asking the person, and erasing it. See amem.storage.purge."""
+"""`amem purge`: finding what an id names, asking the user, and erasing it. See amem.storage.purge."""
 
 import os
 from dataclasses import dataclass
@@ -24,13 +24,13 @@ OUT_OF_REACH = (
 class PurgeReport:
     # The id of every row that was erased.
     purged: list[str]
-    # Whether the remote and other machines still have to hear of it.
+    # Whether the remote and other machines have yet to receive the purge.
     needs_sync: bool
     out_of_reach: str = OUT_OF_REACH
 
 
 def _rule_for_prefix(store: Store, typed: str) -> PurgeRule | None:
-    """The rule whose prefix the id has."""
+    """The purge rule whose id prefix `typed` starts with, if any."""
     rules = store.catalog.purge_rules()
     return next((rule for rule in rules if rule.prefix and typed.lower().startswith(rule.prefix.lower())), None)
 
@@ -43,7 +43,7 @@ def _already_purged(store: Store, typed: str) -> list[str]:
 
 
 def _plan(store: Store, typed: str) -> list[Purge]:
-    """The purge of what was named, then those of its copies."""
+    """What to purge: first the thing that `typed` names, then any copies of it."""
     rules, owner = store.catalog.purge_rules(), _rule_for_prefix(store, typed)
     found = [each for rule in ([owner] if owner else rules) if (each := rule.find(store, typed))]
     if not found:
@@ -70,7 +70,7 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
     require_person(store.actor, "purge a note")
     typed = typed.strip().strip("[]")
     try:
-        plan = _plan(store, typed)  # before the lock, since an id that names nothing must not make a home
+        plan = _plan(store, typed)  # before the lock, since an id that names nothing must not create a home
     except NotFoundError:
         if not (purged := _already_purged(store, typed)):
             raise

@@ -1,4 +1,4 @@
-"""`memory.upkeep`"""
+"""`memory.upkeep`: status, purge, doctor, sweep and reindex."""
 
 import os
 
@@ -42,9 +42,9 @@ class Upkeep(Capability):
 
     @operation
     def sweep(self) -> SweepReport:
-        """Drop expired local rows and unused files, and shrink the index, and route waiting questions again.
+        """Drop expired local rows and unused files, shrink the index, and route waiting questions again.
 
-        It runs by itself once a day.
+        amem also runs this by itself once a day.
         """
         if os.path.exists(self._store.home.purge_pending):
             purge.finish(self._store, self._sync)
@@ -54,7 +54,7 @@ class Upkeep(Capability):
 
     @operation
     def reindex(self) -> Status:
-        """Throw the index and the sidecars away, and build them from the log. Then embed what waits."""
+        """Rebuild the index and the sidecars from the log, then embed the notes that have no vector."""
         if self._store.home.started:
             with self._store.writing():
                 self._store.index.discard()

@@ -1,4 +1,4 @@
-"""Where things stand, asked of every capability."""
+"""The report of `amem status`, gathered from every capability."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Status:
     project: Project | None
     # By status, over all projects.
     notes: dict[str, int]
-    # Over all projects: checkpoints decided since the person looked, and those that wait for them.
+    # Over all projects: questions decided since the user looked, and those that wait for them.
     decisions_new: int
     decisions_asked: int
     rows: int
@@ -43,9 +43,9 @@ class Status:
     delivery: DeliveryStatus
     # One line, while a feed, GitHub or a calendar cannot be polled.
     source_trouble: str | None
-    # The hosts whose settings, the person's or this project's, have amem's hooks.
+    # The hosts whose settings, the user's or this project's, have amem's hooks.
     agents: list[str]
-    # Over all projects, the tasks that need the person.
+    # Over all projects, the tasks that need the user.
     tasks_waiting: int
     # The active focus profile, if there is one.
     profile: str | None

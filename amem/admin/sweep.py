@@ -1,4 +1,4 @@
-"""Keeping a home from growing with anything but its notes."""
+"""The daily sweep: removing expired local rows and unused files, and shrinking the index."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class SweepReport:
     rows: int
     # Indexes of other versions, and what killed processes left behind.
     files: list[str]
-    # Checkpoints that the level or a reservation held, and that the policy now allows.
+    # Questions that waited because of the autonomy level or a reservation, and that the sweep decided.
     decided: list[str] = field(default_factory=list)
 
 

@@ -35,7 +35,7 @@ def json_option() -> click.Option:
 
 
 def seconds(_: click.Context, __: click.Parameter, typed: str | None) -> float | None:
-    """The callback of an option that takes a span, or a bare number of seconds."""
+    """Parse an option's value, a span such as 30m or a bare number, into seconds. Used as a click callback."""
     if typed is None:
         return None
     if (given := spans.read(typed, bare=1)) is None:
@@ -48,17 +48,17 @@ def wants_json() -> bool:
 
 
 def fail_afterwards(error: AmemError) -> None:
-    """For a partial result: it is printed, and then the command fails."""
+    """Make the command fail with `error` after its partial result has been printed."""
     click.get_current_context().meta[_FAILURE] = error
 
 
 class AdvancedOption(click.Option):
-    """An option that only decisions, routing or focus need."""
+    """An option that only questions, routing or focus need. --help lists these in a section of their own."""
 
 
 class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, advanced in (("Options", False), ("Only if you use decisions, routing or focus", True)):
+        for title, advanced in (("Options", False), ("Only if you use questions, routing or focus", True)):
             chosen = (each for each in self.get_params(ctx) if isinstance(each, AdvancedOption) == advanced)
             if records := [record for each in chosen if (record := each.get_help_record(ctx))]:
                 with formatter.section(title):
@@ -66,9 +66,9 @@ class Command(click.Command):
 
 
 class Group(click.Group):
-    """Its commands are imported only when named, from "module:attribute" under amem.cli.commands.
+    """A command group that imports a subcommand only when it is run, from "module:attribute" under amem.cli.commands.
 
-    With `lists`, it prints a list when run alone, and `list` after it does the same.
+    With `lists`, the group prints a list when run alone, and also accepts `list` as a subcommand that does the same.
     """
 
     def __init__(self, name: str, lazy: Mapping[str, str], *, lists: bool = False, **options: Any) -> None:
@@ -103,8 +103,8 @@ def open_memory(*, as_person: bool = False, notify: Callable[[str], None] = term
     from amem.memory import Memory
 
     by = actor.from_environment(os.environ, at_terminal=terminal.is_interactive())
-    # An action that is the person's alone is theirs if they are at the terminal, or say so.
-    # The executor's program reads what strangers wrote, and nobody is there to have asked for anything.
+    # A user-only action counts as the user's if they are at the terminal, or if --as-person says so.
+    # Never for the executor's program: it reads untrusted text, and runs with no user present.
     return Memory.open(actor=actor.PERSON if as_person and by != actor.EXECUTOR else by, notify=notify)
 
 
@@ -116,10 +116,10 @@ def command(
     subcommands: Mapping[str, str] | None = None,
     lists: bool = False,
 ) -> Callable[[Callable[..., R]], click.Command]:
-    """Makes a command of a function that takes a Memory and returns data.
+    """Turn a function that takes a Memory and returns data into a command.
 
-    `show` prints that data for people; with --json it is printed as it is, and the function's return type
-    is its contract.
+    `show` prints that data for people. With --json the data is printed as it is, and the function's return type is the
+    contract of that output. `user_only` adds the flag --as-person.
     """
 
     def decorate(function: Callable[..., R]) -> click.Command:
@@ -139,7 +139,7 @@ def command(
 
         params = list(reversed(getattr(function, "__click_params__", [])))
         if user_only:
-            help = "The person asked for this: needed in an agent's shell."
+            help = "Confirm that the user asked for this. Needed in an agent's shell."
             params.append(click.Option(["--as-person"], is_flag=True, help=help))
         options: dict[str, Any] = {"callback": run, "params": params, "help": function.__doc__}
         vars(run)["returns"] = function
@@ -152,7 +152,10 @@ def command(
 
 
 def confirm(refusal: RefusedError) -> None:
-    """Put a `confirmation_required` refusal to the person. Raises it again unless they agree."""
+    """Ask the user to confirm after a `confirmation_required` refusal, and return only if they agree.
+
+    Any other refusal is raised again, as is this one when there is no terminal to ask at.
+    """
     if refusal.code != "confirmation_required" or wants_json() or not terminal.is_interactive():
         raise refusal
     terminal.say(refusal.message)

@@ -1,4 +1,4 @@
-"""What the commands that write a note's text share: the editor, and the warning for a rule that does not fit."""
+"""Helpers for commands that write a note's text: the editor, and the warning for a preference that does not fit."""
 
 import os
 from collections.abc import Callable
@@ -24,7 +24,7 @@ def _run_editor(path: str) -> None:
 
 
 def edit_and_save(start: str, save: Callable[[str], R]) -> R:
-    """What the person typed stays in its file until it is stored."""
+    """Open `start` in the user's editor and pass the result to `save`. If that fails, the text is kept in a file."""
     import tempfile
 
     descriptor, path = tempfile.mkstemp(prefix="amem-note-", suffix=".md")

@@ -40,7 +40,7 @@ click.version_option(VERSION, "--version", message="amem %(version)s")(root)
 
 
 def _force_utf8(arguments: list[str]) -> None:
-    """Whatever the locale says, pipes carry UTF-8, and so do arguments that are valid as such."""
+    """Write UTF-8 whatever the locale says, and read the arguments as UTF-8 if they are valid as such."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

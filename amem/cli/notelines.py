@@ -1,4 +1,4 @@
-"""Notes as lines in a terminal or a pipe."""
+"""Printing notes, one to a line, for a terminal or a pipe."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -33,7 +33,7 @@ def print_disputes(disputes: Sequence["Dispute"]) -> None:
 
 def print_id(note: Note) -> None:
     terminal.out(note.id)
-    # The scope is a default that depends on the folder, and a preference in the wrong one is silently missing.
+    # Say where it went: the default scope depends on the folder, and a preference in the wrong scope goes unnoticed.
     place = "all your projects" if note.scope == "shared" else one_line(note.project or "")
     wider = note.kind == "preference" and note.scope != "shared"
     step = f" For all projects: amem note move {note.id[:SHORT_ID]} --scope shared" * wider
@@ -51,7 +51,7 @@ def _text(note: Note, columns: int | None) -> str:
     whole = one_line(f"{note.title}: {note.text}" if note.title else note.text)
     hit: Any = note if hasattr(note, "snippet") else None
     if columns is None:
-        # A pipe is most often an agent, which is spared a `show` by getting a short note whole.
+        # A pipe is usually read by an agent. Printing a short note whole saves it a call of `amem show`.
         return hit.snippet if hit and len(whole.encode()) > _PIPED_BYTES else clip(whole, _PIPED_BYTES)
     return _highlighted(hit) if hit else terminal.fit(whole, columns)
 

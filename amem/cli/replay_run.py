@@ -1,4 +1,4 @@
-"""Recorded events through the real pipeline, in a scratch home. See docs/routing.md."""
+"""`amem replay`: running recorded events through the real routing pipeline, in a scratch home. See docs/routing.md."""
 
 import os
 import tempfile
@@ -30,7 +30,7 @@ class Answer:
 
 
 def _moment(date: str, time_of_day: str) -> float:
-    """In this machine's zone, as quiet hours are."""
+    """The timestamp of a date and time of day, read in this machine's time zone as quiet hours are."""
     day = dates.parse_day(date, time.time())
     if (minutes := hours.read(time_of_day)) is not None:
         time_of_day = hours.written(minutes)
@@ -56,7 +56,7 @@ class Replay:
         self._date = time.strftime("%Y-%m-%d")
         self._now = time.time()
         self._ids: dict[int | str, str] = {}
-        # Of the cases that name an expected route, how many there were and how many took it.
+        # How many cases named an expected route, and how many of them were routed that way.
         self.expected = self.matched = 0
 
     def __enter__(self) -> Self:
@@ -66,7 +66,7 @@ class Replay:
         self._scratch.close()
 
     def take(self, raw: bytes) -> Answer | None:
-        """One line. Only a case has an answer."""
+        """Process one line of the replay file. Returns an Answer for a `case` line, and None for any other."""
         if (value := jsonl.parse(raw)) is None:
             return None
         kind = jsonl.checked(Typed, value).type

@@ -1,4 +1,4 @@
-"""Tasks as the terminal shows them."""
+"""Printing tasks in the terminal."""
 
 import shlex
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ def print_tasks(tasks: Sequence[Task]) -> None:
 
 def print_task(task: Task) -> None:
     terminal.out(one_line(f"{task.id} {task.title}"))
-    # Every character of a command is shown as it is or as an escape, since the person approves what they read.
+    # Unprintable characters are shown as escapes, so that the user sees all of the command that they approve.
     argv = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shlex.join(task.accept))
     terminal.fields([
         ("status", task.status),
@@ -68,9 +68,9 @@ def print_task(task: Task) -> None:
         *map(_attempt, task.attempts),
     ])  # fmt: skip
     if task.handover:
-        terminal.say(f"The person decides: amem task retry {task.id}, or accept it as done, or cancel it.")
+        terminal.say(f"This is up to the user: amem task retry {task.id}, or accept it as done, or cancel it.")
     elif task.status == "proposed" or (task.accept and not task.approved and task.status in ("open", "claimed")):
-        terminal.say(f"The person decides: amem task approve {task.id}, or cancel it.")
+        terminal.say(f"This is up to the user: amem task approve {task.id}, or cancel it.")
     if task.status in ("unverified", "conflict"):
         choice = " --outcome ID" if task.status == "conflict" else ""
-        terminal.say(f"The person finishes it: amem task accept {task.id}{choice}")
+        terminal.say(f"Only the user can finish it: amem task accept {task.id}{choice}")

@@ -1,4 +1,4 @@
-"""Writing for people and for programs: results on stdout, messages on stderr."""
+"""Terminal input and output. Results go to stdout, and messages to stderr."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ def is_interactive() -> bool:
 
 
 def read_secret(label: str) -> str:
-    """Asked for without an echo at a terminal, and else read from stdin."""
+    """Prompt for a secret without echoing it or, if there is no terminal, read it from stdin."""
     if not is_interactive():
         return decode(sys.stdin.buffer.read(), "The input").strip()
     typed: str = click.prompt(label, hide_input=True, err=True)
@@ -26,7 +26,7 @@ def read_secret(label: str) -> str:
 
 
 def width() -> int | None:
-    """None for a pipe, where nothing is cut to fit."""
+    """The terminal's width in columns. None for a pipe, where nothing is cut to fit."""
     if not sys.stdout.isatty():
         return None
     import shutil
@@ -49,7 +49,7 @@ def cell_width(character: str) -> int:
 
 
 def fit(text: str, columns: int) -> str:
-    """Cut to the columns that a terminal gives it, wide characters taking two."""
+    """Cut text to a number of terminal columns. A wide character takes two."""
     used, last_fitting = 0, 0
     for position, character in enumerate(text):
         used += cell_width(character)
@@ -61,12 +61,12 @@ def fit(text: str, columns: int) -> str:
 
 
 def out(line: str = "") -> None:
-    """The caller has made any stored text in the line printable."""
+    """Print a line to stdout. The caller must have made any stored text in it printable."""
     click.echo(line)
 
 
 def fields(pairs: Iterable[tuple[str, object]]) -> None:
-    """A two-column table, without the rows that have no value."""
+    """Print a two-column table, leaving out the rows that have no value."""
     shown = [(label, printable(str(value))) for label, value in pairs if value not in (None, "")]
     column = max((len(label) for label, _ in shown), default=0) + 2
     for label, value in shown:
@@ -81,14 +81,14 @@ def say(message: str) -> None:
 
 
 def remark(message: str) -> None:
-    """For a person at a terminal. A script or an agent gets the result alone."""
+    """Print a message only at a terminal, so that a script or an agent gets the result alone."""
     if sys.stdout.isatty() and sys.stderr.isatty():
         say(message)
 
 
 @contextmanager
 def deferring_messages(defer: bool) -> Iterator[None]:
-    """With --json, a failure's stderr is the error object alone, so messages wait for success."""
+    """Hold messages back until the block succeeds, since with --json a failure's stderr is the error object alone."""
     if not defer:
         yield
         return
@@ -103,7 +103,7 @@ def deferring_messages(defer: bool) -> Iterator[None]:
 
 
 def escape_json_controls(data: bytes) -> bytes:
-    """Escapes what JSON lets stand raw, but some terminals obey or some line readers split at."""
+    """Escape characters that JSON allows raw, but that some terminals act on or some readers split lines at."""
     if b"\xc2" not in data and b"\xe2\x80" not in data:
         return data
     escapes = {code: f"\\u{code:04x}" for code in (*range(0x80, 0xA0), *range(0x2028, 0x202F))}
@@ -123,6 +123,6 @@ def print_json(value: object, *, err: bool = False, compact: bool = False) -> No
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
-    """A bar on stderr, at a terminal only. The callback takes the share that is done."""
+    """Show a progress bar on stderr, at a terminal only. The callback takes the fraction that is done."""
     with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         yield lambda share: bar.update(int(share * 100) - bar.pos)

@@ -1,6 +1,7 @@
-"""A mistyped command line, as an error that says what to type instead.
+"""Turning a mistyped command line into an error that says what to type instead.
 
-click repeats what it could not place. That may be a secret or a whole note, so only a short word is repeated here.
+click's own errors quote the argument that it could not parse. That may be a secret or a whole note, so these errors
+quote only a short word.
 """
 
 import re
@@ -12,7 +13,7 @@ from amem.errors import AmemError
 
 _WORD = re.compile(r"-{0,2}[A-Za-z][A-Za-z_-]{0,17}")
 _MESSAGE_CHARACTERS = 200
-# What other tools call it, by the words that were typed after `amem`.
+# Maps a command name that other tools use, as typed after `amem`, to amem's command.
 _SUGGESTIONS = {
     **dict.fromkeys(["add", "remember", "new", "save", "note new", "note create"], "note add"),
     **dict.fromkeys(["edit", "update", "note update"], "note edit"),

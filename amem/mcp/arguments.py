@@ -1,4 +1,4 @@
-"""What each tool takes."""
+"""The arguments of each MCP tool, as pydantic models."""
 
 import json
 from math import ceil
@@ -15,7 +15,7 @@ MOST_HITS = 20
 
 
 def _as_list(value: object) -> object:
-    """Models send a list as an array, as an array written in a string, or as one string."""
+    """Accept a list in each form that models send: an array, an array written in a string, or one string."""
     if not isinstance(value, str):
         return value
     try:
@@ -106,7 +106,7 @@ class QuestionArguments(Arguments):
     )
     irreversible: bool = Field(False, description="It cannot be undone, so it waits.")
     for_person: bool = Field(False, description="Only the user can say, so it waits.")
-    cost: float = Field(0, description="What it commits to, counted against the user's caps.")
+    cost: float = Field(0, description="The cost of the choice, counted against the user's caps.")
     paths: Paths = Field([], description="Files or folders that it is about.")
     key: Label = Field("", description="A name for the question, the same for every agent that may meet it.")
     because: Label = Field("", description="Id of the decided question (K-…) that it follows from.")
@@ -121,8 +121,8 @@ class DecideArguments(QuestionArguments):
 
 
 class DecisionsArguments(Arguments):
-    new: bool = Field(False, description="What was decided since the user looked.")
-    asked: bool = Field(False, description="What waits for the user.")
+    new: bool = Field(False, description="Only questions decided since the user looked.")
+    asked: bool = Field(False, description="Only questions that wait for the user.")
     all_projects: bool = Field(False, description="Look beyond this project.")
     limit: int = Field(10, ge=1, le=MOST_HITS, description=f"How many, up to {MOST_HITS}.")
 
@@ -133,4 +133,4 @@ class PushArguments(Arguments):
     source: Label = Field("", description="Where it comes from, if not from you.")
     urgency: Urgency | None = Field(None, description="As you see it. It is only a hint.")
     detail: str = Field("", description="What does not fit the summary.")
-    key: Label = Field("", description="Events with one key count once in 24 hours.")
+    key: Label = Field("", description="Events with the same key count once in 24 hours.")

@@ -1,4 +1,4 @@
-"""One tool call, from raw arguments to a result or an AmemError."""
+"""Running one MCP tool call, from raw arguments to a result or an AmemError."""
 
 import json
 import os
@@ -21,7 +21,7 @@ from amem.recall.brief.assemble import Brief
 _MAX_REQUEST_BYTES = 1 << 20
 _UNNAMED_AGENT = "mcp"
 _SHORTEN = "Send a summary, and name files in `paths`."
-# Where the usual next step is a flag or a command, which a tool does not have.
+# By error code, replacements for hints that name a flag or a command, which an MCP client cannot use.
 _HINTS = {
     "secret": "Leave the secret out, or say where it is kept.",
     "too_large": _SHORTEN,
@@ -32,7 +32,7 @@ _HINTS = {
 
 
 def agent_name(client: str, env: Mapping[str, str]) -> str:
-    """Whatever a client calls itself, it is never the person, nor amem itself."""
+    """The name to record as `by` for this client. A client can never pass for the user, or for amem itself."""
     name = re.sub(r"[^a-z0-9_.]+", "-", client[:40].lower()).strip("-")
     for known in actor.MARKERS.values():
         if known in name.split("-"):
@@ -49,7 +49,7 @@ def _parsed(tool: Tool, arguments: dict[str, Any]) -> Arguments:
     try:
         return tool.arguments_type.model_validate(arguments)
     except ValidationError as error:
-        # Never the values, which may be secret.
+        # Name the arguments but never their values, which may be secret.
         faults = [f"{clip(one_line(str(fault['loc'][0])), 40)}: {fault['msg']}" for fault in error.errors()[:3]]
         raise invalid(
             f"{'; '.join(faults)}.", f"The arguments are: {', '.join(tool.arguments_type.model_fields)}."
@@ -70,7 +70,7 @@ def _folder(cwd: str) -> str | None:
 
 
 def call(tool: Tool, arguments: dict[str, Any], client: str, session: Session) -> bytes:
-    """The result as JSON. Each call has a Memory of its own, so calls may run side by side."""
+    """Run a tool and return its result as JSON. Each call opens its own Memory, so calls can run concurrently."""
     given = _parsed(tool, arguments)
     try:
         with Memory.open(cwd=_folder(given.cwd), actor=agent_name(client, os.environ)) as memory:

@@ -1,4 +1,4 @@
-"""What each tool gives: stored text made harmless and cut to size."""
+"""The results of the MCP tools, with stored text sanitized and cut to size."""
 
 from dataclasses import dataclass, field
 
@@ -35,7 +35,7 @@ class NoteResult:
     by: str
     paths: list[str]
     tags: list[str]
-    # A preference that has one holds only while the user is in that mode.
+    # A preference with a profile applies only while that profile is active.
     profile: str | None
 
     @classmethod
@@ -80,7 +80,7 @@ class CheckpointResult:
     question: str
     options: list[str]
     choice: str | None
-    # The person's direction.
+    # The user's direction.
     say: str | None
     why: str | None
     by: str
@@ -117,7 +117,7 @@ class CheckpointResult:
 
 @dataclass
 class WithNotice:
-    # In the data itself, since some hosts show the model nothing else.
+    # The notice is part of the data, since some hosts show the model nothing else.
     notice: str = field(default=NOTICE, kw_only=True)
 
 
@@ -140,7 +140,7 @@ class DecisionsResult(WithNotice):
 
 @dataclass
 class ShowResult(WithNotice):
-    # One of these, or else `checkpoint`.
+    # Exactly one of `note`, `turn` and `checkpoint` (a question) is set.
     note: NoteResult | None
     turn: TurnResult | None
     next_offset: int | None

@@ -1,6 +1,6 @@
-"""The tools on the SDK's stdio server.
+"""Serving the tools over stdio with the MCP SDK.
 
-This is its low-level server: the high-level one repeats a refused argument, secret or not, in its error.
+This uses the SDK's low-level server, because the high-level one quotes a refused argument in its error, even a secret.
 """
 
 import json
@@ -79,6 +79,6 @@ async def _run() -> None:
 
 
 def serve() -> None:
-    """Until stdin ends."""
+    """Serve MCP requests until stdin is closed."""
     logging.basicConfig(level=logging.DEBUG if os.environ.get("AMEM_DEBUG") else logging.WARNING)
     anyio.run(_run)

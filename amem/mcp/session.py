@@ -1,4 +1,4 @@
-"""What this server's session has been told about checkpoints and the active profile."""
+"""Tracking what an MCP session has been told about questions and the active profile."""
 
 import threading
 from contextlib import suppress
@@ -15,7 +15,7 @@ class Session:
         self._lock = threading.Lock()  # calls run side by side
 
     def news(self, memory: Memory, brief: str = "") -> str:
-        """This project's untold news, unless `brief`, which the same result holds, has all of it."""
+        """This project's news that the session has not had, omitted if `brief` (in the same result) has it all."""
         # The call has done its work, so its result stands whatever happens here.
         with self._lock, suppress(AmemError):
             news, section = memory.recall.news(self._told), memory.recall.mode()

@@ -1,4 +1,4 @@
-"""The tool for tasks. Approving, accepting and overriding are not among its actions."""
+"""The MCP tool `amem_task`. It cannot approve, accept or override a task."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -65,7 +65,7 @@ def _sanitized(task: Task, most_bytes: int) -> Task:
         replace(o, by=line(o.by), result=o.result and line(o.result), commit=o.commit and line(o.commit))
         for o in task.outcomes[:_MOST_ITEMS]
     ]
-    # Their output stays out: it is long, and may repeat what an event told the executor.
+    # Attempts' output is left out: it is long, and may repeat what an event told the executor.
     attempts = [
         replace(a, folder=line(a.folder), what=line(a.what), output="") for a in task.attempts[-_MOST_ATTEMPTS:]
     ]
@@ -89,7 +89,7 @@ def amem_task(memory: Memory, given: TaskArguments) -> TaskResult:
     if extra := options.keys() - set(takes):
         raise invalid(f"{given.action} has no use for {', '.join(sorted(extra))}.", hint)
     if given.action == "list":
-        # What needs attention must not be what is cut.
+        # Cycles and conflicts come first, so that the limit does not cut them off.
         found = sorted(memory.tasks.list(), key=lambda task: not (task.cycle or task.status == "conflict"))
         return TaskResult([_sanitized(t, _LISTED_BYTES) for t in found[:_MOST_TASKS]], len(found[_MOST_TASKS:]))
     action = getattr(memory.tasks, "get" if given.action == "show" else given.action)

@@ -1,4 +1,4 @@
-"""The tools. An agent reads and proposes: nothing here accepts, forgets or purges."""
+"""The MCP tools. An agent reads and proposes: no tool accepts, forgets or purges."""
 
 from collections.abc import Callable
 from inspect import cleandoc
@@ -98,7 +98,7 @@ def _ask_result(checkpoint: Checkpoint) -> AskResult:
 
 
 def amem_ask(memory: Memory, given: AskArguments) -> AskResult:
-    """Put a question instead of stalling. It is decided as you recommend if the user's policy allows, or else waits."""
+    """Ask a question instead of stalling. It is decided as you recommend if the user's policy allows, or else waits."""
     return _ask_result(memory.decisions.ask(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
 
 
@@ -108,7 +108,7 @@ def amem_decide(memory: Memory, given: DecideArguments) -> AskResult:
 
 
 def amem_decisions(memory: Memory, given: DecisionsArguments) -> DecisionsResult:
-    """List what was asked, decided and answered, newest first."""
+    """List waiting, decided and answered questions, newest first."""
     listed = memory.decisions.list(**given.model_dump(exclude={"cwd"}))
     return DecisionsResult([CheckpointResult.of(checkpoint, _HIT_BYTES) for checkpoint in listed])
 
@@ -119,16 +119,16 @@ def amem_push(memory: Memory, given: PushArguments) -> Routed:
 
 
 def with_news(schema: dict[str, Any]) -> dict[str, Any]:
-    """The schema of a result, with the field that any may have."""
+    """Add the optional field `news`, which any result may have, to a result's schema."""
     news = {
         "type": "string",
-        "description": "Answers, changes and switches of mode that this session has not been told.",
+        "description": "Answers, changes and profile switches that this session has not been told.",
     }
     return {**schema, "properties": {**schema["properties"], "news": news}}
 
 
 def _minimal_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    """Every word of a schema costs the model context, and some hosts cannot read a union with null."""
+    """Strip titles, empty defaults and null unions: words cost the model context, and some hosts reject the unions."""
     fields = {}
     for name, field in schema["properties"].items():
         field = {**field.get("anyOf", [{}])[0], **field}
@@ -172,7 +172,7 @@ TOOLS = {
         Tool(amem_remember, "Remember", read_only=False),
         Tool(amem_ask, "Ask", read_only=False),
         Tool(amem_decide, "Decide", read_only=False),
-        Tool(amem_decisions, "List decisions", read_only=True),
+        Tool(amem_decisions, "List questions", read_only=True),
         Tool(amem_task, "Tasks", read_only=False, idempotent=False),
         Tool(amem_push, "Push an event", read_only=False, idempotent=False),
     )

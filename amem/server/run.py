@@ -48,7 +48,7 @@ class _Server(uvicorn.Server):
         await super().main_loop()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """uvicorn would raise the signal again once it has stopped, before the workers have."""
+        """Ask the server to stop. uvicorn's own handler would raise the signal again before the workers stop."""
         self.force_exit, self.should_exit = self.should_exit, True
         self._site.stopping.set()
 
@@ -59,7 +59,7 @@ def listen(port: int) -> socket.socket:
     except OSError as error:
         message = f"Port {port} cannot be used: {str(error.strerror).partition(' (')[0]}."
         raise AmemError("port_unavailable", message, "Choose another with --port, or the setting serve.port.") from None
-    # Connections inherit it. asyncio sets it only on sockets that it has made, and each answer would wait 40 ms.
+    # Without this each response waits 40 ms. Connections inherit it, and asyncio sets it only on its own sockets.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -69,7 +69,7 @@ def _open_console(site: Site, port: int) -> None:
 
 
 def _link(site: Site, port: int) -> str:
-    """A fragment is never sent to a server, or written to its log."""
+    """The link that logs in. The token is in the fragment, which a browser never sends, so no server logs it."""
     return f"http://{_ADDRESS}:{port}/#token={quote(site.tokens.of(PERSON))}"
 
 
@@ -79,7 +79,7 @@ def _report(line: str) -> None:
 
 def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> None:
     workers, server = Workers(site, _report), _Server(site, when_up)
-    # These also hold before and after uvicorn's own. SIGHUP is a closed terminal, unless `nohup` has set it aside.
+    # These handlers also cover the time before and after uvicorn's. SIGHUP is a closed terminal; `nohup` ignores it.
     stops = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {
         each: signal.signal(each, server.handle_exit) for each in stops if signal.getsignal(each) != signal.SIG_IGN
@@ -89,7 +89,7 @@ def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> No
         server.run([listener])
     finally:
         workers.stop()
-        # Not a request, which would find our own lock held if a receiver hangs, and start no worker.
+        # Not `jobs.request`: if a receiver hangs, it would find our own lock held and start no worker.
         if os.path.exists(site.home.undelivered):
             jobs.start(site.home, site.env, sender.JOB)
         for each, handler in before.items():
@@ -99,9 +99,10 @@ def _run(site: Site, listener: socket.socket, when_up: Callable[[], None]) -> No
 def serve(
     home: Home, env: Mapping[str, str], *, port: int, open_browser: bool, announce: Callable[[str], None]
 ) -> None:
-    """Until SIGINT, SIGTERM or SIGHUP. Port 0 is any free one. `announce` is given the link that logs in.
+    """Run the server until SIGINT, SIGTERM or SIGHUP.
 
-    If this home is being served already, `open_browser` opens that server's console.
+    Port 0 is any free one. `announce` is given the link that logs in. If this home is being served already,
+    `open_browser` opens that server's console.
     """
     site, record = Site(home, env), home.path("serve.json")
     with site.open() as memory:

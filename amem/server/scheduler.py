@@ -1,7 +1,7 @@
-"""What the server does at set times.
+"""The server's timed jobs: sending the digest and requesting upkeep.
 
-Each job asks whether it is due by the wall clock, and never how often it was. So after a sleep or a
-restart, however long, it runs once.
+A job checks the wall clock to see whether it is due, and does not count missed runs. So after a sleep or a restart,
+however long, it runs once.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from amem.server.settings import DIGEST_TIMES, SYNC_MINUTES
 
 
 def latest_time(times_of_day: Sequence[str], now: float) -> float:
-    """The last moment at which the local clock showed one of these; 0 if there are none."""
+    """The last moment at which the local clock showed one of `times_of_day`, or 0 if the list is empty."""
     today = times.day_at(now)
     moments = (
         datetime.combine(today - timedelta(days=back), time(*divmod(minutes, 60))).timestamp()

@@ -1,4 +1,4 @@
-"""The file that makes the system keep `amem serve` running."""
+"""The systemd unit or launchd plist that keeps `amem serve` running."""
 
 import os
 import plistlib

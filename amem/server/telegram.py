@@ -1,8 +1,6 @@
-"""Polling Telegram for what the person writes and taps.
+"""The Telegram listener: it polls for the user's messages and button taps, acts on them, and replies.
 
-Telegram keeps an update until a later poll acknowledges it, so it is the queue and nothing is kept here.
-
-What a message or a tap in the person's Telegram chat does, and what the bot says back.
+Telegram keeps an update until a later poll acknowledges it, so Telegram is the queue and nothing is stored here.
 """
 
 import threading
@@ -38,14 +36,14 @@ _ROUTES = {
 
 class _Outcome(NamedTuple):
     text: str
-    # Buttons of the tapped kind have no more use.
+    # Whether to remove the message's buttons of the kind that was tapped.
     remove_buttons: bool = False
-    # It is worth a line in the chat, since a toast fades.
+    # Whether to post the text in the chat too, since a toast fades.
     post_to_chat: bool = False
 
 
 def _is_home_failure(error: AmemError) -> bool:
-    """Any update would have met it, and this one may go through later."""
+    """Whether the fault lies with the home and not with the update, so that the update may succeed later."""
     return isinstance(error, StorageError) or error.code in ("bad_config", "bad_setting", "format_floor")
 
 
@@ -79,13 +77,13 @@ def _push(memory: Memory, text: str, key: str) -> _Outcome:
 
 
 class Chat(NamedTuple):
-    """The one chat that is obeyed."""
+    """The one chat whose messages and taps amem acts on."""
 
     bot: Bot
     id: int
 
     def handle(self, update: dict[str, Any], open_memory: Callable[[], Memory]) -> list[Reply]:
-        """Does what the update asks, and returns the replies to send. After an AmemError, give it again later."""
+        """Act on an update, and return the replies to send. After an AmemError, the caller should retry the update."""
         if field(update, "callback_query", "message", "chat", "id") == self.id:
             return self._on_tap(update["callback_query"], open_memory)
         if field(update, "message", "chat", "id") == self.id:
@@ -142,7 +140,7 @@ _GRACE_SECONDS = 0.8
 
 
 class Timing(NamedTuple):
-    """In seconds."""
+    """The listener's intervals, in seconds."""
 
     poll: int = 50
     reread_settings: float = 2
@@ -156,7 +154,7 @@ _DEFAULT_TIMING = Timing()
 def _safe_message(error: Exception) -> str:
     if isinstance(error, RejectedError) and error.status == 409:
         return f"{error} (only one program can listen to a bot)"
-    # The text of any other may quote a message or the token.
+    # The text of any other exception may quote a message or the token.
     return str(error) if isinstance(error, ChannelError | AmemError) else type(error).__name__
 
 
@@ -197,12 +195,12 @@ class _Listener:
         self._trouble = trouble
 
     def _poll_chat(self, chat: Chat) -> None:
-        """Until the stop, or until the settings name another bot or chat."""
+        """Poll and handle updates until the server stops, or the settings name another bot or chat."""
         failures = 0
         while self._is_current(chat):
             began = time.monotonic()
             try:
-                # A long poll cannot be interrupted, so a stop leaves it behind.
+                # A long poll cannot be interrupted, so a stop abandons its thread.
                 poll = BackgroundCall(partial(chat.bot.updates, self._offset, self._timing.poll))
                 if not self._wait(chat, poll=poll):
                     return
@@ -228,7 +226,7 @@ class _Listener:
             return False
 
     def _wait(self, chat: Chat, seconds: float = float("inf"), poll: BackgroundCall[Any] | None = None) -> bool:
-        """For that long, or for the poll to end. Whether the chat is still the one to obey."""
+        """Wait for `seconds`, or until `poll` ends. Returns whether `chat` is still the one to listen to."""
         deadline, next_check = time.monotonic() + seconds, time.monotonic() + self._timing.reread_settings
         while not (self._stop.is_set() or (poll and poll.done())) and (now := time.monotonic()) < deadline:
             if now >= next_check:
@@ -288,7 +286,7 @@ def listen(
     report: Callable[[str], None],
     timing: Timing = _DEFAULT_TIMING,
 ) -> None:
-    """Obey the configured chat, whenever there is one, until `stop` is set. `open_memory` acts as the person."""
+    """Listen to the configured chat, whenever there is one, until `stop` is set. `open_memory` acts as the user."""
 
     def configured_chat() -> Chat | None:
         current = settings()

@@ -12,13 +12,13 @@ from amem.server import telegram
 from amem.server.scheduler import Scheduler
 from amem.server.web.site import Site
 
-# At a stop, these have a program to end or a batch to acknowledge. The rest lose nothing by being cut off.
+# At shutdown, these must end a program or acknowledge a batch. The other workers lose nothing by being cut off.
 _STOPPING_SECONDS = {"executor": 15, "telegram": 15}
 _OTHERS_STOPPING_SECONDS = 3
 
 
 class Workers:
-    """Each job has a thread, so that a slow one holds up no other, and is run again whatever it raised."""
+    """Runs each job repeatedly, even after an exception, in a thread of its own so that a slow job delays no other."""
 
     def __init__(self, site: Site, report: Callable[[str], None]) -> None:
         self._site = site

@@ -10,14 +10,17 @@ _RISK = 0.005
 
 
 def bounds(ratios):
-    """Between which the true median lies, by the sign test. None if there are too few rounds to say."""
+    """A confidence interval for the median ratio, by the sign test. None if there are too few rounds."""
     count, ordered = len(ratios), sorted(ratios)
     outside = sum(sum(math.comb(count, i) for i in range(k + 1)) / 2**count <= _RISK for k in range(count))
     return (ordered[outside - 1], ordered[-outside]) if outside else None
 
 
 def compare(release, checkout, rounds):
-    """Each maps a name to a call that gives a Run. Prints a row for each, and returns the names of the slower ones."""
+    """Time two builds, print a row for each case, and return the names of the cases that got slower.
+
+    `release` and `checkout` each map a case's name to a call that returns a Run.
+    """
     samples = {name: ([], []) for name in checkout}
     for number in range(rounds + 1):
         for name, (old, new) in samples.items():

@@ -47,7 +47,7 @@ class Corpus:
         return note
 
     def write(self, path, count):
-        """An import file of `count` notes, ten of them preferences."""
+        """Write an import file of `count` notes, ten of them preferences."""
         with open(path, "w", encoding="utf-8") as file:
             for number in range(count):
                 rule = {"text": " ".join(self.words(6, 12)), "kind": "preference"} if number < _PREFERENCES else None

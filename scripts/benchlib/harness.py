@@ -20,7 +20,7 @@ class Run(NamedTuple):
 
 
 def install(venv, extras="", source=CHECKOUT):
-    """A source tree as a user gets it: copied into an environment of its own, and byte-compiled."""
+    """Install a source tree as a user gets it: copied into an environment of its own, and byte-compiled."""
     if not (venv / "bin" / "python").exists():
         # Without pip there is no setuptools, whose start-up hook would slow the baseline and flatter the ratios.
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)

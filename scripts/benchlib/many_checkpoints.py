@@ -1,4 +1,4 @@
-"""Fills a home with checkpoints, as another machine's rows: `many_checkpoints.py HOME PROJECT COUNT`."""
+"""Fills a home with questions, as another machine's rows: `many_checkpoints.py HOME PROJECT COUNT`."""
 
 import sys
 import time
@@ -13,7 +13,7 @@ _ROWS_PER_SEGMENT = 2000
 
 
 def checkpoints(project, count):
-    """One every ten minutes. Of each ten, one waits, one was answered and one has a cost."""
+    """Yield the rows of a question every ten minutes. Of each ten, one waits, one was answered and one has a cost."""
     corpus, now = Corpus(seed=2), time.time()
     for number in range(count):
         at = now - (count - number) * 600

@@ -15,7 +15,7 @@ _TOPICS = 50
 
 
 def events(real, count):
-    """Evenly over the last 29 days."""
+    """Generate `count` events, spread evenly over the last 29 days."""
     corpus, now = Corpus(seed=3), time.time()
     for number in range(count):
         at, row = now - (count - number) * 29 * times.DAY / count, real[number % len(real)]

@@ -1,7 +1,8 @@
 """One game programmer's day, scripted and model-labelled, without sight of the judge or its word lists.
 
 Windows names its windows as ActivityWatch reports them, by executable; the Linux machine of the early afternoon
-names them as X11 does, by class. The day is held out: do not edit it to suit the monitor, or the monitor to suit it.
+names them as X11 does, by class. The judge's rules were fitted to this day, so its figures do not show how the
+monitor does on unseen windows: third_day.py does. Do not edit the day to suit the monitor.
 """
 
 from benchlib.working_day import Away, does, drift, rest, work

@@ -13,7 +13,7 @@ MANY_SYNCS = 1_000
 
 
 def _writers(folder, programs, size):
-    """Machines that have shared `size` notes, and the seconds that the first one's first push took."""
+    """Set up machines that share `size` notes. Returns them, and the seconds that the very first push took."""
     sites, pushes = [Site(folder / str(number), programs) for number in range(WRITERS)], []
     for number, site in enumerate(sites):
         Corpus(seed=number).write(folder / "notes.jsonl", (size + number) // WRITERS)

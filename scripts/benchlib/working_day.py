@@ -6,7 +6,7 @@ the monitor: add another.
 
 from typing import Any, Literal, NamedTuple
 
-# A break is rest that the person chose, outside any profile or under a pause. Drift is what they would want told.
+# A break is rest that the user chose, outside any profile or under a pause. Drift is what they would want told.
 Label = Literal["work", "break", "drift"]
 
 STARTS = "08:35"

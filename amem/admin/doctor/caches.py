@@ -12,12 +12,12 @@ from amem.storage.index import connection
 from amem.storage.index.catchup import catch_up
 from amem.storage.store import Store
 
-# These follow the order in which rows arrived, which a rebuild need not share.
+# These tables depend on the order in which rows arrived, which a rebuild need not share.
 _BY_ARRIVAL = ("meta", "segments", "note_links")
 
 
 def _queries(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
-    """For each table, a query of what it holds that does not depend on the order of arrival."""
+    """For each table, a query of its contents that does not depend on the order in which rows arrived."""
     tables = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"))
     full_text = tuple(name for name, sql in tables.items() if "USING fts5" in sql)
     for name in tables:

@@ -1,4 +1,4 @@
-"""Checks of settings, floors, permissions, git and the remote."""
+"""Checks of the settings, the minimum amem version (the floor), permissions, git and the remote."""
 
 import os
 import re
@@ -35,7 +35,7 @@ def config(store: Store) -> Iterator[Symptom]:
             continue
         if setting.secret and key in given:
             remedy = f"`amem config set {key} -` moves it to secrets.toml."
-            yield Symptom(f"{key} is a secret, and stands in config.toml.", remedy, severity="warning")
+            yield Symptom(f"{key} is a secret, but is stored in config.toml.", remedy, severity="warning")
         elif not setting.secret and key in secrets:
             yield Symptom(f"{key} is not read from secrets.toml.", "Move it to config.toml.", severity="warning")
 
@@ -43,14 +43,15 @@ def config(store: Store) -> Iterator[Symptom]:
 def floors(store: Store) -> Iterator[Symptom]:
     if not store.floors.is_at_least(NEW_HOME_FLOOR):
         yield Symptom(
-            f"No floor reaches {NEW_HOME_FLOOR}, so preferences cannot be written or served at session start.",
+            f"This home has no minimum amem version of {NEW_HOME_FLOOR} or later, "
+            "so preferences cannot be written or served at session start.",
             f"Once no older amem uses this home, run `amem formats raise curated {NEW_HOME_FLOOR}`.",
             severity="warning",
         )
 
 
 def unstarted_home(store: Store) -> Iterator[Symptom]:
-    """A home that cannot be entered reads as an empty one."""
+    """Check that a home that seems unused can be opened, since an inaccessible one looks empty."""
     root = store.home.root
     if os.path.lexists(root) and not (os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK)):
         yield Symptom(f"{root} is not a folder that you can open.", "Make it one, or set AMEM_HOME to another.")

@@ -18,7 +18,7 @@ from amem.storage.store import Store
 
 def _reason_not_to_run(store: Store, host: Host, place: Place, entry: Entry, *, in_project: bool) -> str:
     expected = plan.launcher_for(place, launcher_of(store)).hook(entry.call.name, failure_blocks=host.failure_blocks)
-    if in_project and entry.command != expected:  # a clone brings this file along, and may name any program amem
+    if in_project and entry.command != expected:  # a cloned repository could call any program "amem"
         return "are not the ones that this amem writes"
     if place.shared:
         return "" if shutil.which("amem", path=store.env.get("PATH", "")) else "need amem on PATH"

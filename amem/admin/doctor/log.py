@@ -1,4 +1,4 @@
-"""Checks of the rows themselves."""
+"""Checks of the log: damaged lines, stray files, unreadable rows, unfinished purges and clocks."""
 
 import os
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def damaged_lines(store: Store, sync: Sync) -> Iterator[Symptom]:
         return " Whatever the remote holds of the segment is back in it."
 
     def fix(segment: str) -> str:
-        # Refilled first: while the damage is in sight, sync does not take the missing rows for a fork.
+        # Refill first: while the damaged lines are still there, sync does not mistake the missing rows for a fork.
         refilled = refill() if listing.writer_of(segment) else ""
         return _quarantine(store, segment) + refilled
 

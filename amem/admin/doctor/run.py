@@ -1,4 +1,4 @@
-"""Running every check, so that one that fails does not hide the others."""
+"""Running every doctor check, so that a check that raises does not hide the others."""
 
 from collections.abc import Callable, Iterator, Mapping
 
@@ -20,7 +20,7 @@ def _hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
 
 
 def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
-    """In the order in which their fixes must run."""
+    """The checks by name, in the order in which their fixes must run."""
     anywhere: dict[str, Check] = {
         "settings": lambda: environment.config(store),
         "floors": lambda: environment.floors(store),

@@ -1,4 +1,4 @@
-"""How a host starts amem, and how to tell such a command from anyone else's."""
+"""Building the command with which a host starts amem, and recognizing such a command in a host's settings."""
 
 import os
 import re
@@ -16,7 +16,7 @@ _NEVER_FAILING = " || true"
 
 
 def this_program() -> tuple[str, ...]:
-    """Links are not resolved: an installer's link outlives the version that it points to."""
+    """The command that starts this amem. Symlinks are not resolved, since an installer's link survives upgrades."""
     installed = os.path.join(sysconfig.get_path("scripts"), "amem.exe" if os.name == "nt" else "amem")
     for script in (sys.argv[0], installed):
         if _is_amem(script) and os.path.isfile(script) and os.access(script, os.X_OK):
@@ -26,14 +26,14 @@ def this_program() -> tuple[str, ...]:
 
 
 def default_home(env: Mapping[str, str]) -> str:
-    """The home of a process that inherits only the basics, as hosts' children may."""
+    """The home that amem would use with a minimal environment, which is all that a host may pass on."""
     return Home.locate({name: env[name] for name in ("HOME", "LOCALAPPDATA") if name in env}).root
 
 
 @dataclass(frozen=True)
 class Launcher:
     program: tuple[str, ...]
-    # Empty for the default one.
+    # Empty for the default home.
     home: str = ""
 
     def shell(self, *arguments: str) -> str:
@@ -61,7 +61,7 @@ def _is_amem(program: str) -> bool:
 
 
 def amem_arguments(words: Sequence[object]) -> list[object]:
-    """What follows the program, if that is amem."""
+    """The arguments of a command line that runs amem. Empty for any other program."""
     if words and isinstance(words[0], str) and _is_amem(words[0]):
         return list(words[1:])
     for start in (["-m", "amem"], ["-P", "-m", "amem"]):
@@ -71,7 +71,7 @@ def amem_arguments(words: Sequence[object]) -> list[object]:
 
 
 def hook_call(handler: object) -> HookCall | None:
-    """None unless the handler runs one amem hook and nothing else. A person's own pipeline is theirs."""
+    """Parse a handler that runs one amem hook and nothing else. None for any other, such as the user's own pipeline."""
     if not isinstance(handler, dict) or not isinstance(command := handler.get("command"), str) or "args" in handler:
         return None
     try:

@@ -1,4 +1,4 @@
-"""amem's handlers in a host's hooks file."""
+"""Finding, adding and removing amem's handlers in a host's hooks file."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -30,13 +30,17 @@ def installed(host: Host, document: Document) -> Iterator[Entry]:
 
 
 def _remove(host: Host, document: Document, entries: list[Entry]) -> None:
-    for entry in reversed(entries):  # last first, so that the paths of the others hold
+    for entry in reversed(entries):  # last first, so that the paths of the others stay valid
         is_alone_in_group = not host.flat and len(document.get(entry.path[:-1])) == 1
         document.remove(entry.path[:-2] if is_alone_in_group else entry.path)
 
 
 def add(host: Host, launcher: Launcher, text: str) -> str:
-    """A handler that is there keeps its place, matcher and timeout. New ones go last: Codex trusts by position."""
+    """Add amem's hooks to a hooks file's text.
+
+    An existing handler keeps its place, matcher and timeout. New handlers go last, because Codex records trust by
+    position.
+    """
     document = Document(text)
     if host.flat and document.get(("version",)) is None:
         document.set(("version",), 1)

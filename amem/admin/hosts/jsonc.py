@@ -28,7 +28,7 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
 
 
 class Document:
-    """Raises ValueError for a text that is not a JSON object, or not shaped as an edit needs it."""
+    """An editable JSON text. Raises ValueError if it is not a JSON object, or has the wrong shape for an edit."""
 
     def __init__(self, text: str) -> None:
         if not _blanked(_COMMENT, text).strip():
@@ -79,7 +79,7 @@ class Document:
             raise ValueError(f'"{path[-1]}" is not a list')
 
     def remove(self, path: Path) -> None:
-        """Also removes the containers that this leaves empty, unless they hold a comment."""
+        """Remove a member, and any containers that this leaves empty, unless they hold a comment."""
         text, item = self.text, self._find(path)
         before, after = text[: item.start], text[item.end :]
         following = self._code[item.end :].lstrip()
@@ -131,7 +131,7 @@ class Document:
         return line[: len(line) - len(line.lstrip())]
 
     def _render(self, value: object, indent: str | None) -> str:
-        """On one line, if there is no indent."""
+        """Format a value as JSON, on one line if `indent` is None."""
         shown = json.dumps(value, ensure_ascii=False, indent=None if indent is None else self._step)
         return shown.replace("\n", f"\n{indent}")
 

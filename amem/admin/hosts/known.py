@@ -20,7 +20,7 @@ class Hook(NamedTuple):
 
 class Place(NamedTuple):
     path: str
-    # It may be committed, so it must hold nothing of this machine.
+    # Whether the file may be committed, and so must hold nothing specific to this machine.
     shared: bool
 
 
@@ -38,19 +38,19 @@ class Host:
     hooks: tuple[Hook, ...]
     hooks_file: str
     servers_file: str
-    # What the person must still do, wherever amem is set up; and for a project besides.
+    # What the user must still do after any setup, and in addition after a project's setup.
     steps: tuple[str, ...] = ()
     project_steps: tuple[str, ...] = ()
-    # The variable that moves its folder, and the folder's path below that variable's value.
+    # The environment variable that relocates the host's folder, and the folder's path below that variable's value.
     moved_by: tuple[str, ...] = ()
     # A project's hooks file that is not meant to be committed.
     personal_hooks_file: str = ""
-    # Its servers file lies beside its folder, and has this name in a project.
+    # If set, the servers file is beside the host's folder rather than in it, and has this name in a project.
     project_servers_file: str = ""
-    # Handlers stand directly under their event, in a file with a version, and not in groups.
+    # Whether handlers are listed directly under their event, not in groups. Such a file also has a version.
     flat: bool = False
     timeout_units_per_second: int = 1
-    # A command that is missing would block every prompt.
+    # Whether a hook that fails, such as a missing command, blocks every prompt.
     failure_blocks: bool = False
     # The keys and the value in its hooks file that switch all hooks off.
     off_switch: tuple[tuple[str, ...], bool] | None = None

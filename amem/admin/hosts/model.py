@@ -25,7 +25,7 @@ class HostSetup:
     # Empty when there is nothing to do.
     changes: list[FileChange] = field(default_factory=list)
     written: bool = False
-    # What is left to the person.
+    # What is left to the user.
     steps: list[str] = field(default_factory=list)
     # Why none of this host's files was changed.
     error: Refusal | None = None

@@ -18,7 +18,7 @@ from amem.errors import AmemError
 
 
 class Part(NamedTuple):
-    """Something of amem's in a file: how it gets into the text, and out again."""
+    """One of amem's entries in a file, as functions that add it to the file's text and remove it again."""
 
     add: Callable[[str], str]
     remove: Callable[[str], str]
@@ -90,7 +90,7 @@ def apply_edits(planned: list[Edit], undo_record: UndoRecord, *, undo: bool) -> 
     for edit in [] if undo else planned:
         file, old = edit.file, edit.file.text or ""
         with file.parsing():
-            if _stripped(old, edit.parts) == old:  # otherwise the receipt of the first setup still holds
+            if _stripped(old, edit.parts) == old:  # otherwise the first setup's undo record still applies
                 undo_record.record(
                     file.target, file.text, _stripped(edit.text or "", edit.parts), file.missing_folders()
                 )

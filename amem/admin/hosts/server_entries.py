@@ -1,4 +1,4 @@
-"""amem's MCP server in a host's settings: JSON, or Codex's TOML."""
+"""Adding and removing amem's MCP server in a host's settings, which are JSON or, for Codex, TOML."""
 
 import re
 import tomllib
@@ -11,7 +11,7 @@ from amem.admin.hosts.jsonc import Document
 
 _IN_JSON = ("mcpServers", "amem")
 _IN_TOML = "mcp_servers"
-# Its tables, each with the blank line before it, up to its last setting. Comments after that belong to what follows.
+# Matches an amem table, from the blank line before it to its last setting. Later comments belong to what follows.
 _TOML_TABLES = re.compile(
     r"(?m)(?:^\n)?^[ \t]*\[mcp_servers\.amem(?:\.[^\]\n]+)?\].*\n?(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\[#\s].*\n?)*"
 )
@@ -40,7 +40,7 @@ def is_name_taken(text: str, *, toml: bool) -> bool:
 
 
 def _changes(launcher: Launcher, entry: dict[str, Any], *, toml: bool) -> dict[str, Any]:
-    """The fields to set. Whatever else the person gave the entry stays."""
+    """The fields to set. Whatever else the user gave the entry stays."""
     wanted: dict[str, Any] = {"command": launcher.program[0], "args": [*launcher.program[1:], "mcp"]}
     env = entry.get("env") or {}
     if not isinstance(env, dict):
@@ -77,7 +77,7 @@ def _set_in_toml(text: str, changes: dict[str, Any]) -> str:
         if _parses_as(appended, text, wanted):
             return appended
     document: Any = tomlkit.parse(text)
-    if "amem" not in servers:  # they are an inline table, which no later table may extend
+    if "amem" not in servers:  # the servers are an inline table, which no later table may extend
         document[_IN_TOML]["amem"] = tomlkit.inline_table()
     document[_IN_TOML]["amem"].update(changes)
     return _checked(tomlkit.dumps(document), text, wanted)

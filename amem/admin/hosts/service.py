@@ -1,4 +1,4 @@
-"""`memory.hosts`"""
+"""`memory.hosts`: connecting amem to agent hosts, and disconnecting it."""
 
 import os
 import shutil
@@ -33,7 +33,7 @@ class Hosts(Capability):
         return [name for name, host in HOSTS.items() if host.is_installed(self._store.env)]
 
     def connected(self) -> list[str]:
-        """The hosts whose settings, the person's or this project's, have amem's hooks."""
+        """The hosts whose settings, the user's or this project's, have amem's hooks."""
         repository = self._projects.repository
         roots = (None, repository.root if repository else self._projects.cwd)
         return [name for name, host in HOSTS.items() if any(self._has_hooks(host, root) for root in roots)]
@@ -55,7 +55,7 @@ class Hosts(Capability):
         program: Sequence[str] = (),
         mcp: bool | None = None,
     ) -> list[HostSetup]:
-        """What connecting a host, or each installed one, would change. With `apply`, it is changed.
+        """Report what connecting a host, or each installed one, would change. With `apply`, make the changes.
 
         `program` is how hosts start amem, by default as this one was. `mcp` says whether to register the server,
         by default if its extra is installed. A host whose files cannot be used has an `error`, and is left alone.

@@ -12,7 +12,7 @@ from amem.errors import InputError, StorageError
 class SettingsFile:
     def __init__(self, path: str, *, shared: bool = False) -> None:
         self.path = path
-        # Writing here leaves a symlink in place.
+        # Writes go to the resolved path, which leaves a symlink in place.
         self.target = os.path.realpath(path)
         self._shared = shared
         with self._explaining("read"):

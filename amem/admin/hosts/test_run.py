@@ -39,7 +39,7 @@ def _failure_of(code: int, out: bytes, err: bytes) -> str:
 
 
 def failure(host: Host, entry: Entry, home: Home, env: Mapping[str, str], cwd: str) -> str:
-    """What went wrong; empty if nothing did."""
+    """Run the hook once, and return what went wrong, or an empty string if nothing did."""
     session = f"rehearsal{os.urandom(8).hex()}"
     seconds = Hook(entry.call.name, entry.event).seconds
     pipe = subprocess.PIPE

@@ -1,4 +1,4 @@
-"""What an undo needs beyond taking amem's entries out: what setup created, and the spacing that it disturbed.
+"""The record that lets `amem setup --undo` restore files exactly: what setup created, and the spacing it changed.
 
 No copy of a host's file is kept, since those hold credentials.
 """
@@ -22,7 +22,7 @@ Splice = tuple[int, int, str]
 
 class _FileRecord(BaseModel):
     created: bool
-    # Of the file with amem's entries taken out again. The splices turn that into the original.
+    # The hash of the file with amem's entries taken out again. The splices turn that text into the original.
     digest: str
     splices: list[Splice]
 
@@ -42,7 +42,7 @@ def _common_length(one: str, other: str) -> int:
 
 
 def _splices(source: str, goal: str) -> list[Splice]:
-    # Without their common ends, even files of megabytes differ in a few tokens.
+    # Trim the common start and end first, which leaves a few tokens to diff even in a file of megabytes.
     head = _common_length(source, goal)
     tail = _common_length(source[head:][::-1], goal[head:][::-1])
     old, new = (re.findall(r"\w+|\W", text[head : len(text) - tail]) for text in (source, goal))

@@ -1,4 +1,4 @@
-"""`amem digest|why|feedback|scene|pins|shadow`"""
+"""Commands that show and tune routing: `amem digest|why|feedback|scene|pins|shadow`."""
 
 import click
 
@@ -38,9 +38,9 @@ def _print_digest(digest: Digest) -> None:
 
 
 @command("digest", _print_digest)
-@click.option("--peek", is_flag=True, help="Leave it all for the next digest too.")
+@click.option("--peek", is_flag=True, help="Do not mark anything as read.")
 def digest(memory: Memory, peek: bool) -> Digest:
-    """Show the events since the last digest, what waits, and what was decided."""
+    """Show the events since the last digest, and the waiting and newly decided questions."""
     return memory.attention.digest(peek=peek)
 
 
@@ -89,9 +89,9 @@ def _print_scene(report: SceneReport) -> None:
 
 @command("scene", _print_scene)
 @click.argument("name", required=False, type=click.Choice(list(THRESHOLDS)))
-@click.option("--for", "duration", metavar="SPAN", help="Such as 50m or 1h. Without it, until you set idle.")
+@click.option("--for", "duration", metavar="SPAN", help="How long, such as 50m or 1h. By default until you set idle.")
 def scene(memory: Memory, name: str | None, duration: str | None) -> SceneReport:
-    """Show or set what you are doing, which sets the bar for interrupts."""
+    """Show or set what you are doing, which sets the threshold for interrupts."""
     if duration and not name:
         raise click.UsageError("--for needs the name of a scene.")
     return memory.attention.set_scene(name, duration=duration) if name else memory.attention.scene()
@@ -132,5 +132,5 @@ def add(memory: Memory, topic: str) -> list[Pin]:
 @command("remove", _print_pins, user_only=True)
 @click.argument("topic")
 def remove(memory: Memory, topic: str) -> list[Pin]:
-    """Unpin one."""
+    """Unpin a topic."""
     return memory.attention.unpin(topic)

@@ -1,7 +1,4 @@
-"""`amem change|undo`
-
-`amem autonomy [level|reserve|allow|cap]`
-"""
+"""Commands that control what agents decide: `amem change|undo` and `amem autonomy [level|reserve|allow|cap]`."""
 
 import shlex
 from typing import Any
@@ -38,15 +35,15 @@ def _print_report(report: AutonomyReport) -> None:
 
 
 @command("autonomy", _print_report, subcommands={n: f"autonomy:{n}" for n in ("level", "reserve", "allow", "cap")})
-@click.option("--project", is_flag=True, help="As it holds in this project, which is the default.")
-@click.option("--path", type=click.Path(readable=False), help="As it holds for this file or folder.")
+@click.option("--project", is_flag=True, help="Show what applies in this project (the default).")
+@click.option("--path", type=click.Path(readable=False), help="Show what applies to this file or folder.")
 def autonomy(memory: Memory, project: bool, path: str | None) -> AutonomyReport:
     """Show and set what agents may decide without you."""
     return memory.autonomy.get(path=path)
 
 
 def _scope(given: dict[str, Any]) -> dict[str, Any]:
-    """The flags may stand before the subcommand too, and dropping them would set the rule everywhere."""
+    """Merge in a --project or --path typed before the subcommand. Ignoring it would set the rule everywhere."""
     outer = click.get_current_context().parent
     return {name: value or (outer and outer.params.get(name)) for name, value in given.items()}
 
@@ -56,7 +53,10 @@ def _scope(given: dict[str, Any]) -> dict[str, Any]:
 @_project
 @_path
 def level(memory: Memory, level: str, **scope: Any) -> AutonomyReport:
-    """careful decides nothing; standard scope, tech, ux and ordering; tryout also follow_up."""
+    """Set which classes of question are decided without you.
+
+    careful: none. standard: scope, tech, ux and ordering. tryout: those and follow_up.
+    """
     return memory.autonomy.set_level(level, **_scope(scope))
 
 
@@ -74,7 +74,7 @@ def reserve(memory: Memory, of_class: str, **scope: Any) -> AutonomyReport:
 @_project
 @_path
 def allow(memory: Memory, of_class: str, **scope: Any) -> AutonomyReport:
-    """Lift a reservation."""
+    """Stop reserving a class of question for yourself."""
     return memory.autonomy.allow(of_class, **_scope(scope))
 
 
@@ -117,15 +117,17 @@ def _print_change(change: Change) -> None:
 @command("change", _print_change, user_only=True)
 @click.argument("id")
 @click.option("--choice", help="Another option, its number, or a choice of your own.")
-@click.option("--say", metavar="TEXT", help="More direction. Alone, it keeps the choice and takes nothing back.")
+@click.option(
+    "--say", metavar="TEXT", help="Further direction. Without --choice, the choice stays and nothing is undone."
+)
 @click.option("--apply", metavar="PREVIEW", help="Make the change that this preview showed.")
 @allow_secret_option
 def change(
     memory: Memory, id: str, choice: str | None, say: str | None, apply: str | None, allow_secret: bool
 ) -> Change:
-    """Overturn a decision, after a preview of what followed from it.
+    """Change a question's outcome, after a preview of what followed from it.
 
-    Commits get revert tasks. Git is never rewritten.
+    Commits that followed get tasks to revert them. Git history is never rewritten.
     """
     return memory.decisions.change(id, choice, say=say, apply=apply, allow_secret=allow_secret)
 

@@ -1,4 +1,4 @@
-"""`amem completion`, and the answers that its scripts ask for."""
+"""`amem completion`, and the ids and names that its shell scripts ask for."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ from amem.cli.base import COMPLETION_VARIABLE, json_option, wants_json
 from amem.errors import AmemError
 from amem.memory import Memory
 
-# Each value, with a few words that tell it from the others.
+# Returns the possible values, each with a short description.
 Completer = Callable[[Memory], Iterable[tuple[str, str]]]
 _MAX_ITEMS = 500
 # A key press must not wait for an index to be rebuilt.
@@ -51,7 +51,7 @@ def _profiles(memory: Memory) -> Iterable[tuple[str, str]]:
     return ((profile.name, profile.about or "") for profile in memory.focus.list())
 
 
-# By a parameter's name, after the first words of its command if it needs them. The longest fit is taken.
+# A key is a parameter's name, optionally preceded by the first words of its command. The longest match wins.
 COMPLETERS: dict[str, Completer] = {
     **dict.fromkeys(["id", "ids", "supersedes"], _notes()),
     "purge id": lambda memory: (*_notes_questions_events(memory), *_tasks(memory)),
@@ -90,12 +90,12 @@ class _CompletingType(click.types.StringParamType):
 
 
 def _for_bash(value: str) -> str:
-    """The script's `read` takes one level of backslashes off."""
+    """Escape a value for bash, with doubled backslashes since the completion script's `read` removes one level."""
     return "".join(c if c.isalnum() or c in "._-" else rf"\\{c}" for c in one_line(value))
 
 
 def prepare(root: click.Command) -> None:
-    """Teach the command that is being typed what its ids and names can be. click does the rest."""
+    """Attach completers for ids and names to the command that is being typed. click does the rest."""
     shell, _, request = os.environ[COMPLETION_VARIABLE].partition("_")
     if request != "complete" or not (protocol := get_completion_class(shell)):
         return

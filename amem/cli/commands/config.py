@@ -1,4 +1,4 @@
-"""`amem config` and `amem formats`"""
+"""Commands for settings and the minimum amem version: `amem config` and `amem formats`."""
 
 import json
 
@@ -77,12 +77,12 @@ def unset(memory: Memory, key: str) -> SettingValue:
 
 def _print_floors(report: FormatsReport) -> None:
     floors = {floor.scope: f"{floor.min_reader} since {floor.since}" for floor in report.floors}
-    terminal.fields([("amem", report.version), *((scope, floors.get(scope, "no floor")) for scope in SCOPES)])
+    terminal.fields([("amem", report.version), *((scope, floors.get(scope, "no minimum")) for scope in SCOPES)])
 
 
 @command("formats", _print_floors, subcommands={"raise": "config:raise_floor"})
 def formats(memory: Memory) -> FormatsReport:
-    """Show the oldest amem that may open this home."""
+    """Show the minimum amem version that may open this home."""
     return memory.formats.get()
 
 
@@ -90,5 +90,5 @@ def formats(memory: Memory) -> FormatsReport:
 @click.argument("scope", type=click.Choice(SCOPES))
 @click.argument("version")
 def raise_floor(memory: Memory, scope: str, version: str) -> FormatsReport:
-    """Lock out older versions of amem, so that newer rows may be written."""
+    """Raise the minimum amem version, so that newer kinds of row may be written."""
     return memory.formats.raise_floor(scope, version)

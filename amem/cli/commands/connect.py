@@ -1,4 +1,4 @@
-"""`amem connect|outbox`"""
+"""Commands for delivery channels: `amem connect|outbox`."""
 
 from typing import Any
 
@@ -15,11 +15,13 @@ from amem.memory import Memory
 
 def _print_connected(done: Connected) -> None:
     is_on = done.channel in done.channels
-    terminal.out(f"{done.channel} is connected, and a test has landed." if is_on else f"{done.channel} is off.")
+    terminal.out(
+        f"{done.channel} is connected, and a test message was delivered." if is_on else f"{done.channel} is off."
+    )
     if done.secret:
         terminal.out(f"Your receiver can check signatures with this secret: {done.secret}")
     if is_on and done.channel == "telegram":
-        terminal.say("Its buttons and your messages are heard while `amem serve` runs.")
+        terminal.say("amem receives button taps and your messages while `amem serve` runs.")
 
 
 @command("connect", _print_connected, user_only=True)
@@ -72,7 +74,7 @@ def outbox(memory: Memory, limit: int) -> DeliveryStatus:
 
 @command("retry", _print_outbox)
 def retry(memory: Memory) -> DeliveryStatus:
-    """Try again now."""
+    """Try again now to deliver the waiting messages."""
     return memory.delivery.retry()
 
 
@@ -80,7 +82,7 @@ def retry(memory: Memory) -> DeliveryStatus:
 @click.argument("id", required=False)
 @click.option("--all", "everything", is_flag=True, help="Every message.")
 def drop(memory: Memory, id: str | None, everything: bool) -> DeliveryStatus:
-    """Give up on a message. An event is still in the digest."""
+    """Stop trying to deliver a message. Its event stays in the digest."""
     if (id is not None) == everything:
         raise click.UsageError("Give an id, or --all.")
     return memory.delivery.drop(id)

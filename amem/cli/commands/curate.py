@@ -1,8 +1,6 @@
-"""`amem explain|stale|confirm|dispute`
+"""Commands that keep notes accurate.
 
-`amem forget|restore|resolve|promote|decay`
-
-`amem consolidate`
+`amem explain|stale|confirm|dispute|forget|restore|resolve|promote|decay|consolidate`
 """
 
 import click
@@ -27,11 +25,12 @@ def _print_groups(groups: list[Duplicates]) -> None:
 
 @command("consolidate", _print_groups)
 @click.option("--apply", is_flag=True, help="Fold them. Without this, only list them.")
-@click.option("--all-projects", is_flag=True, help="Not only this project and the shared notes.")
+@click.option("--all-projects", is_flag=True, help="Include the notes of every project.")
 def consolidate(memory: Memory, apply: bool, all_projects: bool) -> list[Duplicates]:
-    """Fold notes that say the same into the newest of them. Never a preference.
+    """Fold duplicate notes into the newest of them. Preferences are never folded.
 
-    It takes over their paths and tags. Notes that differ by a negation, a number or a name are left alone.
+    The newest note takes over the others' paths and tags. Notes that differ by a negation, a number or a name are left
+    alone.
     """
     groups = memory.recall.consolidate(apply=apply, all_projects=all_projects)
     folded = f"{count(sum(len(group.folded) for group in groups), 'note')} into the first of each group"
@@ -69,7 +68,7 @@ def restore(memory: Memory, id: str) -> Note:
 @command("resolve", _print_one)
 @click.argument("id")
 def resolve(memory: Memory, id: str) -> Note:
-    """Settle a dispute by keeping this side."""
+    """Settle a dispute by keeping this version of the note."""
     return memory.notes.resolve(id)
 
 
@@ -84,11 +83,11 @@ def promote(memory: Memory, id: str, allow_secret: bool) -> Note:
 @command("decay", print_notes)
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--apply", is_flag=True, help="Archive them. Without this, only list them.")
-@click.option("--all-projects", is_flag=True, help="Not only this project and the shared notes.")
+@click.option("--all-projects", is_flag=True, help="Include the notes of every project.")
 def decay(memory: Memory, ids: tuple[str, ...], apply: bool, all_projects: bool) -> list[Note]:
-    """Archive notes untouched for 90 days. Never a preference.
+    """Archive notes untouched for 90 days. Preferences are never archived.
 
-    An archived note is out of briefs and lists, and last in search.
+    An archived note is left out of briefs and lists, and comes last in search.
     """
     notes = memory.notes.decay(ids, apply=apply, all_projects=all_projects)
     if not notes:

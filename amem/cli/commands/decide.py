@@ -1,4 +1,4 @@
-"""`amem ask|decide|answer|decisions`"""
+"""Commands for questions: `amem ask|decide|answer|decisions`."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -48,25 +48,31 @@ def print_question(each: Checkpoint) -> None:
         ("history", "\n".join(history) if len(history) > 1 else None),
     ])  # fmt: skip
     if each.status in WAITING:
-        terminal.say(f"It waits for the person: amem answer {each.id} CHOICE")
+        terminal.say(f"It waits for the user: amem answer {each.id} CHOICE")
 
 
 def _question_options(function: F) -> F:
     options = [
         click.argument("question"),
         click.option("--option", "options", metavar="TEXT", multiple=True, help="A possible choice. Repeatable."),
-        click.option("--why", metavar="TEXT", help="The reason for it."),
-        click.option("--class", "classes", multiple=True, type=click.Choice(CLASSES), help="Its words may add others."),
-        click.option("--irreversible", is_flag=True, help="It cannot be undone, so it waits."),
-        click.option("--for-person", is_flag=True, help="It waits, whatever the policy."),
+        click.option("--why", metavar="TEXT", help="The reason for the pick."),
         click.option(
-            "--cost", type=float, default=0, metavar="N", help="What it commits to, counted against the caps."
+            "--class",
+            "classes",
+            multiple=True,
+            type=click.Choice(CLASSES),
+            help="What it is about. amem may add classes from its wording.",
+        ),
+        click.option("--irreversible", is_flag=True, help="The choice cannot be undone, so the question waits."),
+        click.option("--for-person", is_flag=True, help="Wait for the user, whatever the policy allows."),
+        click.option(
+            "--cost", type=float, default=0, metavar="N", help="The cost of the choice, counted against the caps."
         ),
         click.option("--path", "paths", multiple=True, type=click.Path(readable=False), help="A file it is about."),
         click.option("--key", help="A name for the question, the same for every agent that may meet it."),
         click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from."),
         click.option(
-            "--wait", metavar="SECONDS", callback=seconds, help="Wait this long, or such as 5m, for an answer."
+            "--wait", metavar="SECONDS", callback=seconds, help="Wait for an answer: seconds, or a span such as 5m."
         ),
         allow_secret_option,
     ]
@@ -86,9 +92,9 @@ def _wait_for_answer(memory: Memory, question: Checkpoint, wait: float | None) -
 @_question_options
 @click.option("--recommend", metavar="OPTION", help="The option to take, by its text or number.")
 def ask(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
-    """Put an agent's question, which is decided at once if nothing holds it.
+    """Ask a question as an agent. It is decided at once if the policy allows.
 
-    Otherwise it waits for the person, as `asked`. Asking it again returns the same id, with any answer.
+    Otherwise it waits for the user, with the status `asked`. Asking it again returns the same id, with any answer.
     """
     return _wait_for_answer(memory, memory.decisions.ask(**inputs), wait)
 
@@ -97,7 +103,7 @@ def ask(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
 @_question_options
 @click.option("--choice", required=True, help="What you picked.")
 def decide(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
-    """Record an agent's own pick, which passes the same policy."""
+    """Record an agent's own pick. The same policy applies as for `amem ask`."""
     return _wait_for_answer(memory, memory.decisions.decide(**inputs), wait)
 
 
@@ -127,10 +133,10 @@ def _print_listed(questions: list[Checkpoint]) -> None:
 
 
 @command("decisions", _print_listed)
-@click.option("--new", is_flag=True, help="What was decided since you looked.")
-@click.option("--asked", is_flag=True, help="What waits for you.")
-@click.option("--all-projects", is_flag=True, help="Not only this project's.")
+@click.option("--new", is_flag=True, help="Only questions decided since you last looked.")
+@click.option("--asked", is_flag=True, help="Only questions that wait for you.")
+@click.option("--all-projects", is_flag=True, help="Include the questions of every project.")
 @click.option("--limit", type=click.IntRange(min=0), default=50, show_default=True, help="0 for all.")
 def decisions(memory: Memory, **filters: Any) -> list[Checkpoint]:
-    """List what was asked and decided, newest first."""
+    """List questions, newest first."""
     return memory.decisions.list(**filters)

@@ -1,4 +1,4 @@
-"""`amem import|export`"""
+"""Commands that move notes in and out: `amem import|export`."""
 
 import os
 import sys
@@ -47,14 +47,14 @@ def _failure(report: ImportReport) -> InputError:
     return InputError(
         first.code,
         f"{failed} could not be imported, starting with {first.place}: {first.message}",
-        f"{first.hint} Importing again doubles nothing.",
+        f"{first.hint} Importing again adds no duplicates.",
     )
 
 
 def _import_path(
     memory: Memory, path: str, format: str | None, dry_run: bool, progress: Callable[[float], None]
 ) -> ImportReport:
-    """Transcripts go to the history. An agent's folder may hold both them and notes."""
+    """Import a file or folder. Transcripts go to the history, and an agent's folder may hold notes as well."""
     has_transcripts = format in _TRANSCRIPTS or (format is None and is_transcript(path))
     report = ImportReport(dry_run=dry_run)
     if not has_transcripts or (format is None and os.path.isdir(path)):

@@ -1,9 +1,4 @@
-"""`amem focus watch`
-
-`amem focus observe|say|fine|pause|resume|allow|block|rules|report`
-
-`amem focus` and its profiles. The monitor's commands are in focus_monitor.
-"""
+"""`amem focus`: the commands for profiles, for the focus monitor and for its rules."""
 
 from __future__ import annotations
 
@@ -85,20 +80,22 @@ def _print_profile(profile: Profile) -> None:
 @command("add", _print_profile, user_only=True)
 @click.argument("name", required=False)
 @click.option("--about", help="What the work is. It narrows what counts as focused.")
-@click.option("--scene", type=click.Choice(list(THRESHOLDS)), help="Sets the bar for interrupts; deep_work by default.")
-@click.option("--daily", metavar="FROM-TO", help="Such as 09:00-12:00: it is active then, each day.")
+@click.option(
+    "--scene", type=click.Choice(list(THRESHOLDS)), help="Sets the interrupt threshold; deep_work by default."
+)
+@click.option("--daily", metavar="FROM-TO", help="Hours when it is active each day, such as 09:00-12:00.")
 @click.option("--cadence", type=click.Choice(list(COOLDOWNS)), help="How soon the monitor asks its judge again.")
 @click.option(
-    "--template", type=click.Choice(list(TEMPLATES)), help="Comes with preferences that put agents in a mode."
+    "--template", type=click.Choice(list(TEMPLATES)), help="Start from a template, with its preferences for agents."
 )
 def add(memory: Memory, name: str | None, **fields: Any) -> Profile:
-    """Define a profile, or change one. An empty --about or --daily takes it off."""
+    """Define a profile, or change one. An empty --about or --daily clears that field."""
     return memory.focus.add(name, **fields)
 
 
 @command("start", print_state, user_only=True)
 @click.argument("name")
-@click.option("--for", "duration", metavar="SPAN", help="Such as 50m or 2h. Without it, until you stop it.")
+@click.option("--for", "duration", metavar="SPAN", help="How long, such as 50m or 2h. By default until you stop it.")
 def start(memory: Memory, name: str, duration: str | None) -> FocusState:
     """Make a profile the active one on this machine."""
     return memory.focus.start(name, duration=duration)
@@ -127,7 +124,7 @@ def list_profiles(memory: Memory) -> list[Profile]:
 @command("remove", _print_profiles, user_only=True)
 @click.argument("name")
 def remove(memory: Memory, name: str) -> list[Profile]:
-    """Remove a profile. Its preferences and rules stay, and lie dormant."""
+    """Remove a profile. Its preferences and rules are kept, but inactive."""
     return memory.focus.remove(name)
 
 
@@ -156,7 +153,7 @@ def observe(memory: Memory, app: str, title: str) -> Observation:
     "--for", "duration", metavar="SPAN", default="1h", show_default=True, help="At most until the profile ends."
 )
 def say(memory: Memory, text: str, duration: str) -> FocusState:
-    """Say what you are doing, which counts before all else. An empty text takes it back."""
+    """Tell the monitor what you are doing, which overrides all else. An empty text clears it."""
     return memory.focus.say(text, duration=duration)
 
 
@@ -168,14 +165,14 @@ def _print_allowance(allowed: Allowance) -> None:
 @command("fine", _print_allowance, user_only=True)
 @click.argument("reason", required=False)
 def fine(memory: Memory, reason: str | None) -> Allowance:
-    """Correct the last nudge, or appeal it: that window is fine for 15 minutes."""
+    """Say that the last nudge was wrong, which allows that window for 15 minutes."""
     return memory.focus.fine(reason)
 
 
 @command("pause", print_state, user_only=True)
-@click.option("--for", "duration", metavar="SPAN", default="15m", show_default=True, help="Such as 1h.")
+@click.option("--for", "duration", metavar="SPAN", default="15m", show_default=True, help="How long, such as 1h.")
 def pause(memory: Memory, duration: str) -> FocusState:
-    """Pause the monitor. The profile goes on."""
+    """Pause the monitor. The profile stays active."""
     return memory.focus.pause(duration)
 
 
@@ -201,8 +198,8 @@ def _print_removed(rule: Rule) -> None:
 
 def _rule_options(function: F) -> F:
     for option in (
-        click.option("--always", is_flag=True, help="In every profile, as it is when none is active."),
-        click.option("--profile", metavar="NAME", help="The one in which it holds; the active one by default."),
+        click.option("--always", is_flag=True, help="Apply in every profile (the default when none is active)."),
+        click.option("--profile", metavar="NAME", help="The profile it applies in; the active one by default."),
         click.option("--title", default="", help="Words of a window's title (not a URL), in any case."),
         click.option("--app", default="", help="An app's name, or a word of it."),
     ):
@@ -220,7 +217,7 @@ def allow(memory: Memory, **rule: Any) -> Rule:
 @command("block", _print_rule, user_only=True)
 @_rule_options
 def block(memory: Memory, **rule: Any) -> Rule:
-    """Count an app or a title as a distraction, whatever allows it."""
+    """Count an app or a title as a distraction, even if a rule allows it."""
     return memory.focus.block(**rule)
 
 
@@ -293,7 +290,7 @@ def watch(source: str | None) -> None:
 
     home = Home.locate(os.environ)
     say_once = lru_cache(maxsize=64)(terminal.say)
-    # As an exception it also ends the wait for a slow judge.
+    # Turn SIGTERM into KeyboardInterrupt, which also ends the wait for a slow judge.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),

@@ -1,4 +1,4 @@
-"""`amem --help`, which fits a screen, and `amem help`, which has it all."""
+"""`amem --help`, which fits on one screen, and `amem help`, which lists every command."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

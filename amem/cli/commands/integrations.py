@@ -1,6 +1,6 @@
-"""`amem mcp`
+"""The commands that hosts run: `amem mcp` and `amem hook`.
 
-`amem hook`, for --help. A real call never gets here: see amem.entry.
+`hook` is defined here for --help. A real hook call is dispatched earlier, in amem.entry.
 """
 
 import click

@@ -1,4 +1,4 @@
-"""`amem note add|edit|move`"""
+"""Commands that write notes: `amem note add|edit|move`."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ _route = click.option(
     "--route", cls=AdvancedOption, type=click.Choice(ROUTES, case_sensitive=False), help="Where the topic's events go."
 )
 _profile = click.option(
-    "--profile", cls=AdvancedOption, metavar="NAME", help="The focus profile in which alone a preference holds."
+    "--profile", cls=AdvancedOption, metavar="NAME", help="Apply a preference only in this focus profile."
 )
 
 

@@ -1,4 +1,4 @@
-"""`amem policy [edit|import]`"""
+"""Commands for the routing policy: `amem policy [edit|import]`."""
 
 import os
 from typing import BinaryIO
@@ -57,9 +57,10 @@ def edit(memory: Memory) -> PolicyChange:
 @command("import", _print_change, user_only=True)
 @click.argument("file", type=click.File("rb"))
 def import_file(memory: Memory, file: BinaryIO) -> PolicyChange:
-    """Read a POLICY.md, or with - stdin.
+    """Read a POLICY.md, or stdin if FILE is -.
 
-    Each section that it has replaces yours, so a rule that is missing from one is forgotten. Other sections stay.
+    Each section in the file replaces your current one, so a rule that the section leaves out is forgotten. Sections
+    that the file lacks stay as they are.
     """
     data = file.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:

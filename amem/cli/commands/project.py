@@ -1,4 +1,4 @@
-"""`amem project [link|unlink|off|on]`"""
+"""Commands for the current project: `amem project [link|unlink|off|on]`."""
 
 from dataclasses import dataclass
 

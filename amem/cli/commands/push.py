@@ -1,4 +1,4 @@
-"""`amem push|replay`"""
+"""Commands that route events: `amem push|replay`."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ _MAX_LINE_BYTES = 1 << 20
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Each as it arrives, so that a sender may wait for its answer. Of one that is too long, only the start."""
+    """Yield each line as it arrives, so that a sender can wait for its answer. An overlong line is truncated."""
     first = True
     while line := stream.readline(_MAX_LINE_BYTES + 1):
         if first and not text.is_utf8(line):
@@ -32,7 +32,7 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _answer_each(stream: IO[bytes], answer: Callable[[bytes], None]) -> AmemError | None:
-    """A bad line costs only itself. Returns what to fail with afterwards."""
+    """Call `answer` for each line, carrying on past bad ones. Returns the error to fail with afterwards, if any."""
     failures = []
     for number, line in enumerate(_lines(stream), 1):
         try:
@@ -69,9 +69,9 @@ def _push_lines(memory: Memory, defaults: dict[str, Any]) -> None:
 @click.argument("summary", required=False)
 @click.option("--topic", help="What it is about, such as ci.failed. Rules, pins and learning go by topic.")
 @click.option("--source", help="Who sends it.")
-@click.option("--urgency", type=click.Choice(URGENCIES), help="As the sender sees it: a hint to the judge.")
-@click.option("--detail", help="More than the summary's 200 characters.")
-@click.option("--key", help="Events with one key count once in 24 hours.")
+@click.option("--urgency", type=click.Choice(URGENCIES), help="The sender's view of it: a hint to the judge.")
+@click.option("--detail", help="What does not fit the summary's 200 characters.")
+@click.option("--key", help="Events with the same key count once in 24 hours.")
 def push(memory: Memory, summary: str | None, **fields: Any) -> Routed | None:
     """Route an event: interrupt, digest, dispatch, curate or drop.
 

@@ -1,4 +1,4 @@
-"""`amem search|list|brief`"""
+"""Commands that read notes: `amem search|list|brief`."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -29,7 +29,7 @@ def _filters(limit: int) -> Callable[[F], F]:
         click.option("--path", "paths", multiple=True, type=_PATH, help="Only about this file or folder."),
         click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
         click.option("--since", metavar="WHEN", help="A date, yesterday, last week, or a span such as 12h or 7d."),
-        click.option("--all-projects", is_flag=True, help="Not only this project and the shared notes."),
+        click.option("--all-projects", is_flag=True, help="Include the notes of every project."),
         click.option("--limit", type=click.IntRange(min=0), default=limit, show_default=True, help="0 for all."),
     ]
 
@@ -105,7 +105,7 @@ def search(
 ) -> Sequence[Hit | CheckpointHit | Turn]:
     """Find notes, in plain words.
 
-    Any word may match, and nothing is query syntax. What agents asked or decided is listed after the notes.
+    Any word may match, and nothing is query syntax. Matching questions are listed after the notes.
     """
     question = " ".join(query)
     return _search_history(memory, question, **filters) if history else memory.recall.search_all(question, **filters)

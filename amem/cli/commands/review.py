@@ -1,4 +1,4 @@
-"""`amem review [list|accept|reject]`"""
+"""Commands for reviewing candidates: `amem review [list|accept|reject]`."""
 
 from collections.abc import Callable, Sequence
 
@@ -27,7 +27,7 @@ def _print_waiting(waiting: Sequence[Note]) -> None:
 
 
 def _print_candidate(candidate: Candidate, position: str) -> None:
-    """All that accepting would store is shown, uncut."""
+    """Print everything that accepting the candidate would store, uncut."""
     place = candidate.project or "shared by all projects"
     about = one_line(f"{position}  {candidate.id[:SHORT_ID]}  {candidate.kind} from {candidate.by}, {place}")
     terminal.out("\n" + terminal.styled(about, bold=True))
@@ -42,7 +42,7 @@ def _print_candidate(candidate: Candidate, position: str) -> None:
 
 
 def _prompt_for_action(memory: Memory, candidate: Candidate) -> bool:
-    """Whether to go on to the next. After a refusal the person chooses again."""
+    """Ask what to do with a candidate, and ask again after a refusal. Returns False if the user quits."""
     while True:
         click.echo(f"{_KEYS} ", nl=False)
         key = click.getchar()[:1].lower()
@@ -114,7 +114,7 @@ def _chosen(memory: Memory, ids: Sequence[str], every: bool) -> Sequence[str]:
 
 
 def _apply_to_each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
-    """One that is refused does not hold up the others."""
+    """Apply `action` to each id. A failure does not stop the rest, and fails the command afterwards."""
     done, refused = [], []
     for id in ids:
         try:
@@ -134,7 +134,7 @@ def _apply_to_each(ids: Sequence[str], action: Callable[[str], Note]) -> list[No
 @click.option("--kind", type=click.Choice(KINDS), help="Store them as this kind instead.")
 @click.option("--allow-secret", is_flag=True, help="Accept although the secret screen objects.")
 def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | None, allow_secret: bool) -> list[Note]:
-    """Store candidates as notes. One that is refused keeps waiting."""
+    """Store candidates as notes. A candidate that cannot be stored keeps waiting."""
     chosen = _chosen(memory, ids, every)
     return _apply_to_each(
         chosen, lambda id: warn_if_over_budget(memory, memory.review.accept(id, kind=kind, allow_secret=allow_secret))

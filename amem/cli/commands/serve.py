@@ -24,9 +24,7 @@ def load_server() -> ModuleType:
 @click.option(
     "--port", type=click.IntRange(0, 65535), help="On 127.0.0.1; 0 for any free one. The setting serve.port by default."
 )
-@click.option(
-    "--open", "open_browser", is_flag=True, help="Open the console, also of a server that is running already."
-)
+@click.option("--open", "open_browser", is_flag=True, help="Open the console, even if a server is already running.")
 @click.option("--no-link", is_flag=True, help="Print the address without the token, for a log.")
 @click.option("--unit", is_flag=True, help="Print a systemd or launchd unit that keeps it running, and exit.")
 def serve(port: int | None, open_browser: bool, no_link: bool, unit: bool) -> None:

@@ -25,7 +25,7 @@ def _print_diffs(results: list[HostSetup]) -> None:
 
 def _print_outcome(results: list[HostSetup], *, undo: bool) -> None:
     if not results:
-        terminal.out("No host has entries of amem's here.")
+        terminal.out("No host has amem entries here.")
     for result in results:
         title = terminal.styled(result.title, bold=True)
         if result.error:
@@ -75,7 +75,7 @@ def _offer_imports(memory: Memory, *, ask: bool) -> None:
             _import(memory, source.path, source.format)
 
 
-# It prints as it goes, because its questions come between the diff and the outcome.
+# This command prints for itself, because its prompts come between the diff and the outcome.
 @command("setup", lambda _: None)
 @click.argument("host", required=False, type=click.Choice(list(HOSTS), case_sensitive=False))
 @click.option("--project", is_flag=True, help="Use this project's settings instead of your own.")

@@ -1,4 +1,4 @@
-"""`amem status`, which is also what `amem` alone shows. A part that the person does not use gets no line."""
+"""`amem status`, which is also what `amem` alone shows. A feature that is not in use gets no line."""
 
 from amem.admin.status import Status
 from amem.base.privacy.display import count

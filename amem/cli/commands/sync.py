@@ -33,7 +33,7 @@ def _problems(status: SyncStatus) -> list[tuple[str, object]]:
 
 
 def summary_fields(status: SyncStatus) -> list[tuple[str, object]]:
-    """One line, unless something is wrong."""
+    """The sync lines of `amem status`: one line, unless something is wrong."""
     if not status.remote:
         return [("sync", "off. To start: amem sync init URL")]
     last = f"last synced {local_clock(status.last_success)}" if status.last_success else "never synced"
@@ -70,7 +70,7 @@ def _print_init(status: SyncStatus) -> None:
 def init(memory: Memory, url: str, yes: bool) -> SyncStatus:
     """Choose the remote, or change it.
 
-    URL is a private git repository that is amem's alone, and empty at first. Give each machine the same one.
+    URL is a private git repository used only by amem, and empty at first. Give each machine the same one.
     """
     try:
         status = memory.sync.init(url, confirmed=yes, attended=terminal.is_interactive())

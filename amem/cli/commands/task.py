@@ -1,4 +1,4 @@
-"""`amem task [add|list|show|claim|renew|release|done|cancel|override|approve|accept|run|retry]`"""
+"""Commands for tasks: `amem task` and its subcommands."""
 
 from math import ceil
 
@@ -31,7 +31,7 @@ def task(memory: Memory) -> list[Task]:
 @click.argument("title")
 @click.option("--after", multiple=True, metavar="ID", help="A task that must be done first.")
 @click.option("--path", "paths", multiple=True, metavar="PATH", help="A file, folder or glob that it changes.")
-@click.option("--accept", metavar="COMMAND", help="Must pass for it to be done. Runs without a shell.")
+@click.option("--accept", metavar="COMMAND", help="Must pass for the task to be done. Runs without a shell.")
 @click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from.")
 @allow_secret_option
 def add_task(
@@ -49,7 +49,7 @@ def add_task(
 
 @command("list", print_tasks)
 @click.option("--status", type=click.Choice([*STATUSES, "all"]), help="Only tasks of this status.")
-@click.option("--all-projects", is_flag=True, help="Not only this project's.")
+@click.option("--all-projects", is_flag=True, help="Include the tasks of every project.")
 @click.option("--limit", type=click.IntRange(min=0), default=0, show_default=True, help="0 for all.")
 def list_task(memory: Memory, status: str | None, all_projects: bool, limit: int) -> list[Task]:
     """List the unfinished tasks, what each waits for, and any wait cycle."""
@@ -112,7 +112,7 @@ def done_task(
         id, token=token, result=result, commit=commit, timeout=ceil(timeout), allow_secret=allow_secret
     )
     if task.status == "conflict":
-        hint = f"All are kept. The person picks one: amem task accept {task.id} --outcome ID"
+        hint = f"All are kept. The user picks one: amem task accept {task.id} --outcome ID"
         fail_afterwards(RefusedError("conflict", f"{task.id} has rival outcomes.", hint))
     return task
 
@@ -120,7 +120,7 @@ def done_task(
 @command("cancel", print_task, user_only=True)
 @_id
 def cancel_task(memory: Memory, id: str) -> Task:
-    """Drop a task. Once it is reported done, only the person may."""
+    """Cancel a task. Once it is reported done, only the user can."""
     return memory.tasks.cancel(id)
 
 
@@ -128,13 +128,13 @@ def cancel_task(memory: Memory, id: str) -> Task:
 @_id
 @click.option("--why", default="", help="The reason, for the log and the holder.")
 def override_task(memory: Memory, id: str, why: str) -> Task:
-    """End another's lease, so that the task can be claimed."""
+    """End another agent's lease, so that the task can be claimed."""
     return memory.tasks.override(id, why=why)
 
 
 @command("approve", print_task, user_only=True)
 @_id
-@click.option("--accept", metavar="COMMAND", help="Must pass for it to be done. Runs without a shell.")
+@click.option("--accept", metavar="COMMAND", help="Must pass for the task to be done. Runs without a shell.")
 def approve_task(memory: Memory, id: str, accept: str | None) -> Task:
     """Open a proposed task, or let a task's acceptance command run on this machine."""
     return memory.tasks.approve(id, accept)
@@ -165,5 +165,5 @@ def run_task(memory: Memory, id: str | None) -> list[Task]:
 @command("retry", print_task, user_only=True)
 @_id
 def retry_task(memory: Memory, id: str) -> Task:
-    """Give the executor new attempts at a task that it handed over."""
+    """Let the executor try again at a task that it handed over to you."""
     return memory.tasks.retry(id)

@@ -1,4 +1,4 @@
-"""`amem doctor|reindex|sweep|purge`"""
+"""Commands that maintain the home: `amem doctor|reindex|sweep|purge`."""
 
 import click
 
@@ -39,7 +39,7 @@ def _print_purged(report: PurgeReport) -> None:
 def purge(memory: Memory, id: str, yes: bool) -> PurgeReport:
     """Erase the text of a note, question, task or event on every machine, for good.
 
-    For the secret that got in. It takes every version, and any machine can purge any writer's note.
+    Use it when a secret was stored. It erases every version, and any machine can purge any writer's note.
     ID may also be that of a handoff, captured turn, message or focus rule, or profile:NAME, or focus:activity.
     """
     try:
@@ -64,7 +64,7 @@ def _print_diagnosis(diagnosis: Diagnosis) -> None:
 @command("doctor", _print_diagnosis)
 @click.option("--fix", is_flag=True, help="Repair what can be repaired. Damaged bytes go to quarantine.")
 def doctor(memory: Memory, fix: bool) -> Diagnosis:
-    """Check the log, the caches and the remote, and say how to mend them.
+    """Check the log, the caches and the remote, and say how to fix them.
 
     It exits 1 while a problem is left. Warnings do not count.
     """

@@ -1,11 +1,4 @@
-"""`amem scan`
-
-`amem playbook`
-
-`amem health`
-
-`amem handoff`
-"""
+"""Commands about the current checkout: `amem handoff|health|playbook|scan`."""
 
 import shlex
 
@@ -108,9 +101,9 @@ def _print_playbook(playbook: Playbook) -> None:
 @click.option("--check", is_flag=True, help="Write nothing, and fail if FILE (by default AGENTS.md) is out of date.")
 @click.option("--shared", is_flag=True, help="Include your shared notes, which are personal.")
 def playbook(memory: Memory, file: str | None, check: bool, shared: bool) -> Playbook:
-    """Preferences, contracts, decisions and known failures as Markdown.
+    """Print preferences, contracts, decisions and known failures as Markdown.
 
-    For agents that have no hooks. Only one marked section of FILE is ever changed.
+    This is for agents that have no hooks. Only one marked section of FILE is ever changed.
     """
     result = memory.workspace.playbook(file, check=check, shared=shared)
     if check and not result.up_to_date:

@@ -1,4 +1,4 @@
-"""The routes and the console's files, behind the guard."""
+"""The ASGI app: the API routes and the console's static files, wrapped in the Guard middleware."""
 
 import mimetypes
 import os

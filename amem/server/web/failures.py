@@ -1,4 +1,4 @@
-"""Every failure as the error object that the command line prints, with the status that fits it."""
+"""Turning every failure into the error object that the command line prints, with a fitting HTTP status."""
 
 from typing import Any
 

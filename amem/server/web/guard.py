@@ -1,4 +1,4 @@
-"""What every request passes before it reaches a route, and every response carries."""
+"""Middleware that checks each request's Host, Origin and size, and adds security headers to each response."""
 
 import re
 
@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from amem.server.web import failures
 
 MAX_BODY_BYTES = 1 << 20
-# Any port will do, so that `ssh -L` works. Another name is a page whose DNS now points here.
+# Any port is allowed, so that `ssh -L` works. Any other host name could be DNS rebinding.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?", re.IGNORECASE)
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

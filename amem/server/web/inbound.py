@@ -1,4 +1,4 @@
-"""Events that other services sign and send."""
+"""The route for inbound webhooks: events that other services sign and send."""
 
 from typing import Annotated
 
@@ -39,7 +39,7 @@ def _secrets(site: Site) -> list[str]:
     try:
         return Settings.load(site.home.config)[INBOUND_SECRETS]
     except (AmemError, OSError):
-        return []  # a stranger is not told what is wrong with the home
+        return []  # an unauthenticated sender is not told what is wrong with the home
 
 
 async def _body(request: Request) -> bytes:

@@ -1,4 +1,4 @@
-"""Events from many requests, routed in the order of their arrival. Those that come together share one flush to disk."""
+"""A queue that routes events from concurrent requests in order of arrival, with one flush to disk for each batch."""
 
 import asyncio
 import queue
@@ -14,6 +14,7 @@ from amem.server.web import route_process
 from amem.server.web.route_process import Event, Results, RouteProcess
 
 _MAX_BATCH = 32
+# From a batch of this size on, routing moves to a separate process.
 _PROCESS_THRESHOLD = 4
 # After this long without an event the home is closed, which leaves the index whole in its one file.
 _IDLE_SECONDS = 1
@@ -68,7 +69,7 @@ class Intake:
                 self._close_router()
 
     async def push(self, summary: str, **fields: str | None) -> Routed:
-        """Returns once the event is on disk."""
+        """Queue an event, and return its route once it is on disk."""
         if not self._thread:
             self._thread = threading.Thread(target=self._work, name="intake", daemon=True)
             self._thread.start()

@@ -1,6 +1,6 @@
-"""A process that routes events while many arrive at once, since the server's threads share one core.
+"""A child process that routes events under load, since the server's threads share one core.
 
-It ends when its input does, so it cannot outlive the server.
+It exits when its stdin is closed, so it cannot outlive the server.
 """
 
 import pickle
@@ -33,7 +33,7 @@ class RouteProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=env,
-            start_new_session=True,  # Ctrl-C is for the server, which first answers what it has taken
+            start_new_session=True,  # Ctrl-C is for the server, which first finishes its open requests
         )
 
     def route(self, events: Sequence[Event]) -> Results:
@@ -55,5 +55,5 @@ if __name__ == "__main__":
     with Memory.open(sys.argv[1], sys.argv[1], actor=ACTOR) as opened, suppress(EOFError, BrokenPipeError):
         opened.projects.visit(None)
         while True:
-            # Unbuffered, or the answer that a killed server did not read would be complained of at exit.
+            # Unbuffered: if the server was killed, flushing a buffer at exit would print an error.
             files.write_all(sys.stdout.fileno(), pickle.dumps(route(opened, pickle.load(sys.stdin.buffer))))

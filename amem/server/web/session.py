@@ -1,4 +1,4 @@
-"""Logging in, and waiting for new rows."""
+"""The routes for logging in to the console, and for long-polling the home for changes."""
 
 import asyncio
 import time
@@ -33,7 +33,7 @@ class State:
 
 @router.post("/login")
 async def log_in(given: Code, site: CurrentSite) -> Login:
-    """Trade the one-time code of `amem serve --open` for the person's token."""
+    """Trade the one-time code of `amem serve --open` for the user's token."""
     if not (token := site.tokens.redeem(given.code)):
         raise RefusedError("unauthorized", "That link has been used, or is too old.", "Run `amem serve --open` again.")
     return Login(token)
@@ -48,7 +48,7 @@ def _stamp(site: Site) -> str:
 async def wait_for_changes(
     request: Request, site: CurrentSite, since: str = "", wait: Annotated[int, Query(ge=0, le=60)] = 25
 ) -> State:
-    """Answers when the home's stamp differs from `since`, or after `wait` seconds."""
+    """Respond when the home's stamp differs from `since`, or after `wait` seconds."""
     deadline = time.monotonic() + wait
     while (stamp := _stamp(site)) == since and time.monotonic() < deadline:
         if site.stopping.is_set() or await request.is_disconnected():

@@ -1,4 +1,4 @@
-"""What every route shares: the home, and who is asking."""
+"""What every route shares: access to the home, and the token checks."""
 
 import threading
 import time
@@ -29,7 +29,7 @@ class Site:
         self.stopping = threading.Event()
 
     def open(self, *, actor: str = PERSON, notify: Callable[[str], None] = lambda _: None) -> Memory:
-        """Seen from no project, even where the home lies in a repository of dotfiles."""
+        """Open the home with no current project, even if it lies inside a repository, such as one of dotfiles."""
         memory = Memory.open(self.home.root, self.home.root, env=self.env, clock=self.now, actor=actor, notify=notify)
         memory.projects.visit(None)
         return memory

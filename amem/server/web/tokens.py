@@ -1,4 +1,4 @@
-"""The two bearer tokens, and the one-time codes that stand for the person's."""
+"""The two bearer tokens, and the one-time codes that can be exchanged for the user's token."""
 
 import hmac
 import re
@@ -12,13 +12,13 @@ from amem.base.text import decode
 
 PUSHER = "pusher"
 FILES = {PERSON: "serve.token", PUSHER: "serve-push.token"}
-# What a bearer token may hold (RFC 6750), and enough of it.
+# The characters that RFC 6750 allows in a bearer token, and at least 16 of them.
 _USABLE = re.compile(rb"[A-Za-z0-9._~+/=-]{16,}")
 _CODE_SECONDS = 120
 
 
 class Tokens:
-    """The files are read for each request, so deleting one revokes its token at once."""
+    """The tokens in the home. Their files are read for each request, so deleting one revokes its token at once."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -45,7 +45,7 @@ class Tokens:
         return hmac.digest(self._stored(PERSON), claim.encode(errors="replace"), "sha256").hex()
 
     def new_code(self) -> str:
-        """For a browser's command line, which other users of the machine can read."""
+        """A one-time code to pass on a browser's command line, where other users of the machine could read a token."""
         claim = f"{int(time.time())}-{secrets.token_hex(8)}"
         return f"{claim}.{self._proof(claim)}"
 

@@ -1,4 +1,4 @@
-"""Events, the digest, rules and pins."""
+"""Console routes for events, the digest, routing rules and pins."""
 
 from dataclasses import dataclass
 
@@ -55,20 +55,20 @@ def retry_delivery(site: CurrentSite) -> Done[DeliveryStatus]:
 
 @router.get("/digest")
 def peek_at_digest(site: CurrentSite, limit: Limit = 50) -> list[DigestTopic]:
-    """Its newest events. It marks nothing as read."""
+    """The digest's newest events. Nothing is marked as read."""
     with open_in_project(site) as memory:
         return memory.attention.unread(limit=limit)
 
 
 @router.post("/digest/read")
 def mark_digest_read(site: CurrentSite, given: Ids) -> Done[None]:
-    """The next digest starts after the newest of these events."""
+    """Mark the digest as read up to the newest of these events."""
     return run_action(site, lambda m: m.attention.mark_read(given.ids))
 
 
 @router.get("/rules")
 def get_rules(site: CurrentSite) -> Rules:
-    """A rule is a note, and is added and forgotten as one."""
+    """The routing policy, pins and profiles. A routing rule is a note, so the note routes add and forget it."""
     with open_in_project(site) as memory:
         return Rules(memory.policy.get(), memory.attention.pins(), memory.focus.list())
 

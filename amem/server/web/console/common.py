@@ -1,4 +1,4 @@
-"""What the console's routes share: checked inputs, and memory as seen from a project."""
+"""What the console's routes share: validated input types, and opening the home in a given project."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,7 +31,7 @@ class Ids(BaseModel):
 @dataclass
 class Done(Generic[T]):
     result: T
-    # What the command line would have said beside it.
+    # The messages that the command line would have printed to stderr.
     notices: list[str]
 
 
@@ -45,7 +45,7 @@ def open_in_project(site: Site, project: str | None = None, notices: list[str] |
 def run_action(
     site: Site, action: Callable[[Memory], T], where: Callable[[Memory], str | None] = lambda _: None
 ) -> Done[T]:
-    """Does it in the project that `where` finds, so that the files and commits of its checkout count."""
+    """Run `action` in the project that `where` returns, so that it sees the files and commits of that checkout."""
     notices: list[str] = []
     with open_in_project(site, notices=notices) as memory:
         memory.projects.visit(where(memory))

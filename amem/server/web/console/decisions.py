@@ -1,4 +1,4 @@
-"""Answering questions, the timeline, and changing direction."""
+"""Console routes for questions: the timeline, answering, and changing direction."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel
@@ -25,7 +25,7 @@ class Direction(Answer):
 
 @router.get("/decisions")
 def list_decisions(site: CurrentSite, new: bool = False, limit: Limit = 50) -> list[TimelineEntry]:
-    """Newest first. It marks nothing as seen."""
+    """The timeline of questions, newest first. Nothing is marked as seen."""
     with open_in_project(site) as memory:
         return memory.decisions.timeline(new=new, limit=limit)
 
@@ -37,7 +37,7 @@ def mark_seen(site: CurrentSite, given: Ids) -> Done[None]:
 
 @router.post("/decisions/take-recommendations")
 def take_recommendations(site: CurrentSite, given: Ids) -> Done[list[Checkpoint]]:
-    """Answers those that still wait, except Tier 0."""
+    """Answer these questions as recommended, if they still wait. Tier 0 questions are skipped."""
     return run_action(site, lambda m: m.decisions.take_recommendations(given.ids))
 
 

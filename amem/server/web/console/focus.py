@@ -1,4 +1,4 @@
-"""Profiles, the monitor's day, and its rules."""
+"""Console routes for focus profiles, the monitor's report of a day, and focus rules."""
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -41,9 +41,9 @@ class FocusOverview:
     profiles: list[Profile]
     rules: list[Rule]
     choices: Choices
-    # Those that are kept, today first.
+    # The days whose activity is still kept, today first.
     days: list[str]
-    # Its timeline has the newest stretches first, of `stretches` in all.
+    # The report's timeline is newest first, and cut to the limit. `stretches` is its length before the cut.
     report: DayReport
     stretches: int
     # The whole day, to draw.
@@ -59,7 +59,7 @@ class ProfileStart(NamedProfile):
 
 
 class ProfileDefinition(BaseModel):
-    """What is left out is kept."""
+    """A new profile, or changes to one. A field that is left out keeps its value."""
 
     name: Text | None = None
     about: Text | None = None
@@ -81,7 +81,7 @@ class NewFocusRule(BaseModel):
     effect: Effect
     app: Text = ""
     title: Text = ""
-    # Without one, it is for every profile.
+    # If empty, the rule applies in every profile.
     profile: Text = ""
 
 
@@ -90,7 +90,7 @@ def _lane(stretch: Stretch) -> str:
 
 
 def _marks(timeline: list[Stretch]) -> list[Mark]:
-    """Stretches of one lane are joined where the gap is too small to see, so any day is quick to draw."""
+    """The marks to draw. Stretches in a lane are joined where the gap is too small to see, which keeps drawing fast."""
     if not timeline:
         return []
     starts = [times.seconds_of(stretch.since) for stretch in timeline]
@@ -128,7 +128,7 @@ def get_focus(
 
 @router.get("/profiles")
 def list_profiles(site: CurrentSite) -> list[Profile]:
-    """`everyday` comes first."""
+    """List the profiles, with `everyday` first."""
     with open_in_project(site) as memory:
         return memory.focus.list()
 
@@ -155,13 +155,13 @@ def stop_profile(site: CurrentSite) -> Done[Stopped]:
 
 @router.post("/fine")
 def allow_for_now(site: CurrentSite, given: Remark) -> Done[Allowance]:
-    """What was last nudged or doubted, or else the last window that was seen."""
+    """Briefly allow the window that was last nudged or asked about, or else the last window that was seen."""
     return run_action(site, lambda m: m.focus.fine(given.text))
 
 
 @router.post("/say")
 def say_what_it_is(site: CurrentSite, given: Remark) -> Done[FocusState]:
-    """An empty text takes it back."""
+    """Tell the monitor what the user is doing. An empty text clears it."""
     return run_action(site, lambda m: m.focus.say(given.text))
 
 

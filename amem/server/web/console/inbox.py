@@ -1,4 +1,4 @@
-"""What needs the person, and the review queue."""
+"""Console routes for what waits for the user, and for reviewing candidates."""
 
 from dataclasses import dataclass
 
@@ -28,14 +28,14 @@ class Acceptance(BaseModel):
 
 @router.get("/counts")
 def get_counts(site: CurrentSite) -> Counts:
-    """How much waits for the person."""
+    """Count what waits for the user, and the newly decided questions."""
     with open_in_project(site) as memory:
         return Counts(memory.inbox(limit=0).count(), memory.decisions.count_new())
 
 
 @router.get("/inbox")
 def get_inbox(site: CurrentSite, limit: Limit = 50) -> Inbox:
-    """All that waits for the person, in every project. `limit` is on candidates."""
+    """Everything that waits for the user, in every project. `limit` applies to candidates only."""
     with open_in_project(site) as memory:
         return memory.inbox(limit)
 

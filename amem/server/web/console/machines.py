@@ -1,4 +1,4 @@
-"""The writers, and sync."""
+"""Console routes for the status of each machine, and for sync."""
 
 from fastapi import APIRouter
 
@@ -12,7 +12,7 @@ router = APIRouter()
 
 @router.get("/status")
 def get_status(site: CurrentSite) -> Status:
-    """As `amem status` gives it, with the writers as of the last sync."""
+    """The output of `amem status`, with the writers as of the last sync."""
     with open_in_project(site) as memory:
         return memory.upkeep.status()
 

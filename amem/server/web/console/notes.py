@@ -1,4 +1,4 @@
-"""Notes and briefs. A request names a project by its key, and never a folder."""
+"""Console routes for notes and briefs. A request names a project by its key, and never by a folder."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class KnownProject:
 
 class NewNote(BaseModel):
     text: Text
-    # Without one, the note is shared.
+    # Without a project, the note is shared.
     project: Text | None = None
     kind: Kind | None = None
     title: Text | None = None
@@ -45,7 +45,7 @@ class NewNote(BaseModel):
 
 
 class Edit(BaseModel):
-    """What is left out is kept."""
+    """Changes to a note. A field that is left out keeps its value."""
 
     text: Text | None = None
     kind: Kind | None = None
@@ -85,7 +85,7 @@ def _saved(site: Site, done: Done[Note]) -> Done[Note]:
 
 
 def _check_files(memory: Memory, notes: list[Hit | Note]) -> None:
-    """Only its own checkout can tell whether a note is stale."""
+    """Set each note's `stale` by checking its files in its own project's checkout."""
     by_project: dict[str | None, list[Note]] = {}
     for note in notes:
         if note.paths and note.status in LIVE:
@@ -98,7 +98,7 @@ def _check_files(memory: Memory, notes: list[Hit | Note]) -> None:
 
 @router.get("/projects")
 def list_projects(site: CurrentSite) -> list[KnownProject]:
-    """Those that have notes, or a checkout on this machine."""
+    """List the projects that have notes, or a checkout on this machine."""
     with open_in_project(site) as memory:
         return _projects(memory)
 
@@ -114,7 +114,7 @@ def find_notes(
     tag: Text = "",
     limit: Limit = 50,
 ) -> list[Hit | Note]:
-    """The best for `q`, or else the newest. With a project, its own and the shared ones; without, all."""
+    """The best matches for `q`, or else the newest notes. `project` limits them to its own and the shared ones."""
     filters = Filters(kind=kind or (), scope=scope, status=status or (), tags=tag, all_projects=not project)
 
     def listed(memory: Memory) -> list[Hit | Note]:
@@ -135,7 +135,7 @@ def add_note(site: CurrentSite, given: NewNote) -> Done[Note]:
 
 @router.get("/notes/{id}")
 def explain_note(site: CurrentSite, id: Text) -> Explanation:
-    """With its evidence and versions."""
+    """A note with its evidence and versions."""
     return _on_note(site, id, lambda m: m.notes.explain(id)).result
 
 
@@ -166,7 +166,7 @@ def confirm_note(site: CurrentSite, id: Text) -> Done[Note]:
 
 @router.get("/stale")
 def list_stale(site: CurrentSite, project: Text = "") -> list[StaleNote]:
-    """In this project's checkout, or in every checkout on this machine."""
+    """List the stale notes in this project's checkout, or in every checkout on this machine."""
     found: dict[str, StaleNote] = {}
     with open_in_project(site) as memory:
         for key in [_known(memory, project)] if project else [*memory.projects.folders()]:
@@ -177,5 +177,5 @@ def list_stale(site: CurrentSite, project: Text = "") -> list[StaleNote]:
 
 @router.get("/brief")
 def get_brief(site: CurrentSite, project: Text = "", intent: Text = "") -> BriefBudget:
-    """What a session in this project starts with or, with an intent, what `amem brief` gives for it."""
+    """The brief that a session in this project starts with or, with an intent, what `amem brief --for` gives."""
     return _in_project(site, project, lambda m: m.recall.budget(intent.strip())).result

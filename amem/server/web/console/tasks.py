@@ -1,4 +1,4 @@
-"""The person's word on a task."""
+"""Console routes for the user's actions on a task: approve, accept, retry and cancel."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel
@@ -31,7 +31,7 @@ def accept_task(site: CurrentSite, id: Text, given: Ruling) -> Done[Task]:
 
 @router.post("/retry")
 def retry_task(site: CurrentSite, id: Text) -> Done[Task]:
-    """For one that the executor handed over."""
+    """Let the executor try again at a task that it handed over to the user."""
     return run_action(site, lambda m: m.tasks.retry(id))
 
 

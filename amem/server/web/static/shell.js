@@ -1,4 +1,4 @@
-// What surrounds every page, and what stands in for it when logged out.
+// The frame around every page, and the login form that replaces it when logged out.
 
 import { logIn, logOut } from "./lib/api.js";
 import { h } from "./lib/dom.js";

@@ -1,4 +1,4 @@
-// Doing something, and saying how it went: toasts, and dialogs that keep what was typed.
+// Running actions and reporting the outcome: toasts, and dialogs that keep what was typed.
 
 import { h, patch } from "./dom.js";
 import { withCode } from "./format.js";
@@ -9,7 +9,7 @@ import { button, problem } from "./ui.js";
 const TOAST_MS = 6000;
 const MOST_TOASTS = 3;
 
-/** One that offers an action, or tells of a problem, stays until it is dismissed or pushed out. */
+/** A toast that offers an action or reports a problem stays until it is dismissed or pushed out. */
 export function toast(message, { tone, action, lasting = Boolean(tone || action) } = {}) {
   const shelf = document.getElementById("toasts");
   const dismiss = () => element.remove();
@@ -46,7 +46,7 @@ export function ignoreRepeats() {
   );
 }
 
-/** Runs `work` unless the element is still at the last one. It is not disabled, which would drop the focus. */
+/** Runs `work` unless the element is still busy with an earlier run. It is not disabled, which would drop the focus. */
 async function once(element, work) {
   if (element.hasAttribute("data-busy")) return;
   element.toggleAttribute("data-busy", true);
@@ -57,7 +57,7 @@ async function once(element, work) {
   }
 }
 
-/** Redraws after the person's own action. If that took their card away, they move on to the next. */
+/** Redraws after the user's own action. If that took their card away, they move on to the next. */
 async function redraw() {
   const cards = () => [...document.querySelectorAll("main .card")];
   const index = cards().findIndex((card) => card.contains(document.activeElement));

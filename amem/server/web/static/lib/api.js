@@ -1,4 +1,4 @@
-// Calls to amem, with the person's token.
+// Calls to amem, with the user's token.
 
 import { keep, recall } from "./storage.js";
 

@@ -26,7 +26,7 @@ export function h(selector, ...children) {
 const identity = (node) => `${node.nodeName} ${node.key ?? node.classList?.[0] ?? ""}`;
 
 function patchElement(old, fresh, resetFields) {
-  // What is open, and what is at work, is the person's doing and not the data's.
+  // Whether an element is open or busy depends on the user's actions, so new data must not reset it.
   const kept = ["open", "style", "data-busy"];
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && !kept.includes(name)) old.removeAttribute(name);

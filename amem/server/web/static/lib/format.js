@@ -46,5 +46,5 @@ export const withCode = (text) => text.split("`").map((piece, index) => (index %
 /** An argv, with each word's bounds plain to see. */
 export const command = (argv) => argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quoted(word))).join(" ");
 
-// Characters that hide or reorder text are spelled out: the person approves what they can read.
+// Characters that hide or reorder text are spelled out: the user approves what they can read.
 const quoted = (word) => JSON.stringify(word).replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0).toString(16)}}`);

@@ -1,4 +1,4 @@
-// Where the person is: #/page?name=value
+// Where the user is: #/page?name=value
 
 import { query } from "./api.js";
 
@@ -9,7 +9,7 @@ export function place() {
 
 export const link = (path, params = {}) => `#/${path}${query(params) && `?${query(params)}`}`;
 
-/** Loads the page's data again, and leaves alone whatever the person is doing. Resolves once it is drawn. */
+/** Loads the page's data again, and leaves alone whatever the user is doing. Resolves once it is drawn. */
 export const refresh = () => new Promise((done) => dispatchEvent(new CustomEvent("amem:refresh", { detail: done })));
 
 /** For filters, which deserve no entry in the history. */

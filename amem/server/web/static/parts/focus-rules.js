@@ -24,7 +24,7 @@ function addRule(profiles) {
 function ruleLine(rule) {
   const { id, effect, app, title, profile, until } = rule;
   const given = { effect, app: app ?? "", title: title ?? "", profile: profile ?? "" };
-  // A learned rule would come back as the person's own, and for good.
+  // A learned rule would come back as the user's own, and for good.
   const restore = !until && perform(() => post("/focus/rules", given), "Restored.");
   const remove = perform(() => post(`/focus/rules/${id}/remove`), "Removed.", restore);
   return h(
