@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from amem.cli.sections import SECTIONS
-from amem.cli.terminal import cells
+from amem.cli.terminal import cell_width
 from tests.support.terminal import at_terminal
 from tests.support.world import texts
 
@@ -148,7 +148,7 @@ def test_a_narrow_terminal_with_wide_characters(a):
     a.add("日本語" * 30)
     a.add("\x1b[2J" + "word " * 30)
     _, shown = at_terminal(a, "list", COLUMNS="31", NO_COLOR="1")
-    assert [sum(map(cells, line)) in (30, 31) for line in shown.splitlines()] == [True, True]
+    assert [sum(map(cell_width, line)) in (30, 31) for line in shown.splitlines()] == [True, True]
     assert "\x1b" not in shown
     assert "\x1b[33m" in at_terminal(a, "list")[1]
 
