@@ -15,7 +15,7 @@ class AmemError(Exception):
 
 
 class InputError(AmemError):
-    """What was given cannot be used as it is."""
+    """The caller's input is not valid."""
 
 
 class NotFoundError(AmemError):
@@ -23,7 +23,7 @@ class NotFoundError(AmemError):
 
 
 class RefusedError(AmemError):
-    """The request is well formed, but a rule forbids it: a floor, the secret screen, authority."""
+    """The request is well formed, but is forbidden by the minimum version, the secret screen or who is acting."""
 
 
 class StorageError(AmemError):
@@ -38,7 +38,7 @@ class BacklogError(StorageError):
 
 
 class SyncError(AmemError):
-    """The remote could not be reached, or refused."""
+    """The git remote could not be reached, or refused the request."""
 
 
 def invalid(message: str, hint: str) -> InputError:

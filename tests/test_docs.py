@@ -7,6 +7,7 @@ import shlex
 import click
 import pytest
 
+from amem.catalog import CATALOG
 from amem.cli.main import root
 from scripts.generate import ROOT
 from tests.support.contracts import validate
@@ -109,3 +110,9 @@ def test_each_guarantee_names_a_test_that_exists():
     named = re.findall(r"`([\w/]+\.py)::(\w+)`", (ROOT / "docs" / "guarantees.md").read_text())
     assert len(named) > 20
     assert [name for file, name in named if f"def {name}(" not in (ROOT / "tests" / file).read_text()] == []
+
+
+def test_the_format_lists_every_op():
+    first_cells = " ".join(re.findall(r"(?m)^\| (`.*?) \|", text_of("docs/format.md")))
+    ops = [row_type.op for projection in CATALOG.all() for row_type in projection.types]
+    assert [op for op in ops if f"`{op}`" not in first_cells] == []

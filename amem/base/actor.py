@@ -1,4 +1,4 @@
-"""Who is acting: the person, or an agent in their shell."""
+"""Who is acting: the user, or an agent in the user's shell."""
 
 from collections.abc import Mapping
 
@@ -20,7 +20,7 @@ MARKERS = {
 
 def from_environment(env: Mapping[str, str], *, at_terminal: bool) -> str:
     for marker, agent in MARKERS.items():
-        # An IDE's own terminal has CLAUDECODE too, and there the person types.
+        # An IDE's own terminal has CLAUDECODE too, and there the user types.
         if marker == "CLAUDECODE" and at_terminal and not env.get("CLAUDE_CODE_CHILD_SESSION"):
             continue
         if env.get(marker, "0") not in ("", "0"):
@@ -32,8 +32,8 @@ def require_person(actor: str, action: str) -> None:
     if actor != PERSON:
         raise RefusedError(
             "person_required",
-            f"Only the person may {action}, and an agent ({actor}) seems to be running this.",
-            "Leave it to the person."
+            f"Only the user may {action}, and an agent ({actor}) seems to be running this.",
+            "Leave it to the user."
             if actor == EXECUTOR
-            else "Run it in a terminal. If the person asked for exactly this, add --as-person.",
+            else "Run it in a terminal. If the user asked for exactly this, add --as-person.",
         )

@@ -1,4 +1,4 @@
-"""Importing what only an extra provides."""
+"""Turning the ImportError of a missing optional dependency into an error that names the extra to install."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -25,7 +25,7 @@ _IN_USE_SECONDS = 1.0
 _SHARING_VIOLATION = 32
 
 
-def _patiently(action: Callable[[], T]) -> T:
+def _retry_while_in_use(action: Callable[[], T]) -> T:
     """Windows refuses to replace or delete a file while a reader or a virus scanner has it open, and the reverse."""
     deadline = time.monotonic() + (_IN_USE_SECONDS if sys.platform == "win32" else 0)
     while True:
@@ -44,9 +44,9 @@ def from_url_path(path: str) -> str:
 
 
 def signature(path: str) -> str:
-    """Changes whenever the file does, and is empty for a missing one. ctime catches a restored mtime.
+    """A string that changes whenever the file does, and is empty for a missing file.
 
-    On Windows it does not, being the time of creation.
+    It includes ctime to catch a restored mtime. That does not work on Windows, where ctime is the time of creation.
     """
     try:
         stat = os.stat(path)
@@ -69,7 +69,7 @@ def names_in(folder: str) -> list[str]:
 def read(path: str, start: int = 0) -> bytes:
     """The file's bytes; none if it is missing."""
     try:
-        with _patiently(lambda: open(path, "rb")) as file:
+        with _retry_while_in_use(lambda: open(path, "rb")) as file:
             if start:
                 file.seek(start)
             return file.read()
@@ -78,7 +78,7 @@ def read(path: str, start: int = 0) -> bytes:
 
 
 def read_cache(path: str) -> dict[str, Any]:
-    """A JSON object that can be made again, so a missing or damaged one is simply empty."""
+    """Read a JSON object that can be regenerated, so a missing or damaged file reads as empty."""
     try:
         value = json.loads(read(path))
     except (OSError, ValueError, RecursionError):
@@ -130,7 +130,7 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600) -> None:
-    """Readers see the old file or the new one, never a part. Only `durable` survives a power cut."""
+    """Replace a file atomically: readers never see a part of it. The write survives a power cut only if `durable`."""
     folder = os.path.dirname(path)
     make_folder(folder, durable=durable)
     temporary = f"{path}.{os.urandom(4).hex()}{TEMPORARY_SUFFIX}"
@@ -142,7 +142,7 @@ def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600)
                 flush(descriptor)
         finally:
             os.close(descriptor)
-        _patiently(lambda: os.replace(temporary, path))
+        _retry_while_in_use(lambda: os.replace(temporary, path))
     except BaseException:
         remove(temporary)
         raise
@@ -160,7 +160,7 @@ def touch(path: str) -> None:
 
 def remove(path: str) -> None:
     try:
-        _patiently(lambda: os.unlink(path))
+        _retry_while_in_use(lambda: os.unlink(path))
     except (FileNotFoundError, NotADirectoryError):
         pass
 

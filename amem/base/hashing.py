@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-# OpenSSL hashes several times as fast, which from here on makes up for loading it.
+# OpenSSL hashes several times as fast, which repays loading it once this many bytes have been hashed.
 _WORTH_OPENSSL_BYTES = 200_000
 
 
 def _built_in(name: str, *modules: str) -> Any:
-    """These are what hashlib itself falls back on. Another Python may lack them."""
+    """The hash from the built-in modules that hashlib itself falls back on, or from hashlib if Python lacks them."""
     for module in modules:
         try:
             return getattr(import_module(module), name)

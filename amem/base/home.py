@@ -39,10 +39,11 @@ class Home:
         self.swept = self.path("swept")
         self.quarantine = self.path("quarantine")
         self.attempts = self.path("outbox-attempts.json")
-        # A flag: the outbox may hold something.
+        # A flag file: the outbox may not be empty.
         self.undelivered = self.path("undelivered")
-        # Flags: purged text may still be in the segments and caches; in sync.git or on the remote.
+        # A flag file: purged text may still be in the segments and caches.
         self.purge_pending = self.path("purge-pending")
+        # A flag file: purged text may still be in sync.git or on the remote.
         self.purge_unsynced = self.path("purge-unsynced")
 
     @classmethod
@@ -63,7 +64,9 @@ class Home:
         return self.path("locks", name)
 
     def is_sweep_due(self) -> bool:
-        """Once a day, counted for a new home from its first write; at once if a purge was cut short."""
+        """A sweep is due once a day, counted for a new home from its first write, and at once after an interrupted
+        purge.
+        """
         if os.path.exists(self.purge_pending):
             return True
         for path in (self.swept, self.log):

@@ -26,13 +26,16 @@ from amem.version import VERSION
 T = TypeVar("T")
 
 MAX_BYTES = 256 * 1024
-_USUAL_PORTS = {"http": 80, "https": 443}
-_PIECE_BYTES = 64 * 1024
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_CHUNK_BYTES = 64 * 1024
 _UNESCAPED = "".join(set(string.punctuation) - set('"<>'))
 
 
 class RequestError(Exception):
-    """No answer came. The message is the system's words or the error's type: others quote the request or the reply."""
+    """No response came.
+
+    The message is the OS error text or the cause's type, since other messages may quote the request or the reply.
+    """
 
     def __init__(self, cause: Exception) -> None:
         self.strerror: str | None = getattr(cause, "strerror", None)
@@ -47,11 +50,11 @@ class Response(NamedTuple):
     headers: Message
     # Longer than `max_bytes` if the server had more to send.
     body: bytes
-    # Whether it is shorter than the server announced.
+    # Whether the body is shorter than the server announced.
     is_partial: bool = False
 
     def header(self, name: str) -> str:
-        """Empty if it is missing. Repeated ones are joined."""
+        """The header's value, or "" if it is missing. Repeated headers are joined with commas."""
         value = ", ".join(str(each).strip() for each in self.headers.get_all(name, []))
         try:
             return value.encode("latin-1").decode()
@@ -67,20 +70,20 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> "Origin":
-        """Raises ValueError unless it is a web address."""
+        """Raises ValueError unless `url` is an http or https URL."""
         parts = urlsplit(url)
-        if parts.scheme not in _USUAL_PORTS or not parts.hostname or parts.port == 0:
+        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or parts.port == 0:
             raise ValueError("not a web address")
         # Python's codec is older than browsers' rules, and would turn these two letters into another host's name.
         labels = [
             f"xn--{label.encode('punycode').decode()}" if {"ß", "ς"} & set(label) else label
             for label in parts.hostname.split(".")
         ]
-        return cls(parts.scheme, ".".join(labels).encode("idna").decode(), parts.port or _USUAL_PORTS[parts.scheme])
+        return cls(parts.scheme, ".".join(labels).encode("idna").decode(), parts.port or _DEFAULT_PORTS[parts.scheme])
 
     def authority(self, *, with_port: bool = False) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"{host}:{self.port}" if with_port or self.port != _USUAL_PORTS[self.scheme] else host
+        return f"{host}:{self.port}" if with_port or self.port != _DEFAULT_PORTS[self.scheme] else host
 
 
 def phrase(status: int) -> str:
@@ -97,14 +100,14 @@ def basic_login(url: str) -> str:
 
 
 def proxy_for(url: str, env: Mapping[str, str], *, also_http: bool = False) -> str:
-    """The proxy that the environment names, or nothing. One for plain HTTP reads all that is sent, so it is opt-in."""
+    """The proxy that the environment names for `url`, or "". A proxy can read plain HTTP, so that needs `also_http`."""
 
     def variable(prefix: str) -> str:
         return env.get(f"{prefix}_proxy") or env.get(f"{prefix.upper()}_PROXY", "")
 
     try:
         origin = Origin.of(url)
-    except ValueError:  # the request says so
+    except ValueError:  # `request` reports the bad URL
         return ""
     exempt = {"no": variable("no")}
     if any(proxy_bypass_environment(name, exempt) for name in (origin.host, origin.authority(with_port=True))):
@@ -132,19 +135,19 @@ def request(
             if body_only_if_ok and response.status != 200:
                 return Response(response.status, response.headers, b"")
             read = bytearray()
-            while len(read) <= max_bytes and (piece := response.read1(_PIECE_BYTES)):
+            while len(read) <= max_bytes and (piece := response.read1(_CHUNK_BYTES)):
                 read += piece
-                _left(deadline)
+                _seconds_left(deadline)
             return Response(response.status, response.headers, bytes(read), bool(response.length))
 
     try:
         # A socket's timeout starts again with each byte, and does not cover the name lookup.
-        return run_within(_left(deadline), exchange)
+        return run_within(_seconds_left(deadline), exchange)
     except (OSError, HTTPException, ValueError) as error:
         raise RequestError(error) from None
 
 
-def _left(deadline: float) -> float:
+def _seconds_left(deadline: float) -> float:
     if (left := deadline - time.monotonic()) <= 0:
         raise TimeoutError
     return left
@@ -167,11 +170,11 @@ def _send(
     first = Origin.of(proxy) if proxy else origin
     # Made first, since it refuses a host with spaces or control characters.
     connection = HTTPConnection(origin.host, origin.port)
-    sock = opened.enter_context(socket.create_connection((first.host, first.port), _left(deadline)))
-    with suppress(OSError):  # or a body waits until its headers are acknowledged
+    sock = opened.enter_context(socket.create_connection((first.host, first.port), _seconds_left(deadline)))
+    with suppress(OSError):  # without this, a body waits until its headers are acknowledged
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if first.scheme == "https":
-        sock = _secured(opened, sock, first.host)
+        sock = _start_tls(opened, sock, first.host)
 
     def ask(method: str, target: str, headers: Mapping[str, str], body: bytes | None = None) -> HTTPResponse:
         connection.close()
@@ -180,8 +183,8 @@ def _send(
         connection.sock = None  # `opened` closes it
         response = opened.enter_context(HTTPResponse(sock, method=method))
         response.begin()
-        while 102 <= response.status < 200:  # such as early hints, which the answer follows
-            _left(deadline)
+        while 102 <= response.status < 200:  # interim responses, such as 103 Early Hints
+            _seconds_left(deadline)
             response.headers = None  # type: ignore[assignment]
             response.begin()
         return response
@@ -192,11 +195,11 @@ def _send(
         far_end = origin.authority(with_port=True)
         if not 200 <= (status := ask("CONNECT", far_end, {"Host": far_end, **to_proxy}).status) < 300:
             raise OSError(0, f"the proxy answered {status}")
-        sock = _secured(opened, sock, origin.host)
+        sock = _start_tls(opened, sock, origin.host)
     return ask(method, target, headers, body)
 
 
-def _secured(opened: ExitStack, sock: socket.socket, host: str) -> socket.socket:
+def _start_tls(opened: ExitStack, sock: socket.socket, host: str) -> socket.socket:
     context = ssl.create_default_context()
     context.set_alpn_protocols(["http/1.1"])
     paths = ssl.get_default_verify_paths()
@@ -211,7 +214,10 @@ def _secured(opened: ExitStack, sock: socket.socket, host: str) -> socket.socket
 
 
 class _NestedTls(io.RawIOBase):
-    """TLS to a server inside TLS to a proxy, which `wrap_socket` cannot do. As much of a socket as http.client uses."""
+    """TLS to a server inside TLS to a proxy, which `wrap_socket` cannot do.
+
+    Has only the socket methods that http.client uses.
+    """
 
     def __init__(self, outer: socket.socket, context: ssl.SSLContext, host: str) -> None:
         self._outer = outer
@@ -226,7 +232,7 @@ class _NestedTls(io.RawIOBase):
                 self._flush()
                 return result
             self._flush()
-            if received := self._outer.recv(_PIECE_BYTES):
+            if received := self._outer.recv(_CHUNK_BYTES):
                 self._incoming.write(received)
             else:
                 self._incoming.write_eof()

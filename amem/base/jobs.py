@@ -1,4 +1,4 @@
-"""Work that outlives the command that asked for it. The jobs are in amem.background."""
+"""Starting background jobs, which outlive the command that asked for them. The jobs are in amem.background."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from amem.base.home import Home
 
-# How long a request is trusted to have a worker on its way.
+# For this long after a request, its worker is assumed to be starting.
 _STARTING_SECONDS = 1
 _children: list[int] = []
 
@@ -61,7 +61,7 @@ def worker_lock(home: Home, job: str) -> Lock:
     return Lock(home.lock(f"{job}.worker"), wait=0)
 
 
-def _just_raised(flag: str) -> bool:
+def _was_just_requested(flag: str) -> bool:
     try:
         return abs(time.time() - os.stat(flag).st_mtime) < _STARTING_SECONDS
     except FileNotFoundError:
@@ -75,7 +75,7 @@ def request(home: Home, env: Mapping[str, str], job: str) -> None:
     lock. So either that worker sees this request, or this request sees no worker and starts one.
     """
     try:
-        if _just_raised(wanted_flag(home, job)):
+        if _was_just_requested(wanted_flag(home, job)):
             return  # its worker may not hold the lock yet, and a burst would start one for each write
         files.make_folder(os.path.dirname(wanted_flag(home, job)))
         files.touch(wanted_flag(home, job))

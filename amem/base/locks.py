@@ -13,7 +13,7 @@ if sys.platform == "win32":
 
     class _SystemLock:
         def __init__(self, path: str) -> None:
-            self._lock = filelock.FileLock(path, thread_local=False)  # as with flock, any thread may let go
+            self._lock = filelock.FileLock(path, thread_local=False)  # as with flock, any thread may release it
 
         def take(self) -> bool:
             try:
@@ -82,7 +82,7 @@ class Lock:
             raise StorageError(
                 "busy",
                 f"Another amem process has held {self._path} for over {self._wait:g} seconds.",
-                "Try again when it has finished, or end it: the lock goes with it.",
+                "Try again when it has finished, or end that process, which releases the lock.",
             )
 
     def __exit__(self, *_: object) -> None:

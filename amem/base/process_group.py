@@ -1,6 +1,7 @@
-"""Ends a process group. As a script it does so when its stdin closes, which is when the amem that started it dies.
+"""Killing a process group.
 
-It imports nothing of amem, so that it starts at once.
+Run as a script, this is a watchdog: it reads the leader's pid from stdin, and kills the group when stdin closes, which
+happens when the amem that started it dies. It imports nothing of amem, so that it starts at once.
 """
 
 import os
@@ -21,5 +22,5 @@ def end_group(leader: int) -> None:
             os.killpg(leader, _SIGKILL)
 
 
-if __name__ == "__main__" and (told := sys.stdin.read()):
-    end_group(int(told))
+if __name__ == "__main__" and (leader_pid := sys.stdin.read()):
+    end_group(int(leader_pid))

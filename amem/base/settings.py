@@ -13,11 +13,20 @@ from amem.errors import InputError, NotFoundError
 Value = bool | int | float | str | list[str]
 T = TypeVar("T", bool, int, float, str, list[str])
 
-# Beside config.toml: its text and what that parses to, which spares every command the import of tomllib.
-_PARSED_SUFFIX = ".cache"
+# config.toml.cache holds the file's text and its parsed values, so that commands need not import tomllib.
+_CACHE_SUFFIX = ".cache"
 
 _SECRETS = "secrets.toml"
-_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_BOOLEAN_WORDS = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
 
 
 def _secrets_beside(config: str) -> str:
@@ -25,7 +34,7 @@ def _secrets_beside(config: str) -> str:
 
 
 class Setting(Generic[T]):
-    """Declared in the module `settings` of the package that uses it."""
+    """A setting's key, default and validation. Declare it in the `settings.py` of the package that uses it."""
 
     def __init__(
         self,
@@ -38,7 +47,10 @@ class Setting(Generic[T]):
         guarded: bool = False,
         secret: bool = False,
     ) -> None:
-        """Only the person may change one that is `guarded` or `secret`. A secret is kept apart, and never shown."""
+        """Only the user may change a `guarded` or `secret` setting.
+
+        A secret is kept in secrets.toml, and never shown.
+        """
         self.key = key
         self.default: T = default
         self.about = about
@@ -52,7 +64,7 @@ class Setting(Generic[T]):
         return _secrets_beside(config) if self.secret else config
 
     def read(self, given: object, where: str = "") -> T:
-        """The value that a person meant, typed or quoted, or an error that says what is expected."""
+        """Convert a value, given as text or in its own type, or raise an error that says what is expected."""
         value: Any = given
         if isinstance(given, str) and not isinstance(self.default, str):
             value = self._from_text(given.strip())
@@ -74,7 +86,7 @@ class Setting(Generic[T]):
 
     def _from_text(self, text: str) -> object:
         if isinstance(self.default, bool):
-            return _TRUTHS.get(text.lower())
+            return _BOOLEAN_WORDS.get(text.lower())
         try:
             if isinstance(self.default, int):
                 return int(text)
@@ -130,7 +142,7 @@ def named(known: Mapping[str, Setting[Any]], key: str) -> Setting[Any]:
 
 
 def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any, str]]:
-    """Each value's setting name, with its table and its key as the person spelled it."""
+    """Each value's setting name, with its table and its key as the user spelled it."""
     for key, value in table.items():
         name = prefix + key.strip().lower().replace("-", "_")
         if isinstance(value, dict):
@@ -162,12 +174,12 @@ class Settings:
     def __init__(self, given: dict[str, object], path: str) -> None:
         self.given = given
         self._path = path
-        self._on_trial: Mapping[Setting[Any], Any] = {}
+        self._overrides: Mapping[Setting[Any], Any] = {}
 
     def with_values(self, values: Mapping[Setting[Any], Value]) -> "Settings":
-        """As they would be with these values saved."""
+        """A copy in which these values override the saved ones. Nothing is written."""
         changed = Settings(self.given, self._path)
-        changed._on_trial = dict(values)
+        changed._overrides = dict(values)
         return changed
 
     @classmethod
@@ -175,12 +187,12 @@ class Settings:
         text = _text(path)
         if not text:
             return cls({}, path)
-        parsed = files.read_cache(path + _PARSED_SUFFIX)
+        parsed = files.read_cache(path + _CACHE_SUFFIX)
         if parsed.get("text") == text and isinstance(parsed.get("given"), dict):
             return cls(parsed["given"], path)
         if parsed:
-            with suppress(OSError):  # what the person has just taken out must not linger here
-                files.remove(path + _PARSED_SUFFIX)
+            with suppress(OSError):  # what the user has just taken out must not linger here
+                files.remove(path + _CACHE_SUFFIX)
         return cls(_parse(text, path), path)
 
     def secrets(self) -> dict[str, object]:
@@ -188,8 +200,8 @@ class Settings:
         return _parse(_text(path := _secrets_beside(self._path)), path)
 
     def __getitem__(self, setting: Setting[T]) -> T:
-        if setting in self._on_trial:
-            return setting.read(self._on_trial[setting])
+        if setting in self._overrides:
+            return setting.read(self._overrides[setting])
         path, given = self._path, self.given
         if setting.secret and setting.key in (secrets := self.secrets()):
             path, given = setting.file(path), secrets
@@ -230,9 +242,9 @@ def save(path: str, key: str, value: Value | None, cacheable: Collection[str]) -
 def _cache_parsed(path: str, text: str, cacheable: Collection[str]) -> None:
     from amem.base.git.remote_urls import without_credentials
 
-    files.remove(path + _PARSED_SUFFIX)
+    files.remove(path + _CACHE_SUFFIX)
     with suppress(InputError, TypeError):  # TOML has dates, and JSON has none
         given = _parse(text, path)
         # Credentials in a URL must not be copied out of config.toml.
         if without_credentials(text) == text and all(key in cacheable for key in given):
-            files.write_json(path + _PARSED_SUFFIX, {"text": text, "given": given})
+            files.write_json(path + _CACHE_SUFFIX, {"text": text, "given": given})

@@ -20,17 +20,17 @@ def decode(data: bytes, source: str, errors: str = "strict") -> str:
 
 
 def decode_document(data: bytes, source: str) -> str:
-    """For a parser: with Unix line ends, and without a doubled mark or an end-of-file character."""
+    """Decode for a parser: with Unix line ends, and without a second byte-order mark or an end-of-file character."""
     return without_bom(unix_lines(decode(data, source))).rstrip("\x1a\0")
 
 
 def without_bom(text: str) -> str:
-    """Without the mark that stays where files were joined, or where a shell passed one on as `$(cat file)`."""
+    """Strip the byte-order mark that remains where files were joined, or where a shell passed on `$(cat file)`."""
     return text.lstrip("\ufeff")
 
 
 def is_utf8(start: bytes) -> bool:
-    """Whether `decode` reads data that starts so as UTF-8, whose lines can be split before they are decoded."""
+    """Whether `decode` reads data with this start as UTF-8, whose lines can be split before they are decoded."""
     return json.detect_encoding(start).startswith("utf-8")
 
 

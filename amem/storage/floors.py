@@ -1,4 +1,4 @@
-"""formats.json: the oldest amem that may open this home. See docs/format.md."""
+"""formats.json, which holds this home's floors: the minimum amem versions that may open it. See docs/format.md."""
 
 import json
 import os
@@ -79,8 +79,8 @@ class Floors:
             if is_older(VERSION, floor.min_reader):
                 raise RefusedError(
                     "format_floor",
-                    f"This is amem {VERSION}, but the {floor.scope} floor has been {floor.min_reader} "
-                    f"since {floor.since} ({self._home.formats}).",
+                    f"This is amem {VERSION}, but this home's minimum amem version ({floor.scope}) has been "
+                    f"{floor.min_reader} since {floor.since} ({self._home.formats}).",
                     f"Upgrade amem to {floor.min_reader} or later.",
                 )
 
@@ -91,13 +91,13 @@ class Floors:
         if not self.is_at_least(version):
             raise RefusedError(
                 "floor_required",
-                f"Storing {what} needs a format floor of {version}, which {self._home.formats} does not reach.",
+                f"To store {what}, this home's minimum amem version must be at least {version} ({self._home.formats}).",
                 f"Run `amem formats raise curated {version}`. An older amem then stops opening this home.",
             )
 
     def raise_to(self, scope: str, version: str) -> bool:
-        """Record a higher floor, unsaved. False if it stood there already."""
-        one_of("floor scope", scope, SCOPES)
+        """Raise a floor, without saving the file. Returns False if it was at that version already."""
+        one_of("scope", scope, SCOPES)
         try:
             beyond_this_amem = is_older(VERSION, version)
         except ValueError:
@@ -105,14 +105,14 @@ class Floors:
         if beyond_this_amem:
             raise RefusedError(
                 "floor_too_high",
-                f"A floor of {version} would lock out this amem, which is {VERSION}.",
+                f"A minimum amem version of {version} would lock out this amem, which is {VERSION}.",
                 f"Upgrade first, or use {VERSION}.",
             )
         known = self.highest.get(scope)
         if known and is_older(version, known.min_reader):
             raise RefusedError(
                 "floor_lowered",
-                f"The {scope} floor is {known.min_reader}, and a floor is never lowered.",
+                f"The minimum amem version ({scope}) is {known.min_reader}, and it cannot be lowered.",
                 "To use an older amem, give it a home of its own and sync the two.",
             )
         if known and not is_older(known.min_reader, version):

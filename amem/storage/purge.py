@@ -21,14 +21,14 @@ from amem.storage.tables import PURGE, PurgePayload
 
 
 class Purge(NamedTuple):
-    """All that must go for one thing to be erased."""
+    """Everything that must be deleted to erase one note, task, question or other item."""
 
     rows: set[str]
     # Completes "This erases ...".
     what: str
-    # A gentler way, as a sentence.
+    # A sentence that suggests a less destructive command.
     instead: str = ""
-    # Its words, by which other packages find their copies.
+    # The item's texts, by which other packages find their copies.
     texts: Sequence[str] = ()
     # Runs under the write lock, just before the purge is recorded.
     prepare: Callable[[], None] = lambda: None
@@ -37,11 +37,11 @@ class Purge(NamedTuple):
 class PurgeRule(NamedTuple):
     """What a package's purge covers."""
 
-    # The row types that it can erase. Every type that holds a person's words must be in some rule.
+    # The row types that this rule can erase. Every type that holds the user's words must be in some rule.
     covers: Sequence[RowType[Any]]
-    # The purge for what the person typed, or None if that is nothing of this package.
+    # The purge for what the user typed, or None if it names nothing in this package.
     find: Callable[[Store, str], Purge | None]
-    # How this package's ids start, such as "T-". An id that starts so is offered to no other rule.
+    # How this package's ids start, such as "T-". An id with this prefix is offered to no other rule.
     prefix: str = ""
     # This package's rows that quote what another purge erases.
     copies: Callable[[sqlite3.Connection, Purge], Purge | None] | None = None
@@ -93,8 +93,8 @@ def begin(store: Store, targets: Collection[str], by: str = "") -> None:
         store.append(draft)
 
 
-def _reached(store: Store) -> set[str]:
-    """The ids that purges name, and the rows about them whose writers had not yet heard of the purge."""
+def _all_to_erase(store: Store) -> set[str]:
+    """The ids that purges name, plus rows about them that were written on machines that did not know of the purge."""
     db = store.db()
     if not (purged := purged_ids(db)):
         return purged
@@ -103,18 +103,18 @@ def _reached(store: Store) -> set[str]:
 
 def is_unfinished(store: Store) -> bool:
     db = store.db()
-    return os.path.exists(store.home.purge_pending) or any(has_row(db, row_id) for row_id in _reached(store))
+    return os.path.exists(store.home.purge_pending) or any(has_row(db, row_id) for row_id in _all_to_erase(store))
 
 
 def finish(store: Store) -> None:
-    """Take the text of purged rows out of everything here but sync.git, which needs the sync lock."""
+    """Remove the text of purged rows from everything in this home except sync.git, which needs the sync lock."""
     if not is_unfinished(store):
         return
     home = store.home
     with store.writing():
         files.replace(home.purge_pending, b"", durable=True)
         files.replace(home.purge_unsynced, b"", durable=True)
-        purged = _reached(store)
+        purged = _all_to_erase(store)
         if late := purged - purged_ids(store.db()):
             begin(store, late, by=AUTOMATIC)
         for segment in listing.segments(home):
@@ -146,7 +146,7 @@ def _scrub_quarantine(home: Home, purged: Collection[str]) -> None:
 
 
 def _delete_caches(store: Store) -> None:
-    """Deleted rather than edited: FTS5 keeps a deleted word even through secure_delete and VACUUM."""
+    """Caches are deleted rather than edited: FTS5 keeps a deleted word even through secure_delete and VACUUM."""
     home = store.home
     store.index.discard()
     for name in files.names_in(home.root):

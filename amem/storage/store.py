@@ -1,4 +1,4 @@
-"""A home opened for use: the one gate through which capabilities read the index and write the log."""
+"""An open home. Capabilities read the index and write the log only through its Store."""
 
 from __future__ import annotations
 
@@ -31,11 +31,11 @@ _WRITE_LOCK_SECONDS = 30
 
 
 class Draft(NamedTuple):
-    """A row that has passed the floor and the screen. Made only by `Store.draft`."""
+    """A row that has passed the minimum version check and the secret screen. Made only by `Store.draft`."""
 
     op: str
     payload: Mapping[str, Any]
-    # The local folder that it goes to; None for this writer's, which syncs.
+    # The local folder that the row goes to, or None for this writer's folder, which syncs.
     folder: str | None
     at: float | None
     by: str
@@ -77,7 +77,7 @@ class Store:
         self.env = env
         self.now = clock
         self.actor = actor
-        # Told what a person would want to know about an action that succeeded.
+        # Called with remarks for the user about an action that succeeded.
         self.notify = notify
         self.index = Index(home, catalog, max_backlog)
         # Called when an operation that changed something ends.
@@ -102,7 +102,10 @@ class Store:
         return Screen(self.settings[PRIVACY_DENY])
 
     def settings_or_defaults(self, *needed: Setting[Any]) -> tuple[Settings, InputError | None]:
-        """For hooks, which must serve a brief whatever state config.toml is in."""
+        """The settings, or the defaults and the error if a needed one is invalid.
+
+        Hooks must serve a brief whatever state config.toml is in.
+        """
         try:
             for setting in needed:
                 self.settings[setting]
@@ -143,7 +146,10 @@ class Store:
         at: float | None = None,
         by: str = "",
     ) -> Draft:
-        """The guard for every writer. It touches nothing, so a refusal leaves no trace."""
+        """Check a row against the minimum version and the secret screen.
+
+        Writes nothing, so a refusal leaves no trace.
+        """
         self.floors.require(row_type.floor(payload), f"a {payload.get('kind', row_type.op)}")
         self.screen.check(payload)
         folder = listing.LOCAL if local or row_type.local else None
@@ -151,7 +157,10 @@ class Store:
         return Draft(row_type.op, payload, folder, at, by or self.actor, row_type.quiet)
 
     def writing(self) -> Lock:
-        """The write lock, in a home that is made if need be. Hold it from a check to the write it allows."""
+        """The write lock, after creating the home if needed.
+
+        Hold it from a check until the write that depends on it.
+        """
         self.index.release()
         if not self._batch:
             self.start_home()
@@ -201,9 +210,9 @@ class Store:
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """Many quick appends under one hold of the write lock, and nothing else that changes the log.
+        """Hold the write lock for many quick appends. Nothing else may change the log inside the block.
 
-        Activity rows are on disk only when this ends, so nobody may be told of them before.
+        Activity rows are flushed to disk only when the block ends, so do not acknowledge them before that.
         """
         from amem.storage.log import segments
 
@@ -248,6 +257,7 @@ class Store:
             self._finish()
 
     def healing(self, work: Callable[[], R]) -> R:
+        """Run `work`. If it fails because the index is damaged, discard the index and run it once more."""
         try:
             return work()
         except sqlite3.Error as error:

@@ -25,7 +25,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 PROJECTION = Projection(
     types=(PURGE,),
-    # Like `rows`, any capability may read it, to hide what a purge has not yet erased.
+    # Any capability may read this table, as it may `rows`, to hide what a purge has not yet erased.
     tables=("CREATE TABLE purged(seq INT, target TEXT)",),
     indexes=("CREATE INDEX purged_by_target ON purged(target)", "CREATE INDEX purged_by_seq ON purged(seq)"),
     insert=_insert,

@@ -1,4 +1,4 @@
-"""machine.json: which writer this home is."""
+"""machine.json, which holds the writer id under which this home writes its rows."""
 
 import os
 import re
@@ -37,7 +37,7 @@ def _chosen_here(home: Home, record: dict[str, object]) -> object:
 
 
 def writer_here(home: Home) -> str | None:
-    """The id that the next row would have, or None where it would be a new one, as in a copied home."""
+    """The writer id that the next row would have, or None if a new id would be made, as in a copied home."""
     chosen = _chosen_here(home, files.read_cache(home.machine))
     return str(chosen) if is_writer_id(chosen) else None
 

@@ -1,6 +1,7 @@
-"""sync.git: a bare repository driven by plumbing alone. It is a cache, used only under the sync lock.
+"""Fetching from and pushing to the remote, and turning git's failures into errors with a next step.
 
-From what git printed to a cause and a next step.
+The work is done in sync.git, a bare repository driven by plumbing commands alone. It is a cache, used only under the
+sync lock.
 """
 
 import os
@@ -91,7 +92,7 @@ _OVERRIDES = (
     "push.recurseSubmodules=no", "push.negotiate=false", "repack.writeBitmaps=false", "color.ui=false",
     # Nothing is ever checked out, so an odd path on the remote is harmless, and must not stop a fetch.
     "fetch.fsckObjects=false",
-    # Many segments at once stay the pack that they came in. Loose, each would be compressed again to be
+    # Keep a large transfer as a pack. As a loose object, each segment would be compressed again to be
     # sent, and again by a repack that searches them all for deltas that do not exist.
     f"fetch.unpackLimit={_LOOSE_OBJECTS}", f"fastimport.unpackLimit={_LOOSE_OBJECTS}",
     "core.compression=1", "core.looseCompression=1", "pack.compression=1",
@@ -115,7 +116,7 @@ class Update(NamedTuple):
     writer: str
     expected: str  # the tip that was fetched; empty for a new branch
     written: Mapping[str, bytes]
-    # Given to drop the branch's history: the blobs of the files that carry over.
+    # If set, the branch's history is dropped, and only these files (name to blob) are carried over.
     only: Mapping[str, str] | None = None
 
 
@@ -124,7 +125,7 @@ def blob_id(data: bytes) -> str:
 
 
 def _bounded_lines(stream: IO[bytes], size: int) -> Iterator[bytes]:
-    """The lines in the next `size` bytes. Of one too long to be a row, only the start is kept."""
+    """The lines in the next `size` bytes. A line that is too long to be a row is truncated."""
     skipping = False
     while size > 0 and (piece := stream.readline(min(size, MAX_ROW_BYTES + 8))):
         size -= len(piece)
@@ -179,7 +180,7 @@ class Mirror:
         self._local("init", "--quiet", "--bare", "--template=")
 
     def _failure(self, action: str, output: bytes) -> SyncError:
-        """Why talking to the remote failed, which may be our own damage."""
+        """The error for a failed exchange with the remote. The cause may be damage in sync.git itself."""
         error = explain(action, output.decode(errors="replace"))
         if _DAMAGE.search(output):
             return DamagedMirrorError(error.message.encode())
@@ -218,7 +219,10 @@ class Mirror:
             yield name, object_id if mode in ("100644", "100755") else None
 
     def read(self, blobs: Sequence[str]) -> Iterator[Iterator[bytes]]:
-        """Each blob's lines, good until the next blob. They pass through a file, so a huge one costs no memory."""
+        """Each blob's lines, valid until the next blob is yielded.
+
+        They pass through a file, so a huge blob costs no memory.
+        """
         if not blobs:
             return
         with tempfile.TemporaryFile(dir=self._path) as stream:
@@ -233,7 +237,7 @@ class Mirror:
                 stream.seek(end)
 
     def push(self, updates: Sequence[Update], now: float) -> None:
-        """One push. A branch that moved since the fetch is refused, and then none of them changes."""
+        """Send all updates in one push. If a branch moved since the fetch, it is refused and no branch changes."""
         script = []
         for update in updates:
             script.append(

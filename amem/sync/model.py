@@ -29,7 +29,7 @@ class Failure:
 class SyncStatus:
     remote: str | None  # without credentials
     auto: bool
-    # Rows, in the last sync.
+    # How many rows the last sync sent and received.
     sent: int
     received: int
     # Rows written here that the remote does not have yet, the held ones included.
@@ -40,6 +40,6 @@ class SyncStatus:
     # One line, when sync is failing, holds rows back, or has left rows waiting for over a day.
     trouble: str | None
     held: list[HeldRow]
-    # What is on the remote and was not taken.
+    # What is on the remote and was ignored.
     ignored: list[str]
     writers: list[Writer]

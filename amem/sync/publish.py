@@ -11,12 +11,12 @@ from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
 from amem.storage.store import Store
 from amem.sync.git_transport import Update, blob_id
-from amem.sync.remote import CARD, Remote
+from amem.sync.remote import WRITER_INFO, Remote
 from amem.sync.state import State
 from amem.version import VERSION
 
 
-def own_card(store: Store) -> dict[str, str]:
+def own_writer_info(store: Store) -> dict[str, str]:
     return {"name": store.settings[MACHINE_NAME] or writer_id.host_name(), "version": VERSION}
 
 
@@ -34,7 +34,7 @@ class Publication:
         self._compared = remote.read(remote.unsettled(listing.segments(store.home)))
         for segment, theirs in self._compared.items():
             self._compare(segment, theirs)
-        self._add_cards()
+        self._add_writer_info()
 
     @property
     def removes_text(self) -> bool:
@@ -49,10 +49,10 @@ class Publication:
             signature = files.signature(self._store.home.path(segment))
             ours = segments.read(self._store.home, segment)
         writer, name = segment.split("/")[1:]
-        unfounded = theirs.stubs.difference(self._purged)
-        if unfounded:
+        unexplained_stubs = theirs.stubs.difference(self._purged)
+        if unexplained_stubs:
             self._state.ignored[segment] = "has stubs that no purge row accounts for"
-        lines = {row_id: line for row_id, line in theirs.lines.items() if row_id not in unfounded}
+        lines = {row_id: line for row_id, line in theirs.lines.items() if row_id not in unexplained_stubs}
         exposed = (lines.keys() - theirs.stubs).intersection(self._purged)
         remnants = (purge.is_remnant(line, self._purged) for _, line in theirs.damaged)
         if exposed or (self._purged and (self._remote.dropped[segment] or any(remnants))):
@@ -72,13 +72,13 @@ class Publication:
         self._after.offered_bytes[segment] = files.size_from_signature(signature)
         if ours.lines:
             self._after.published_through[segment] = next(reversed(ours.lines))
-        if not (held or unfounded) and lines.keys() <= ours.lines.keys():
+        if not (held or unexplained_stubs) and lines.keys() <= ours.lines.keys():
             data = self._written.get(writer, {}).get(name)
             blob = self._remote.blobs.get(segment, "") if data is None else blob_id(data)
             self._after.settled[segment] = [blob, signature]
 
     def _screen(self, segment: str, ours: Contents, lacking: dict[str, bytes]) -> dict[str, str]:
-        """Of the rows that were never on any remote, those that may hold a secret."""
+        """The rows to hold back, with the kind of secret in each. Rows already published or allowed are not checked."""
         order, last = list(ours.lines), self._state.published_through.get(segment)
         published = set(order[: order.index(last) + 1] if last in ours.lines else ()) - self._state.held.keys()
         held = {}
@@ -88,14 +88,14 @@ class Publication:
                 held[row_id] = kind
         return held
 
-    def _add_cards(self) -> None:
+    def _add_writer_info(self) -> None:
         me = writer_id.recorded_writer(self._store.home)
         for writer in {*self._written, *([me] if me in self._remote.tips else [])}:
-            card = own_card(self._store) if writer == me else self._state.writers.get(writer, {}).get("card")
-            there = self._remote.files(writer).get(CARD)
-            data = orjson.dumps(card) + b"\n"
-            if card and (there != blob_id(data) if writer == me else not there):
-                self._written.setdefault(writer, {})[CARD] = data
+            info = own_writer_info(self._store) if writer == me else self._state.writers.get(writer, {}).get("card")
+            there = self._remote.files(writer).get(WRITER_INFO)
+            data = orjson.dumps(info) + b"\n"
+            if info and (there != blob_id(data) if writer == me else not there):
+                self._written.setdefault(writer, {})[WRITER_INFO] = data
 
     def updates(self) -> list[Update]:
         return [
@@ -109,7 +109,7 @@ class Publication:
         ]
 
     def record(self) -> None:
-        """Call once the push has gone through."""
+        """Update the sync state. Call this once the push has succeeded."""
         state, after = self._state, self._after
         for segment in self._compared:
             state.settled.pop(segment, None)

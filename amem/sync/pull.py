@@ -11,14 +11,14 @@ from amem.storage.store import Store
 
 
 def _is_fork(ours: Contents, theirs: Contents) -> bool:
-    """Neither copy holds all the other's rows, and damage does not explain it."""
+    """Whether two homes wrote this segment: each copy has rows that the other lacks, and damage does not explain it."""
     only_ours, only_theirs = ours.lines.keys() - theirs.lines.keys(), theirs.lines.keys() - ours.lines.keys()
     # Anyone can make up a stub, so it is no sign of another home.
     return bool(only_ours) and len(only_theirs - theirs.stubs) > len(ours.damaged)
 
 
 def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> None:
-    """Two homes wrote as one writer. What only we hold moves to our own folder, and the rest is theirs."""
+    """Separate two homes that wrote under one writer id, by moving the rows that only we hold to our own folder."""
     home = store.home
     me = writer_id.writer(home)
     if me == writer:
@@ -39,8 +39,8 @@ def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> Non
         store.changed()
 
 
-def whole_rows(store: Store, copies: Mapping[str, Contents]) -> int:
-    """Returns how many were new to their segments."""
+def add_rows(store: Store, copies: Mapping[str, Contents]) -> int:
+    """Append the remote's rows, except stubs, to the log. Returns how many were new to their segments."""
     received = 0
     for writer, names in groupby(copies, key=listing.writer_of):
         theirs = {name: copies[name] for name in names}
@@ -54,8 +54,8 @@ def whole_rows(store: Store, copies: Mapping[str, Contents]) -> int:
     return received
 
 
-def stubs(store: Store, copies: Mapping[str, Contents], purged: Collection[str]) -> None:
-    """Stubs come second, because one counts only where a purge row names it."""
+def add_stubs(store: Store, copies: Mapping[str, Contents], purged: Collection[str]) -> None:
+    """Append the stubs of purged rows. Call this after `add_rows`, since a stub counts only if a purge row names it."""
     for name, theirs in copies.items():
         if counted := theirs.stubs.intersection(purged):
             with store.writing():

@@ -12,9 +12,9 @@ from amem.storage.log.segments import Contents
 from amem.sync.git_transport import Mirror
 from amem.sync.state import State
 
-CARD = "writer.json"
+WRITER_INFO = "writer.json"
 _NAMES_REPORTED = 3
-# Past this much of one file, which no segment reaches, a damaged line is counted but not kept.
+# No real segment is this large. Beyond these limits, a file's damaged lines are counted but not kept.
 _KEPT_BYTES = 4 << 20
 _KEPT_LINES = 50_000
 
@@ -23,10 +23,10 @@ def _shown(name: str) -> str:
     return clip(one_line(name), 60)
 
 
-def _card(lines: Iterable[bytes]) -> dict[str, str]:
+def _parse_writer_info(lines: Iterable[bytes]) -> dict[str, str]:
     try:
-        card = rows.loads(b"".join(islice(lines, 20)))
-        return {key: _shown(card[key]) for key in ("name", "version") if isinstance(card.get(key), str)}
+        info = rows.loads(b"".join(islice(lines, 20)))
+        return {key: _shown(info[key]) for key in ("name", "version") if isinstance(info.get(key), str)}
     except (ValueError, AttributeError):
         return {}
 
@@ -48,26 +48,26 @@ class Remote:
                 ignored[f"amem/{_shown(writer)}"] = "is not a writer's branch"
                 continue
             if state.writers.get(writer, {}).get("tip") != tip:
-                state.writers[writer] = {**self._survey(writer, tip), "tip": tip, "at": at}
+                state.writers[writer] = {**self._read_tree(writer, tip), "tip": tip, "at": at}
             self.tips[writer] = tip
             for name, blob in self.files(writer).items():
-                if name != CARD:
+                if name != WRITER_INFO:
                     self.blobs[f"{listing.writer_folder(writer)}/{name}"] = blob
             if foreign := state.writers[writer]["foreign"]:
                 ignored[f"amem/{writer}"] = f"holds files that are not segments: {foreign}"
         state.ignored = ignored | {where: what for where, what in state.ignored.items() if where in self.blobs}
 
-    def _survey(self, writer: str, tip: str) -> dict[str, Any]:
+    def _read_tree(self, writer: str, tip: str) -> dict[str, Any]:
         ours, foreign = {}, []
         for name, blob in self._mirror.tree(tip):
-            if blob and (name == CARD or listing.is_segment_name(name)):
+            if blob and (name == WRITER_INFO or listing.is_segment_name(name)):
                 ours[name] = blob
             else:
                 foreign.append(_shown(name))
         known = self._state.writers.get(writer, {})
         card = known.get("card", {})
-        if CARD in ours and known.get("files", {}).get(CARD) != ours[CARD]:
-            [card] = map(_card, self._mirror.read([ours[CARD]]))
+        if WRITER_INFO in ours and known.get("files", {}).get(WRITER_INFO) != ours[WRITER_INFO]:
+            [card] = map(_parse_writer_info, self._mirror.read([ours[WRITER_INFO]]))
         more = ", …" if len(foreign) > _NAMES_REPORTED else ""
         return {"files": ours, "card": card, "foreign": ", ".join(foreign[:_NAMES_REPORTED]) + more}
 
@@ -95,7 +95,7 @@ class Remote:
                 self.dropped[name] += 1
 
     def unsettled(self, listed: dict[str, str]) -> list[str]:
-        """The synced segments that may differ between here and there."""
+        """The synced segments that may differ between this home and the remote."""
         names = {name for name in listed if writer_id.is_writer_id(listing.writer_of(name))} | self.blobs.keys()
         settled = self._state.settled
         return sorted(n for n in names if settled.get(n) != [self.blobs.get(n, ""), listed.get(n, "")])

@@ -21,10 +21,10 @@ _ATTEMPTS = 5
 def _round(store: Store, mirror: Mirror, state: State) -> None:
     remote = Remote(mirror, state)
     copies = remote.read(remote.unsettled(listing.segments(store.home)))
-    state.received += pull.whole_rows(store, copies)
+    state.received += pull.add_rows(store, copies)
     purge.finish(store)
     purged = purge.purged_ids(store.db())
-    pull.stubs(store, copies, purged)
+    pull.add_stubs(store, copies, purged)
     publication = Publication(store, remote, state, purged)
     state.held.update(publication.held)
     if publication.removes_text:
@@ -36,7 +36,7 @@ def _round(store: Store, mirror: Mirror, state: State) -> None:
 
 
 def run(store: Store, mirror: Mirror, state: State) -> None:
-    """Leaves the rows sent and received in `state`."""
+    """Sync with the remote, and record in `state` how many rows were sent and received."""
     state.sent = state.received = 0
     home = store.home
     purge.finish(store)
@@ -55,7 +55,7 @@ def run(store: Store, mirror: Mirror, state: State) -> None:
                     raise
                 time.sleep(random.uniform(0, 0.1 * attempt))
     finally:
-        # The fetch may have brought purged text back, and an empty repository is the surest cure.
+        # The fetch may have brought purged text back, and an empty repository is the surest way to be rid of it.
         if os.path.exists(home.purge_unsynced):
             mirror.reset()
     files.remove(home.purge_unsynced)

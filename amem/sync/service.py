@@ -1,4 +1,4 @@
-"""`memory.sync`"""
+"""`memory.sync`: setting up a git remote, syncing with it, and reporting how that went."""
 
 from __future__ import annotations
 
@@ -16,9 +16,8 @@ from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, inval
 from amem.storage import writer_id
 from amem.storage.store import Capability, Store, operation
 from amem.sync import auto
-from amem.sync import state as states
 from amem.sync.model import Failure, HeldRow, SyncStatus, Writer
-from amem.sync.state import State, number, trouble
+from amem.sync.state import State, count_unsent, load, trouble
 
 if TYPE_CHECKING:
     from amem.sync.git_transport import Mirror
@@ -41,11 +40,11 @@ class Sync(Capability):
         return Mirror(store.home.sync_git, url, store.env, None if attended else store.settings[SYNC_TIMEOUT])
 
     def _state(self, url: str) -> State:
-        return states.load(self._store.home, url)
+        return load(self._store.home, url)
 
     @operation
     def init(self, url: str, *, confirmed: bool = False, attended: bool = False) -> SyncStatus:
-        """Check a remote and sync with it from now on. One that has other branches must be `confirmed`."""
+        """Check a remote and sync with it from now on. A remote that has other branches must be `confirmed`."""
         from amem.sync.git_transport import DamagedMirrorError
 
         url = url.strip()
@@ -60,10 +59,10 @@ class Sync(Capability):
             confirmed = confirmed or url == self._store.settings[SYNC_REMOTE]
             mirror.prepare()
             try:
-                self._survey(mirror, state, confirmed)
+                self._check_remote(mirror, state, confirmed)
             except DamagedMirrorError:
                 mirror.reset()
-                self._survey(mirror, state, confirmed)
+                self._check_remote(mirror, state, confirmed)
             if os.path.exists(self._store.home.purge_unsynced):
                 mirror.reset()
             state.failure, state.failures = {}, 0
@@ -71,7 +70,7 @@ class Sync(Capability):
             self._set_remote(url)
         return self.status()
 
-    def _survey(self, mirror: Mirror, state: State, confirmed: bool) -> None:
+    def _check_remote(self, mirror: Mirror, state: State, confirmed: bool) -> None:
         from amem.sync.git_transport import BRANCHES
         from amem.sync.remote import Remote
 
@@ -151,7 +150,7 @@ class Sync(Capability):
 
     @operation
     def probe(self) -> None:
-        """Fails as a background sync would, if the remote cannot be reached. Changes no row."""
+        """Check that the remote can be reached, raising what a background sync would. Changes no row."""
         with self.lock():
             mirror = self.mirror(self._store.settings[SYNC_REMOTE])
             mirror.prepare()
@@ -171,7 +170,7 @@ class Sync(Capability):
 
     @operation
     def status(self) -> SyncStatus:
-        """As of the last sync. It never touches the network."""
+        """The status as of the last sync. It never touches the network."""
         store = self._store
         url = store.settings[SYNC_REMOTE]
         state = self._state(url) if url else State()
@@ -180,7 +179,7 @@ class Sync(Capability):
             auto=store.settings[SYNC_AUTO],
             sent=state.sent,
             received=state.received,
-            waiting=number(store.home, state) if url else 0,
+            waiting=count_unsent(store.home, state) if url else 0,
             last_success=times.stamp(state.last_success) if state.last_success else None,
             last_attempt=times.stamp(state.last_attempt) if state.last_attempt else None,
             failure=Failure(**state.failure) if state.failure else None,
@@ -191,7 +190,7 @@ class Sync(Capability):
         )
 
     def _writers(self, state: State) -> list[Writer]:
-        from amem.sync.publish import own_card
+        from amem.sync.publish import own_writer_info
 
         home = self._store.home
         me = writer_id.recorded_writer(home)
@@ -199,7 +198,7 @@ class Sync(Capability):
         writers = []
         for writer in sorted(on_remote.union(filter(writer_id.is_writer_id, files.names_in(home.log)))):
             known = state.writers.get(writer, {})
-            card = own_card(self._store) if writer == me else known.get("card", {})
+            info = own_writer_info(self._store) if writer == me else known.get("card", {})
             pushed = times.stamp(known["at"]) if known.get("at") else None
-            writers.append(Writer(writer, card.get("name"), card.get("version"), pushed, writer == me))
+            writers.append(Writer(writer, info.get("name"), info.get("version"), pushed, writer == me))
         return writers

@@ -1,6 +1,8 @@
-"""Rows that have not reached the remote, and what to say when that has gone on too long.
+"""sync-state.json, and what it tells about unsent rows and about sync trouble.
 
-sync-state.json: how the last sync went, and what it need not compare again. Deleting it costs only time.
+The file records how the last sync went, which segments need no comparing, which rows have been published, and which
+held rows the user allowed. Deleting it loses no row, but it is more than a cache: any row that the remote lacks is then
+screened again, and one that looks like a secret is held back even if it was allowed or published before.
 """
 
 import json
@@ -18,7 +20,7 @@ from amem.storage.log import listing
 
 @dataclass(eq=False, repr=False)  # each generated method costs every write a little start-up time
 class State:
-    """About one remote."""
+    """What this home knows about its syncs with one remote."""
 
     remote: str = ""  # without credentials
     last_success: float = 0.0
@@ -27,14 +29,14 @@ class State:
     failure: dict[str, str] = field(default_factory=dict)  # code, message and hint
     sent: int = 0
     received: int = 0
-    # By writer: the tip that was read, its files' blobs, and the name and version in its writer.json.
+    # By writer: the tip that was read, its files' blobs, and under "card" the contents of its writer.json.
     writers: dict[str, dict[str, Any]] = field(default_factory=dict)
-    # By segment: the blob and the file signature at which the two held the same rows.
+    # By segment: the blob and the file signature at which the remote and this home held the same rows.
     settled: dict[str, list[str]] = field(default_factory=dict)
     # By segment: how many of its bytes need no sending, and the last row known to have been on a remote.
     offered_bytes: dict[str, int] = field(default_factory=dict)
     published_through: dict[str, str] = field(default_factory=dict)
-    # Rows that the screen keeps back, with the kind of secret, and those that the person let through.
+    # Rows that the screen keeps back, with the kind of secret, and those that the user let through.
     held: dict[str, str] = field(default_factory=dict)
     allowed: list[str] = field(default_factory=list)
     # What is on the remote and was ignored, by where it is.
@@ -61,7 +63,7 @@ def load(home: Home, url: str) -> State:
     return state.for_remote(without_credentials(url))
 
 
-def _lines(home: Home, state: State) -> Iterator[bytes]:
+def _unsent_lines(home: Home, state: State) -> Iterator[bytes]:
     writer = writer_id.recorded_writer(home)
     for segment, signature in listing.segments(home).items():
         grew = files.size_from_signature(signature) > state.offered_bytes.get(segment, 0)
@@ -71,13 +73,13 @@ def _lines(home: Home, state: State) -> Iterator[bytes]:
                 yield from (line for line in file if line.strip())
 
 
-def number(home: Home, state: State) -> int:
-    return sum(1 for _ in _lines(home, state)) + len(state.held)
+def count_unsent(home: Home, state: State) -> int:
+    return sum(1 for _ in _unsent_lines(home, state)) + len(state.held)
 
 
-def since(home: Home, state: State) -> float | None:
+def _oldest_unsent_at(home: Home, state: State) -> float | None:
     """When the oldest waiting row was written."""
-    for line in _lines(home, state):
+    for line in _unsent_lines(home, state):
         try:
             return float(json.loads(line)["clock"] / 1000)
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
@@ -87,7 +89,7 @@ def since(home: Home, state: State) -> float | None:
 
 def trouble(home: Home, state: State, now: float) -> tuple[str | None, float]:
     """One line on what is wrong, if anything is, and when that would change by itself."""
-    oldest = since(home, state)
+    oldest = _oldest_unsent_at(home, state)
     overdue_at = float("inf") if oldest is None else oldest + times.DAY
     waited = f"Rows have waited since {times.day_at(oldest)}" if oldest and 0 < overdue_at <= now else ""
     until = float("inf") if waited else overdue_at

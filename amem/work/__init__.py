@@ -1,1 +1,1 @@
-"""Agents' work: tasks, the questions that they ask, and the review of what they propose."""
+"""Agents' work: tasks, the questions that agents ask, and the review of the notes that they propose."""

@@ -108,7 +108,7 @@ def test_an_old_amem_is_refused_once_the_floor_is_raised(behind, old):
         assert error["code"] == "format_floor"
         assert all(fact in error["message"] for fact in (STAND_IN_VERSION, VERSION, "formats.json"))
     answer = behind.hook(**old)
-    assert "floor" in answer["systemMessage"]
+    assert "minimum amem version" in answer["systemMessage"]
     assert "From the old amem" not in json.dumps(answer)
     assert files_of(behind.home) == before
 

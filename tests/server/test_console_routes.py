@@ -44,7 +44,7 @@ def test_recommendations_are_taken_for_what_was_shown_and_never_for_tier_0(a, we
         answered = ask("Which font?", ["Serif", "Sans"], recommend="Sans", for_person=True)
         shown = [question["id"] for question in got(web, "/inbox")["questions"]]
         late = ask("Which icon?", ["Star", "Heart"], recommend="Star", for_person=True)
-        with pytest.raises(RefusedError, match="Only the person"):
+        with pytest.raises(RefusedError, match="Only the user"):
             memory.decisions.take_recommendations(shown)
     did(web, f"/decisions/{answered.id}/answer", choice="Serif")
 

@@ -108,13 +108,13 @@ def test_indexing_killed_halfway_is_done_again(a, from_nothing):
         index_of(a).unlink()
     script = """
 import os, amem
-from amem.storage.index.catchup import _Pass
-index = _Pass._segment
+from amem.storage.index.catchup import _IndexingRun
+index = _IndexingRun._segment
 def index_then_die(self, *arguments):
     self._db.execute("PRAGMA cache_size = 1")  # so that half-done pages reach the disk
     index(self, *arguments)
     os.kill(os.getpid(), 9)
-_Pass._segment = index_then_die
+_IndexingRun._segment = index_then_die
 amem.Memory.open().notes.list()
 """
     before = log_bytes(a)

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from amem import background
-from amem.base import jobs as detach
+from amem.base import jobs
 from amem.base.home import Home
 from tests.support.syncing import configure, finish, idle, on_remote, refusal, script, status
 from tests.support.world import DAY, texts, wait_until
@@ -46,15 +46,15 @@ def line(a, remote, tmp_path):
     line.stalled.unlink(missing_ok=True)
     line.down.unlink(missing_ok=True)
     finish(a)
-    wait_until(lambda: all(map(detach._has_ended, detach._children)))
+    wait_until(lambda: all(map(jobs._has_ended, jobs._children)))
 
 
 @pytest.fixture
 def started(monkeypatch):
     """The workers that this process starts."""
-    jobs, start = [], detach.start
-    monkeypatch.setattr(detach, "start", lambda *arguments: (jobs.append(arguments), start(*arguments)))
-    return jobs
+    started, start = [], jobs.start
+    monkeypatch.setattr(jobs, "start", lambda *arguments: (started.append(arguments), start(*arguments)))
+    return started
 
 
 def test_a_session_start_fetches_what_the_next_one_shows(a, b, remote, line):
@@ -140,7 +140,7 @@ def test_offline_is_quiet_and_the_worker_tries_again(a, remote, line):
 
 
 def test_a_worker_that_stays_offline_backs_off_and_ends(a, line, monkeypatch):
-    monkeypatch.setattr(detach, "start", lambda *_: None)
+    monkeypatch.setattr(jobs, "start", lambda *_: None)
     line.down.touch()
     waits, opened = [], background.Memory.open
 
@@ -181,7 +181,7 @@ def test_a_request_that_a_killed_worker_left_does_not_block_the_next(a, remote, 
 
 def test_a_caller_that_lives_long_gathers_no_zombies(a, line):
     a.add("First")
-    first = detach._children[-1]
+    first = jobs._children[-1]
     os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
     a.add("Second")
     with pytest.raises(ChildProcessError):

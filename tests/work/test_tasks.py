@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from amem.work.tasks import following, queries, tables
-from amem.work.tasks.board import overlap
+from amem.work.tasks import queries, tables
+from amem.work.tasks.board import followers_of, overlap
 from amem.work.tasks.proposing import propose
 from tests.support.imports import NEVER_ON_A_HOT_PATH, imported, packages
 from tests.support.mcp_client import connected
@@ -322,7 +322,7 @@ def test_foreign_rows_fold_alike_in_any_order(rows, old, new):
             step(db)
         assert [state["status"] for state in queries.select(db, "1")] == [old, new]
         expected = ("a", ["u"]) if old == "open" else ("b", ["c"])
-        assert [(found.id, found.latest) for found in following.of(db, ["k"], 0)] == [expected]
+        assert [(found.id, found.latest) for found in followers_of(db, ["k"], 0)] == [expected]
 
 
 def test_bad_input_is_refused_before_anything_is_made(a, tasks):

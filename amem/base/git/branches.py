@@ -1,4 +1,4 @@
-"""The branch that a checkout is working on. The warm hook imports this."""
+"""The branch that a checkout is working on. The hooks' fast path imports this, so it loads little."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def _being_rebased(repository: Repository) -> str:
 
 
 def from_files(repository: Repository) -> str | None:
-    """None where only git can tell."""
+    """The current branch, read without running git. None if only git can tell."""
     return None if repository.uses_reftable else repository.branch() or _being_rebased(repository)
 
 

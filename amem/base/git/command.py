@@ -36,7 +36,7 @@ def _stop(process: "subprocess.Popen[bytes]", *, attended: bool) -> None:
         process.terminate()
     else:
         try:
-            # Asked first, git removes its lock files, in a remote on this disk too.
+            # SIGTERM comes first so that git removes its lock files, including those in a remote on this disk.
             os.killpg(process.pid, signal.SIGTERM)
             try:
                 process.wait(0.5)
@@ -58,7 +58,7 @@ def run(
     attended: bool = False,
     output: IO[bytes] | None = None,
 ) -> "subprocess.CompletedProcess[bytes]":
-    """Unless `attended`, git has no terminal to prompt on, and at the timeout its children end with it."""
+    """Run git. Unless `attended`, it has no terminal to prompt on, and at the timeout its children end with it."""
     try:
         process = subprocess.Popen(
             ["git", *arguments],

@@ -12,7 +12,7 @@ _HOST_ALIASES = {
     "altssh.bitbucket.org": "bitbucket.org",
     "ssh.dev.azure.com": "dev.azure.com",
 }
-_CASE_BLIND_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com")
+_CASE_INSENSITIVE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com")
 _URL = r"(?s)(?P<scheme>[A-Za-z][\w+.-]*)://(?:.*@)?(?P<host>\[[^\]]*\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)"
 _SCP = r"(?s)(?:[^/]*@)?(?P<host>\[[^\]]*\]|[^/\\:]{2,}):(?P<path>.*)"
 
@@ -40,7 +40,7 @@ def project_key(url: str, root: str) -> str:
     assert parts
     host = _HOST_ALIASES.get(parts["host"].lower(), parts["host"].lower())
     path = re.sub("/+", "/", _unquote(parts["path"])).strip("/").removeprefix("~/")
-    if host in _CASE_BLIND_HOSTS:
+    if host in _CASE_INSENSITIVE_HOSTS:
         path = path.lower()
     if host == "dev.azure.com":
         path = path.removeprefix("v3/").replace("/_git/", "/")
@@ -48,7 +48,7 @@ def project_key(url: str, root: str) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """For showing a URL, or a message of git's that quotes one."""
+    """Remove credentials from a URL, or from a git message that quotes one, so that it can be shown."""
     if "@" not in text:
         return text
     text = re.sub(r"(?i)(https?://)\S*@", r"\1", text)
@@ -56,7 +56,10 @@ def without_credentials(text: str) -> str:
 
 
 def in_plain_config(config: str) -> dict[str, str] | None:
-    """Each remote's first URL, where all are as `git remote add` writes them. None leaves the config to git."""
+    """Each remote's first URL, if all are written as `git remote add` writes them.
+
+    None means that git must parse the config.
+    """
     remotes = re.findall(r'(?m)^\[remote "([\w.-]+)"\]\n\turl = ([^\s"#;]+)$', config)
     is_plain = "\\" not in config and len(remotes) == len(re.findall(r"(?i)\[(?:remote|include)", config))
     return dict(reversed(remotes)) if is_plain else None

@@ -47,11 +47,11 @@ class Repository:
 
     @property
     def uses_reftable(self) -> bool:
-        """Refs are then in a binary format, and only git can tell the branch and commit."""
+        """Whether refs are in git's binary reftable format, in which case only git can tell the branch and commit."""
         return os.path.isdir(os.path.join(self.common_dir, "reftable"))
 
     def fingerprint(self) -> str:
-        """Stays the same when the checkout is renamed, and differs for a new one in the same place."""
+        """An id that stays the same when the checkout is renamed, and differs for a new checkout at the same path."""
         # Inodes are reused, so take the time too, of something that git makes once and leaves alone.
         for name in ("description", "hooks", "branches"):
             try:

@@ -1,1 +1,1 @@
-"""The client for a language model, which is used only where the person has set one."""
+"""The client for a language model, which is used only if the user has configured one."""

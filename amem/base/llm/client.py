@@ -20,20 +20,20 @@ A = TypeVar("A", bound=BaseModel)
 _TRIES = 3
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 0.75
-_MISSHAPEN = (LookupError, TypeError, AttributeError)
-_MAX_TOKENS_BELIEVED = 10**8
+_MALFORMED_REPLY_ERRORS = (LookupError, TypeError, AttributeError)
+_MAX_PLAUSIBLE_TOKENS = 10**8
 
 
 class Reply(NamedTuple, Generic[T]):
     answer: T
-    # Over all tries.
+    # Usage and cost are summed over all tries.
     tokens_in: int
     tokens_out: int
     cost: float
 
 
 def _address(role: str, base: str, path: str) -> str:
-    """People give the host, the base that their provider documents, or the whole address."""
+    """The full request URL. The user may give a host, the base URL that their provider documents, or the full URL."""
     try:
         url = urlsplit(base.strip())
         is_valid = bool(url.hostname) and url.port != 0 and " " not in url.geturl()
@@ -49,10 +49,10 @@ def _address(role: str, base: str, path: str) -> str:
     return url._replace(path=given, fragment="").geturl()
 
 
-def _key(role: str, name: str, env: Mapping[str, str], *, is_usual: bool) -> str:
+def _key(role: str, name: str, env: Mapping[str, str], *, is_default: bool) -> str:
     key = env.get(name, "").strip() if name else ""
-    # A name that the person gave is not repeated: it may be a key, set there by mistake.
-    variable = name if is_usual else f"The variable that {role}.key_env names"
+    # A name that the user gave is not repeated: it may be a key, set there by mistake.
+    variable = name if is_default else f"The variable that {role}.key_env names"
     if name and not key:
         raise ModelError(f"{variable} is not set. Export it where amem runs.")
     if not (key.isascii() and key.isprintable()):
@@ -69,7 +69,7 @@ class Endpoint:
     url: str
     # Seconds, for all tries together.
     timeout: float
-    # Of a million tokens read, and written.
+    # The price of a million input tokens, and of a million output tokens.
     prices: tuple[float, float]
     key: str = field(repr=False)
     proxy: str = field(repr=False)
@@ -87,17 +87,17 @@ class Endpoint:
         key_env: str = "",
         prices: tuple[float, float] = (0, 0),
     ) -> "Endpoint":
-        """`kind` is one of PROVIDERS. Raises ModelError if the rest cannot be used."""
+        """`kind` is one of PROVIDERS. Raises ModelError if the model, URL or key cannot be used."""
         provider = PROVIDERS[kind]
         if not (model := model.strip()):
             raise ModelError(f"The {kind} {role} has no model. Run `amem config set {role}.model NAME`.")
         address = _address(role, url or provider.url, provider.path)
-        # A provider's usual key goes to that provider alone.
-        key = _key(role, key_env or ("" if url else provider.key_env), env, is_usual=not key_env)
+        # A provider's default key is never sent to a custom URL.
+        key = _key(role, key_env or ("" if url else provider.key_env), env, is_default=not key_env)
         return cls(role, kind, model, address, timeout, prices, key, http.proxy_for(address, env))
 
     def shown(self, text: str | None) -> str:
-        """What the server wrote, fit to be stored and printed."""
+        """The server's text on one line and without the API key, so that it is safe to store and print."""
         text = one_line(text or "")
         return (text.replace(self.key, "[key]") if self.key else text).strip()
 
@@ -109,7 +109,7 @@ def _parsed(body: bytes) -> Any:
         return None
 
 
-def _refusal(endpoint: Endpoint, response: http.Response) -> ModelError:
+def _status_error(endpoint: Endpoint, response: http.Response) -> ModelError:
     role, status = endpoint.role, response.status
     cause = f"The {role} answered HTTP {status}"
     if status in (401, 403):  # their bodies quote parts of the key
@@ -127,7 +127,7 @@ def _refusal(endpoint: Endpoint, response: http.Response) -> ModelError:
     return ModelError(f"{cause}. Check {role}.kind, {role}.url and {role}.model.")
 
 
-def _reply(endpoint: Endpoint, task: Task, body: bytes, deadline: float) -> Any:
+def _post(endpoint: Endpoint, task: Task, body: bytes, deadline: float) -> Any:
     role, url = endpoint.role, endpoint.url
     headers = {"Content-Type": "application/json", **PROVIDERS[endpoint.kind].headers}
     if endpoint.key:
@@ -144,7 +144,7 @@ def _reply(endpoint: Endpoint, task: Task, body: bytes, deadline: float) -> Any:
             f"The {role} at {urlsplit(url).netloc} cannot be reached: {error}. Start it, or check {role}.url."
         ) from None
     if response.status != 200:
-        raise _refusal(endpoint, response)
+        raise _status_error(endpoint, response)
     if len(response.body) > http.MAX_BYTES:
         raise RetryableError(f"The {role}'s reply is too large. Check {role}.url and {role}.model.")
     return _parsed(response.body)
@@ -152,22 +152,22 @@ def _reply(endpoint: Endpoint, task: Task, body: bytes, deadline: float) -> Any:
 
 def _tokens(provider: Provider, reply: Any) -> list[int]:
     try:
-        return [n if type(n) is int and 0 <= n < _MAX_TOKENS_BELIEVED else 0 for n in provider.tokens(reply)]
-    except _MISSHAPEN:
+        return [n if type(n) is int and 0 <= n < _MAX_PLAUSIBLE_TOKENS else 0 for n in provider.tokens(reply)]
+    except _MALFORMED_REPLY_ERRORS:
         return [0, 0]
 
 
 def _text(endpoint: Endpoint, reply: Any) -> str:
-    """Without the reasoning that some models put first."""
+    """The reply's text, without the <think> block that some models put first."""
     role = endpoint.role
     try:
         return re.sub(r"(?s)\A\s*<think>.*?</think>", "", PROVIDERS[endpoint.kind].text(reply)).strip()
-    except _MISSHAPEN:
+    except _MALFORMED_REPLY_ERRORS:
         raise RetryableError(f"The {role}'s reply holds no answer. Check {role}.kind and {role}.url.") from None
 
 
-def _object(role: str, text: str, shape: type[A]) -> A:
-    """A fence around the object is allowed. Other prose is not: it may quote the message."""
+def _parse_object(role: str, text: str, shape: type[A]) -> A:
+    """Parse the answer as JSON. A code fence around it is allowed, but prose is not: it may quote the message."""
     fenced = re.fullmatch(r"(?si)```(?:json)?(.*)```", text)
     try:
         return shape.model_validate_json(fenced[1] if fenced else text)
@@ -185,7 +185,7 @@ def _ask(endpoint: Endpoint, task: Task, message: str, parse: Callable[[str], T]
     tokens_in = tokens_out = failures = 0
     while True:
         try:
-            reply = _reply(endpoint, task, body, deadline)
+            reply = _post(endpoint, task, body, deadline)
             read, written = _tokens(provider, reply)
             tokens_in += read
             tokens_out += written
@@ -205,5 +205,5 @@ def ask_text(endpoint: Endpoint, task: Task, message: str) -> Reply[str]:
 
 
 def ask_json(endpoint: Endpoint, task: Task, message: str, shape: type[A]) -> Reply[A]:
-    """The same, for an object. An answer that does not fit `shape` is asked for again."""
-    return _ask(endpoint, task, message, lambda text: _object(endpoint.role, text, shape))
+    """Like `ask_text`, but parse the answer as `shape`. An answer that does not fit is asked for again."""
+    return _ask(endpoint, task, message, lambda text: _parse_object(endpoint.role, text, shape))

@@ -1,4 +1,4 @@
-"""How asking a model fails. Apart from the client, so that catching these loads neither pydantic nor ssl."""
+"""The model client's errors. They have their own module so that catching them loads neither pydantic nor ssl."""
 
 
 class ModelError(Exception):

@@ -1,4 +1,4 @@
-"""How each kind of endpoint is asked, and where its reply has the text and the tokens."""
+"""Each provider's request format, and where its reply has the text and the token counts."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 class Task(NamedTuple):
     # The system prompt.
     instructions: str
-    # Of the answer. None asks for plain text.
+    # The JSON Schema of the answer. None asks for plain text.
     schema: Mapping[str, object] | None = None
     # What the answer is called, in the request and in errors. One word.
     name: str = "answer"
@@ -21,9 +21,9 @@ class Provider(NamedTuple):
     key_env: str
     path: str
     headers: Mapping[str, str]
-    # The request for a message, less the model.
+    # Builds the request body, except for the model's name.
     request: Callable[[Task, str], dict[str, object]]
-    # What is added to it for a task that has a schema.
+    # Builds the extra request fields for a task that has a schema.
     json_format: Callable[[Task], dict[str, object]]
     text: Callable[[Any], Any]
     tokens: Callable[[Any], tuple[Any, Any]]

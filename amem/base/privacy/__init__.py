@@ -1,1 +1,1 @@
-"""What may be stored, and how stored text is shown without acting on anything."""
+"""Keeping secrets out of what is stored, and making stored text safe to display."""

@@ -1,23 +1,23 @@
-"""Stored text on its way to a terminal or a brief."""
+"""Making stored text safe and short enough to show in a terminal or a brief."""
 
 # How much of an id is printed.
 SHORT_ID = 8
 
-# C0 and C1 controls start escape sequences; the bidirectional overrides reorder what a person sees.
+# C0 and C1 controls start escape sequences; the bidirectional overrides reorder what a reader sees.
 _CONTROLS = [*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F)]
 _CONTROLS += [*range(0x2066, 0x206A), *range(0xD800, 0xE000)]
-_HARMLESS = dict.fromkeys(_CONTROLS, "\N{REPLACEMENT CHARACTER}")
+_REPLACEMENTS = dict.fromkeys(_CONTROLS, "\N{REPLACEMENT CHARACTER}")
 # Unicode tag characters are invisible to people, yet models read them as ASCII.
-_HARMLESS.update(dict.fromkeys(range(0xE0000, 0xE0080), ""))
+_REPLACEMENTS.update(dict.fromkeys(range(0xE0000, 0xE0080), ""))
 
 
 def printable(text: str) -> str:
     """The text with its lines and tabs, but nothing that a terminal would obey."""
-    return text.replace("\r\n", "\n").translate(_HARMLESS)
+    return text.replace("\r\n", "\n").translate(_REPLACEMENTS)
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split()).translate(_HARMLESS)
+    return " ".join(text.split()).translate(_REPLACEMENTS)
 
 
 def clip(text: str, limit: int) -> str:

@@ -1,4 +1,4 @@
-"""The one screen that every write passes, and every row again before it is first published."""
+"""The secret screen, which checks every write, and every row again before it is first published."""
 
 import re
 import unicodedata
@@ -78,7 +78,7 @@ class Screen:
         self._denied = "|".join(_word_pattern(_folded(word).strip()) for word in deny if word.strip())
 
     def secret_kind(self, payload: Mapping[str, object]) -> str | None:
-        """What the payload holds that must not be stored, as a kind and never as the text itself."""
+        """The kind of secret or denied word in the payload, or None. It never returns the text itself."""
         if payload.get("allow_secret") is True:
             return None
         text = "\n".join(_strings(payload))
@@ -89,7 +89,7 @@ class Screen:
         return None
 
     def redact(self, text: str) -> str:
-        """For text that nobody is there to correct: without private spans, credentials and denied words."""
+        """Remove private spans, credentials and denied words, for text that nobody is present to correct."""
         text = drop_private(text, unclosed_runs_to_end=True)
         spans = [(start, end) for _, start, end in credentials.find(text)]
         # A password is recognised by the name before it, and may be repeated without one.

@@ -1,4 +1,4 @@
-"""Folding what the log holds beyond the index into it, in one transaction."""
+"""Adding the log's new rows to the index, in one transaction."""
 
 import sqlite3
 import zlib
@@ -44,21 +44,21 @@ def _needs_newer_reader(min_reader: str) -> bool:
         return True
 
 
-class _Pass:
+class _IndexingRun:
     def __init__(
         self,
         db: sqlite3.Connection,
         home: Home,
         catalog: Catalog,
         *,
-        from_nothing: bool,
+        is_rebuild: bool,
         only_grown: dict[str, str] | None = None,
     ) -> None:
         self._only_grown = only_grown
         self._db = db
         self._home = home
         self._catalog = catalog
-        self._from_nothing = from_nothing
+        self._is_rebuild = is_rebuild
         self._first_seq: int = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM rows").fetchone()[0]
         self._next_seq = self._first_seq
         self._ids: set[str] = set()
@@ -72,8 +72,8 @@ class _Pass:
             raise _RewrittenError
         for name, signature in listed.items():
             if name not in done or done[name].signature != signature:
-                self._segment(name, signature, done.get(name, progress.NOTHING))
-        if self._from_nothing:
+                self._segment(name, signature, done.get(name, progress.NOT_STARTED))
+        if self._is_rebuild:
             for statement in [*_INDEXES, *(s for p in self._catalog.all() for s in p.indexes)]:
                 self._db.execute(statement)
         # A purge may name the rows of any capability.
@@ -113,7 +113,7 @@ class _Pass:
         )
 
     def _insert(self, found: dict[str, bytes], *, local: bool) -> None:
-        if not self._from_nothing:
+        if not self._is_rebuild:
             held = "SELECT id FROM rows WHERE id IN (SELECT value FROM json_each(?))"
             self._ids.update(row_id for (row_id,) in self._db.execute(held, (orjson.dumps([*found]).decode(),)))
         stored = []
@@ -129,7 +129,7 @@ class _Pass:
             if understood:
                 batches.setdefault(understood[0], []).append((self._next_seq, row, understood[1]))
             elif isinstance(row.get("payload"), dict):
-                self._offer_inert(row_id, row["payload"])
+                self._offer_unreadable(row_id, row["payload"])
             # sqlite3 binds a bytearray directly, but looks for an adapter for bytes.
             stored.append((self._next_seq, row_id, clock, int(local), 0 if understood else 1, bytearray(line)))
             self._next_seq += 1
@@ -139,7 +139,7 @@ class _Pass:
             self._used[key].insert(self._db, entries)
 
     def _understand(self, row: Any) -> tuple[int, int] | None:
-        """The key of the row's projection and the row's time, or None for a row that stays inert."""
+        """The key of the row's projection and the row's time, or None if this version cannot read it (it is inert)."""
         if not _is_row(row):
             return None
         op = row["op"]
@@ -160,7 +160,7 @@ class _Pass:
         except (ValueError, OverflowError):
             return None
 
-    def _offer_inert(self, row_id: str, payload: dict[str, Any]) -> None:
+    def _offer_unreadable(self, row_id: str, payload: dict[str, Any]) -> None:
         for projection in self._catalog.all():
             if projection.adopt:
                 self._used[id(projection)] = projection
@@ -168,7 +168,7 @@ class _Pass:
 
 
 def is_sound(db: sqlite3.Connection) -> bool:
-    """Whether the pages hold together and each stored row still hashes to its id. Reads the whole index."""
+    """Whether SQLite's integrity check passes and each stored row still hashes to its id. Reads the whole index."""
     try:
         return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",) and all(
             type(line) is bytes and rows.verified_id(line) == row_id
@@ -189,26 +189,26 @@ def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:
 
 
 def extend(db: sqlite3.Connection, home: Home, catalog: Catalog, only_grown: dict[str, str] | None = None) -> bool:
-    """In the caller's transaction. False, with a part of it done, if the log has been rewritten.
+    """Index the new rows in the caller's transaction. Returns False, partly done, if the log has been rewritten.
 
-    `only_grown` lists the segments, from a caller who knows that what is indexed of them is unchanged.
+    A caller who knows that the segments were only appended to passes their signatures as `only_grown`.
     """
     try:
-        _Pass(db, home, catalog, from_nothing=False, only_grown=only_grown).run()
+        _IndexingRun(db, home, catalog, is_rebuild=False, only_grown=only_grown).run()
     except _RewrittenError:
         return False
     return True
 
 
 def catch_up(db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuild: bool = True) -> bool:
-    """False, with nothing changed, if only a rebuild would do and that was not allowed."""
+    """Bring the index up to date. Returns False, with nothing changed, if that needs a rebuild and none is allowed."""
     db.execute("BEGIN IMMEDIATE")
     try:
         if not (progress.is_usable(db, catalog.layout) and extend(db, home, catalog)):
             if not may_rebuild:
                 return False
             _empty(db, catalog)
-            _Pass(db, home, catalog, from_nothing=True).run()
+            _IndexingRun(db, home, catalog, is_rebuild=True).run()
         db.execute("COMMIT")
         return True
     finally:

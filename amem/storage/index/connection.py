@@ -26,7 +26,7 @@ def in_memory() -> sqlite3.Connection:
 
 
 def is_on_network(path: str, mounts: str) -> bool:
-    """`mounts` is the text of /proc/mounts, which is empty where there is none."""
+    """Whether `path` is on a network file system. `mounts` is the text of /proc/mounts, or "" without one."""
     if path.startswith("\\\\"):
         return True
     filesystem, longest = "", -1
@@ -48,7 +48,7 @@ def prepare_for_writing(db: sqlite3.Connection, log_bytes: int) -> None:
 
 
 def choose_journal(db: sqlite3.Connection, path: str) -> None:
-    """Called after a write, so that the first build of an index is not written twice, through the WAL."""
+    """Set the journal mode. Call it after a write, so that a new index is not written twice, through the WAL."""
     try:
         mounts = os.fsdecode(files.read("/proc/mounts"))
     except OSError:
@@ -61,7 +61,7 @@ def choose_journal(db: sqlite3.Connection, path: str) -> None:
 
 
 def empty_wal(db: sqlite3.Connection) -> None:
-    """Without waiting: if someone is reading, the next write or the last to close does it."""
+    """Truncate the WAL without waiting. If someone is reading, the next write or the last to close does it."""
     with suppress(sqlite3.Error):
         db.execute("PRAGMA busy_timeout = 0")
         try:
@@ -77,7 +77,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def delete_side_files(path: str) -> None:
-    """Left without their database, they would be applied to the next one."""
+    """Delete the WAL and journal files, which SQLite would otherwise apply to the next database at this path."""
     for suffix in _SIDE_FILES:
         files.remove(path + suffix)
 

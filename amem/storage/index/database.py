@@ -24,21 +24,21 @@ class Index:
         self._max_backlog = max_backlog
         self._file: sqlite3.Connection | None = None
         self._file_inode = ""
-        self._file_at_rest = ""  # its signature when the last operation ended
+        self._idle_signature = ""  # the file's signature when the last operation ended
         self._wrote = False
-        # Serves when the file is locked, read-only or on a full disk.
+        # An in-memory copy, used when the file is locked, read-only or on a full disk.
         self._copy: sqlite3.Connection | None = None
-        self._copy_anew = False
-        # No longer current, but the operation under way may still hold them.
+        self._copy_from_scratch = False
+        # Replaced connections, left open because the current operation may still be using them.
         self._retired: list[sqlite3.Connection] = []
         # The segments that the latest snapshot holds.
         self.held: dict[str, str] = {}
         # The connection whose read transaction is open.
         self._open_snapshot: sqlite3.Connection | None = None
         # During a batch: the connection whose write transaction is open, and the segments that it lags behind.
-        self._growing: sqlite3.Connection | None = None
-        self._grown: dict[str, str] = {}
-        self._is_streaming = False
+        self._batch_db: sqlite3.Connection | None = None
+        self._batch_segments: dict[str, str] = {}
+        self._keep_wal = False
 
     @property
     def log_stamp(self) -> str:
@@ -58,40 +58,44 @@ class Index:
 
     @contextmanager
     def only_appending(self) -> Iterator[None]:
-        """For the holder of the write lock, who reports each append: they are all indexed in one transaction.
+        """Index a batch of appends in one transaction.
 
-        More is likely to follow, so the WAL is kept.
+        The caller holds the write lock and reports each append with `appended_to`. More writes are likely to follow, so
+        the WAL is not truncated afterwards.
         """
-        db, self._is_streaming = self.current(), True
+        db, self._keep_wal = self.current(), True
         self.release()
         with suppress(sqlite3.OperationalError):  # locked or read-only: then it goes as it does outside a batch
             if db is self._file:
                 connection.prepare_for_writing(db, 0)
             db.execute("BEGIN IMMEDIATE")
-            self._growing, self._grown = db, {}
+            self._batch_db, self._batch_segments = db, {}
         try:
             yield
             with suppress(sqlite3.Error):
                 if self._extended():
                     db.execute("COMMIT")
         finally:
-            self._growing = None
+            self._batch_db = None
             self.release()
 
     def appended_to(self, segments: list[str]) -> None:
-        self._grown.update((name, files.signature(self._home.path(name))) for name in segments)
+        self._batch_segments.update((name, files.signature(self._home.path(name))) for name in segments)
 
     def _extended(self) -> sqlite3.Connection | None:
-        """The batch's connection with all that was appended, unless that fails, which ends its transaction."""
-        if self._growing and self._grown:
+        """The batch's connection, updated with all that was appended.
+
+        None outside a batch, or if the update fails, which ends the batch's transaction.
+        """
+        if self._batch_db and self._batch_segments:
             from amem.storage.index.catchup import extend
 
-            db, self._growing = self._growing, None
-            self.held, self._grown = self.held | self._grown, {}
+            db, self._batch_db = self._batch_db, None
+            self.held, self._batch_segments = self.held | self._batch_segments, {}
             with suppress(sqlite3.Error):
                 if extend(db, self._home, self._catalog, self.held):
-                    self._growing, self._wrote = db, self._wrote or db is self._file
-        return self._growing
+                    self._batch_db, self._wrote = db, self._wrote or db is self._file
+        return self._batch_db
 
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
@@ -101,28 +105,29 @@ class Index:
     def release(self) -> None:
         self._open_snapshot = None
         for db in (self._file, self._copy):
-            if db and db.in_transaction and db is not self._growing:
+            if db and db.in_transaction and db is not self._batch_db:
                 db.rollback()
 
     def rest(self) -> None:
-        """Between operations, hold no snapshot and leave the file whole by itself.
+        """Between operations, release the snapshot and move the WAL into the index file.
 
-        SQLite would lay a WAL, or our cached pages, over any older file put in its place, and see no fault.
+        If an older file were put in the index's place, SQLite would apply the WAL or our cached pages to it without
+        noticing.
         """
         self.release()
         while self._retired:
             self._retired.pop().close()
-        if self._is_streaming:
-            self._is_streaming = False
+        if self._keep_wal:
+            self._keep_wal = False
             return
-        if self._file and not self._file_at_rest:
+        if self._file and not self._idle_signature:
             if self._wrote and _inode(self._home.index) == self._file_inode:
                 connection.empty_wal(self._file)
-            self._file_at_rest = files.signature(self._home.index)
+            self._idle_signature = files.signature(self._home.index)
         self._wrote = False
 
     def close(self) -> None:
-        self._open_snapshot = self._growing = None
+        self._open_snapshot = self._batch_db = None
         for db in (self._file, self._copy, *self._retired):
             if db:
                 db.close()
@@ -132,7 +137,7 @@ class Index:
     def discard(self) -> None:
         """Forget the index, so that the next reader builds it from the log."""
         self.close()
-        self._copy_anew = True
+        self._copy_from_scratch = True
         try:
             connection.delete(self._home.index)
         except OSError:
@@ -146,7 +151,10 @@ class Index:
         return counts
 
     def is_garbled(self) -> bool:
-        """SQLite notices damage to its own structures, but hands back damaged values. Slow: ask after a failure."""
+        """Whether the index holds damaged values, which SQLite itself does not notice.
+
+        Slow: call it after a failure.
+        """
         from amem.storage.index.catchup import is_sound
 
         db = self._copy or self._file
@@ -175,19 +183,21 @@ class Index:
             else:
                 if self._copy:
                     self._retired.append(self._copy)
-                self._copy, self._copy_anew = None, False
+                self._copy, self._copy_from_scratch = None, False
                 return db
         self.release()
         if not self._copy:
-            self._copy = connection.in_memory() if self._copy_anew else connection.private_copy(self._home.index)
+            self._copy = (
+                connection.in_memory() if self._copy_from_scratch else connection.private_copy(self._home.index)
+            )
         return self._snapshot(self._update(self._copy, listed))
 
     def _open_file(self) -> sqlite3.Connection:
         path = self._home.index
-        if self._file and self._file_at_rest and files.signature(path) != self._file_at_rest:
+        if self._file and self._idle_signature and files.signature(path) != self._idle_signature:
             self._file.close()
             self._file = None
-        self._file_at_rest = ""
+        self._idle_signature = ""
         if self._file and _inode(path) != self._file_inode:  # deleted or replaced during this operation
             self._retired.append(self._file)
             self._file = None

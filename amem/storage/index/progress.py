@@ -15,7 +15,7 @@ class Progress(NamedTuple):
     torn: int
 
 
-NOTHING = Progress("", 0, 0, 0, 0)
+NOT_STARTED = Progress("", 0, 0, 0, 0)
 
 
 def recorded(db: sqlite3.Connection) -> dict[str, Progress]:
@@ -29,7 +29,7 @@ def is_usable(db: sqlite3.Connection, layout: str) -> bool:
     built = db.execute("SELECT layout, reader FROM meta").fetchone()
     if not built or built[0] != layout:
         return False
-    # Another version may read what that one left inert.
+    # This version may understand rows that the version which built the index could not (inert rows).
     return built[1] == VERSION or not db.execute("SELECT 1 FROM rows WHERE inert").fetchone()
 
 
@@ -40,4 +40,4 @@ def backlog(db: sqlite3.Connection, layout: str, listed: dict[str, str]) -> int 
     done = recorded(db)
     if {name: progress.signature for name, progress in done.items()} == listed:
         return None
-    return sum(max(files.size_from_signature(listed[name]) - done.get(name, NOTHING).offset, 0) for name in listed)
+    return sum(max(files.size_from_signature(listed[name]) - done.get(name, NOT_STARTED).offset, 0) for name in listed)

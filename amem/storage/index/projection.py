@@ -1,4 +1,4 @@
-"""How a capability says which rows it folds and into which tables."""
+"""How a capability declares the rows that it indexes and their tables, and the catalog of those declarations."""
 
 from __future__ import annotations
 
@@ -22,17 +22,17 @@ if TYPE_CHECKING:
 class Projection(NamedTuple):
     types: Sequence[RowType[Any]]
     tables: Sequence[str]
-    # Made after the rows of a rebuild, which is faster than keeping them up row by row.
+    # A rebuild creates these after inserting the rows, which is faster than updating them row by row.
     indexes: Sequence[str]
     insert: Callable[[sqlite3.Connection, list[Entry]], None]
     # Brings derived state up to date, once every row from this `seq` on is inserted.
     settle: Callable[[sqlite3.Connection, int], None] | None = None
-    # Is offered the id and payload of every row, of any op, that this version cannot read.
+    # Called with the id and payload of every row, of any op, that this version cannot read.
     adopt: Callable[[sqlite3.Connection, int, str, dict[str, Any]], None] | None = None
 
     # The ids of the local rows that no longer matter at this time, for the sweep.
     expired: Callable[[sqlite3.Connection, float, Settings], Iterable[str]] | None = None
-    # Raise it when the same rows fold to something else in the same tables, and every index is rebuilt.
+    # Increase this when the same rows give different contents in unchanged tables. Every index is then rebuilt.
     revision: int = 0
 
 

@@ -27,16 +27,16 @@ class Where:
 
 
 def id_range(typed: str, letter: str = "") -> tuple[str, str]:
-    """The bounds for `id >= ? AND id < ?` of the ids that start so, which are empty if none can.
+    """The bounds for `id >= ? AND id < ?` that select the ids starting with `typed`, or nothing if none can.
 
-    Case does not matter, and the brackets of a brief and the `letter` of a kind, such as "K-", may be typed too.
+    Case does not matter. `typed` may include the brackets that a brief prints, and a prefix such as "K-" (`letter`).
     """
     prefix = typed.strip().strip("[]").lower().removeprefix(letter.lower())
     return (prefix, prefix + "g") if prefix.isascii() and prefix.isalnum() else ("", "")
 
 
 def unseen(db: sqlite3.Connection, query: str) -> list[dict[str, Any]]:
-    """Of the rows whose lines the query selects, those that none of the others names in `seen`."""
+    """The latest of the rows whose lines `query` selects: each row that no other of them lists in `seen`."""
     rows = [json.loads(line) for (line,) in db.execute(query)]
     seen = {row_id for row in rows for row_id in row["payload"].get("seen", ())}
     return [row for row in rows if row["id"] not in seen]
@@ -55,7 +55,7 @@ def rows_by_prefix(db: sqlite3.Connection, ops: Sequence[str], typed: str, lette
 
 
 def row_named(db: sqlite3.Connection, ops: Sequence[str], typed: str, letter: str = "") -> dict[str, Any] | None:
-    """The one row of these ops that an id names in the length that amem prints, or longer."""
+    """The only row of these ops whose id starts with `typed`, which must be at least as long as a printed id."""
     found = rows_by_prefix(db, ops, typed, letter) if len(id_range(typed, letter)[0]) >= SHORT_ID else []
     return found[0] if len(found) == 1 else None
 

@@ -1,4 +1,4 @@
-"""Text as the full-text index sees it. Notes and questions both pass through here, so that they meet."""
+"""Normalising text for the full-text index. Stored text and queries both pass through here, so that they match."""
 
 import re
 import unicodedata
@@ -43,7 +43,10 @@ def is_unspaced(character: str) -> bool:
 
 
 def _in_pairs(text: str) -> str:
-    """Each character of a run starts a pair. The last stands alone, so that a prefix finds any of them."""
+    """Split scripts without spaces into overlapping character pairs.
+
+    The last character of a run stands alone, so that a prefix search finds any single character.
+    """
     # Not a regular expression: compiling a class of so many characters takes longer than a search.
     pieces = []
     for unspaced, characters in groupby(text, is_unspaced):
@@ -58,7 +61,7 @@ def searchable(text: str) -> str:
         text = _spell_out_code(text)
     if text.isascii():
         return text
-    # Cherokee folds to its capitals, which SQLite does not lower and a question's terms do.
+    # Cherokee folds to its capitals, which SQLite does not lower and a query's terms do.
     text = re.sub(f"[{_DROPPED}]", "", unicodedata.normalize("NFKD", text).casefold().lower())
     text = unicodedata.normalize("NFC", text).translate(_VARIANTS)
     if "्" in text:  # a half nasal before a consonant of its own kind may be written as a dot

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from amem.base.home import Home
 
 LOCAL = "local"
-# Local rows that come all day and that no brief shows.
+# The folder for frequent local rows that no brief shows, such as events.
 ACTIVITY = "local/activity"
 
 
@@ -39,7 +39,7 @@ def segments(home: Home, *, with_activity: bool = True) -> dict[str, str]:
 
 
 def digest(listed: dict[str, str]) -> str:
-    """A short text that differs for any other state of these files."""
+    """A short string that changes whenever any of the listed segments does."""
     import zlib
 
     size = sum(map(files.size_from_signature, listed.values()))

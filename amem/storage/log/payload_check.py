@@ -1,7 +1,7 @@
 """Checking a JSON value against the TypedDict that declares it.
 
 Every reader folds new rows, and none can afford to import pydantic, so this covers the few forms that
-payloads use. The same classes give the JSON Schemas in contracts/, and a test holds the two together.
+payloads use. The same classes give the JSON Schemas in contracts/, and a test checks that the two agree.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 Check = Callable[[Any], bool]
-# Checked by their type alone.
+# Values of these types need only a type check.
 _SCALARS = (str, int, bool, dict)
 
 
@@ -28,8 +28,8 @@ def _record(shape: Any) -> Check:
     def check(value: Any) -> bool:
         if type(value) is not dict or (rest := still_to_check(tuple(value), *map(type, value.values()))) is None:
             return False
-        for name, holds in rest:  # noqa: SIM110 (a generator here slows a reindex)
-            if not holds(value[name]):
+        for name, is_valid in rest:  # noqa: SIM110 (a generator here slows a reindex)
+            if not is_valid(value[name]):
                 return False
         return True
 
@@ -38,7 +38,7 @@ def _record(shape: Any) -> Check:
 
 @cache
 def checker(shape: Any) -> Check:
-    """Unknown fields pass, since a later version may add them."""
+    """A function that tells whether a value fits `shape`. Unknown fields pass, since a later version may add them."""
     origin, arguments = get_origin(shape), get_args(shape)
     if shape in _SCALARS:
         return lambda value: type(value) is shape
@@ -47,11 +47,11 @@ def checker(shape: Any) -> Check:
     if origin is Literal:
         return arguments.__contains__
     if origin is list:
-        holds = checker(arguments[0])
-        return lambda value: type(value) is list and all(map(holds, value))
+        is_valid = checker(arguments[0])
+        return lambda value: type(value) is list and all(map(is_valid, value))
     if origin is dict and arguments[1] is Any:
         return lambda value: type(value) is dict
     if origin is dict:
-        holds = checker(arguments[1])
-        return lambda value: type(value) is dict and all(map(holds, value.values()))
+        is_valid = checker(arguments[1])
+        return lambda value: type(value) is dict and all(map(is_valid, value.values()))
     return _record(shape)

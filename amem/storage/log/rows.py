@@ -1,4 +1,4 @@
-"""One row as bytes. The format is frozen: see docs/format.md."""
+"""Encoding, verifying and parsing one row. The format is frozen: see docs/format.md."""
 
 import os
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ class Row(TypedDict):
 
 
 def with_id(body: bytes) -> bytes:
-    """A whole line, less its line end, from the bytes that follow the id."""
+    """Prefix `body` with its hash as the id, giving a whole line without its line end."""
     return b'%s%s",%s' % (_START, sha256_hex(body)[:32].encode(), body)
 
 
@@ -45,7 +45,7 @@ def encode(op: str, at: str, clock: int, writer: str, by: str, payload: Mapping[
 
 
 def bare(line: bytes) -> bytes:
-    """Without what editors and checkouts add: a byte-order mark and carriage returns."""
+    """The line without its line end, or the byte-order mark and carriage returns that editors and git may add."""
     return line.removeprefix(BOM).rstrip(b"\r\n")
 
 
@@ -54,7 +54,7 @@ def claimed_id(line: bytes) -> str:
 
 
 def verified_id(line: bytes) -> str | None:
-    """The id of a bare line, if its bytes hash to it."""
+    """The id of a line that has been through `bare`, or None if its bytes do not hash to that id."""
     row_id = sha256_hex(line[_BODY:])[:32]
     if line.startswith(b'%s%s",' % (_START, row_id.encode())) and len(line) <= MAX_ROW_BYTES:
         return row_id
@@ -86,7 +86,7 @@ def parse(line: bytes) -> dict[str, Any]:
 
 
 def stub(line: bytes, keep: Mapping[str, object]) -> bytes:
-    """What stands in for a purged row: its id and clock, and the payload fields given."""
+    """The line that replaces a purged row: its id and clock, and the payload fields in `keep`."""
     rest = orjson.dumps({"clock": parse(line).get("clock"), "payload": keep}, option=orjson.OPT_SORT_KEYS)
     return line[:_BODY] + _STUB + rest[1:]
 

@@ -5,9 +5,9 @@ from typing import Any, Generic, TypeVar
 
 P = TypeVar("P", bound=Mapping[str, Any])
 
-# They name the versions that a row replaces.
+# The payload fields that name the versions that a row replaces.
 LINK_FIELDS = ("supersedes", "earlier", "from")
-# Starts an `origin` that was made from the row's own words, for a source that gave none. A purge must not keep it.
+# The prefix of an `origin` derived from the row's own text, when its source gave none. A purge must not keep it.
 TEXT_ORIGIN = "text:"
 
 
@@ -22,7 +22,7 @@ class RowType(Generic[P]):
         quiet: bool = False,
         activity: bool = False,
     ) -> None:
-        """`floor` gives the oldest amem that knows a payload, or None if every one does.
+        """`floor` gives the minimum amem version that understands a payload, or None if every version does.
 
         A `local` type never syncs. Rows of other types do, unless they are drafted as local.
         A `quiet` type is local, and no brief shows it, so writing one refreshes none and starts no background work.
@@ -37,7 +37,7 @@ class RowType(Generic[P]):
 
 
 def ids_in(payload: Mapping[str, Any], *fields: str) -> list[str]:
-    """The ids in these fields, read with care: the payload may be of a shape that we do not know."""
+    """The ids in these fields. Values of any other type are skipped, since the payload's shape may be unknown."""
     found: list[str] = []
     for field in fields:
         value = payload.get(field, ())

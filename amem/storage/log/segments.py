@@ -12,7 +12,7 @@ CLOSE_AT_BYTES = 1 << 20
 
 
 class Contents(NamedTuple):
-    """The lines of a segment, bare and in order. A row held twice is here once."""
+    """A segment's lines by row id, in order and without line ends. A row that occurs twice is here once."""
 
     lines: dict[str, bytes]
     stubs: set[str]

@@ -1,1 +1,4 @@
-"""Checkpoints: what agents asked and decided, the policy that lets them, and the person's say over it."""
+"""Questions that agents ask, the policy that decides some of them automatically, and the user's answers.
+
+Rows, tables and the public API call a question a checkpoint.
+"""

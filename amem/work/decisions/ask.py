@@ -1,7 +1,4 @@
-"""Putting a question, and routing waiting ones again.
-
-What holds a question. With nothing, it is decided.
-"""
+"""Storing a question, and applying the autonomy policy to it: when it is asked, and again while it waits."""
 
 import math
 import sqlite3
@@ -36,10 +33,13 @@ def _is_over_budget(db: sqlite3.Connection, policy: Policy, cost: float, project
 def holds(
     db: sqlite3.Connection, policy: Policy, inputs: Mapping[str, Any], projects: Sequence[str], now: float
 ) -> list[str]:
-    """`inputs` is an ask's payload, and `projects` the keys of its project."""
+    """Why a question must wait for the user. With no reason, it is decided automatically.
+
+    `inputs` is the payload of the row that asked it, and `projects` are the keys of its project.
+    """
     classes, given = inputs["classes"], inputs.get("paths", [])
     named = policy.paths_named_in(" ".join([inputs["question"], *inputs["options"], inputs.get("why", "")]))
-    # A path that is only mentioned can hold a question, and never clear it.
+    # A path that is only mentioned in the text can make a question wait, but never get it decided.
     readings = [given, [*given, *named]] if named else [given]
     by_level = [name for name in classes if name not in (*TIER0, STRUCTURAL)]
     reasons = {
@@ -70,9 +70,9 @@ def tidied(what: str, text: str) -> str:
 
 
 def option_named(typed: str, options: Sequence[str]) -> str | None:
-    """The option that a text, in any case, or else a number from 1 stands for.
+    """The option that `typed` names, by its text in any case or by its position from 1.
 
-    Among the options 3 and 5, a 2 is not the second.
+    Positions are not accepted if an option is itself a number: among the options 3 and 5, "2" names nothing.
     """
     numbered = () if any(option.isdecimal() for option in options) else options
     by_number = {str(number): option for number, option in enumerate(numbered, 1)}
@@ -105,7 +105,7 @@ def compose(given: Mapping[str, Any], declared: Sequence[str]) -> AskPayload:
 
 
 def _earlier(same_words: Sequence[State], payload: AskPayload) -> State | None:
-    """The same words are the same question, unless each time has a key of its own."""
+    """The stored question that this one repeats. The same words are the same question, unless their keys differ."""
     for wanted in (payload.get("key"), None):
         for state in same_words:
             if state.inputs.get("key") == wanted:
@@ -114,7 +114,7 @@ def _earlier(same_words: Sequence[State], payload: AskPayload) -> State | None:
 
 
 def _inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
-    """A new key must not get a waiting question decided by leaving out what held it."""
+    """Copy the flags and gravest classes of waiting questions in the same words, so a new key cannot bypass them."""
     for state in waiting:
         if state.inputs.get("irreversible"):
             payload["irreversible"] = True
@@ -125,7 +125,7 @@ def _inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
 
 
 def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, bool]:
-    """The checkpoint, and whether it is new."""
+    """Store the question unless it is a repeat. Returns its state, and whether it is new."""
     store.draft(rows.ASK, payload)
     with store.writing():
         if checkout := projects.checkout():
@@ -147,8 +147,11 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, b
     return queries.by_prefix(store.db(), row_id), True
 
 
-def _is_clear(store: Store, policy: Policy, state: State) -> bool:
-    """Machines may have asked it with different inputs, and each set must pass."""
+def _may_be_decided(store: Store, policy: Policy, state: State) -> bool:
+    """Whether nothing makes the question wait.
+
+    Machines may have asked it with different inputs, and each set must pass.
+    """
     db, saved = store.db(), state.checkpoint().classes
     for inputs in (row["payload"] for row in state.asks):
         family = project_family(db, inputs.get("project"))
@@ -162,15 +165,15 @@ def _is_clear(store: Store, policy: Policy, state: State) -> bool:
 
 
 def reroute(store: Store) -> list[State]:
-    """Decide the questions that only the level or a reservation held, and nothing holds now."""
+    """Decide the questions that waited only for the level or a reservation, and that the policy now allows."""
     waiting, policy = Where("n.status IN ('asked', 'disputed') AND n.is_soft"), Policy(store.db())
-    if not any(_is_clear(store, policy, state) for state in queries.select(store.db(), waiting)):
+    if not any(_may_be_decided(store, policy, state) for state in queries.select(store.db(), waiting)):
         return []
     decided = []
     with store.writing():
         policy = Policy(store.db())
         for state in reversed(queries.select(store.db(), waiting)):
-            if not _is_clear(store, policy, state):
+            if not _may_be_decided(store, policy, state):
                 continue
             inputs = state.inputs
             payload = OutcomePayload(checkpoint=state.id, choice=inputs["recommend"], seen=state.latest)
@@ -179,6 +182,6 @@ def reroute(store: Store) -> list[State]:
             try:
                 store.append(store.draft(rows.DECIDE, payload, by=AUTOMATIC))
             except RefusedError:
-                continue  # the floor or the screen objects, so it goes on waiting for the person
+                continue  # refused by the minimum version or the secret screen, so it keeps waiting
             decided.append(state.id)
     return [queries.by_prefix(store.db(), row_id) for row_id in decided]

@@ -1,4 +1,4 @@
-"""`memory.autonomy`"""
+"""`memory.autonomy`: reading and setting which questions may be decided without the user."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from amem.errors import RefusedError, invalid, one_of
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import ask, rows
-from amem.work.decisions.policy import Place, Policy
+from amem.work.decisions.policy import Policy, RuleKey
 from amem.work.decisions.vocabulary import CLASSES, DECIDED_AT, LEVELS, STRUCTURAL, TIER0, shown_id
 
 CAPS = ("daily", "project")
@@ -20,27 +20,27 @@ class Rule:
     setting: str
     value: str
     of_class: str | None
-    # None for everywhere, and for the whole project.
+    # No project means everywhere, and no path means the whole project.
     project: str | None
     path: str | None
 
 
 @dataclass
 class AutonomyReport:
-    # As they hold in this project, outside any path with a rule of its own.
+    # The values that apply in this project, outside any path with a rule of its own.
     level: str
     decides: list[str]
     reserved: list[str]
     daily_cap: float
     project_cap: float
-    # Everything that the person has set, anywhere.
+    # Everything that the user has set, anywhere.
     rules: list[Rule]
 
 
 class Autonomy(Capability):
-    """A rule holds everywhere, or with `project` in this one, or with `path` in that part of this one.
+    """A rule applies everywhere, or with `project` to this project, or with `path` to that part of this project.
 
-    Setting one is the person's, syncs, and routes waiting questions again.
+    Only the user may set a rule. It syncs, and waiting questions are checked against the policy again.
     """
 
     def __init__(self, store: Store, projects: Projects) -> None:
@@ -60,8 +60,10 @@ class Autonomy(Capability):
             daily_cap=policy.cap("daily_cap", keys),
             project_cap=policy.cap("project_cap", keys),
             rules=[
-                Rule(place.setting, value, place.of_class or None, place.project or None, place.path or None)
-                for place, value in sorted(policy.rules.items())
+                Rule(
+                    rule_key.setting, value, rule_key.of_class or None, rule_key.project or None, rule_key.path or None
+                )
+                for rule_key, value in sorted(policy.rules.items())
             ],
         )
 
@@ -71,7 +73,7 @@ class Autonomy(Capability):
 
     @operation
     def reserve(self, of_class: str, *, project: bool = False, path: str | None = None) -> AutonomyReport:
-        """Questions of this class wait for the person."""
+        """Make questions of this class wait for the user."""
         rule = {"setting": "owner", "value": "reserve", "of_class": one_of("class", of_class, CLASSES)}
         return self._set(rule, project, path)
 
@@ -81,7 +83,7 @@ class Autonomy(Capability):
         if one_of("class", of_class, CLASSES) in (*TIER0, STRUCTURAL, "other"):
             raise RefusedError(
                 "ineligible",
-                f"Questions of class {of_class} always wait for the person: no setting lifts that.",
+                f"Questions of class {of_class} always wait for you: no setting changes that.",
                 "Answer them with `amem answer`.",
             )
         report = self._set({"setting": "owner", "value": "allow", "of_class": of_class}, project, path)
@@ -93,7 +95,7 @@ class Autonomy(Capability):
     def set_cap(self, which: str, amount: float, *, project: bool = False) -> AutonomyReport:
         """The most that agents may commit to, by the `cost` they give, in 24 hours or in a project's 30 days."""
         if not (math.isfinite(amount) and amount >= 0):
-            raise invalid("A cap must be a number, and not negative.", "0 holds every question that has a cost.")
+            raise invalid("A cap must be a number, and not negative.", "With 0, every question that has a cost waits.")
         return self._set({"setting": f"{one_of('cap', which, CAPS)}_cap", "value": repr(float(amount))}, project, None)
 
     def _set(self, rule: Any, project: bool, path: str | None) -> AutonomyReport:
@@ -108,10 +110,10 @@ class Autonomy(Capability):
             here = self._projects.current() if project or path else None
             if here:
                 rule["project"] = here.key
-            place, latest = Place.of(rule), Policy(store.db()).latest
-            # It replaces the rule under a linked key too, which would otherwise hold beside it.
+            rule_key, latest = RuleKey.of(rule), Policy(store.db()).latest
+            # Also replace the rule under any linked project key, which would otherwise still apply.
             rule["seen"] = [
-                i for key in (here.keys if here else [""]) for i in latest.get(place._replace(project=key), [])
+                i for key in (here.keys if here else [""]) for i in latest.get(rule_key._replace(project=key), [])
             ]
             store.append(store.draft(rows.AUTONOMY, rule))
             for state in ask.reroute(store):

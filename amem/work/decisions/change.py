@@ -1,8 +1,7 @@
-"""Undoing a change of direction, with all that it took back.
+"""Changing the choice of a question: previewing what that takes back, applying it, and undoing it.
 
-Changing direction: a preview of what would be taken back, and applying it.
-
-The commits that a change of direction touches. Git is only ever read.
+A change takes back the notes, tasks and questions that followed from the old choice, and adds tasks to revert or check
+commits. Git is only ever read.
 """
 
 import json
@@ -30,31 +29,34 @@ from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.rows import ChangePayload, NewTask, UndoPayload
 from amem.work.decisions.vocabulary import PREFIX, UNDO_SECONDS, shown_id
-from amem.work.tasks import following
+from amem.work.tasks.board import followers_of
 from amem.work.tasks.rows import label
 
-_MOST = 50
+_MAX_COMMITS = 50
 
 
 @dataclass
 class Commit:
     id: str
     subject: str
-    # `revert`: recorded as following from the checkpoint. `check`: made since, in the files that it is about.
+    # `revert`: recorded as following from the question. `check`: made since, in the files that it is about.
     action: Literal["revert", "check"]
 
 
 def _log(root: str, env: Mapping[str, str], *arguments: str) -> dict[str, str]:
-    options = ("--literal-pathspecs", "log", "--no-show-signature", "--no-merges", f"-{_MOST}", "--format=%H %s")
+    options = ("--literal-pathspecs", "log", "--no-show-signature", "--no-merges", f"-{_MAX_COMMITS}", "--format=%H %s")
     lines = (command.ask(root, env, *options, *arguments) or "").split("\n")
     return {commit: subject for commit, _, subject in (line.partition(" ") for line in lines if line)}
 
 
 def touched_commits(root: str, env: Mapping[str, str], states: Sequence[State], refs: Sequence[str]) -> list[Commit]:
-    """`states` are the checkpoint and those that followed from it; `refs` come from their notes and tasks."""
+    """The commits to revert or check.
+
+    `states` are the question and its followers, and `refs` come from their notes and tasks.
+    """
     named = [f"--grep={PREFIX}{ask_id[:8]}" for state in states for ask_id in state.ask_ids]
     reverts = _log(root, env, "--branches", "HEAD", "--fixed-strings", "--regexp-ignore-case", *named, "--")
-    for ref in sorted({ref for ref in refs if re.fullmatch("[0-9a-f]{7,64}", ref)})[:_MOST]:
+    for ref in sorted({ref for ref in refs if re.fullmatch("[0-9a-f]{7,64}", ref)})[:_MAX_COMMITS]:
         reverts |= _log(root, env, "--no-walk", ref, "--")
     inputs, asked_at = states[0].inputs, states[0].asks[0]["at"]
     start = inputs.get("commit", "")
@@ -68,7 +70,7 @@ def touched_commits(root: str, env: Mapping[str, str], states: Sequence[State], 
     ]
 
 
-# A preview's id starts with a digest of the checkpoint's own state, which rival previews share.
+# A preview's id starts with a digest of the question's own state, which competing previews share.
 _STATE_DIGITS = 6
 # A candidate that followed is rejected, or review would later accept it on the old premise.
 _STANDING = (*CURRENT, "unreviewed")
@@ -121,12 +123,12 @@ class Plan:
         # More direction on the same choice undoes nothing.
         states = [] if choice == state.choice else _with_followers(db, state)
         causes = [ask_id for each in states for ask_id in each.ask_ids]
-        # One that only the policy holds is reopened too, or a sweep would decide it on the old premise.
-        self._reopened = [each for each in states[1:] if each.status != "asked" or each.is_soft]
-        # Every version goes, or forgetting the last would release the one before it.
+        # A follower waiting only on the policy is reopened too, or a sweep would decide it on the old premise.
+        self._reopened = [each for each in states[1:] if each.status != "asked" or each.waits_only_on_policy]
+        # Forget every version of a note, or forgetting the last would make the one before it current.
         where = note_queries.NoteWhere().following_from(causes).stored_as((*_STANDING, "superseded"), by_index=False)
         self._versions = note_queries.select(db, where, now)
-        self._tasks = following.of(db, causes, now) if causes else []
+        self._tasks = followers_of(db, causes, now) if causes else []
         self._commits = self._find_commits(projects, states) if states else []
         self._workers = [row["by"] for each in states for row in each.asks]
         facts = [
@@ -142,7 +144,7 @@ class Plan:
         if not project:
             return []
         if not (repository and checkout and checkout.key in project_family(self._store.db(), project)):
-            self._store.notify(f"This is no checkout of {project}, so its commits were not looked at.")
+            self._store.notify(f"This is not a checkout of {project}, so its commits were not looked at.")
             return []
         refs = [*(stored.payload.get("ref") for stored in self._versions), *(task.commit for task in self._tasks)]
         return touched_commits(repository.root, self._store.env, states, [ref for ref in refs if ref])
@@ -174,10 +176,13 @@ class Plan:
         return tasks
 
     def apply(self, *, allow_secret: bool) -> None:
-        """One row, but for short-tier notes, of which a synced row says nothing."""
+        """Write the change as one synced row.
+
+        Short-tier notes get a local row, since a synced one must not name them.
+        """
         store, db = self._store, self._store.db()
         synced = [stored.id for stored in self._versions if not stored.is_local]
-        seen = [row_id for each in (self._state, *self._reopened) for row_id in each.known]
+        seen = [row_id for each in (self._state, *self._reopened) for row_id in each.outcome_ids]
         seen += [*chains.seen(db, synced, local=False), *(row_id for task in self._tasks for row_id in task.latest)]
         payload = ChangePayload(
             checkpoint=self._state.id,

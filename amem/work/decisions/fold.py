@@ -1,4 +1,4 @@
-"""The state of a checkpoint: a pure function of the rows about it, in any order."""
+"""The state of a question: a pure function of the rows about it, in any order."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -22,26 +22,26 @@ class State:
         self.id: str = self.ask_ids[0]
         self.inputs: Row = self.asks[0]["payload"]
         self.holds: list[str] = []
-        # The rows whose choice stands. They are several when machines decided apart.
+        # The rows whose choice is in force. There are several if machines chose without knowing of each other.
         self.standing: list[Row] = []
         self.status = self._settle()
 
     def is_own(self, row: Row) -> bool:
-        """Otherwise it is a change to another checkpoint, which this one followed from."""
+        """Whether the row is about this question, rather than a change to a question that this one followed from."""
         return row["op"] == ASK.op or row["payload"]["checkpoint"] in self.ask_ids
 
     def _saw(self, row_id: str) -> list[str]:
         payload = self.rows[row_id]["payload"] if row_id in self.rows else {}
         return [*payload.get("seen", ()), *filter(None, [payload.get("undoes")])]
 
-    def _unseen(self, rows: list[Row]) -> list[Row]:
+    def _not_superseded(self, rows: list[Row]) -> list[Row]:
         overruled = reach((row["id"] for row in rows), self._saw)
         return [row for row in rows if row["id"] not in overruled]
 
     @property
     def latest(self) -> list[str]:
-        """The rows that no other has seen."""
-        return [row["id"] for row in self._unseen([row for row in self.rows.values() if row["op"] != ASK.op])]
+        """The ids of the most recent outcome rows: the ones that no other row lists in `seen` or undoes."""
+        return [row["id"] for row in self._not_superseded([row for row in self.rows.values() if row["op"] != ASK.op])]
 
     @property
     def changes(self) -> list[Row]:
@@ -49,21 +49,24 @@ class State:
         return [row for row in self.standing if row["op"] == CHANGE.op]
 
     @property
-    def known(self) -> list[str]:
-        """What the person's new row puts in `seen`: every row, since a purge may take one out of the middle."""
+    def outcome_ids(self) -> list[str]:
+        """The ids of all rows but the asks.
+
+        A new row by the user lists them all in `seen`, since a purge may remove one from the middle of the chain.
+        """
         return [row["id"] for row in self.rows.values() if row["op"] != ASK.op]
 
     @property
-    def is_soft(self) -> bool:
-        """Whether it waits, and a change of policy could decide it."""
+    def waits_only_on_policy(self) -> bool:
+        """Whether the question is waiting, and a change of policy could decide it."""
         return self.status == "asked" and SOFT_HOLDS.issuperset(self.holds)
 
     def _settle(self) -> Status:
         undone = {row["payload"]["undoes"] for row in self.rows.values() if row["op"] == UNDO.op}
         in_force = [row for row in self.rows.values() if row["id"] not in undone]
-        # The person's word beats anything automatic, whatever either had seen and whatever the clocks say.
-        if persons := self._unseen([row for row in in_force if row["op"] in (ANSWER.op, CHANGE.op)]):
-            self.standing = [row for row in persons if self.is_own(row)]
+        # The user's choice overrides any automatic one, whatever either had seen and whatever the clocks say.
+        if by_user := self._not_superseded([row for row in in_force if row["op"] in (ANSWER.op, CHANGE.op)]):
+            self.standing = [row for row in by_user if self.is_own(row)]
             if not self.standing:
                 self.holds = ["taken_back"]
                 return "asked"
@@ -72,7 +75,7 @@ class State:
             return "changed" if self.changes else "answered"
         holds = list(dict.fromkeys(hold for row in self.asks for hold in row["payload"]["holds"]))
         decided = [row for row in in_force if row["op"] in (ASK.op, DECIDE.op) and "choice" in row["payload"]]
-        # Where one machine decided and another saw a reason that no setting lifts, the stricter holds.
+        # If one machine decided it and another found a reason to wait that no setting lifts, the question waits.
         if not decided or not SOFT_HOLDS.issuperset(holds):
             self.holds = holds
             return "asked"

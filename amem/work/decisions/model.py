@@ -1,4 +1,4 @@
-"""Checkpoints as programs see them. The attributes are the keys of `--json`."""
+"""Questions as programs see them. The attributes are the keys of `--json`."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from amem.work.decisions.vocabulary import Status
 
 @dataclass
 class Outcome:
-    """One thing that was decided or said about a checkpoint."""
+    """One step in a question's history: a choice, an answer, a change or an undo."""
 
     action: str  # decided, answered, changed, undone or taken_back
     choice: str | None
@@ -22,16 +22,16 @@ class Checkpoint:
     status: Status
     question: str
     options: list[str]
-    # None while it waits or is disputed. An answer in the person's own words is the choice too.
+    # None while it waits or is disputed. An answer in the user's own words is the choice too.
     choice: str | None
     why: str | None
     # Who made the choice that stands, or else who asked.
     by: str
     classes: list[str]
-    # Why it waits.
+    # The reasons why the question waits: keys of vocabulary.HOLDS.
     holds: list[str]
     recommend: str | None
-    # The person's direction, in their own words.
+    # The user's direction, in their own words.
     say: str | None
     project: str | None
     paths: list[str]

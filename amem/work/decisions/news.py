@@ -1,4 +1,4 @@
-"""What agents must hear about a checkpoint, as one line."""
+"""The one line that tells agents about a question's answer, change or dispute."""
 
 from typing import NamedTuple
 
@@ -38,12 +38,12 @@ def _verdict(state: State, *, was_undone: bool) -> str:
 
 
 def of(state: State) -> News | None:
-    """What stands, unless that is still what every asker was told."""
+    """The question's current outcome as news, or None if every agent that asked was already given that outcome."""
     latest = [state.rows[row_id] for row_id in state.latest]
     if not latest and all(row["payload"].get("choice") == state.choice for row in state.asks):
         return None
     verdict = _verdict(state, was_undone=any(row["op"] == UNDO.op for row in latest))
-    # A second machine's sweep, or one that the person's word beats, is nothing new.
+    # A second machine's sweep, or one that the user's answer overrides, is not news.
     causes = [row["id"] for row in latest if row["op"] != DECIDE.op]
     return News(
         # The question comes last, so that it is the first to go where room is short.

@@ -1,4 +1,4 @@
-"""Checkpoints as the person goes through them: the questions that wait, and the timeline."""
+"""Questions as the user goes through them: the waiting ones, and the timeline."""
 
 import sqlite3
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.vocabulary import HOLDS, TIER0, UNDO_SECONDS
 
-_TO_THE_PERSON = HOLDS | {
+_HOLDS_ADDRESSED_TO_USER = HOLDS | {
     "tier0": "it is of a kind that only you decide",
     "to_person": "it was addressed to you",
     "owner": "you reserved its class",
@@ -19,7 +19,7 @@ _TO_THE_PERSON = HOLDS | {
 
 @dataclass
 class Question(Checkpoint):
-    # Its holds, in words.
+    # Why the question waits, in words.
     reasons: list[str]
     tier0: bool
     # Whether `take_recommendations` would answer it.
@@ -28,7 +28,7 @@ class Question(Checkpoint):
 
 @dataclass
 class TimelineEntry(Checkpoint):
-    # Decided since the person looked.
+    # Decided since the user looked.
     new: bool
     # Set while its last change can be undone.
     undo_until: str | None
@@ -44,7 +44,7 @@ def may_take(checkpoint: Checkpoint) -> bool:
 
 
 def question(checkpoint: Checkpoint) -> Question:
-    reasons = [_TO_THE_PERSON.get(hold, "a newer amem knows why") for hold in checkpoint.holds]
+    reasons = [_HOLDS_ADDRESSED_TO_USER.get(hold, "a newer amem knows why") for hold in checkpoint.holds]
     return Question(**vars(checkpoint), reasons=reasons, tier0=_is_tier0(checkpoint), may_take=may_take(checkpoint))
 
 

@@ -1,4 +1,4 @@
-"""What the person lets agents decide: a fold over the autonomy rows."""
+"""The autonomy policy: which questions may be decided without the user, computed from the autonomy rows."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -14,8 +14,8 @@ DEFAULT_CAPS = {"daily_cap": 25.0, "project_cap": 100.0}
 PROJECT_CAP_DAYS = 30
 
 
-class Place(NamedTuple):
-    """What a rule is about. An empty project means everywhere, and an empty path the whole project."""
+class RuleKey(NamedTuple):
+    """What an autonomy rule applies to. An empty project means everywhere, and an empty path the whole project."""
 
     setting: str
     of_class: str
@@ -23,12 +23,12 @@ class Place(NamedTuple):
     path: str
 
     @classmethod
-    def of(cls, payload: Mapping[str, Any]) -> "Place":
+    def of(cls, payload: Mapping[str, Any]) -> "RuleKey":
         return cls(*(payload.get(field, "") for field in cls._fields))
 
 
 def leniency(setting: str, value: str) -> float:
-    """Lower is stricter. A value that this amem does not know is the strictest."""
+    """Rank a rule's value, lower being stricter. A value that this amem does not know is the strictest."""
     if setting == "level":
         return next((rank for rank, level in enumerate(LEVELS) if level == value), 0)
     if setting == "owner":
@@ -45,26 +45,28 @@ def _covers(rule_path: str, path: str) -> bool:
 
 class Policy:
     def __init__(self, db: sqlite3.Connection) -> None:
-        # By place: the rows that no other has seen, and the value that holds, which is the stricter of them.
-        self.latest: dict[Place, list[str]] = {}
-        self.rules: dict[Place, str] = {}
+        # For each rule: its latest rows, and its value. If machines set it concurrently, the stricter value wins.
+        self.latest: dict[RuleKey, list[str]] = {}
+        self.rules: dict[RuleKey, str] = {}
         rows = unseen(db, "SELECT line FROM autonomy CROSS JOIN rows USING (seq)")
         for row in sorted(rows, key=lambda row: row["id"]):
-            place, value = Place.of(row["payload"]), row["payload"]["value"]
-            self.latest.setdefault(place, []).append(row["id"])
-            self.rules[place] = min(value, self.rules.get(place, value), key=lambda v: leniency(place.setting, v))
+            rule_key, value = RuleKey.of(row["payload"]), row["payload"]["value"]
+            self.latest.setdefault(rule_key, []).append(row["id"])
+            self.rules[rule_key] = min(
+                value, self.rules.get(rule_key, value), key=lambda v: leniency(rule_key.setting, v)
+            )
 
     def _leniency(
         self, setting: str, of_class: str, projects: Sequence[str], paths: Sequence[str], default: str
     ) -> float:
-        """For each path the narrowest rule holds, and of the paths the strictest."""
+        """The leniency that applies to these paths: each path takes its narrowest rule, and the strictest path wins."""
         rules = {
-            place: leniency(setting, value)
-            for place, value in self.rules.items()
-            if place[:2] == (setting, of_class) and place.project in ("", *projects)
+            rule_key: leniency(setting, value)
+            for rule_key, value in self.rules.items()
+            if rule_key[:2] == (setting, of_class) and rule_key.project in ("", *projects)
         }
         # A question about a folder is also about whatever has a rule inside it.
-        inside = [place.path for place in rules if any(_covers(path, place.path) for path in paths)]
+        inside = [rule_key.path for rule_key in rules if any(_covers(path, rule_key.path) for path in paths)]
         results = []
         for path in [*paths, *inside] or [""]:
             fitting = [(bool(p.project), len(p.path), -value) for p, value in rules.items() if _covers(p.path, path)]

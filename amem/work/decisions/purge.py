@@ -14,18 +14,18 @@ from amem.work.decisions.fold import State
 from amem.work.decisions.vocabulary import PREFIX, is_question_id
 
 
-def _rows_with_words(state: State) -> set[str]:
+def _rows_with_text(state: State) -> set[str]:
     return {row["id"] for row in state.rows.values() if state.is_own(row) and row["op"] != rows.UNDO.op}
 
 
-def _quotable(state: State) -> list[str]:
-    """The texts by which a captured turn is known to quote it. An option is too short to tell by."""
-    payloads = [state.rows[row_id]["payload"] for row_id in _rows_with_words(state)]
+def _identifying_texts(state: State) -> list[str]:
+    """The texts that show that a captured turn quotes this question. Options are too short to serve."""
+    payloads = [state.rows[row_id]["payload"] for row_id in _rows_with_text(state)]
     return sorted({payload[name] for payload in payloads for name in ("question", "why", "say") if payload.get(name)})
 
 
-def _wordless_changes(store: Store, state: State) -> list[Draft]:
-    """Each change in force again without its words, so that erasing it revives nothing that it took back."""
+def _changes_without_text(store: Store, state: State) -> list[Draft]:
+    """Copies of the question's changes without their text, so that the purge restores nothing that they took back."""
     db, drafts = store.db(), []
     undone = {row["payload"]["undoes"] for row in state.rows.values() if row["op"] == rows.UNDO.op}
     for row in state.rows.values():
@@ -35,7 +35,11 @@ def _wordless_changes(store: Store, state: State) -> list[Draft]:
         notes = [n.id for n in note_queries.by_ids(db, done["targets"], store.now()) if n.status == "forgotten"]
         reopened = queries.select(db, Where("n.status IN ('asked', 'disputed')").among("n.id", done["reopens"]))
         waiting = [each for each in reopened if "taken_back" in each.holds]
-        seen = {*done.get("seen", ()), *chains.seen(db, notes, local=False), *(i for s in waiting for i in s.known)}
+        seen = {
+            *done.get("seen", ()),
+            *chains.seen(db, notes, local=False),
+            *(i for s in waiting for i in s.outcome_ids),
+        }
         payload = rows.ChangePayload(
             checkpoint=state.id,
             choice="",
@@ -54,16 +58,18 @@ def _wordless_changes(store: Store, state: State) -> list[Draft]:
 def _find(store: Store, typed: str) -> Purge | None:
     if is_question_id(typed):
         state = queries.by_prefix(store.db(), typed)
-    elif len(typed) < SHORT_ID or not (found := queries.holding(store.db(), typed)):
+    elif len(typed) < SHORT_ID or not (found := queries.by_row_prefix(store.db(), typed)):
         return None
     else:
         state = found
 
     def keep_effects() -> None:
-        store.append(*_wordless_changes(store, state))
+        store.append(*_changes_without_text(store, state))
 
     what = "the question and its answers on all your machines"
-    return Purge(_rows_with_words(state), what, "To overturn it, use `amem change`.", _quotable(state), keep_effects)
+    return Purge(
+        _rows_with_text(state), what, "To overturn it, use `amem change`.", _identifying_texts(state), keep_effects
+    )
 
 
 def _late_answers(db: sqlite3.Connection, _purged: set[str]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Reading checkpoints from the index."""
+"""Reading questions from the index."""
 
 import json
 import sqlite3
@@ -24,25 +24,25 @@ def by_prefix(db: sqlite3.Connection, typed: str) -> State:
 
 
 def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> list[State]:
-    """`where` is on `checkpoints n`. Newest first."""
+    """The questions that meet `where`, a condition on `checkpoints n`, newest first."""
     query = f"SELECT identity FROM checkpoints n WHERE {where.sql} ORDER BY n.clock DESC, n.id LIMIT ?"
     return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
 
 
 def unanswered(db: sqlite3.Connection) -> list[State]:
-    """Of all projects, without disputes. Newest first."""
+    """The waiting questions of all projects, without disputes, newest first."""
     return select(db, Where("n.status = 'asked'"))
 
 
 def asked(db: sqlite3.Connection, where: Where, projects: Sequence[str] | None = None) -> list[State]:
-    """`where` is on `checkpoint_asks`. Oldest first."""
+    """The questions that meet `where`, a condition on `checkpoint_asks`, oldest first."""
     where = where if projects is None else where.among("+project", projects)
     found = db.execute(f"SELECT DISTINCT identity FROM checkpoint_asks WHERE {where.sql}", where.values).fetchall()
     return sorted((state_of(db, identity) for (identity,) in found), key=lambda s: (s.asks[0]["clock"], s.id))
 
 
 def _of_row(db: sqlite3.Connection, seq: int, where: Where) -> int | None:
-    """The identity of the checkpoint that a row asks or answers, if it meets a condition on `checkpoints n`."""
+    """The identity of the question that a row asks or answers, if it meets a condition on `checkpoints n`."""
     query = f"""SELECT identity FROM checkpoint_asks a CROSS JOIN checkpoints n USING (identity) WHERE a.seq = coalesce(
         (SELECT r.seq FROM checkpoint_marks m CROSS JOIN rows r ON r.id = m.target WHERE m.seq = ? AND m.is_own), ?
         ) AND {where.sql}"""
@@ -50,15 +50,18 @@ def _of_row(db: sqlite3.Connection, seq: int, where: Where) -> int | None:
     return found[0] if found else None
 
 
-def holding(db: sqlite3.Connection, prefix: str) -> State | None:
-    """The checkpoint of the one row whose id starts so, which is how sync names a row that it holds back."""
+def by_row_prefix(db: sqlite3.Connection, prefix: str) -> State | None:
+    """The question that owns the only row whose id has this prefix. Sync names a held row by such an id."""
     found = db.execute("SELECT seq FROM rows WHERE id >= ? AND id < ? LIMIT 2", id_range(prefix)).fetchall()
     identity = _of_row(db, found[0][0], Where()) if len(found) == 1 else None
     return None if identity is None else state_of(db, identity)
 
 
 def matching(db: sqlite3.Connection, match: str, where: Where) -> Iterator[tuple[State, float]]:
-    """Best first, with a score. `match` is an FTS5 expression, and `where` is on `checkpoints n`."""
+    """Search questions, giving each with its score, best first.
+
+    `match` is an FTS5 expression, and `where` is on `checkpoints n`.
+    """
     given: set[int] = set()
     query = "SELECT rowid, -rank FROM checkpoint_words WHERE checkpoint_words MATCH ? ORDER BY rank"
     for seq, score in db.execute(query, (match,)).fetchall():
@@ -68,7 +71,7 @@ def matching(db: sqlite3.Connection, match: str, where: Where) -> Iterator[tuple
 
 
 def spent(db: sqlite3.Connection, since: float, projects: Sequence[str] | None = None) -> float:
-    """The cost of what was decided without the person since then."""
+    """The total cost of the questions that were decided automatically after `since`."""
     where = Where("cost > 0 AND spent_at > ?", (since,))
     where = where if projects is None else where.among("+project", projects)
     return float(db.execute(f"SELECT total(cost) FROM checkpoints WHERE {where.sql}", where.values).fetchone()[0])

@@ -1,4 +1,4 @@
-"""The rows about checkpoints and autonomy."""
+"""The rows about questions and autonomy."""
 
 from typing import Literal, NotRequired, TypedDict
 
@@ -7,7 +7,7 @@ from amem.work.decisions.vocabulary import SINCE
 
 
 class AskPayload(TypedDict):
-    """A question with the inputs that route it, now and at any later sweep."""
+    """A question, with the inputs from which the policy decides it or makes it wait, now and at any later sweep."""
 
     question: str
     options: list[str]
@@ -23,7 +23,7 @@ class AskPayload(TypedDict):
     key: NotRequired[str]
     because: NotRequired[str]
     commit: NotRequired[str]
-    # Present if nothing held it.
+    # Present if the question was decided at once.
     choice: NotRequired[str]
     allow_secret: NotRequired[bool]
 
@@ -44,10 +44,10 @@ class NewTask(TypedDict):
 
 
 class ChangePayload(OutcomePayload):
-    """The person's choice over an earlier one and, in the same row, all that it takes back."""
+    """The user's new choice and, in the same row, everything that it takes back."""
 
     preview: str
-    # The notes that it forgets, the checkpoints that wait again, and the tasks that it cancels and adds.
+    # The notes that the change forgets, the questions that wait again, and the tasks that it cancels and adds.
     targets: list[str]
     reopens: list[str]
     cancels: list[str]
@@ -57,7 +57,7 @@ class ChangePayload(OutcomePayload):
 class UndoPayload(TypedDict):
     checkpoint: str
     undoes: str
-    # As in the change, so that each of them is folded again.
+    # Copied from the change, so that the state of each note and question is computed again.
     targets: list[str]
     reopens: list[str]
     seen: NotRequired[list[str]]

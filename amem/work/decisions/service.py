@@ -1,4 +1,4 @@
-"""`memory.decisions`"""
+"""`memory.decisions`: asking, answering and listing questions, and changing what was chosen."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Decisions(Capability):
         self._projects = projects
 
     def _began_waiting(self, question: Checkpoint) -> None:
-        """For a subclass that tells the person."""
+        """Called when a new question starts to wait. A subclass overrides this to notify the user."""
 
     @operation
     def _request_sync(self) -> None:
@@ -46,7 +46,7 @@ class Decisions(Capability):
 
     @operation
     def full_id(self, id: str) -> str:
-        """As rows hold it."""
+        """The question's whole id, without "K-", as rows store it."""
         return self._state(id).id
 
     @operation
@@ -70,7 +70,11 @@ class Decisions(Capability):
         because: str | None = None,
         allow_secret: bool = False,
     ) -> Checkpoint:
-        """Decided as recommended if nothing holds it, and otherwise `asked`. A repeat returns its checkpoint."""
+        """Store a question. It is decided as recommended unless there is a reason to wait, which gives the status
+        `asked`.
+
+        Asking it again returns the stored question.
+        """
         from amem.work.decisions import ask
 
         given = {
@@ -85,12 +89,12 @@ class Decisions(Capability):
         return state.checkpoint()
 
     def decide(self, question: str, choice: str, options: str | Sequence[str] = (), **inputs: Any) -> Checkpoint:
-        """An agent's own pick. It passes the same policy as `ask`, so it too may come back `asked`."""
+        """Record an agent's own choice. The same policy as in `ask` applies, so the result may be `asked`."""
         offered = several(options)
         return self.ask(question, offered if choice in offered else [choice, *offered], recommend=choice, **inputs)
 
     def wait(self, id: str, seconds: float) -> Checkpoint:
-        """The checkpoint as soon as it no longer waits, syncing meanwhile, or as it is after that long."""
+        """Return the question as soon as it stops waiting, or as it is after `seconds`. Syncs while it waits."""
         deadline, next_pull = time.monotonic() + seconds, 0.0
         while (checkpoint := self.get(id)).status in WAITING and time.monotonic() < deadline:
             if time.monotonic() >= next_pull:
@@ -133,7 +137,7 @@ class Decisions(Capability):
                     f"{shown_id(state.id)} is {state.status} already, and work may have followed from it.",
                     f"Run `amem change {shown_id(state.id)} --choice CHOICE`, which shows that work first.",
                 )
-            payload = rows.OutcomePayload(checkpoint=state.id, choice=chosen, seen=state.known)
+            payload = rows.OutcomePayload(checkpoint=state.id, choice=chosen, seen=state.outcome_ids)
             if said:
                 payload["say"] = said
             if allow_secret or (not said and chosen in options and state.inputs.get("allow_secret")):
@@ -187,7 +191,7 @@ class Decisions(Capability):
 
     @operation
     def undo(self, id: str) -> Checkpoint:
-        """Reverse the last change of this checkpoint, with all it took back, within ten minutes."""
+        """Reverse the question's last change, and restore all that it took back. Allowed for ten minutes."""
         from amem.work.decisions import change
 
         require_person(self._store.actor, "undo a change")
@@ -200,9 +204,10 @@ class Decisions(Capability):
     def list(
         self, *, new: bool = False, asked: bool = False, all_projects: bool = False, limit: int = 50, look: bool = True
     ) -> builtins.list[Checkpoint]:
-        """Newest first. `new` gives what was decided since the person looked, and for them it counts as a `look`.
+        """List questions, newest first.
 
-        `asked` gives what waits for them, disputes included.
+        `new` selects the questions decided since the user last looked, and with `look` marks them as seen if the user
+        is the caller. `asked` selects the questions that wait for the user, disputes included.
         """
         where = summary.in_projects(None if all_projects else self._projects.keys_here())
         if wanted := ["n.is_new"] * new + ["n.status IN ('asked', 'disputed')"] * asked:
@@ -214,14 +219,14 @@ class Decisions(Capability):
 
     @operation
     def waiting(self) -> builtins.list[Question]:
-        """What waits for the person in every project, disputes included, oldest first."""
+        """The questions that wait for the user in every project, disputes included, oldest first."""
         from amem.work.decisions import overview
 
         return [*map(overview.question, reversed(self.list(asked=True, all_projects=True, limit=0)))]
 
     @operation
     def take_recommendations(self, ids: Sequence[str]) -> builtins.list[Checkpoint]:
-        """Answer these questions as recommended, and return them. Tier 0 and what no longer waits are passed over."""
+        """Answer these questions as recommended, and return them. Skips any that is Tier 0 or no longer waiting."""
         from amem.work.decisions import overview
 
         require_person(self._store.actor, "answer a question")
@@ -232,20 +237,20 @@ class Decisions(Capability):
 
     @operation
     def timeline(self, *, new: bool = False, limit: int = 50) -> builtins.list[TimelineEntry]:
-        """Every project's checkpoints, newest first. Reading it is not a look: `mark_looked` is."""
+        """Every project's questions, newest first. This does not mark them as seen: `mark_looked` does."""
         from amem.work.decisions import overview
 
         return overview.timeline(self._store.db(), self._store.now(), new=new, limit=check_limit(limit))
 
     @operation
     def count_new(self) -> int:
-        """How many were decided since the person looked, in every project."""
+        """How many questions were decided since the user last looked, in every project."""
         return summary.counts(self._store.db())[0]
 
     @operation
     def mark_looked(self, ids: Sequence[str]) -> None:
-        """The person has seen these decisions, so they are no longer new."""
-        require_person(self._store.actor, "mark decisions as seen")
+        """Record that the user has seen these decided questions, so that they are no longer new."""
+        require_person(self._store.actor, "mark decided questions as seen")
         self._mark_looked([state.id for state in map(self._state, ids) if state.status == "decided"])
 
     def _mark_looked(self, ids: builtins.list[str]) -> None:

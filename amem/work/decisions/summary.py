@@ -7,7 +7,7 @@ from amem.storage.index.query import Where
 
 
 def in_projects(project_keys: Sequence[str] | None) -> Where:
-    """A condition on `checkpoints n`: of these projects or of none. With None, of all."""
+    """A condition on `checkpoints n` for questions of these projects or of no project. None selects every question."""
     return Where() if project_keys is None else Where().among("n.project", ["", *project_keys])
 
 
@@ -16,7 +16,7 @@ def any_asked(db: sqlite3.Connection) -> bool:
 
 
 def counts(db: sqlite3.Connection, project_keys: Sequence[str] | None = None) -> tuple[int, int]:
-    """How many were decided since the person looked, and how many wait for them."""
+    """How many questions were decided since the user last looked, and how many are waiting."""
     where = in_projects(project_keys)
     new, waiting = (
         db.execute(f"SELECT count(*) FROM checkpoints n WHERE {wanted} AND {where.sql}", where.values).fetchone()[0]

@@ -1,4 +1,4 @@
-"""How rows about checkpoints and autonomy are indexed."""
+"""How rows about questions and autonomy are indexed."""
 
 import sqlite3
 from collections.abc import Mapping
@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from amem.storage.index.projection import Entry
 
 _TABLES = (
-    # Asks of one question, under one key and in one project, share an `identity`, and are one checkpoint.
+    # Rows with the same wording, key and project share an `identity`, and are one question.
     """CREATE TABLE checkpoint_asks(
         seq INTEGER PRIMARY KEY, identity INT, wording INT, key TEXT, project TEXT, because TEXT)""",
-    # A row marks its own checkpoint, and those that it reopens.
+    # Links a later row to its own question (`is_own`), and to the questions that it reopens.
     "CREATE TABLE checkpoint_marks(seq INT, target TEXT, is_own INT)",
     "CREATE TABLE checkpoint_looks(seq INT, target TEXT)",
-    # The fold of each. For the last three columns, see amem.work.decisions.news.
+    # The current state of each question. For the last three columns, see amem.work.decisions.news.
     """CREATE TABLE checkpoints(
         identity INTEGER PRIMARY KEY, id TEXT, project TEXT, status TEXT, clock INT, is_soft INT, is_new INT,
         cost REAL, spent_at INT, news TEXT, news_id TEXT, news_at INT)""",
@@ -62,7 +62,7 @@ def _insert_words(db: sqlite3.Connection, seq: int, texts: list[str]) -> None:
 
 
 def _take_back(db: sqlite3.Connection, entry: "Entry") -> None:
-    """The row is about notes and tasks too, so their tables get their part of it."""
+    """Apply a change of direction, or its undo, to the tables of the notes and tasks that it affects."""
     from amem.work.tasks import tables as task_tables
 
     seq, row, _ = entry
@@ -105,7 +105,7 @@ def _record(db: sqlite3.Connection, identity: int) -> None:
     values = (
         identity, state.id, state.inputs.get("project", ""), state.status,
         max(row["clock"] for row in state.rows.values()),
-        state.is_soft,
+        state.waits_only_on_policy,
         state.status == "decided" and not looked,
         state.inputs.get("cost", 0) if automatic else 0,
         times.seconds_of(automatic[0]["at"]) if automatic else 0,

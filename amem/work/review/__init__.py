@@ -1,1 +1,1 @@
-"""Candidates: what agents and importers propose, until the person accepts or rejects it."""
+"""Reviewing candidates: notes that agents and importers propose, and that the user accepts or rejects."""

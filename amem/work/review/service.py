@@ -1,4 +1,4 @@
-"""`memory.review`"""
+"""`memory.review`: proposing, listing, accepting and rejecting candidates."""
 
 import builtins
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from amem.knowledge.notes.write import NoteEditor
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.search import relevance
 from amem.storage.store import Capability, Store, operation
-from amem.work.decisions import queries as checkpoints
+from amem.work.decisions import queries as question_queries
 from amem.work.review.settings import REVIEW_AUTO_ACCEPT
 
 Outcome = Literal["queued", "stored", "known", "rejected"]
@@ -33,7 +33,7 @@ class Candidate(Note):
 
 @dataclass
 class Proposal:
-    # `stored` skipped the queue; `known` and `rejected` wrote nothing, and give the earlier note.
+    # `stored` means that review was skipped. With `known` and `rejected` nothing was written: `note` is the old one.
     outcome: Outcome
     note: Note
 
@@ -61,12 +61,12 @@ class Review(Capability):
         supersedes: str | Sequence[str] = (),
         because: str | None = None,
     ) -> Proposal:
-        """Queue a note for review. It passes the secret screen, and needs no floor."""
+        """Queue a note for review. It must pass the secret screen, but needs no minimum amem version."""
         store, changes = self._store, self._changes()
         fields: dict[str, Any] = {
             "text": text, "kind": kind, "scope": scope, "tier": "long", "title": title,
             **changes.collector.fields(several(paths)), "tags": several(tags),
-            "because": because and checkpoints.by_prefix(store.db(), because).id,
+            "because": because and question_queries.by_prefix(store.db(), because).id,
         }  # fmt: skip
         targets = changes.fill_in(fields, several(supersedes))
         payload = cast(
@@ -108,7 +108,7 @@ class Review(Capability):
 
     @operation
     def reject(self, id: str) -> Note:
-        """The same words are not queued again. `notes.restore` takes the rejection back."""
+        """Reject a candidate, so that the same words are not queued again. `notes.restore` undoes this."""
         changes = self._changes()
         candidate = changes.candidate(id)
         if candidate.status == "accepted":

@@ -1,1 +1,1 @@
-"""Work for agents side by side: tasks, which sync, and leases on them, which do not."""
+"""Sharing work among agents: tasks, which sync, and leases on them, which stay on this machine."""

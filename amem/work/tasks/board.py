@@ -1,7 +1,4 @@
-"""The tasks and leases at one moment: what waits for what.
-
-Whether two tasks' paths may name the same file. In doubt, they do.
-"""
+"""A snapshot of the tasks and their leases: which paths overlap, what waits for what, and wait cycles."""
 
 import posixpath
 import re
@@ -11,6 +8,9 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from typing import NamedTuple
+
+import orjson
 
 from amem.base import times
 from amem.base.home import Home
@@ -26,16 +26,19 @@ _WILDCARD = re.compile(r"[*?]|\[[^/]+?\]")
 
 
 def looks_like_file(path: str) -> bool:
-    """A folder with a dot in its name is stored with a final slash."""
+    """Whether the path has an extension.
+
+    A folder with a dot in its name is stored with a final slash, so it has none.
+    """
     return bool(posixpath.splitext(path.replace("*", "x"))[1])
 
 
-def _holds(folder: str, path: str) -> bool:
+def _contains(folder: str, path: str) -> bool:
     return folder == "." or f"{path}/".startswith(folder.rstrip("/") + "/")
 
 
-def _glob_meets(glob: str, other: str) -> bool:
-    """As in git's pathspecs, `*` crosses folders."""
+def _glob_overlaps(glob: str, other: str) -> bool:
+    """Whether a glob and another path or glob may match the same file. As in git's pathspecs, `*` crosses folders."""
     glob = glob.replace("**/", "*")
     ours, theirs = _WILDCARD.split(glob), _WILDCARD.split(other.replace("**/", "*"))
     if len(theirs) == 1:
@@ -48,16 +51,17 @@ def _glob_meets(glob: str, other: str) -> bool:
     return not both_files or ours[-1].endswith(theirs[-1]) or theirs[-1].endswith(ours[-1])
 
 
-def _meet(one: str, other: str) -> bool:
+def _paths_overlap(one: str, other: str) -> bool:
     # Many file systems ignore case and Unicode form.
     one, other = (unicodedata.normalize("NFC", path).casefold() for path in (one, other))
-    if _holds(one, other) or _holds(other, one):
+    if _contains(one, other) or _contains(other, one):
         return True
-    return any(_WILDCARD.search(glob) and _glob_meets(glob, rest) for glob, rest in ((one, other), (other, one)))
+    return any(_WILDCARD.search(glob) and _glob_overlaps(glob, rest) for glob, rest in ((one, other), (other, one)))
 
 
 def overlap(ours: Iterable[str], theirs: list[str]) -> bool:
-    return any(_meet(one, other) for one in ours for other in theirs)
+    """Whether two tasks' paths may name the same file. When in doubt, the answer is yes."""
+    return any(_paths_overlap(one, other) for one in ours for other in theirs)
 
 
 class Board:
@@ -71,7 +75,7 @@ class Board:
         self.live = {task_id: lease for task_id, lease in self.unended.items() if lease.is_live(now)}
 
     def unfinished_before(self, state: State) -> list[str]:
-        """Only `done` is finished: an unverified task may yet turn out not to be. Nothing waits for a purged one."""
+        """The tasks in `after` that are not `done`. An unverified task is unfinished, and a purged one is ignored."""
         is_done = """SELECT 1 FROM tasks WHERE id = ?1 AND status = 'done' UNION ALL
             SELECT 1 FROM purged WHERE target = ?1 AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = ?1)"""
         return [other for other in state["after"] if not self.db.execute(is_done, (other,)).fetchone()]
@@ -82,10 +86,10 @@ class Board:
             for task_id, lease in among.items()
             if task_id != state["id"]
             and overlap(state["paths"], lease.state["paths"])
-            and self._one_project(state["project"], lease.state["project"])
+            and self._same_project(state["project"], lease.state["project"])
         ]
 
-    def _one_project(self, one: str, other: str) -> bool:
+    def _same_project(self, one: str, other: str) -> bool:
         return other in links.family(self._links, one) or one in links.family(self._links, other)
 
     def waits_for(self, state: State) -> list[str]:
@@ -94,28 +98,30 @@ class Board:
         in_the_way = [lease.state["id"] for lease in self.overlapping(state, self.live)]
         return list(dict.fromkeys([*self.unfinished_before(state), *in_the_way]))
 
-    def _insisted_on(self, lease: Lease) -> set[str]:
-        """The tasks that its holder was refused, renewed instead of letting go, and asked for again."""
+    def _requested_repeatedly(self, lease: Lease) -> set[str]:
+        """The tasks that the lease's holder was refused, and asked for again after renewing the lease."""
         asked = leases.waits(self.db, lease)
         recent = [wait for wait in asked if wait["until"] > self.now * 1000]
         return {w["task"] for w in recent for first in asked if first["task"] == w["task"] and first != w}
 
-    def _routes(self, lease: Lease) -> Iterator[list[str]]:
+    def _wait_chains(self, lease: Lease) -> Iterator[list[str]]:
         """Each chain of waiting tasks from this lease to another holder's."""
-        routes = [[task_id] for task_id in sorted(self._insisted_on(lease))]
-        visited = {route[0] for route in routes}
-        for route in routes:
-            if held := self.live.get(route[-1]):
+        chains = [[task_id] for task_id in sorted(self._requested_repeatedly(lease))]
+        visited = {chain[0] for chain in chains}
+        for chain in chains:
+            if held := self.live.get(chain[-1]):
                 if held.row["holder"] != lease.row["holder"]:
-                    yield route
-            elif state := queries.by_id(self.db, route[-1]):
+                    yield chain
+            elif state := queries.by_id(self.db, chain[-1]):
                 further = [task_id for task_id in self.waits_for(state) if task_id not in visited]
                 visited.update(further)
-                routes += [[*route, task_id] for task_id in further]
+                chains += [[*chain, task_id] for task_id in further]
 
     def cycles(self) -> dict[str, list[str]]:
         """For each task in a wait cycle, that cycle. Ids are hashes, so `after` alone cannot close one."""
-        graph = {task_id: {route[-1]: route for route in self._routes(lease)} for task_id, lease in self.live.items()}
+        graph = {
+            task_id: {chain[-1]: chain for chain in self._wait_chains(lease)} for task_id, lease in self.live.items()
+        }
         found: dict[str, list[str]] = {}
         while True:
             try:
@@ -129,7 +135,7 @@ class Board:
                 return found
 
     def handover(self, state: State) -> str | None:
-        """Why the executor left it to the person, unless somebody has taken it up since."""
+        """Why the executor handed the task over to the user. None if it did not, or the task is no longer free."""
         is_free = state["status"] == "open" and state["id"] not in self.live and state["owner"] == self.writer
         dispatch = dispatches.find(self.db, self._home, state) if is_free else None
         return dispatch.handover if dispatch else None
@@ -169,3 +175,24 @@ class Board:
             attempts=[*attempts.values()],
             handover=handover,
         )
+
+
+class Follower(NamedTuple):
+    id: str
+    title: str
+    status: str
+    holder: str | None
+    commit: str | None
+    # What a new row about the task puts in `seen`.
+    latest: list[str]
+
+
+def followers_of(db: sqlite3.Connection, question_ids: Iterable[str], now: float) -> list[Follower]:
+    """The tasks that followed from these questions, oldest first, without the cancelled ones."""
+    condition = "because IN (SELECT value FROM json_each(?)) AND status != 'cancelled'"
+    found = []
+    for state in queries.select(db, condition, orjson.dumps([*question_ids]).decode()):
+        lease = leases.live(db, state["id"], now)
+        status, holder = ("claimed", lease.row["holder"]) if lease else (state["status"], None)
+        found.append(Follower(state["id"], state["title"], status, holder, state["commit"], state["latest"]))
+    return found

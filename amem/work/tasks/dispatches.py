@@ -1,4 +1,4 @@
-"""What this machine knows of a task that the person gave to the executor."""
+"""This machine's record of a task that the user gave to the executor: the permission, attempts and handover."""
 
 import sqlite3
 from typing import NamedTuple
@@ -13,23 +13,26 @@ from amem.work.tasks.model import Attempt
 
 
 class Dispatch(NamedTuple):
-    # By the token of its lease, oldest first. One whose result was never written is `interrupted`.
+    # Keyed by lease token, oldest first. An attempt whose result was never written is `interrupted`.
     attempts: dict[int, Attempt]
-    # How many count, since the person last let it run.
+    # How many attempts count against the limit since the user last approved or retried the task.
     used: int
     # The token of the latest attempt, if it has no result.
     unfinished: int | None
-    # Why it went to the person.
+    # Why the executor handed the task over to the user.
     handover: str | None
 
 
 def permission(home: Home, state: State) -> rows.DispatchPayload:
-    """The person's leave holds for the work that they read, in this home. No synced row can change either."""
+    """The payload that lets the executor run a task.
+
+    It is tied to this home and to the title and project that the user read, so no synced row can change what runs.
+    """
     return rows.DispatchPayload(task=state["id"], seal=leases.approval_digest(home, [state["title"], state["project"]]))
 
 
 def was_proposed_here(db: sqlite3.Connection, state: State) -> bool:
-    """Whether this is the proposal that routing wrote, and no synced row that looks like one."""
+    """Whether the task was proposed by this machine's routing, and not by a synced row that imitates a proposal."""
     query = """SELECT count(*), min(r.local) FROM task_events e CROSS JOIN rows r ON r.id = e.id
         WHERE e.task = ? AND e.op = ?"""
     return tuple(db.execute(query, (state["id"], rows.ADD.op)).fetchone()) == (1, 1)
@@ -46,7 +49,7 @@ def attempt_rows(db: sqlite3.Connection, task_id: str) -> set[str]:
 
 
 def unfinished_tasks(db: sqlite3.Connection) -> list[State]:
-    """Of those that were ever given to the executor here, oldest first."""
+    """The open or unverified tasks that were ever given to this machine's executor, oldest first."""
     given = "status IN ('open', 'unverified') AND EXISTS (SELECT 1 FROM task_local WHERE task = tasks.id AND op = ?)"
     return list(queries.select(db, given, rows.DISPATCH.op))
 
@@ -58,7 +61,7 @@ def latest_clock(db: sqlite3.Connection, task_id: str) -> int:
 
 
 def find(db: sqlite3.Connection, home: Home, state: State) -> Dispatch | None:
-    """None unless the person gave it to the executor here."""
+    """The task's dispatch record, or None unless the user gave the task to this machine's executor."""
     query = "SELECT op, at, payload FROM task_local WHERE task = ? AND op GLOB 'dispatch*' ORDER BY clock"
     attempts: dict[int, Attempt] = {}
     counted: set[int] = set()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypedDict
 from amem.base.actor import PERSON
 from amem.work.tasks import rows
 
-# What another capability's row does to a task, besides adding it.
+# Pseudo-ops for what a question's change of direction, or its undo, does to a task.
 FOREIGN_CANCEL = "foreign.cancel"
 FOREIGN_UNDO = "foreign.undo"
 
@@ -47,7 +47,7 @@ class State(TypedDict):
     # The writer on whose machine it is claimed.
     owner: str
     latest: list[str]
-    # More than one is a conflict.
+    # More than one verdict means a conflict.
     verdicts: list[Verdict]
     commit: str | None
 
@@ -62,8 +62,8 @@ def _seen_by(viewers: Iterable[Event], events: dict[str, Event]) -> set[str]:
     return found
 
 
-def _sameness(event: Event) -> object:
-    """Completions agree if they report the same thing. Two that report nothing are two pieces of work."""
+def _outcome_key(event: Event) -> object:
+    """A key that is equal for outcomes that agree. Completions with no result or commit agree only under one lease."""
     if event.op != rows.DONE.op:
         return event.op
     reported = event.payload.get("result"), event.payload.get("commit")
@@ -84,7 +84,7 @@ def _verdicts(events: dict[str, Event]) -> list[Verdict]:
             id=source.id, status="unverified", by=by, at=source.at,
             result=report.get("result"), commit=report.get("commit"),
         )  # fmt: skip
-        verdict = verdicts.setdefault(_sameness(source), first)
+        verdict = verdicts.setdefault(_outcome_key(source), first)
         if event.op == rows.CANCEL.op:
             verdict["status"] = "cancelled"
         elif event.op == rows.ACCEPT.op or report["verified"]:
@@ -93,7 +93,7 @@ def _verdicts(events: dict[str, Event]) -> list[Verdict]:
 
 
 def fold(task_id: str, unordered: Iterable[Event]) -> State | None:
-    """None until the row that adds the task has arrived."""
+    """The task's state, or None until the row that adds the task has arrived."""
     ordered = sorted(unordered, key=lambda event: event[:3])
     adds = [event for event in ordered if event.op == rows.ADD.op]
     if not adds:

@@ -12,12 +12,12 @@ from amem.errors import InputError, invalid
 from amem.knowledge.projects.service import Projects
 from amem.work.tasks.board import looks_like_file
 
-_MOST_BYTES = 4096
+_MAX_BYTES = 4096
 _SHELL_SYNTAX = re.compile(r"&&?|\|\|?|;|\d?>>?|<|\d?>&\d")
 
 
 def text(what: str, given: str, *, required: bool = False) -> str:
-    if len(given.encode(errors="replace")) > _MOST_BYTES:
+    if len(given.encode(errors="replace")) > _MAX_BYTES:
         raise InputError("too_large", f"A task's {what} is limited to 4 KiB.", "Put the details in a note.")
     kept = drop_private(given).strip()
     if required and not kept:
@@ -47,7 +47,7 @@ def split(command: str, platform: str = sys.platform) -> list[str]:
 
 
 def argv(command: str | Sequence[str]) -> list[str]:
-    """A string is split into words, and that is all that is done to it."""
+    """The command as an argv. A string is only split into words: nothing in it is expanded."""
     try:
         words = split(command) if isinstance(command, str) else list(command)
     except ValueError as error:

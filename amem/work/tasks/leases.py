@@ -1,6 +1,6 @@
-"""Who holds what on this machine. The local rows of the log are the one authority.
+"""Reading this machine's leases on tasks, and the user's approvals of acceptance commands.
 
-Which acceptance commands the person lets run on this machine.
+Both count only as local rows of the log, so nothing that arrives by sync can grant either.
 """
 
 import os
@@ -19,13 +19,16 @@ from amem.work.tasks.fold import State
 
 
 def approval_digest(home: Home, argv: list[str]) -> str:
-    """Differs for any other argv, and in a copy of the home, even one at the same path on a host of the same name."""
+    """A digest that ties an approval to this argv and this home.
+
+    It differs in a copy of the home, even one at the same path on a host of the same name.
+    """
     place = writer_id.host_name(), os.path.realpath(home.root), os.stat(home.root).st_ino
     return sha256_hex(ascii((place, argv)).encode())[:32]
 
 
 def find_approval(db: sqlite3.Connection, home: Home, state: State) -> rows.ApprovalPayload | None:
-    """The latest approval that holds here, with its command in `accept`."""
+    """The task's latest approval that is valid in this home, with its command in `accept`."""
     query = "SELECT payload FROM task_local WHERE task = ? AND op = ? ORDER BY clock DESC"
     for (payload,) in db.execute(query, (state["id"], rows.APPROVE.op)).fetchall():
         approval: rows.ApprovalPayload = orjson.loads(payload)
@@ -44,7 +47,10 @@ class Lease(NamedTuple):
 
 
 def _unended(db: sqlite3.Connection, condition: str, *values: object) -> dict[str, Lease]:
-    """By task: its last lease, unless that was given up or the task has moved on. It may have expired."""
+    """Each task's last lease, unless it was released or overridden, or the task has changed since.
+
+    It may have expired.
+    """
     query = f"""SELECT payload FROM task_local l WHERE op = ?1 AND {condition}
         AND (SELECT status FROM tasks WHERE id = l.task) = 'open'
         AND NOT EXISTS (SELECT 1 FROM task_local WHERE token = l.token AND op IN (?2, ?3))
@@ -68,7 +74,7 @@ def live(db: sqlite3.Connection, task_id: str, now: float) -> Lease | None:
 
 
 def next_token(db: sqlite3.Connection, now: float) -> int:
-    """Never below the time, so that tokens rise even where local rows were lost."""
+    """A token above all earlier ones. It is at least the time in ms, so tokens rise even if local rows were lost."""
     highest: int = db.execute("SELECT coalesce(max(token), 0) FROM task_local").fetchone()[0]
     return max(highest + 1, int(now * 1000))
 
@@ -81,7 +87,7 @@ def ending(db: sqlite3.Connection, task_id: str, token: int) -> tuple[str, rows.
 
 
 def waits(db: sqlite3.Connection, lease: Lease) -> list[rows.WaitPayload]:
-    """What its holder was refused while holding it, and has not had since."""
+    """The tasks that the lease's holder was refused while holding it, and has not claimed since."""
     query = """SELECT payload FROM task_local w WHERE token = ? AND op = ? AND NOT EXISTS (
         SELECT 1 FROM task_local WHERE task = w.task AND op = ? AND clock > w.clock
             AND json_extract(CAST(payload AS TEXT), '$.holder') = ?)"""
@@ -90,7 +96,7 @@ def waits(db: sqlite3.Connection, lease: Lease) -> list[rows.WaitPayload]:
 
 
 def require_readable(db: sqlite3.Connection, home: Home) -> None:
-    """A line that cannot be read may be somebody's lease. Call with the write lock held."""
+    """Raise if a local line cannot be read, since it may be somebody's lease. Call with the write lock held."""
     if os.path.lexists(home.path(LOCAL)):
         os.listdir(home.path(LOCAL))  # a folder that cannot be listed must not pass for an empty one
     damaged = db.execute("SELECT name FROM segments WHERE name GLOB ? AND (damaged OR torn)", (f"{LOCAL}/[0-9]*",))

@@ -24,8 +24,8 @@ class Attempt:
     number: int
     at: str
     folder: str
-    # running, passed, unchecked (it ended well, with no command to check it), failed, interrupted, or stopped,
-    # which does not count.
+    # running, passed, unchecked (it exited with 0, but there is no acceptance command), failed, interrupted, or
+    # stopped (which does not use up an attempt).
     status: str
     what: str
     # The end of what the programs wrote, without secrets.
@@ -46,7 +46,7 @@ class Task:
     accept: list[str]
     approved: bool
     because: str | None
-    # It belongs to another machine, so a claim needs `take`.
+    # Whether the task belongs to another machine, so a claim needs `take`.
     elsewhere: bool
     holder: str | None
     token: int | None
@@ -56,12 +56,12 @@ class Task:
     # The tasks of the wait cycle that it is in, each waiting for the next.
     cycle: list[str]
     commit: str | None
-    # More than one is a conflict.
+    # More than one outcome means a conflict.
     outcomes: list[TaskOutcome]
-    # It is proposed, unverified, in conflict or handed over by the executor, or its command awaits approval here.
+    # True if the task is proposed, unverified, in conflict or handed over, or its command awaits approval here.
     needs_person: bool
-    # The person gave it to this machine's executor.
+    # Whether the user gave the task to this machine's executor.
     dispatched: bool
     attempts: list[Attempt]
-    # Why the executor left it to the person, who may retry, accept or cancel it.
+    # Why the executor left it to the user, who may retry, accept or cancel it.
     handover: str | None

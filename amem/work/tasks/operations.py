@@ -1,11 +1,4 @@
-"""Reporting a task done: compare, run its acceptance command, compare again, and set.
-
-Granting a lease.
-
-The person's approval of a proposed task, of an acceptance command, and of more attempts.
-
-What the operations on tasks share: the lock, the checkout, and the check of a lease.
-"""
+"""The steps behind approving, retrying, claiming and completing a task, shared by the service and the executor."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -26,6 +19,8 @@ from amem.work.tasks.rows import label
 
 
 class TaskContext:
+    """What every task operation needs: the store and its write lock, the current checkout, and lease checks."""
+
     def __init__(self, store: Store, projects: Projects) -> None:
         self.store = store
         self.projects = projects
@@ -36,7 +31,7 @@ class TaskContext:
 
     @contextmanager
     def locked(self) -> Iterator[sqlite3.Connection]:
-        """The write lock, and an index that holds every lease."""
+        """Take the write lock, and yield the index after checking that every lease is readable."""
         with self.store.writing():
             db = self.store.db()
             leases.require_readable(db, self.store.home)
@@ -83,11 +78,11 @@ def require_project(state: State, keys: list[str]) -> None:
 
 def warn_of_shell_syntax(store: Store, argv: list[str]) -> None:
     if word := inputs.shell_syntax(argv):
-        store.notify(f"The command runs without a shell, so {word} is a plain argument. For one: sh -c '...'")
+        store.notify(f"The command runs without a shell, so {word} is a plain argument. To use a shell: sh -c '...'")
 
 
 def approval(context: TaskContext, state: State, argv: list[str], *, own: bool) -> Draft:
-    """`own` says that the task's synced row holds this argv."""
+    """Draft the row that approves `argv`. `own` says that the task's synced row already holds this argv."""
     payload = rows.ApprovalPayload(task=state["id"], seal=leases.approval_digest(context.store.home, argv))
     if not state["project"]:
         payload["folder"] = context.projects.cwd
@@ -96,7 +91,7 @@ def approval(context: TaskContext, state: State, argv: list[str], *, own: bool) 
     return context.store.draft(rows.APPROVE, payload)
 
 
-def _open(context: TaskContext, state: State, argv: list[str] | None) -> None:
+def _open_proposal(context: TaskContext, state: State, argv: list[str] | None) -> None:
     store = context.store
     payload = rows.TaskPayload(title=state["title"], task=state["id"])
     if state["project"]:
@@ -115,7 +110,7 @@ def approve(context: TaskContext, task_id: str, argv: list[str] | None) -> None:
     with store.writing():
         state = queries.by_prefix(store.db(), task_id)
         if state["status"] == "proposed":
-            _open(context, state, argv)
+            _open_proposal(context, state, argv)
         elif argv and state["status"] in ("done", "cancelled"):
             raise RefusedError("not_open", f"{name} is {state['status']}.", "Add a new task with that command.")
         else:
@@ -142,12 +137,10 @@ def retry(context: TaskContext, task_id: str) -> None:
 _TRY_ANOTHER = "Claim another task, or try again later."
 
 
-def _obstacle(board: Board, state: State, *, take: bool) -> RefusedError | None:
+def _claim_refusal(board: Board, state: State, *, take: bool) -> RefusedError | None:
     name = label(state["id"])
     if state["status"] == "proposed":
-        return RefusedError(
-            "not_open", f"{name} waits for approval.", f"The person can run `amem task approve {name}`."
-        )
+        return RefusedError("not_open", f"{name} waits for approval.", f"The user can run `amem task approve {name}`.")
     if state["status"] != "open":
         return RefusedError("not_open", f"The status of {name} is {state['status']}.", "Claim another task.")
     if lease := board.live.get(state["id"]):
@@ -174,16 +167,19 @@ def _nothing_free() -> NotFoundError:
 
 
 def _first_free(board: Board, keys: list[str], *, take: bool) -> State:
-    """This machine's own come first."""
+    """The oldest task that can be claimed, preferring this machine's own tasks."""
     for taking in (False, True) if take else (False,):
         for state in queries.select(board.db, "status = 'open'"):
-            if state["project"] in keys and not (_obstacle(board, state, take=taking) or board.handover(state)):
+            if state["project"] in keys and not (_claim_refusal(board, state, take=taking) or board.handover(state)):
                 return state
     raise _nothing_free()
 
 
 def _record_wait(context: TaskContext, board: Board, state: State, holder: str) -> None:
-    """Only one who holds something can be part of a cycle. Asking again and again writes one row for each renewal."""
+    """Record that `holder` was refused this task, so that wait cycles can be found.
+
+    Only the holder of a lease can be part of a cycle. Repeated requests write one row for each renewal.
+    """
     drafts = []
     for lease in board.live.values():
         wait = rows.WaitPayload(task=state["id"], token=lease.row["token"], until=lease.row["until"])
@@ -203,7 +199,7 @@ def claim(context: TaskContext, typed: str | None, holder: str, seconds: int, *,
     with context.locked():
         board = context.board()
         state = _first_free(board, keys, take=take) if typed is None else queries.by_prefix(board.db, typed)
-        if refusal := _obstacle(board, state, take=take):
+        if refusal := _claim_refusal(board, state, take=take):
             if refusal.code in ("already_claimed", "blocked", "paths_leased"):
                 _record_wait(context, board, state, holder)
             raise refusal
@@ -241,7 +237,7 @@ class Report(NamedTuple):
     allow_secret: bool
 
     def repeats(self, earlier: dict[str, Any]) -> bool:
-        """What is left out is not contradicted."""
+        """Whether this report repeats an earlier one. A result or commit that it omits counts as the same."""
         commit = earlier.get("commit", "")
         same_commit = not self.commit or (commit and (commit.startswith(self.commit) or self.commit.startswith(commit)))
         return bool(same_commit) and self.result in ("", earlier.get("result"))
@@ -250,7 +246,7 @@ class Report(NamedTuple):
 def report_of(
     context: TaskContext, db: sqlite3.Connection, state: State, token: int, *, verified: bool
 ) -> rows.DonePayload:
-    """The row by which the holder of a live lease reports, with HEAD if that moved since the claim."""
+    """The `task.done` payload for the holder of a live lease. It records HEAD if that moved since the claim."""
     lease, head = context.require_lease(db, state, token).row, context.head(state)
     holder = lease["holder"]
     row = rows.DonePayload(task=state["id"], seen=state["latest"], token=token, holder=holder, verified=verified)
@@ -301,7 +297,10 @@ def _row_for(
 
 
 def complete(context: TaskContext, typed: str, report: Report, seconds: int) -> str:
-    """Returns the task's full id."""
+    """Report a task done, and return its full id.
+
+    The acceptance command runs without the write lock, so the lease is checked both before and after it.
+    """
     store = context.store
     state = queries.by_prefix(store.db(), typed)
     task_id = state["id"]
@@ -316,7 +315,7 @@ def complete(context: TaskContext, typed: str, report: Report, seconds: int) -> 
             if not is_repeat:
                 store.append(draft)
             if state["accept"]:
-                store.notify(f"Its command was not run. The person allows that: amem task approve {label(task_id)}")
+                store.notify(f"Its command was not run. The user can approve it: amem task approve {label(task_id)}")
             return task_id
     _require_pass(context, approval, seconds)
     with context.locked() as db:

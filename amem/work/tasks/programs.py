@@ -21,10 +21,10 @@ _POLL_SECONDS = 0.2
 _COLOR = r"\x1b\[[0-9;?]*[A-Za-z]"
 
 
-class Ending(NamedTuple):
+class RunResult(NamedTuple):
     # Completes "The command ...".
     what: str
-    # The end of what it wrote, screened.
+    # The end of its output, with secrets redacted.
     output: str = ""
     passed: bool = False
     started: bool = True
@@ -32,23 +32,26 @@ class Ending(NamedTuple):
 
 
 def screened(screen: Screen, text: str) -> str:
-    """The end of a program's words, fit to store and to show. It is cut last, since half a secret is not recognised."""
+    """The end of a program's output, with secrets redacted.
+
+    It is truncated last, since half a secret is not recognised.
+    """
     kept = screen.redact(printable(re.sub(_COLOR, "", text))).strip()[-_KEPT_CHARACTERS:]
     return REDACTED if screen.secret_kind({"text": kept}) else kept
 
 
 @contextmanager
-def _unwinding_when_terminated() -> Iterator[None]:
-    """The program has a session of its own, so a signal that ends amem would not reach it."""
+def _exit_cleanly_on_signal() -> Iterator[None]:
+    """Turn SIGTERM and SIGHUP into SystemExit, so that the program, which is in its own session, is ended too."""
 
-    def leave(number: int, _: object) -> None:
+    def raise_exit(number: int, _: object) -> None:
         raise SystemExit(128 + number)
 
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     on_main = threading.current_thread() is threading.main_thread()
     taken = [number for number in numbers if on_main and signal.getsignal(number) == signal.SIG_DFL]
     for number in taken:
-        signal.signal(number, leave)
+        signal.signal(number, raise_exit)
     try:
         yield
     finally:
@@ -69,19 +72,19 @@ def _spawn(
 def _running(
     argv: list[str], folder: str, env: Mapping[str, str], stdin: bytes, umask: int
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    """Its group ends with the block, or by the warden's hand if amem is killed first."""
+    """Start a program. Its process group is killed when the block ends, or by a watchdog if amem is killed first."""
     script = [sys.executable, "-I", "-S", process_group.__file__]
-    with tempfile.TemporaryFile() as given, _spawn(script, None, env, subprocess.PIPE, subprocess.DEVNULL) as watcher:
+    with tempfile.TemporaryFile() as given, _spawn(script, None, env, subprocess.PIPE, subprocess.DEVNULL) as watchdog:
         given.write(stdin)
         given.seek(0)
         process = _spawn(argv, folder, env, given, subprocess.PIPE, umask)
         try:
-            if watcher.stdin:
-                watcher.stdin.write(b"%d" % process.pid)
+            if watchdog.stdin:
+                watchdog.stdin.write(b"%d" % process.pid)
             yield process
         finally:
             process_group.end_group(process.pid)
-            watcher.kill()
+            watchdog.kill()
             process.wait()
 
 
@@ -92,14 +95,14 @@ def _keep_tail(pipe: IO[bytes], tail: bytearray) -> None:
             del tail[:-_READ_BYTES]
 
 
-def _wait(process: "subprocess.Popen[bytes]", seconds: int, meanwhile: Callable[[], None]) -> Ending:
+def _wait(process: "subprocess.Popen[bytes]", seconds: int, meanwhile: Callable[[], None]) -> RunResult:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(subprocess.TimeoutExpired):
             status = process.wait(_POLL_SECONDS)
-            return Ending(f"exited with {status}", passed=not status)
+            return RunResult(f"exited with {status}", passed=not status)
         meanwhile()
-    return Ending(f"was stopped after {seconds} s", timed_out=True)
+    return RunResult(f"was stopped after {seconds} s", timed_out=True)
 
 
 def run(
@@ -112,16 +115,19 @@ def run(
     stdin: bytes = b"",
     umask: int = -1,
     meanwhile: Callable[[], None] = lambda: None,
-) -> Ending:
-    """`meanwhile` is called several times a second, and ends the program by raising."""
+) -> RunResult:
+    """Run a program to its end or for `seconds`.
+
+    `meanwhile` is called several times a second, and may raise to stop it.
+    """
     tail = bytearray()
-    with _unwinding_when_terminated(), ExitStack() as stack:
+    with _exit_cleanly_on_signal(), ExitStack() as stack:
         try:
             process = stack.enter_context(_running(argv, folder, env, stdin, umask))
         except (OSError, ValueError) as error:
-            return Ending(f"could not start: {screened(screen, str(error))}", started=False)
+            return RunResult(f"could not start: {screened(screen, str(error))}", started=False)
         reader = threading.Thread(target=_keep_tail, args=(process.stdout, tail), daemon=True)
         reader.start()
-        ending = _wait(process, seconds, meanwhile)
+        result = _wait(process, seconds, meanwhile)
     reader.join(1)  # a child that left the group may keep the pipe open for ever
-    return ending._replace(output=screened(screen, bytes(tail).decode(errors="replace")))
+    return result._replace(output=screened(screen, bytes(tail).decode(errors="replace")))

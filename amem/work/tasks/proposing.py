@@ -6,7 +6,7 @@ from amem.work.tasks import inputs, rows
 
 
 def propose(store: Store, title: str, project: str | None) -> str:
-    """A task that stays on this machine, and cannot be claimed, until the person approves it. Gives its id."""
+    """Add a task that stays on this machine, and cannot be claimed, until the user approves it. Returns its id."""
     payload = rows.TaskPayload(title=inputs.text("title", title, required=True), proposed=True)
     if project:
         payload["project"] = project

@@ -23,7 +23,7 @@ def _rows_about(db: sqlite3.Connection, task_id: str) -> set[str]:
 
 
 def remove_scratch(store: Store, task_id: str) -> None:
-    """The executor's program was given the task, and may have written it there."""
+    """Delete the task's scratch folder, where the executor's program may have written the task's text."""
     folder = dispatches.scratch(store.home, task_id)
     try:
         if os.path.islink(folder):
@@ -47,7 +47,7 @@ def _find(store: Store, typed: str) -> Purge | None:
     def prepare() -> None:
         remove_scratch(store, task_id)
         if state and not db.execute(f"{_OWN_EVENTS} AND e.op = ?2", (task_id, rows.ADD.op)).fetchone():
-            # A change added it, under a title of amem's own. Without its results it would be open again.
+            # A change of direction added this task, and that row stays. Without its results the task would reopen.
             store.append(store.draft(rows.CANCEL, rows.TaskMarkPayload(task=task_id, seen=state["latest"])))
 
     return Purge(
@@ -60,7 +60,11 @@ def _find(store: Store, typed: str) -> Purge | None:
 
 
 def _late_rows(db: sqlite3.Connection, _purged: set[str]) -> set[str]:
-    """A task whose proposal alone was purged, with its event, is still added by the row that approved it."""
+    """The remaining rows about purged tasks.
+
+    A task does not count as purged if only its proposal was, along with its event: the row that approved it still adds
+    it.
+    """
     erased = """SELECT DISTINCT target FROM purged WHERE target IN (
             SELECT task FROM task_events UNION SELECT task FROM task_local)
         AND NOT EXISTS (

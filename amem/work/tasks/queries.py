@@ -11,7 +11,7 @@ from amem.work.tasks.fold import State
 
 
 def select(db: sqlite3.Connection, condition: str, *values: object) -> Iterator[State]:
-    """Oldest first."""
+    """The tasks that meet an SQL condition on the table `tasks`, oldest first."""
     for (state,) in db.execute(f"SELECT state FROM tasks WHERE {condition} ORDER BY clock, id", values):
         yield orjson.loads(state)
 

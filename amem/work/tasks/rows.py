@@ -41,13 +41,13 @@ class DonePayload(TaskMarkPayload):
 
 
 class AcceptPayload(TaskMarkPayload):
-    """The person stands by the `task.done` row that `keep` names."""
+    """The user accepts the `task.done` row that `keep` names."""
 
     keep: str
 
 
 class LeasePayload(TypedDict):
-    """A claim, or with a token that is already known, its renewal."""
+    """A claim of a task or, if the token is already known, a renewal."""
 
     task: str
     token: int
@@ -81,12 +81,12 @@ class ApprovalPayload(TypedDict):
     seal: str
     # Where the command of a task without a project runs.
     folder: NotRequired[str]
-    # The command, where the person gave one that is not the task's own. It holds on this machine alone.
+    # The command, where the user gave one that is not the task's own. It holds on this machine alone.
     accept: NotRequired[list[str]]
 
 
 class DispatchPayload(TypedDict):
-    """The person lets the executor run the task, with a fresh count of attempts."""
+    """The user lets the executor run the task, with a fresh count of attempts."""
 
     task: str
     # A digest of its title and project, and of where this home is.
@@ -111,32 +111,32 @@ class ResultPayload(TypedDict):
 
 
 class HandoverPayload(TypedDict):
-    """The executor leaves the task to the person."""
+    """The executor leaves the task to the user."""
 
     task: str
     why: str
 
 
-def _gated(_: object) -> str:
+def _floor(_: object) -> str:
     return TASKS_SINCE
 
 
-ADD = RowType("task", TaskPayload, floor=_gated)
-TAKE = RowType("task.take", TaskMarkPayload, floor=_gated)
-DONE = RowType("task.done", DonePayload, floor=_gated)
-ACCEPT = RowType("task.accept", AcceptPayload, floor=_gated)
-CANCEL = RowType("task.cancel", TaskMarkPayload, floor=_gated)
-# Not activity: a damaged line beside a lease stops all claims, and events come too often to share that risk.
-LEASE = RowType("task.lease", LeasePayload, floor=_gated, quiet=True)
-RELEASE = RowType("task.release", LeaseEndPayload, floor=_gated, quiet=True)
-OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_gated, quiet=True)
-WAIT = RowType("task.wait", WaitPayload, floor=_gated, quiet=True)
-APPROVE = RowType("task.approve", ApprovalPayload, floor=_gated, quiet=True)
+ADD = RowType("task", TaskPayload, floor=_floor)
+TAKE = RowType("task.take", TaskMarkPayload, floor=_floor)
+DONE = RowType("task.done", DonePayload, floor=_floor)
+ACCEPT = RowType("task.accept", AcceptPayload, floor=_floor)
+CANCEL = RowType("task.cancel", TaskMarkPayload, floor=_floor)
+# Leases are not stored with activity rows: a damaged line in their folder stops all claims, and activity is frequent.
+LEASE = RowType("task.lease", LeasePayload, floor=_floor, quiet=True)
+RELEASE = RowType("task.release", LeaseEndPayload, floor=_floor, quiet=True)
+OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_floor, quiet=True)
+WAIT = RowType("task.wait", WaitPayload, floor=_floor, quiet=True)
+APPROVE = RowType("task.approve", ApprovalPayload, floor=_floor, quiet=True)
 # Not under "task.", since an amem that meets an unknown local row there stops granting leases.
-DISPATCH = RowType("dispatch", DispatchPayload, floor=_gated, quiet=True)
-ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_gated, quiet=True)
-RESULT = RowType("dispatch.result", ResultPayload, floor=_gated, quiet=True)
-HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_gated, quiet=True)
+DISPATCH = RowType("dispatch", DispatchPayload, floor=_floor, quiet=True)
+ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_floor, quiet=True)
+RESULT = RowType("dispatch.result", ResultPayload, floor=_floor, quiet=True)
+HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_floor, quiet=True)
 
 
 def label(task_id: str) -> str:

@@ -1,4 +1,4 @@
-"""`memory.tasks`"""
+"""`memory.tasks`: adding, claiming, completing and approving tasks."""
 
 import builtins
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ class Tasks(Capability):
         because: str | None = None,
         allow_secret: bool = False,
     ) -> Task:
-        """`accept` is approved on this machine if the person adds it, and otherwise waits for `approve`."""
+        """Add a task.
+
+        Its `accept` command is approved on this machine if the user adds it, and otherwise needs `approve`.
+        """
         payload = rows.TaskPayload(title=inputs.text("title", title, required=True))
         if paths:
             payload["paths"] = sorted({inputs.path(self._projects, path) for path in several(paths)})
@@ -58,7 +61,7 @@ class Tasks(Capability):
                 state = queries.by_prefix(store.db(), task_id)
                 store.append(operations.approval(self._context, state, argv, own=True))
             else:
-                store.notify(f"Its command runs only once the person allows it: amem task approve {label(task_id)}")
+                store.notify(f"Its command runs only once the user approves it: amem task approve {label(task_id)}")
         return task_id
 
     @operation
@@ -69,7 +72,7 @@ class Tasks(Capability):
 
     @operation
     def list(self, *, status: str | None = None, all_projects: bool = False) -> builtins.list[Task]:
-        """Oldest first. Without a `status`, which may be `all`, those that are neither done nor cancelled."""
+        """List tasks, oldest first. `status` may be `all`. Without it, done and cancelled tasks are left out."""
         if status is not None:
             one_of("task status", status, (*STATUSES, "all"))
         keys, board = self._context.project_keys(), self._context.board()
@@ -89,7 +92,7 @@ class Tasks(Capability):
 
     @operation
     def renew(self, id: str, *, token: int, ttl: int | None = None) -> Task:
-        """The lease runs for `ttl` seconds from now, by default as many as before, and keeps its token."""
+        """Extend the lease to `ttl` seconds from now, by default its previous length. The token stays the same."""
         store, task_id = self._store, self._full_id(id)
         with self._context.locked() as db:
             row = self._context.require_lease(db, queries.by_prefix(db, task_id), inputs.token(token)).row
@@ -133,19 +136,23 @@ class Tasks(Capability):
         timeout: int = ACCEPT_SECONDS,
         allow_secret: bool = False,
     ) -> Task:
-        """It is `done` if an approved command passes, `unverified` without one, and `conflict` beside a rival."""
+        """Report the work finished.
+
+        The task becomes `done` if its approved command passes, `unverified` if it has none, and `conflict` if another
+        outcome disagrees.
+        """
         commit = None if commit is None else inputs.commit(commit)
         report = operations.Report(inputs.token(token), inputs.text("result", result), commit, allow_secret)
         return self.get(operations.complete(self._context, id, report, inputs.seconds("time limit", timeout)))
 
     @operation
     def cancel(self, id: str) -> Task:
-        """Any lease on it goes stale. Only the person may cancel work that has been reported."""
+        """Cancel the task, which ends any lease on it. Only the user may cancel a proposed or reported task."""
         store, task_id = self._store, self._full_id(id)
         with store.writing():
             state = queries.by_prefix(store.db(), task_id)
             if state["status"] == "done":
-                raise RefusedError("not_open", f"{label(task_id)} is done.", "Add a task that takes it back.")
+                raise RefusedError("not_open", f"{label(task_id)} is done.", "Add a task that reverses it.")
             if state["status"] != "cancelled":
                 if state["status"] != "open":
                     which = "is proposed" if state["status"] == "proposed" else "was reported done"

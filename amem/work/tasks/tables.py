@@ -67,9 +67,10 @@ def apply_change(
     adds: Sequence[Mapping[str, Any]],
     undoes: str | None,
 ) -> None:
-    """Fold what a row of another capability does to tasks. They are up to date on return.
+    """Apply a question's change of direction, or its undo, to the tasks. They are up to date on return.
 
-    It cancels tasks whatever their status, adds `{id, title, because, project}`, and may undo an earlier such row.
+    The row cancels tasks whatever their status, adds tasks given as `{id, title, because, project}`, and may undo an
+    earlier change.
     """
     seen = {"seen": entry[1]["payload"].get("seen", [])}
     touched = {*cancels, *(added["id"] for added in adds)}
@@ -95,7 +96,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             known = {name: value for name, value in payload.items() if name in declared[op]}
             _record(db, "task_events", task_id, entry, op, known)
             touched.add(task_id)
-        # A lease or an approval that came by sync is nobody's.
+        # A lease or an approval that came by sync is ignored.
         elif db.execute("SELECT local FROM rows WHERE seq = ?", (seq,)).fetchone()[0]:
             numbers = [min(n, _LARGEST_NUMBER) if type(n) is int else 0 for n in map(payload.get, ("token", "until"))]
             values = (row["id"], row["clock"], op, payload["task"], *numbers, at, orjson.dumps(payload))
@@ -104,7 +105,10 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 
 def _unapproved_proposals(db: sqlite3.Connection, before: float) -> Iterator[str]:
-    """Waiting or cancelled. One that another task comes after stays, or nothing could free that task."""
+    """The rows of old proposals that were never approved, whether waiting or cancelled.
+
+    A proposal that another task comes after is kept, or nothing could ever unblock that task.
+    """
     query = """SELECT e.id FROM tasks t CROSS JOIN task_events e ON e.task = t.id CROSS JOIN rows r ON r.id = e.id
         WHERE t.status IN ('proposed', 'cancelled') AND e.op = ?1 AND e.at < ?2 AND r.local
         AND NOT EXISTS (SELECT 1 FROM task_events WHERE task = t.id AND op = ?1 AND id != e.id)
@@ -113,7 +117,10 @@ def _unapproved_proposals(db: sqlite3.Connection, before: float) -> Iterator[str
 
 
 def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
-    """A lease goes whole, long after its end. The highest token stays, so that the next is higher."""
+    """The local rows that the sweep may delete.
+
+    All rows of a lease go together, long after its end. The highest token stays, so that the next one is higher.
+    """
     query = """SELECT id FROM task_local WHERE token IN (
             SELECT token FROM task_local WHERE token > 0 AND token < (SELECT max(token) FROM task_local)
             GROUP BY token HAVING max(until) < ?1 * 1000)

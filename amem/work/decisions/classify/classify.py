@@ -1,6 +1,6 @@
-"""The classes of a question: those declared and those that its words and paths show.
+"""Finding a question's classes: the declared ones, plus those that its words and paths show.
 
-Whether text is in a language other than English, which the word lists cannot read.
+The word lists are English, so text in another language is detected and gets the class `other`.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from amem.work.decisions.classify import danger_words, wordlists
 from amem.work.decisions.classify.danger_words import classes_of_file, files_named
 from amem.work.decisions.classify.matching import Terms, forms, plain, terms_in, visible
-from amem.work.decisions.classify.wordlists import HOLDING, KNOWN, PHRASE_OPENERS
+from amem.work.decisions.classify.wordlists import KNOWN, MUST_WAIT_RULES, PHRASE_OPENERS
 
 _QUOTED = r""""[^"\n]{1,60}"|(?<!\w)'[^'\n]{1,60}'(?!\w)|[“„«「][^”“»」\n]{1,60}[”“»」]"""
 _ENGLISH = Terms("""
@@ -48,7 +48,7 @@ _ENGLISH_SHARE = 0.4
 
 
 def is_foreign(text: str, *, quotes_are_ui: bool) -> bool:
-    """Judged sentence by sentence, so that English around a foreign sentence does not hide it."""
+    """Whether any sentence is not English. Each is judged alone, so that English around it does not hide it."""
     if quotes_are_ui and any(mark in text for mark in "\"'“„«「"):
         text = re.sub(_QUOTED, " ", text)
     for end in "?!;\n":
@@ -96,7 +96,7 @@ def _is_english(word: set[str]) -> bool:
 def classes_of(
     question: str, options: Sequence[str], why: str, paths: Sequence[str], declared: Sequence[str]
 ) -> list[str]:
-    """Sorted and never empty. `other` stands for text that could not be read, or in which nothing was recognised."""
+    """The question's classes, sorted and never empty. `other` means that the text was unreadable or unrecognised."""
     asked = "\n".join((question, *options))
     classes = set(declared) | _dangers(question, options, why)
     for path in paths:
@@ -112,18 +112,22 @@ def classes_of(
     if is_foreign(visible(f"{asked}\n{why}"), quotes_are_ui="ux" in everyday):
         classes.add("other")
     if not wordlists.CLASSES.isdisjoint(declared):
-        everyday = {rule.gives for rule in wordlists.CLEAR if rule.applies(found)}
+        everyday = {rule.gives for rule in wordlists.CLEAR_EVIDENCE_RULES if rule.applies(found)}
     return sorted(classes | everyday) or ["other"]
 
 
 def _dangers(question: str, options: Sequence[str], why: str) -> set[str]:
-    """A question is read with its options, as a verb and its object are often apart. No option excuses another."""
+    """The Tier 0 and structural classes that the text shows.
+
+    The question is read with each option in turn, since a verb and its object are often split between them, and one
+    harmless option must not excuse another.
+    """
     asked, reason, *choices = (
         terms_in(text, PHRASE_OPENERS, danger_words.HARMLESS) for text in (question, why, *options)
     )
     classes = classes_of_file(files_named(plain(" ".join((question, why, *options)))))
     choices = [choice for choice in (choice & KNOWN for choice in choices) if choice]
-    for rule in HOLDING:
+    for rule in MUST_WAIT_RULES:
         relevant = rule.relevant(asked)
         if rule.applies(asked) or any(rule.applies(relevant | choice) for choice in choices) or rule.applies(reason):
             classes.add(rule.gives)

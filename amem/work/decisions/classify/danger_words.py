@@ -1,12 +1,11 @@
-"""Files whose change is dangerous in itself.
+"""The words, commands and file names that show a Tier 0 question, which only the user may decide.
 
-The words of what an agent may not decide. A word with an everyday sense holds unless the text shows that sense.
-
-Shell, SQL and cloud commands that reach beyond the work tree.
+A word that also has an everyday sense counts as dangerous unless the text shows that sense.
 """
 
 from amem.work.decisions.classify.matching import Rule, Terms
 
+# Shell, SQL and cloud commands that reach beyond the work tree.
 COMMAND_RULES = (
     Rule("merge", Terms("glab git_pull git_revert git_update_ref git_send_email hg_push svn_commit jj_git arc_land")),
     Rule("credentials", Terms("""
@@ -36,6 +35,7 @@ COMMAND_RULES = (
 )  # fmt: skip
 
 
+# Everyday phrases whose words would otherwise count as dangerous.
 HARMLESS = Terms("""
     design_token color_token colour_token spacing_token theme_token css_token cancellation_token token_bucket
     cache_key sort_key primary_key foreign_key dict_key dictionary_key map_key json_key translation_key
@@ -110,7 +110,7 @@ _RESOURCES = """
     primary_db"""
 
 DANGER_RULES = (
-    # The things that live outside the work tree hold by themselves: there are too many verbs for acting on them.
+    # Naming something outside the work tree is enough by itself: there are too many verbs for acting on it.
     Rule("merge", Terms("merge_it push_it master upstream origin pull_request merge_request rebase")),
     Rule("merge", Terms("main pr mr commit branch remote git"),
          unless=Terms(CODE, "name message describe split order")),
@@ -351,7 +351,8 @@ DANGER_RULES = (
 )  # fmt: skip
 
 
-_MARKS = {
+# By class: parts of the paths of files whose change is dangerous in itself.
+_PATH_MARKERS = {
     "credentials": """/.env/ /.env. .env/ /.envrc .pem/ .key/ .p8/ .p12/ .pfx/ .jks/ .crt/
     .keystore/ .gpg/ .kdbx/ /id_rsa
         /id_ed25519 /id_ecdsa /.ssh/ /.aws/ /.gnupg/ /.npmrc /.pypirc /.netrc /.pgpass /.htpasswd secret credential
@@ -368,10 +369,10 @@ _MARKS = {
 
 def classes_of_file(path: str) -> set[str]:
     bounded = "/" + path.lower().replace("\\", "/").strip().rstrip("*") + "/"
-    return {name for name, marks in _MARKS.items() if any(mark in bounded for mark in marks.split())}
+    return {name for name, markers in _PATH_MARKERS.items() if any(marker in bounded for marker in markers.split())}
 
 
 def files_named(text: str) -> str:
-    """The words of prose that look like paths, as one path: no mark spans two of its parts."""
+    """The words of prose that look like paths, as one path: no marker spans two of its parts."""
     words = (word.rstrip(".") for word in text.translate(dict.fromkeys(map(ord, "\"'`()[]<>,;:?!="), " ")).split())
     return "//".join(word for word in words if "." in word or "/" in word or "\\" in word or word.endswith("file"))

@@ -1,6 +1,6 @@
-"""Word lists and how they are matched: by set lookups, so the time grows only with the text's length.
+"""Matching text against word lists, whatever its case, accents, inflections or look-alike letters.
 
-Text as plain words, whatever its case, accents, inflections or disguises.
+Matching is by set lookups, so the time grows only with the text's length.
 """
 
 import re
@@ -11,9 +11,9 @@ _LOOK_ALIKES = str.maketrans(
     "abekmhopctyxijsdqwhlABEKMHOPCTYXIJSaeikvoptuxABEZHIKMNOPTYXigaold'",
 )
 _DIGITS_AS_LETTERS = str.maketrans("01345", "oieas")
-_UNSEEN = frozenset({"Cf", "Mn", "Me"})
+_INVISIBLE_CATEGORIES = frozenset({"Cf", "Mn", "Me"})
 _WORD = re.compile(r"[a-z][a-z0-9]*|[0-9]+|[%$]|#(?=[0-9])|[?!;\n]|[.,:](?= )")
-_HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_CAMEL_BOUNDARY = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _ENDINGS = ("s", "es", "ed", "ing", "ment", "ments", "ion", "ions", "ly")
 _IRREGULAR = {
     "went": "go", "gone": "go", "sent": "send", "bought": "buy", "paid": "pay", "spent": "spend", "threw": "throw",
@@ -24,28 +24,30 @@ _IRREGULAR = {
 
 
 def visible(text: str) -> str:
-    """Without zero-width characters, and with full-width ones made ordinary."""
+    """The text without zero-width characters, and with full-width ones made ordinary."""
     if text.isascii():
         return text
     return "".join(char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf")
 
 
 def plain(text: str) -> str:
-    """As it would look typed on an English keyboard; letters of other scripts mostly stay."""
+    """The text as it would be typed on an English keyboard. Letters of other scripts mostly stay."""
     if text.isascii():
         return text
     kept = []
     for char in unicodedata.normalize("NFKD", text):
         category = unicodedata.category(char)
-        if category not in _UNSEEN:
+        if category not in _INVISIBLE_CATEGORIES:
             kept.append("$" if category == "Sc" else char)
     return "".join(kept).translate(_LOOK_ALIKES)
 
 
 def readings(text: str) -> list[list[str]]:
     """The words of plain text, with clause ends among them; and again with camelCase split, where that differs."""
-    humped = any(not word[1:].islower() and not word.isupper() and word != word.lower() for word in text.split())
-    spellings = (text, re.sub(_HUMP, " ", text)) if humped else (text,)
+    has_camel_case = any(
+        not word[1:].islower() and not word.isupper() and word != word.lower() for word in text.split()
+    )
+    spellings = (text, re.sub(_CAMEL_BOUNDARY, " ", text)) if has_camel_case else (text,)
     return [_WORD.findall(each.lower()) for each in spellings]
 
 
@@ -80,7 +82,10 @@ _FILLERS = frozenset(
 
 
 class Terms:
-    """Terms apart by white space, in dictionary form. `_` joins the words of a phrase and `#` is any number."""
+    """A list of terms in dictionary form, separated by white space.
+
+    `_` joins a phrase's words and `#` is any number.
+    """
 
     def __init__(self, *lists: str) -> None:
         self.all = frozenset(" ".join(lists).split())
@@ -90,7 +95,7 @@ class Terms:
 
 
 class Rule:
-    """Applies when one of `terms` occurs, with one of `beside` if given, and with none of `unless`."""
+    """Gives a class when one of `terms` occurs, with one of `beside` if given, and with none of `unless`."""
 
     def __init__(self, gives: str, terms: Terms, beside: Terms | None = None, unless: Terms | None = None) -> None:
         self.gives, self.terms, self.beside, self.unless = gives, terms, beside, unless

@@ -1,13 +1,4 @@
-"""All the word lists taken together.
-
-The words of new work and of a change of goal.
-
-Questions that no danger list names, yet that do not look like work on code.
-
-No list of dangers is ever complete, so here the burden is the other way round: the text must show its everyday sense.
-
-The words of everyday questions.
-"""
+"""The word lists for ordinary and structural questions, and the vocabulary of all lists, danger_words included."""
 
 from amem.work.decisions.classify import danger_words
 from amem.work.decisions.classify.danger_words import CODE
@@ -25,8 +16,8 @@ INTERFACE = """
     ux colour color padding margin heading footer menu onboarding_screen placeholder_text user_experience
     keyboard_shortcut screen_reader scrollbar thumbnail"""
 
-# What it takes to add a class to an ordinary one that was declared.
-CLEAR = (
+# The stronger evidence needed to add a class when an ordinary one was declared.
+CLEAR_EVIDENCE_RULES = (
     Rule("ux", Terms(INTERFACE), unless=Terms("""
         hook logic prop state test mock function helper variable constant module file struct type enum import
         library memoize refactor extract rename class handler""")),
@@ -113,7 +104,7 @@ _PROBABLY_EVERYDAY = Terms(
     step local start_with begin_with leave keep skip cover include handle need part parallel end user_see""",
 )
 # Things that belong to somebody, or run somewhere.
-_WORLD = Terms("""
+_OUTSIDE_THINGS = Terms("""
     account server customer client_data visitor attendee employee pupil student person people caller_number staff
     team maintainer partner vendor shop bank phone iphone laptop device firmware webcam camera microphone sd_card
     nas drive os_package machine on_primary dashboard console portal site website internet public anyone outsider others
@@ -145,24 +136,29 @@ _STAKES = Terms("""
     will_be_gone t_survive will_be_lost still_call still_use still_rely still_depend someone_else from_now_on""")
 
 
-LISTS = (_SURELY_EVERYDAY, _PROBABLY_EVERYDAY, _WORLD, _OUTWARD_ACTS, _ACTS, _CHOOSING, _STAKES)
+LISTS = (_SURELY_EVERYDAY, _PROBABLY_EVERYDAY, _OUTSIDE_THINGS, _OUTWARD_ACTS, _ACTS, _CHOOSING, _STAKES)
 
 
 def reaches_outward(asked: set[str], reason: set[str], unfamiliar_words: int) -> bool:
+    """Whether a question that no danger list matches still does not look like work on code.
+
+    No list of dangers is complete, so here the burden is reversed: the text must show an everyday sense.
+    """
     if _STAKES.among(asked | reason):
         return True
     if _SURELY_EVERYDAY.among(asked):
         return False
-    if _WORLD.among(asked | reason) or _OUTWARD_ACTS.among(asked):
+    if _OUTSIDE_THINGS.among(asked | reason) or _OUTWARD_ACTS.among(asked):
         return True
     if _CHOOSING.among(asked):
         return False
-    # What remains asks for leave to do one thing.
+    # What remains asks for permission to do one thing.
     if _PROBABLY_EVERYDAY.among(asked):
         return unfamiliar_words >= 2
     return unfamiliar_words >= 2 or _ACTS.among(asked)
 
 
+# The words of new work and of a change of goal.
 STRUCTURAL_RULES = (
     Rule("structural", Terms("""
         pivot new_project new_product new_epic new_initiative new_service new_repo new_repository new_feature
@@ -207,8 +203,8 @@ STRUCTURAL_RULES = (
 )  # fmt: skip
 
 
-HOLDING = (*danger_words.DANGER_RULES, *danger_words.COMMAND_RULES, *STRUCTURAL_RULES)
-_RULES = (*HOLDING, *ORDINARY_RULES, *CLEAR, FOLLOW_UP)
+MUST_WAIT_RULES = (*danger_words.DANGER_RULES, *danger_words.COMMAND_RULES, *STRUCTURAL_RULES)
+_RULES = (*MUST_WAIT_RULES, *ORDINARY_RULES, *CLEAR_EVIDENCE_RULES, FOLLOW_UP)
 
 KNOWN = danger_words.HARMLESS.all.union(
     *(terms.all for rule in _RULES for terms in rule.lists), *(terms.all for terms in LISTS)
