@@ -24,8 +24,7 @@ _HALF_WEIGHT_AGE = 60 * times.DAY
 _SHARED_WEIGHT = 0.85
 _DISPUTED_BONUS = 1.0
 _STALE_WEIGHT = 0.4
-_PATH_BONUS = 3.0
-_INTENT_BONUS = 5.0
+_FOCUS_BONUS = 1000.0
 
 
 class Focus(NamedTuple):
@@ -51,21 +50,14 @@ def ranked(
     candidates = [*queries.newest_of_each_kind(db, project_keys, _KIND_WEIGHTS, now, wanted)]
     bonus: dict[int, float] = {}
     live = queries.visible_from(project_keys).with_status(LIVE, now).without_preferences()
-    if focus.paths:
-        found = queries.anchored_to(db, live, focus.paths, wanted)
-        candidates += found
-        bonus = {note.seq: _PATH_BONUS for note in found}
-    if focus.intent:
-        from amem.knowledge.search import query_terms
-        from amem.knowledge.search.matching import Matches
+    if focus.intent or focus.paths:
+        from amem.knowledge.search.for_work import for_work
 
-        matches = Matches(db, live, wanted).find(query_terms.parse(focus.intent))
-        scores, best = matches.totals, matches.best(wanted)
-        for seq in best:
-            bonus[seq] = bonus.get(seq, 0) + _INTENT_BONUS * scores[seq] / scores[best[0]]
-            candidates.append(queries.summary(db, seq))
+        found = for_work(db, live, focus.intent, focus.paths, now, wanted)
+        bonus = {seq: _FOCUS_BONUS * score / found[0][1] for seq, score in found}
+        candidates += [queries.summary(db, seq) for seq in bonus]
     order = {
-        seq: (bonus.get(seq, 0) + _weight(kind, project, status, at, now), clock)
+        seq: (bonus.get(seq) or _weight(kind, project, status, at, now), clock)
         for seq, kind, project, status, at, clock in candidates
     }
     # Only a note whose turn has come has its files checked. If it is stale, it waits for its lower place.
