@@ -72,7 +72,7 @@ def _read_input() -> dict[str, Any]:
 
 def _host_of_transcript(path: str) -> str:
     """By the host's folder, or by its layout if the user has moved that folder."""
-    *folders, name = ["", "", *path.replace("\\", "/").lower().split("/")]
+    *folders, name = f"//{path}".replace("\\", "/").lower().split("/")
     if name.startswith("rollout-"):
         return "codex"
     if folders[-1] == "chats" and name.startswith("session-"):
