@@ -132,6 +132,10 @@ class Exchange(Capability):
         finally:
             self._store.notify = notify
 
+    def refresh_sources(self) -> bool:
+        """Pick up what is new in the instruction files that were imported before. Returns whether it wrote."""
+        return False
+
     def import_file(
         self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None
     ) -> ImportReport:
