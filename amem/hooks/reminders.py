@@ -7,7 +7,7 @@ import time
 
 from amem.base.git.repository import Repository
 from amem.base.privacy import agent_frame
-from amem.hooks import touched
+from amem.hooks import owed, touched
 from amem.hooks.session import Session
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.projects.paths import anchor
@@ -27,6 +27,7 @@ _NOTHING = "", ""
 
 
 def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool = False) -> tuple[str, str]:
+    preferences = owed.preferences(home, event)
     session, now = Session(home, event), time.time()
     repository, keys = Repository.find(cwd), list[str]()
     freshness = Freshness(home, lambda: (repository, keys))
@@ -56,7 +57,7 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool
     if switched:
         session.remember(start.mode_shown)
         session.remember_mode(agent_frame.mode_heading(start.mode))
-    return agent_frame.framed(switched, agent_frame.body_of(reminder.text)), ""
+    return agent_frame.framed(preferences, switched, agent_frame.body_of(reminder.text)), ""
 
 
 def on_prompt(home: Home, event: Event) -> tuple[str, str]:

@@ -6,6 +6,7 @@ import os
 import zlib
 
 from amem.base import files
+from amem.hooks import unheard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,15 @@ if TYPE_CHECKING:
     from amem.base.home import Home
     from amem.hooks.host import Event
 
+# Besides short ids, the record holds these words. Of each kind, the last counts.
 _MODE = "mode:"
+_LINE = "line:"
+_READ = "read:"
+_OWED = "owed:"
+
+
+def _checksum(name: str) -> str:
+    return f"{zlib.crc32(ascii(name).encode()):08x}"
 
 
 class Session:
@@ -25,7 +34,7 @@ class Session:
         # A subagent has a context of its own.
         name = f"{session} {event.text('agent_id')}"
         readable = "".join(c for c in name if c.isascii() and c.isalnum())[:80]
-        self._path = session and os.path.join(home.sessions, f"{readable}-{zlib.crc32(ascii(name).encode()):08x}")
+        self._path = session and os.path.join(home.sessions, f"{readable}-{_checksum(name)}")
 
     def _words(self) -> list[str]:
         try:
@@ -36,11 +45,49 @@ class Session:
     def shown(self) -> set[str]:
         return set(self._words())
 
+    def _last(self, kind: str) -> str:
+        return next((word.removeprefix(kind) for word in reversed(self._words()) if word.startswith(kind)), "")
+
+    def lines(self) -> dict[str, str]:
+        """The checksums of the brief's lines as this session last heard them. That of a withdrawn line is empty."""
+        return dict(word.removeprefix(_LINE).partition(":")[::2] for word in self._words() if word.startswith(_LINE))
+
+    def remember_lines(self, text: str) -> None:
+        lines = unheard.checksums(text)
+        self.remember([*filter(unheard.is_id, lines), *(f"{_LINE}{key}:{value}" for key, value in lines.items())])
+
+    def remember_withdrawn(self, short_ids: Sequence[str]) -> None:
+        self.remember([f"{_LINE}{short_id}:" for short_id in short_ids])
+
+    def read_up_to(self, transcript: str) -> int | None:
+        """How far the transcript has been searched for a compression. None if it was another file."""
+        name, _, offset = self._last(_READ).partition(":")
+        if not offset.isdecimal():
+            return 0
+        return int(offset) if name == _checksum(transcript) else None
+
+    def remember_read(self, transcript: str, offset: int) -> None:
+        self.remember([f"{_READ}{_checksum(transcript)}:{offset}"])
+
+    def inherit(self, parent: Session) -> None:
+        self.remember(parent._words())
+
+    def start_over(self) -> None:
+        """The model has lost what it was told, and is owed the preferences."""
+        read = self._last(_READ)
+        self.forget()
+        self.remember([f"{_OWED}yes", _READ + read])
+
+    def is_owed(self) -> bool:
+        return self._last(_OWED) == "yes"
+
+    def settle(self) -> None:
+        self.remember([f"{_OWED}no"])
+
     def mode(self) -> str:
         """The mode that this session was last told of."""
-        last = next((word for word in reversed(self._words()) if word.startswith(_MODE)), "")
         try:
-            return bytes.fromhex(last.removeprefix(_MODE)).decode()
+            return bytes.fromhex(self._last(_MODE)).decode()
         except ValueError:
             return ""
 
@@ -70,5 +117,8 @@ class Session:
 
 def on_compact(home: Home, event: Event) -> tuple[str, str]:
     """`amem hook compact`, for hosts that fire no session start after a compaction."""
-    Session(home, event).forget()
+    if event.is_cursor:  # it sends the brief with every request
+        Session(home, event).forget()
+    elif (event.host, event.text("trigger")) != ("gemini", "auto"):  # which fires on every turn
+        Session(home, event).start_over()
     return "", ""

@@ -1,4 +1,4 @@
-"""`amem hook session-start`: the brief, from the sidecars when they are current."""
+"""`amem hook session-start`: the brief for a session, and the preferences for a subagent."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from amem.base.git.repository import Repository
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.errors import BacklogError
+from amem.hooks import unheard
+from amem.hooks.host import Event
 from amem.hooks.session import Session
 from amem.recall.brief import cache
 from amem.storage.log import listing
@@ -17,7 +19,7 @@ from amem.sync import auto
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from amem.hooks.host import Event
+    from amem.recall.brief.cache import SessionStart
 
 _TOLD_REMEMBERED = 500
 
@@ -34,27 +36,80 @@ def _not_yet_told(home: Home, once: dict[str, str]) -> list[str]:
     return [once[key] for key in fresh]
 
 
-def respond(home: Home, event: Event) -> tuple[str, str]:
-    """What to tell the model, and what to tell the person."""
-    session = Session(home, event)
-    if event.text("source") not in ("resume", "fork"):  # otherwise the model still has what it was shown
-        session.forget()
+def _brief(home: Home, event: Event) -> SessionStart:
     repository = Repository.find(event.cwd)
     start = cache.current(home, repository, listing.current_stamp(home), time.time())
     if not (start and start.holds_in(repository)):
         from amem.hooks.cold import with_memory
 
-        try:
-            start = with_memory(home, event.cwd, lambda memory: memory.recall.session_start())
-        except BacklogError as error:
-            return agent_frame.framed(
-                f"Notice: {error} `amem brief` then prints this session's brief.\n"
-            ), f"amem: {error}"
-    if start.off:
-        return "", ""
-    session.remember(start.shown)
+        start = with_memory(home, event.cwd, lambda memory: memory.recall.session_start())
+    return start
+
+
+def _learn_inherited(home: Home, session: Session, event: Event) -> None:
+    """A fork has no record of its own, but its model has heard what the parent's did."""
+    if session.lines():
+        return
+    if event.host == "codex":
+        from amem.hooks import transcript
+
+        session.remember_lines(transcript.in_codex_context(event.text("transcript_path")))
+    elif event.name == "SubagentStart" and event.text("agent_type") == "fork":
+        session.inherit(Session(home, Event({**event.fields, "agent_id": ""})))
+
+
+def _remember(session: Session, start: SessionStart, text: str) -> None:
+    session.remember_lines(text)
     if start.mode and not session.mode():  # a resumed session learns from the prompt hook that its mode has ended
         session.remember_mode(agent_frame.mode_heading(start.mode))
+
+
+def preferences_for(home: Home, event: Event, session: Session) -> str:
+    """Those that the session has not heard, unframed. Notes are left to come with its prompts and files."""
+    start = _brief(home, event)
+    if start.off:
+        return ""
+    _learn_inherited(home, session, event)
+    text = unheard.of(start.preferences, session.lines(), session.shown())
+    _remember(session, start, text)
+    session.settle()
+    return text
+
+
+def _changes(home: Home, event: Event, session: Session, start: SessionStart) -> str:
+    """What to tell a session that still has an earlier brief."""
+    heard = session.lines()
+    text = unheard.of(start.text, heard, session.shown())
+    current = unheard.checksums(start.text)
+    if missing := [key for key in heard if heard[key] and unheard.is_id(key) and key not in current]:
+        from amem.hooks import withdrawn
+
+        gone = withdrawn.among(home, event.cwd, missing)
+        session.remember_withdrawn(gone)
+        text = withdrawn.section(gone) + text
+    return agent_frame.framed(text)
+
+
+def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]:
+    host, is_continued = event.host, event.text("source") in ("resume", "fork")
+    if is_continued:
+        _learn_inherited(home, session, event)
+    else:
+        session.forget()
+    if host == "gemini" and (path := event.text("transcript_path")):
+        from amem.hooks import transcript
+
+        session.remember_read(path, transcript.size(path))
+    start = _brief(home, event)
+    if start.off:
+        return "", ""
+    # Gemini CLI drops the start hook's text from a session that it resumes. Of Copilot it is not known.
+    has_brief = is_continued and host not in ("gemini", "copilot") and any(map(unheard.is_id, session.shown()))
+    text = _changes(home, event, session, start) if has_brief else start.text
+    session.remember(start.shown)
+    _remember(session, start, text)
+    if is_continued and session.is_owed():
+        session.settle()
     auto.request(home, os.environ, is_on=start.auto_sync)
     if home.is_sweep_due():
         jobs.request(home, os.environ, "sweep")
@@ -63,4 +118,20 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
     is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
     messages = start.messages + ([] if is_unseen else _not_yet_told(home, start.once))
-    return start.text, "\n".join(f"amem: {message}" for message in messages)
+    return text, "\n".join(f"amem: {message}" for message in messages)
+
+
+def respond(home: Home, event: Event) -> tuple[str, str]:
+    """What to tell the model, and what to tell the person."""
+    if event.name == "SubagentStart" and not event.text("agent_id"):
+        event.fields["session_id"] = ""  # or it would share its parent's record
+    session = Session(home, event)
+    try:
+        if event.name != "SubagentStart" and not event.text("agent_id"):
+            return _tell_session(home, event, session)
+        if event.text("source") == "compact":
+            session.forget()
+        return agent_frame.framed(preferences_for(home, event, session)), ""
+    except BacklogError as error:
+        notice = f"Notice: {error} `amem brief` then prints this session's brief.\n"
+        return agent_frame.framed(notice), f"amem: {error}"

@@ -145,6 +145,40 @@ def test_the_hooks_of_a_release_answer_pass_the_doctor_and_are_undone(a, old, ho
     assert [path for path in written if path.exists()] == []
 
 
+@pytest.mark.parametrize(
+    ("host", "gains"),
+    [("claude", "Edit|Bash"), ("codex", "SubagentStart"), ("gemini", "|run_shell_command"), ("cursor", "|Shell")],
+)
+def test_setup_brings_a_releases_hooks_up_to_date_when_the_doctor_asks(a, old, host, gains):
+    def advice():
+        return [finding for finding in a.json("doctor", code=None)["findings"] if finding["check"] == "setup"]
+
+    written = set_up(a, old, host, "user")
+    [path] = [path for path in written if " hook prompt" in path.read_text()]
+    before = json.loads(path.read_text())["hooks"]
+    [finding] = advice()
+    assert f"amem setup {host}" in str(finding)
+    a.run("setup", host, "--apply")
+    assert gains in path.read_text() and advice() == hook_findings(a) == []
+    after = json.loads(path.read_text())["hooks"]
+    assert ("SubagentStart" in after) == (host in ("claude", "codex"))
+    if host == "codex":  # which trusts a hook by its definition and position
+        assert [*after.items()][:-1] == [*before.items()]
+    a.run("setup", host, "--undo")
+    assert [path for path in written if path.exists()] == []
+
+
+@pytest.mark.parametrize("edit", [{"matcher": "Edit"}, {"hooks": [{"type": "command", "command": "echo mine"}]}])
+def test_setup_keeps_a_matcher_that_the_user_changed_or_shares(a, old, edit):
+    set_up(a, old, "claude", "user")
+    settings = json.loads((path := a.user_home / ".claude/settings.json").read_text())
+    [group] = settings["hooks"]["PreToolUse"]
+    group |= {**edit, "hooks": group["hooks"] + edit.get("hooks", [])}
+    path.write_text(json.dumps(settings))
+    a.run("setup", "claude", "--apply")
+    assert json.loads(path.read_text())["hooks"]["PreToolUse"] == [group]
+
+
 def test_a_hook_that_this_build_lacked_would_be_noticed(a, old):
     a.add(CONTRACT)
     written = set_up(a, old, "claude", "user")

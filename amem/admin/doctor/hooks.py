@@ -1,8 +1,9 @@
-"""The check of the hooks that are installed in agent hosts."""
+"""The checks of the hooks that are installed in agent hosts."""
 
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 
 from amem.admin.doctor.model import Symptom
 from amem.admin.hosts import commands, hook_entries, plan, test_run
@@ -26,30 +27,56 @@ def _reason_not_to_run(store: Store, host: Host, place: Place, entry: Entry, *, 
     return "" if os.path.realpath(home) == os.path.realpath(store.home.root) else f"use another home, {home}"
 
 
+def _remedy(host: Host, *, in_project: bool) -> str:
+    return f"Run `amem setup {host.name}{' --project' if in_project else ''}` to see the change, and --apply it."
+
+
+def _document(place: Place) -> Document:
+    file = SettingsFile(place.path)
+    with file.parsing():
+        return Document(file.text or "")
+
+
 def _in_file(store: Store, host: Host, place: Place, cwd: str, *, in_project: bool) -> Iterator[Symptom]:
     try:
-        file = SettingsFile(place.path)
-        with file.parsing():
-            document = Document(file.text or "")
+        document = _document(place)
     except AmemError as error:
         yield Symptom(error.message, f"Correct it: {host.title} may be running none of its hooks.", severity="warning")
         return
     entries = list(hook_entries.installed(host, document))
-    remedy = f"Run `amem setup {host.name}{' --project' if in_project else ''}` to see the change, and --apply it."
+    remedy = _remedy(host, in_project=in_project)
     if entries and hook_entries.is_switched_off(host, document):
         yield Symptom(f"{place.path} turns all hooks off.", "Remove that setting.", severity="warning")
+    commands_run = set()
     for entry in entries:
+        if entry.command in commands_run:  # a subagent's start has the session's command
+            continue
+        commands_run.add(entry.command)
         if reason := _reason_not_to_run(store, host, place, entry, in_project=in_project):
             yield Symptom(f"The hooks in {place.path} {reason}, so they were not run.", remedy, severity="warning")
         elif failure := test_run.failure(host, entry, store.home, store.env, cwd):
             yield Symptom(f"{host.title}'s {entry.event} hook in {place.path} {failure.rstrip('.')}.", remedy)
 
 
-def installed_hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
+def _places(store: Store, projects: Projects) -> Iterator[tuple[Host, Place, bool]]:
+    """Each host's hooks files, and whether each is the project's."""
     repository = projects.repository
     for host in HOSTS.values():
         own = host.places(store.env, None).hooks
-        yield from _in_file(store, host, own, projects.cwd, in_project=False)
+        yield host, own, False
         of_project = host.places(store.env, repository.root if repository else projects.cwd).hooks
         if os.path.realpath(of_project.path) != os.path.realpath(own.path):
-            yield from _in_file(store, host, of_project, projects.cwd, in_project=True)
+            yield host, of_project, True
+
+
+def installed_hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
+    for host, place, in_project in _places(store, projects):
+        yield from _in_file(store, host, place, projects.cwd, in_project=in_project)
+
+
+def outdated_setup(store: Store, projects: Projects) -> Iterator[Symptom]:
+    for host, place, in_project in _places(store, projects):
+        with suppress(AmemError):  # the check of the hooks names a file that cannot be read
+            if lacks := " and ".join(hook_entries.outdated(host, _document(place))):
+                message = f"{host.title} needs setting up again: in {place.path}, {lacks}."
+                yield Symptom(message, _remedy(host, in_project=in_project), severity="warning")

@@ -19,6 +19,12 @@ def _hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
     return hooks.installed_hooks(store, projects)
 
 
+def _setup(store: Store, projects: Projects) -> Iterator[Symptom]:
+    from amem.admin.doctor import hooks
+
+    return hooks.outdated_setup(store, projects)
+
+
 def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
     """The checks by name, in the order in which their fixes must run."""
     anywhere: dict[str, Check] = {
@@ -26,7 +32,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
         "floors": lambda: environment.floors(store),
         "git": lambda: environment.git_program(store),
     }
-    hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects)}
+    hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects), "setup": lambda: _setup(store, projects)}
     if not store.home.started:
         return anywhere | {"permissions": lambda: environment.unstarted_home(store)} | hooks
     return anywhere | {

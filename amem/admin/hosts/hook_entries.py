@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from amem.admin.hosts.commands import HookCall, Launcher, hook_call
 from amem.admin.hosts.jsonc import Document, Path
-from amem.admin.hosts.known import Host
+from amem.admin.hosts.known import Hook, Host
 
 
 class Entry(NamedTuple):
@@ -35,18 +35,42 @@ def _remove(host: Host, document: Document, entries: list[Entry]) -> None:
         document.remove(entry.path[:-2] if is_alone_in_group else entry.path)
 
 
+def _entries_of(hook: Hook, host: Host, document: Document) -> list[Entry]:
+    return [entry for entry in installed(host, document) if (entry.event, entry.call.name) == (hook.event, hook.name)]
+
+
+def _former_matchers(hook: Hook, host: Host, document: Document) -> Iterator[Path]:
+    """Where an earlier setup's matcher stands, unless it also governs a handler of the user's."""
+    for entry in _entries_of(hook, host, document):
+        path = (*(entry.path if host.flat else entry.path[:-2]), "matcher")
+        if document.get(path) in hook.former_matchers and (host.flat or len(document.get(entry.path[:-1])) == 1):
+            yield path
+
+
+def outdated(host: Host, document: Document) -> Iterator[str]:
+    """What an earlier release's setup left this host without."""
+    names = {entry.call.name for entry in installed(host, document)}
+    for hook in host.hooks:
+        if hook.is_new and hook.name in names and not _entries_of(hook, host, document):
+            yield f"there is no {hook.event} hook"
+        if any(_former_matchers(hook, host, document)):
+            yield f"the {hook.event} hook does not match all of {hook.matcher}"
+
+
 def add(host: Host, launcher: Launcher, text: str) -> str:
     """Add amem's hooks to a hooks file's text.
 
-    An existing handler keeps its place, matcher and timeout. New handlers go last, because Codex records trust by
-    position.
+    An existing handler keeps its place and timeout, and a matcher that the user chose. New handlers go last, because
+    Codex records trust by position.
     """
     document = Document(text)
     if host.flat and document.get(("version",)) is None:
         document.set(("version",), 1)
     for hook in host.hooks:
         command = launcher.hook(hook.name, failure_blocks=host.failure_blocks)
-        present = [e for e in installed(host, document) if (e.event, e.call.name) == (hook.event, hook.name)]
+        present = _entries_of(hook, host, document)
+        for path in list(_former_matchers(hook, host, document)):
+            document.set(path, hook.matcher)
         for entry in present:
             document.set((*entry.path, "command"), command)
         if not present:

@@ -11,6 +11,10 @@ class Hook(NamedTuple):
     name: str
     event: str
     matcher: str = ""
+    # What earlier releases wrote. Any other matcher is the user's own.
+    former_matchers: tuple[str, ...] = ()
+    # Whether an earlier release's setup lacks it. Any other hook that is missing was left out on purpose.
+    is_new: bool = False
 
     @property
     def seconds(self) -> int:
@@ -85,6 +89,8 @@ def _user_home(env: Mapping[str, str]) -> str:
     return env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
 
 
+# Not a command of its own, so that release 0.1.0 can run it too.
+_SUBAGENT = Hook("session-start", "SubagentStart", is_new=True)
 _ALL = (
     Host(
         "claude",
@@ -93,8 +99,9 @@ _ALL = (
         hooks=(
             Hook("session-start", "SessionStart"),
             Hook("prompt", "UserPromptSubmit"),
-            Hook("file", "PreToolUse", "Read|Edit|Write|NotebookEdit"),
+            Hook("file", "PreToolUse", "Read|Edit|Write|NotebookEdit|Bash", ("Read|Edit|Write|NotebookEdit",)),
             Hook("session-end", "SessionEnd"),
+            _SUBAGENT,
         ),
         hooks_file="settings.json",
         servers_file=".claude.json",
@@ -114,6 +121,7 @@ _ALL = (
             Hook("prompt", "UserPromptSubmit"),
             Hook("file", "PreToolUse", "Bash|Edit|Write"),
             Hook("session-end", "SessionEnd"),
+            _SUBAGENT,
         ),
         hooks_file="hooks.json",
         servers_file="config.toml",
@@ -128,7 +136,9 @@ _ALL = (
         hooks=(
             Hook("session-start", "SessionStart"),
             Hook("prompt", "BeforeAgent"),
-            Hook("file", "AfterTool", "read_file|write_file|replace"),
+            Hook(
+                "file", "AfterTool", "read_file|write_file|replace|run_shell_command", ("read_file|write_file|replace",)
+            ),
             # With the trigger "auto" it fires on every turn, whether or not anything is then compressed.
             Hook("compact", "PreCompress", "manual"),
             Hook("session-end", "SessionEnd"),
@@ -148,7 +158,7 @@ _ALL = (
         hooks=(
             Hook("session-start", "sessionStart"),
             Hook("prompt", "beforeSubmitPrompt"),
-            Hook("file", "postToolUse", "Read|Write"),
+            Hook("file", "postToolUse", "Read|Write|Shell", ("Read|Write",)),
             Hook("compact", "preCompact"),
             Hook("session-end", "sessionEnd"),
         ),

@@ -31,6 +31,7 @@ class SessionStart:
 
     def __init__(self, curated: dict[str, Any], preferences: dict[str, Any]) -> None:
         self.text: str = agent_frame.framed(preferences.get("text", ""), curated["text"])
+        self.preferences: str = preferences.get("text", "")
         self.auto_sync: bool = curated["auto_sync"]
         self.off: bool = curated["off"]
         self.keys: list[str] = curated["keys"]

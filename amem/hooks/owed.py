@@ -1,0 +1,47 @@
+"""The preferences for a model that lacks them, where no session start is coming to bring them."""
+
+from __future__ import annotations
+
+from amem.hooks.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from amem.base.home import Home
+    from amem.hooks.host import Event
+
+# Reading this much again is cheaper than adding to the session's record at every tool call.
+_REREAD_BYTES = 64 << 10
+
+
+def _follow_gemini(session: Session, event: Event, path: str) -> bool:
+    """Note any compression since the last look. Returns whether the event may be a subagent's."""
+    from amem.hooks import transcript
+
+    start = session.read_up_to(path)
+    if start is None:  # a resumed session's start names a file that is then discarded
+        session.remember_read(path, transcript.size(path))
+        return False
+    data, end = transcript.read(path, start)
+    if "tool_name" in event.fields and transcript.is_gemini_delegating(data):
+        return True
+    kept = transcript.kept_by_gemini(data)
+    if kept is not None:
+        session.start_over()
+        session.remember_lines(kept)
+    if kept is not None or not 0 <= end - start <= _REREAD_BYTES:
+        session.remember_read(path, end)
+    return False
+
+
+def preferences(home: Home, event: Event) -> str:
+    """Unframed, and as a rule empty. Call it before reading the session's record, which a compression resets."""
+    session, host, path = Session(home, event), event.host, event.text("transcript_path")
+    if host == "gemini" and path and _follow_gemini(session, event, path):
+        return ""
+    # Codex skips SubagentStart until the user has trusted it, but a subagent's task is also a prompt.
+    is_new_subagent = host == "codex" and event.text("agent_id") and "prompt" in event.fields and not session.shown()
+    if not (is_new_subagent or session.is_owed()):
+        return ""
+    from amem.hooks.session_start import preferences_for
+
+    return preferences_for(home, event, session)

@@ -1,0 +1,80 @@
+"""What a host's transcript shows that no event does: a compression, and which of amem's words the model still has."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from amem.base import files
+from amem.base.privacy import agent_frame
+
+_MOST_BYTES = 32 << 20
+# Quotes inside a message are escaped, so no prompt or tool output can hold these.
+_CODEX_COMPACTED = b'"type":"compacted"'
+_GEMINI_DELEGATES = b'"name":"invoke_agent"'
+# Gemini CLI records its summary as the user's message, and follows it with a reply of its own.
+_GEMINI_SUMMARY_END = "</state_snapshot>"
+_GEMINI_REPLY = "Got it. Thanks for the additional context!"
+
+
+def size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def read(path: str, start: int = 0) -> tuple[bytes, int]:
+    """The whole lines from an offset on, and the offset of their end. None are read from what is not a plain file."""
+    try:
+        if not (end := size(path)):
+            return b"", 0
+        start = max(start if start <= end else 0, end - _MOST_BYTES)
+        data = files.read(path, start)
+    except OSError:
+        return b"", start
+    length = data.rfind(b"\n") + 1
+    return data[:length], start + length
+
+
+def said_by_amem(data: bytes) -> str:
+    """The text of every frame in these lines."""
+    said = ""
+    for part in data.split(agent_frame.OPEN.rstrip().encode())[1:]:
+        body, closed, _ = part.partition(agent_frame.CLOSE.encode())
+        try:
+            said += json.loads(b'"%b"' % body) if closed else ""
+        except ValueError:
+            pass  # it was cut short, and what closed it belongs to another message
+    return said
+
+
+def in_codex_context(path: str) -> str:
+    """What amem said since the last compaction. A forked thread's transcript starts with a copy of its parent's."""
+    return said_by_amem(read(path)[0].rpartition(_CODEX_COMPACTED)[2])
+
+
+def _is_gemini_summary(message: object) -> bool:
+    match message:
+        case {"type": "user", "content": str(text) | [{"text": str(text)}]}:
+            return text.rstrip().endswith(_GEMINI_SUMMARY_END)
+        case {"type": "gemini", "content": str(text) | [{"text": str(text)}]}:
+            return text == _GEMINI_REPLY
+        case {"$set": {"messages": list(messages)}}:  # the whole history, written anew
+            return any(map(_is_gemini_summary, messages))
+    return False
+
+
+def kept_by_gemini(data: bytes) -> str | None:
+    """What amem said in the messages that the last compression kept. None if these lines show no compression."""
+    end = len(data)
+    while (found := max(data.rfind(mark.encode(), 0, end) for mark in (_GEMINI_SUMMARY_END, _GEMINI_REPLY))) >= 0:
+        end = data.rfind(b"\n", 0, found) + 1
+        try:
+            if _is_gemini_summary(json.loads(data[end : data.find(b"\n", found)])):
+                return said_by_amem(data[end:]).replace("&lt;", "<").replace("&gt;", ">")
+        except (ValueError, RecursionError):
+            pass
+    return None
+
+
+def is_gemini_delegating(data: bytes) -> bool:
+    """Whether the last message calls a subagent, whose tool hooks look just like its parent's."""
+    return _GEMINI_DELEGATES in data[data.rfind(b'\n{"id":') + 1 :]
