@@ -21,7 +21,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="390597769fbfab0a",
+    layout="d0582e00fe8bb3ac",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -5,50 +5,19 @@ Run it with a Python that has amem, such as .venv/bin/python.
 """
 
 import argparse
-import os
-import tempfile
-import time
-from contextlib import contextmanager
 from pathlib import Path
-from statistics import mean
 
 from benchlib import datasets
+from benchlib.homes import home_of, report
+from benchlib.prompts import added_to_prompt
 
-import amem
 from amem.knowledge.search.semantic.settings import RECALL_MODEL
-from amem.recall import reminders
-
-
-@contextmanager
-def home_of(case, model=None):
-    with tempfile.TemporaryDirectory(prefix="amem-recall-") as folder:
-        env = {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
-        with amem.Memory.open(Path(folder, "home"), folder, env=env, actor="person") as memory:
-            report = memory.exchange.import_notes(case.notes)
-            assert report.imported == len(case.notes), report
-            if model:
-                memory.config.set("recall.semantic", True)
-                memory.config.set("recall.model", model)
-                memory.upkeep.reindex()  # fails if the model cannot be had, where search would fall back to words
-            yield memory
 
 
 def recall(memory, case, hits):
     """For each question, the share of its evidence among the first hits."""
     found = [{hit.ref for hit in memory.recall.search(question, limit=hits)} for question, _ in case.questions]
     return [len(refs & evidence) / len(evidence) for refs, (_, evidence) in zip(found, case.questions, strict=True)]
-
-
-def added_for(memory, prompt):
-    """The refs of the notes that the prompt hook adds, in a session that has been shown nothing."""
-    audience = reminders.Audience([], (), time.time())
-    reminder = memory.recall.remind(lambda db, to: reminders.for_prompt(db, prompt, to), audience)
-    return {memory.notes.get(short_id).ref for short_id in reminder.shown}
-
-
-def report(name, shares, target=None):
-    verdict = "" if target is None else f"target {target}: {'met' if mean(shares) >= target else 'MISSED'}"
-    print(f"{name:<52}{mean(shares):.3f}  of {len(shares):<6}{verdict}", flush=True)
 
 
 def main():
@@ -67,18 +36,21 @@ def main():
 
     recalled, helped, silent = [], [], {case.name: [] for case in languages}
     for number, case in enumerate(conversations):
-        with home_of(case, options.semantic) as memory:
+        with home_of(case.notes, options.semantic) as memory:
             if "locomo" in options.only:
                 recalled += recall(memory, case, 10)
             if "prompt" in options.only:
-                helped += [bool(added_for(memory, question) & evidence) for question, evidence in case.questions]
+                helped += [
+                    bool(evidence.intersection(added_to_prompt(memory, question)))
+                    for question, evidence in case.questions
+                ]
                 for other in languages:  # each question is put to one of the homes
                     share = other.questions[number :: len(conversations)]
-                    silent[other.name] += [not added_for(memory, question) for question, _ in share]
+                    silent[other.name] += [not added_to_prompt(memory, question) for question, _ in share]
     if recalled:
         report("LoCoMo recall@10", recalled, 0.79 if options.semantic else 0.75)
     for case in languages if "xquad" in options.only else ():
-        with home_of(case, options.semantic) as memory:
+        with home_of(case.notes, options.semantic) as memory:
             report(f"XQuAD hit@3, {case.name}", recall(memory, case, 3), 0.95)
     if helped:
         report("hook prompt adds an evidence turn, LoCoMo", helped)

@@ -9,6 +9,7 @@ from amem.base.deadline import BackgroundCall
 from amem.base.home import Home
 from amem.errors import BacklogError, StorageError
 from amem.memory import Memory
+from amem.recall.brief.cache import SessionStart
 
 T = TypeVar("T")
 
@@ -17,19 +18,26 @@ _DEADLINE_SECONDS = 1.3
 _MAX_BACKLOG_BYTES = 4_000_000
 
 
-def with_memory(home: Home, cwd: str, work: Callable[[Memory], T]) -> T:
-    """Raises an error of code `indexing`, and leaves the index to a detached job, if it would take too long."""
+def with_memory(
+    home: Home, cwd: str, work: Callable[[Memory], T], improve: Callable[[Memory, T], T] | None = None
+) -> T:
+    """Raises an error of code `indexing`, and leaves the index to a detached job, if it would take too long.
+
+    `improve` is given the result, and its own counts if it comes in time.
+    """
     results: list[T] = []
 
     def attempt() -> None:
         with Memory.open(home.root, cwd, max_backlog=_MAX_BACKLOG_BYTES) as memory:
             results.append(work(memory))  # kept even if closing is slow, or fails
+            if improve:
+                results.append(improve(memory, results[0]))
 
     # Nothing else interrupts a wait inside SQLite or the kernel.
     call = BackgroundCall(attempt)
     has_ended = call.wait(_DEADLINE_SECONDS)
     if results:
-        return results[0]
+        return results[-1]
     if has_ended:
         try:
             call.result()
@@ -39,3 +47,12 @@ def with_memory(home: Home, cwd: str, work: Callable[[Memory], T]) -> T:
         raise StorageError("read_only", "The index is far behind and cannot be written.", f"Allow writing {home.root}.")
     jobs.request(home, os.environ, "index")
     raise BacklogError
+
+
+def build_brief(home: Home, cwd: str, host: str) -> SessionStart:
+    """Instruction files are read for new rules only once a brief is in hand, so that a slow one cannot cost it."""
+
+    def with_new_rules(memory: Memory, start: SessionStart) -> SessionStart:
+        return memory.recall.read_sources(host) if start.has_unread_sources and not start.off else start
+
+    return with_memory(home, cwd, lambda memory: memory.recall.session_start(host), with_new_rules)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from functools import partial
 
 from amem.base.git.repository import Repository
 from amem.base.privacy import agent_frame
@@ -18,24 +19,48 @@ from amem.storage.log import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from amem.base.home import Home
     from amem.hooks.host import Event
     from amem.memory import Memory
     from amem.recall.brief.cache import SessionStart
 
 _NOTHING = "", ""
+# Marks a folder that the session has worked in, among the ids that it was shown.
+_FOLDER = "in:"
+_MOST_PROJECTS = 3
 
 
-def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool = False) -> tuple[str, str]:
+def _folder_marks(paths: Sequence[str]) -> set[str]:
+    return {_FOLDER + path.rpartition("/")[0].encode(errors="replace").hex() for path in paths if "/" in path}
+
+
+def _folders(words: set[str]) -> list[str]:
+    try:
+        return [bytes.fromhex(word[len(_FOLDER) :]).decode() for word in words if word.startswith(_FOLDER)]
+    except ValueError:  # the file is damaged
+        return []
+
+
+def _remind(
+    home: Home, event: Event, cwd: str, find: Finder, *, paths: Sequence[str] = (), with_mode: bool = False
+) -> str:
+    """What the project at `cwd` has to say, without the frame. `paths` are the files that are being touched."""
     preferences = owed.preferences(home, event)
     session, now = Session(home, event), time.time()
-    repository, keys = Repository.find(cwd), list[str]()
+    repository, keys, seen = Repository.find(cwd), list[str](), session.shown()
     freshness = Freshness(home, lambda: (repository, keys))
 
     def audience(start: SessionStart) -> Audience:
         keys[:] = start.keys
-        shown = session.shown().union(start.mode_shown if with_mode else ())
-        return Audience(start.keys, shown, now, freshness, start.profile)
+        sources = None
+        if start.by_host:
+            from amem.knowledge.notes.live_sources import LiveSources
+
+            sources = LiveSources(home, lambda: (repository, keys), os.environ, event.host)
+        shown = seen.union(start.mode_shown if with_mode else ())
+        return Audience(start.keys, shown, now, freshness, start.profile, sources, _folders(seen))
 
     def catch_up(memory: Memory) -> tuple[SessionStart, Reminder]:
         start = memory.recall.session_start()
@@ -45,40 +70,65 @@ def _remind(home: Home, event: Event, cwd: str, find: Finder, *, with_mode: bool
     log_stamp = listing.current_stamp(home)
     start = cache.current(home, repository, log_stamp, now)
     if start and start.off:
-        return _NOTHING
+        return preferences
     reminder = reminders.from_current_index(home, log_stamp, find, audience(start)) if start else None
     if start is None or reminder is None:
         from amem.hooks.cold import with_memory
 
         start, reminder = with_memory(home, cwd, catch_up)
+    if start.off:
+        return preferences
     freshness.save()
-    session.remember(reminder.shown)
-    switched = agent_frame.mode_change_notice(session.mode(), start.mode) if with_mode and not start.off else ""
+    session.remember([*reminder.shown, *_folder_marks(paths) - seen])
+    switched = agent_frame.mode_change_notice(session.mode(), start.mode) if with_mode else ""
     if switched:
         session.remember(start.mode_shown)
         session.remember_mode(agent_frame.mode_heading(start.mode))
-    return agent_frame.framed(preferences, switched, agent_frame.body_of(reminder.text)), ""
+    return preferences + switched + agent_frame.body_of(reminder.text)
 
 
 def on_prompt(home: Home, event: Event) -> tuple[str, str]:
-    # Gemini CLI puts what the start hook said in front of the first prompt.
-    prompt = event.text("prompt").rpartition("</hook_context>")[2]
-    typed = "" if event.text("source") == "system" else prompt
-    return _remind(
-        home,
-        event,
-        event.cwd,
-        lambda db, to: reminders.with_news(db, to, reminders.for_prompt(db, typed, to)),
-        with_mode=True,
-    )
+    from amem.knowledge.history.prompts import typed
+
+    if (prompt := typed(event.text("prompt"), event.text("source"))) is None:
+        return _NOTHING
+    # `@src/db.py` hands the agent a file, and no tool hook fires for it.
+    mentioned = [word[1:].rstrip(".,;:?!)") for word in prompt.split() if word.startswith("@")]
+    repository = Repository.find(event.cwd) if mentioned else None
+    root = repository.root if repository else None
+    paths = [anchor(file, event.cwd, root) for file in touched.files_among(mentioned, event.cwd)]
+
+    find = partial(reminders.at_prompt, prompt=prompt, paths=paths)
+    return agent_frame.framed(_remind(home, event, event.cwd, find, paths=paths, with_mode=True)), ""
+
+
+def _checkouts_of(file: str, cwd_root: str | None) -> list[str | None]:
+    """The file's own, since an agent may reach beyond the one it started in, and those that hold it as a submodule."""
+    roots: list[str | None] = []
+    repository = Repository.find(os.path.dirname(file))
+    while repository and len(roots) < _MOST_PROJECTS:
+        roots.append(repository.root)
+        is_own_checkout = repository.git_dir == os.path.join(repository.root, ".git")
+        is_inside_cwd = bool(cwd_root) and repository.root.startswith(f"{cwd_root}{os.sep}")
+        is_worktree = repository.git_dir != repository.common_dir
+        is_nested = not is_worktree and (is_inside_cwd or not is_own_checkout)
+        repository = Repository.find(os.path.dirname(repository.root)) if is_nested else None
+    return roots or [None]
 
 
 def on_file(home: Home, event: Event) -> tuple[str, str]:
-    files = touched.files_of(event)
-    if not files:
+    call = touched.ToolCall(event)
+    if not (call.files or call.commands):
         return _NOTHING
-    # The file's own repository counts, since an agent may reach beyond the one it started in.
-    repository = Repository.find(os.path.dirname(files[0]))
-    root = repository.root if repository else None
-    paths = [anchor(file, event.cwd, root) for file in files]
-    return _remind(home, event, root or event.cwd, lambda db, audience: reminders.for_files(db, paths, audience))
+    here = Repository.find(event.cwd)
+    cwd_root = here.root if here else None
+    by_root: dict[str | None, list[str]] = {cwd_root: []} if call.commands else {}
+    for file in call.files:
+        for root in _checkouts_of(file, cwd_root):
+            by_root.setdefault(root or cwd_root, []).append(anchor(file, event.cwd, root))
+
+    def from_project(root: str | None, paths: list[str]) -> str:
+        find = partial(reminders.at_tool_call, commands=call.commands if root == cwd_root else (), paths=paths)
+        return _remind(home, event, root or event.cwd, find, paths=paths)
+
+    return agent_frame.framed(*(from_project(*each) for each in [*by_root.items()][:_MOST_PROJECTS])), ""

@@ -38,11 +38,11 @@ def _not_yet_told(home: Home, once: dict[str, str]) -> list[str]:
 
 def _brief(home: Home, event: Event) -> SessionStart:
     repository = Repository.find(event.cwd)
-    start = cache.current(home, repository, listing.current_stamp(home), time.time())
-    if not (start and start.holds_in(repository)):
-        from amem.hooks.cold import with_memory
+    start = cache.current(home, repository, listing.current_stamp(home), time.time(), event.host)
+    if not (start and start.holds_in(repository)) or start.has_unread_sources:
+        from amem.hooks.cold import build_brief
 
-        start = with_memory(home, event.cwd, lambda memory: memory.recall.session_start())
+        start = build_brief(home, event.cwd, event.host)
     return start
 
 

@@ -1,37 +1,60 @@
-"""The files that a tool call touches, in each host's way of naming them."""
+"""The files that a tool call touches and the commands that it runs, in each host's way of naming them."""
 
 from __future__ import annotations
 
 import os
-import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from amem.hooks.host import Event
 
 _PATH_FIELDS = ("file_path", "absolute_path", "notebook_path", "target_file", "path")
 _COMMAND_FIELDS = ("command", "cmd", "patch", "input")
+_FOLDER_FIELDS = ("workdir", "dir_path", "working_directory", "cwd")
+_PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 _MOST_FILES = 20
 _MOST_WORDS = 200
 
 
-def _in_command(command: str, cwd: str) -> list[str]:
+def _patched(command: str) -> list[str]:
     """Codex has no file tools: it edits with a patch, and reads with the shell."""
-    if "*** Begin Patch" in command:
-        return re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)", command)
-    words = re.findall(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s'";|&<>()]+)""", command)[:_MOST_WORDS]
-    return [word for word in map("".join, words) if os.path.isfile(os.path.join(cwd, word))]
+    return [line.partition(":")[2].strip() for line in command.split("\n") if line.startswith(_PATCH_HEADERS)]
 
 
-def files_of(event: Event) -> list[str]:
-    """Absolute paths."""
-    given = event.fields.get("tool_input")
-    fields = given if isinstance(given, dict) else {"command": given}
-    paths = [fields[name] for name in _PATH_FIELDS if isinstance(fields.get(name), str)]
-    for name in () if paths else _COMMAND_FIELDS:
-        value = fields.get(name)
-        for command in value if isinstance(value, list) else [value]:
-            if isinstance(command, str):
-                paths += _in_command(command, event.cwd)
-    usable = [path for path in paths if path and path.isprintable()]
-    return list(dict.fromkeys(os.path.abspath(os.path.join(event.cwd, path)) for path in usable))[:_MOST_FILES]
+def files_among(words: list[str], cwd: str) -> list[str]:
+    """A file may follow `--option=` or `REVISION:`, or be followed by `:line` or `::test`."""
+    names = (
+        name for word in words[:_MOST_WORDS] for name in dict.fromkeys([word, *word.replace("=", ":").split(":")[:2]])
+    )
+    return [path for name in names if name.isprintable() and os.path.isfile(path := os.path.join(cwd, name))]
+
+
+class ToolCall:
+    def __init__(self, event: Event) -> None:
+        given = event.fields.get("tool_input")
+        fields: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
+        folder = next((fields[name] for name in _FOLDER_FIELDS if isinstance(fields.get(name), str)), "")
+        self._cwd = os.path.join(event.cwd, folder.replace("\0", ""))
+        paths = [fields[name] for name in _PATH_FIELDS if isinstance(fields.get(name), str)]
+        # Each as its words.
+        self.commands: list[list[str]] = []
+        for name in () if paths else _COMMAND_FIELDS:
+            paths += self._read_command(fields.get(name))
+        usable = [os.path.abspath(os.path.join(self._cwd, path)) for path in paths if path and path.isprintable()]
+        # Absolute paths.
+        self.files = list(dict.fromkeys(usable))[:_MOST_FILES]
+
+    def _read_command(self, given: object) -> list[str]:
+        parts = [part for part in (given if isinstance(given, list) else [given]) if isinstance(part, str)]
+        if not parts:
+            return []
+        from amem.hooks import shell
+
+        if patch := next((part for part in parts if "*** Begin Patch" in part), ""):
+            before = shell.commands(patch.partition("*** Begin Patch")[0], self._cwd)  # such as `cd sub && apply_patch`
+            return [os.path.join(before[-1][1] if before else self._cwd, path) for path in _patched(patch)]
+        found = shell.commands(parts if len(parts) > 1 else parts[0], self._cwd)
+        self.commands += [words for words, _ in found]
+        return [path for words, cwd in found for path in files_among(words, cwd)]

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
@@ -10,14 +10,19 @@ from amem.base.privacy.display import SHORT_ID, count
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
-from amem.knowledge.notes.vocabulary import LIVE
 from amem.recall.brief import notices
 from amem.recall.brief.lines import note_line, size
 from amem.storage.index import connection
 from amem.storage.log import listing
 
+if TYPE_CHECKING:
+    from amem.knowledge.notes.live_sources import LiveSources
+
 _BYTES = 2000
+_RULES_BYTES = 3000
+_WHOLE_NOTE_BYTES = 1200
 _FILE_NOTES = 6
+_COMMAND_NOTES = 2
 _PROMPT_NOTES = 3
 _FILE_ORDER = {"fail": 0, "contract": 0, "decision": 1}
 
@@ -30,11 +35,20 @@ class Audience(NamedTuple):
     freshness: Freshness | None = None
     # The key of the active profile.
     profile: str = ""
+    sources: "LiveSources | None" = None
+    # The folders of the files that this session has touched, from the project's root.
+    folders: Sequence[str] = ()
 
     @property
     def visible(self) -> queries.NoteWhere:
-        live = queries.visible_from(self.project_keys).with_status(LIVE, self.now)
-        return live.for_agents().without_other_profiles(self.profile)
+        return queries.served_in(self.project_keys, self.now).for_agents().without_other_profiles(self.profile)
+
+    def is_new(self, note: StoredNote) -> bool:
+        """False if the session has seen it, or its host loads it from an instruction file, or it has left that file."""
+        return note.id[:SHORT_ID] not in self.shown and not (self.sources and self.sources.withholds(note))
+
+    def after(self, earlier: "Reminder") -> "Audience":
+        return self._replace(shown={*self.shown, *earlier.shown})
 
 
 class Reminder(NamedTuple):
@@ -45,20 +59,28 @@ class Reminder(NamedTuple):
 Finder = Callable[[sqlite3.Connection, Audience], Reminder]
 
 
+def _joined(*parts: Reminder) -> Reminder:
+    text = agent_frame.framed(*(agent_frame.body_of(part.text) for part in parts))
+    return Reminder(text, [short_id for part in parts for short_id in part.shown])
+
+
 def _compose(heading: str, notes: Iterable[StoredNote], audience: Audience, most: int, total: int = 0) -> Reminder:
     """`total` is how many `notes` would give, if those left out are worth mentioning."""
     lines: dict[str, str] = {}
     room, seen = _BYTES, set()
     for stored in notes:
-        short_id, is_repeat = stored.id[:SHORT_ID], stored.dedup_key in seen
+        is_repeat = stored.dedup_key in seen
         seen.add(stored.dedup_key)
-        if is_repeat or short_id in audience.shown:
+        if is_repeat or not audience.is_new(stored):
             total -= 1
             continue
-        line, _ = note_line(audience.freshness.mark(stored) if audience.freshness else stored, audience.now)
-        if len(lines) == most or size(line) > room:
+        if len(lines) == most:
             break
-        lines[short_id] = line
+        marked = audience.freshness.mark(stored) if audience.freshness else stored
+        line, _ = note_line(marked, audience.now, whole_up_to=_WHOLE_NOTE_BYTES)
+        if size(line) > room:
+            break
+        lines[stored.id[:SHORT_ID]] = line
         room -= size(line)
     if not lines:
         return Reminder()
@@ -66,30 +88,77 @@ def _compose(heading: str, notes: Iterable[StoredNote], audience: Audience, most
     return Reminder(agent_frame.framed(heading, *lines.values(), more), [*lines])
 
 
+def _rules_for_files(found: Iterable[StoredNote], audience: Audience) -> Reminder:
+    """Any that do not fit come when such a file is next touched."""
+    from amem.recall.brief import rules
+
+    new = [rule for rule in {rule.dedup_key: rule for rule in found}.values() if audience.is_new(rule)]
+    text, shown = rules.for_files(rules.in_order(new, audience.now), _RULES_BYTES)
+    if left := len(new) - len(shown):
+        text += f"Omitted: {count(left, 'preference')} (`amem list --path`).\n" * bool(shown)
+    return Reminder(agent_frame.framed(text), [rule.id[:SHORT_ID] for rule in shown])
+
+
 def for_files(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) -> Reminder:
-    """Notes anchored to the files, `fail` and `contract` first."""
-    found = queries.anchored_to(db, audience.visible, paths)
-    seqs = [note.seq for note in sorted(found, key=lambda note: _FILE_ORDER.get(note.kind, 2))]
+    """The rules for these files, then the notes anchored to them, `fail` and `contract` first."""
+    found = queries.anchored_to(db, audience.visible, paths) if paths else []
+    scoped = [queries.at_seq(db, note.seq, audience.now) for note in found if note.kind == "preference"]
+    seqs = [
+        note.seq for note in sorted(found, key=lambda note: _FILE_ORDER.get(note.kind, 2)) if note.kind != "preference"
+    ]
     notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
     heading = f"## Notes on {'this file' if len(paths) == 1 else 'these files'}\n"
-    return _compose(heading, notes, audience, _FILE_NOTES, len(seqs))
+    rules = _rules_for_files(scoped, audience) if scoped else Reminder()
+    return _joined(rules, _compose(heading, notes, audience, _FILE_NOTES, len(seqs)))
+
+
+def _without_scoped_rules(notes: Iterable[StoredNote]) -> list[StoredNote]:
+    return [note for note in notes if note.payload["kind"] != "preference" or "paths" not in note.payload]
+
+
+def for_commands(db: sqlite3.Connection, commands: Sequence[Sequence[str]], audience: Audience) -> Reminder:
+    if not commands:
+        return Reminder()
+    from amem.knowledge.search.commands import notes_on
+
+    # Cut before those already shown are dropped, or each run of a command would bring two weaker notes.
+    notes = _without_scoped_rules(notes_on(db, commands, audience.visible, audience.now))[:_COMMAND_NOTES]
+    return _compose("## Notes on this command\n", notes, audience, _COMMAND_NOTES)
 
 
 def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Reminder:
-    """The notes that are clearly relevant to the prompt. Usually there are none."""
+    """The notes that the prompt is likely to need. Often there are none."""
     if not prompt.strip():
         return Reminder()
-    from amem.knowledge.search import relevance
+    from amem.knowledge.search import prompts
 
-    seqs = relevance.clear_matches(db, prompt, audience.visible, audience.now, _PROMPT_NOTES, audience.profile)
-    notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
-    return _compose("## Notes that may bear on this prompt\n", notes, audience, _PROMPT_NOTES)
+    notes = _without_scoped_rules(prompts.needed(db, prompt, audience.visible, audience.now, audience.folders))
+    return _compose("## Notes that may bear on this prompt\n", notes[:_PROMPT_NOTES], audience, _PROMPT_NOTES)
 
 
-def with_news(db: sqlite3.Connection, audience: Audience, notes: Reminder) -> Reminder:
-    """The answers and changes that this session has not heard, ahead of the notes."""
+def _updates(db: sqlite3.Connection, audience: Audience) -> Reminder:
+    """What this session has not heard: answers and changes, and agents' corrections of notes that it was shown."""
     news = notices.news(db, audience.project_keys, audience.now, notices.NEWS_BYTES, audience.shown)
-    return Reminder(agent_frame.framed(news.text, agent_frame.body_of(notes.text)), [*news.ids, *notes.shown])
+    pairs = queries.corrections(db, audience.project_keys)
+    corrected = {seq for _, seq, _ in pairs}
+    seqs = [seq for seq, _, row_id in pairs if row_id[:SHORT_ID] in audience.shown and seq not in corrected]
+    notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
+    corrections = _compose("## Corrections of earlier notes\n", notes, audience, _PROMPT_NOTES)
+    return _joined(Reminder(news.text, news.ids), corrections)
+
+
+def at_prompt(db: sqlite3.Connection, audience: Audience, *, prompt: str, paths: Sequence[str]) -> Reminder:
+    """`paths` are the files that the prompt hands to the agent."""
+    first = _updates(db, audience)
+    first = _joined(first, for_files(db, paths, audience.after(first)))
+    return _joined(first, for_prompt(db, prompt, audience.after(first)))
+
+
+def at_tool_call(
+    db: sqlite3.Connection, audience: Audience, *, commands: Sequence[Sequence[str]], paths: Sequence[str]
+) -> Reminder:
+    first = for_commands(db, commands, audience)
+    return _joined(first, for_files(db, paths, audience.after(first)))
 
 
 def from_current_index(home: Home, log_stamp: str, find: Finder, audience: Audience) -> Reminder | None:

@@ -24,11 +24,13 @@ from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import summary
 
 if TYPE_CHECKING:
+    from amem.knowledge.notes.live_sources import LiveSources
     from amem.knowledge.search.hits import CheckpointHit, Hit
     from amem.knowledge.search.semantic.service import Semantic
     from amem.recall.brief.assemble import Brief
     from amem.recall.brief.budget import BriefBudget
     from amem.recall.brief.cache import SessionStart
+    from amem.recall.brief.ranking import Focus
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
 
@@ -113,27 +115,47 @@ class Recall(Capability):
         budget = store.settings_or_defaults(BRIEF_BYTES)[0][BRIEF_BYTES]
         return preferences.mode_section(store.db(), keys, budget, store.now())
 
+    def _sources(self) -> LiveSources:
+        """For the agent that is asking, if one is."""
+        from amem.knowledge.notes.live_sources import LiveSources
+
+        store, projects = self._store, self._projects
+        return LiveSources(store.home, lambda: (projects.repository, projects.keys_here()), store.env, store.actor)
+
+    def _focus(self, intent: str = "", paths: Sequence[str] = ()) -> Focus:
+        from amem.recall.brief import branch, cache
+        from amem.recall.brief.ranking import Focus
+
+        store, projects = self._store, self._projects
+        if intent or paths or not store.home.started:
+            return Focus(intent, [projects.anchor(path) for path in paths])
+        folder = cache.folder(store.home, projects.checkout())
+        return Focus(
+            changed=branch.changed(store.db(), projects.keys_here(), projects.repository, store.env, folder).paths
+        )
+
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
         from amem.knowledge.handoffs.queries import for_briefs
-        from amem.recall.brief import assemble, preferences
-        from amem.recall.brief.assemble import Focus
+        from amem.recall.brief import assemble, prebuild, preferences
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
         filtering.check_labels(*several(paths))
+        prebuild.read_sources(self._store, self._projects)
         project = self._projects.current()
         request = assemble.Request(
             project.keys if project else [],
             bytes or self._store.settings[BRIEF_BYTES],
             preferences.COMMAND_SHARE,
-            Focus(intent or "", [self._projects.anchor(path) for path in several(paths)]),
+            self._focus(intent or "", several(paths)),
             [*sync_trouble(self._store).lines, *origin_changed(self._store, project)],
         )
         db, now = self._store.db(), self._store.now()
         with Freshness.here(self._store.home, self._projects) as freshness:
-            parts = assemble.gather(db, preferences.live(db, request.project_keys, now), request, now, freshness)
+            live = preferences.live(db, request.project_keys, now)
+            parts = assemble.gather(db, live, request, now, freshness, self._sources())
         handoffs = for_briefs(db, request.project_keys, now)
         branch = self._projects.branch() if handoffs else ""
         return assemble.assemble(parts, now, handoffs.get(branch, ())).brief
@@ -141,8 +163,8 @@ class Recall(Capability):
     @operation
     def budget(self, intent: str | None = None) -> BriefBudget:
         """The session's brief or, for an intent, `brief`'s: where its bytes go, and what it leaves out."""
-        from amem.recall.brief import budget
-        from amem.recall.brief.assemble import Focus
+        from amem.recall.brief import budget, preferences
+        from amem.recall.brief.ranking import Pool
 
         if intent:
             brief = self.brief(intent)
@@ -152,21 +174,24 @@ class Recall(Capability):
             text, shown = session.text, session.shown
         store, keys = self._store, self._projects.keys_here()
         with Freshness.here(store.home, self._projects) as freshness:
-            left_out, omitted = budget.left_out(store.db(), keys, Focus(intent or ""), shown, store.now(), freshness)
+            db, now, sources = store.db(), store.now(), self._sources()
+            live = [rule for rule in preferences.live(db, keys, now) if not sources.withholds(rule)]
+            pool = Pool(db, keys, now, freshness, sources)
+            left_out, omitted = budget.left_out(pool, self._focus(intent or ""), live, shown)
         is_off = not intent and self._projects.is_off()
         return budget.BriefBudget(text, store.settings[BRIEF_BYTES], budget.sections(text), left_out, omitted, is_off)
 
     @operation
     def fit_warning(self, note: Note) -> str | None:
         """Why a new preference will not be in the session brief, or which ones it pushes out."""
-        from amem.recall.brief import preferences
+        from amem.recall.brief import lines, preferences
 
-        if note.kind != "preference" or note.route:
+        if note.kind != "preference" or note.route or note.paths:
             return None
-        if preferences.is_too_long(note.text):
+        if not lines.rule_text(note.text):
             return (
-                f"This rule is over {preferences.RULE_BYTES} bytes, so it will not fit in a brief. "
-                f"Shorten it: amem note edit {note.id[:SHORT_ID]}"
+                f"This rule is over {lines.RULE_BYTES} bytes, so it will not fit in a brief. "
+                f"Shorten it, or put its reason after a blank line: amem note edit {note.id[:SHORT_ID]}"
             )
         db, budget = self._store.db(), self._store.settings[BRIEF_BYTES]
         # A shared rule competes with the rules of every project.
@@ -187,9 +212,19 @@ class Recall(Capability):
         return None
 
     @operation
-    def session_start(self) -> SessionStart:
+    def session_start(self, host: str = "") -> SessionStart:
         """The brief that the session-start hook serves here. Leaves it in the sidecars for next time."""
-        return self._prebuild(self._projects.checkout())
+        checkout = self._projects.checkout()
+        start = self._prebuild(checkout)
+        return self._prebuild(checkout, host) if host and start.by_host else start
+
+    @operation
+    def read_sources(self, host: str = "") -> SessionStart:
+        """Pick up what is new in this project's instruction files, and return the session's brief with it."""
+        from amem.recall.brief import prebuild
+
+        prebuild.read_sources(self._store, self._projects)
+        return self.session_start(host)
 
     @operation
     def remind(self, find: Finder, audience: Audience) -> Reminder:
@@ -204,9 +239,11 @@ class Recall(Capability):
         others = cache.known_checkouts(self._store.home) if everywhere else []
         here = self._projects.checkout()
         for checkout in {c and c.key: c for c in (*others, here)}.values():
-            self._prebuild(checkout, is_here=checkout is here)
+            if self._prebuild(checkout, is_here=checkout is here).by_host and checkout is here:
+                for host in cache.known_hosts(self._store.home, checkout):
+                    self._prebuild(checkout, host)
 
-    def _prebuild(self, checkout: Checkout | None, *, is_here: bool = True) -> SessionStart:
+    def _prebuild(self, checkout: Checkout | None, host: str = "", *, is_here: bool = True) -> SessionStart:
         from amem.recall.brief import prebuild
 
-        return prebuild.run(self._store, self._projects, checkout, is_here=is_here)
+        return prebuild.run(self._store, self._projects, checkout, host, is_here=is_here)

@@ -153,7 +153,7 @@ def test_direction_is_previewed_applied_and_undone(a, page):
         assert a.notes() == []
         press(page, "Undo the change")
         expect(card(page, "Which layout?")).to_contain_text("Decided by claude")
-        assert len(a.notes()) == 2
+        wait_until(lambda: len(a.notes()) == 2)  # the card named the first decision before the undo too
 
         memory.decisions.decide("Which button label?", "Save", ["Done"], classes="ux")
         expect(card(page, "Which button label?")).to_be_visible()

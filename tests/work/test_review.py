@@ -22,16 +22,18 @@ def waiting(machine):
         return texts(memory.review.list())
 
 
-def test_a_candidate_is_found_by_search_here_and_is_nowhere_else(pair):
+def test_a_candidate_is_found_and_served_here_and_is_nowhere_else(pair):
     a, b = pair
     proposal = propose(a, "Deploys go through staging", paths=["deploy.sh"])
     assert (proposal.outcome, proposal.note.status, proposal.note.by) == ("queued", "unreviewed", "claude")
     converge(a, b)
     assert "[unreviewed] Deploys go through staging" in a.run("search", "staging").stdout
     assert a.notes() == [] == a.json("export")
-    assert a.json("brief", "--for", "staging")["text"] == ""
-    assert a.hook("prompt", prompt="do deploys go through staging") == {}
-    assert a.hook("file", tool_input={"file_path": "deploy.sh"}) == {}
+    marked = 'by claude, unreviewed] "Deploys go through staging"'
+    assert marked in a.json("brief", "--for", "staging")["text"]
+    assert marked in a.session_brief(name="prompt", prompt="do deploys go through staging")
+    assert marked in a.session_brief(name="file", tool_input={"file_path": "deploy.sh"})
+    assert b.session_brief() == ""
     assert files_holding(b.home, "staging") == files_holding(a.home / "log", "staging") == []
 
 

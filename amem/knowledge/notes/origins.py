@@ -40,3 +40,11 @@ def from_format(db: sqlite3.Connection, format: str, projects: Sequence[str], no
     """Return every version and candidate imported from this format, and perhaps other notes that mention its name."""
     where = NoteWhere("n.origin IS NOT NULL AND n.status NOT IN ('purged', 'duplicate')")
     return queries.select(db, where.mentioning(f"{format}:").in_projects(projects), now)
+
+
+def from_live_sources(db: sqlite3.Connection, where: NoteWhere, now: float) -> list[StoredNote]:
+    return queries.select(db, where.also("n.origin IS NOT NULL"), now)  # TODO
+
+
+def any_from_live_sources(db: sqlite3.Connection, project_keys: Sequence[str]) -> bool:
+    return bool(from_live_sources(db, queries.visible_from(project_keys), 0))  # TODO

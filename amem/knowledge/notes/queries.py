@@ -2,14 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple, Self
 
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import NotFoundError
 from amem.knowledge.notes.stored import StoredNote
-from amem.knowledge.notes.vocabulary import LIVE, STATUSES
+from amem.knowledge.notes.vocabulary import LIVE, SERVED, STATUSES
 from amem.knowledge.projects import links
 from amem.knowledge.projects.paths import folders_of
 from amem.storage.index.query import Where, id_range, placeholders, rows_by_prefix
@@ -86,21 +86,46 @@ class NoteWhere(Where):
 
     def anchored(self, paths: Sequence[str]) -> Self:
         """Match notes anchored to one of the paths, a folder above it, a file below it, or a glob that covers it."""
-        selects: list[str] = []
-        values: list[str] = []
-        for path in paths:
-            above = folders_of(path) + ([] if path.startswith("/") else ["."])
-            selects.append(
-                f"SELECT seq FROM note_paths WHERE path IN ({placeholders(above)}) "
-                "UNION SELECT seq FROM note_paths WHERE path > ? AND path < ? "
-                "UNION SELECT seq FROM note_paths WHERE is_glob AND ? GLOB replace(path, '**/', '*')"
-            )
-            values += [*above, *(("", "\U0010ffff") if path == "." else (f"{path}/", f"{path}0")), path]
-        return self.also(f"n.seq IN ({' UNION '.join(selects)})", *values)
+        above = {folder for path in paths for folder in folders_of(path) + ([] if path.startswith("/") else ["."])}
+        below = [("", "\U0010ffff") if path == "." else (f"{path}/", f"{path}0") for path in paths]
+        anchors = """SELECT seq FROM note_paths WHERE path IN (SELECT value FROM json_each(?))
+            UNION SELECT p.seq FROM json_each(?) CROSS JOIN note_paths p
+                ON p.path > json_extract(value, '$[0]') AND p.path < json_extract(value, '$[1]')
+            UNION SELECT p.seq FROM note_paths p CROSS JOIN json_each(?)
+                WHERE is_glob AND value GLOB replace(p.path, '**/', '*')"""
+        return self.also(f"n.seq IN ({anchors})", *(json.dumps([*each]) for each in (above, below, paths)))
+
+    def without(self, seqs: Collection[int]) -> Self:
+        return self.also("n.seq NOT IN (SELECT value FROM json_each(?))", json.dumps([*seqs])) if seqs else self
 
 
 def visible_from(project_keys: Sequence[str]) -> NoteWhere:
     return NoteWhere().in_projects([SHARED, *project_keys])
+
+
+def _corrections(project_keys: Sequence[str]) -> tuple[str, str]:
+    """SQL for the pairs of an unreviewed candidate `c` and the note `old` that it corrects, and its one value."""
+    sql = """note_corrections x CROSS JOIN notes c USING (seq) CROSS JOIN rows t ON t.id = x.target
+        CROSS JOIN notes old ON old.seq = t.seq
+        WHERE c.status = 'unreviewed' AND old.kind != 'preference' AND c.project IN (SELECT value FROM json_each(?))"""
+    return sql, json.dumps([SHARED, *project_keys])
+
+
+def served_in(project_keys: Sequence[str], now: float) -> NoteWhere:
+    """What agents may be told here: live notes and unreviewed ones, less those that an unreviewed one corrects.
+
+    A preference is the user's alone, so a candidate can neither add nor replace one.
+    """
+    corrections, projects = _corrections(project_keys)
+    where = visible_from(project_keys).with_status(SERVED, now)
+    where = where.also("n.status != 'unreviewed' OR n.kind != 'preference'")
+    return where.also(f"n.seq NOT IN (SELECT old.seq FROM {corrections})", projects)
+
+
+def corrections(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[tuple[int, int, str]]:
+    """For each note that an unreviewed one corrects here: the `seq` of the correction, and the note's `seq` and id."""
+    sql, projects = _corrections(project_keys)
+    return db.execute(f"SELECT c.seq, old.seq, t.id FROM {sql}", (projects,)).fetchall()
 
 
 def select(db: sqlite3.Connection, where: Where, now: float) -> list[StoredNote]:
@@ -238,13 +263,28 @@ def summary(db: sqlite3.Connection, seq: int) -> Summary:
 
 
 def newest_of_each_kind(
-    db: sqlite3.Connection, project_keys: Sequence[str], kinds: Iterable[str], now: float, limit: int
+    db: sqlite3.Connection,
+    project_keys: Sequence[str],
+    kinds: Iterable[str],
+    now: float,
+    limit: int,
+    without: Collection[int] = (),
 ) -> Iterator[Summary]:
-    """The newest live notes of each project and kind, read off the index without a pass over all notes."""
+    """The newest live and unreviewed notes of each project and kind, read without a pass over all notes."""
+    where = NoteWhere().without(without)
     query = f"""{_SUMMARY} WHERE n.project = ? AND n.status = ? AND n.kind = ?
-        AND (n.expires IS NULL OR n.expires > ?) {_NEWEST}"""
-    for group in product([SHARED, *project_keys], LIVE, kinds):
-        yield from map(Summary._make, db.execute(query, (*group, now, limit)))
+        AND (n.expires IS NULL OR n.expires > ?) AND {where.sql} {_NEWEST}"""
+    for group in product([SHARED, *project_keys], SERVED, kinds):
+        yield from map(Summary._make, db.execute(query, (*group, now, *where.values, limit)))
+
+
+def newest_anchors(db: sqlite3.Connection, project_keys: Sequence[str], limit: int) -> list[str]:
+    """The paths of the latest anchored notes that are visible here."""
+    where = NoteWhere().in_projects([SHARED, *project_keys], by_index=False).stored_as(SERVED, by_index=False)
+    query = (
+        f"SELECT path FROM note_paths p CROSS JOIN notes n USING (seq) WHERE {where.sql} ORDER BY p.rowid DESC LIMIT ?"
+    )
+    return [*dict.fromkeys(path for (path,) in db.execute(query, (*where.values, limit)))]
 
 
 def anchored_to(db: sqlite3.Connection, where: NoteWhere, paths: Sequence[str], limit: int = -1) -> list[Summary]:
@@ -255,8 +295,9 @@ def anchored_to(db: sqlite3.Connection, where: NoteWhere, paths: Sequence[str], 
     return [*map(Summary._make, db.execute(query, (*where.values, limit)))]
 
 
-def count_live(db: sqlite3.Connection, project_keys: Sequence[str], kinds: Sequence[str], now: float) -> int:
-    where = visible_from(project_keys).stored_as(LIVE).of_kinds(kinds)
+def count_served(db: sqlite3.Connection, project_keys: Sequence[str], kinds: Sequence[str], now: float) -> int:
+    """Count the live and unreviewed notes of these kinds, corrected ones included."""
+    where = visible_from(project_keys).stored_as(SERVED).of_kinds(kinds)
     expired = where.also("n.expires <= ?", now)
     query = f"""SELECT (SELECT coalesce(sum(number), 0) FROM note_counts n WHERE {where.sql})
         - (SELECT count(*) FROM notes n INDEXED BY notes_expiring WHERE {expired.sql})"""

@@ -34,6 +34,8 @@ _TABLES = (
     "CREATE TABLE note_marks(seq INT, target TEXT)",
     "CREATE TABLE note_paths(seq INT, path TEXT, is_glob INT)",
     "CREATE TABLE note_candidates(seq INTEGER PRIMARY KEY, wording INT)",
+    # The notes that a candidate would supersede. A proposed preference has no say until the user has reviewed it.
+    "CREATE TABLE note_corrections(seq INT, target TEXT)",
     "CREATE TABLE note_causes(seq INT, because TEXT)",
     "CREATE TABLE note_routes(seq INTEGER PRIMARY KEY)",
     "CREATE TABLE note_profiles(seq INTEGER PRIMARY KEY, profile TEXT)",
@@ -86,6 +88,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         payload = row["payload"]
         if row["op"] == rows.CANDIDATE.op:
             db.execute("INSERT INTO note_candidates VALUES (?, ?)", (seq, rows.wording_key(payload["text"])))
+            corrected = payload.get("would_supersede", ()) if payload["kind"] != "preference" else ()
+            db.executemany("INSERT INTO note_corrections VALUES (?, ?)", [(seq, target) for target in corrected])
         elif row["op"] != rows.NOTE.op:
             kept = payload["keep"] if row["op"] == rows.RESOLVE.op else []
             _mark(db, seq, payload["targets"] + kept)

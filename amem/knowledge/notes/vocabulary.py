@@ -18,6 +18,8 @@ TIERS: tuple[Tier, ...] = get_args(Tier)
 REVIEWED: tuple[Status, ...] = ("accepted", "rejected")
 STATUSES: tuple[Status, ...] = tuple(status for status in get_args(Status) if status not in REVIEWED)
 LIVE: tuple[Status, ...] = ("active", "disputed")
+# What briefs and hooks draw on.
+SERVED: tuple[Status, ...] = (*LIVE, "unreviewed")
 ROUTES: tuple[Route, ...] = get_args(Route)
 
 CANDIDATE_OP = "note.candidate"

@@ -37,7 +37,9 @@ class Matches:
     With `wanted`, notes that match only common terms may be left out.
     """
 
-    def __init__(self, db: sqlite3.Connection, where: Where, wanted: int | None) -> None:
+    def __init__(self, db: sqlite3.Connection, where: Where, wanted: int | None, *, fewest_notes: int = 0) -> None:
+        """Words are weighed as if the home had at least `fewest_notes`."""
+        self._fewest_notes = fewest_notes
         self._db = db
         self._where = where
         self._wanted = wanted
@@ -52,7 +54,7 @@ class Matches:
         self.guesses: dict[str, list[str]] = {}
 
     def rarity(self, frequency: float) -> float:
-        return math.log(1 + (self.total_notes - frequency + 0.5) / (frequency + 0.5))
+        return math.log(1 + (max(self.total_notes, self._fewest_notes) - frequency + 0.5) / (frequency + 0.5))
 
     def best(self, number: int | None) -> list[int]:
         return heapq.nlargest(number or len(self.totals), self.totals, key=self.totals.__getitem__)

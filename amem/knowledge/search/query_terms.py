@@ -88,7 +88,7 @@ cac cho cua duoc khong mot nhung trong va
 FOREIGN_STOP_WORDS = frozenset(_FOREIGN.split())
 
 
-_MAX_CHARACTERS = 4000
+MAX_CHARACTERS = 4000
 _MAX_WORDS = 96
 _ENGLISH_STOP_SHARE = 0.2
 
@@ -148,10 +148,10 @@ def _term(word: str, *, is_english: bool, before: str) -> Term:
 
 
 def parse(text: str) -> ParsedQuery:
-    words = words_of(text[:_MAX_CHARACTERS])
+    words = words_of(text[:MAX_CHARACTERS])
     is_english = sum(word in STOP_WORDS for word in words) >= _ENGLISH_STOP_SHARE * len(words)
     # A few words need have no stop word among them, and only their letters tell.
-    is_english |= len(words) < 4 and all(c.isascii() for c in text[:_MAX_CHARACTERS] if c.isalpha())
+    is_english |= len(words) < 4 and all(c.isascii() for c in text[:MAX_CHARACTERS] if c.isalpha())
     terms: dict[str, Term] = {}
     for before, word in pairwise(["", *words]):
         in_run = len(before) == 2 and before[1] == word[0] and is_unspaced(word[0])

@@ -1,77 +1,23 @@
-"""Ranking notes for a brief, and fitting them and the preferences into its budget."""
+"""Fitting preferences and notes into a brief's budget."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
-from amem.base import times
 from amem.base.privacy import agent_frame
 from amem.base.privacy.display import clip, count
 from amem.knowledge.handoffs.queries import StoredHandoff
 from amem.knowledge.notes import near_duplicates, queries
-from amem.knowledge.notes.queries import SHARED
+from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
-from amem.knowledge.notes.vocabulary import LIVE
+from amem.recall.brief import rules
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.notices import News, news
 from amem.recall.brief.preferences import Slot, fill
-
-# What must not be broken and what has failed before save an agent the most.
-_KIND_WEIGHTS = {"contract": 1.0, "fail": 0.9, "decision": 0.8, "finding": 0.5}
-_HALF_WEIGHT_AGE = 60 * times.DAY
-_SHARED_WEIGHT = 0.85
-_DISPUTED_BONUS = 1.0
-_STALE_WEIGHT = 0.4
-_FOCUS_BONUS = 1000.0
-
-
-class Focus(NamedTuple):
-    intent: str = ""
-    paths: Sequence[str] = ()
-
-
-def count_notes(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> int:
-    return queries.count_live(db, project_keys, [*_KIND_WEIGHTS], now)
-
-
-def _weight(kind: str, project: str, status: str, at: int, now: float) -> float:
-    age = 10 * times.YEAR if at > now + times.YEAR else max(now - at, 0)
-    freshness = 0.4 + 0.6 * _HALF_WEIGHT_AGE / (_HALF_WEIGHT_AGE + age)
-    weight = _KIND_WEIGHTS[kind] * freshness * (_SHARED_WEIGHT if project == SHARED else 1)
-    return weight + (_DISPUTED_BONUS if status == "disputed" else 0)
-
-
-def ranked(
-    db: sqlite3.Connection, project_keys: Sequence[str], focus: Focus, now: float, wanted: int, freshness: Freshness
-) -> Iterator[StoredNote]:
-    """At least the best `wanted`, read from the index without a pass over all notes."""
-    candidates = [*queries.newest_of_each_kind(db, project_keys, _KIND_WEIGHTS, now, wanted)]
-    bonus: dict[int, float] = {}
-    live = queries.visible_from(project_keys).with_status(LIVE, now).without_preferences()
-    if focus.intent or focus.paths:
-        from amem.knowledge.search.for_work import for_work
-
-        found = for_work(db, live, focus.intent, focus.paths, now, wanted)
-        bonus = {seq: _FOCUS_BONUS * score / found[0][1] for seq, score in found}
-        candidates += [queries.summary(db, seq) for seq in bonus]
-    order = {
-        seq: (bonus.get(seq) or _weight(kind, project, status, at, now), clock)
-        for seq, kind, project, status, at, clock in candidates
-    }
-    # Only a note whose turn has come has its files checked. If it is stale, it waits for its lower place.
-    waiting: list[tuple[float, StoredNote]] = []
-    for seq in sorted(order, key=order.__getitem__, reverse=True):
-        while waiting and waiting[0][0] > order[seq][0]:
-            yield waiting.pop(0)[1]
-        stored = freshness.mark(queries.at_seq(db, seq, now))
-        if stored.stale:
-            waiting.append((order[seq][0] * _STALE_WEIGHT, stored))
-        else:
-            yield stored
-    yield from (stored for _, stored in waiting)
-
+from amem.recall.brief.ranking import Focus, Pool, Ranked
 
 _NOTES_HEADING = "## Notes\n"
 _HANDOFF_SHARE = 0.3
@@ -82,6 +28,12 @@ _SHORTEST_LINE = 40
 _SHORTEST_CUT_LINE = 100
 _NOTICE_BYTES = 300
 _MISSES_ALLOWED = 8
+# A note is shown whole up to this share of the budget. A longer one is shown by its opening.
+_WHOLE_NOTE_SHARE = 1 / 6
+_SCOPED_RULES_SHARE = 0.4
+_SCOPES_SHARE = 0.1
+_TOPICS_SHARE = 0.05
+_NOTES_NAMED = 40
 
 
 @dataclass
@@ -112,34 +64,93 @@ class Sections(NamedTuple):
     brief: Brief
 
 
+class Scoped(NamedTuple):
+    """The section on the rules that hold only for certain files."""
+
+    text: str
+    shown: list[StoredNote]
+    left_out: int
+
+
 class Parts(NamedTuple):
     """What fills a brief that has no handoff. One choice of notes then serves every branch."""
 
     budget: int
     slot: Slot
-    # By id, best first.
-    lines: dict[str, str]
+    scoped: Scoped
+    # With their lines, best first.
+    notes: list[tuple[StoredNote, str]]
+    # The best of the others.
+    next_best: list[StoredNote]
     was_cut: bool
     total: int
     notices: str
     news: News
 
 
-def _footer(rules_left: int, notes_left: int) -> str:
+def _footer(rules_left: int, notes_left: int, topics: str = "") -> str:
     left = [count(number, noun) for number, noun in ((rules_left, "preference"), (notes_left, "note")) if number]
-    return f"Omitted: {' and '.join(left)} (`amem list`, `amem search`).\n" if left else ""
+    about = f" Topics: {topics}." if topics else ""
+    return f"Omitted: {' and '.join(left)} (`amem list`, `amem search`).{about}\n" if left else ""
+
+
+def _topics_bytes(budget: int) -> int:
+    return int(budget * _TOPICS_SHARE)
+
+
+def _choose(ranked: Ranked, room: int, budget: int, now: float) -> tuple[list[tuple[StoredNote, str]], bool, int]:
+    """The notes that fit with their lines, whether any was cut, and how many equals were passed over."""
+    chosen: list[tuple[StoredNote, str]] = []
+    taken, said = set(), near_duplicates.SeenNotes()
+    was_cut, misses, equals = False, 0, 0
+    for stored in ranked:
+        if stored.dedup_key in taken:
+            equals += 1
+            continue
+        taken.add(stored.dedup_key)
+        if stored.status != "disputed" and said.repeats(stored.payload):
+            continue
+        line, cut = note_line(stored, now, whole_up_to=int(budget * _WHOLE_NOTE_SHARE))
+        if size(line) > room and not chosen:  # the best note in part is better than a brief with none
+            line, cut = note_line(stored, now, max(min(NOTE_BYTES, room), _SHORTEST_CUT_LINE))
+        if size(line) <= room:
+            chosen.append((stored, line))
+            room -= size(line)
+            was_cut |= cut
+        elif (misses := misses + 1) > _MISSES_ALLOWED:
+            break
+    return chosen, was_cut, equals
+
+
+def _scoped(db: sqlite3.Connection, live: Sequence[StoredNote], request: Request, room: int) -> Scoped:
+    """A brief for certain files has their rules, as the file hook would. Any other only says where there are some."""
+    scoped = [rule for rule in live if not rules.holds_everywhere(rule)]
+    if not (scoped and request.focus.paths):
+        return Scoped(rules.scopes(scoped, min(room, int(request.budget * _SCOPES_SHARE))), [], len(scoped))
+    preferences = queries.NoteWhere().of_kinds(["preference"])
+    seqs = {rule.seq for rule in queries.anchored_to(db, preferences, request.focus.paths)}
+    room = min(room, int(request.budget * _SCOPED_RULES_SHARE))
+    text, shown = rules.for_files([rule for rule in scoped if rule.seq in seqs], room)
+    return Scoped(text, shown, len(scoped) - len(shown))
 
 
 def gather(
-    db: sqlite3.Connection, live_rules: Sequence[StoredNote], request: Request, now: float, freshness: Freshness
+    db: sqlite3.Connection,
+    live_rules: Sequence[StoredNote],
+    request: Request,
+    now: float,
+    freshness: Freshness,
+    sources: LiveSources,
 ) -> Parts:
-    total = count_notes(db, request.project_keys, now)
-    room = request.budget - size(f"{agent_frame.OPEN}{agent_frame.CLOSE}\n")  # printing it adds the line end
-    share = min(request.budget * request.rule_share, room - size(_footer(len(live_rules), total)))
-    slot = fill([*map(freshness.mark, live_rules)], request.budget, share)
+    pool, budget = Pool(db, request.project_keys, now, freshness, sources), request.budget
+    total, live_rules = pool.count(), [rule for rule in live_rules if not sources.withholds(rule)]
+    room = budget - size(f"{agent_frame.OPEN}{agent_frame.CLOSE}\n")  # printing it adds the line end
+    share = min(budget * request.rule_share, room - size(_footer(len(live_rules), total)))
+    slot = fill([freshness.mark(rule) for rule in live_rules if rules.holds_everywhere(rule)], budget, share)
     room -= size(slot.text) + size(_footer(len(slot.dropped), total))
-    news_room = min(room, max(int(request.budget * _NEWS_SHARE), _LEAST_NEWS_BYTES))
-    latest = news(db, request.project_keys, now, news_room)
+    scoped = _scoped(db, live_rules, request, room)
+    room -= size(scoped.text)
+    latest = news(db, request.project_keys, now, min(room, max(int(budget * _NEWS_SHARE), _LEAST_NEWS_BYTES)))
     room -= size(latest.text)
     notices = ""
     for notice in request.notices:
@@ -147,48 +158,44 @@ def gather(
             notices += clip(f"Notice: {quoted(notice)}", min(_NOTICE_BYTES, room - size(notices) - 1)) + "\n"
     room -= size(notices) + size(_NOTES_HEADING)
 
-    lines: dict[str, str] = {}
-    taken, said = set(), near_duplicates.SeenNotes()
-    was_cut, misses = False, 0
-    wanted = request.budget // _SHORTEST_LINE
-    for stored in ranked(db, request.project_keys, request.focus, now, wanted, freshness):
-        if stored.dedup_key in taken:
-            total -= 1
-            continue
-        taken.add(stored.dedup_key)
-        if stored.status != "disputed" and said.repeats(stored.payload):
-            continue
-        line, cut = note_line(stored, now, max(min(NOTE_BYTES, room), _SHORTEST_CUT_LINE))
-        if size(line) <= room:
-            lines[stored.id] = line
-            room -= size(line)
-            was_cut |= cut
-        elif (misses := misses + 1) > _MISSES_ALLOWED:
-            break
-
-    return Parts(request.budget, slot, lines, was_cut, total, notices, latest)
+    ranked = pool.ranked(request.focus, budget // _SHORTEST_LINE)
+    notes, was_cut, equals = _choose(ranked, room, budget, now)
+    shown = {note.dedup_key for note, _ in notes}
+    others = (note for note in ranked.unchecked() if note.dedup_key not in shown)
+    return Parts(budget, slot, scoped, notes, [*islice(others, _NOTES_NAMED)], was_cut, total - equals, notices, latest)
 
 
 def assemble(parts: Parts, now: float, branch_handoffs: Sequence[StoredHandoff] = ()) -> Sections:
-    """A handoff takes its room from the last notes."""
-    budget, slot, lines, was_cut, total, notices, latest = parts
+    """A handoff, and the names of the topics left out, take their room from the last notes."""
+    budget, slot, scoped, notes, next_best, was_cut, total, notices, latest = parts
+    fixed = f"{agent_frame.OPEN}{slot.text}{scoped.text}{latest.text}{notices}{agent_frame.CLOSE}\n"
+    room = budget - size(fixed + _footer(len(slot.dropped), total))
     handed = ""
     if branch_handoffs:
         from amem.recall.brief import handoff
 
-        room = budget - size(
-            f"{agent_frame.OPEN}{slot.text}{_footer(len(slot.dropped), total)}{notices}{agent_frame.CLOSE}\n"
-        )
-        room -= size(latest.text)
         handed, cut = handoff.section(branch_handoffs, now, min(room, max(int(budget * _HANDOFF_SHARE), NOTE_BYTES)))
-        was_cut, lines = was_cut or cut, dict(lines)
-        while lines and size(handed + _NOTES_HEADING + "".join(lines.values())) > room:
-            lines.popitem()
+        was_cut, room = was_cut or cut, room - size(handed)
 
-    notes_left = total - len(lines)
-    curated = latest.text + handed + (_NOTES_HEADING if lines else "") + "".join(lines.values())
-    curated += _footer(len(slot.dropped), notes_left) + notices
-    omitted = len(slot.dropped) + notes_left
-    shown_rules = [rule.id for rule in slot.shown]
-    brief = Brief(agent_frame.framed(slot.text, curated), shown_rules, [*lines], bool(omitted) or was_cut, omitted)
+    def section(kept: int) -> str:
+        return (_NOTES_HEADING + "".join(line for _, line in notes[:kept])) * bool(kept)
+
+    kept = len(notes)
+    while kept and size(section(kept)) > room:
+        kept -= 1
+    topics = ""
+    if slot.dropped or kept < total:
+        from amem.recall.brief import topics as naming
+
+        while kept > 1 and size(section(kept)) > room - _topics_bytes(budget):
+            kept -= 1
+        left_out = [*slot.dropped, *(note for note, _ in notes[kept:]), *next_best]
+        topics_room = min(room - size(section(kept)), 2 * _topics_bytes(budget)) - size(" Topics: .")
+        topics = naming.name(left_out[:_NOTES_NAMED], topics_room)
+    curated = (
+        scoped.text + latest.text + handed + section(kept) + notices + _footer(len(slot.dropped), total - kept, topics)
+    )
+    omitted = len(slot.dropped) + scoped.left_out + total - kept
+    rule_ids, note_ids = [rule.id for rule in (*slot.shown, *scoped.shown)], [note.id for note, _ in notes[:kept]]
+    brief = Brief(agent_frame.framed(slot.text, curated), rule_ids, note_ids, bool(omitted) or was_cut, omitted)
     return Sections(slot.text, curated, brief)

@@ -1,6 +1,5 @@
 """Where a brief's bytes go, and what it leaves out."""
 
-import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -9,10 +8,10 @@ from amem.base.privacy import agent_frame
 from amem.base.privacy.display import SHORT_ID
 from amem.knowledge.notes import near_duplicates
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.staleness import Freshness
-from amem.recall.brief import assemble, preferences
-from amem.recall.brief.assemble import Focus
-from amem.recall.brief.lines import size
+from amem.knowledge.notes.stored import StoredNote
+from amem.recall.brief.lines import rule_text, size
+from amem.recall.brief.ranking import Focus, Pool
+from amem.recall.brief.rules import holds_everywhere
 
 _FRAME = "Frame and notices"
 _NOTES_NAMED = 50
@@ -59,18 +58,18 @@ def sections(text: str) -> list[Section]:
 
 
 def left_out(
-    db: sqlite3.Connection, keys: Sequence[str], focus: Focus, shown: Collection[str], now: float, freshness: Freshness
+    pool: Pool, focus: Focus, live_rules: Sequence[StoredNote], shown: Collection[str]
 ) -> tuple[list[LeftOut], int]:
     """`shown` holds the ids in the brief, whole or short."""
     short_ids = {row_id[:SHORT_ID] for row_id in shown}
     dropped = [
-        LeftOut(rule.note(), "too_long" if preferences.is_too_long(rule.payload["text"]) else "no_room")
-        for rule in preferences.live(db, keys, now)
-        if rule.id[:SHORT_ID] not in short_ids
+        LeftOut(rule.note(), "no_room" if rule_text(rule.payload["text"]) else "too_long")
+        for rule in live_rules
+        if rule.id[:SHORT_ID] not in short_ids and holds_everywhere(rule)
     ]
     notes: list[LeftOut] = []
-    remaining, taken, said = assemble.count_notes(db, keys, now), set(), near_duplicates.SeenNotes()
-    for stored in assemble.ranked(db, keys, focus, now, len(short_ids) + _NOTES_NAMED, freshness):
+    remaining, taken, said = pool.count(), set(), near_duplicates.SeenNotes()
+    for stored in pool.ranked(focus, len(short_ids) + _NOTES_NAMED):
         is_equal = stored.dedup_key in taken
         taken.add(stored.dedup_key)
         repeats = not is_equal and stored.status != "disputed" and said.repeats(stored.payload)

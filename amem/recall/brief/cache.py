@@ -43,10 +43,13 @@ class SessionStart:
         # For the person and not the model: at every start, and once for each key.
         self.messages: list[str] = curated["messages"]
         self.once: dict[str, str] = curated["once"]
+        self.by_host: bool = curated["by_host"]
+        # An instruction file has changed since it was last read for new rules.
+        self.has_unread_sources: bool = curated["has_unread_sources"]
         self._checked: dict[str, Any] | None = curated["checked"]
 
     def holds_in(self, repository: Repository | None) -> bool:
-        """Whether the text's `stale` marks are right for this checkout, which may be another worktree."""
+        """Whether the files that shaped the text are unchanged, in this checkout, which may be another worktree."""
         if self._checked is None:
             return True
         from amem.knowledge.projects.paths import signature
@@ -62,7 +65,10 @@ def checked(root: str, signatures: dict[str, str]) -> dict[str, Any]:
     return {"root": root, "paths": [*signatures], "stamp": _checksum(" ".join(signatures.values()))}
 
 
-def folder(home: Home, checkout: Checkout | None) -> str:
+def folder(home: Home, checkout: Checkout | None, host: str = "") -> str:
+    """A host has a folder of its own only where notes came from instruction files, which it may load itself."""
+    if host:
+        return f"{folder(home, checkout)}@{host}"
     if not checkout:
         return os.path.join(home.briefs, "shared")
     key = checkout.key
@@ -109,18 +115,27 @@ def _for_branch(curated: dict[str, Any], folder: str, repository: Repository) ->
 
 
 def load(
-    home: Home, checkout: Checkout | None, log_stamp: str, now: float, repository: Repository | None = None
+    home: Home,
+    checkout: Checkout | None,
+    log_stamp: str,
+    now: float,
+    repository: Repository | None = None,
+    host: str = "",
 ) -> SessionStart | None:
     """None if either sidecar is missing, damaged or out of date."""
     wanted = {**binding(home, checkout), "log": log_stamp}
     sections: list[dict[str, Any]] = []
+    place = folder(home, checkout)
     try:
         for name in (CURATED, PREFERENCES):
             if sections and not sections[0]["with_preferences"]:
                 return SessionStart(sections[0], {})
-            section = files.read_cache(os.path.join(folder(home, checkout), name))
+            section = files.read_cache(os.path.join(place, name))
+            if name == CURATED and host and section["by_host"]:
+                place = folder(home, checkout, host)
+                section = files.read_cache(os.path.join(place, name))
             if name == CURATED and section["handoffs"] and repository:
-                section = _for_branch(section, folder(home, checkout), repository)
+                section = _for_branch(section, place, repository)
             is_fresh = section["bound_to"] == wanted and section["built"] <= now < section["expires"]
             if not is_fresh or not is_intact(section):
                 return None
@@ -130,19 +145,21 @@ def load(
         return None
 
 
-def current(home: Home, repository: Repository | None, log_stamp: str, now: float) -> SessionStart | None:
+def current(
+    home: Home, repository: Repository | None, log_stamp: str, now: float, host: str = ""
+) -> SessionStart | None:
     """As `load`, for a checkout whose project is known and has not changed."""
     checkout = checkouts.load(home, repository) if repository else None
     if repository and not (checkout and checkout.is_current(repository)):
         return None
-    return load(home, checkout, log_stamp, now, repository)
+    return load(home, checkout, log_stamp, now, repository, host)
 
 
-def save(home: Home, checkout: Checkout | None, name: str, section: dict[str, Any]) -> None:
+def save(folder: str, name: str, section: dict[str, Any]) -> None:
     sealed = {**section, "checksum": _checksum(section["text"])}
     data = json.dumps(sealed, ensure_ascii=False).encode(errors="backslashreplace")
     if len(data) <= MAX_BYTES:
-        files.replace(os.path.join(folder(home, checkout), name), data)
+        files.replace(os.path.join(folder, name), data)
 
 
 def carry_over(home: Home, old_stamp: str, new_stamp: str) -> None:
@@ -154,6 +171,12 @@ def carry_over(home: Home, old_stamp: str, new_stamp: str) -> None:
             if name.endswith(".json") and isinstance(bound_to, dict) and bound_to.get("log") == old_stamp:
                 bound_to["log"] = new_stamp
                 files.replace(path, json.dumps(section, ensure_ascii=False).encode(errors="backslashreplace"))
+
+
+def known_hosts(home: Home, checkout: Checkout | None) -> list[str]:
+    """The hosts that have sidecars of their own for this project."""
+    own = os.path.basename(folder(home, checkout)) + "@"
+    return [name.removeprefix(own) for name in files.names_in(home.briefs) if name.startswith(own)]
 
 
 def known_checkouts(home: Home) -> list[Checkout | None]:

@@ -20,7 +20,7 @@ class Binding(TypedDict):
 
 
 class Checked(TypedDict):
-    """The files behind a brief's `stale` marks."""
+    """The files that shaped a brief: anchors, instruction files, and those that show the branch's changes."""
 
     # Empty where no checkout was at hand.
     root: str
@@ -51,6 +51,10 @@ class CuratedSidecar(_Sidecar):
     branch: NotRequired[str]
     with_preferences: bool
     checked: Checked | None
+    # Whether notes here came from instruction files. Each host is then served from the folder `<project>@<host>`.
+    by_host: bool
+    # Whether such a file has changed since it was last read for new rules.
+    has_unread_sources: bool
     auto_sync: bool
     # Whether the person silenced this project.
     off: bool

@@ -2,27 +2,33 @@
 
 import os
 import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from amem.base import files, times
 from amem.base.core_settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
-from amem.base.home import Home
+from amem.base.git.repository import Repository
 from amem.base.privacy.display import SHORT_ID, count
 from amem.knowledge.handoffs.queries import for_briefs
-from amem.knowledge.notes import queries
+from amem.knowledge.notes import live_sources, origins, queries
+from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.vocabulary import PREFERENCES_SINCE
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.checkouts import Checkout
+from amem.knowledge.projects.paths import signature
 from amem.knowledge.projects.service import Projects
-from amem.recall.brief import assemble, cache
+from amem.recall.brief import assemble, branch, cache
 from amem.recall.brief import preferences as rules
 from amem.recall.brief.notices import News, Notices, origin_changed, question_reminders, sync_trouble
+from amem.recall.brief.ranking import Focus
 from amem.storage.store import Store
 from amem.sync import auto
 
 # Each prebuilt branch is one more file to save at every write. Other branches get theirs at their first session.
 _BRANCHES_PREBUILT = 8
+_SOURCES_READ = "sources-read.cache"
 
 
 def _review_reminder(db: sqlite3.Connection, now: float) -> list[str]:
@@ -35,35 +41,48 @@ def _content(sections: assemble.Sections, news: News) -> dict[str, Any]:
     return {"text": sections.curated, "shown": [*(row_id[:SHORT_ID] for row_id in shown), *news.ids]}
 
 
-def _save_branches(home: Home, checkout: Checkout | None, curated: dict[str, Any], built: dict[str, Any]) -> None:
-    folder = cache.folder(home, checkout)
-    wanted = {cache.branch_name(branch) for branch in curated["handoffs"]}
+def _save_branches(folder: str, curated: dict[str, Any], built: dict[str, Any]) -> None:
+    wanted = set(map(cache.branch_name, curated["handoffs"]))
     for name in files.names_in(folder):
         if name.startswith(cache.BRANCH_PREFIX) and name.endswith(".json") and name not in wanted:
             files.remove(os.path.join(folder, name))
-    for branch, section in built.items():
-        cache.save(home, checkout, cache.branch_name(branch), section)
+    for name, section in built.items():
+        cache.save(folder, cache.branch_name(name), section)
 
 
-def _save(
-    home: Home,
-    checkout: Checkout | None,
-    curated: dict[str, Any],
-    preferences: dict[str, Any],
-    by_branch: dict[str, Any],
-) -> None:
+def _save(folder: str, curated: dict[str, Any], preferences: dict[str, Any], by_branch: dict[str, Any]) -> None:
     try:
-        _save_branches(home, checkout, curated, by_branch)
+        _save_branches(folder, curated, by_branch)
         if curated["with_preferences"]:
-            cache.save(home, checkout, cache.PREFERENCES, preferences)
+            cache.save(folder, cache.PREFERENCES, preferences)
         else:
-            files.remove(os.path.join(cache.folder(home, checkout), cache.PREFERENCES))
-        cache.save(home, checkout, cache.CURATED, curated)
+            files.remove(os.path.join(folder, cache.PREFERENCES))
+        cache.save(folder, cache.CURATED, curated)
     except OSError:
         pass  # a read-only home builds its brief each time
 
 
-def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here: bool) -> cache.SessionStart:
+def _source_signatures(store: Store, keys: Sequence[str], repository: Repository | None) -> dict[str, str]:
+    return {path: signature("", path) for path in live_sources.imported_files(store.db(), keys, repository, store.env)}
+
+
+def read_sources(store: Store, projects: Projects) -> bool:
+    """Pick up the new rules of the instruction files that have changed. Returns whether there were any."""
+    record = os.path.join(cache.folder(store.home, projects.checkout()), _SOURCES_READ)
+    signatures = _source_signatures(store, projects.keys_here(), projects.repository)
+    if files.read_cache(record) == signatures:
+        return False
+    from amem.knowledge.exchange.service import Exchange
+
+    wrote = Exchange(store, projects).refresh_sources()
+    with suppress(OSError):
+        files.write_json(record, signatures)
+    return wrote
+
+
+def run(
+    store: Store, projects: Projects, checkout: Checkout | None, host: str = "", *, is_here: bool
+) -> cache.SessionStart:
     bound_to = cache.binding(store.home, checkout)
     store.reload()
     settings, problem = store.settings_or_defaults(BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE, PROJECTS_OFF)
@@ -82,12 +101,20 @@ def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here:
             f"The user can run `amem formats raise curated {PREFERENCES_SINCE}`."
         )
         live = []
-    request = assemble.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, notices=lines)
     # Another project's checkout is not at hand, so its first session finds out what is stale.
     repository = projects.repository if checkout and is_here else None
+    folder = cache.folder(store.home, checkout)
+    changed = branch.changed(db, keys, repository, store.env, folder) if store.home.started else branch.Changed()
+    focus = Focus(changed=changed.paths)
+    request = assemble.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, focus, lines)
+    source_files = _source_signatures(store, keys, repository)
+    sources = LiveSources(store.home, lambda: (repository, keys), store.env, host)
     with Freshness(store.home, lambda: (repository, keys)) as freshness:
-        parts = assemble.gather(db, live, request, now, freshness)
-    checked = cache.checked(repository.root if repository else "", freshness.watched)
+        parts = assemble.gather(db, live, request, now, freshness, sources)
+    by_host = origins.any_from_live_sources(db, keys)
+    watched = {**changed.watched, **source_files, **sources.watched, **freshness.watched}
+    checked = cache.checked(repository.root if repository else "", watched)
+    needs_checkout = freshness.needed_checkout or watched or by_host or queries.newest_anchors(db, keys, 1)
     sections = assemble.assemble(parts, now)
     handoffs = for_briefs(db, keys, now)
 
@@ -118,7 +145,10 @@ def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here:
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "keys": keys,
         "profile": profile,
-        "checked": checked if freshness.needed_checkout else None,
+        "checked": checked if needs_checkout else None,
+        "by_host": by_host,
+        "has_unread_sources": bool(source_files)
+        and files.read_cache(os.path.join(folder, _SOURCES_READ)) != source_files,
         "once": rules.announcements(live, sections.brief.preferences)
         | rules.announcements(rules.outside_slot(db, keys, now, profile), ()),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
@@ -127,15 +157,15 @@ def run(store: Store, projects: Projects, checkout: Checkout | None, *, is_here:
     }
     here = projects.branch() if handoffs else ""
     by_branch = {
-        branch: {
+        name: {
             **curated,
             **_content(assemble.assemble(parts, now, left), parts.news),
-            "branch": branch,
+            "branch": name,
             "expires": min(curated["expires"], *(handoff.expires for handoff in left)),
         }
-        for place, (branch, left) in enumerate(handoffs.items())
-        if place < _BRANCHES_PREBUILT or branch == here
+        for place, (name, left) in enumerate(handoffs.items())
+        if place < _BRANCHES_PREBUILT or name == here
     }
     if store.home.started:
-        _save(store.home, checkout, curated, preferences, by_branch)
+        _save(cache.folder(store.home, checkout, host * by_host), curated, preferences, by_branch)
     return cache.SessionStart(by_branch.get(here, curated), preferences)

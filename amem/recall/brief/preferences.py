@@ -10,10 +10,10 @@ from amem.knowledge.notes import queries
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.profiles import active
-from amem.recall.brief.lines import mode_name, rule_line, size
+from amem.recall.brief.lines import RULE_BYTES, mode_name, rule_line, rule_text, size
+from amem.recall.brief.rules import holds_everywhere, in_order
 
 HEADING = "## Preferences\n"
-RULE_BYTES = 240
 SESSION_SHARE = 0.4
 COMMAND_SHARE = 0.5
 _DROPPED_ANNOUNCED = 10
@@ -36,18 +36,11 @@ def outside_slot(db: sqlite3.Connection, project_keys: Sequence[str], now: float
 def live(
     db: sqlite3.Connection, project_keys: Sequence[str], now: float, profile: str | None = None
 ) -> list[StoredNote]:
-    """The preferences in force, newest first, with those of the profile (by default the active one) ahead.
-
-    A preference dated far in the future goes last, or it would stay first for ever.
-    """
+    """The preferences in force, in the order in which they get a place. The profile is by default the active one."""
     where = queries.visible_from(project_keys).stored_as(LIVE).of_kinds(["preference"])
     where = where.for_agents().without_other_profiles(profile or active.key(db, now))
     rules = queries.without_equals(db, queries.newest(db, where, now))
-    return sorted(rules, key=lambda rule: ("profile" not in rule.payload, rule.is_misdated(now)))
-
-
-def is_too_long(text: str) -> bool:
-    return size(one_line(text)) > RULE_BYTES
+    return in_order(rules, now)
 
 
 def _heading(rule: StoredNote) -> str:
@@ -55,12 +48,15 @@ def _heading(rule: StoredNote) -> str:
 
 
 def fill(rules: Sequence[StoredNote], budget: int, room: float) -> Slot:
-    """One rule for each 240 bytes of the budget, within `room` bytes, and each whole or not at all."""
+    """One rule for each 240 bytes of the budget, within `room` bytes, and each whole or not at all.
+
+    A rule for certain files takes no part: it waits for them.
+    """
     text = mode = heading = ""
     shown: list[StoredNote] = []
     dropped = []
-    for rule in rules:
-        has_place = len(shown) < budget // RULE_BYTES and not is_too_long(rule.payload["text"])
+    for rule in filter(holds_everywhere, rules):
+        has_place = len(shown) < budget // RULE_BYTES and rule_text(rule.payload["text"]) is not None
         its_heading = _heading(rule)
         if has_place and size(longer := text + its_heading * (its_heading != heading) + rule_line(rule)) <= room:
             text, heading = longer, its_heading

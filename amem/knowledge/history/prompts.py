@@ -1,0 +1,32 @@
+"""Telling what the user typed from what else a host hands to its prompt hook."""
+
+import re
+
+# A host wraps its own messages in tags with compound names, which HTML and a person's own markup do not have.
+_ENVELOPE = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+)(?:\s[^<>]{0,500})?>")
+# These come with a prompt of the user's. Any other envelope makes the whole message a program's.
+_CONTEXT = ("ide_", "hook_context", "system-reminder", "command-message", "environment_context")
+_TYPED = ("command-name", "command-args", "user_query")
+_NOTICES = ("[Request interrupted", "[SYSTEM NOTIFICATION", "Stop hook feedback:", "This session is being continued")
+# Claude Code's word for a prompt that no one has just typed. `sdk` is missing, since `claude -p` is the user's.
+_AUTOMATIC_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+
+
+def typed(prompt: str, source: str = "") -> str | None:
+    """The user's own words, or None if this is a notification or another program's message."""
+    if source in _AUTOMATIC_SOURCES or prompt.lstrip().startswith(_NOTICES):
+        return None
+    words, position = [], 0
+    while opening := _ENVELOPE.match(prompt, position):
+        closing = f"</{opening[1]}>"
+        # A brief may quote the closing tag of the envelope that Gemini CLI puts it in.
+        end = (prompt.rfind if opening[1] == "hook_context" else prompt.find)(closing, opening.end())
+        if end < 0:
+            break
+        if opening[1] in _TYPED:
+            words.append(prompt[opening.end() : end])
+        elif not opening[1].startswith(_CONTEXT):
+            return None
+        position = end + len(closing)
+    said = " ".join([*words, prompt[position:]]).strip()
+    return said if said or not position else None

@@ -1,0 +1,30 @@
+#!/usr/bin/env python3
+"""Measures what agents are told on real work: prompts, commands, follow-up commits and staleness.
+
+Run it with a Python that has amem, such as .venv/bin/python. See docs/performance.md.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchlib import prompts
+from benchlib.homes import home_of, report
+
+
+def main():
+    parts = {
+        "fillers": lambda data: prompts.real_work(data, home_of, report),
+        "prompts": lambda _: prompts.labelled(home_of, report),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with sessions.tar.xz, its labels, and commits-*.jsonl.gz")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
+    if not (options.data / "sessions.tar.xz").exists():
+        parser.error(f"{options.data} lacks sessions.tar.xz")
+    for name in options.only:
+        parts[name](options.data)
+
+
+if __name__ == "__main__":
+    main()
