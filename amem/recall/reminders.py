@@ -99,9 +99,19 @@ def _rules_for_files(found: Iterable[StoredNote], audience: Audience) -> Reminde
     return Reminder(agent_frame.framed(text), [rule.id[:SHORT_ID] for rule in shown])
 
 
+def _anchored(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) -> list[queries.Summary]:
+    """An unreviewed correction stands in for the note that it corrects, even if it names no file itself."""
+    found = queries.anchored_to(db, audience.visible, paths)
+    if corrected_by := {old: new for new, old, _ in queries.corrections(db, audience.project_keys)}:
+        corrected = queries.anchored_to(db, queries.NoteWhere().only(corrected_by), paths)
+        seqs = {corrected_by[note.seq] for note in corrected} - {note.seq for note in found} - corrected_by.keys()
+        found[:0] = (queries.summary(db, seq) for seq in seqs)
+    return found
+
+
 def for_files(db: sqlite3.Connection, paths: Sequence[str], audience: Audience) -> Reminder:
     """The rules for these files, then the notes anchored to them, `fail` and `contract` first."""
-    found = queries.anchored_to(db, audience.visible, paths) if paths else []
+    found = _anchored(db, paths, audience) if paths else []
     scoped = [queries.at_seq(db, note.seq, audience.now) for note in found if note.kind == "preference"]
     seqs = [
         note.seq for note in sorted(found, key=lambda note: _FILE_ORDER.get(note.kind, 2)) if note.kind != "preference"

@@ -56,7 +56,9 @@ def test_notes_on_the_files_that_the_branch_has_changed_come_first(a):
     a.git("add", ".")
     a.git("commit", "-m", "Start")
     for name in names:
-        a.add(f"All about {name}, at some length, so that it cannot slip into a gap at the end. " * 2, paths=[name])
+        a.add(
+            f"All about {name}, at some length, so that it cannot slip into a gap at the end. " * 2, paths=[f"{name}:1"]
+        )
     with a.open() as memory:
         memory.exchange.import_notes({"text": CROWD.format(f"s{n}x"), "kind": "contract"} for n in range(60))
 

@@ -43,8 +43,8 @@ def from_format(db: sqlite3.Connection, format: str, projects: Sequence[str], no
 
 
 def from_live_sources(db: sqlite3.Connection, where: NoteWhere, now: float) -> list[StoredNote]:
-    return queries.select(db, where.also("n.origin IS NOT NULL"), now)  # TODO
+    return queries.select(db, where.also("n.origin IS NOT NULL"), now)
 
 
 def any_from_live_sources(db: sqlite3.Connection, project_keys: Sequence[str]) -> bool:
-    return bool(from_live_sources(db, queries.visible_from(project_keys), 0))  # TODO
+    return bool(from_live_sources(db, queries.visible_from(project_keys), 0))

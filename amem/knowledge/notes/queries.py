@@ -95,6 +95,9 @@ class NoteWhere(Where):
                 WHERE is_glob AND value GLOB replace(p.path, '**/', '*')"""
         return self.also(f"n.seq IN ({anchors})", *(json.dumps([*each]) for each in (above, below, paths)))
 
+    def only(self, seqs: Collection[int]) -> Self:
+        return self.also("n.seq IN (SELECT value FROM json_each(?))", json.dumps([*seqs]))
+
     def without(self, seqs: Collection[int]) -> Self:
         return self.also("n.seq NOT IN (SELECT value FROM json_each(?))", json.dumps([*seqs])) if seqs else self
 
