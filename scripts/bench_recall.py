@@ -49,6 +49,12 @@ def main():
                     silent[other.name] += [not added_to_prompt(memory, question) for question, _ in share]
     if recalled:
         report("LoCoMo recall@10", recalled, 0.79 if options.semantic else 0.75)
+        alone = []
+        for case in conversations:
+            notes = [{key: value for key, value in note.items() if key != "session"} for note in case.notes]
+            with home_of(case._replace(notes=notes), options.semantic) as memory:
+                alone += recall(memory, case, 10)
+        report("LoCoMo recall@10, notes without a session", alone)
     for case in languages if "xquad" in options.only else ():
         with home_of(case.notes, options.semantic) as memory:
             report(f"XQuAD hit@3, {case.name}", recall(memory, case, 3), 0.95)

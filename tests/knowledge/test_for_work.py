@@ -45,7 +45,7 @@ def test_the_closer_anchor_comes_first_and_others_not_at_all(rank):
         note("word", "The ledger is audited"),
     ]
     assert rank(notes, paths=["src/pay/ledger.py"]) == ["file", "glob", "folder", "named", "wide", "root"]
-    assert rank([], paths=["src/pay"])== ["folder", "sibling", "wide", "file", "root"]
+    assert rank([], paths=["src/pay"]) == ["folder", "sibling", "wide", "file", "root"]
     assert {*rank([], paths=["."])} == {"file", "glob", "folder", "wide", "root", "sibling"}
 
 
