@@ -44,7 +44,7 @@ _QUESTION_BYTES = 4000
 _PAGE_CHARACTERS = 8000
 _MOST_VERSIONS = 20
 _OUTCOMES = {
-    "queued": "Queued for the user's review. Until then, searches on this machine find it as unreviewed.",
+    "queued": "Queued for the user's review. Until then it is on this machine only, marked unreviewed.",
     "stored": "Stored: the user lets this kind skip review.",
     "known": "Already recorded, so nothing was added.",
     "rejected": "The user rejected this before, so it was not queued again.",

@@ -1,7 +1,7 @@
 """Choosing the notes that a prompt needs. A wrong note costs the agent attention, so often there are none.
 
 Each of the best word matches gets a score, which is the log-odds that the prompt needs it. The first five weights come
-from a logistic regression on model-labelled prompts, and the others are set by judgement. See docs/performance.md.
+from a logistic regression on model-labelled prompts, and the others were set by trial. See docs/performance.md.
 """
 
 import math
@@ -26,6 +26,7 @@ _NUMBER_WEIGHT = 0.1
 # In a handful of notes every word looks common, so rarity is judged as if there were at least this many.
 _FEWEST_NOTES = 100
 _LARGEST_CROWD = 20
+_MOST = 0.45
 _OPENING_CHARACTERS = 200
 
 
@@ -42,21 +43,23 @@ class Signals(NamedTuple):
     opening: float
     # Whether two words stand together in both, as the parts of a name do.
     phrase: float
+    # How far its coverage is beyond `_MOST`. A short, clear prompt has few words to match, and a note has them all.
+    completeness: float
     # Whether the prompt names a file that it is anchored to.
     named_file: float
     # Whether it is anchored in a folder where the session has been working.
     nearby: float
     # Whether it is a contract or a failure, which cost the most to miss.
     warning: float
-    # Its age in years, up to two.
+    # Its age in years, up to one.
     age: float
     # The logarithm of the number of notes over `_FEWEST_NOTES`: among more notes, more match by chance.
     crowd: float
 
 
 WEIGHTS = Signals(
-    strength=2.6, lead=0.7, coverage=2.6, opening=1.0, phrase=0.2, named_file=0.4, nearby=0.7, warning=0.1, age=-0.2,
-    crowd=-0.3,
+    strength=2.6, lead=0.7, coverage=2.6, opening=1.0, phrase=0.2, completeness=8.0, named_file=0.4, nearby=0.7,
+    warning=0.1, age=-0.15, crowd=-0.1,
 )  # fmt: skip
 THRESHOLD = 3.0
 
@@ -111,13 +114,14 @@ def signals(
         each = Signals(
             strength=strengths[seq],
             lead=strengths[seq] - (second if seq == best[0] else first),
-            coverage=shared / sum(telling.values()),
+            coverage=(coverage := shared / sum(telling.values())),
             opening=sum(telling[word] for word in words if rough_stem(word) in opening) / shared,
             phrase=any(" " in term and not subjects.isdisjoint(term.split()) for term in held[seq]),
+            completeness=max(coverage - _MOST, 0),
             named_file=_names_file(prompt_words, note),
             nearby=_is_near({*folders}, note),
             warning=note.payload["kind"] in ("contract", "fail"),
-            age=min(max(now - note.touched, 0) / YEAR, 2),
+            age=min(max(now - note.touched, 0) / YEAR, 1),
             crowd=math.log(min(notes / _FEWEST_NOTES, _LARGEST_CROWD)),
         )
         found.append((note, each))

@@ -190,7 +190,7 @@ def assemble(parts: Parts, now: float, branch_handoffs: Sequence[StoredHandoff] 
         while kept > 1 and size(section(kept)) > room - _topics_bytes(budget):
             kept -= 1
         left_out = [*slot.dropped, *(note for note, _ in notes[kept:]), *next_best]
-        topics_room = min(room - size(section(kept)), 2 * _topics_bytes(budget)) - size(" Topics: .")
+        topics_room = min(room - size(section(kept)), _topics_bytes(budget) + _SHORTEST_LINE) - size(" Topics: .")
         topics = naming.name(left_out[:_NOTES_NAMED], topics_room)
     curated = (
         scoped.text + latest.text + handed + section(kept) + notices + _footer(len(slot.dropped), total - kept, topics)

@@ -39,7 +39,7 @@ class Proposal:
 
 
 class Review(Capability):
-    """A candidate stays on this machine, where search finds it as `unreviewed`. No brief shows it."""
+    """A candidate stays on this machine, where it is served as `unreviewed` unless it is a preference."""
 
     def __init__(self, store: Store, projects: Projects) -> None:
         super().__init__(store)
