@@ -43,7 +43,7 @@ class Signals(NamedTuple):
     opening: float
     # Whether two words stand together in both, as the parts of a name do.
     phrase: float
-    # How far its coverage is beyond `_MOST`. A short, clear prompt has few words to match, and a note has them all.
+    # Its coverage beyond `_MOST`, if it shares two subjects. A short, clear prompt has too few words for strength.
     completeness: float
     # Whether the prompt names a file that it is anchored to.
     named_file: float
@@ -117,7 +117,7 @@ def signals(
             coverage=(coverage := shared / sum(telling.values())),
             opening=sum(telling[word] for word in words if rough_stem(word) in opening) / shared,
             phrase=any(" " in term and not subjects.isdisjoint(term.split()) for term in held[seq]),
-            completeness=max(coverage - _MOST, 0),
+            completeness=max(coverage - _MOST, 0) * (len(subjects.intersection(words)) > 1),
             named_file=_names_file(prompt_words, note),
             nearby=_is_near({*folders}, note),
             warning=note.payload["kind"] in ("contract", "fail"),
