@@ -45,6 +45,8 @@ class Audience(NamedTuple):
 
     def is_new(self, note: StoredNote) -> bool:
         """False if the session has seen it, or its host loads it from an instruction file, or it has left that file."""
+        if note.is_workflow_dump:
+            return False
         return note.id[:SHORT_ID] not in self.shown and not (self.sources and self.sources.withholds(note))
 
     def after(self, earlier: "Reminder") -> "Audience":

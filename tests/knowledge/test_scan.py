@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from amem.knowledge.workspace.scan import purpose
 from tests.support.world import converge, files_holding, texts
 
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -58,6 +59,9 @@ def record(title, status):
         ({"go.mod": "module example.com/app\n\ngo 1.23\n"}, "example.com/app (Go 1.23)"),
         ({"Makefile": "build := x\n.PHONY: dev\nlint test: a\n\tci: b\n"}, ": `make test`, `make lint`."),
         ({"justfile": "build := 'x'\n@test *args='':\n  go test\n"}, ": `just test`."),
+        ({"mise.toml": "[tasks]\nlint = 'x'\nci = {run = ['git push']}"}, ": `mise run lint`."),
+        ({"Makefile": "build:\n\tcc\n\tdocker push x\nci: deploy\ntest: # push\n"}, ": `make test`."),
+        ({"package.json": '{"scripts": {"build": "rm -rf d && tsc", "ci": "npm publish", "dev": "x"}}'}, ": `build`."),
         ({"pom.xml": '<?xml version="1.0"?><project/>', "mvnw": ""}, "`./mvnw test`"),
         ({"build.gradle.kts": ""}, "run as `gradle`"),
         ({"Gemfile": "gem 'rspec-rails'"}, "`bundle exec rspec`"),
@@ -73,6 +77,66 @@ def test_a_manifest_gives_its_facts(a, files, said):
     changes = scan(a, apply=False).changes
     assert said in changes[-1].text and all(change.source in files for change in changes)
     assert not a.home.exists()
+
+
+def workflow(on="[push]", **jobs):
+    """A job is its commands, or its fields."""
+    jobs = {name: job if isinstance(job, dict) else steps(*job) for name, job in jobs.items()}
+    return f"on: {on}\njobs: {json.dumps(jobs)}"
+
+
+def steps(*commands, **fields):
+    return {"steps": [{"run": command} for command in commands], **fields}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("make", "bundle exec rake", "./gradlew check", "mvn -B clean verify", "cargo build --release", "zig build"),
+        *("cargo clippy --all-targets -- -D warnings", "RUST_LOG=1 cargo +nightly test", "pnpm --filter web lint"),
+        *("uv run --group test pytest -m 'not slow'", "python -m mypy src", "coverage run -m pytest tests/unit"),
+        *("npx tsc --noEmit", "pnpm exec eslint .", "npm run test:unit", "bash scripts/test.sh", "./x.py test"),
+        *("pre-commit run --all-files", "dotnet test -c Release --no-restore", "./gradlew :app:testDebugUnitTest"),
+    ],
+)
+def test_a_command_that_builds_tests_or_checks_is_known(command):
+    assert purpose.classify(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("git push --force origin test", "rm -rf build", "mkdir test", "test -f x", "docker build --push ."),
+        *("pip install pytest", "npm ci", "cargo install cargo-nextest", "uv tool install tox", "pytest --version"),
+        *("make test deploy", "./gradlew build publishToSonatype", "npm run build:prod", "./deploy/check.sh"),
+        *("sudo make test", "aws s3 sync build s3://x", "pytest $FLAGS", "pytest /tmp/x", "phpunit --filter One"),
+        *("make reset-test-db", "tests/start-server.sh", "cmake -E make_directory b", "pytest 'open", "-x", "env"),
+    ],
+)
+def test_any_other_command_is_not(command):
+    assert purpose.classify(command) is None
+
+
+def test_ci_gives_a_few_commands_that_the_manifests_lack_and_nothing_that_ships(a):
+    matrix = {"strategy": {"matrix": {"go": ["1.23", "1.24"]}}, "env": {"GO": "go"}}
+    flows = {
+        "ci.yml": workflow(
+            unit=steps("make test", "$GO test -race -tags=${{ matrix.go }} ./... | tee log", **matrix),
+            odd=["go test -race -count=100 -cpu=1,2,4 ./...", "go test ${{ secrets.X }}", "cd $DIR\nnpm test"],
+            site=["npm run build", "git push --force"],
+            publish=["npm run test:smoke"],
+            live=steps("npm run test:live", environment="production"),
+        ),
+        "lint.yml": workflow(lint=["go vet ./... && git diff --exit-code"]),
+        "other.yml": workflow(other=["cargo test", "cargo build"]),
+        "release.yml": workflow(wheels=["cargo check", "cargo test", "cargo build"]),
+        "tests-nightly.yml": workflow("[schedule]", all=["cargo check", "cargo test", "cargo build"]),
+    }
+    write(a, {"Makefile": "test:\n", **{f".github/workflows/{name}": text for name, text in flows.items()}})
+    assert [(change.source.rpartition("/")[2], change.text) for change in scan(a).changes][1:] == [
+        ("ci.yml", "CI runs `go test -race -tags=1.23 ./...`."),
+        ("lint.yml", "CI runs `go vet ./...`."),
+    ]
 
 
 def test_what_cannot_be_used_is_named_and_costs_nothing_else(a):

@@ -32,6 +32,12 @@ class StoredNote:
         self.stale = ""
 
     @property
+    def is_workflow_dump(self) -> bool:
+        """Whether release 0.1.0's scan wrote it from a CI file. It may list any command, `git push --force` too."""
+        origin: str = self.payload.get("origin", "")
+        return origin.startswith("scan:") and str(self.payload["text"]).startswith("CI (")
+
+    @property
     def evidence(self) -> Evidence:
         evidence: Evidence = (self.confirmation or self.row)["payload"].get("evidence", {})
         return evidence

@@ -104,7 +104,7 @@ def _choose(ranked: Ranked, room: int, budget: int, now: float) -> tuple[list[tu
     taken, said = set(), near_duplicates.SeenNotes()
     was_cut, misses, equals = False, 0, 0
     for stored in ranked:
-        if stored.dedup_key in taken:
+        if stored.dedup_key in taken or stored.is_workflow_dump:
             equals += 1
             continue
         taken.add(stored.dedup_key)

@@ -1,19 +1,25 @@
-"""The commands that CI runs."""
+"""The commands with which CI builds, tests and checks a change."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
-from amem.knowledge.workspace.scan.facts import Fact, Manifest, listed, table
+from amem.knowledge.workspace.scan import purpose
+from amem.knowledge.workspace.scan.facts import Manifest, table
+from amem.knowledge.workspace.scan.purpose import Command
 
-_SHOWN = 8
 _SCRIPT_DEPTH = 3
 _CHECKING_EVENTS = ("push", "pull_request", "pull_request_target", "merge_group", "workflow_call")
-_PLUMBING = re.compile(r"(?:echo|printf|export|set|mkdir|cat|ls|sudo|apt|apt-get|apk|git config)\b|#")
 # Scripts with control flow are skipped: one of their lines means nothing, or misleads, without the others.
-_CONTROL_FLOW = re.compile(r"(?m)^\s*(?:if|for|foreach|while|until|case|function)\b|<<|\{\s*$")
+_CONTROL_FLOW = re.compile(r"(?m)^[ \t]*(?:if|for|foreach|while|until|case|function)\b|<<|\{$")
+# A comment, or where the output goes.
+_TAIL = re.compile(r" (?:#|\||\d?>)")
+_VARIABLE = re.compile(r"\$\{\{ ?([\w.-]+) ?\}\}|\$\{(\w+)\}|\$(\w+)")
+_PLAIN_FOLDER = re.compile(r"(?!/|\.\.)[\w./-]*")
+_MAX_LINE = 1000
 
 
 class _Loader(yaml.BaseLoader):
@@ -34,40 +40,74 @@ def _document(manifest: Manifest) -> dict[str, Any]:
     return documents[-1] if documents else {}  # GitLab allows a header before it
 
 
-def _commands(manifest: Manifest, job: str, script: str, folder: object = None) -> Iterator[str]:
+def _text(mapping: dict[str, Any], key: str) -> str:
+    return value if isinstance(value := mapping.get(key), str) else ""
+
+
+def _filled_in(line: str, values: dict[str, Any]) -> str:
+    def value_of(match: re.Match[str]) -> str:
+        value = values.get(match[1] or f"env.{match[2] or match[3]}")
+        return value if isinstance(value, str) and len(value) < _MAX_LINE else match[0]
+
+    return " ".join(_VARIABLE.sub(value_of, line).split())
+
+
+def _commands(manifest: Manifest, job: str, script: str, values: dict[str, Any], folder: str = "") -> Iterator[Command]:
     if _CONTROL_FLOW.search(script):
         return
-    place = f"cd {folder} && " if isinstance(folder, str) and folder.strip("./") else ""
-    for line in map(str.strip, script.replace("\\\n", " ").split("\n")):
-        command = line and manifest.command(place + line, f"the job {job}")
-        if command and not _PLUMBING.match(line):
-            yield command
+    folder = _filled_in(folder, values)
+    for given in script.replace("\\\n", " ").split("\n"):
+        line = _filled_in(given, values) if len(given) < _MAX_LINE else ""
+        if not (line and manifest.command(line, f"the job {job}")):
+            continue
+        for part in map(str.strip, _TAIL.split(line)[0].split("&&")):
+            if part.startswith(("cd ", "pushd ", "(cd ")):
+                folder = posixpath.join(folder, part.partition(" ")[2])
+            elif _PLAIN_FOLDER.fullmatch(place := posixpath.normpath(folder)) and (command := purpose.classify(part)):
+                moved = command._replace(text=f"cd {place} && {part}", task=(place, *command.task))
+                yield command if place == "." else moved
 
 
-def _fact(subject: str, commands: Iterable[str]) -> Iterator[Fact]:
-    if distinct := list(dict.fromkeys(commands)):
-        more = " and more" if len(distinct) > _SHOWN else ""
-        yield Fact("commands", f"{subject} runs {listed(distinct[:_SHOWN])}{more}.")
+def _values(*scopes: dict[str, Any]) -> dict[str, Any]:
+    """The variables of a workflow, its job and its step, and those of the job's first run in a matrix."""
+    values = {f"env.{name}": value for scope in scopes for name, value in table(scope, "env").items()}
+    for scope in scopes:
+        for name, choices in table(scope, "strategy", "matrix").items():
+            values[f"matrix.{name}"] = choices[0] if isinstance(choices, list) and choices else None
+    return values
 
 
-def _steps(manifest: Manifest, workflow: dict[str, Any]) -> Iterator[str]:
-    for name, job in table(workflow, "jobs").items():
-        steps = table(job).get("steps")
-        for given in steps if isinstance(steps, list) else ():
-            step = {**table(workflow, "defaults", "run"), **table(job, "defaults", "run"), **table(given)}
-            if isinstance(step.get("run"), str) and not str(step.get("shell")).startswith(("python", "node")):
-                yield from _commands(manifest, name, step["run"], step.get("working-directory"))
+def _github_job(manifest: Manifest, workflow: dict[str, Any], name: str, job: dict[str, Any]) -> Iterator[Command]:
+    if "environment" in job or purpose.names_shipping(f"{name} {_text(job, 'name')}"):
+        return
+    steps = [table(step) for step in job["steps"]] if isinstance(job.get("steps"), list) else []
+    # Whatever such a job is called, what it builds is what it ships.
+    is_shipping = any(
+        purpose.ships(_text(step, "run")) or purpose.names_shipping(_text(step, "uses").partition("@")[0])
+        for step in steps
+        if "if" not in step
+    )
+    for given in steps:
+        step = {**table(workflow, "defaults", "run"), **table(job, "defaults", "run"), **given}
+        is_shell = not _text(step, "shell").startswith(("python", "node"))
+        if is_shell and not purpose.names_shipping(_text(step, "name")):
+            folder = _text(step, "working-directory")
+            commands = _commands(manifest, name, _text(step, "run"), _values(workflow, job, step), folder)
+            yield from (command for command in commands if not (is_shipping and command.purpose == "build"))
 
 
-def github(manifest: Manifest) -> Iterator[Fact]:
+def github(manifest: Manifest) -> Iterator[Command]:
     """Read a GitHub Actions workflow, if it checks changes. Workflows that release or tidy up are skipped."""
     workflow = _document(manifest)
     given = workflow.get("on", [])
-    events = {str(event) for event in ([given] if isinstance(given, str) else given)}
-    if set(table(given, "push")) == {"tags"}:
+    events = {event for event in ([given] if isinstance(given, str) else given) if isinstance(event, str)}
+    if "tags" in table(given, "push") and not {"branches", "branches-ignore"} & set(table(given, "push")):
         events.discard("push")
-    if not events.isdisjoint(_CHECKING_EVENTS):
-        yield from _fact(f"CI (GitHub Actions, {manifest.name.rpartition('/')[2]})", _steps(manifest, workflow))
+    title = f"{posixpath.basename(manifest.name)} {_text(workflow, 'name')}"
+    is_other_work = purpose.names_other_work(title) and purpose.of_name(title) not in ("test", "check")
+    if not (is_other_work or events.isdisjoint(_CHECKING_EVENTS)):
+        for name, job in table(workflow, "jobs").items():
+            yield from _github_job(manifest, workflow, name, table(job))
 
 
 def _lines(script: object, depth: int = _SCRIPT_DEPTH) -> list[str]:
@@ -78,17 +118,13 @@ def _lines(script: object, depth: int = _SCRIPT_DEPTH) -> list[str]:
     return list(dict.fromkeys(line for part in script for line in _lines(part, depth - 1)))
 
 
-def gitlab(manifest: Manifest) -> Iterator[Fact]:
-    """Read the jobs of a GitLab CI file, except templates and jobs that deploy."""
-    jobs = {
-        name: {**table(job, "<<"), **table(job)}
-        for name, job in _document(manifest).items()
-        if not name.startswith(".")
-    }
-    scripts = [
-        (name, script)
-        for name, job in jobs.items()
-        if job.get("stage") != "deploy" and "environment" not in job and name != "variables"
-        for script in _lines(job.get("script"))
-    ]
-    yield from _fact("CI (GitLab)", (line for name, script in scripts for line in _commands(manifest, name, script)))
+def gitlab(manifest: Manifest) -> Iterator[Command]:
+    """Read the jobs of a GitLab CI file, except templates, and jobs that ship or are started by hand."""
+    document = _document(manifest)
+    for name, given in document.items():
+        job = {**table(given, "<<"), **table(given)}
+        is_shipping = {"environment", "release"} & set(job) or purpose.names_shipping(f"{name} {_text(job, 'stage')}")
+        if not (is_shipping or name.startswith(".") or name == "variables" or job.get("when") == "manual"):
+            variables = {"env": {**table(document, "variables"), **table(job, "variables")}}
+            scripts = [script for script in _lines(job.get("script")) if not _CONTROL_FLOW.search(script)]
+            yield from _commands(manifest, name, "\n".join(scripts), _values(variables))

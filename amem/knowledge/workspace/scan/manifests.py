@@ -8,16 +8,19 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from xml.etree import ElementTree
 
+from amem.knowledge.workspace.scan import purpose
 from amem.knowledge.workspace.scan.facts import Fact, Manifest, listed, table
 
 Reader = Callable[[Manifest], Iterator[Fact]]
 
-_TASKS = ("build", "test", "tests", "lint", "typecheck", "type-check", "check", "format", "fmt", "ci", "dev", "start")
+_TASKS = ("build", "test", "tests", "lint", "typecheck", "type-check", "check", "format", "fmt", "ci")
+_SHOWN_LENGTH = 50
 _NODE_LOCKS = {
     "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lockb": "bun", "bun.lock": "bun",
     "npm-shrinkwrap.json": "npm", "package-lock.json": "npm",
 }  # fmt: skip
 _PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "Poetry", "pdm.lock": "PDM", "Pipfile.lock": "Pipenv"}
+_JUST_RECIPE = r"(?m)^@?([\w-]+)(?:[ \t][^:\n]*)?:(?!=)(.*(?:\n[ \t].*)*)"
 _PYTHON_CHECKERS = ("ruff", "mypy", "pyright", "black", "pylint", "tox")
 
 
@@ -31,9 +34,11 @@ def _scripts(manifest: Manifest, scripts: dict[str, Any], runner: str) -> Iterat
     described = []
     for name in (name for name in _TASKS if scripts.get(name)):
         body = scripts[name] if isinstance(scripts[name], str) else ""
-        if "no test specified" not in body:  # what `npm init` writes
-            command = manifest.command(body, f"the script {name}")
-            described.append(f"`{runner}{name}`" + (f" ({command})" if command else ""))
+        if "no test specified" not in body and not purpose.ships(str(scripts[name])):  # `npm init` writes the first
+            command = manifest.command(body, f"the script {name}") or ""
+            # One short command names the tool behind the script. For more, an agent can open the file.
+            is_shown = len(command) <= _SHOWN_LENGTH and purpose.classify(command)
+            described.append(f"`{runner}{name}`" + (f" ({command})" if is_shown else ""))
     if described:
         yield Fact("scripts", f"Scripts to build, test and check: {', '.join(described)}.")
 
@@ -53,6 +58,12 @@ def _deno(manifest: Manifest) -> Iterator[Fact]:
     yield from _scripts(manifest, table(_object(manifest), "tasks"), "deno task ")
 
 
+def _mise(manifest: Manifest) -> Iterator[Fact]:
+    tasks = table(tomllib.loads(manifest.text()), "tasks")
+    commands = {name: task.get("run", "") if isinstance(task, dict) else task for name, task in tasks.items()}
+    yield from _targets("mise run", [(name, str(command)) for name, command in commands.items()])
+
+
 def _composer(manifest: Manifest) -> Iterator[Fact]:
     scripts = table(_object(manifest), "scripts")
     yield Fact("manager", "The PHP package manager is Composer: `composer install`.")
@@ -68,10 +79,12 @@ def _python(manifest: Manifest) -> Iterator[Fact]:
     elif "poetry" in tools and not any(map(manifest.has, _PYTHON_LOCKS)):
         runner = "poetry run "
         yield Fact("manager", "The Python package manager is Poetry.")
-    sentences = [f"Tests run with `{runner}pytest`."] if "pytest" in tools else []
+    has_pytest = "pytest" in tools or re.search(r"""(?m)["']pytest\b|^pytest ?=""", manifest.text())
+    sentences = [f"Tests run with `{runner}pytest`."] if has_pytest else []
     if checkers := [name for name in _PYTHON_CHECKERS if name in tools]:
         sentences.append(f"Checks are configured for {', '.join(checkers)}.")
-    if isinstance(version := table(project, "project").get("requires-python"), str) and version.strip():
+    version = table(project, "project").get("requires-python")
+    if sentences and isinstance(version, str) and version.strip():
         sentences.append(f"The project requires Python {version}.")
     if sentences:
         yield Fact("tools", " ".join(sentences))
@@ -87,7 +100,8 @@ def _tox(manifest: Manifest) -> Iterator[Fact]:
     if "tox" in settings or "testenv" in settings:  # some keep the file for flake8 alone
         given = settings.get("tox", "env_list", fallback="") or settings.get("tox", "envlist", fallback="")
         names = manifest.command(", ".join(filter(None, (line.strip(", ") for line in given.split("\n")))), "tox")
-        yield Fact("tools", f"`tox` runs the test environments{f' {names}' if names else ''}.")
+        which = f"environments {names}" if names and len(names) <= _SHOWN_LENGTH else "environments that `tox -l` lists"
+        yield Fact("tools", f"`tox` runs the test {which}.")
 
 
 def _cargo(manifest: Manifest) -> Iterator[Fact]:
@@ -104,19 +118,21 @@ def _go(manifest: Manifest) -> Iterator[Fact]:
     yield Fact("tools", f"The Go module {name} is built with `go build ./...` and tested with `go test ./...`.")
 
 
-def _targets(runner: str, defined: set[str]) -> Iterator[Fact]:
+def _targets(runner: str, rules: list[tuple[str, str]]) -> Iterator[Fact]:
+    """Each rule is the names of its targets, and what they need and run."""
+    shipping = {name for names, recipe in rules if purpose.ships(re.sub("#.*", "", recipe)) for name in names.split()}
+    defined = {name for names, _ in rules for name in names.split()} - shipping
     if commands := [f"{runner} {name}" for name in _TASKS if name in defined]:
         yield Fact("targets", f"Targets to build, test and check: {listed(commands)}.")
 
 
 def _make(manifest: Manifest) -> Iterator[Fact]:
     text = re.sub(r"(?ms)^define\b.*?^endef\b", "", manifest.text()).replace("\\\n", " ")
-    rules = re.findall(r"(?m)^ *([^\s:=#][^:=#\n]*):(?!:{0,2}=)", text)
-    yield from _targets("make", {name for names in rules for name in names.split()})
+    yield from _targets("make", re.findall(r"(?m)^ *([^\s:=#][^:=#\n]*):(?!:{0,2}=)(.*(?:\n\t.*)*)", text))
 
 
 def _just(manifest: Manifest) -> Iterator[Fact]:
-    yield from _targets("just", set(re.findall(r"(?m)^@?([\w-]+)(?:[ \t][^:\n]*)?:(?!=)", manifest.text())))
+    yield from _targets("just", re.findall(_JUST_RECIPE, manifest.text()))
 
 
 def _maven(manifest: Manifest) -> Iterator[Fact]:
@@ -157,6 +173,7 @@ READERS: dict[Reader, tuple[str, ...]] = {
     _go: ("go.mod",),
     _make: ("GNUmakefile", "makefile", "Makefile"),
     _just: ("justfile", "Justfile", ".justfile"),
+    _mise: ("mise.toml", ".mise.toml"),
     _maven: ("pom.xml",),
     _gradle: ("build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"),
     _bundler: ("Gemfile",),

@@ -1,18 +1,22 @@
 """Finding a checkout's manifests and CI files, and reading each apart from the others."""
 
 import os
+import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from amem.base.privacy.screen import Screen
 from amem.errors import AmemError
 from amem.knowledge.workspace import health
 from amem.knowledge.workspace.model import ScanProblem
-from amem.knowledge.workspace.scan import ci
+from amem.knowledge.workspace.scan import ci, ci_notes
 from amem.knowledge.workspace.scan.facts import Manifest, is_inside
 from amem.knowledge.workspace.scan.manifests import PARSE_ERRORS, READERS, Reader
+from amem.knowledge.workspace.scan.purpose import Command
+
+T = TypeVar("T")
 
 FORMAT = "scan"
 _WORKFLOWS = ".github/workflows"
@@ -49,7 +53,7 @@ def _top_folders(root: Path, env: Mapping[str, str]) -> list[str]:
     return sorted(folder for folder in folders if not _NOT_THE_PRODUCT.fullmatch(folder))
 
 
-def _files(root: Path, env: Mapping[str, str]) -> Iterator[tuple[str, Reader]]:
+def _manifests(root: Path, env: Mapping[str, str]) -> Iterator[tuple[str, Reader]]:
     at_root = _names(root, root)
     below = {f"{folder}/": _names(root / folder, root) for folder in _top_folders(root, env)}
     for reader, names in READERS.items():
@@ -59,11 +63,18 @@ def _files(root: Path, env: Mapping[str, str]) -> Iterator[tuple[str, Reader]]:
             yield from ((name, reader) for name in found[:_MAX_FOLDERS])
             if found:
                 break
-    if ".gitlab-ci.yml" in at_root:
+
+
+def _ci_files(root: Path) -> Iterator[tuple[str, Callable[[Manifest], Iterator[Command]]]]:
+    if ".gitlab-ci.yml" in _names(root, root):
         yield ".gitlab-ci.yml", ci.gitlab
     for name in _names(root / _WORKFLOWS, root):
         if name.endswith((".yml", ".yaml")) and not name.startswith("._"):
             yield f"{_WORKFLOWS}/{name}", ci.github
+
+
+def _origin(name: str) -> str:
+    return f"{FORMAT}:{name}#"
 
 
 def _problem(name: str, error: Exception) -> ScanProblem:
@@ -78,17 +89,22 @@ def _problem(name: str, error: Exception) -> ScanProblem:
 
 def survey(root: Path, env: Mapping[str, str], screen: Screen) -> Survey:
     result = Survey([], [], [])
-    for name, reader in _files(root, env):
-        manifest, start = Manifest(root, name, screen, result.problems), f"{FORMAT}:{name}#"
+
+    def read(name: str, reader: Callable[[Manifest], Iterator[T]]) -> list[T]:
         try:
-            facts = list(reader(manifest))
+            return list(reader(Manifest(root, name, screen, result.problems)))
         except (AmemError, OSError, *PARSE_ERRORS) as error:
             result.problems.append(_problem(os.fsencode(name).decode(errors="replace"), error))
-            result.unread.append(start)
-            continue
+            result.unread.append(_origin(name))
+            return []
+
+    for name, reader in _manifests(root, env):
         folder = name.rpartition("/")[0]
-        place = f"In {folder}/: " if folder not in ("", _WORKFLOWS) else ""
-        for fact in facts:
-            source = manifest.sibling(fact.shown_by) if fact.shown_by else name
-            result.findings.append(Finding(start + fact.topic, place + fact.text, source))
+        for fact in read(name, reader):
+            source = posixpath.join(folder, fact.shown_by) if fact.shown_by else name
+            text = f"In {folder}/: {fact.text}" if folder else fact.text
+            result.findings.append(Finding(_origin(name) + fact.topic, text, source))
+    commands = {name: read(name, reader) for name, reader in _ci_files(root)}
+    for name, fact in ci_notes.facts(commands, " ".join(finding.text for finding in result.findings)):
+        result.findings.append(Finding(_origin(name) + fact.topic, fact.text, name))
     return result
