@@ -13,7 +13,7 @@ __all__ = ["AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SyncS
 # Hooks import this package too, so its names are loaded on first use.
 _MODULES = {
     "AmemError": "amem.errors",
-    "Brief": "amem.recall.brief.assemble",
+    "Brief": "amem.recall.brief.model",
     "Hit": "amem.knowledge.search.hits",
     "ImportReport": "amem.knowledge.exchange.model",
     "Memory": "amem.memory",
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from amem.knowledge.notes.model import Note
     from amem.knowledge.search.hits import Hit
     from amem.memory import Memory
-    from amem.recall.brief.assemble import Brief
+    from amem.recall.brief.model import Brief
     from amem.sync.model import SyncStatus
 else:
 

@@ -54,13 +54,13 @@ def _remind(
 
     def audience(start: SessionStart) -> Audience:
         keys[:] = start.keys
-        sources = None
-        if start.by_host:
-            from amem.knowledge.notes.live_sources import LiveSources
-
-            sources = LiveSources(home, lambda: (repository, keys), os.environ, event.host)
         shown = seen.union(start.mode_shown if with_mode else ())
-        return Audience(start.keys, shown, now, freshness, start.profile, sources, _folders(seen))
+        to = Audience(start.keys, shown, now, freshness, start.profile, folders=_folders(seen))
+        if not start.by_host:
+            return to
+        from amem.knowledge.notes.live_sources import LiveSources
+
+        return to._replace(is_withheld=LiveSources(home, lambda: (repository, keys), os.environ, event.host).withholds)
 
     def catch_up(memory: Memory) -> tuple[SessionStart, Reminder]:
         start = memory.recall.session_start()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from amem.base import files, jobs
+from amem.base import files
 from amem.base.git.repository import Repository
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
@@ -15,7 +15,6 @@ from amem.hooks.host import Event
 from amem.hooks.session import Session
 from amem.recall.brief import cache
 from amem.storage.log import listing
-from amem.sync import auto
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,6 +89,19 @@ def _changes(home: Home, event: Event, session: Session, start: SessionStart) ->
     return agent_frame.framed(text)
 
 
+def _request_jobs(home: Home, start: SessionStart) -> None:
+    if start.auto_sync:
+        from amem.sync import auto
+
+        auto.request(home, os.environ, is_on=True)
+    # The worker for undelivered messages may have gone with a restart.
+    for job, is_due in (("sweep", home.is_sweep_due()), ("deliver", os.path.exists(home.undelivered))):
+        if is_due:
+            from amem.base import jobs
+
+            jobs.request(home, os.environ, job)
+
+
 def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]:
     host, is_continued = event.host, event.text("source") in ("resume", "fork")
     if is_continued:
@@ -110,11 +122,7 @@ def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]
     _remember(session, start, text)
     if is_continued and session.is_owed():
         session.settle()
-    auto.request(home, os.environ, is_on=start.auto_sync)
-    if home.is_sweep_due():
-        jobs.request(home, os.environ, "sweep")
-    if os.path.exists(home.undelivered):  # its worker may have gone with a restart
-        jobs.request(home, os.environ, "deliver")
+    _request_jobs(home, start)
     # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
     is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
     messages = start.messages + ([] if is_unseen else _not_yet_told(home, start.once))

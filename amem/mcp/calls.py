@@ -16,7 +16,7 @@ from amem.mcp.arguments import Arguments
 from amem.mcp.session import Session
 from amem.mcp.tools import Tool
 from amem.memory import Memory
-from amem.recall.brief.assemble import Brief
+from amem.recall.brief.model import Brief
 
 _MAX_REQUEST_BYTES = 1 << 20
 _UNNAMED_AGENT = "mcp"

@@ -31,7 +31,7 @@ from amem.mcp.results import (
 )
 from amem.mcp.tasks import amem_task
 from amem.memory import Memory
-from amem.recall.brief.assemble import Brief
+from amem.recall.brief.model import Brief
 from amem.work.decisions.model import Checkpoint
 
 INSTRUCTIONS = (

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
@@ -10,13 +10,9 @@ from amem.base.privacy.display import SHORT_ID, count
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
-from amem.recall.brief import notices
 from amem.recall.brief.lines import note_line, size
 from amem.storage.index import connection
 from amem.storage.log import listing
-
-if TYPE_CHECKING:
-    from amem.knowledge.notes.live_sources import LiveSources
 
 _BYTES = 2000
 _RULES_BYTES = 3000
@@ -35,7 +31,8 @@ class Audience(NamedTuple):
     freshness: Freshness | None = None
     # The key of the active profile.
     profile: str = ""
-    sources: "LiveSources | None" = None
+    # Whether the host loads a note's words itself, or they have left their instruction file.
+    is_withheld: Callable[[StoredNote], bool] = lambda _: False
     # The folders of the files that this session has touched, from the project's root.
     folders: Sequence[str] = ()
 
@@ -47,7 +44,7 @@ class Audience(NamedTuple):
         """False if the session has seen it, or its host loads it from an instruction file, or it has left that file."""
         if note.is_workflow_dump:
             return False
-        return note.id[:SHORT_ID] not in self.shown and not (self.sources and self.sources.withholds(note))
+        return note.id[:SHORT_ID] not in self.shown and not self.is_withheld(note)
 
     def after(self, earlier: "Reminder") -> "Audience":
         return self._replace(shown={*self.shown, *earlier.shown})
@@ -150,6 +147,8 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
 
 def _updates(db: sqlite3.Connection, audience: Audience) -> Reminder:
     """What this session has not heard: answers and changes, and agents' corrections of notes that it was shown."""
+    from amem.recall.brief import notices
+
     news = notices.news(db, audience.project_keys, audience.now, notices.NEWS_BYTES, audience.shown)
     pairs = queries.corrections(db, audience.project_keys)
     corrected = {seq for _, seq, _ in pairs}

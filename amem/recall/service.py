@@ -27,9 +27,9 @@ if TYPE_CHECKING:
     from amem.knowledge.notes.live_sources import LiveSources
     from amem.knowledge.search.hits import CheckpointHit, Hit
     from amem.knowledge.search.semantic.service import Semantic
-    from amem.recall.brief.assemble import Brief
     from amem.recall.brief.budget import BriefBudget
     from amem.recall.brief.cache import SessionStart
+    from amem.recall.brief.model import Brief
     from amem.recall.brief.ranking import Focus
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder

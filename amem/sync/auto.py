@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from amem.base import jobs
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -21,4 +19,6 @@ def is_on(settings: Settings) -> bool:
 def request(home: Home, env: Mapping[str, str], *, is_on: bool) -> None:
     """Start a sync in the background, if the settings and the environment allow it."""
     if is_on and env.get("AMEM_NO_AUTO_SYNC", "0") in ("", "0"):
+        from amem.base import jobs
+
         jobs.request(home, env, "sync")

@@ -15,7 +15,7 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
-from amem.recall.brief.assemble import Brief
+from amem.recall.brief.model import Brief
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PATH = click.Path(readable=False)

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
 from amem.recall.brief import rules
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
+from amem.recall.brief.model import Brief
 from amem.recall.brief.notices import News, news
 from amem.recall.brief.preferences import Slot, fill
 from amem.recall.brief.ranking import Focus, Pool, Ranked
@@ -34,20 +34,6 @@ _SCOPED_RULES_SHARE = 0.4
 _SCOPES_SHARE = 0.1
 _TOPICS_SHARE = 0.05
 _NOTES_NAMED = 40
-
-
-@dataclass
-class Brief:
-    """What an agent is told, and what had no room."""
-
-    text: str
-    # The ids of what is shown.
-    preferences: list[str]
-    notes: list[str]
-    # Whether anything was left out or cut short.
-    truncated: bool
-    # How many live preferences and notes were left out.
-    omitted: int
 
 
 class Request(NamedTuple):

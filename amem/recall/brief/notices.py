@@ -1,7 +1,5 @@
 """What a brief says beside its notes."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -33,7 +31,7 @@ class Notices(NamedTuple):
     until: float = float("inf")
 
 
-def sync_trouble(store: Store) -> Notices:
+def sync_trouble(store: "Store") -> Notices:
     from amem.base.core_settings import SYNC_REMOTE
 
     if not (url := store.settings[SYNC_REMOTE]):
@@ -44,7 +42,7 @@ def sync_trouble(store: Store) -> Notices:
     return Notices([line] if line else [], until)
 
 
-def origin_changed(store: Store, project: Project | None) -> list[str]:
+def origin_changed(store: "Store", project: "Project | None") -> list[str]:
     if not (project and project.previous):
         return []
     there = queries.NoteWhere().in_projects([project.previous]).stored_as(LIVE)
