@@ -21,7 +21,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="d0582e00fe8bb3ac",
+    layout="66b56cdba3f40dec",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-INDEX_NUMBER = 2
+INDEX_NUMBER = 3
 _SWEEP_SECONDS = 24 * 3600
 
 
@@ -28,6 +28,7 @@ class Home:
         self.config = self.path("config.toml")
         self.machine = self.path("machine.json")
         self.checkouts = self.path("checkouts")
+        self.imported = self.path("imported.json")
         self.index = self.path(f"index-v{INDEX_NUMBER}.db")
         self.briefs = self.path("briefs")
         self.vectors = self.path("vectors")

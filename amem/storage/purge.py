@@ -63,6 +63,12 @@ def origins(db: sqlite3.Connection) -> set[str]:
     return {origin for (origin,) in db.execute("SELECT origin FROM stubs JOIN purged ON target = id")}
 
 
+def last_clock(db: sqlite3.Connection) -> int:
+    """The clock of the latest purge, or 0."""
+    clock: int | None = db.execute("SELECT max(clock) FROM purged CROSS JOIN rows USING (seq)").fetchone()[0]
+    return clock or 0
+
+
 def count_unexplained_stubs(db: sqlite3.Connection) -> int:
     number: int = db.execute("SELECT count(*) FROM stubs WHERE id NOT IN (SELECT target FROM purged)").fetchone()[0]
     return number

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from amem.errors import RefusedError
-from amem.knowledge.exchange.source_project import slug_of
+from amem.knowledge.instructions.places import slug_of
 from tests.support.import_samples import ENGRAM, SAMPLES
 from tests.support.world import converge, files_holding, texts
 

@@ -119,7 +119,7 @@ def test_errors_have_a_code_and_a_next_step_and_secrets_go_nowhere(a, tmp_path):
 
 def test_stdout_is_only_json_rpc_through_a_rebuild_bad_lines_and_debug_logging(a):
     a.add("Đ → 日本語 🎉 pnpm")
-    (a.home / "index-v2.db").write_bytes(b"garbage" * 1000)
+    (a.home / "index-v3.db").write_bytes(b"garbage" * 1000)
     env = {**a.env, "AMEM_DEBUG": "1", "LC_ALL": "C", "PYTHONIOENCODING": "cp1252"}
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
     with subprocess.Popen(SERVER, cwd=a.cwd, env=env, stderr=subprocess.DEVNULL, **pipes) as server:

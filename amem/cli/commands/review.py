@@ -82,6 +82,7 @@ def review(memory: Memory) -> list[Candidate]:
 
     Without a terminal it lists them.
     """
+    memory.exchange.refresh_sources()
     if _is_live_review():
         waiting = memory.review.list()
         with open_memory(as_person=True) as own:
@@ -97,6 +98,7 @@ def review(memory: Memory) -> list[Candidate]:
 @command("list", _print_waiting)
 def list_some(memory: Memory) -> list[Candidate]:
     """List the waiting candidates of all projects."""
+    memory.exchange.refresh_sources()
     return memory.review.list()
 
 

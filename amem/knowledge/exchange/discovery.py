@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from amem.base import files
-from amem.knowledge.exchange.formats import adr, instructions
-from amem.knowledge.exchange.source_project import SourceLocator, slug_of
+from amem.knowledge.exchange.formats import adr
+from amem.knowledge.exchange.source_project import SourceLocator
+from amem.knowledge.instructions import places
 
 
 def _possible_places(locator: SourceLocator) -> Iterator[tuple[Path, str]]:
@@ -19,14 +20,14 @@ def _possible_places(locator: SourceLocator) -> Iterator[tuple[Path, str]]:
     moved = files.read_cache(str(locator.claude / "settings.json")).get("autoMemoryDirectory")
     if isinstance(moved, str) and moved:
         yield locator.user_home / moved.removeprefix("~/"), "claude-memory"
-    slug = slug_of(locator.main_checkout() or locator.cwd)
+    slug = places.slug_of(locator.main_checkout() or locator.cwd)
     for folder in sorted((locator.claude / "projects").glob(slug if len(slug) <= 200 else f"{slug[:200]}*")):
         yield folder / "memory", "claude-memory"
     if not locator.repository:
         return
     root = Path(locator.repository.root)
     overridden = "AGENTS.md" if os.path.exists(root / "AGENTS.override.md") else ""
-    rules = [*instructions.NAMES, ".claude/CLAUDE.md", ".claude/rules", ".cursor/rules"]
+    rules = [*places.NAMES, ".claude/CLAUDE.md", places.COPILOT_FILE, *places.RULE_FOLDERS]
     for name, format in (*((name, "instructions") for name in rules), *((name, "adr") for name in adr.FOLDERS)):
         # A link in a cloned repository could lead to any of the user's files.
         if name != overridden and Path(os.path.realpath(root / name)).is_relative_to(root):

@@ -148,9 +148,7 @@ class SourceImporter(Importer):
         origin, project = payload["origin"], payload.get("project")
         if origin in self._purged_origins:
             return None
-        if project not in self._earlier:
-            self._earlier[project] = EarlierImports(self._db, self._format, project, self._store.now())
-        earlier = self._earlier[project]
+        earlier = self._earlier_in(project)
         own = earlier.by_origin.get(origin, [])
         same = [stored for stored in own if content_digest(stored) == payload["digest"]]
         others = self._superseded_by(item, earlier)
@@ -168,13 +166,11 @@ class SourceImporter(Importer):
             elif (is_taken_over and not item.group) or self._needs_no_update(item, prepared, earlier, before, others):
                 return None
         else:
-            before = earlier.edited_into(payload["text"], item.group, self._present) if item.group else None
+            before = self._edited_into(item, earlier, payload["text"])
             if wording(payload) in earlier.wordings and not (before or others):
                 return None
         earlier.wordings.add(wording(payload))
-        if same:
-            # Rows with one origin and digest are one version, so a text that returns needs a digest of its own.
-            payload["digest"] += f".{len({stored.payload['digest'] for stored in same})}"
+        self._make_digest_new(payload, earlier)
         head = earlier.head(before) if before else None
         replaced = [head] if head and head.status in (*CURRENT, "unreviewed") else []
         if payload["kind"] == "preference" or any(old.payload["kind"] == "preference" for old in replaced):
@@ -183,6 +179,20 @@ class SourceImporter(Importer):
         self._report.imported += 1
         self._report.updated += bool(replaced)
         return prepared
+
+    def _earlier_in(self, project: str | None) -> EarlierImports:
+        if project not in self._earlier:
+            self._earlier[project] = EarlierImports(self._db, self._format, project, self._store.now())
+        return self._earlier[project]
+
+    def _edited_into(self, item: Item, earlier: EarlierImports, text: str) -> StoredNote | None:
+        return earlier.edited_into(text, item.group, self._present) if item.group else None
+
+    def _make_digest_new(self, payload: dict[str, Any], earlier: EarlierImports) -> None:
+        """Rows with one origin and digest are one version, so a text that returns needs a digest of its own."""
+        own = earlier.by_origin.get(payload["origin"], ())
+        if same := {stored.payload["digest"] for stored in own if content_digest(stored) == payload["digest"]}:
+            payload["digest"] += f".{len(same)}"
 
     def _needs_no_update(
         self, item: Item, prepared: PreparedNote, earlier: EarlierImports, before: StoredNote, others: list[StoredNote]

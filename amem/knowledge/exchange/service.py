@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from amem.errors import InputError, one_of
+from amem.errors import AmemError, InputError, one_of
 from amem.knowledge.exchange import inputs, jsonl
 from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
 from amem.knowledge.exchange.jsonl import Line
@@ -97,6 +97,7 @@ class Exchange(Capability):
         if data is None or format != "jsonl":
             from amem.knowledge.exchange.formats import registry
             from amem.knowledge.exchange.import_files import SourceImporter
+            from amem.knowledge.exchange.import_rules import FORMATS, RuleImporter
 
             found = registry.sources_at(path, data, format, locator)
             if not found:
@@ -109,7 +110,8 @@ class Exchange(Capability):
                 for done, (each, sources) in enumerate(found.items()):
                     progress(done / len(found))
                     report.formats.append(each)
-                    SourceImporter(self._store, locator, report).import_items(each, list(registry.read(each, sources)))
+                    importer = RuleImporter if each in FORMATS else SourceImporter
+                    importer(self._store, locator, report).import_items(each, list(registry.read(each, sources)))
                 progress(1)
                 return report
         report.formats.append("jsonl")
@@ -133,8 +135,16 @@ class Exchange(Capability):
             self._store.notify = notify
 
     def refresh_sources(self) -> bool:
-        """Pick up what is new in the instruction files that were imported before. Returns whether it wrote."""
-        return False
+        """Pick up what is new in the instruction files that were imported before, for this project and the user.
+
+        Returns whether it wrote. Where the home is busy or cannot be written, a later call tries again.
+        """
+        from amem.knowledge.exchange.refresh import refresh
+
+        try:
+            return self._store.operate(lambda: refresh(self._store, self._projects))
+        except AmemError:
+            return False
 
     def import_file(
         self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None

@@ -1,18 +1,13 @@
 """Finding the project that an imported file belongs to, and a name for the file that is the same on every machine."""
 
-import re
 from pathlib import Path
 
 from amem.base.git.repository import Repository
+from amem.knowledge.instructions.places import UserFolders, main_checkout, slug_of
 from amem.knowledge.notes import queries
 from amem.knowledge.projects import checkouts, identity
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
-
-
-def slug_of(path: Path | str) -> str:
-    """Claude Code's name for a project's folder."""
-    return re.sub("[^A-Za-z0-9]", "-", str(path))
 
 
 def _folder_named(slug: str, under: Path) -> Path | None:
@@ -28,7 +23,8 @@ def _folder_named(slug: str, under: Path) -> Path | None:
 class SourceLocator:
     """Locates the files of one import. A project is given as its key, and None stands for shared."""
 
-    def __init__(self, store: Store, projects: Projects, *, dry_run: bool) -> None:
+    def __init__(self, store: Store, projects: Projects, *, dry_run: bool, is_quiet: bool = False) -> None:
+        self._is_quiet = is_quiet
         self._store = store
         self._projects = projects
         self._dry_run = dry_run
@@ -36,17 +32,15 @@ class SourceLocator:
         self._used: list[Repository] = []
         self._slugs: dict[str, Path | None] = {}
         self._notified: set[str] = set()
-        env = store.env
         self.cwd = Path(projects.cwd)
-        self.user_home = Path(env.get("HOME") or env.get("USERPROFILE") or Path.home())
-        self.claude = Path(env.get("CLAUDE_CONFIG_DIR") or self.user_home / ".claude")
-        self.codex = Path(env.get("CODEX_HOME") or self.user_home / ".codex")
-        self.gemini = Path(env.get("GEMINI_CLI_HOME") or self.user_home) / ".gemini"
+        self.user = user = UserFolders(store.env)
+        self.user_home = Path(user.home)
+        self.claude, self.codex, self.gemini = Path(user.claude), Path(user.codex), Path(user.gemini)
         self.repository = projects.repository
         self.here = self.project_of(self.cwd)
 
     def notify_once(self, message: str) -> None:
-        if message not in self._notified:
+        if message not in self._notified and not self._is_quiet:
             self._notified.add(message)
             self._store.notify(message)
 
@@ -79,10 +73,7 @@ class SourceLocator:
         return known[0] if len(known) == 1 else None
 
     def main_checkout(self) -> Path | None:
-        if not self.repository:
-            return None
-        common = Path(self.repository.common_dir)
-        return common.parent if common.name == ".git" else Path(self.repository.root)
+        return Path(main_checkout(self.repository)) if self.repository else None
 
     def folder_of_slug(self, slug: str) -> Path | None:
         if slug not in self._slugs:

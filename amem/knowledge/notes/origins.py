@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import NoteWhere
@@ -48,3 +48,22 @@ def from_live_sources(db: sqlite3.Connection, where: NoteWhere, now: float) -> l
 
 def any_from_live_sources(db: sqlite3.Connection, project_keys: Sequence[str]) -> bool:
     return bool(from_live_sources(db, queries.visible_from(project_keys), 0))
+
+
+class Followed(NamedTuple):
+    """An instruction or memory file that one writer has imported notes from."""
+
+    source: str
+    is_shared: bool
+    writer: str
+    # The clocks of its first note, and of the last one that replaced another.
+    first: int
+    revised: int
+
+
+def followed(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[Followed]:
+    """Return the files that this project's notes and the shared ones came from."""
+    query = """SELECT source, project = '', writer, first, revised FROM note_sources
+        WHERE project IN (SELECT value FROM json_each(?)) ORDER BY project, source, writer"""
+    found = db.execute(query, (json.dumps([queries.SHARED, *project_keys]),))
+    return [Followed(source, bool(is_shared), *rest) for source, is_shared, *rest in found]

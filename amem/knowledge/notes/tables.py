@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
+from amem.knowledge.instructions.keys import source_in
 from amem.knowledge.notes import rows
 from amem.knowledge.notes.rows import equality_key, number
 from amem.knowledge.notes.vocabulary import SHORT_TIER_DAYS
@@ -40,6 +41,9 @@ _TABLES = (
     "CREATE TABLE note_routes(seq INTEGER PRIMARY KEY)",
     "CREATE TABLE note_profiles(seq INTEGER PRIMARY KEY, profile TEXT)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
+    # The instruction files that notes came from: when each writer first imported one, and last replaced a note of it.
+    """CREATE TABLE note_sources(project TEXT, source TEXT, writer TEXT, first INT, revised INT,
+        PRIMARY KEY (project, source, writer)) WITHOUT ROWID""",
     f"""CREATE VIRTUAL TABLE note_words USING fts5(title, body, labels, content='', tokenize="{TOKENIZER}")""",
     "INSERT INTO note_words(note_words, rank) VALUES ('hashsize', 4000000)",
     "INSERT INTO note_words(note_words, rank) VALUES ('automerge', 8)",
@@ -64,6 +68,8 @@ _INDEXES = (
 # Zero stands for NULL, because sqlite3 binds None several times more slowly than a number.
 _INSERT_NOTE = """INSERT INTO notes
     VALUES (?, ?, ?, 'active', ?, ?, nullif(?, 0), ?, nullif(?, 0), ?, nullif(?, 0), NULL)"""
+_INSERT_SOURCE = """INSERT INTO note_sources VALUES (?, ?, ?, ?, ?) ON CONFLICT (project, source, writer)
+    DO UPDATE SET first = min(first, excluded.first), revised = max(revised, excluded.revised)"""
 _LINKING = frozenset({*LINK_FIELDS, "copy_of"})
 
 
@@ -98,6 +104,10 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             continue
         project = payload.get("project", "")
         origin, digest = rows.source_key(payload) if "origin" in payload else (0, 0)
+        if origin and (source := source_in(payload["origin"])):
+            writer = "" if "copy_of" in payload else row["writer"]
+            revised = row["clock"] if "supersedes" in payload else 0
+            db.execute(_INSERT_SOURCE, (project, source, writer, row["clock"], revised))
         notes.append((
             seq, payload["kind"], project, at, row["clock"],
             at + SHORT_TIER_DAYS * times.DAY if payload["tier"] == "short" else 0,

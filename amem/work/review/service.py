@@ -10,6 +10,7 @@ from amem.base.arguments import several
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import RefusedError
 from amem.knowledge.notes import queries, rows, versions, write
+from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.set_status import StatusEditor
 from amem.knowledge.notes.stored import StoredNote
@@ -84,9 +85,11 @@ class Review(Capability):
 
     @operation
     def list(self) -> builtins.list[Candidate]:
-        """The waiting candidates of all projects, oldest first."""
-        waiting = queries.NoteWhere().unreviewed()
-        return [self._described(stored) for stored in queries.select(self._store.db(), waiting, self._store.now())]
+        """The waiting candidates of all projects, oldest first, but for rules that have left their file here."""
+        store, projects = self._store, self._projects
+        sources = LiveSources(store.home, lambda: (projects.repository, projects.keys_here()), store.env, "")
+        waiting = queries.select(store.db(), queries.NoteWhere().unreviewed(), store.now())
+        return [self._described(stored) for stored in waiting if not sources.has_left(stored)]
 
     @operation
     def get(self, id: str) -> Candidate:

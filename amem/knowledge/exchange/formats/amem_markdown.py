@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from amem.base.text import unix_lines
-from amem.knowledge.exchange.formats.document import front_matter
 from amem.knowledge.exchange.formats.source import Item, Source
 from amem.knowledge.exchange.jsonl import Line
+from amem.knowledge.instructions.document import front_matter
 
 INDEX_MARK = "amem_index"
 _SHOWN = ("title", "kind", "scope", "project", "status", "tags", "paths", "ref", "topic", "route", "profile")

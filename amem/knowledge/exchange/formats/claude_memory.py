@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from amem.errors import InputError
-from amem.knowledge.exchange.formats.source import Item, Source, kind_of, short_hash
+from amem.knowledge.exchange.formats.source import EarlierCut, Item, Source, kind_of
+from amem.knowledge.instructions import memories
+from amem.knowledge.instructions.keys import short_hash
 
 _TYPES = ("user", "feedback", "project", "reference")
 _INDEX_ENTRY = re.compile(r"\W*\[[^\]]*\]\([^):]+\.md\)")
@@ -58,10 +60,12 @@ def read(source: Source) -> Iterator[Item]:
                 yield source.unnamed_item(
                     line, origin, project, text=text, kind=kind_of(text=text), title=title, ref=ref
                 )
-    elif text := document.body or document.value("description"):
-        yield source.item(
+    elif text := memories.topic_text(document):
+        item = source.item(
             1, origin, project, text=text, ref=ref,
             kind=kind_of(label, "" if label in ("project", "reference") else text),
             title=document.value("name", "description") or (document.heading and document.heading.text),
             at=document.value("modified", "date"), session=document.value("originsessionid"),
         )  # fmt: skip
+        item.earlier_cuts = [EarlierCut(memories.topic_as_written(document))]
+        yield item

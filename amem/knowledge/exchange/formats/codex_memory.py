@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from amem.knowledge.exchange.formats.source import Item, Source
+from amem.knowledge.instructions.memories import without_task_numbers
 
 _GROUP = re.compile(r"(?im)^#\s*task group:\s*")
 _KINDS = {"user preferences": "preference", "reusable knowledge": "finding", "failures": "fail"}
@@ -38,6 +39,6 @@ def read(source: Source) -> Iterator[Item]:
             project, tags = projects.get(headings[0], (None, []))
             yield source.unnamed_item(
                 line, "codex-memory:MEMORY.md", project,
-                text=re.sub(r"(?:\s*\[Task \d+\])+$", "", text), kind=kind, tags=tags,
+                text=without_task_numbers(text), kind=kind, tags=tags,
                 title=headings[0].partition(":")[2].strip(), ref="codex-memory:MEMORY.md",
             )  # fmt: skip

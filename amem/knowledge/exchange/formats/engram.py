@@ -13,8 +13,8 @@ from amem.knowledge.exchange.formats.source import (
     kind_of,
     listed,
     malformed,
-    short_hash,
 )
+from amem.knowledge.instructions.keys import short_hash
 
 IDENTIFYING_KEYS = ("exported_at", "sessions")
 

@@ -1,24 +1,26 @@
-"""CLAUDE.md, AGENTS.md, GEMINI.md and rule files: an item for each bullet or paragraph."""
+"""CLAUDE.md, AGENTS.md, GEMINI.md and rule files: an item for each rule, fact or procedure."""
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 
 from amem.base.git.repository import Repository
 from amem.errors import AmemError
-from amem.knowledge.exchange.formats.source import Item, Source, kind_of
+from amem.knowledge.exchange.formats.source import EarlierCut, Item, Source
+from amem.knowledge.instructions import places
+from amem.knowledge.instructions.keys import INSTRUCTIONS
+from amem.knowledge.instructions.rules import InstructionFile
 
-NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", ".cursorrules")
-_DEEPEST_IMPORT = 4
-_IMPORT = re.compile(r"```.*?```|`[^`]*`|(?<!\S)@((?:\\ |\S)+?)[.,;:)]*(?!\S)", re.S)
-_FORBIDDING = re.compile(r"(?i)^\W*(?:never|don['’]?ts?|do not|avoid|forbidden)\b|\b(?:not to do|to avoid)\W*$")
-_RULE_HEADING = re.compile(r"(?i)\b(?:rules|preferences|conventions|guidelines|style)\b")
+# The only headings that amem 0.1.0 kept in a note's text.
+_KEPT_BY_FIRST_RELEASE = re.compile(
+    r"(?i)^\W*(?:never|don['’]?ts?|do not|avoid|forbidden)\b|\b(?:not to do|to avoid)\W*$"
+)
 
 
 def claims(source: Source) -> bool:
-    in_rules = re.search(r"(?:^|/)\.(?:claude|cursor)/rules/", source.name)
-    return source.path.name.lower() in map(str.lower, NAMES) or source.path.suffix == ".mdc" or bool(in_rules)
+    return places.is_instruction_file(source.name)
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -27,60 +29,69 @@ def read(source: Source) -> Iterator[Item]:
         return
     repository = Repository.find(str(folder))
     if locator.agent_folder(source.path) or folder == locator.user_home.resolve():
-        project, within, below = None, locator.user_home, ""
+        project, within, covered = None, locator.user_home, ""
     else:
         project, within = source.own_project, Path(repository.root) if repository else source.root
-        below = re.sub(r"(?:^|/)\.(?:claude|cursor)(?:/.*)?$", "", source.name.rpartition("/")[0]) if repository else ""
-    globs = [glob.lstrip("/") for given in source.document.values("paths", "globs") for glob in _expanded(given)]
-    paths = [f"{below}/{glob}" if below else glob for glob in globs] or ([below] if below else [])
+        covered = places.folder_covered(source.name) if repository else ""
+    file = InstructionFile(source.text)
     seen = {sibling.path.resolve() for sibling in source.siblings}
-    yield from _items(source, project, paths, [within.resolve(), source.root.resolve()], seen, 0)
+    paths = places.scope_of(covered, file.globs)
+    yield from _items(source, file, project, paths, [str(within), str(source.root)], seen, 0)
 
 
-def _expanded(glob: str) -> list[str]:
-    """Expand braces, which anchors do not support: `*.{ts,tsx}` becomes two globs."""
-    found = re.search(r"{([^{}]*)}", glob)
-    if not found or glob.count("{") > 4:
-        return [glob]
-    return [full for part in found[1].split(",") for full in _expanded(glob.replace(found[0], part.strip(), 1))]
+def _first_release_cuts(source: Source) -> tuple[list[int], list[EarlierCut]]:
+    """What amem 0.1.0 made of the file, a note for each bullet or paragraph, and the lines at which those start."""
+    starts, cuts = [], []
+    for line, headings, text in source.document.excerpts():
+        heading = headings[-1] if headings else ""
+        said = f"{heading.rstrip(':')}: {text}" if _KEPT_BY_FIRST_RELEASE.search(heading) else text
+        starts.append(line - 1)
+        cuts.append(EarlierCut(said, "" if heading.lower().endswith(".md") else heading))
+    return starts, cuts
 
 
 def _items(
-    source: Source, project: str | None, paths: list[str], within: list[Path], seen: set[Path], depth: int
+    source: Source,
+    file: InstructionFile,
+    project: str | None,
+    paths: list[str],
+    within: list[str],
+    seen: set[Path],
+    depth: int,
 ) -> Iterator[Item]:
-    for line, headings, text in source.document.excerpts():
-        targets = [found[1] for found in _IMPORT.finditer(text) if found[1]]
-        if not all(word.startswith("@") for word in text.split()):
-            heading = headings[-1] if headings else ""
-            # Under "Never", a bullet by itself would say the opposite.
-            said = f"{heading.rstrip(':')}: {text}" if _FORBIDDING.search(heading) else text
-            is_rule = _RULE_HEADING.search(heading) or said != text
-            yield source.unnamed_item(
-                line, f"instructions:{source.name}", project,
-                text=said, kind="preference" if is_rule else kind_of(text=text), paths=paths,
-                title="" if heading.lower().endswith(".md") else heading,
-            )  # fmt: skip
-        for target in targets if depth < _DEEPEST_IMPORT else ():
-            if imported := _followed(source, target, within, seen):
-                try:
-                    yield from _items(imported, project, paths, within, seen, depth + 1)
-                except AmemError as error:
-                    yield Item(imported, 1, error)
+    starts, cuts = _first_release_cuts(source)
+    for rule in file.rules():
+        item = source.unnamed_item(
+            rule.lines.start + 1, INSTRUCTIONS + source.name, project,
+            text=rule.text, kind="preference" if rule.is_order else "finding", paths=paths, title=rule.title,
+        )  # fmt: skip
+        first, last = bisect_right(starts, rule.lines.start) - 1, bisect_right(starts, rule.lines.stop - 1)
+        item.core = rule.core
+        item.earlier_cuts = [cut for cut in cuts[max(first, 0) : last] if _overlap(cut.text, rule.text)]
+        yield item
+    for target in file.imports if depth < places.DEEPEST_IMPORT else ():
+        if imported := _followed(source, target, within, seen):
+            try:
+                yield from _items(imported, InstructionFile(imported.text), project, paths, within, seen, depth + 1)
+            except AmemError as error:
+                yield Item(imported, 1, error)
 
 
-def _followed(source: Source, target: str, within: list[Path], seen: set[Path]) -> Source | None:
-    """Resolve an `@path` import.
+def _overlap(cut: str, rule: str) -> bool:
+    """Whether one text ends in words of the other. The cut before a rule's first line may be another rule's."""
+    cut, rule = " ".join(cut.split()), " ".join(rule.split())
+    return cut.rpartition(": ")[2][-40:] in rule or rule.rpartition(": ")[2][-40:] in cut
 
-    A cloned repository is untrusted, so only Markdown and text files inside `within` are followed.
-    """
-    target = target.replace("\\ ", " ")
-    path = source.locator.user_home / target[2:] if target.startswith("~/") else source.path.parent / target
-    if not os.path.isfile(path) or (real := path.resolve()) in seen:
+
+def _followed(source: Source, target: str, within: list[str], seen: set[Path]) -> Source | None:
+    """Resolve an `@path` import."""
+    path = source.locator.user.import_target(str(source.path), target)
+    if not os.path.isfile(path) or (real := Path(path).resolve()) in seen:
         return None
     seen.add(real)
-    if real.suffix.lower() not in (".md", ".markdown", ".mdc", ".txt") or not any(map(real.is_relative_to, within)):
+    if not places.may_be_imported(path, within):
         source.locator.notify_once(
             f"{source.name}: @{target} was not followed, as it is not Markdown or lies elsewhere."
         )
         return None
-    return Source(Path(os.path.normpath(path)), source.root, source.locator)
+    return Source(Path(path), source.root, source.locator)

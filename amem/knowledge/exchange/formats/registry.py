@@ -20,6 +20,7 @@ from amem.knowledge.exchange.formats import (
 from amem.knowledge.exchange.formats.source import Item, Source
 from amem.knowledge.exchange.inputs import is_jsonl, is_markdown, opening_keys
 from amem.knowledge.exchange.source_project import SourceLocator
+from amem.knowledge.instructions.places import is_instruction_file
 
 # A file has the first format here whose `claims` accepts it.
 _MARKDOWN = {
@@ -32,7 +33,7 @@ _MARKDOWN = {
     "markdown": markdown,
 }
 _JSON = {"engram": engram, "server-memory": server_memory, "mem0": mem0}
-_AGENT_FOLDERS = (".claude", ".cursor", ".codex", ".gemini")
+_AGENT_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".github")
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "vendor", "plugins", "worktrees")
 
 
@@ -55,6 +56,8 @@ def _files(folder: Path, locator: SourceLocator) -> Iterator[Path]:
         is_hidden = {name for name in folders if name.startswith(".") and name not in _AGENT_FOLDERS}
         folders[:] = sorted(set(folders) - is_hidden - set(_SKIPPED_FOLDERS))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith("._")):
+            if ".github" in path.relative_to(folder).parts and not is_instruction_file(path.as_posix()):
+                continue
             # A link in a cloned repository could lead to any of the user's files.
             if path.is_file() and (path.resolve().is_relative_to(folder.resolve()) or locator.agent_folder(path)):
                 yield path
@@ -108,7 +111,11 @@ def read(format: str, sources: list[Source]) -> Iterator[Item]:
     """Yield the items of these files. A file that cannot be read yields one error, and the others are still read."""
     for source in sources:
         source.siblings = sources
-        try:
-            yield from (_MARKDOWN | _JSON)[format].read(source)
-        except AmemError as error:
-            yield Item(source, 1, error)
+        yield from read_one(format, source)
+
+
+def read_one(format: str, source: Source) -> Iterator[Item]:
+    try:
+        yield from (_MARKDOWN | _JSON)[format].read(source)
+    except AmemError as error:
+        yield Item(source, 1, error)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from amem.knowledge.exchange.formats.source import Item, Source, entries, kind_of, listed, malformed, short_hash
+from amem.knowledge.exchange.formats.source import Item, Source, entries, kind_of, listed, malformed
+from amem.knowledge.instructions.keys import short_hash
 
 IDENTIFYING_KEYS = ("entitytype", "relationtype")
 

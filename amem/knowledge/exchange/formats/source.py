@@ -7,26 +7,30 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from amem.base.text import decode_document, without_bom
 from amem.errors import AmemError, InputError
-from amem.knowledge.exchange.formats.document import Document, parse
 from amem.knowledge.exchange.inputs import read_bytes
 from amem.knowledge.exchange.source_project import SourceLocator
+from amem.knowledge.instructions.document import Document, parse
+from amem.knowledge.instructions.keys import text_hash
+from amem.knowledge.instructions.wording import reads_as_rule
 from amem.storage.log import rows
 from amem.storage.log.rowtypes import TEXT_ORIGIN
-
-
-def short_hash(text: str) -> str:
-    return sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def in_utc(at: object) -> object:
     """Mark a database's timestamp as UTC, which it is even where it does not say so."""
     return f"{at.strip()}Z" if isinstance(at, str) and re.fullmatch(r"[\d-]{10}[T ]\d\d:[\d:.]+", at.strip()) else at
+
+
+class EarlierCut(NamedTuple):
+    """A note that amem 0.1.0 made of some of an item's words."""
+
+    text: str
+    title: str = ""
 
 
 @dataclass
@@ -43,6 +47,9 @@ class Item:
     replaces: Sequence[str] = ()
     # Whether it is from a dump with reliable dates, so that an old dump cannot undo a newer one.
     is_snapshot: bool = False
+    # For a rule: its text without the heading that only names its topic.
+    core: str = ""
+    earlier_cuts: Sequence[EarlierCut] = ()
 
 
 @dataclass
@@ -104,7 +111,7 @@ class Source:
     def unnamed_item(self, line: int, group: str, project: str | None, /, **fields: Any) -> Item:
         """An item such as a bullet, known by its words so that inserting or moving others leaves it alone."""
         group = f"{TEXT_ORIGIN}{group}#"
-        item = self.item(line, group + short_hash(" ".join(fields["text"].split())), project, **fields)
+        item = self.item(line, group + text_hash(fields["text"]), project, **fields)
         item.group = group
         return item
 
@@ -145,14 +152,6 @@ def entries(source: Source, key: str, *wrappers: str) -> Iterator[tuple[int, dic
                 yield next(key_lines, line) if isinstance(entry, dict) and key in entry else line, fields_of(entry)
 
 
-_IMPERATIVES = (
-    "always|never|prefer|avoid|do|don['’]?t|no|use|only|keep|run|write|make sure|ensure|follow|ask|please|remember"
-    "|respond|reply|answer|add|put|be|check|commit|include|favou?r|treat|stop|update|name|format|indent"
-)
-_RULE = re.compile(
-    rf"(?i)^[\W\d]*(?:[\w ]{{1,30}}[*_]*:[*_ ]+)?(?:{_IMPERATIVES})[*_]*\s"
-    r"|\b(?:must|should|always|never|do not|don['’]t|prefers?)\b"
-)
 _KINDS = {
     "decision": "decision", "architecture": "decision", "contract": "contract", "requirement": "contract",
     "fail": "fail", "failure": "fail", "bug": "fail", "bugfix": "fail", "problem": "fail", "gotcha": "fail",
@@ -162,5 +161,5 @@ _KINDS = {
 
 def kind_of(label: object = "", text: str = "") -> str:
     """Guess an item's kind from its label in the source, or else from whether its first line reads as a preference."""
-    reads_as_rule = _RULE.search(text.partition("\n")[0])
-    return _KINDS.get(str(label).strip().lower(), "preference" if reads_as_rule else "finding")
+    guess = "preference" if reads_as_rule(text.partition("\n")[0]) else "finding"
+    return _KINDS.get(str(label).strip().lower(), guess)
