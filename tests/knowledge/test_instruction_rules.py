@@ -68,7 +68,7 @@ def test_a_reason_or_an_exception_stays_with_its_rule():
         "<claude-mem-context>\n# Recent Activity\n\n*No entries yet*\n</claude-mem-context>",
         "<!-- BEGIN:tool-rules -->\n# Tool\n\nAlways read the guide.\n<!-- END:tool-rules -->",
         "<!-- tool:start v2 -->\n- Always index\n<!-- tool:end -->",
-        "<!-- tool -->\n- Always index\n<!-- /tool -->",
+        "<!-- tool: generated -->\n- Always index\n<!-- /tool -->",
         "This file provides guidance to Claude Code (claude.ai/code) when working with code in this repository.",
         "- [Setup](#setup)\n\n[![CI](badge.svg)](https://example.com)\n\n<br>",
     ],
@@ -78,6 +78,7 @@ def test_tags_and_generated_blocks_are_no_notes(block):
 
 
 def test_what_the_user_wrote_between_tags_or_markers_is_kept():
+    assert cut("<!-- review: rules from past reviews -->\n- Use uv\n<!-- /review -->") == ["Use uv"]
     text = "<rules>\n- Use uv\n</rules>\n<!-- MANUAL ADDITIONS START -->\n- Be brief\n<!-- MANUAL ADDITIONS END -->\n"
     assert cut(text + "\n```\n<div>\n```") == ["Use uv", "Be brief\n```\n<div>\n```"]
 

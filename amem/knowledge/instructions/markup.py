@@ -36,7 +36,10 @@ def _outside_code(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _between_markers(lines: list[str]) -> Iterator[range]:
-    """Yield the blocks between comments such as `BEGIN:name` and `END:name`, or `name` and `/name`."""
+    """Yield the blocks between comments such as `BEGIN:name` and `END:name`.
+
+    People fence their own rules with `name` and `/name`, so that pair counts only if it says that it is generated.
+    """
     opened: dict[str, int] = {}
     for number, line in _outside_code(lines):
         if not (comment := _COMMENT.fullmatch(line)):
@@ -46,7 +49,7 @@ def _between_markers(lines: list[str]) -> Iterator[range]:
         if comment[1].strip().startswith("/") or (edge and not edge[1]):
             if name in opened and not _USERS_PART.search(comment[1]):
                 yield range(opened.pop(name), number + 1)
-        elif edge or name not in opened:
+        elif edge or _SAYS_GENERATED.match(line):
             opened[name] = number
 
 
@@ -54,8 +57,8 @@ def _label(name: str, attributes: str | None) -> str:
     return " ".join(re.sub(r"[-_=\"']", " ", f"{name} {attributes or ''}").split())
 
 
-def without_markup(text: str) -> tuple[str, list[Tagged]]:
-    """Return the text with generated blocks and tags blanked, and what each tag enclosed."""
+def without_markup(text: str) -> tuple[str, list[Tagged], list[range]]:
+    """Return the text with generated blocks and tags blanked, what each tag enclosed, and where the blocks were."""
     lines = text.split("\n")
     blanked = [*_between_markers(lines)]
     tagged: list[Tagged] = []
@@ -73,9 +76,9 @@ def without_markup(text: str) -> tuple[str, list[Tagged]]:
         elif opened.get(tag[2]):
             start, label = opened[tag[2]].pop()
             if tag[2] in _TOOLS_TAGS or _SAYS_GENERATED.match(lines[start + 1]):
-                blanked.append(range(start, number))
+                blanked.append(range(start, number + 1))
             tagged.append(Tagged(range(start, number), label))
     for block in blanked:
         # A <private> span may reach out of the block, and must stay whole.
         lines[block.start : block.stop] = ["".join(re.findall(r"(?i)</?private\s*>", lines[n])) for n in block]
-    return "\n".join(lines), sorted(tagged, key=lambda each: each.lines.start)
+    return "\n".join(lines), sorted(tagged, key=lambda each: each.lines.start), blanked

@@ -254,7 +254,7 @@ class InstructionFile:
     """An instruction file's rules, and what its front matter says about when they apply."""
 
     def __init__(self, text: str) -> None:
-        plain, self._tagged = without_markup(text.replace("\N{NO-BREAK SPACE}", " "))
+        plain, self._tagged, self.generated = without_markup(text.replace("\N{NO-BREAK SPACE}", " "))
         self._document = document = parse(plain)
         always = document.value("alwaysapply").lower()
         given = [] if always == "true" else document.values("paths", "globs", "applyto")

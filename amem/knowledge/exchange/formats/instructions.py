@@ -59,6 +59,10 @@ def _items(
     seen: set[Path],
     depth: int,
 ) -> Iterator[Item]:
+    for lines in file.generated:
+        if "amem" not in source.text.split("\n")[lines.start]:
+            place = f"{source.name}, lines {lines.start + 1} to {lines.stop}"
+            source.locator.notify_once(f"{place} were left out, as another tool writes them.")
     starts, cuts = _first_release_cuts(source)
     for rule in file.rules():
         item = source.unnamed_item(
