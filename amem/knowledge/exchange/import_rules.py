@@ -43,7 +43,8 @@ def _core_key(payload: Mapping[str, Any]) -> str:
 
 
 def _look(payload: Mapping[str, Any]) -> tuple[object, ...]:
-    return payload["text"], payload.get("title"), payload.get("paths")
+    """What an agent is shown of a note. Where lines break does not matter, but where its head ends does."""
+    return payload["text"].partition("\n\n")[0].split(), payload.get("title"), payload.get("paths")
 
 
 class _KnownWords:

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from amem.errors import AmemError, InputError, one_of
+from amem.errors import InputError, one_of
 from amem.knowledge.exchange import inputs, jsonl
 from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
 from amem.knowledge.exchange.jsonl import Line
@@ -141,10 +141,7 @@ class Exchange(Capability):
         """
         from amem.knowledge.exchange.refresh import refresh
 
-        try:
-            return self._store.operate(lambda: refresh(self._store, self._projects))
-        except AmemError:
-            return False
+        return refresh(self._store, self._projects)
 
     def import_file(
         self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None

@@ -43,11 +43,15 @@ def from_format(db: sqlite3.Connection, format: str, projects: Sequence[str], no
 
 
 def from_live_sources(db: sqlite3.Connection, where: NoteWhere, now: float) -> list[StoredNote]:
-    return queries.select(db, where.also("n.origin IS NOT NULL"), now)
+    """Return the notes from instruction and memory files."""
+    # NOT INDEXED: start from those few, and not from all of the project's.
+    query = f"""SELECT n.seq FROM note_following CROSS JOIN notes n NOT INDEXED USING (seq)
+        WHERE {where.sql} ORDER BY n.clock"""
+    return [queries.at_seq(db, seq, now) for (seq,) in db.execute(query, where.values).fetchall()]
 
 
 def any_from_live_sources(db: sqlite3.Connection, project_keys: Sequence[str]) -> bool:
-    return bool(from_live_sources(db, queries.visible_from(project_keys), 0))
+    return bool(followed(db, project_keys))
 
 
 class Followed(NamedTuple):

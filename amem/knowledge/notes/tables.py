@@ -41,6 +41,7 @@ _TABLES = (
     "CREATE TABLE note_routes(seq INTEGER PRIMARY KEY)",
     "CREATE TABLE note_profiles(seq INTEGER PRIMARY KEY, profile TEXT)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
+    "CREATE TABLE note_following(seq INTEGER PRIMARY KEY)",
     # The instruction files that notes came from: when each writer first imported one, and last replaced a note of it.
     """CREATE TABLE note_sources(project TEXT, source TEXT, writer TEXT, first INT, revised INT,
         PRIMARY KEY (project, source, writer)) WITHOUT ROWID""",
@@ -106,6 +107,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         origin, digest = rows.source_key(payload) if "origin" in payload else (0, 0)
         if origin and (source := source_in(payload["origin"])):
             writer = "" if "copy_of" in payload else row["writer"]
+            db.execute("INSERT INTO note_following VALUES (?)", (seq,))
             revised = row["clock"] if "supersedes" in payload else 0
             db.execute(_INSERT_SOURCE, (project, source, writer, row["clock"], revised))
         notes.append((
