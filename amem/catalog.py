@@ -21,7 +21,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="66b56cdba3f40dec",
+    layout="14042c09283960ab",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

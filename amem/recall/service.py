@@ -11,6 +11,7 @@ from amem.base.core_settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.base.privacy.display import SHORT_ID
 from amem.base.when import dates
 from amem.errors import invalid
+from amem.knowledge.exchange.refresh import refresh
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes.filters import Filters
 from amem.knowledge.notes.model import Note
@@ -138,12 +139,12 @@ class Recall(Capability):
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
         from amem.knowledge.handoffs.queries import for_briefs
-        from amem.recall.brief import assemble, prebuild, preferences
+        from amem.recall.brief import assemble, preferences
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
         filtering.check_labels(*several(paths))
-        prebuild.read_sources(self._store, self._projects)
+        refresh(self._store, self._projects)
         project = self._projects.current()
         request = assemble.Request(
             project.keys if project else [],
@@ -221,9 +222,7 @@ class Recall(Capability):
     @operation
     def read_sources(self, host: str = "") -> SessionStart:
         """Pick up what is new in this project's instruction files, and return the session's brief with it."""
-        from amem.recall.brief import prebuild
-
-        prebuild.read_sources(self._store, self._projects)
+        refresh(self._store, self._projects)
         return self.session_start(host)
 
     @operation

@@ -25,7 +25,8 @@ class _Survey:
         self.checkout = checkout = CheckoutFiles(store.home, repository, keys, store.env)
         self.followed = origins.followed(store.db(), keys)
         checkout.survey((each.source, each.is_shared) for each in self.followed)
-        self._files = {path: now for path, now in checkout.reader.watched.items() if now and path != store.home.imported}
+        watched = checkout.reader.watched
+        self._files = {path: now for path, now in watched.items() if now and path != store.home.imported}
         self._key = f"refresh {checkout.root}"
         last = checkout.reader.cached(self._key)
         self.saw_change = last.get("files", self._files) != self._files

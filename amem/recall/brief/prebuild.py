@@ -3,13 +3,13 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from amem.base import files, times
 from amem.base.core_settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
 from amem.base.git.repository import Repository
 from amem.base.privacy.display import SHORT_ID, count
+from amem.knowledge.exchange import refresh
 from amem.knowledge.handoffs.queries import for_briefs
 from amem.knowledge.notes import live_sources, origins, queries
 from amem.knowledge.notes.live_sources import LiveSources
@@ -28,7 +28,6 @@ from amem.sync import auto
 
 # Each prebuilt branch is one more file to save at every write. Other branches get theirs at their first session.
 _BRANCHES_PREBUILT = 8
-_SOURCES_READ = "sources-read.cache"
 
 
 def _review_reminder(db: sqlite3.Connection, now: float) -> list[str]:
@@ -63,21 +62,8 @@ def _save(folder: str, curated: dict[str, Any], preferences: dict[str, Any], by_
 
 
 def _source_signatures(store: Store, keys: Sequence[str], repository: Repository | None) -> dict[str, str]:
-    return {path: signature("", path) for path in live_sources.imported_files(store.db(), keys, repository, store.env)}
-
-
-def read_sources(store: Store, projects: Projects) -> bool:
-    """Pick up the new rules of the instruction files that have changed. Returns whether there were any."""
-    record = os.path.join(cache.folder(store.home, projects.checkout()), _SOURCES_READ)
-    signatures = _source_signatures(store, projects.keys_here(), projects.repository)
-    if files.read_cache(record) == signatures:
-        return False
-    from amem.knowledge.exchange.service import Exchange
-
-    wrote = Exchange(store, projects).refresh_sources()
-    with suppress(OSError):
-        files.write_json(record, signatures)
-    return wrote
+    paths = live_sources.imported_files(store.db(), keys, repository, store.env, store.home)
+    return {path: signature("", path) for path in paths}
 
 
 def run(
@@ -147,8 +133,7 @@ def run(
         "profile": profile,
         "checked": checked if needs_checkout else None,
         "by_host": by_host,
-        "has_unread_sources": bool(source_files)
-        and files.read_cache(os.path.join(folder, _SOURCES_READ)) != source_files,
+        "has_unread_sources": refresh.is_due(store, repository, keys),
         "once": rules.announcements(live, sections.brief.preferences)
         | rules.announcements(rules.outside_slot(db, keys, now, profile), ()),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
