@@ -105,6 +105,7 @@ def test_a_description_is_no_order(text, is_order):
         (f"Never run the suite because {'it is slow and ' * 20}dull", "Never run the suite"),
         (f"Never run the suite because {'it is slow and ' * 20}dull, unless asked", None),
         (f"Never run the whole suite.\n\n{REASON}Exception: before a release.", None),
+        (f"Run only the changed tests.\n\n**Why:** {REASON}\n\nWait unless asked.", "Run only the changed tests."),
         (f"Always run one of these:\n\n- {REASON}", None),
     ],
 )

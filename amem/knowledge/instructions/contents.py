@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from amem.base.home import Home
 
 # Raise it when files are cut differently: they are then read again, and their notes brought up to date.
-READER = 1
+READER = 2
 _MAX_BYTES = 2**20
 _MAX_REMEMBERED = 4000
 

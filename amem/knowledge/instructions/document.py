@@ -16,7 +16,8 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:(.*?)\n)??(?:---|\.\.\.)[ \t]*(?:\
 _OWN_SECTION = re.compile(
     r"<!--\s*amem\b[^>]*?\b(?:begin|start)\b[^>]*>.*?(?:<!--\s*amem\b[^>]*?\bend\b[^>]*>|\Z)", re.S
 )
-_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->", re.S)
+# The last choice takes all that follows an unclosed comment, so that each later `<!--` does not search it again.
+_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->|(<!--.*)", re.S)
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
 
 
@@ -180,5 +181,5 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
 def parse(text: str) -> Document:
     meta, end = front_matter(text)
     text = _blanked(text[:end]) + _OWN_SECTION.sub(lambda found: _blanked(found[0]), text[end:])
-    lines = _public_lines(_COMMENT.sub(lambda found: found[1] or _blanked(found[0]), text))
+    lines = _public_lines(_COMMENT.sub(lambda found: found[1] or found[2] or _blanked(found[0]), text))
     return Document(meta, lines, list(_blocks(lines)))

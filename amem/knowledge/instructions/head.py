@@ -15,10 +15,14 @@ _BREAK = re.compile(
     r"|(?P<reason>(?= (?:because|since|so that|—|–|--) ))",
     re.M,
 )
-_EXCEPTION = re.compile(
-    r"(?i)(?:^|[.!?;:—–]\s|\n)\W{0,9}(?:but|however|only|(?:this|that|it) (?:is only|holds|applies))\b"
-    r"|\b(?:unless|except|exceptions?|exempt|(?:only|not|n['’]t) appl(?:y|ies)|applies only)\b"
-    r"|\b(?:is|are) (?:fine|ok|okay|allowed|acceptable|permitted)\b"
+_OPENS_EXCEPTION = re.compile(
+    r"(?i)(?:^|[.!?]\s|\n)\W{0,9}(?:but|however|unless|except|(?:the |one |only ){0,2}exceptions?"
+    r"|(?:this |that |it )?(?:is only|holds|applies|only applies|does not apply))\b"
+)
+_HOLDS_EXCEPTION = re.compile(
+    r"(?i)(?:^|[.!?;:—–]\s)\W{0,9}(?:but|however|only)\b"
+    r"|\b(?:unless|except|exceptions?|exempt|(?:only|not|n['’]t) appl(?:y|ies)|applies only"
+    r"|(?:is|are) (?:fine|ok|okay|allowed|acceptable|permitted))\b"
 )
 _CONDITION = re.compile(r"(?i)\b(?:if|when|only|until|but)\b")
 _LIST = re.compile(r"\n\s{0,16}(?:[-*+]|\d{1,3}[.)])\s")
@@ -55,7 +59,10 @@ def _split(text: str) -> tuple[str, str] | None:
     clauses = [end for end in _ends(text, "reason") if not _CONDITION.search(text[end:].partition(". ")[0])]
     for end in (*paragraphs[:1], *(end for end in stops if end >= needed), *clauses):
         head, reason = text[:end].rstrip(), text[end:].lstrip(" ").lstrip("\n")
-        if reason and not _EXCEPTION.search(reason) and (reads_as_rule(head) or not reads_as_rule(text)):
+        # What the author set apart is taken as the reason, unless a sentence of it opens as an exception.
+        rest_of_paragraph = text[end:].partition("\n\n")[0]
+        is_qualified = _OPENS_EXCEPTION.search(reason) or _HOLDS_EXCEPTION.search(rest_of_paragraph)
+        if reason and not is_qualified and (reads_as_rule(head) or not reads_as_rule(text)):
             return head, reason
     return None
 
@@ -70,7 +77,7 @@ def with_head(text: str, summary: str = "") -> str:
         return text
     if parts := _split(text):
         return _BLANK_LINES.sub("\n", parts[0]) + "\n\n" + parts[1]
-    if summary and fits(summary) and not _EXCEPTION.search(text):
+    if summary and fits(summary) and not _OPENS_EXCEPTION.search(text):
         return f"{summary}\n\n{text}"
     while fits(text.partition("\n\n")[0]) and "\n\n" in text:
         text = text.replace("\n\n", "\n", 1)

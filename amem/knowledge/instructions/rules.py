@@ -243,8 +243,11 @@ def _rule(passage: _Passage, headings: list[str], file_title: str, tags: list[st
     core = body
     for limit in reversed(limits):
         core = _joined(label_of(limit), core)
-    if topic and (is_order or passage.is_steps):
+    if topic and is_order:
         text, title = _joined(label_of(topic), core), topic
+    elif topic and passage.is_steps:  # what the steps are for is part of them
+        text = core = _joined(label_of(topic), core)
+        title = ""
     else:
         text, title = core, topic if nearest in limits else nearest
     return Rule(passage.lines, with_head(text) if is_order else text, core, title, is_order)

@@ -21,6 +21,7 @@ _ADDS_TO_PREVIOUS = re.compile(
     r"(?i)\W{0,9}(?:(?:why|reason|rationale|how to apply|examples?|good|bad|exceptions?)\W{0,2}:"
     r"|(?:(?:the |one |only ){1,2}exceptions?|(?:this )?(?:does not apply|(?:only )?applies)|however|but|otherwise)\b)"
 )
+_LAST_LATIN = "\u024f"
 _CODE = re.compile(r"`[^`\n]*`")
 
 _FORBIDS = re.compile(
@@ -67,7 +68,7 @@ def limits(heading: str) -> bool:
 
     A heading in another script cannot be judged, so it counts.
     """
-    is_foreign = any(character.isalpha() and not character.isascii() for character in heading)
+    is_foreign = any(character.isalpha() and character > _LAST_LATIN for character in heading)
     return is_foreign or forbids(heading) or bool(_NARROWS.search(heading))
 
 
