@@ -42,13 +42,17 @@ def _capture(memory: Memory) -> None:
     memory.history.capture_pending()
 
 
+def _learn(memory: Memory) -> None:
+    memory.learning.learn_waiting()
+
+
 def _focus(memory: Memory) -> None:
     """Sees a timed profile to its end. It looks up now and then, since the profile may be stopped or replaced."""
     while (wait := memory.focus.tick()) is not None:
         time.sleep(min(wait, _LONGEST_WAIT))
 
 
-_JOBS = {"focus": _focus, "capture": _capture, "sync": _sync, "index": _index, "sweep": _sweep}
+_JOBS = {"focus": _focus, "capture": _capture, "learn": _learn, "sync": _sync, "index": _index, "sweep": _sweep}
 
 
 def work(home: Home, job: str) -> None:

@@ -12,6 +12,7 @@ CATALOG = Catalog(
         "pin": "amem.attention.routing.tables",
         "handoff": "amem.knowledge.handoffs.tables",
         "history": "amem.knowledge.history.tables",
+        "learning": "amem.knowledge.learned.tables",
         "note": "amem.knowledge.notes.tables",
         "profile": "amem.knowledge.profiles.tables",
         "project": "amem.knowledge.projects.tables",
@@ -21,7 +22,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="14042c09283960ab",
+    layout="f8336835b38181dd",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from amem.knowledge.notes.explain import NoteWithChain
     from amem.knowledge.notes.service import Notes
     from amem.knowledge.workspace.service import Workspace
+    from amem.learning.service import Learning
     from amem.recall.service import Recall
     from amem.sync.service import Sync
     from amem.work.decisions.autonomy import Autonomy
@@ -186,6 +187,12 @@ class Memory:
         from amem.knowledge.history.service import History
 
         return History(self._store, self.projects)
+
+    @cached_property
+    def learning(self) -> Learning:
+        from amem.learning.service import Learning
+
+        return Learning(self._store, self.projects)
 
     @cached_property
     def tasks(self) -> Tasks:

@@ -16,6 +16,7 @@ SECTIONS = {
         "status": "status:status",
     },
     "Keep it true": {
+        "learn": "learn:learn",
         "review": "review:review",
         "explain": "curate:explain",
         "stale": "curate:stale",

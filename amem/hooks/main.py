@@ -12,6 +12,7 @@ HOOKS = {
     "prompt": ("reminders", "on_prompt", "UserPromptSubmit"),
     "file": ("reminders", "on_file", "PreToolUse"),
     "compact": ("session", "on_compact", "PreCompact"),
+    "stop": ("session_end", "on_stop", "Stop"),
     "session-end": ("session_end", "respond", "SessionEnd"),
 }
 

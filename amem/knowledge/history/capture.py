@@ -2,7 +2,6 @@
 
 import os
 from contextlib import nullcontext
-from hashlib import sha256
 from typing import NamedTuple
 
 from amem.base.privacy.display import clip, count
@@ -68,7 +67,7 @@ class Capture:
                 f"{transcript}: skipped {count(len(damaged), 'line')} of broken JSON, from line {damaged[0]}."
             )
         allowed = [message for message in found.messages if not self._folder(message.cwd).is_off]
-        by_origin = {f"turn:{sha256(message.identity.encode()).hexdigest()[:32]}": message for message in allowed}
+        by_origin = {transcripts.origin_of(message.identity): message for message in allowed}
         known = queries.known_origins(store.db(), list(by_origin)) | self._captured.intersection(by_origin)
         oldest, undated = kept_since(now, store.settings), os.path.getmtime(transcript)
         drafts: dict[str, Draft] = {}

@@ -47,7 +47,7 @@ _INJECTED = re.compile(
 
 def _typed_command(text: str) -> str:
     """Return a slash command as it was typed, or nothing for one without arguments, such as /clear."""
-    name, arguments = (re.search(rf"(?s)<command-{part}>(.*?)</command-{part}>", text) for part in ("name", "args"))
+    name, arguments = (re.search(rf"(?s)<command-{tag}>(.*?)</command-{tag}>", text) for tag in ("name", "args"))
     return f"{name[1]} {arguments[1]}" if name and arguments and arguments[1].strip() else ""
 
 
@@ -126,6 +126,11 @@ class Message(NamedTuple):
     at: int | None
 
 
+def origin_of(identity: str) -> str:
+    """A turn's origin, which names its place in a transcript and none of its words."""
+    return f"turn:{sha256(identity.encode()).hexdigest()[:32]}"
+
+
 def parse_record(line: bytes) -> Record | None:
     try:
         # Not orjson: hosts cut texts inside a surrogate pair, and it refuses the whole line.
@@ -135,12 +140,12 @@ def parse_record(line: bytes) -> Record | None:
     return value if isinstance(value, dict) else None
 
 
-def _text(record: Record, field: str) -> str:
+def string(record: Record, field: str) -> str:
     value = record.get(field)
     return value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else ""
 
 
-def _part(record: Record, field: str) -> Record:
+def part(record: Record, field: str) -> Record:
     value = record.get(field)
     return value if isinstance(value, dict) else {}
 
@@ -148,12 +153,12 @@ def _part(record: Record, field: str) -> Record:
 def _content(message: Record) -> str:
     blocks = message.get("content")
     if not isinstance(blocks, list):
-        return strip_injected(_text(message, "content"))
-    texts = (b for b in blocks if isinstance(b, dict) and _text(b, "type").lower() in ("text", ""))
-    return "\n\n".join(filter(None, (strip_injected(_text(block, "text")) for block in texts)))
+        return strip_injected(string(message, "content"))
+    texts = (b for b in blocks if isinstance(b, dict) and string(b, "type").lower() in ("text", ""))
+    return "\n\n".join(filter(None, (strip_injected(string(block, "text")) for block in texts)))
 
 
-def _time(record: Record) -> int | None:
+def time_of(record: Record) -> int | None:
     try:
         return dates.parse(str(record.get("timestamp")), zone=UTC)
     except AmemError:
@@ -175,36 +180,36 @@ class Reader:
 
     def _place(self, record: Record) -> str:
         self.messages += 1
-        return f"{self.session} {self.messages} {_text(record, 'timestamp')}"
+        return f"{self.session} {self.messages} {string(record, 'timestamp')}"
 
     def _claude(self, record: Record) -> Message | None:
-        self.session, self.cwd = _text(record, "sessionId") or self.session, _text(record, "cwd") or self.cwd
-        by = _CLAUDE_SPEAKERS.get(_text(record, "type"))
-        body = _part(record, "message")
+        self.session, self.cwd = string(record, "sessionId") or self.session, string(record, "cwd") or self.cwd
+        by = _CLAUDE_SPEAKERS.get(string(record, "type"))
+        body = part(record, "message")
         if not by or any(map(record.get, _CLAUDE_NOT_SPEECH)) or body.get("model") == "<synthetic>":
             return None
         # A resumed or forked session repeats earlier messages under their first uuid.
-        identity = _text(record, "uuid") or self._place(record)
-        return Message(identity, by, _content(body), self.session, self.cwd, _time(record))
+        identity = string(record, "uuid") or self._place(record)
+        return Message(identity, by, _content(body), self.session, self.cwd, time_of(record))
 
     def _codex(self, record: Record) -> Message | None:
-        kind, payload = _text(record, "type"), _part(record, "payload")
+        kind, payload = string(record, "type"), part(record, "payload")
         if kind == "session_meta" and not self.session:  # a fork goes on to repeat its parent's
-            self.session, self.is_subagent = _text(payload, "id"), "subagent" in _part(payload, "source")
+            self.session, self.is_subagent = string(payload, "id"), "subagent" in part(payload, "source")
         if kind in ("session_meta", "turn_context"):
-            self.cwd = _text(payload, "cwd") or self.cwd
+            self.cwd = string(payload, "cwd") or self.cwd
         # `response_item` lines repeat the events, mixed with injected context.
         if kind != "event_msg" or self.is_subagent:
             return None
-        item = _part(payload, "item") if payload.get("type") == "item_completed" else payload
-        if not (by := _CODEX_SPEAKERS.get(_text(item, "type"))):
+        item = part(payload, "item") if payload.get("type") == "item_completed" else payload
+        if not (by := _CODEX_SPEAKERS.get(string(item, "type"))):
             return None
-        text = strip_injected(_text(item, "message")) or _content(item)
-        return Message(self._place(record), by, text, self.session, self.cwd, _time(record))
+        text = strip_injected(string(item, "message")) or _content(item)
+        return Message(self._place(record), by, text, self.session, self.cwd, time_of(record))
 
 
 def _is_host_record(record: Record) -> bool:
-    if _text(record, "type") in _CLAUDE_SPEAKERS:
+    if string(record, "type") in _CLAUDE_SPEAKERS:
         return isinstance(record.get("message"), dict)
     return record.get("type") in ("session_meta", "event_msg") and isinstance(record.get("payload"), dict)
 

@@ -22,6 +22,20 @@ class Evidence(TypedDict):
     hashes: NotRequired[list[Anchor]]
 
 
+class Learned(TypedDict):
+    """Where amem learned a note."""
+
+    # `failure`, `model` or `remember`.
+    how: str
+    session: str
+    # When it was said or run, as a row's `at`.
+    at: str
+    # The user's words, or the command.
+    quote: str
+    # The origins of the turns that it rests on. Purging one of them purges the note.
+    turns: NotRequired[list[str]]
+
+
 class NotePayload(_Retires):
     """One version of a note."""
 
@@ -43,6 +57,7 @@ class NotePayload(_Retires):
     # The question that the note follows from.
     because: NotRequired[str]
     evidence: NotRequired[Evidence]
+    learned: NotRequired[Learned]
     allow_secret: NotRequired[bool]
     supersedes: NotRequired[list[str]]
     # Versions before those, so that a chain holds together where one of its rows is missing.

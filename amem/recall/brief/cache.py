@@ -33,6 +33,7 @@ class SessionStart:
         self.text: str = agent_frame.framed(preferences.get("text", ""), curated["text"])
         self.preferences: str = preferences.get("text", "")
         self.auto_sync: bool = curated["auto_sync"]
+        self.learns: bool = curated["learns"]
         self.off: bool = curated["off"]
         self.keys: list[str] = curated["keys"]
         self.shown: list[str] = curated["shown"]

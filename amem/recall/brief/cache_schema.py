@@ -56,6 +56,8 @@ class CuratedSidecar(_Sidecar):
     # Whether such a file has changed since it was last read for new rules.
     has_unread_sources: bool
     auto_sync: bool
+    # Whether learning is on.
+    learns: bool
     # Whether the person silenced this project.
     off: bool
     # The project's keys, and the short ids in the brief, for the hooks that follow.

@@ -11,6 +11,7 @@ from amem.base.git.repository import Repository
 from amem.base.privacy.display import SHORT_ID, count
 from amem.knowledge.exchange import refresh
 from amem.knowledge.handoffs.queries import for_briefs
+from amem.knowledge.learned import mode
 from amem.knowledge.notes import live_sources, origins, queries
 from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.staleness import Freshness
@@ -129,6 +130,7 @@ def run(
         "with_preferences": with_preferences,
         "auto_sync": auto.is_on(settings),
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
+        "learns": mode.current(db) != "off",
         "keys": keys,
         "profile": profile,
         "checked": checked if needs_checkout else None,

@@ -1,0 +1,102 @@
+"""One pass of learning over some transcripts. It may be repeated at any time, and then adds nothing."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from amem.errors import InputError
+from amem.knowledge.notes.model import Note
+from amem.knowledge.projects.service import Projects
+from amem.learning import lessons, reading
+from amem.learning.lessons import Lesson
+from amem.learning.session import Session
+from amem.storage.store import Store
+
+# A session that was killed never says that it ended.
+_IDLE_SECONDS = 3600
+
+
+@dataclass
+class LearnReport:
+    sessions: int = 0
+    # Sessions in projects where amem is off.
+    skipped: int = 0
+    notes: list[Note] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+class Run:
+    """What a learner works with."""
+
+    def __init__(self, store: Store, *, is_live: bool) -> None:
+        self.store = store
+        # False when the user asked to learn from past transcripts.
+        self.is_live = is_live
+        self.report = LearnReport()
+        self._projects: dict[str, Projects] = {}
+        self._is_off: dict[str, bool] = {}
+
+    def projects(self, cwd: str) -> Projects:
+        if cwd not in self._projects:
+            # A path of another system, or none at all, must not be taken for our own folder.
+            self._projects[cwd] = Projects(self.store, cwd if os.path.isabs(cwd) else os.path.abspath(os.sep))
+        return self._projects[cwd]
+
+    def is_off(self, cwd: str) -> bool:
+        if cwd not in self._is_off:
+            self._is_off[cwd] = self.projects(cwd).is_off()
+        return self._is_off[cwd]
+
+    def keep(self, session: Session, lesson: Lesson) -> Note | None:
+        if not (stored := lessons.keep(self.store, session, lesson)):
+            return None
+        self.report.notes.append(stored.note())
+        return self.report.notes[-1]
+
+
+class Learner(Protocol):
+    """Is given each session whole, oldest first. A live session comes again after each of its turns."""
+
+    def read(self, session: Session) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+def _learners(run: Run) -> list[Learner]:
+    learners: list[Learner] = []
+    return learners
+
+
+def _session(run: Run, path: str, *, has_ended: bool) -> Session | None:
+    try:
+        session = reading.read(path)
+    except InputError as error:
+        run.report.problems.append(error.message)
+        return None
+    had_steps = bool(session.steps)
+    session.steps = [step for step in session.steps if not run.is_off(step.cwd)]
+    if not session.steps:
+        run.report.skipped += had_steps
+        return None
+    projects = run.projects(session.steps[0].cwd)
+    project, repository = projects.current(), projects.repository
+    session.project, session.root = project.key if project else None, repository.root if repository else None
+    session.has_ended = has_ended or run.store.now() - session.steps[-1].at > _IDLE_SECONDS
+    return session
+
+
+def learn(
+    run: Run, paths: Sequence[str], progress: Callable[[float], None] = lambda _: None, *, has_ended: bool = False
+) -> LearnReport:
+    learners = _learners(run)
+    for done, path in enumerate(sorted(paths, key=reading.started)):
+        progress(done / len(paths))
+        if session := _session(run, path, has_ended=has_ended):
+            run.report.sessions += 1
+            for learner in learners:
+                learner.read(session)
+    for learner in learners:
+        learner.finish()
+    progress(1)
+    return run.report

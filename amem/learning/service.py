@@ -1,0 +1,79 @@
+"""`memory.learning`"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from amem.base.actor import require_person
+from amem.base.home import is_switched_off
+from amem.errors import InputError, RefusedError
+from amem.knowledge.history import transcripts
+from amem.knowledge.learned import mode
+from amem.knowledge.learned.mode import Mode
+from amem.knowledge.learned.tables import LEARNING, LearningPayload
+from amem.knowledge.projects.service import Projects
+from amem.learning import run, waiting
+from amem.learning.run import LearnReport, Run
+from amem.storage.store import Capability, Store, operation
+
+
+@dataclass
+class LearningState:
+    mode: Mode
+
+
+class Learning(Capability):
+    """It is off until the user turns it on. The choice syncs."""
+
+    def __init__(self, store: Store, projects: Projects) -> None:
+        super().__init__(store)
+        self._projects = projects
+
+    @operation
+    def state(self) -> LearningState:
+        return LearningState(mode.current(self._store.db()))
+
+    def _choose(self, wanted: Mode) -> LearningState:
+        store = self._store
+        require_person(store.actor, "turn learning on or off")
+        with store.writing():
+            earlier = mode.choices(store.db())
+            if {row["payload"]["mode"] for row in earlier} != {wanted}:
+                store.append(store.draft(LEARNING, LearningPayload(mode=wanted, seen=[row["id"] for row in earlier])))
+                store.changed(everywhere=True)
+        return self.state()
+
+    @operation
+    def on(self, *, auto: bool = False) -> LearningState:
+        """What is learned is a candidate or, with `auto`, a note. A preference is always a candidate."""
+        return self._choose("auto" if auto else "on")
+
+    @operation
+    def off(self) -> LearningState:
+        return self._choose("off")
+
+    @operation
+    def learn_from(
+        self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None
+    ) -> LearnReport:
+        """Learn from a past transcript, or from all those below a folder."""
+        if mode.current(self._store.db()) == "off":
+            raise RefusedError("learning_off", "amem does not learn until you turn that on.", "Run `amem learn on`.")
+        path = os.path.realpath(os.path.join(self._projects.cwd, os.path.expanduser(path)))
+        if not os.path.exists(path):
+            raise transcripts.unreadable(path, "it is not a file or a folder")
+        if not transcripts.is_transcript(path):
+            raise InputError(
+                "not_a_transcript",
+                f"{path} holds no transcript of Claude Code or Codex.",
+                "Give a file or folder under ~/.claude/projects or ~/.codex/sessions.",
+            )
+        files = [*filter(os.path.isfile, transcripts.files_under(path))] if os.path.isdir(path) else [path]
+        return run.learn(Run(self._store, is_live=False), files, progress)
+
+    @operation
+    def learn_waiting(self) -> None:
+        """Learn from the sessions whose hooks have asked for it."""
+        for transcript, has_ended in waiting.drain(self._store.home):
+            if mode.current(self._store.db()) != "off" and not is_switched_off(self._store.env):
+                run.learn(Run(self._store, is_live=True), [transcript], has_ended=has_ended)
