@@ -214,8 +214,14 @@ def focus(scene: Scene) -> None:
     one.pause()
 
 
+def learning(scene: Scene) -> None:
+    scene.days_ago = 1
+    scene.one.learning.on(auto=True)
+    scene.one.learning.off()
+
+
 CHAPTERS: list[Callable[[Scene], None]] = [
-    notes, review, history, handoff, evidence, tasks, decisions, policy, routing, delivery, focus,
+    notes, review, history, handoff, evidence, tasks, decisions, policy, routing, delivery, focus, learning,
 ]  # fmt: skip
 
 

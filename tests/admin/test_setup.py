@@ -307,7 +307,7 @@ def test_doctor_runs_each_hook_without_a_trace(a, remote):
     put(a.user_home / ".claude/settings.json", SETTINGS.replace("echo other", f"echo other >> {calls}"))
     setup(a, "claude", program=[str(program)])
     assert findings(a) == []
-    assert calls.read_text().split() == ["session-start", "prompt", "file", "session-end"]
+    assert calls.read_text().split() == ["session-start", "prompt", "file", "stop", "session-end"]
     assert not [*a.home.glob("sessions/*"), *a.home.glob("locks/sync.w*"), *a.home.glob("told.json")]
     assert "Korean" in a.hook(env={"AMEM_NO_AUTO_SYNC": "1"})["systemMessage"]
 
@@ -321,7 +321,9 @@ def test_doctor_names_a_hook_that_fails(a, script, said):
         put(program, f"#!/bin/sh\n{script}\n").chmod(0o755)
     setup(a, "cursor", program=[str(program)])
     found = findings(a)
-    assert len(found) == 5 and all(f.severity == "problem" and said in f.message for f in found)
+    assert len(found) == len(HOSTS["cursor"].hooks) and all(
+        f.severity == "problem" and said in f.message for f in found
+    )
 
 
 def test_doctor_runs_no_program_that_a_clone_names_and_opens_no_other_home(a):
