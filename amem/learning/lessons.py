@@ -1,4 +1,8 @@
-"""Storing what was learned. Every learner comes through here, so that none can skip a rule of the user's."""
+"""Storing what was learned. Every learner comes through here, so that none can skip a rule of the user's.
+
+A learned note that is never repeated, opened or confirmed archives itself. `keep` notices a lesson that recurs in a
+later session. Whatever else repeats or serves one calls `amem.knowledge.learned.used.record(home, note_id)`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
