@@ -50,7 +50,7 @@ class ToolCall:
         parts = [part for part in (given if isinstance(given, list) else [given]) if isinstance(part, str)]
         if not parts:
             return []
-        from amem.hooks import shell
+        from amem.base import shell
 
         if patch := next((part for part in parts if "*** Begin Patch" in part), ""):
             before = shell.commands(patch.partition("*** Begin Patch")[0], self._cwd)  # such as `cd sub && apply_patch`

@@ -7,7 +7,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from amem.hooks import shell
+from amem.base import shell
 from amem.knowledge.history.prompts import typed
 from amem.recall import reminders
 

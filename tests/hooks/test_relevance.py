@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amem.hooks import shell
+from amem.base import shell
 from tests.hooks.test_reminders import on_file, on_prompt
 
 STALL = "The invoice export worker stalls when the ledger table is locked"
