@@ -241,3 +241,11 @@ def test_what_an_answer_rests_on_is_watched(a, memory):
     assert not sources.withholds(own) and sources.watched == {}
     assert not sources.withholds(imported)
     assert sources.watched[str(a.cwd / "CLAUDE.md")] == "" and sources.watched[str(a.cwd / "AGENTS.md")]
+
+
+def test_a_note_whose_words_have_left_shows_as_stale(a):
+    bring(a, "CLAUDE.md", "- The port is 80\n- CI is slow\n")
+    save(a.cwd / "CLAUDE.md", "- CI is slow\n")
+    (left,) = [note for note in a.json("list") if note["stale"]]
+    assert left["text"] == "The port is 80" and "stale" in a.run("search", "port").stdout
+    assert a.json("explain", left["id"])["reason"] == "its words are no longer in CLAUDE.md"

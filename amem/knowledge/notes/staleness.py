@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from amem.base.home import Home
     from amem.knowledge.anchors import Anchor
     from amem.knowledge.anchors.check import Checker, Verdict
+    from amem.knowledge.notes.live_sources import LiveSources
     from amem.knowledge.notes.stored import StoredNote
     from amem.knowledge.projects.service import Projects
 
@@ -24,7 +26,10 @@ _REASONS = {"changed": "has changed", "gone": "is gone"}
 class Freshness:
     """Checks notes for staleness during one operation. `save`, or leaving the `with` block, caches the verdicts."""
 
-    def __init__(self, home: Home, locate: Locate, *, thorough: bool = False) -> None:
+    def __init__(
+        self, home: Home, locate: Locate, *, thorough: bool = False, env: Mapping[str, str] = os.environ
+    ) -> None:
+        self._env = env
         self._home = home
         self._locate = locate
         self._thorough = thorough
@@ -37,7 +42,7 @@ class Freshness:
         def locate() -> tuple[Repository | None, Sequence[str]]:
             return projects.repository, projects.keys_here()
 
-        return cls(home, locate, thorough=thorough)
+        return cls(home, locate, thorough=thorough, env=projects.env)
 
     def __enter__(self) -> Self:
         return self
@@ -52,6 +57,12 @@ class Freshness:
     @cached_property
     def _checkout(self) -> tuple[Repository | None, Sequence[str]]:
         return self._locate()
+
+    @cached_property
+    def _sources(self) -> LiveSources:
+        from amem.knowledge.notes.live_sources import LiveSources
+
+        return LiveSources(self._home, lambda: self._checkout, self._env, "")
 
     @property
     def watched(self) -> dict[str, str]:
@@ -73,6 +84,9 @@ class Freshness:
 
     def mark(self, stored: StoredNote) -> StoredNote:
         """Sets `stale` on the note, and returns it."""
+        if stored.status in _CHECKED_STATUSES and "origin" in stored.payload and self._sources.has_left(stored):
+            stored.stale = f"its words are no longer in {stored.payload.get('ref', 'its file')}"
+            return stored
         if stored.status in _CHECKED_STATUSES and (verdicts := self.verdicts(stored)):
             stored.stale = "; ".join(f"{v.place} {_REASONS[v.state]}" for _, v in verdicts if v.is_stale)
         return stored

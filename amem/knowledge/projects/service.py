@@ -33,6 +33,7 @@ class Projects(Capability):
     def __init__(self, store: Store, cwd: str) -> None:
         super().__init__(store)
         self.cwd = cwd
+        self.env = store.env
         self._has_files = True
         self._visited_checkout: Checkout | None = None
 

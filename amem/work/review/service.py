@@ -13,6 +13,7 @@ from amem.knowledge.notes import queries, rows, versions, write
 from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.set_status import StatusEditor
+from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.notes.write import NoteEditor
@@ -97,9 +98,10 @@ class Review(Capability):
 
     def _described(self, stored: StoredNote) -> Candidate:
         db, now = self._store.db(), self._store.now()
-        replaced = [head.note() for head in versions.to_replace(db, stored, now)]
         live = queries.visible_from(versions.project_family(db, stored.payload.get("project"))).with_status(LIVE, now)
-        similar = [other.note() for other in relevance.similar(db, stored.payload["text"], live, now)]
+        with Freshness.here(self._store.home, self._projects) as freshness:
+            replaced = [freshness.mark(head).note() for head in versions.to_replace(db, stored, now)]
+            similar = [freshness.mark(n).note() for n in relevance.similar(db, stored.payload["text"], live, now)]
         return Candidate(**vars(stored.note()), supersedes=replaced, similar=[n for n in similar if n not in replaced])
 
     @operation
