@@ -2,26 +2,28 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from urllib.parse import unquote
 
+from amem.base import files
 from amem.base.actor import PERSON
 from amem.errors import InputError
 from amem.knowledge.history import transcripts
-from amem.knowledge.history.prompts import typed
+from amem.knowledge.history.prompts import PLAN, typed
 from amem.knowledge.history.transcripts import Record, part, string
-from amem.learning.session import Answer, Command, Edit, Prompt, Reply, Session, Step, Summary
+from amem.learning.session import Answer, Command, Edit, Plan, Prompt, Reply, Session, Step, Summary
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_CODEX_OTHER = "None of the above"
 _LINES_TO_DATE = 20
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code -?\d+")
 
 
-def _blocks(record: Record) -> list[Record]:
-    content = part(record, "message").get("content")
-    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+def _records(record: Record, field: str) -> list[Record]:
+    values = record.get(field)
+    return [value for value in values if isinstance(value, dict)] if isinstance(values, list) else []
 
 
 def _result_text(block: Record) -> str:
@@ -31,16 +33,24 @@ def _result_text(block: Record) -> str:
     return "\n".join(string(each, "text") for each in content if isinstance(each, dict))
 
 
-def _answers(questions: Any, result: str, given: Record) -> Iterator[tuple[str, list[str], str]]:
-    """Claude Code has the answers as data or, in older transcripts, only in the text `"question"="answer", …`."""
-    for asked in (each for each in questions if isinstance(each, dict)) if isinstance(questions, list) else ():
-        question, options = string(asked, "question"), asked.get("options")
-        labels = (
-            [string(each, "label") for each in options if isinstance(each, dict)] if isinstance(options, list) else []
-        )
-        answer = string(given, question) or re.split(r'"(?:, "|\. |\.?$)', result.partition(f'"{question}"="')[2])[0]
-        if question and answer:
-            yield question, labels, answer
+def _claude_answer(asked: Record, result: str, given: Record) -> str:
+    """The answers are data or, in older transcripts, only in the text `"question"="answer", …`."""
+    question = string(asked, "question")
+    if given:
+        return string(given, question)
+    return re.split(r'"(?:, "|\. |\.?$)', result.partition(f'"{question}"="')[2])[0]
+
+
+def _codex_answer(asked: Record, given: Record) -> str:
+    """The chosen label, and on a line of its own what the user added."""
+    chosen = None if asked.get("isSecret") else part(given, string(asked, "id")).get("answers")
+    said = [each for each in chosen if isinstance(each, str)] if isinstance(chosen, list) else []
+    return string({"": "\n".join(each.removeprefix("user_note: ") for each in said if each != _CODEX_OTHER)}, "")
+
+
+def _embedded(record: Record, field: str) -> Record:
+    """Codex keeps a tool's arguments and result as JSON in a string."""
+    return transcripts.parse_record(string(record, field).encode()) or {}
 
 
 class _Reader:
@@ -52,8 +62,14 @@ class _Reader:
         # By id, the tool calls that wait for their result.
         self._calls: dict[str, Record] = {}
 
-    def _place(self, identity: str) -> tuple[str, int, str, str]:
-        return identity, self._at, self._speech.cwd, self._branch
+    def _place(self, identity: str, cwd: str = "") -> tuple[str, int, str, str]:
+        return identity, self._at, cwd or self._speech.cwd, self._branch
+
+    def _answers(self, identity: str, arguments: Record, answer_to: Callable[[Record], str]) -> Iterator[Step]:
+        for number, asked in enumerate(_records(arguments, "questions")):
+            if (question := string(asked, "question")) and (answer := answer_to(asked).strip()):
+                labels = [string(option, "label") for option in _records(asked, "options")]
+                yield Answer(*self._place(f"{identity} {number}"), question, labels, answer)
 
     def read(self, record: Record) -> None:
         message = self._speech.read(record)
@@ -62,7 +78,8 @@ class _Reader:
             string(record, "gitBranch") or string(part(part(record, "payload"), "git"), "branch") or self._branch
         )
         if message and message.by != PERSON:
-            self.session.steps.append(Reply(*self._place(message.identity), message.text))
+            kind = Plan if message.text.startswith(PLAN) else Reply
+            self.session.steps.append(kind(*self._place(message.identity), message.text.removeprefix(PLAN)))
         elif message and (words := typed(message.text)):
             self.session.steps.append(Prompt(*self._place(message.identity), words))
         if not (record.get("isSidechain") or self._speech.is_subagent):
@@ -72,7 +89,7 @@ class _Reader:
     def _claude(self, record: Record) -> Iterator[Step]:
         if record.get("isCompactSummary"):
             yield Summary(*self._place(string(record, "uuid")), _result_text(part(record, "message")))
-        for block in _blocks(record):
+        for block in _records(part(record, "message"), "content"):
             if block.get("type") == "tool_use":
                 self._calls[string(block, "id")] = block
             elif block.get("type") == "tool_result" and (call := self._calls.pop(string(block, "tool_use_id"), None)):
@@ -92,8 +109,8 @@ class _Reader:
         elif tool in _EDITING_TOOLS and not is_error:
             yield Edit(*self._place(identity), string(given, "file_path") or string(given, "notebook_path"))
         elif tool == "AskUserQuestion" and not is_error:
-            answers = _answers(given.get("questions"), _result_text(result), part(details, "answers"))
-            yield from (Answer(*self._place(f"{identity} {n}"), *answer) for n, answer in enumerate(answers))
+            text, answers = _result_text(result), part(details, "answers")
+            yield from self._answers(identity, given, lambda asked: _claude_answer(asked, text, answers))
 
     def _codex(self, record: Record) -> Iterator[Step]:
         self.session.host, payload = "codex", part(record, "payload")
@@ -104,12 +121,16 @@ class _Reader:
         elif kind in ("exec_command_end", "CommandExecution"):
             argv, code = item.get("command"), item.get("exit_code")
             line = str(argv[-1]) if isinstance(argv, list) and argv else string(item, "command")
-            yield Command(
-                *self._place(identity),
-                line,
-                string(item, "aggregated_output"),
-                code != 0 if type(code) is int else None,
-            )
+            cwd = string(item, "cwd")
+            if cwd.startswith("file://"):
+                cwd = files.from_url_path(unquote(cwd.removeprefix("file://"))).replace("\0", "")
+            failed = code != 0 if type(code) is int and item.get("status") != "declined" else None
+            yield Command(*self._place(identity, cwd), line, string(item, "aggregated_output"), failed)
+        elif kind == "function_call" and item.get("name") == "request_user_input":
+            self._calls[identity] = _embedded(item, "arguments")
+        elif kind == "function_call_output" and (arguments := self._calls.pop(identity, None)):
+            answers = part(_embedded(item, "output"), "answers")
+            yield from self._answers(identity, arguments, lambda asked: _codex_answer(asked, answers))
         elif kind in ("patch_apply_end", "FileChange") and item.get("success", item.get("status") == "completed"):
             yield from (Edit(*self._place(f"{identity} {path}"), path) for path in part(item, "changes"))
 

@@ -26,6 +26,11 @@ class Reply(Step):
 
 
 @dataclass
+class Plan(Reply):
+    """The agent's own plan, which the user approved as the work to do."""
+
+
+@dataclass
 class Summary(Step):
     """The host's own summary, from a compaction."""
 

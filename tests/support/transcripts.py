@@ -41,3 +41,17 @@ def capture(machine, *texts):
     with machine.open() as memory:
         memory.config.set("capture.transcripts", "true")
         return memory.history.import_path(write(machine, *(claude("user", text, machine.cwd) for text in texts)))
+
+
+def claude_tool(name, given, cwd, result="", details=None, **fields):
+    """A tool call and its result."""
+    call = f"toolu_{uuid.uuid4().hex}"
+    return (
+        claude("assistant", [{"type": "tool_use", "id": call, "name": name, "input": given}], cwd, **fields),
+        claude("user", [{"type": "tool_result", "tool_use_id": call, "content": result}], cwd,
+               toolUseResult=details or {"stdout": result}, **fields),
+    )  # fmt: skip
+
+
+def codex_item(kind, **fields):
+    return codex("event_msg", type="item_completed", item={"type": kind, "id": uuid.uuid4().hex, **fields})

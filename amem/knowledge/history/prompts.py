@@ -7,7 +7,12 @@ _ENVELOPE = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+)(?:\s[^<>]{0,500})?>")
 # These come with a prompt of the user's. Any other envelope makes the whole message a program's.
 _CONTEXT = ("ide_", "hook_context", "system-reminder", "command-message", "environment_context")
 _TYPED = ("command-name", "command-args", "user_query")
-_NOTICES = ("[Request interrupted", "[SYSTEM NOTIFICATION", "Stop hook feedback:", "This session is being continued")
+_NOTICES = (
+    "[Request interrupted", "[SYSTEM NOTIFICATION", "Stop hook feedback:", "Operation stopped by hook",
+    "This session is being continued",
+)  # fmt: skip
+# How Claude Code hands the agent its own plan, once the user has approved it.
+PLAN = "Implement the following plan:\n\n"
 # Claude Code's word for a prompt that no one has just typed. `sdk` is missing, since `claude -p` is the user's.
 _AUTOMATIC_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 

@@ -26,6 +26,7 @@ from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.base.when import dates
 from amem.errors import AmemError, InputError
+from amem.knowledge.history import prompts
 
 _INJECTED_TAGS = (
     "system-reminder", "local-command-stdout", "local-command-stderr", "local-command-caveat", "command-message",
@@ -36,7 +37,8 @@ _INJECTED_TAGS = (
 )  # fmt: skip
 _TAG = "|".join(_INJECTED_TAGS)
 _INJECTED = re.compile(
-    rf"<({_TAG})(?:\s[^<>]*)?>.*?</\1>"
+    r"\A<task-notification>.*</task-notification>\n(?:Read the output file|Full transcript available)[^\n]*"
+    rf"|<({_TAG})(?:\s[^<>]*)?>.*?</\1>"
     rf"|^<(?:{_TAG})(?:\s[^<>]*)?>.*"  # cut off. In mid-line, an unclosed tag is someone talking about it.
     rf"|{re.escape(agent_frame.OPEN.strip())}.*?(?:{re.escape(agent_frame.CLOSE)}|\Z)"
     r"|^\[Request interrupted by user[^\]\n]*\]"
@@ -165,6 +167,26 @@ def time_of(record: Record) -> int | None:
         return None
 
 
+def _is_from_program(record: Record) -> bool:
+    """Newer versions of Claude Code say who sent a message that is not the user's, such as a peer or a timer."""
+    return (
+        string(part(record, "origin"), "kind") not in ("", "human")
+        or prompts.typed("", string(record, "promptSource")) is None
+    )
+
+
+def _sent_mid_turn(record: Record) -> Record | None:
+    """The message that was typed while Claude Code worked. No `user` line repeats it."""
+    attachment = part(record, "attachment")
+    if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
+        return (
+            None if attachment.get("isMeta") or _is_from_program(attachment) else {"content": attachment.get("prompt")}
+        )
+    # One with a `commandUuid` is followed by its attachment, which tells more about the sender.
+    is_absorbed = record.get("type") == "queue-operation" and record.get("reason") == "absorbed_mid_turn"
+    return record if is_absorbed and "commandUuid" not in record else None
+
+
 @dataclass
 class Reader:
     """Turns a transcript's records, in order, into messages. Its fields are all the state that a later read needs."""
@@ -173,10 +195,14 @@ class Reader:
     cwd: str = ""
     is_subagent: bool = False
     messages: int = 0
+    # Checksums of what was typed since the agent last spoke. The queue's line and an attachment may both hold it.
+    mid_turn: tuple[int, ...] = ()
 
     def read(self, record: Record) -> Message | None:
         message = self._codex(record) if "payload" in record else self._claude(record)
-        return message if message and message.text else None
+        if not (message and message.text) or (message.by == PERSON and prompts.typed(message.text) is None):
+            return None
+        return message
 
     def _place(self, record: Record) -> str:
         self.messages += 1
@@ -184,18 +210,34 @@ class Reader:
 
     def _claude(self, record: Record) -> Message | None:
         self.session, self.cwd = string(record, "sessionId") or self.session, string(record, "cwd") or self.cwd
+        if any(map(record.get, _CLAUDE_NOT_SPEECH)):
+            return None
+        if queued := _sent_mid_turn(record):
+            return self._queued(record, _content(queued))
         by = _CLAUDE_SPEAKERS.get(string(record, "type"))
         body = part(record, "message")
-        if not by or any(map(record.get, _CLAUDE_NOT_SPEECH)) or body.get("model") == "<synthetic>":
+        if not by or body.get("model") == "<synthetic>" or (by == PERSON and _is_from_program(record)):
             return None
+        self.mid_turn, said = (), _content(body)
+        by = "claude" if said.startswith(prompts.PLAN) else by
         # A resumed or forked session repeats earlier messages under their first uuid.
         identity = string(record, "uuid") or self._place(record)
-        return Message(identity, by, _content(body), self.session, self.cwd, time_of(record))
+        return Message(identity, by, said, self.session, self.cwd, time_of(record))
+
+    def _queued(self, record: Record, said: str) -> Message | None:
+        if (checksum := zlib.crc32(said.encode())) in self.mid_turn:
+            return None
+        self.mid_turn += (checksum,)
+        identity = string(record, "uuid") or f"{self.session} {string(record, 'timestamp')} {len(self.mid_turn)}"
+        return Message(identity, PERSON, said, self.session, self.cwd, time_of(record))
 
     def _codex(self, record: Record) -> Message | None:
         kind, payload = string(record, "type"), part(record, "payload")
         if kind == "session_meta" and not self.session:  # a fork goes on to repeat its parent's
-            self.session, self.is_subagent = string(payload, "id"), "subagent" in part(payload, "source")
+            # Beside subagents, Codex has threads of its own, and serves other agents over MCP.
+            source = payload.get("source")
+            self.session = string(payload, "id")
+            self.is_subagent = source == "mcp" or not {"subagent", "internal"}.isdisjoint(part(payload, "source"))
         if kind in ("session_meta", "turn_context"):
             self.cwd = string(payload, "cwd") or self.cwd
         # `response_item` lines repeat the events, mixed with injected context.
