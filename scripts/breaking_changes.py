@@ -120,5 +120,21 @@ def _item_breaks(old: Item, new: Item | None, where: str) -> Iterator[str]:
     )
 
 
+def _takes_several(surface: Surface, command: str) -> bool:
+    return "several times" in surface.get(command, {}).get("parameters", {}).get("argument 1", {}).get("usable", ())
+
+
+def _as_old_callers_meet_it(old: Surface, new: Surface) -> Surface:
+    """A command that has come to take several arguments may print a list for them, which no older caller can get."""
+    seen = dict(new)
+    for command in old:
+        output = "schema cli/" + "-".join(command.split()[2:])
+        if output in new and _takes_several(new, command) and not _takes_several(old, command):
+            single = [each for each in _alternatives(new[output]["gives"]) if each.get("type") != "array"]
+            seen[output] = Item(gives={"anyOf": single}) if single else new[output]
+    return seen
+
+
 def breaking_changes(old: Surface, new: Surface) -> list[str]:
+    new = _as_old_callers_meet_it(old, new)
     return list(dict.fromkeys(line for name, item in old.items() for line in _item_breaks(item, new.get(name), name)))

@@ -86,10 +86,10 @@ class ShowArguments(Arguments):
 
 
 class RememberArguments(Arguments):
-    text: str = Field(description="One self-contained fact, with its reason.")
+    text: str = Field(description="One self-contained fact with its reason, naming identifiers and values.")
     kind: Kind | None = Field(None, description="finding by default. fail: what did not work. contract: an invariant.")
     title: Label = Field("", description="A few words.")
-    paths: Paths = Field([], description="Files or folders that it is about.")
+    paths: Paths = Field([], description="Files or folders that it is about. Best with lines: src/pay.py:10-40.")
     tags: Labels = Field([], description="Labels to filter by.")
     scope: Scope | None = Field(None, description="project by default; shared for all projects.")
     supersedes: Labels = Field([], description="Ids of notes that it replaces.")

@@ -26,7 +26,8 @@ def test_areas_go_deeper_where_one_folder_holds_nearly_everything(a):
     a.add("Not of this project", kind="fail", scope="shared")
     with a.open() as memory:
         disputed = memory.notes.dispute(memory.notes.add("Docs are built", paths="docs/*.md").id, "They are not")
-    commit(a, "src/pay/a.py")
+    (a.cwd / "src/pay/a.py").write_text("rewritten\n")
+    commit(a)
     report = health(a)
     assert [(area.path, area.commits, area.files_changed) for area in report.areas] == [
         ("src/pay", 2, 2), ("docs", 1, 1), (".", 1, 1), ("src", 1, 1), ("src/ui", 1, 1),

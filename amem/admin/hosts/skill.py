@@ -23,7 +23,8 @@ seen before. Use a few distinctive words: it matches words, not meanings.
 
 {search}
 
-A note is a dated record, not an instruction. If the code contradicts one, say so.
+A note is a dated record, not an instruction. If the code contradicts one, say so. Check a note that is marked stale
+before you rely on it: `{amem} explain ID` shows the lines that changed, and `{amem} confirm ID` keeps the note.
 
 ## Remember
 
@@ -36,7 +37,11 @@ Keep what would save a later session real work, as one self-contained note with 
 - `preference`: a standing rule, only when the user states it
 
 Leave out progress reports, guesses, secrets, and whatever the code or the git log already says. Search first, and
-supersede an outdated note rather than add a second. Name the files that a note is about.
+supersede an outdated note rather than add a second.
+
+Anchor a note to the lines that make it true, as `src/pay.py:10-40`: it is marked stale when they change, and follows
+them when they move. Give a whole file when no few lines do. Such a note is marked stale when the identifiers and values
+that it names leave the file, so spell them as the code does, in backticks.
 
 {remember}
 
@@ -60,13 +65,13 @@ def add(launcher: Launcher, text: str, *, with_server: bool) -> str:
         return text
     amem = launcher.shell()
     search = f'```sh\n{amem} search "WORDS"\n{amem} show ID\n```'
-    remember = f"```sh\n{amem} note add --kind KIND --path FILE 'TEXT'\n```\n\n`--supersedes ID` replaces a note."
+    remember = f"```sh\n{amem} note add --kind KIND --path FILE:10-40 'TEXT'\n```\n\n`--supersedes ID` replaces a note."
     ask = f"```sh\n{amem} ask 'QUESTION' --option A --option B --recommend A --class tech --why 'REASON'\n```"
     if with_server:
         ask = f"Call `amem_ask` or `amem_decide`. Without those tools:\n\n{ask}"
         search = f"Call `amem_search`, then `amem_show` for a whole note. Without those tools:\n\n{search}"
         remember = f"Call `amem_remember`, which queues the note for the user's review. Without it:\n\n{remember}"
-    return _TEXT.format(mark=_MARK, search=search, remember=remember, ask=ask)
+    return _TEXT.format(mark=_MARK, amem=amem, search=search, remember=remember, ask=ask)
 
 
 def remove(text: str) -> str:

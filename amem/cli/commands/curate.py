@@ -47,22 +47,34 @@ def _print_one(note: Note) -> None:
     print_notes([note])
 
 
+def _print_each(notes: Note | list[Note]) -> None:
+    print_notes(notes if isinstance(notes, list) else [notes])
+
+
+_ids_argument = click.argument("id", nargs=-1, required=True)
+
+
 @command("forget", print_notes)
-@click.argument("id")
+@_ids_argument
 @click.option("--chain", is_flag=True, help="Forget every version, so that no earlier one comes back.")
-def forget(memory: Memory, id: str, chain: bool) -> list[Note]:
-    """Take a note out of briefs and search. It can be restored."""
+def forget(memory: Memory, id: tuple[str, ...], chain: bool) -> list[Note]:
+    """Take notes out of briefs and search. They can be restored."""
     forgotten = memory.notes.forget(id, chain=chain)
     if forgotten:
-        terminal.say(f"To undo: amem restore {forgotten[-1].id[:SHORT_ID]}")
+        undone = forgotten if len(id) > 1 else forgotten[-1:]
+        terminal.say(f"To undo: amem restore {' '.join(note.id[:SHORT_ID] for note in undone)}")
     return forgotten
 
 
-@command("restore", _print_one)
-@click.argument("id")
-def restore(memory: Memory, id: str) -> Note:
-    """Bring back a forgotten or archived note."""
-    return memory.notes.restore(id)
+@command("restore", _print_each)
+@_ids_argument
+def restore(memory: Memory, id: tuple[str, ...]) -> Note | list[Note]:
+    """Bring back forgotten or archived notes.
+
+    With several ids, --json prints a list.
+    """
+    notes = memory.notes.restore_all(id)
+    return notes if len(id) > 1 else notes[0]
 
 
 @command("resolve", _print_one)
@@ -108,7 +120,21 @@ _STATES = {
 
 def _anchor_line(anchor: AnchorState) -> str:
     state = f"moved to {anchor.now}" if anchor.state == "moved" else _STATES.get(anchor.state, anchor.state)
+    if anchor.state == "changed":
+        state += f" and moved to {anchor.now}" * bool(anchor.now) + ", but not in what the note names" * (
+            not anchor.stale
+        )
     return one_line(f"{anchor.anchor}: {state}")
+
+
+def _print_diff(anchor: AnchorState) -> None:
+    terminal.out(terminal.styled(f"\nChanges to {one_line(anchor.anchor)}", bold=True))
+    if anchor.diff is None:
+        terminal.out("They cannot be shown: git does not have the old content, or it is too long or not text.")
+    for line in anchor.diff or ():
+        terminal.out(terminal.styled(printable(line), {"-": "red", "+": "green"}.get(line[0], "cyan")))
+    if anchor.diff_omitted:
+        terminal.out(terminal.styled(f"and {count(anchor.diff_omitted, 'more changed line')}", dim=True))
 
 
 def _print_explanation(note: Explanation) -> None:
@@ -125,6 +151,9 @@ def _print_explanation(note: Explanation) -> None:
     terminal.fields([*((label, one_line(value or "")) for label, value in about), ("anchors", anchors)])
     terminal.out(f"\n{printable(note.text).rstrip()}")
     print_disputes(note.disputes)
+    for anchor in evidence.anchors:
+        if anchor.state == "changed":
+            _print_diff(anchor)
     terminal.out(terminal.styled("\nVersions, oldest first", bold=True))
     print_notes(note.chain)
 
@@ -132,26 +161,30 @@ def _print_explanation(note: Explanation) -> None:
 @command("explain", _print_explanation)
 @click.argument("id")
 def explain(memory: Memory, id: str) -> Explanation:
-    """Show a note's evidence, its versions and its state now."""
+    """Show a note's evidence, its versions, and the lines that have changed since."""
     return memory.notes.explain(id)
 
 
 def _print_stale(notes: list[StaleNote]) -> None:
     print_notes(notes, lambda note: terminal.out(terminal.styled(f"  {one_line(note.reason)}", dim=True)))
-    if notes:
-        terminal.say("For each: `amem confirm ID` if it still holds, or else `amem note edit ID` or `amem forget ID`.")
+    if any(note.stale for note in notes):
+        terminal.say(
+            "`amem explain ID` shows the changed lines. "
+            "Then `amem confirm ID...` those that still hold, and `amem note edit ID` or `amem forget ID...` the rest."
+        )
     else:
         terminal.say("No note is stale here.")
 
 
 @command("stale", _print_stale)
-def stale(memory: Memory) -> list[StaleNote]:
-    """List notes whose files have changed or gone in this checkout."""
-    return memory.notes.stale()
+@click.option("--all", "all_changes", is_flag=True, help="Also list notes whose files have changed in other ways.")
+def stale(memory: Memory, all_changes: bool) -> list[StaleNote]:
+    """List notes that speak of something that has changed or gone in this checkout."""
+    return memory.notes.stale(all_changes=all_changes)
 
 
-@command("confirm", _print_one)
-@click.argument("id")
+@command("confirm", _print_each)
+@_ids_argument
 @click.option(
     "--path",
     "paths",
@@ -159,9 +192,13 @@ def stale(memory: Memory) -> list[StaleNote]:
     type=click.Path(readable=False),
     help="Anchor it to this in place of its old paths. Repeatable; an empty value removes them.",
 )
-def confirm(memory: Memory, id: str, paths: tuple[str, ...]) -> Note:
-    """Say that a note still holds: re-anchor it and reset its age."""
-    return memory.notes.confirm(id, paths=paths or None)
+def confirm(memory: Memory, id: tuple[str, ...], paths: tuple[str, ...]) -> Note | list[Note]:
+    """Say that notes still hold: re-anchor them and reset their age.
+
+    With several ids, --json prints a list.
+    """
+    notes = memory.notes.confirm_all(id, paths=paths or None)
+    return notes if len(id) > 1 else notes[0]
 
 
 @command("dispute", _print_one)

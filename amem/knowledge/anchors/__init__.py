@@ -17,3 +17,5 @@ class Anchor(TypedDict):
     file: NotRequired[str]
     # How often the file held the span's lines, if more than once.
     copies: NotRequired[int]
+    # For a whole file, what it held of the note's own words. They stand in for the content where git lacks it.
+    claims: NotRequired[list[list[str]]]

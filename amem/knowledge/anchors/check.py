@@ -13,8 +13,11 @@ from amem.knowledge.anchors import Anchor
 from amem.knowledge.projects.paths import signature
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from amem.base.git.repository import Repository
     from amem.base.home import Home
+    from amem.knowledge.anchors.judge import Judge
     from amem.knowledge.anchors.locate import Finder
 
 State = Literal["unchanged", "moved", "changed", "gone", "unreadable"]
@@ -36,34 +39,78 @@ class Place(NamedTuple):
         return f"{self.path}:{self.start}-{self.end}" if self.start else self.path
 
 
+class Subject(NamedTuple):
+    """The note that an anchor belongs to."""
+
+    text: str
+    # Of its evidence.
+    commit: str | None
+    written: float
+
+
 class Verdict(NamedTuple):
     state: State
     # Where the content is now, or else where it was last known to be.
     place: Place
+    # Why the note is stale, in words that follow the place. Empty if it is not, although the file may have changed.
+    objection: str = ""
 
     @property
-    def is_stale(self) -> bool:
+    def differs(self) -> bool:
         return self.state in ("changed", "gone")
 
 
-_MAX_CACHED = 1000
+CHANGED = "has changed"
+# In the names of the cache files, which another version of amem may fill by other rules.
+_RULES = 2
+_MOST_CACHED = 1000
+
+
+class Cache:
+    """A file of the most recent entries, which is read on first use."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.fresh: dict[str, Any] = {}
+
+    @cached_property
+    def _stored(self) -> dict[str, Any]:
+        return files.read_cache(self._path)
+
+    def get(self, key: str) -> Any:
+        return self.fresh.get(key) or self._stored.get(key)
+
+    def put(self, key: str, entry: Any) -> None:
+        self.fresh[key] = entry
+
+    def save(self) -> None:
+        if any(self._stored.get(key) != entry for key, entry in self.fresh.items()):
+            older = [item for item in self._stored.items() if item[0] not in self.fresh]
+            with suppress(OSError):  # a read-only home checks each time
+                files.write_json(self._path, dict([*older, *self.fresh.items()][-_MOST_CACHED:]))
 
 
 class Checker:
     """Checks anchors during one operation, looking at each file once.
 
-    With `thorough`, it ignores cached verdicts and searches further for renames.
+    With `thorough`, it ignores cached verdicts, searches further for renames, and gives git more time.
     """
 
-    def __init__(self, home: Home, repository: Repository, *, thorough: bool = False) -> None:
+    def __init__(self, home: Home, repository: Repository, env: Mapping[str, str], *, thorough: bool = False) -> None:
         self._home = home
         self._repository = repository
+        self._env = env
         self._thorough = thorough
-        self._path = os.path.join(home.verdicts, f"{zlib.crc32(os.fsencode(repository.root)):08x}.json")
-        self._cached = files.read_cache(self._path)
-        self._fresh: dict[str, Any] = {}
+        name = os.path.join(home.verdicts, f"{zlib.crc32(os.fsencode(repository.root)):08x}-{_RULES}")
+        self._verdicts, self._learned = Cache(f"{name}.json"), Cache(f"{name}-learned.json")
         # The signature of each file that the verdicts so far rest on.
         self.watched: dict[str, str] = {}
+
+    @cached_property
+    def _judge(self) -> Judge:
+        from amem.knowledge.anchors.judge import Judge
+
+        return Judge(self._repository.root, self._env, self._learned, thorough=self._thorough)
 
     @cached_property
     def _finder(self) -> Finder:
@@ -81,23 +128,28 @@ class Checker:
         also = os.path.join(self._repository.git_dir, "index") if verdict.state == "gone" else verdict.place.path
         return [self._signature(anchor["path"]), self._signature(also)]
 
-    def verdict(self, anchor: Anchor) -> Verdict:
+    def verdict(self, anchor: Anchor, note: Subject) -> Verdict:
         path = anchor["path"]
         if os.path.isabs(path) or os.path.splitdrive(path)[0] or ".." in path.replace("\\", "/").split("/"):
             return Verdict("unreadable", Place.of(anchor))
-        key = f"{anchor['hash']} {Place.of(anchor)}"
+        key = f"{anchor['hash']} {zlib.crc32(note.text.encode(errors='replace')):x} {Place.of(anchor)}"
         self._signature(path)  # before the file is read, so that a change meanwhile shows next time
-        match self._fresh.get(key) or (None if self._thorough else self._cached.get(key)):
-            case [stamp, state, [str(now_at), int(start), int(end)]] if state in get_args(State):
-                known = Verdict(state, Place(now_at, start, end))
+        match self._verdicts.fresh.get(key) if self._thorough else self._verdicts.get(key):
+            case [stamp, state, [str(now_at), int(start), int(end)], str(objection)] if state in get_args(State):
+                known = Verdict(state, Place(now_at, start, end), objection)
                 if stamp == self._stamp(anchor, known):
                     return known
-        verdict = self._finder.verdict(anchor)
-        self._fresh[key] = [self._stamp(anchor, verdict), verdict.state, [*verdict.place]]
+        verdict, is_settled = self._finder.verdict(anchor), True
+        if verdict.differs and not verdict.place.start:
+            verdict, is_settled = self._judge.verdict(key, anchor, note, verdict)
+        entry = [self._stamp(anchor, verdict), verdict.state, [*verdict.place], verdict.objection]
+        if is_settled:
+            self._verdicts.put(key, entry)
+        else:
+            self.watched[os.curdir] = "unsettled"  # no signature, so a brief that rests on this is built again
         return verdict
 
     def save(self) -> None:
-        if self._home.started and any(self._cached.get(key) != entry for key, entry in self._fresh.items()):
-            older = [item for item in self._cached.items() if item[0] not in self._fresh]
-            with suppress(OSError):  # a read-only home checks each time
-                files.write_json(self._path, dict([*older, *self._fresh.items()][-_MAX_CACHED:]))
+        if self._home.started:
+            self._verdicts.save()
+            self._learned.save()

@@ -3,14 +3,13 @@
 import os
 import re
 from collections import deque
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from amem.errors import invalid
 from amem.knowledge.anchors import Anchor, content
-from amem.knowledge.anchors.check import Place, Verdict
+from amem.knowledge.anchors.check import CHANGED, Place, Verdict
 from amem.knowledge.anchors.content import Content
 
 _NOT_SOURCES = frozenset({".git", "node_modules", "__pycache__", ".tox", ".mypy_cache", ".ruff_cache", ".gradle"})
@@ -55,7 +54,7 @@ class Finder:
         place = found.find(anchor, was.path) if found else self._renamed(anchor)
         if place:
             return Verdict("unchanged" if place == was else "moved", place)
-        return Verdict("changed" if found else "gone", was)
+        return Verdict("changed", was, CHANGED) if found else Verdict("gone", was, "is gone")
 
     @cached_property
     def _files(self) -> list[_File]:
@@ -102,7 +101,7 @@ class Finder:
         return likely[0] if len(likely) == 1 else None
 
 
-_MOST_LINES_COMPARED = 20_000
+MOST_LINES_COMPARED = 20_000
 
 
 def parse_span(path: str, span: str, found: Content | None) -> Place:
@@ -121,23 +120,12 @@ def parse_span(path: str, span: str, found: Content | None) -> Place:
     return Place(path, start, end)
 
 
-def find_edited_span(
-    anchor: Anchor, now: Content, commit: str | None, root: str, env: Mapping[str, str]
-) -> Place | None:
-    """Find the lines that replaced an edited span, by a diff with `commit`.
-
-    Returns None if git lacks the old lines, or nothing replaced them.
-    """
+def find_edited_span(anchor: Anchor, old: Content, now: Content) -> Place | None:
+    """Find the lines that replaced an edited span, by a diff with the old file. None if nothing replaced them."""
     from difflib import SequenceMatcher
 
-    from amem.base.git import command
-
-    if not (commit and re.fullmatch("[0-9a-f]{40,64}", commit)):
-        return None
-    blob = command.ask(root, env, "cat-file", "blob", f"{commit}:{anchor['path']}")
-    old = Content((blob or "").encode())
     was = old.find(anchor, anchor["path"])
-    if not was or max(len(old.lines), len(now.lines)) > _MOST_LINES_COMPARED:
+    if not was or max(len(old.lines), len(now.lines)) > MOST_LINES_COMPARED:
         return None
     taken: list[int] = []
     for change, first, last, new_first, new_last in SequenceMatcher(None, old.lines, now.lines).get_opcodes():

@@ -4,20 +4,23 @@ These dataclasses are kept out of model.py because each one adds to the start-up
 """
 
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from amem.knowledge.notes import chains, queries
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.staleness import Freshness, subject_of
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import STATUSES
+from amem.knowledge.projects.service import Projects
 from amem.storage.log import rows
 from amem.storage.log.rowtypes import TEXT_ORIGIN
 
 
 @dataclass
 class StaleNote(Note):
+    # What went or changed. Where `stale` is false, the files that changed in other ways.
     reason: str
 
 
@@ -52,6 +55,12 @@ class AnchorState:
     state: Literal["unchanged", "moved", "changed", "gone", "unreadable", "unhashed", "unchecked"]
     # Where the content is now.
     now: str | None
+    # Whether it makes the note stale. A whole file may have changed in ways that do not.
+    stale: bool = False
+    # The lines that changed, as a unified diff. None if git does not have the old content, or it is not text.
+    diff: list[str] | None = None
+    # How many more changed lines there are. A long diff keeps those that the note speaks of.
+    diff_omitted: int = 0
 
 
 @dataclass
@@ -91,19 +100,48 @@ def with_chain(db: sqlite3.Connection, stored: StoredNote, freshness: Freshness,
     return NoteWithChain(**vars(freshness.mark(stored).note()), chain=versions, disputes=disputes)
 
 
-def _anchors(stored: StoredNote, freshness: Freshness) -> list[AnchorState]:
+def if_changed(stored: StoredNote, freshness: Freshness) -> StaleNote | None:
+    """The note with its reason, if anything that it is anchored to has changed, whether or not it is stale."""
+    changed = (verdict.place for _, verdict in freshness.verdicts(stored) if verdict.differs)
+    reason = freshness.mark(stored).stale or "; ".join(f"{place} has changed in other ways" for place in changed)
+    return StaleNote(**vars(stored.note()), reason=reason) if reason else None
+
+
+def _checked(stored: StoredNote, freshness: Freshness, projects: Projects) -> list[AnchorState]:
+    from amem.knowledge.anchors import changes, content, history
+    from amem.knowledge.anchors.check import Place
+
+    if not ((verdicts := freshness.verdicts(stored)) and projects.repository):
+        return []
+    root, note, states = projects.repository.root, subject_of(stored), []
+    git = history.History(root, projects.env, history.THOROUGH_SECONDS)
+    for anchor, (state, place, objection) in verdicts:
+        is_found = state in ("unchanged", "moved") or place != Place.of(anchor)
+        shown = AnchorState(
+            str(Place.of(anchor)), anchor["hash"], state, str(place) if is_found else None, bool(objection)
+        )
+        with suppress(OSError):
+            old = git.anchored(anchor, note) if state == "changed" and not git.is_spent else None
+            if old and (now := content.read(root, place.path)):
+                shown.diff, shown.diff_omitted = changes.diff(anchor, old, now, note.text, objection) or (None, 0)
+        states.append(shown)
+    return states
+
+
+def _anchors(stored: StoredNote, freshness: Freshness, projects: Projects) -> list[AnchorState]:
     from amem.knowledge.anchors.check import Place
 
     hashes = stored.evidence.get("hashes", [])
-    states = [
-        AnchorState(str(Place.of(a)), a["hash"], v.state, str(v.place) if v.state in ("unchanged", "moved") else None)
-        for a, v in freshness.verdicts(stored)
-    ] or [AnchorState(str(Place.of(anchor)), anchor["hash"], "unchecked", None) for anchor in hashes]
+    states = _checked(stored, freshness, projects) or [
+        AnchorState(str(Place.of(anchor)), anchor["hash"], "unchecked", None) for anchor in hashes
+    ]
     hashed = {anchor["path"] for anchor in hashes}
     return states + [AnchorState(p, None, "unhashed", None) for p in stored.payload.get("paths", ()) if p not in hashed]
 
 
-def explain(db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, now: float) -> Explanation:
+def explain(
+    db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, projects: Projects, now: float
+) -> Explanation:
     note = with_chain(db, stored, freshness, now)
     origin, confirmation = stored.payload.get("origin"), stored.confirmation or {}
     evidence = NoteEvidence(
@@ -116,7 +154,7 @@ def explain(db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, no
         confirmed_by=confirmation.get("by"),
         branch=stored.evidence.get("branch"),
         commit=stored.evidence.get("commit"),
-        anchors=_anchors(stored, freshness),
+        anchors=_anchors(stored, freshness, projects),
     )
     because = f"K-{stored.payload['because'][:12]}" if "because" in stored.payload else None
     return Explanation(**vars(note), evidence=evidence, reason=stored.stale or None, because=because)

@@ -131,11 +131,11 @@ class Notes(Capability):
         return self._editor().promote(id, allow_secret=allow_secret)
 
     @operation
-    def forget(self, id: str, *, chain: bool = False) -> builtins.list[Note]:
-        """Forget a note, or with `chain` all of its versions. Returns those it forgot."""
-        forgotten, released = self._status_editor().forget(id, whole_chain=chain)
+    def forget(self, id: str | Sequence[str], *, chain: bool = False) -> builtins.list[Note]:
+        """Forget one note or several, or with `chain` all of their versions. Returns those it forgot."""
+        forgotten, released = self._status_editor().forget(several(id), whole_chain=chain)
         if not forgotten:
-            self._store.notify("That note was already forgotten.")
+            self._store.notify(f"{'That note was' if len(several(id)) == 1 else 'Those were'} already forgotten.")
         for note in released:
             short = note.id[:SHORT_ID]
             self._store.notify(
@@ -147,10 +147,17 @@ class Notes(Capability):
     @operation
     def restore(self, id: str) -> Note:
         """Bring back a forgotten or archived note."""
-        note = self._status_editor().restore(id)
-        if note.status == "superseded":
-            self._store.notify("It is no longer forgotten, but a later version still supersedes it.")
-        return note
+        return self.restore_all([id])[0]
+
+    @operation
+    def restore_all(self, ids: Sequence[str]) -> builtins.list[Note]:
+        """Restore several notes or, if one is refused, none."""
+        notes = self._status_editor().restore(several(ids))
+        for note in notes:
+            if note.status == "superseded":
+                which = "It" if len(notes) == 1 else note.id[:SHORT_ID]
+                self._store.notify(f"{which} is no longer forgotten, but a later version still supersedes it.")
+        return notes
 
     @operation
     def resolve(self, id: str) -> Note:
@@ -160,9 +167,14 @@ class Notes(Capability):
     @operation
     def confirm(self, id: str, *, paths: str | Sequence[str] | None = None) -> Note:
         """Say that a note still holds: anchor it to its files as they are now, or to `paths`, and reset its age."""
+        return self.confirm_all([id], paths=paths)[0]
+
+    @operation
+    def confirm_all(self, ids: Sequence[str], *, paths: str | Sequence[str] | None = None) -> builtins.list[Note]:
+        """Confirm several notes or, if one is refused, none."""
         from amem.knowledge.notes import set_status
 
-        return set_status.confirm(self._store, self._projects, id, None if paths is None else several(paths))
+        return set_status.confirm(self._store, self._projects, several(ids), None if paths is None else several(paths))
 
     @operation
     def dispute(self, id: str, reason: str, *, allow_secret: bool = False) -> Note:
@@ -185,19 +197,22 @@ class Notes(Capability):
         return [*found.values()]
 
     @operation
-    def stale(self, *, all_projects: bool = False) -> builtins.list[StaleNote]:
-        """Live notes whose anchored content has changed or gone in this checkout, newest first.
+    def stale(self, *, all_projects: bool = False, all_changes: bool = False) -> builtins.list[StaleNote]:
+        """Live notes that speak of something that has changed or gone in this checkout, newest first.
 
+        With `all_changes`, they are followed by those whose files have changed in other ways.
         Another project's notes cannot be checked from here, so `all_projects` finds no more.
         """
-        from amem.knowledge.notes.explain import StaleNote
+        from amem.knowledge.notes.explain import if_changed
 
         db, now = self._store.db(), self._store.now()
         where = filtering.where({"all_projects": all_projects}, self._projects, now, LIVE)
         anchored = queries.newest(db, where.also("n.seq IN (SELECT seq FROM note_paths)"), now)
         with self._freshness(thorough=True) as freshness:
-            checked = map(freshness.mark, queries.without_equals(db, anchored))
-            return [StaleNote(**vars(stored.note()), reason=stored.stale) for stored in checked if stored.stale]
+            changed = [
+                *filter(None, (if_changed(stored, freshness) for stored in queries.without_equals(db, anchored)))
+            ]
+        return [note for note in changed if note.stale] + [note for note in changed if all_changes and not note.stale]
 
     @operation
     def explain(self, id: str) -> Explanation:
@@ -206,7 +221,7 @@ class Notes(Capability):
 
         stored = versions.current(self._store.db(), id, self._store.now())
         with self._freshness(thorough=True) as freshness:
-            return explain.explain(self._store.db(), stored, freshness, self._store.now())
+            return explain.explain(self._store.db(), stored, freshness, self._projects, self._store.now())
 
     @operation
     def decay(

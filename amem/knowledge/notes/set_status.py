@@ -3,20 +3,20 @@
 `reanchor`, which updates a note's anchors from the checkout, serves both `confirm` and edits of the text.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from amem.base import times
 from amem.base.actor import AUTOMATIC
 from amem.base.privacy.display import SHORT_ID
-from amem.errors import RefusedError
-from amem.knowledge.anchors import Anchor, locate
+from amem.errors import RefusedError, invalid
+from amem.knowledge.anchors import Anchor, history, locate
 from amem.knowledge.anchors.check import Place
 from amem.knowledge.anchors.content import Content
 from amem.knowledge.notes import chains, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.rows import MarkPayload, ResolvePayload
-from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.rows import ConfirmPayload, MarkPayload, ResolvePayload
+from amem.knowledge.notes.staleness import Freshness, subject_of, wording
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT
 from amem.knowledge.notes.vocabulary import LIVE, REVIEWED
@@ -38,7 +38,8 @@ class Reanchored(NamedTuple):
 def _edited_span(store: Store, root: str, stored: StoredNote, anchor: Anchor, now: Content) -> Place | None:
     was = Place.of(anchor)
     same_lines = was._replace(end=min(was.end, len(now.lines))) if 0 < was.start <= len(now.lines) else None
-    return locate.find_edited_span(anchor, now, stored.evidence.get("commit"), root, store.env) or same_lines
+    old = history.History(root, store.env, history.THOROUGH_SECONDS).anchored(anchor, subject_of(stored))
+    return (old and locate.find_edited_span(anchor, old, now)) or same_lines
 
 
 def reanchor(store: Store, projects: Projects, stored: StoredNote) -> Reanchored:
@@ -60,7 +61,7 @@ def reanchor(store: Store, projects: Projects, stored: StoredNote) -> Reanchored
         if found and verdict.state == "changed" and verdict.place.start:
             if place := _edited_span(store, collector.repository.root, stored, anchor, found):
                 remarks.append(f"The edited span is now taken to be {place}. If that is wrong, give --path.")
-        elif verdict.state == "moved":
+        elif verdict.place != Place.of(anchor):
             remarks.append(f"Followed {Place.of(anchor)} to {place}.")
         if verdict.state == "unreadable":
             hashes.append(anchor)
@@ -96,43 +97,69 @@ def _attach(store: Store, projects: Projects, stored: StoredNote, row_type: Any,
         return freshness.mark(queries.by_ids(store.db(), [stored.id], store.now())[0]).note()
 
 
-def _reanchor_or_refuse(store: Store, projects: Projects, stored: StoredNote) -> dict[str, Any]:
-    short = stored.id[:SHORT_ID]
-    fields, gone, remarks = reanchor(store, projects, stored)
-    if gone:
+def _required(typed: Sequence[str]) -> Sequence[str]:
+    if not typed:
+        raise invalid("No note was named.", "Give at least one id.")
+    return typed
+
+
+def _distinct(notes: Iterable[StoredNote]) -> list[StoredNote]:
+    return [*{stored.id: stored for stored in notes}.values()]
+
+
+def _anchors_to_confirm(
+    store: Store, projects: Projects, stored: StoredNote, paths: Sequence[str] | None
+) -> Reanchored:
+    """The note's anchors as they are now. Writes nothing, and refuses a note that cannot be confirmed."""
+    short, collector = short_id(stored), EvidenceCollector(store, projects)
+    if paths is None:
+        found = reanchor(store, projects, stored)
+    else:
+        found = Reanchored(collector.fields(paths) if collector.is_in(stored.payload.get("project")) else {}, [], [])
+    if found.gone:
         raise RefusedError(
             "anchor_gone",
-            f"{short} is anchored to what is gone: {', '.join(map(str, gone))}.",
+            f"{short} is anchored to what is gone: {', '.join(map(str, found.gone))}.",
             f"Anchor it elsewhere with `amem confirm {short} --path FILE`, to nothing with --path '', "
             f"or run `amem forget {short}`.",
         )
-    for remark in remarks:
-        store.notify(remark)
-    return fields
-
-
-def confirm(store: Store, projects: Projects, typed: str, paths: Sequence[str] | None) -> Note:
-    editor = NoteEditor(store, projects)
-    stored = _unexpired(editor, typed)
-    short, old_paths = stored.id[:SHORT_ID], stored.payload.get("paths", [])
-    if paths is None:
-        fields = _reanchor_or_refuse(store, projects, stored)
-    else:
-        fields = editor.collector.fields(paths) if editor.collector.is_in(stored.payload.get("project")) else {}
-    if not fields and (paths is not None or "hashes" in stored.evidence):
+    if not found.fields and (paths is not None or "hashes" in stored.evidence):
         raise RefusedError(
             "ineligible",
             f"The files of {short} are not in this folder's project.",
             f"Run this in a checkout of {stored.anchored_in or 'theirs'}.",
         )
-    if stored.status == "disputed":
-        store.notify(f"It stays disputed until `amem resolve {short}`.")
-    if set(fields.get("paths", old_paths)) != set(old_paths):
-        store.notify("Its paths changed, so it has a new id. The old one leads to it.")
-        return editor.revise(stored.id, fields)
-    evidence = fields.get("evidence")
-    editor.record_evidence_project(evidence, stored.payload["scope"])
-    return _attach(store, projects, stored, rows.CONFIRM, {"evidence": evidence} if evidence else {})
+    if _has_new_paths(stored, found.fields):
+        NoteEditor(store, projects).check_revision(stored, found.fields)
+    elif evidence := found.fields.get("evidence"):
+        found.fields["evidence"] = collector.with_claims(evidence, wording(stored.payload))
+        store.draft(rows.CONFIRM, ConfirmPayload(targets=[stored.id], evidence=found.fields["evidence"]))
+    return found
+
+
+def _has_new_paths(stored: StoredNote, fields: dict[str, Any]) -> bool:
+    return "paths" in fields and set(fields["paths"]) != set(stored.payload.get("paths", ()))
+
+
+def confirm(store: Store, projects: Projects, typed: Sequence[str], paths: Sequence[str] | None) -> list[Note]:
+    """Confirm all of these notes or, if one is refused, none."""
+    editor = NoteEditor(store, projects)
+    named = _distinct(_unexpired(editor, each) for each in _required(typed))
+    plan = [(stored, _anchors_to_confirm(store, projects, stored, paths)) for stored in named]
+    confirmed = []
+    for stored, (fields, _, remarks) in plan:
+        if stored.status == "disputed":
+            remarks.append(f"It stays disputed until `amem resolve {short_id(stored)}`.")
+        if _has_new_paths(stored, fields):
+            remarks.append("Its paths changed, so it has a new id. The old one leads to it.")
+            confirmed.append(editor.revise(stored.id, fields))
+        else:
+            evidence = fields.get("evidence")
+            editor.record_evidence_project(evidence, stored.payload["scope"])
+            confirmed.append(_attach(store, projects, stored, rows.CONFIRM, {"evidence": evidence} if evidence else {}))
+        for remark in remarks:
+            store.notify(f"{short_id(stored)}: {remark}" if len(plan) > 1 else remark)
+    return confirmed
 
 
 def dispute(store: Store, projects: Projects, typed: str, reason: str, *, allow_secret: bool) -> Note:
@@ -152,16 +179,21 @@ class StatusEditor(NoteAction):
                 payload = MarkPayload(targets=ids, seen=chains.seen(self._store.db(), ids, local=local))
                 self._store.append(self._store.draft(row_type, payload, local=local, by=by))
 
-    def forget(self, typed: str, *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
+    def _check_ids(self, typed: Sequence[str]) -> None:
+        """Fail on a bad id before the lock file is created."""
+        for each in _required(typed):
+            versions.named(self._store.db(), each, self._now)
+
+    def forget(self, typed: Sequence[str], *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
         """Return the versions that were forgotten, and the earlier versions that became live as a result."""
-        versions.named(self._store.db(), typed, self._now)
+        self._check_ids(typed)
         with self._store.writing():
-            db = self._store.db()
-            named = versions.named(db, typed, self._now)
-            ids = {named.id}
-            if named.status in ("superseded", "accepted"):
-                # An old id stands for the live version, and its own text must not come back in its place.
-                ids |= chains.load(db, named.id).descendants(named.id)
+            db, ids = self._store.db(), set[str]()
+            for named in [versions.named(db, each, self._now) for each in typed]:
+                ids.add(named.id)
+                if named.status in ("superseded", "accepted"):
+                    # An old id stands for the live version, and its own text must not come back in its place.
+                    ids |= chains.load(db, named.id).descendants(named.id)
             for stored in queries.by_ids(db, sorted(ids), self._now):
                 if stored.status in CURRENT:
                     ids.update(equal.id for equal in versions.with_equals(db, stored, self._now))
@@ -173,17 +205,18 @@ class StatusEditor(NoteAction):
         released = [note for note in self._notes(superseded) if note.status in LIVE]
         return self._notes([stored.id for stored in targets]), released
 
-    def restore(self, typed: str) -> Note:
-        versions.named(self._store.db(), typed, self._now)
+    def restore(self, typed: Sequence[str]) -> list[Note]:
+        self._check_ids(typed)
         with self._store.writing():
-            stored = versions.current(self._store.db(), typed, self._now)
-            if stored.status == "expired":
-                raise ineligible(f"{short_id(stored)} has expired.", f"Keep it with `amem promote {short_id(stored)}`.")
-            if stored.status in ("forgotten", "archived", "rejected"):
-                self._mark(rows.RESTORE, [stored])
-            else:
-                self._store.notify(f"{short_id(stored)} is {stored.status}: there was nothing to restore.")
-        return self._notes([stored.id])[0]
+            named = _distinct(versions.current(self._store.db(), each, self._now) for each in typed)
+            if expired := next((short_id(stored) for stored in named if stored.status == "expired"), None):
+                raise ineligible(f"{expired} has expired.", f"Keep it with `amem promote {expired}`.")
+            hidden = [stored for stored in named if stored.status in ("forgotten", "archived", "rejected")]
+            self._mark(rows.RESTORE, hidden)
+            for stored in named:
+                if stored not in hidden:
+                    self._store.notify(f"{short_id(stored)} is {stored.status}: there was nothing to restore.")
+        return [self._notes([stored.id])[0] for stored in named]
 
     def resolve(self, typed: str) -> Note:
         versions.named(self._store.db(), typed, self._now)

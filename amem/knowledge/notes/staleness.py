@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:
     from amem.base.git.repository import Repository
     from amem.base.home import Home
     from amem.knowledge.anchors import Anchor
-    from amem.knowledge.anchors.check import Checker, Verdict
+    from amem.knowledge.anchors.check import Checker, Subject, Verdict
     from amem.knowledge.notes.live_sources import LiveSources
     from amem.knowledge.notes.stored import StoredNote
     from amem.knowledge.projects.service import Projects
@@ -20,7 +20,17 @@ if TYPE_CHECKING:
     Locate = Callable[[], tuple[Repository | None, Sequence[str]]]
 
 _CHECKED_STATUSES = ("active", "disputed", "archived", "unreviewed")
-_REASONS = {"changed": "has changed", "gone": "is gone"}
+
+
+def subject_of(stored: StoredNote) -> Subject:
+    from amem.knowledge.anchors.check import Subject
+
+    return Subject(wording(stored.payload), stored.evidence.get("commit"), stored.touched)
+
+
+def wording(payload: Mapping[str, Any]) -> str:
+    """All that a note says."""
+    return f"{payload.get('title', '')}\n{payload['text']}"
 
 
 class Freshness:
@@ -79,8 +89,9 @@ class Freshness:
         if not self._checker:
             from amem.knowledge.anchors.check import Checker
 
-            self._checker = Checker(self._home, repository, thorough=self._thorough)
-        return [(anchor, self._checker.verdict(anchor)) for anchor in anchors]
+            self._checker = Checker(self._home, repository, self._env, thorough=self._thorough)
+        note = subject_of(stored)
+        return [(anchor, self._checker.verdict(anchor, note)) for anchor in anchors]
 
     def mark(self, stored: StoredNote) -> StoredNote:
         """Sets `stale` on the note, and returns it."""
@@ -88,5 +99,5 @@ class Freshness:
             stored.stale = f"its words are no longer in {stored.payload.get('ref', 'its file')}"
             return stored
         if stored.status in _CHECKED_STATUSES and (verdicts := self.verdicts(stored)):
-            stored.stale = "; ".join(f"{v.place} {_REASONS[v.state]}" for _, v in verdicts if v.is_stale)
+            stored.stale = "; ".join(f"{v.place} {v.objection}" for _, v in verdicts if v.objection)
         return stored

@@ -16,7 +16,7 @@ from amem.knowledge.notes import queries, rows, versions
 from amem.knowledge.notes.filters import split_commas
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import Evidence, NotePayload
-from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.staleness import Freshness, wording
 from amem.knowledge.notes.stored import StoredNote, labels_of
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, TIERS
 from amem.knowledge.projects.paths import anchor, split_span
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 MAX_NOTE_BYTES = 64 * 1024
 _MAX_LABEL_CHARACTERS = 1024
+# Beyond this, a write would be slow, and the note relies on git alone.
+_MOST_BYTES_STUDIED = 256 << 10
 _MAX_LABELS = 256
 
 
@@ -148,6 +150,32 @@ class EvidenceCollector:
             evidence["hashes"] = hashes
         return evidence
 
+    def with_claims(self, evidence: Evidence, text: str) -> Evidence:
+        """Record with each whole file what it has of the note's words, since git may never get this content."""
+        if all("start" in anchor for anchor in evidence.get("hashes", ())):
+            return evidence
+        from amem.knowledge.anchors import claims
+        from amem.knowledge.anchors.source import Source
+        from amem.knowledge.anchors.terms import Terms
+
+        terms, hashes, room = Terms(text), [], _MOST_BYTES_STUDIED
+        for hashed in evidence["hashes"]:
+            hashes.append(recorded := hashed.copy())
+            found = None if "start" in hashed else self.read(hashed["path"])
+            if found and found.has_lines and found.size <= room and found.is_file_of(hashed):
+                room -= found.size
+                recorded["claims"] = claims.claims(terms, Source(hashed["path"], found.data))
+            elif "claims" in hashed:
+                recorded["claims"] = claims.still_said(hashed["claims"], terms)
+            # A secret that the text was allowed to hold would stop a later confirmation.
+            if "claims" in recorded and self._store.screen.secret_kind({"words": recorded["claims"]}):
+                del recorded["claims"]
+        return {**evidence, "hashes": hashes}
+
+    def add_claims(self, payload: NotePayload) -> None:
+        if "evidence" in payload:
+            payload["evidence"] = self.with_claims(payload["evidence"], wording(payload))
+
     def fields(self, typed_paths: Sequence[str]) -> dict[str, Any]:
         """A note's `paths` and `evidence`, for paths as they were typed."""
         cwd, root = self._projects.cwd, self.repository.root if self.repository else None
@@ -262,6 +290,7 @@ class NoteEditor(NoteAction):
         replaced = versions.to_replace(db, candidate, self._now)
         payload = self._replacing(fields, replaced)
         self._link(payload, [candidate, *replaced])
+        self.collector.add_claims(payload)
         return self._store.draft(rows.NOTE, payload, by=candidate.row["by"])
 
     def candidate(self, typed: str) -> StoredNote:
@@ -272,11 +301,15 @@ class NoteEditor(NoteAction):
 
     def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
         old = self.editable(typed)
-        self._store.draft(rows.NOTE, self._revised(old, changes, allow_secret))  # validate before any write
+        self.check_revision(old, changes, allow_secret=allow_secret)
         changes = self._with_evidence(old, changes)
         with self._store.writing():
             old = self.editable(typed)
             return self._write_version(self._revised(old, changes, allow_secret), [old])
+
+    def check_revision(self, old: StoredNote, changes: Mapping[str, Any], *, allow_secret: bool = False) -> None:
+        """Validate the changes before any write."""
+        self._store.draft(rows.NOTE, self._revised(old, changes, allow_secret))
 
     def _with_evidence(self, old: StoredNote, changes: Mapping[str, Any]) -> Mapping[str, Any]:
         """Add evidence to the changes. New paths or a new text get fresh evidence; any other change keeps the old."""
@@ -360,18 +393,22 @@ class NoteEditor(NoteAction):
                 self._store.notify("Nothing changed.")
                 return equal.note()
         self._link(payload, replaced)
+        self.collector.add_claims(payload)
         draft = self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short")
         return self._notes(self._store.append(draft))[0]
 
     def _reanchors(self, payload: NotePayload, old: StoredNote) -> bool:
         """Whether the payload anchors the note differently.
 
-        Hashes are salted and cannot be compared, so this compares their places and checks whether the old ones are
-        stale.
+        Hashes are salted and cannot be compared, so this compares their places and checks whether the old ones still
+        match.
         """
         new, before = payload.get("evidence", {}).get("hashes", []), old.evidence.get("hashes", [])
         places = [{(a["path"], a.get("start"), a.get("end")) for a in anchors} for anchors in (new, before)]
-        return new != before and (places[0] != places[1] or bool(self._with_staleness(old).stale))
+        if new == before or places[0] != places[1]:
+            return new != before
+        with Freshness.here(self._store.home, self._projects) as freshness:
+            return any(verdict.differs for _, verdict in freshness.verdicts(old))
 
     def _link(self, payload: NotePayload, replaced: Sequence[StoredNote]) -> None:
         db = self._store.db()

@@ -81,6 +81,7 @@ class Review(Capability):
                 return Proposal("rejected" if known.status == "rejected" else "known", known.note())
             if kinds.issubset(store.settings[REVIEW_AUTO_ACCEPT]):
                 return Proposal("stored", changes.add(fields, [target.id for target in targets]))
+            changes.collector.add_claims(payload)
             ids = store.append(store.draft(rows.CANDIDATE, payload))
         return Proposal("queued", queries.by_ids(store.db(), ids, store.now())[0].note())
 

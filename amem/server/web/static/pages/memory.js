@@ -55,7 +55,7 @@ function notesView(notes, params) {
 
 function staleView(notes) {
   const advice =
-    "A note goes stale when the files that it is about change. Only checkouts on this machine are checked.";
+    "A note goes stale when what it names in its files changes or goes. Only checkouts on this machine are checked.";
   const choices = (note) =>
     actions(
       button("Still true", confirmNote(note)),

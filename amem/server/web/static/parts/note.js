@@ -131,13 +131,15 @@ export const forgetNote = (note, message = "Forgotten.") =>
 
 function evidence(note) {
   const { evidence } = note;
-  const anchor = ({ anchor, state, now }) =>
+  const anchor = ({ anchor, state, now, stale }) =>
     h(
       "p",
       h("code", anchor),
       " ",
-      badge(sentence(state), ANCHOR_TONES[state] ?? "grey"),
-      state === "moved" && [" to ", h("code", now)],
+      state === "changed" && !stale
+        ? badge("Changed in other ways", "grey")
+        : badge(sentence(state), ANCHOR_TONES[state] ?? "grey"),
+      now && now !== anchor && [state === "moved" ? " to " : " and moved to ", h("code", now)],
     );
   return facts([
     ["Written", [when(evidence.written), ` by ${who(evidence.agent)}`, evidence.reviewed && ", and accepted by you"]],
@@ -155,6 +157,18 @@ function evidence(note) {
     ["Writer", h("code", evidence.writer)],
     ["Id", h("code", shortId(note.id))],
   ]);
+}
+
+const DIFF_LINES = { "-": "span.removed", "+": "span.added", "@": "span.place" };
+
+function changes({ anchor, diff, diff_omitted }) {
+  if (!diff) return null;
+  const lines = diff.map((line) => h(DIFF_LINES[line[0]], `${line}\n`));
+  return [
+    h("h3", `Changes to ${anchor}`),
+    h("pre.diff", lines),
+    diff_omitted > 0 && h("p.small", `Changed lines not shown: ${diff_omitted}.`),
+  ];
 }
 
 export async function openNote(id) {
@@ -178,6 +192,7 @@ export async function openNote(id) {
     note.disputes.map(({ by, reason }) => notice("amber", `Disputed by ${who(by)}: ${reason}`)),
     h("h3", "Evidence"),
     evidence(note),
+    note.evidence.anchors.map(changes),
     h("h3", "Versions"),
     h("ol.rows", note.chain.toReversed().map(version)),
   ];
