@@ -159,8 +159,7 @@ def test_a_note_follows_its_source(a, has_remote):
     write(a, {"Makefile": "test:\n"})
     assert actions(a) == ["add"] and "`make test`" in a.session_brief()
     write(a, {"Makefile": "test:\n\tpytest\n"})
-    assert a.notes()[0].stale
-    assert actions(a) == ["confirm"] and not a.notes()[0].stale
+    assert not a.notes()[0].stale and actions(a) == ["confirm"]
     for target in ("lint", "test"):
         write(a, {"Makefile": f"{target}:\n"})
         assert actions(a) == ["update"]

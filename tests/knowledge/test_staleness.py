@@ -116,16 +116,18 @@ HARMLESS = [
     ("py", "MAX_RETRIES is 3", "WORKERS = 3", "WORKERS = 8"),
     ("py", "TIMEOUT_MS is 30 seconds", "30_000", "30000"),
     ("py", "The pool's size is 10", "size=10, spare=4", "\n    size=10,\n    spare=6,\n"),
-    ("py", "`charge` has `verify=True`", "card, amount, verify=True)", "\n    card: Card,\n    verify: bool = True,\n) -> R"),
+    ("py", "`charge` has `verify=True`", "amount, verify=True)", "\n    amount: int,\n    verify: bool = True,\n)"),
     ("py", "The currency is always EUR", '"EUR"', "'EUR'"),
     ("py", "`charge` must never call `legacy_send`", "0.03", "0.05"),
     ("py", "`charge` is called by `checkout_view`", "0.03", "0.05"),
     ("py", "`refund` raises ValueError once settled", "    return ledger", "    audit(payment)\n    return ledger"),
-    ("py", "`refund` raises ValueError", "def refund(payment):", "def refund(p):\n    check(p)\n    if p.settled: return ledger.reverse(p.entry)\ndef check(payment):"),
+    ("py", "`refund` raises ValueError", "def refund(payment):",
+     "def refund(p):\n    check(p)\n    if p.settled: return ledger.reverse(p.entry)\ndef check(payment):"),
     ("py", "Amounts are in cents", "import os\n", ""),
     ("go", "maxBatch is 500", "const maxBatch = 500", "const (\n\tmaxBatch int = 500\n\tother = 1\n)"),
     ("go", "Flush() is safe to call concurrently", " // see retryLimit", ""),
-    ("ts", "The mode is strict, with 5 retries", "{ retries: 5, mode: 'strict',", '{\n  retries: 5,\n  mode: "strict",\n'),
+    ("ts", "The mode is strict, with 5 retries", "{ retries: 5, mode: 'strict',",
+     '{\n  retries: 5,\n  mode: "strict",\n'),
     ("ts", "loadUser sends cookies", "(id) {", "(id: string): Promise<Response> {"),
     ("yml", "The production timeout is 30s", "staging:\n  timeout: 30", "staging:\n  timeout: 60"),
     ("yml", "Debug is off in production", "debug: true", "debug: false"),
@@ -216,7 +218,9 @@ def test_a_file_that_was_renamed_and_edited_is_followed(a, memory, file):
 
 
 def test_explain_shows_the_lines(a, memory, file):
-    whole, span = (memory.notes.add(text, paths=path) for text, path in [("WORKERS", "pay.py"), ("Tries", "pay.py:5")])
+    whole, span = (
+        memory.notes.add(text, paths=path) for text, path in [("`WORKERS`", "pay.py"), ("Tries", "pay.py:5")]
+    )
     file.write_text("".join(f"filler_{n} = {n}\n" for n in range(100)) + PYTHON.replace("= 3\n", "= 4\n"))
     (anchor,) = memory.notes.explain(span.id).evidence.anchors
     assert anchor.diff == ["@@ -5,1 +105,1 @@", "-MAX_RETRIES = 3", "+MAX_RETRIES = 4"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from amem.knowledge.anchors import Anchor
 from amem.knowledge.anchors.content import Content
 from amem.knowledge.anchors.locate import MOST_LINES_COMPARED
-from amem.knowledge.anchors.terms import WORD, Terms
+from amem.knowledge.anchors.terms import Terms, tokens
 
 _MOST_LINES = 60
 _MOST_OF_A_SIDE = 15
@@ -55,11 +55,13 @@ def diff(anchor: Anchor, old: Content, now: Content, note: str, reason: str) -> 
     if not (old.has_lines and now.has_lines) or max(len(old.lines), len(now.lines)) > MOST_LINES_COMPARED:
         return None
     terms = Terms(note)
-    blamed, named = set(WORD.findall(" ".join(reason.split("`")[1::2]))), {*terms.names, *terms.numbers}
+    blamed = tokens(" ".join(reason.split("`")[1::2]))
+    # A name that is all over the file says little about which change is meant.
+    rarity = {term: 1 / (old.data.count(term.encode()) or 1) for term in [*terms.names, *terms.numbers]}
 
-    def weight(lines: list[_Line]) -> tuple[int, int]:
-        words = {word for line in lines for word in WORD.findall(line.text)}
-        return len(words & blamed), len(words & named)
+    def weight(lines: list[_Line]) -> tuple[int, float]:
+        words = tokens("\n".join(line.text for line in lines))
+        return len(words & blamed), max((rarity.get(word, 0) for word in words), default=0)
 
     def shortened(hunk: list[_Line], sign: str) -> list[_Line]:
         side = [line for line in hunk if line.sign == sign]

@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from amem.knowledge.anchors.check import CHANGED
 from amem.knowledge.anchors.source import MOST_PLACES, SWITCHES, Source, Use
-from amem.knowledge.anchors.terms import NUMBER, WORD, Terms, number, stems
+from amem.knowledge.anchors.terms import NUMBER, WORD, Terms, numbers, stems, tokens
 
 # A name or a phrase of a note that its file has. Or a value, and then the note's words that stand beside it there.
 Claim = list[str]
@@ -116,16 +116,8 @@ def claims(note: Terms, source: Source) -> list[Claim]:
     return [[*claim] for claim in dict.fromkeys(map(tuple, found)) if claim][:_MOST_CLAIMS]
 
 
-def _numbers(text: str) -> set[str]:
-    return set(map(number, NUMBER.findall(text)))
-
-
-def _tokens(text: str) -> set[str]:
-    return _numbers(text) | {word for word in WORD.findall(text) if not word[0].isdigit()}
-
-
-def _checksums(tokens: set[str]) -> set[int]:
-    return {zlib.crc32(token.encode()) & 0xFFFF for token in tokens}
+def _checksums(words: set[str]) -> set[int]:
+    return {zlib.crc32(word.encode()) & 0xFFFF for word in words}
 
 
 def _without_messages(code: str) -> str:
@@ -135,16 +127,16 @@ def _without_messages(code: str) -> str:
 def basis(note: Terms, source: Source) -> Basis:
     found = claims(note, source)
     bodies = {name: only[0] for name in note.names if len(only := source.definitions(name)) == 1}
-    tokens = {name: _tokens(body) for name, body in bodies.items()}
-    samples = [*tokens.items()] if found else [("", _tokens(source.code))]
+    held = {name: tokens(body) for name, body in bodies.items()}
+    samples = [*held.items()] if found else [("", tokens(source.code))]
     if set(note.numbers) - {claim[0] for claim in found}:
         # The note gives a figure in other units, such as 3% for 0.03, so the definition's own figures stand for it.
-        samples += [(name, figures) for name, body in bodies.items() if 0 < len(figures := _numbers(body)) <= 2]
+        samples += [(name, figures) for name, body in bodies.items() if 0 < len(figures := numbers(body)) <= 2]
     code = "\n".join(bodies.values()) if found else source.code
     words = note.among(stems(_without_messages(code) if source.is_program else code))
     return Basis(
         claims=found,
-        uses=[(name, user) for user in tokens for name in note.names if name != user and name in tokens[user]],
+        uses=[(name, user) for user in held for name in note.names if name != user and name in held[user]],
         words=[word for word in words if word not in note.names],
         sketches=[(name, sorted(_checksums(sample))[:_SKETCH_SIZE]) for name, sample in samples],
     )
@@ -165,7 +157,7 @@ def _holds(claim: Claim, source: Source) -> bool:
 
 
 def _is_rewritten(sketch: list[int], text: str) -> bool:
-    return 2 * len(set(sketch) - _checksums(_tokens(text))) > len(sketch)
+    return 2 * len(set(sketch) - _checksums(tokens(text))) > len(sketch)
 
 
 def listed(items: Sequence[str]) -> str:
@@ -182,11 +174,11 @@ def lost(made: Sequence[Claim], now: Source) -> str:
 
 def _has_dropped(user: str, name: str, now: Source) -> bool:
     """Whether a definition has stopped using a name, and has not just left that to a helper in the same file."""
-    used = _tokens("\n".join(now.definitions(user)))
+    used = tokens("\n".join(now.definitions(user)))
     if not used or name in used:
         return False
     holders = {word for use in now.uses(name) for text in [use.clause, *use.outer] for word in WORD.findall(text)}
-    return not any(name in _tokens(body) for helper in used & holders for body in now.definitions(helper))
+    return not any(name in tokens(body) for helper in used & holders for body in now.definitions(helper))
 
 
 def objection(was: Basis, now: Source) -> str:

@@ -30,6 +30,15 @@ def number(text: str) -> str:
     return f"{whole}.{fraction}" if fraction.strip("0") else whole
 
 
+def numbers(text: str) -> set[str]:
+    return set(map(number, NUMBER.findall(text)))
+
+
+def tokens(text: str) -> set[str]:
+    """The numbers in a text, and its other words as they are spelled."""
+    return numbers(text) | {word for word in WORD.findall(text) if not word[0].isdigit()}
+
+
 def _stem(word: str) -> str:
     for ending in ("ing", "ed", "es", "s"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
@@ -68,8 +77,8 @@ class Terms:
         phrases = (each for each in [*quoted, *_FLAG.findall(text)] if WORD.search(each) and not set(each) & set("=("))
         self.phrases = [*dict.fromkeys(each for each in phrases if set(each) & set(" -/"))][:_MOST_WORDS]
         spelled = (str(_SPELLED.index(word.lower()) + 2) for word in self.words if word.lower() in _SPELLED)
-        numbers = map(number, NUMBER.findall(_THOUSANDS.sub("", text)))
-        self.numbers = [*dict.fromkeys([*numbers, *spelled])][:_MOST_NUMBERS]
+        figures = map(number, NUMBER.findall(_THOUSANDS.sub("", text)))
+        self.numbers = [*dict.fromkeys([*figures, *spelled])][:_MOST_NUMBERS]
 
     def among(self, found: set[str]) -> list[str]:
         """The note's words that are made of these stems, one word for each stem."""

@@ -133,7 +133,7 @@ class Notes(Capability):
     @operation
     def forget(self, id: str | Sequence[str], *, chain: bool = False) -> builtins.list[Note]:
         """Forget one note or several, or with `chain` all of their versions. Returns those it forgot."""
-        forgotten, released = self._status_editor().forget(several(id), whole_chain=chain)
+        forgotten, released = self._status_editor().forget(id, whole_chain=chain)
         if not forgotten:
             self._store.notify(f"{'That note was' if len(several(id)) == 1 else 'Those were'} already forgotten.")
         for note in released:
@@ -152,7 +152,7 @@ class Notes(Capability):
     @operation
     def restore_all(self, ids: Sequence[str]) -> builtins.list[Note]:
         """Restore several notes or, if one is refused, none."""
-        notes = self._status_editor().restore(several(ids))
+        notes = self._status_editor().restore(ids)
         for note in notes:
             if note.status == "superseded":
                 which = "It" if len(notes) == 1 else note.id[:SHORT_ID]
@@ -174,7 +174,7 @@ class Notes(Capability):
         """Confirm several notes or, if one is refused, none."""
         from amem.knowledge.notes import set_status
 
-        return set_status.confirm(self._store, self._projects, several(ids), None if paths is None else several(paths))
+        return set_status.confirm(self._store, self._projects, ids, None if paths is None else several(paths))
 
     @operation
     def dispute(self, id: str, reason: str, *, allow_secret: bool = False) -> Note:

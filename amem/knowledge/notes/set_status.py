@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from amem.base import times
 from amem.base.actor import AUTOMATIC
+from amem.base.arguments import several
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import RefusedError, invalid
 from amem.knowledge.anchors import Anchor, history, locate
@@ -97,10 +98,10 @@ def _attach(store: Store, projects: Projects, stored: StoredNote, row_type: Any,
         return freshness.mark(queries.by_ids(store.db(), [stored.id], store.now())[0]).note()
 
 
-def _required(typed: Sequence[str]) -> Sequence[str]:
-    if not typed:
+def _required(typed: str | Sequence[str]) -> list[str]:
+    if not (ids := several(typed)):
         raise invalid("No note was named.", "Give at least one id.")
-    return typed
+    return ids
 
 
 def _distinct(notes: Iterable[StoredNote]) -> list[StoredNote]:
@@ -141,7 +142,7 @@ def _has_new_paths(stored: StoredNote, fields: dict[str, Any]) -> bool:
     return "paths" in fields and set(fields["paths"]) != set(stored.payload.get("paths", ()))
 
 
-def confirm(store: Store, projects: Projects, typed: Sequence[str], paths: Sequence[str] | None) -> list[Note]:
+def confirm(store: Store, projects: Projects, typed: str | Sequence[str], paths: Sequence[str] | None) -> list[Note]:
     """Confirm all of these notes or, if one is refused, none."""
     editor = NoteEditor(store, projects)
     named = _distinct(_unexpired(editor, each) for each in _required(typed))
@@ -184,9 +185,9 @@ class StatusEditor(NoteAction):
         for each in _required(typed):
             versions.named(self._store.db(), each, self._now)
 
-    def forget(self, typed: Sequence[str], *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
+    def forget(self, typed: str | Sequence[str], *, whole_chain: bool) -> tuple[list[Note], list[Note]]:
         """Return the versions that were forgotten, and the earlier versions that became live as a result."""
-        self._check_ids(typed)
+        self._check_ids(typed := several(typed))
         with self._store.writing():
             db, ids = self._store.db(), set[str]()
             for named in [versions.named(db, each, self._now) for each in typed]:
@@ -205,8 +206,8 @@ class StatusEditor(NoteAction):
         released = [note for note in self._notes(superseded) if note.status in LIVE]
         return self._notes([stored.id for stored in targets]), released
 
-    def restore(self, typed: Sequence[str]) -> list[Note]:
-        self._check_ids(typed)
+    def restore(self, typed: str | Sequence[str]) -> list[Note]:
+        self._check_ids(typed := several(typed))
         with self._store.writing():
             named = _distinct(versions.current(self._store.db(), each, self._now) for each in typed)
             if expired := next((short_id(stored) for stored in named if stored.status == "expired"), None):

@@ -93,6 +93,10 @@ class Freshness:
         note = subject_of(stored)
         return [(anchor, self._checker.verdict(anchor, note)) for anchor in anchors]
 
+    def has_changed(self, stored: StoredNote) -> bool:
+        """Whether any anchored content has changed or gone, even in a way that leaves the note fresh."""
+        return any(verdict.differs for _, verdict in self.verdicts(stored))
+
     def mark(self, stored: StoredNote) -> StoredNote:
         """Sets `stale` on the note, and returns it."""
         if stored.status in _CHECKED_STATUSES and "origin" in stored.payload and self._sources.has_left(stored):

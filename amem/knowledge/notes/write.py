@@ -408,7 +408,7 @@ class NoteEditor(NoteAction):
         if new == before or places[0] != places[1]:
             return new != before
         with Freshness.here(self._store.home, self._projects) as freshness:
-            return any(verdict.differs for _, verdict in freshness.verdicts(old))
+            return freshness.has_changed(old)
 
     def _link(self, payload: NotePayload, replaced: Sequence[StoredNote]) -> None:
         db = self._store.db()

@@ -84,7 +84,7 @@ class Reconciler(SourceImporter):
 
     def _confirm_if_due(self, stored: StoredNote) -> None:
         with Freshness.here(self._store.home, self._projects, thorough=True) as freshness:
-            is_unproven = freshness.mark(stored).stale or "hashes" not in stored.evidence
+            is_unproven = freshness.has_changed(stored) or "hashes" not in stored.evidence
         if is_unproven or stored.status == "archived":
             self._to_confirm.append(stored.id)
             self._report_change("confirm", stored.payload)
