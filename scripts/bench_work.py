@@ -7,7 +7,7 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import prompts
+from benchlib import followups, prompts
 from benchlib.homes import home_of, report
 
 
@@ -15,6 +15,7 @@ def main():
     parts = {
         "fillers": lambda data: prompts.real_work(data, home_of, report),
         "prompts": lambda _: prompts.labelled(home_of, report),
+        "followups": lambda data: followups.run(data, report),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with sessions.tar.xz, its labels, and commits-*.jsonl.gz")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
-from amem.base.privacy.display import SHORT_ID, clip, one_line
+from amem.base.privacy.display import SHORT_ID, clip, one_line, titled
 from amem.cli import terminal
 from amem.cli.terminal import styled
 from amem.knowledge.notes.model import Note
@@ -48,7 +48,7 @@ def _highlighted(hit: "Hit") -> str:
 
 
 def _text(note: Note, columns: int | None) -> str:
-    whole = one_line(f"{note.title}: {note.text}" if note.title else note.text)
+    whole = one_line(titled(note.title, note.text))
     hit: Any = note if hasattr(note, "snippet") else None
     if columns is None:
         # A pipe is usually read by an agent. Printing a short note whole saves it a call of `amem show`.

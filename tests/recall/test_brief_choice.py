@@ -74,3 +74,15 @@ def test_notes_on_the_files_that_the_branch_has_changed_come_first(a):
     assert told() == ["committed.py", "edited.py"]
     a.git("switch", "--discard-changes", "main")
     assert told() == []
+
+
+def test_an_instruction_file_fills_the_brief_from_its_top_and_its_scoped_notes_wait(a):
+    facts = "".join(f"- {CROWD.format(f's{n}x')}\n" for n in range(150))
+    (a.cwd / "AGENTS.md").write_text(f"# Layout\n\n{facts}")
+    (a.cwd / ".claude/rules").mkdir(parents=True)
+    (a.cwd / ".claude/rules/docs.md").write_text("---\npaths: docs/*.md\n---\n- The site is built by Hugo\n")
+    a.add("Staging shares its database with the demo")
+    a.run("import", ".")
+    lines = a.session_brief().splitlines()
+    assert "Staging" in lines[2] and "s0x" in lines[3] and not any("Hugo" in line for line in lines)
+    assert "Hugo" in on_file(a, "docs/index.md")

@@ -20,6 +20,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split()).translate(_REPLACEMENTS)
 
 
+def titled(title: str | None, text: str) -> str:
+    """An imported rule starts with its heading, which is its title too, and need not be said twice."""
+    return f"{title}: {text}" if title and not text.startswith(f"{title}:") else text
+
+
 def clip(text: str, limit: int) -> str:
     """At most `limit` UTF-8 bytes, ending in an ellipsis where something was cut."""
     data = text.encode()

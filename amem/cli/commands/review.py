@@ -138,9 +138,16 @@ def _apply_to_each(ids: Sequence[str], action: Callable[[str], Note]) -> list[No
 def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | None, allow_secret: bool) -> list[Note]:
     """Store candidates as notes. A candidate that cannot be stored keeps waiting."""
     chosen = _chosen(memory, ids, every)
-    return _apply_to_each(
-        chosen, lambda id: warn_if_over_budget(memory, memory.review.accept(id, kind=kind, allow_secret=allow_secret))
-    )
+    accepted = _apply_to_each(chosen, lambda id: memory.review.accept(id, kind=kind, allow_secret=allow_secret))
+    if len(rules := [note for note in accepted if note.kind == "preference"]) == 1:
+        warn_if_over_budget(memory, rules[0])
+    elif rules and (left_out := [each for each in memory.recall.budget().left_out if each.note.kind == "preference"]):
+        too_long = sum(each.reason == "too_long" for each in left_out)
+        terminal.say(
+            f"The session brief has no room for {count(len(left_out), 'preference')}, {too_long} of them too long. "
+            "Those come only with a prompt that they match. Forget or shorten some, or raise the setting brief.bytes."
+        )
+    return accepted
 
 
 @command("reject", print_notes)

@@ -4,7 +4,7 @@ import re
 
 from amem.base import times
 from amem.base.actor import PERSON
-from amem.base.privacy.display import SHORT_ID, clip, one_line
+from amem.base.privacy.display import SHORT_ID, clip, one_line, titled
 from amem.knowledge.notes.stored import StoredNote
 
 RULE_BYTES = 240
@@ -68,8 +68,7 @@ def note_line(stored: StoredNote, now: float, room: int = NOTE_BYTES, whole_up_t
     about = [f"{stored.id[:SHORT_ID]} {payload['kind']}", times.age(stored.touched, now), *_marks(stored)]
     about += [f"only in {mode_name(stored)}"] if "profile" in payload else []
     paths = f" ({paths_of(stored)})" if payload.get("paths") else ""
-    title = f"{payload['title']}: " if payload.get("title") else ""
-    text = quoted(title + payload["text"])
+    text = quoted(titled(payload.get("title"), payload["text"]))
     start, end = f'- [{", ".join(about)}] "', f'"{paths}\n'
     if size(start + text + end) <= max(room, whole_up_to):
         return start + text + end, False

@@ -11,11 +11,14 @@ from amem.knowledge.notes.queries import SHARED
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import SERVED
+from amem.recall.brief.rules import holds_everywhere
 
 # What must not be broken and what has failed before save an agent the most.
 _KIND_WEIGHTS = {"contract": 1.0, "fail": 0.9, "decision": 0.8, "finding": 0.5}
 _HALF_WEIGHT_AGE = 60 * times.DAY
 _SHARED_WEIGHT = 0.85
+# As much as a very old note of its kind: what was noted during work comes first.
+_IMPORTED_WEIGHT = 0.4
 _DISPUTED_BONUS = 1.0
 _STALE_WEIGHT = 0.4
 # More than any kind and age are worth, so that a note on the branch's own files comes before all others.
@@ -46,17 +49,22 @@ class Pool:
         self._db, self._keys, self._now, self._freshness = db, keys, now, freshness
         corrected = [queries.at_seq(db, seq, now) for _, seq, _ in queries.corrections(db, keys)]
         visible = queries.visible_from(keys).with_status(SERVED, now).without_preferences()
-        withheld = filter(sources.withholds, origins.from_live_sources(db, visible, now))
+        from_files = origins.from_live_sources(db, visible, now)
+        withheld = filter(sources.withholds, from_files)
         self._hidden = {note.seq for note in (*corrected, *withheld) if note.status in SERVED}
         self._where = visible.without(self._hidden)
+        self._from_files = [note for note in from_files if note.seq not in self._hidden]
 
     def count(self) -> int:
         return queries.count_served(self._db, self._keys, [*_KIND_WEIGHTS], self._now) - len(self._hidden)
 
     def _order(self, focus: Focus, wanted: int) -> dict[int, tuple[float, int]]:
         db, now = self._db, self._now
-        candidates = [*queries.newest_of_each_kind(db, self._keys, _KIND_WEIGHTS, now, wanted, self._hidden)]
-        on_branch = queries.anchored_to(db, self._where, focus.changed, wanted) if focus.changed else []
+        imported = {note.seq for note in self._from_files}
+        candidates = [*queries.newest_of_each_kind(db, self._keys, _KIND_WEIGHTS, now, wanted, self._hidden | imported)]
+        on_branch = (
+            queries.anchored_to(db, self._where.without(imported), focus.changed, wanted) if focus.changed else []
+        )
         bonus = {note.seq: _BRANCH_BONUS for note in on_branch}
         candidates += on_branch
         asked_for: dict[int, float] = {}
@@ -66,7 +74,14 @@ class Pool:
             found = for_work(db, self._where, focus.intent, focus.paths, now, wanted)
             asked_for = {seq: _FOCUS_BONUS * score / found[0][1] for seq, score in found}
             candidates += [queries.summary(db, seq) for seq in asked_for]
-        return {
+        # An instruction file says first what matters most, whenever it was imported. What it says of certain files
+        # waits for them, as its rules do.
+        order = {
+            note.seq: (_IMPORTED_WEIGHT * _KIND_WEIGHTS[note.payload["kind"]], -note.row["clock"])
+            for note in self._from_files
+            if holds_everywhere(note)
+        }
+        return order | {
             seq: (asked_for.get(seq) or bonus.get(seq, 0) + _weight(kind, project, status, at, now), clock)
             for seq, kind, project, status, at, clock in candidates
         }
