@@ -20,7 +20,8 @@ _SHARED_WEIGHT = 0.85
 # As much as a very old note of its kind: what was noted during work comes first.
 _IMPORTED_WEIGHT = 0.4
 _DISPUTED_BONUS = 1.0
-_STALE_WEIGHT = 0.4
+# Low enough that a stale note on the branch's files comes after a fresh one of its kind.
+_STALE_WEIGHT = 0.3
 # More than any kind and age are worth, so that a note on the branch's own files comes before all others.
 _BRANCH_BONUS = 1.0
 _FOCUS_BONUS = 1000.0
