@@ -19,7 +19,13 @@ _MAX_BACKLOG_BYTES = 4_000_000
 
 
 def with_memory(
-    home: Home, cwd: str, work: Callable[[Memory], T], improve: Callable[[Memory, T], T] | None = None
+    home: Home,
+    cwd: str,
+    work: Callable[[Memory], T],
+    improve: Callable[[Memory, T], T] | None = None,
+    *,
+    actor: str | None = None,
+    seconds: float = _DEADLINE_SECONDS,
 ) -> T:
     """Raises an error of code `indexing`, and leaves the index to a detached job, if it would take too long.
 
@@ -28,14 +34,14 @@ def with_memory(
     results: list[T] = []
 
     def attempt() -> None:
-        with Memory.open(home.root, cwd, max_backlog=_MAX_BACKLOG_BYTES) as memory:
+        with Memory.open(home.root, cwd, actor=actor, max_backlog=_MAX_BACKLOG_BYTES) as memory:
             results.append(work(memory))  # kept even if closing is slow, or fails
             if improve:
                 results.append(improve(memory, results[0]))
 
     # Nothing else interrupts a wait inside SQLite or the kernel.
     call = BackgroundCall(attempt)
-    has_ended = call.wait(_DEADLINE_SECONDS)
+    has_ended = call.wait(seconds)
     if results:
         return results[-1]
     if has_ended:

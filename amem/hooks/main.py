@@ -30,7 +30,8 @@ def run(arguments: list[str]) -> None:
         module, function, event_name = HOOKS[name]
         event = Event.read()
         home = Home.locate(os.environ)
-        if is_switched_off(os.environ) or not home.started:
+        may_start_home = name == "prompt" and "remember" in event.text("prompt").lower()
+        if is_switched_off(os.environ) or not (home.started or may_start_home):
             return
         try:
             respond = getattr(__import__(f"amem.hooks.{module}", fromlist=[function]), function)

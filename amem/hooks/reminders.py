@@ -45,8 +45,8 @@ def _folders(words: set[str]) -> list[str]:
 
 def _remind(
     home: Home, event: Event, cwd: str, find: Finder, *, paths: Sequence[str] = (), with_mode: bool = False
-) -> str:
-    """What the project at `cwd` has to say, without the frame. `paths` are the files that are being touched."""
+) -> tuple[str, bool]:
+    """What the project at `cwd` has to say, unframed, and whether amem learns there. `paths` are being touched."""
     preferences = owed.preferences(home, event)
     session, now = Session(home, event), time.time()
     repository, keys, seen = Repository.find(cwd), list[str](), session.shown()
@@ -70,27 +70,45 @@ def _remind(
     log_stamp = listing.current_stamp(home)
     start = cache.current(home, repository, log_stamp, now)
     if start and start.off:
-        return preferences
+        return preferences, False
     reminder = reminders.from_current_index(home, log_stamp, find, audience(start)) if start else None
     if start is None or reminder is None:
         from amem.hooks.cold import with_memory
 
         start, reminder = with_memory(home, cwd, catch_up)
     if start.off:
-        return preferences
+        return preferences, False
     freshness.save()
     session.remember([*reminder.shown, *_folder_marks(paths) - seen])
     switched = agent_frame.mode_change_notice(session.mode(), start.mode) if with_mode else ""
     if switched:
         session.remember(start.mode_shown)
         session.remember_mode(agent_frame.mode_heading(start.mode))
-    return preferences + switched + agent_frame.body_of(reminder.text)
+    return preferences + switched + agent_frame.body_of(reminder.text), start.learns
+
+
+def _is_from_user(event: Event) -> bool:
+    from amem.hooks import sender
+
+    return not sender.is_program(event, os.environ)
+
+
+def _cue(event: Event, prompt: str) -> str:
+    from amem.learning import cue
+
+    return cue.line(os.environ) if cue.is_due(prompt) and _is_from_user(event) else ""
 
 
 def on_prompt(home: Home, event: Event) -> tuple[str, str]:
-    from amem.knowledge.history.prompts import typed
+    from amem.knowledge.history.prompts import to_remember, typed
 
     if (prompt := typed(event.text("prompt"), event.text("source"))) is None:
+        return _NOTHING
+    if (words := to_remember(prompt)) is not None and _is_from_user(event):
+        from amem.hooks import remember
+
+        return remember.respond(home, event, words)
+    if not home.started:
         return _NOTHING
     # `@src/db.py` hands the agent a file, and no tool hook fires for it.
     mentioned = [word[1:].rstrip(".,;:?!)") for word in prompt.split() if word.startswith("@")]
@@ -99,7 +117,8 @@ def on_prompt(home: Home, event: Event) -> tuple[str, str]:
     paths = [anchor(file, event.cwd, root) for file in touched.files_among(mentioned, event.cwd)]
 
     find = partial(reminders.at_prompt, prompt=prompt, paths=paths)
-    return agent_frame.framed(_remind(home, event, event.cwd, find, paths=paths, with_mode=True)), ""
+    text, learns = _remind(home, event, event.cwd, find, paths=paths, with_mode=True)
+    return "\n".join(filter(None, [agent_frame.framed(text), _cue(event, prompt) if learns else ""])), ""
 
 
 def _checkouts_of(file: str, cwd_root: str | None) -> list[str | None]:
@@ -129,6 +148,6 @@ def on_file(home: Home, event: Event) -> tuple[str, str]:
 
     def from_project(root: str | None, paths: list[str]) -> str:
         find = partial(reminders.at_tool_call, commands=call.commands if root == cwd_root else (), paths=paths)
-        return _remind(home, event, root or event.cwd, find, paths=paths)
+        return _remind(home, event, root or event.cwd, find, paths=paths)[0]
 
     return agent_frame.framed(*(from_project(*each) for each in [*by_root.items()][:_MOST_PROJECTS])), ""

@@ -11,6 +11,7 @@ from amem.knowledge.history import transcripts
 from amem.knowledge.learned import mode
 from amem.knowledge.learned.mode import Mode
 from amem.knowledge.learned.tables import LEARNING, LearningPayload
+from amem.knowledge.notes.model import Note
 from amem.knowledge.projects.service import Projects
 from amem.learning import run, waiting
 from amem.learning.run import LearnReport, Run
@@ -70,6 +71,13 @@ class Learning(Capability):
             )
         files = [*filter(os.path.isfile, transcripts.files_under(path))] if os.path.isdir(path) else [path]
         return run.learn(Run(self._store, is_live=False), files, progress)
+
+    @operation
+    def remember(self, words: str, *, session: str = "") -> tuple[Note, bool]:
+        """Store the user's own words, as a preference if they read as a rule. Also returns whether the note is new."""
+        from amem.learning.remember import store_words
+
+        return store_words(self._store, self._projects, words, session)
 
     @operation
     def learn_waiting(self) -> None:

@@ -11,6 +11,7 @@ _NOTICES = (
     "[Request interrupted", "[SYSTEM NOTIFICATION", "Stop hook feedback:", "Operation stopped by hook",
     "This session is being continued",
 )  # fmt: skip
+_REMEMBER = "remember"
 # How Claude Code hands the agent its own plan, once the user has approved it.
 PLAN = "Implement the following plan:\n\n"
 # Claude Code's word for a prompt that no one has just typed. `sdk` is missing, since `claude -p` is the user's.
@@ -35,3 +36,9 @@ def typed(prompt: str, source: str = "") -> str | None:
         position = end + len(closing)
     said = " ".join([*words, prompt[position:]]).strip()
     return said if said or not position else None
+
+
+def to_remember(prompt: str) -> str | None:
+    """What follows "remember:" at the start of the user's words. None for any other prompt."""
+    word, rest = prompt[: len(_REMEMBER)], prompt[len(_REMEMBER) :].lstrip(" ")
+    return rest[1:].strip() if word.lower() == _REMEMBER and rest.startswith((":", "：")) else None

@@ -1,0 +1,44 @@
+"""A prompt that starts with "remember:". The user must always hear whether it was stored."""
+
+from amem.base.actor import PERSON
+from amem.base.home import Home
+from amem.base.privacy.display import SHORT_ID
+from amem.errors import AmemError, BacklogError
+from amem.hooks.cold import with_memory
+from amem.hooks.host import Event
+from amem.hooks.session import Session
+from amem.memory import Memory
+
+# The user asked for this, so it may take longer than a reminder. Hosts stop the prompt hook at five seconds.
+_DEADLINE_SECONDS = 3.5
+_TIMED_OUT = "Not confirmed in time, since the home is busy. Send it again: it is never stored twice."
+
+
+def _not_stored(reason: str) -> tuple[str, str]:
+    return f'amem: the user\'s "remember:" failed, and they were told this. {reason}', f"amem: {reason}"
+
+
+def respond(home: Home, event: Event, words: str) -> tuple[str, str]:
+    """What to tell the model, and what to tell the user."""
+
+    def store(memory: Memory) -> tuple[str, str, str]:
+        note, is_new = memory.learning.remember(
+            words, session=event.text("session_id") or event.text("conversation_id")
+        )
+        short_id, kind = note.id[:SHORT_ID], "preference" if note.kind == "preference" else "note"
+        told = f"{'Remembered' if is_new else 'Already remembered'} as {kind} {short_id}"
+        told += f", for {note.project or 'all projects'}. To take it back: amem forget {short_id}"
+        return short_id, kind, "\n".join(filter(None, [told, memory.recall.fit_warning(note)]))
+
+    try:
+        short_id, kind, told = with_memory(home, event.cwd, store, actor=PERSON, seconds=_DEADLINE_SECONDS)
+    except BacklogError:
+        return _not_stored(_TIMED_OUT)
+    except AmemError as error:
+        hint = error.hint.replace("pass --allow-secret", "use `amem note add --allow-secret`")
+        return _not_stored(f"Not remembered. {error.message} {hint}")
+    Session(home, event).remember([short_id])
+    return (
+        f"amem has stored this message as the user's {kind} {short_id}, so it needs no storing again.",
+        f"amem: {told}",
+    )
