@@ -46,13 +46,27 @@ def _learn(memory: Memory) -> None:
     memory.learning.learn_waiting()
 
 
+def _learn_with_model(memory: Memory) -> None:
+    """A job of its own, so that no other learning waits for a model."""
+    while memory.learning.ask_model():
+        pass
+
+
 def _focus(memory: Memory) -> None:
     """Sees a timed profile to its end. It looks up now and then, since the profile may be stopped or replaced."""
     while (wait := memory.focus.tick()) is not None:
         time.sleep(min(wait, _LONGEST_WAIT))
 
 
-_JOBS = {"focus": _focus, "capture": _capture, "learn": _learn, "sync": _sync, "index": _index, "sweep": _sweep}
+_JOBS = {
+    "focus": _focus,
+    "capture": _capture,
+    "learn": _learn,
+    "learn-model": _learn_with_model,
+    "sync": _sync,
+    "index": _index,
+    "sweep": _sweep,
+}
 
 
 def work(home: Home, job: str) -> None:

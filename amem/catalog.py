@@ -32,6 +32,7 @@ CATALOG = Catalog(
         "amem.base.core_settings",
         "amem.knowledge.history.settings",
         "amem.knowledge.search.semantic.settings",
+        "amem.learning.model.settings",
         "amem.server.settings",
         "amem.server.web.settings",
         "amem.work.review.settings",

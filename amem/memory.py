@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from amem.attention.routing.policy.service import RoutingPolicy
     from amem.attention.routing.service import Routing
     from amem.attention.sources.service import Sources
+    from amem.base.llm.client import Endpoint
     from amem.knowledge.exchange.service import Exchange
     from amem.knowledge.history.model import Turn
     from amem.knowledge.history.service import History
@@ -192,7 +193,12 @@ class Memory:
     def learning(self) -> Learning:
         from amem.learning.service import Learning
 
-        return Learning(self._store, self.projects)
+        return Learning(self._store, self.projects, self._judge_endpoint)
+
+    def _judge_endpoint(self) -> Endpoint:
+        from amem.attention.routing.judge.endpoint import endpoint_from
+
+        return endpoint_from(self._store.settings, self._store.env)
 
     @cached_property
     def tasks(self) -> Tasks:

@@ -10,11 +10,11 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.projects.service import Projects
 from amem.learning import lessons, reading
 from amem.learning.lessons import Lesson
-from amem.learning.session import Session
+from amem.learning.model.backlog import ModelState
+from amem.learning.model.learner import ModelLearner
+from amem.learning.model.settings import MODEL
+from amem.learning.session import IDLE_SECONDS, Session
 from amem.storage.store import Store
-
-# A session that was killed never says that it ended.
-_IDLE_SECONDS = 3600
 
 
 @dataclass
@@ -24,6 +24,8 @@ class LearnReport:
     skipped: int = 0
     notes: list[Note] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    # What still waits for `learn.model`, if that is set.
+    model: ModelState | None = None
 
 
 class Run:
@@ -65,10 +67,12 @@ class Learner(Protocol):
 
 def _learners(run: Run) -> list[Learner]:
     learners: list[Learner] = []
+    if run.store.settings_or_defaults(MODEL)[0][MODEL]:
+        learners.append(ModelLearner(run.store, is_live=run.is_live))
     return learners
 
 
-def _session(run: Run, path: str, *, has_ended: bool) -> Session | None:
+def read_session(run: Run, path: str, *, has_ended: bool) -> Session | None:
     try:
         session = reading.read(path)
     except InputError as error:
@@ -82,7 +86,7 @@ def _session(run: Run, path: str, *, has_ended: bool) -> Session | None:
     projects = run.projects(session.steps[0].cwd)
     project, repository = projects.current(), projects.repository
     session.project, session.root = project.key if project else None, repository.root if repository else None
-    session.has_ended = has_ended or run.store.now() - session.steps[-1].at > _IDLE_SECONDS
+    session.has_ended = has_ended or run.store.now() - session.steps[-1].at > IDLE_SECONDS
     return session
 
 
@@ -92,7 +96,7 @@ def learn(
     learners = _learners(run)
     for done, path in enumerate(sorted(paths, key=reading.started)):
         progress(done / len(paths))
-        if session := _session(run, path, has_ended=has_ended):
+        if session := read_session(run, path, has_ended=has_ended):
             run.report.sessions += 1
             for learner in learners:
                 learner.read(session)

@@ -14,6 +14,7 @@ from amem.knowledge.learned.tables import LEARNING, LearningPayload
 from amem.knowledge.notes.model import Note
 from amem.knowledge.projects.service import Projects
 from amem.learning import run, waiting
+from amem.learning.model import asking, backlog
 from amem.learning.run import LearnReport, Run
 from amem.storage.store import Capability, Store, operation
 
@@ -21,18 +22,20 @@ from amem.storage.store import Capability, Store, operation
 @dataclass
 class LearningState:
     mode: Mode
+    model: backlog.ModelState | None
 
 
 class Learning(Capability):
     """It is off until the user turns it on. The choice syncs."""
 
-    def __init__(self, store: Store, projects: Projects) -> None:
+    def __init__(self, store: Store, projects: Projects, judge: asking.Judge) -> None:
         super().__init__(store)
         self._projects = projects
+        self._judge = judge
 
     @operation
     def state(self) -> LearningState:
-        return LearningState(mode.current(self._store.db()))
+        return LearningState(mode.current(self._store.db()), backlog.state(self._store))
 
     def _choose(self, wanted: Mode) -> LearningState:
         store = self._store
@@ -70,7 +73,14 @@ class Learning(Capability):
                 "Give a file or folder under ~/.claude/projects or ~/.codex/sessions.",
             )
         files = [*filter(os.path.isfile, transcripts.files_under(path))] if os.path.isdir(path) else [path]
-        return run.learn(Run(self._store, is_live=False), files, progress)
+        report = run.learn(past := Run(self._store, is_live=False), files, progress)
+        asking.ask_all(past, self._judge)
+        return report
+
+    @operation
+    def ask_model(self) -> bool:
+        """Ask `learn.model` about the next finished session. False if there is no more to do for now."""
+        return asking.ask_next(Run(self._store, is_live=True), self._judge)
 
     @operation
     def remember(self, words: str, *, session: str = "") -> tuple[Note, bool]:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+# A session that was killed never says that it ended.
+IDLE_SECONDS = 3600
+
 
 @dataclass
 class Step:

@@ -120,3 +120,11 @@ def remote(store: Store, sync: Sync) -> Iterator[Symptom]:
             "It is ignored. If you did not put it there, check who can push to the remote.",
             severity="warning",
         )
+
+
+def learning_model(store: Store) -> Iterator[Symptom]:
+    from amem.learning.model import backlog  # `status` loads this module too
+
+    if (model := backlog.state(store)) and model.problem:
+        remedy = f"{count(model.waiting, 'session')} will be tried again. `amem config unset learn.model` stops that."
+        yield Symptom(f"Learning with {model.name} failed: {model.problem}", remedy, severity="warning")

@@ -45,6 +45,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
         "versions": lambda: log.unreadable_rows(store),
         "clock": lambda: log.clocks(store),
         "remote": lambda: environment.remote(store, sync),
+        "model": lambda: environment.learning_model(store),
         **hooks,
     }
 

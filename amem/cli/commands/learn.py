@@ -6,6 +6,7 @@ from amem.base.privacy.display import count
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
+from amem.learning.model.backlog import ModelState
 from amem.learning.run import LearnReport
 from amem.learning.service import LearningState
 from amem.memory import Memory
@@ -17,8 +18,21 @@ _MODES = {
 }
 
 
+def _print_model(model: ModelState | None) -> None:
+    if not model:
+        return
+    terminal.out(f"Model: {model.name}, with {model.calls} of {count(model.calls_per_day, 'call')} used in 24 hours.")
+    if model.problem:
+        terminal.out(f"Its last call failed, and will be tried again: {model.problem}")
+    if model.waiting:
+        is_spent = model.calls >= model.calls_per_day
+        when = "the budget allows (learn.calls_per_day)" if is_spent else "an agent next ends a turn"
+        terminal.out(f"It has {count(model.waiting, 'session')} left to read, and goes on when {when}.")
+
+
 def _print_state(state: LearningState) -> None:
     terminal.out(_MODES[state.mode])
+    _print_model(state.model)
 
 
 def _print_report(report: LearnReport) -> None:
@@ -26,6 +40,7 @@ def _print_report(report: LearnReport) -> None:
     for problem in report.problems:
         terminal.say(problem)
     terminal.out(f"Learned {count(len(report.notes), 'note')} from {count(report.sessions, 'session')}.")
+    _print_model(report.model)
 
 
 @command("learn", _print_state, subcommands={"on": "learn:on", "off": "learn:off", "from": "learn:learn_from"})

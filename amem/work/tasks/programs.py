@@ -60,24 +60,30 @@ def _exit_cleanly_on_signal() -> Iterator[None]:
 
 
 def _spawn(
-    argv: list[str], folder: str | None, env: Mapping[str, str], stdin: IO[bytes] | int, stdout: int, umask: int = -1
+    argv: list[str],
+    folder: str | None,
+    env: Mapping[str, str],
+    stdin: IO[bytes] | int,
+    stdout: IO[bytes] | int,
+    umask: int = -1,
 ) -> "subprocess.Popen[bytes]":
+    stderr = subprocess.STDOUT if isinstance(stdout, int) else subprocess.PIPE
     return subprocess.Popen(
-        argv, cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=subprocess.STDOUT, bufsize=0, umask=umask,
+        argv, cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr, bufsize=0, umask=umask,
         start_new_session=True, creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )  # fmt: skip
 
 
 @contextmanager
 def _running(
-    argv: list[str], folder: str, env: Mapping[str, str], stdin: bytes, umask: int
+    argv: list[str], folder: str, env: Mapping[str, str], stdin: bytes, stdout: IO[bytes] | None, umask: int
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Start a program. Its process group is killed when the block ends, or by a watchdog if amem is killed first."""
     script = [sys.executable, "-I", "-S", process_group.__file__]
     with tempfile.TemporaryFile() as given, _spawn(script, None, env, subprocess.PIPE, subprocess.DEVNULL) as watchdog:
         given.write(stdin)
         given.seek(0)
-        process = _spawn(argv, folder, env, given, subprocess.PIPE, umask)
+        process = _spawn(argv, folder, env, given, stdout or subprocess.PIPE, umask)
         try:
             if watchdog.stdin:
                 watchdog.stdin.write(b"%d" % process.pid)
@@ -113,20 +119,22 @@ def run(
     screen: Screen,
     *,
     stdin: bytes = b"",
+    stdout: IO[bytes] | None = None,
     umask: int = -1,
     meanwhile: Callable[[], None] = lambda: None,
 ) -> RunResult:
     """Run a program to its end or for `seconds`.
 
-    `meanwhile` is called several times a second, and may raise to stop it.
+    `meanwhile` is called several times a second, and may raise to stop it. With a file for `stdout`, the result has
+    only what the program wrote to stderr.
     """
     tail = bytearray()
     with _exit_cleanly_on_signal(), ExitStack() as stack:
         try:
-            process = stack.enter_context(_running(argv, folder, env, stdin, umask))
+            process = stack.enter_context(_running(argv, folder, env, stdin, stdout, umask))
         except (OSError, ValueError) as error:
             return RunResult(f"could not start: {screened(screen, str(error))}", started=False)
-        reader = threading.Thread(target=_keep_tail, args=(process.stdout, tail), daemon=True)
+        reader = threading.Thread(target=_keep_tail, args=(process.stdout or process.stderr, tail), daemon=True)
         reader.start()
         result = _wait(process, seconds, meanwhile)
     reader.join(1)  # a child that left the group may keep the pipe open for ever

@@ -1,13 +1,16 @@
-"""The model that the `judge.*` settings name, for routing's judge and for focus's."""
+"""The model that the `judge.*` settings name, for routing's judge, for focus's and for learning."""
 
 from collections.abc import Mapping
 
 from amem.attention.routing.judge import settings as keys
 from amem.base.llm.client import Endpoint
+from amem.base.llm.errors import ModelError
 from amem.base.settings import Settings
 
 
 def endpoint_from(settings: Settings, env: Mapping[str, str]) -> Endpoint:
+    if settings[keys.JUDGE_KIND] == "heuristic":
+        raise ModelError("The built-in judge is no model. Set judge.kind and judge.model.")
     return Endpoint.of(
         "judge",
         env,

@@ -1,0 +1,101 @@
+"""Measures what a model learns from real sessions, in two steps, so that any model can answer between them.
+
+    python scripts/benchlib/lessons.py requests DATA FOLDER   writes FOLDER/requests/instructions.txt and NN.txt
+    python scripts/benchlib/lessons.py score DATA FOLDER      reads FOLDER/replies/NN.txt
+
+The model must not have seen the labels. Each session is asked about as if memory were empty.
+"""
+
+import argparse
+import json
+import os
+import random
+import tarfile
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import amem
+from amem.base.llm.errors import ModelError
+from amem.learning import reading
+from amem.learning.model import reply, request
+from amem.learning.model.instructions import TASK
+
+OTHER_SESSIONS = 20
+SEED = 16
+
+
+def _labels(data):
+    rows = map(json.loads, (data / "sessions-prompt-labels.jsonl").read_text().splitlines())
+    return {row["uuid"]: row["label"] for row in rows if row["label"] in ("rule", "fact")}
+
+
+def _sessions(data, labels):
+    """Those with a labelled lesson and some others, shuffled so that a name tells nothing."""
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(data / "sessions.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+        sessions = [reading.read(str(path)) for path in sorted(Path(folder).rglob("*.jsonl"))]
+    labelled, others = [], []
+    for session in sessions:
+        if any(step.identity in labels for step in session.steps):
+            labelled.append(session)
+        elif request.turns_of(session):
+            others.append(session)
+    chance = random.Random(SEED)
+    chosen = labelled + chance.sample(others, OTHER_SESSIONS)
+    chance.shuffle(chosen)
+    return chosen
+
+
+@contextmanager
+def _requests(data, labels):
+    with tempfile.TemporaryDirectory() as folder:
+        env = {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
+        with amem.Memory.open(Path(folder, "home"), folder, env=env, actor="person") as memory:
+            yield {
+                f"{number:02}.txt": (session, request.build(memory._store, session, request.turns_of(session)))
+                for number, session in enumerate(_sessions(data, labels), 1)
+            }
+
+
+def write_requests(data, folder):
+    (folder / "requests").mkdir(parents=True, exist_ok=True)
+    (folder / "requests" / "instructions.txt").write_text(TASK.instructions)
+    with _requests(data, _labels(data)) as requests:
+        for name, (_, asked) in requests.items():
+            (folder / "requests" / name).write_text(asked.text)
+        sizes = [len(asked.text) for _, asked in requests.values()]
+    print(f"{len(sizes)} requests of {sum(sizes) // len(sizes):,} characters on average, and {max(sizes):,} at most")
+
+
+def score(data, folder):
+    labels, quoted, claims, kept = _labels(data), set(), 0, 0
+    with _requests(data, labels) as requests:
+        for name, (session, asked) in requests.items():
+            if (folder / "requests" / name).read_text() != asked.text:
+                print(f"{name}: this build would send another request")
+            try:
+                claimed = reply.parse((folder / "replies" / name).read_text())
+            except (OSError, ModelError) as error:
+                print(f"{name}: {error}")
+                continue
+            claims += len(claimed)
+            for lesson in reply.lessons(claimed, asked, session):
+                kept += 1
+                quoted.add(lesson.steps[0].identity)
+                print(f"{kept}. {name} [{lesson.kind}] {lesson.text}\n    quote: {lesson.quote!r}")
+    print(f"\n{kept} of {claims} lessons passed the checks, from {len(requests)} sessions")
+    for kinds in (["rule"], ["fact"], ["rule", "fact"]):
+        wanted = {identity for identity, label in labels.items() if label in kinds}
+        found = len(wanted & quoted)
+        print(f"labelled {' or '.join(kinds)} quoted: {found} of {len(wanted)}, {found / len(wanted):.2f}")
+
+
+if __name__ == "__main__":
+    steps = {"requests": write_requests, "score": score}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("step", choices=steps)
+    parser.add_argument("data", type=Path, help="a folder with sessions.tar.xz and its labels")
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    steps[options.step](options.data, options.folder)
