@@ -22,7 +22,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="f8336835b38181dd",
+    layout="1d40fd78e500ebee",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import previous_release
-from benchlib import sync
+from benchlib import recurring_failure, sync
 from benchlib.comparison import compare
 from benchlib.corpus import Corpus
 from benchlib.harness import CHECKOUT, Site, install, medians, report
@@ -84,6 +84,25 @@ def commands(build, size):
         ),
     }
     return HotPaths(f"{size:,} notes", site, cases)
+
+
+def failing(build, size):
+    site, _ = build.site(f"failures-{size}", size)
+    recurring_failure.write(transcripts := site.home.parent / "transcripts", site.project)
+    site.amem("learn", "on", "--auto")
+    site.amem("learn", "from", transcripts)
+
+    def known():
+        run = mid_session(site, "failure", error=recurring_failure.output(7))
+        assert b"It was overcome" in run.output, run.output
+        return run
+
+    cases = {
+        "hook failure": (5, known),
+        "hook failure, unknown": (5, lambda: mid_session(site, "failure", error="fatal: not a git repository")),
+        "hook failure, a success": (None, lambda: mid_session(site, "failure", tool_response={"llmContent": "ok"})),
+    }
+    return HotPaths(f"{size:,} notes and {recurring_failure.FAILURES} on failures", site, cases)
 
 
 def asking(build, count):
@@ -184,7 +203,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "ask", "push", "bulk", "sync"]
+    parts = ["commands", "failure", "ask", "push", "bulk", "sync"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -204,6 +223,8 @@ def main():
     setups += [partial(pushing, count=options.events)] * ("push" in options.only)
     if options.against_release and not setups:
         parser.error("--against-release compares only commands, ask and push")
+    if "failure" in options.only and not options.against_release:  # release 0.1.0 has no such hook
+        setups += [partial(failing, size=size) for size in options.sizes]
     with tempfile.TemporaryDirectory(prefix="amem-bench-") as folder:
         scratch = Path(folder)
         print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")

@@ -7,13 +7,14 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import followups, prompts
+from benchlib import failures, followups, prompts
 from benchlib.homes import home_of, report
 
 
 def main():
     parts = {
         "fillers": lambda data: prompts.real_work(data, home_of, report),
+        "failures": lambda data: failures.repeats(data, report),
         "prompts": lambda _: prompts.labelled(home_of, report),
         "followups": lambda data: followups.run(data, report),
     }

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from amem.base import files, times
-from amem.base.home import Home
+from amem.base.home import SIGHTING_DAYS, Home
 from amem.recall.brief import cache
 from amem.storage.index import connection
 from amem.storage.log import listing, segments
@@ -85,10 +85,11 @@ def _remove_leftovers(home: Home) -> Iterator[str]:
 
 
 def _remove_ended_sessions(home: Home) -> Iterator[str]:
-    for name in files.names_in(home.sessions):
-        if _idle_days(path := os.path.join(home.sessions, name)) > _SESSION_DAYS:
-            files.remove(path)
-            yield os.path.relpath(path, home.root)
+    for folder, days in ((home.sessions, _SESSION_DAYS), (home.sightings, SIGHTING_DAYS)):
+        for name in files.names_in(folder):
+            if _idle_days(path := os.path.join(folder, name)) > days:
+                files.remove(path)
+                yield os.path.relpath(path, home.root)
 
 
 def _shrink_index(store: Store) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 INDEX_NUMBER = 3
+SIGHTING_DAYS = 90
 _SWEEP_SECONDS = 24 * 3600
 
 
@@ -37,6 +38,7 @@ class Home:
         self.sync_git = self.path("sync.git")
         self.sync_state = self.path("sync-state.json")
         self.sessions = self.path("sessions")
+        self.sightings = self.path("sightings")
         self.swept = self.path("swept")
         self.quarantine = self.path("quarantine")
         self.attempts = self.path("outbox-attempts.json")

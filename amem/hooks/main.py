@@ -11,6 +11,7 @@ HOOKS = {
     "session-start": ("session_start", "respond", "SessionStart"),
     "prompt": ("reminders", "on_prompt", "UserPromptSubmit"),
     "file": ("reminders", "on_file", "PreToolUse"),
+    "failure": ("failure", "respond", "PostToolUseFailure"),
     "compact": ("session", "on_compact", "PreCompact"),
     "stop": ("session_end", "on_stop", "Stop"),
     "session-end": ("session_end", "respond", "SessionEnd"),

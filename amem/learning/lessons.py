@@ -44,6 +44,8 @@ class Lesson:
     tags: Sequence[str] = ()
     # The id of the note that it takes the place of.
     replaces: str = ""
+    # Of the error that the failure hook answers with it.
+    signature: str = ""
 
 
 def origin(how: str, identity: str) -> str:
@@ -59,6 +61,8 @@ def _payload(store: Store, session: Session, lesson: Lesson) -> Any:
         quote=clip(redact(lesson.quote), _QUOTE_BYTES),
         turns=[origin_of(step.identity) for step in lesson.steps if isinstance(step, Prompt | Reply)],
     )
+    if lesson.signature:
+        learned["signature"] = lesson.signature
     return write.build_payload({
         "text": redact(lesson.text), "title": redact(lesson.title), "kind": lesson.kind, "tier": "long",
         "scope": "project" if session.project else "shared", "project": session.project,

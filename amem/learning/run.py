@@ -9,6 +9,7 @@ from amem.errors import InputError
 from amem.knowledge.notes.model import Note
 from amem.knowledge.projects.service import Projects
 from amem.learning import lessons, reading
+from amem.learning.failures.learner import Failures
 from amem.learning.lessons import Lesson
 from amem.learning.model.backlog import ModelState
 from amem.learning.model.learner import ModelLearner
@@ -66,7 +67,7 @@ class Learner(Protocol):
 
 
 def _learners(run: Run) -> list[Learner]:
-    learners: list[Learner] = []
+    learners: list[Learner] = [Failures(run)]
     if run.store.settings_or_defaults(MODEL)[0][MODEL]:
         learners.append(ModelLearner(run.store, is_live=run.is_live))
     return learners

@@ -20,6 +20,7 @@ _WHOLE_NOTE_BYTES = 1200
 _FILE_NOTES = 6
 _COMMAND_NOTES = 2
 _PROMPT_NOTES = 3
+_FAILURE_NOTES = 3
 _FILE_ORDER = {"fail": 0, "contract": 0, "decision": 1}
 
 
@@ -38,7 +39,8 @@ class Audience(NamedTuple):
 
     @property
     def visible(self) -> queries.NoteWhere:
-        return queries.served_in(self.project_keys, self.now).for_agents().without_other_profiles(self.profile)
+        served = queries.served_in(self.project_keys, self.now).for_agents().without_signatures()
+        return served.without_other_profiles(self.profile)
 
     def is_new(self, note: StoredNote) -> bool:
         """False if the session has seen it, or its host loads it from an instruction file, or it has left that file."""
@@ -170,6 +172,13 @@ def at_tool_call(
 ) -> Reminder:
     first = for_commands(db, commands, audience)
     return _joined(first, for_files(db, paths, audience.after(first)))
+
+
+def at_failure(db: sqlite3.Connection, audience: Audience, *, signatures: Sequence[str]) -> Reminder:
+    from amem.knowledge.notes.signatures import answering
+
+    notes = (answering(db, signature, audience.project_keys, audience.now) for signature in signatures)
+    return _compose("## This has failed before\n", filter(None, notes), audience, _FAILURE_NOTES)
 
 
 def from_current_index(home: Home, log_stamp: str, find: Finder, audience: Audience) -> Reminder | None:

@@ -161,6 +161,7 @@ def _delete_caches(store: Store) -> None:
     files.remove_tree(home.briefs)
     files.remove_tree(home.verdicts)
     files.remove_tree(home.vectors)
+    files.remove_tree(home.sightings)
     for folder in (
         home.local,
         home.path(listing.ACTIVITY),

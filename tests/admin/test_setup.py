@@ -307,7 +307,7 @@ def test_doctor_runs_each_hook_without_a_trace(a, remote):
     put(a.user_home / ".claude/settings.json", SETTINGS.replace("echo other", f"echo other >> {calls}"))
     setup(a, "claude", program=[str(program)])
     assert findings(a) == []
-    assert calls.read_text().split() == ["session-start", "prompt", "file", "stop", "session-end"]
+    assert calls.read_text().split() == ["session-start", "prompt", "file", "failure", "stop", "session-end"]
     assert not [*a.home.glob("sessions/*"), *a.home.glob("locks/sync.w*"), *a.home.glob("told.json")]
     assert "Korean" in a.hook(env={"AMEM_NO_AUTO_SYNC": "1"})["systemMessage"]
 

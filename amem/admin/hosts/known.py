@@ -100,6 +100,7 @@ _ALL = (
             Hook("session-start", "SessionStart"),
             Hook("prompt", "UserPromptSubmit"),
             Hook("file", "PreToolUse", "Read|Edit|Write|NotebookEdit|Bash", ("Read|Edit|Write|NotebookEdit",)),
+            Hook("failure", "PostToolUseFailure", "Bash", is_new=True),
             Hook("stop", "Stop", is_new=True),
             Hook("session-end", "SessionEnd"),
             _SUBAGENT,
@@ -121,6 +122,7 @@ _ALL = (
             Hook("session-start", "SessionStart"),
             Hook("prompt", "UserPromptSubmit"),
             Hook("file", "PreToolUse", "Bash|Edit|Write"),
+            Hook("failure", "PostToolUse", "Bash", is_new=True),
             Hook("stop", "Stop", is_new=True),
             Hook("session-end", "SessionEnd"),
             _SUBAGENT,
@@ -141,6 +143,7 @@ _ALL = (
             Hook(
                 "file", "AfterTool", "read_file|write_file|replace|run_shell_command", ("read_file|write_file|replace",)
             ),
+            Hook("failure", "AfterTool", "run_shell_command", is_new=True),
             # With the trigger "auto" it fires on every turn, whether or not anything is then compressed.
             Hook("compact", "PreCompress", "manual"),
             Hook("stop", "AfterAgent", is_new=True),
@@ -162,6 +165,7 @@ _ALL = (
             Hook("session-start", "sessionStart"),
             Hook("prompt", "beforeSubmitPrompt"),
             Hook("file", "postToolUse", "Read|Write|Shell", ("Read|Write",)),
+            Hook("failure", "postToolUseFailure", "Shell", is_new=True),
             Hook("compact", "preCompact"),
             Hook("stop", "stop", is_new=True),
             Hook("session-end", "sessionEnd"),

@@ -21,6 +21,7 @@ def _input(host: Host, entry: Entry, session: str, cwd: str) -> dict[str, Any]:
         "session-start": {"source": "startup"},
         "prompt": {"prompt": "Does the hook answer?"},
         "file": {"tool_name": "Read", "tool_input": {"file_path": os.path.join(cwd, "README.md")}},
+        "failure": {"tool_name": "Bash", "error": "Exit code 1\nerror: does the hook answer?"},
         "session-end": {"reason": "other"},
     }
     return {**common, **where, **by_hook.get(entry.call.name, {})}

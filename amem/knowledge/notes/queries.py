@@ -46,6 +46,10 @@ class NoteWhere(Where):
         """Exclude routing rules, which are for the router."""
         return self.also("n.seq NOT IN (SELECT seq FROM note_routes)")
 
+    def without_signatures(self) -> Self:
+        """Exclude the notes that the failure hook brings when their error recurs."""
+        return self.also("n.seq NOT IN (SELECT seq FROM note_signatures)")
+
     def outside_profiles(self) -> Self:
         return self.also("n.seq NOT IN (SELECT seq FROM note_profiles)")
 

@@ -34,6 +34,8 @@ class Learned(TypedDict):
     quote: str
     # The origins of the turns that it rests on. Purging one of them purges the note.
     turns: NotRequired[list[str]]
+    # A hash of the error that the failure hook answers with this note.
+    signature: NotRequired[str]
 
 
 class NotePayload(_Retires):

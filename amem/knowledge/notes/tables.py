@@ -41,6 +41,7 @@ _TABLES = (
     "CREATE TABLE note_routes(seq INTEGER PRIMARY KEY)",
     "CREATE TABLE note_profiles(seq INTEGER PRIMARY KEY, profile TEXT)",
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
+    "CREATE TABLE note_signatures(seq INTEGER PRIMARY KEY, signature TEXT)",
     "CREATE TABLE note_following(seq INTEGER PRIMARY KEY)",
     # The instruction files that notes came from: when each writer first imported one, and last replaced a note of it.
     """CREATE TABLE note_sources(project TEXT, source TEXT, writer TEXT, first INT, revised INT,
@@ -64,6 +65,7 @@ _INDEXES = (
     "CREATE INDEX note_paths_globbing ON note_paths(path, seq) WHERE is_glob",
     "CREATE INDEX note_candidates_by_wording ON note_candidates(wording)",
     "CREATE INDEX note_causes_by_cause ON note_causes(because)",
+    "CREATE INDEX note_signatures_by_signature ON note_signatures(signature)",
     "CREATE INDEX note_tags_by_tag ON note_tags(tag, seq)",
 )
 # Zero stands for NULL, because sqlite3 binds None several times more slowly than a number.
@@ -132,6 +134,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
         if "topic" in payload and "route" in payload and payload["kind"] == "preference":
             db.execute("INSERT INTO note_routes VALUES (?)", (seq,))
+        if "learned" in payload and "signature" in payload["learned"]:
+            db.execute("INSERT INTO note_signatures VALUES (?, ?)", (seq, payload["learned"]["signature"]))
         if "because" in payload:
             db.execute("INSERT INTO note_causes VALUES (?, ?)", (seq, payload["because"]))
         if not _LINKING.isdisjoint(payload):
