@@ -43,7 +43,9 @@ def _capture(memory: Memory) -> None:
 
 
 def _learn(memory: Memory) -> None:
-    memory.learning.learn_waiting()
+    for root in memory.learning.learn_waiting():
+        with Memory.open(memory.home, root) as there:
+            there.recall.refresh()  # or the next hook there would have to
 
 
 def _learn_with_model(memory: Memory) -> None:

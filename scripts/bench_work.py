@@ -7,7 +7,7 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import failures, followups, prompts
+from benchlib import failures, followups, prompts, said
 from benchlib.homes import home_of, report
 
 
@@ -16,6 +16,7 @@ def main():
         "fillers": lambda data: prompts.real_work(data, home_of, report),
         "failures": lambda data: failures.repeats(data, report),
         "prompts": lambda _: prompts.labelled(home_of, report),
+        "said": lambda data: said.measure(data, report),
         "followups": lambda data: followups.run(data, report),
     }
     parser = argparse.ArgumentParser(description=__doc__)

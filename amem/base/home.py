@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import sys
 import time
+import zlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+RECAPS_PREFIX = "recaps-"
 INDEX_NUMBER = 3
 SIGHTING_DAYS = 90
 _SWEEP_SECONDS = 24 * 3600
@@ -62,6 +64,10 @@ class Home:
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)
+
+    def recaps(self, project_key: str) -> str:
+        """Among the sessions' files, which the sweep removes once they lie idle."""
+        return os.path.join(self.sessions, f"{RECAPS_PREFIX}{zlib.crc32(ascii(project_key).encode()):08x}.json")
 
     def lock(self, name: str) -> str:
         return self.path("locks", name)

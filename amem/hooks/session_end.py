@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from amem.base import jobs
+from amem.base import files, jobs
 from amem.base.git.repository import Repository
 from amem.recall.brief import cache
 from amem.storage.log import listing
@@ -28,11 +28,22 @@ def _known_start(home: Home, event: Event) -> SessionStart | None:
     return cache.current(home, Repository.find(event.cwd), listing.current_stamp(home), time.time())
 
 
+def _turn(event: Event) -> dict[str, str]:
+    """What the host says of the turn that has ended, which its transcript may lack."""
+    if not (reply := event.text("last_assistant_message") or event.text("prompt_response")):
+        return {}
+    about = {"host": event.host, "session": event.text("session_id"), "cwd": os.path.abspath(event.cwd)}
+    return {**about, "prompt": event.text("prompt"), "reply": reply}
+
+
 def _learn(home: Home, event: Event, start: SessionStart | None, *, has_ended: bool) -> None:
     if (not start or (start.learns and not start.off)) and (transcript := _transcript(event)):
+        from amem.hooks import sender
         from amem.learning import waiting
 
-        waiting.add(home, os.environ, transcript, has_ended=has_ended)
+        if is_programs := not event.text("agent_id") and sender.is_program(event, os.environ):
+            files.replace(waiting.program_mark(home, transcript), b"")
+        waiting.add(home, os.environ, transcript, has_ended=has_ended, turn={} if is_programs else _turn(event))
 
 
 def on_stop(home: Home, event: Event) -> tuple[str, str]:

@@ -115,6 +115,12 @@ def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]
     start = _brief(home, event)
     if start.off:
         return "", ""
+    if "\n- [recap " in start.text:
+        from amem.knowledge.handoffs.marks import without_recaps
+
+        # A fork has another id than the session that it continues.
+        own = None if event.text("source") == "fork" else event.text("session_id")
+        start.text = agent_frame.framed(without_recaps(agent_frame.body_of(start.text), own))
     # Gemini CLI drops the start hook's text from a session that it resumes. Of Copilot it is not known.
     has_brief = is_continued and host not in ("gemini", "copilot") and any(map(unheard.is_id, session.shown()))
     text = _changes(home, event, session, start) if has_brief else start.text

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from amem.errors import InputError
+from amem.knowledge.history.transcripts import Record
 from amem.knowledge.notes.model import Note
 from amem.knowledge.projects.service import Projects
-from amem.learning import lessons, reading
+from amem.learning import lessons, reading, waiting
+from amem.learning.answers import AnswerKeeper
 from amem.learning.failures.learner import Failures
 from amem.learning.lessons import Lesson
 from amem.learning.model.backlog import ModelState
 from amem.learning.model.learner import ModelLearner
 from amem.learning.model.settings import MODEL
-from amem.learning.session import IDLE_SECONDS, Session
+from amem.learning.recapping import Recapper
+from amem.learning.session import IDLE_SECONDS, Answer, Prompt, Session
 from amem.storage.store import Store
 
 
@@ -27,15 +30,21 @@ class LearnReport:
     problems: list[str] = field(default_factory=list)
     # What still waits for `learn.model`, if that is set.
     model: ModelState | None = None
+    # Answers to a host's question tool that were kept.
+    answers: int = 0
 
 
 class Run:
     """What a learner works with."""
 
-    def __init__(self, store: Store, *, is_live: bool) -> None:
+    def __init__(self, store: Store, *, is_live: bool, turn: Record | None = None) -> None:
         self.store = store
         # False when the user asked to learn from past transcripts.
         self.is_live = is_live
+        # What the stop hook was told of the last turn. See amem.hooks.session_end.
+        self.turn = turn or {}
+        # The roots of the checkouts whose briefs are out of date, although the log may not have changed.
+        self.checkouts: set[str] = set()
         self.report = LearnReport()
         self._projects: dict[str, Projects] = {}
         self._is_off: dict[str, bool] = {}
@@ -50,6 +59,9 @@ class Run:
         if cwd not in self._is_off:
             self._is_off[cwd] = self.projects(cwd).is_off()
         return self._is_off[cwd]
+
+    def is_programs(self, transcript: str) -> bool:
+        return os.path.exists(waiting.program_mark(self.store.home, transcript))
 
     def keep(self, session: Session, lesson: Lesson) -> Note | None:
         if not (stored := lessons.keep(self.store, session, lesson)):
@@ -67,7 +79,7 @@ class Learner(Protocol):
 
 
 def _learners(run: Run) -> list[Learner]:
-    learners: list[Learner] = [Failures(run)]
+    learners: list[Learner] = [Recapper(run), Failures(run), AnswerKeeper(run)]
     if run.store.settings_or_defaults(MODEL)[0][MODEL]:
         learners.append(ModelLearner(run.store, is_live=run.is_live))
     return learners
@@ -79,6 +91,8 @@ def read_session(run: Run, path: str, *, has_ended: bool) -> Session | None:
     except InputError as error:
         run.report.problems.append(error.message)
         return None
+    if run.is_programs(path):
+        session.steps = [step for step in session.steps if not isinstance(step, Prompt | Answer)]
     had_steps = bool(session.steps)
     session.steps = [step for step in session.steps if not run.is_off(step.cwd)]
     if not session.steps:

@@ -90,8 +90,12 @@ class Learning(Capability):
         return store_words(self._store, self._projects, words, session)
 
     @operation
-    def learn_waiting(self) -> None:
-        """Learn from the sessions whose hooks have asked for it."""
-        for transcript, has_ended in waiting.drain(self._store.home):
+    def learn_waiting(self) -> set[str]:
+        """Learn from the sessions whose hooks have asked for it. Returns the checkouts that have a new recap."""
+        checkouts: set[str] = set()
+        for transcript, has_ended, turn in waiting.drain(self._store.home):
             if mode.current(self._store.db()) != "off" and not is_switched_off(self._store.env):
-                run.learn(Run(self._store, is_live=True), [transcript], has_ended=has_ended)
+                live = Run(self._store, is_live=True, turn=transcripts.parse_record(turn))
+                run.learn(live, [transcript], has_ended=has_ended)
+                checkouts |= live.checkouts
+        return checkouts

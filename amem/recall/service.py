@@ -157,7 +157,7 @@ class Recall(Capability):
         with Freshness.here(self._store.home, self._projects) as freshness:
             live = preferences.live(db, request.project_keys, now)
             parts = assemble.gather(db, live, request, now, freshness, self._sources())
-        handoffs = for_briefs(db, request.project_keys, now)
+        handoffs = for_briefs(db, self._store.home, request.project_keys, now)
         branch = self._projects.branch() if handoffs else ""
         return assemble.assemble(parts, now, handoffs.get(branch, ())).brief
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from amem.base import files
 from amem.base.actor import AUTOMATIC
-from amem.base.home import Home
+from amem.base.home import RECAPS_PREFIX, Home
 from amem.storage.index import connection
 from amem.storage.index.query import has_row
 from amem.storage.log import listing, rows, segments
@@ -162,6 +162,9 @@ def _delete_caches(store: Store) -> None:
     files.remove_tree(home.verdicts)
     files.remove_tree(home.vectors)
     files.remove_tree(home.sightings)
+    for name in files.names_in(home.sessions):
+        if name.startswith(RECAPS_PREFIX):
+            files.remove(os.path.join(home.sessions, name))
     for folder in (
         home.local,
         home.path(listing.ACTIVITY),

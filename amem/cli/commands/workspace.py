@@ -19,7 +19,9 @@ def _print_handoffs(handoffs: list[Handoff]) -> None:
     is_reading = click.get_current_context().params["text"] is None
     for handoff in handoffs:
         about = [handoff.id[:SHORT_ID], handoff.branch or "detached HEAD", local_clock(handoff.at), f"by {handoff.by}"]
-        about += ["concurrent"] * handoff.concurrent + ["no longer in briefs"] * handoff.expired
+        about += (
+            ["recap"] * handoff.recap + ["concurrent"] * handoff.concurrent + ["no longer in briefs"] * handoff.expired
+        )
         terminal.out(terminal.styled("  ".join(map(one_line, about)), dim=True))
         if is_reading:
             terminal.out(printable(handoff.text).rstrip())
@@ -33,6 +35,7 @@ def handoff(memory: Memory, text: str | None, clear: bool, allow_secret: bool) -
     """Say where work on this branch stands, or show what was said.
 
     It replaces the branch's earlier handoff, and is in briefs for 7 days. With - the text is read from stdin.
+    With learning on, the recaps of later sessions are shown too.
     """
     if text is not None:
         if clear:
@@ -43,7 +46,7 @@ def handoff(memory: Memory, text: str | None, clear: bool, allow_secret: bool) -
         terminal.say('This branch has no handoff. To leave one: amem handoff "TEXT"')
     elif clear:
         terminal.say("Cleared:")
-    elif len(found) > 1:
+    elif any(each.concurrent for each in found):
         terminal.say("These were written without knowledge of each other. The next handoff replaces them all.")
     return found
 

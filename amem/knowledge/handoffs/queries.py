@@ -1,11 +1,14 @@
 """Reading handoffs from the index."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from amem.base import times
+from amem.base.home import Home
+from amem.knowledge.learned import mode
 from amem.storage.index.query import Where, id_range
 
 _LIVE = Where(
@@ -27,6 +30,8 @@ class StoredHandoff(NamedTuple):
     by: str
     expires: int
     seen: list[str]
+    # Made by amem from a session of the host in `by`. It is no row.
+    is_recap: bool = False
 
 
 def _select(db: sqlite3.Connection, where: Where, limit: int = -1) -> list[StoredHandoff]:
@@ -47,14 +52,39 @@ def live(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> li
     return [handoff for handoff in _select(db, where) if handoff.text]
 
 
-def for_briefs(db: sqlite3.Connection, project_keys: Sequence[str], now: float) -> dict[str, list[StoredHandoff]]:
-    """Return the unexpired handoffs by branch, newest first.
+def _last_written(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> float:
+    """When the branch's handoff was last written or cleared."""
+    where = Where("h.branch = ?", (branch,)).among("h.project", project_keys)
+    query = f"SELECT coalesce(max(r.clock), 0) FROM handoffs h CROSS JOIN rows r USING (seq) WHERE {where.sql}"
+    return float(db.execute(query, where.values).fetchone()[0] / 1000)
+
+
+def recapped(db: sqlite3.Connection, home: Home, project_keys: Sequence[str], now: float) -> list[StoredHandoff]:
+    """Return the recaps to show, newest first. With learning off there are none, since later sessions leave none."""
+    if not (project_keys and os.path.exists(home.recaps(project_keys[0]))) or mode.current(db) == "off":
+        return []
+    from amem.knowledge.handoffs import recaps
+
+    recent = [recap for recap in recaps.load(home, db, project_keys[0]) if recap.at + recaps.SHOWN_SECONDS > now]
+    found = []
+    for branch in dict.fromkeys(recap.branch for recap in recent):
+        written = _last_written(db, project_keys, branch)
+        for r in recaps.worth_telling([r for r in recent if r.branch == branch and r.at > written]):
+            expires = int(r.at + recaps.SHOWN_SECONDS)
+            found.append(StoredHandoff(r.id, r.project, branch, r.text, times.stamp(r.at), r.host, expires, [], True))
+    return found
+
+
+def for_briefs(
+    db: sqlite3.Connection, home: Home, project_keys: Sequence[str], now: float
+) -> dict[str, list[StoredHandoff]]:
+    """Return the unexpired handoffs by branch, newest first, and after them the recaps of later sessions.
 
     One dated over a year ahead would never expire, and is left out.
     """
     where = _LIVE.among("h.project", project_keys).also("h.expires > ? AND h.expires < ?", now, now + times.YEAR)
     by_branch: dict[str, list[StoredHandoff]] = {}
-    for handoff in _select(db, where):
+    for handoff in (*_select(db, where), *recapped(db, home, project_keys, now)):
         if handoff.text:
             by_branch.setdefault(handoff.branch, []).append(handoff)
     return by_branch

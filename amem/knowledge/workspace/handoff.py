@@ -29,10 +29,16 @@ class Handoffs:
     def live(self) -> list[Handoff]:
         keys, now = self._keys(), self._store.now()
         found = queries.live(self._store.db(), keys, self._branch)
-        return [
-            Handoff(h.id, h.text, h.project, h.branch or None, h.at, h.by, h.expires <= now, len(found) > 1)
-            for h in found
+        recaps = [
+            h for h in queries.recapped(self._store.db(), self._store.home, keys, now) if h.branch == self._branch
         ]
+        return [
+            Handoff(
+                h.id, h.text, h.project, h.branch or None, h.at, h.by, h.expires <= now,
+                concurrent=len(found) > 1 and not h.is_recap, recap=h.is_recap,
+            )
+            for h in (*found, *recaps)
+        ]  # fmt: skip
 
     def write(self, text: str, *, allow_secret: bool) -> Handoff:
         payload = HandoffPayload(project="", text=_checked(text))
@@ -43,7 +49,7 @@ class Handoffs:
 
     def clear(self) -> list[Handoff]:
         if cleared := self.live():
-            # The secret screen can be skipped: the row holds no text, and the branch's name is in the log already.
+            # The row holds no text, and the branch's name is in the log already, or has passed the screen in a recap.
             self._append(HandoffPayload(project="", allow_secret=True))
         return cleared
 

@@ -19,6 +19,8 @@ class Handoff:
     expired: bool
     # Whether another handoff is live too, because neither writer had seen the other's.
     concurrent: bool
+    # Whether amem made it from a session of the host in `by`.
+    recap: bool = False
 
 
 @dataclass

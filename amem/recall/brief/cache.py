@@ -87,6 +87,7 @@ def binding(home: Home, checkout: Checkout | None) -> dict[str, str | None]:
         "settings": files.signature(home.config),
         "floors": files.signature(home.formats),
         "sync": files.signature(home.sync_state),
+        "recaps": files.signature(home.recaps(checkout.key)) if checkout else None,
     }
 
 

@@ -16,6 +16,8 @@ class Binding(TypedDict):
     settings: str
     floors: str
     sync: str
+    # The signature of the project's recaps.
+    recaps: str | None
     log: str
 
 

@@ -103,7 +103,7 @@ def run(
     checked = cache.checked(repository.root if repository else "", watched)
     needs_checkout = freshness.needed_checkout or watched or by_host or queries.newest_anchors(db, keys, 1)
     sections = assemble.assemble(parts, now)
-    handoffs = for_briefs(db, keys, now)
+    handoffs = for_briefs(db, store.home, keys, now)
 
     common = {
         "bound_to": {**bound_to, "log": store.index.log_stamp},

@@ -42,6 +42,9 @@ def of(state: State) -> News | None:
     latest = [state.rows[row_id] for row_id in state.latest]
     if not latest and all(row["payload"].get("choice") == state.choice for row in state.asks):
         return None
+    # The agent that asked in its host's own tool has the answer, and any other gets it by asking.
+    if state.status == "answered" and all("origin" in row["payload"] for row in state.rows.values()):
+        return None
     verdict = _verdict(state, was_undone=any(row["op"] == UNDO.op for row in latest))
     # A second machine's sweep, or one that the user's answer overrides, is not news.
     causes = [row["id"] for row in latest if row["op"] != DECIDE.op]

@@ -25,6 +25,8 @@ class AskPayload(TypedDict):
     commit: NotRequired[str]
     # Present if the question was decided at once.
     choice: NotRequired[str]
+    # Present if it was asked in a host's own question tool: a hash of its place in the transcript.
+    origin: NotRequired[str]
     allow_secret: NotRequired[bool]
 
 
@@ -32,6 +34,7 @@ class OutcomePayload(TypedDict):
     checkpoint: str
     choice: str
     say: NotRequired[str]
+    origin: NotRequired[str]
     seen: NotRequired[list[str]]
     allow_secret: NotRequired[bool]
 

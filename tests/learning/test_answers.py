@@ -1,0 +1,82 @@
+"""What the user answered to a host's question tool."""
+
+import time
+
+import pytest
+
+from amem.base import times
+from tests.support.transcripts import claude_tool, write
+from tests.support.world import DAY, files_holding
+
+QUESTION = "Which database should the cache use?"
+OPTIONS = ("Redis (Recommended)", "SQLite")
+
+
+def answered(machine, answer="SQLite", question=QUESTION, options=OPTIONS, **fields):
+    given = {"questions": [{"question": question, "options": [{"label": label} for label in options]}]}
+    return write(
+        machine, *claude_tool("AskUserQuestion", given, machine.cwd, "", {"answers": {question: answer}}, **fields)
+    )
+
+
+def learn(machine, path, *, auto=False):
+    with machine.open() as memory:
+        memory.learning.on(auto=auto)
+        memory.learning.learn_from(path)
+        return memory.decisions.list()
+
+
+def test_asking_again_returns_the_answer_and_nobody_is_told(a):
+    (kept,) = learn(a, path := answered(a, days_ago=2))
+    assert (kept.status, kept.choice, kept.by, kept.recommend) == ("answered", "SQLite", "person", "Redis")
+    assert abs(times.seconds_of(kept.at) - (time.time() - 2 * DAY)) < 60
+    assert learn(a, path) == [kept]
+    with a.open(actor="codex") as memory:
+        assert memory.decisions.ask(QUESTION, ["Redis", "SQLite"], recommend="Redis") == kept
+        assert [hit.id for hit in memory.recall.search_all("cache database")] == [kept.id]
+        assert memory.decisions.count_new() == 0
+    assert a.hook() == {}
+
+
+@pytest.mark.parametrize("auto", [False, True])
+def test_it_syncs_only_with_auto(a, auto):
+    learn(a, answered(a), auto=auto)
+    assert bool(files_holding(a.home / "log", "SQLite")) == auto
+
+
+def test_the_latest_answer_stands_however_often_it_is_read(a):
+    answered(a, days_ago=2)
+    path = answered(a, "Postgres, as everywhere else", days_ago=1)
+    for _ in range(2):
+        (kept,) = learn(a, path)
+        assert (kept.status, kept.say, len(kept.history)) == ("answered", "Postgres, as everywhere else", 2)
+
+
+def test_it_answers_a_waiting_question_which_is_news(a):
+    with a.open(actor="codex") as memory:
+        waiting = memory.decisions.ask(QUESTION, ["Redis", "SQLite"])
+    (kept,) = learn(a, answered(a))
+    assert (kept.id, kept.choice) == (waiting.id, "SQLite")
+    assert "SQLite" in a.session_brief()
+
+
+def test_a_purged_answer_is_not_kept_again(a):
+    (kept,) = learn(a, path := answered(a))
+    a.run("purge", kept.id, "--yes")
+    assert learn(a, path) == [] and not files_holding(a.home, "should the cache use")
+
+
+@pytest.mark.parametrize(
+    ("question", "options", "answer"),
+    [
+        ("Which next?", ["Continue", "Stop"], "Continue"),
+        ("How should these fixups be committed?", ["New commit", "Amend"], "Amend"),
+        ("Which PR would you like reviewed?", ["#325", "#332"], "#325"),
+        ("Should I push the branch to origin?", ["Yes", "No"], "Yes"),
+        ("Is it fine if all rows in the production database are deleted?", ["Yes", "No"], "Yes"),
+        (QUESTION, OPTIONS, "what does the cache hold?"),
+        (QUESTION, OPTIONS, "the one at ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"),
+    ],
+)
+def test_answers_of_the_moment_and_secrets_are_left(a, question, options, answer):
+    assert learn(a, answered(a, answer, question, options)) == []
