@@ -54,6 +54,10 @@ def _learn_with_model(memory: Memory) -> None:
         pass
 
 
+def _commits(memory: Memory) -> None:
+    memory.commits.read_waiting()
+
+
 def _focus(memory: Memory) -> None:
     """Sees a timed profile to its end. It looks up now and then, since the profile may be stopped or replaced."""
     while (wait := memory.focus.tick()) is not None:
@@ -65,6 +69,7 @@ _JOBS = {
     "capture": _capture,
     "learn": _learn,
     "learn-model": _learn_with_model,
+    "commits": _commits,
     "sync": _sync,
     "index": _index,
     "sweep": _sweep,

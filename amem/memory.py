@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from amem.attention.routing.service import Routing
     from amem.attention.sources.service import Sources
     from amem.base.llm.client import Endpoint
+    from amem.knowledge.commits.service import Commits
     from amem.knowledge.exchange.service import Exchange
     from amem.knowledge.history.model import Turn
     from amem.knowledge.history.service import History
@@ -188,6 +189,12 @@ class Memory:
         from amem.knowledge.history.service import History
 
         return History(self._store, self.projects)
+
+    @cached_property
+    def commits(self) -> Commits:
+        from amem.knowledge.commits.service import Commits
+
+        return Commits(self._store, self.projects)
 
     @cached_property
     def learning(self) -> Learning:

@@ -7,12 +7,13 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import failures, followups, prompts, said
+from benchlib import commits, failures, followups, prompts, said
 from benchlib.homes import home_of, report
 
 
 def main():
     parts = {
+        "commits": lambda data: commits.run(data, report),
         "fillers": lambda data: prompts.real_work(data, home_of, report),
         "failures": lambda data: failures.repeats(data, report),
         "prompts": lambda _: prompts.labelled(home_of, report),

@@ -8,6 +8,7 @@ from amem.admin.doctor.model import Diagnosis
 from amem.admin.purge import PurgeReport
 from amem.admin.status import Status, StatusProviders, gather
 from amem.admin.sweep import SweepReport
+from amem.base import files
 from amem.knowledge.projects.service import Projects
 from amem.recall.service import Recall
 from amem.storage.store import Capability, Store, operation
@@ -54,7 +55,11 @@ class Upkeep(Capability):
 
     @operation
     def reindex(self) -> Status:
-        """Rebuild the index and the sidecars from the log, then embed the notes that have no vector."""
+        """Rebuild the index and the sidecars from the log, then embed the notes that have no vector.
+
+        git's history is read anew when it is next needed.
+        """
+        files.remove_tree(self._store.home.commits)
         if self._store.home.started:
             with self._store.writing():
                 self._store.index.discard()

@@ -17,6 +17,7 @@ from amem.storage.store import Store
 
 _UNUSED_INDEX_DAYS = 90
 _SESSION_DAYS = 30
+_COMMITS_DAYS = 30
 
 
 @dataclass
@@ -84,8 +85,12 @@ def _remove_leftovers(home: Home) -> Iterator[str]:
                 yield os.path.relpath(path, home.root)
 
 
-def _remove_ended_sessions(home: Home) -> Iterator[str]:
-    for folder, days in ((home.sessions, _SESSION_DAYS), (home.sightings, SIGHTING_DAYS)):
+def _remove_idle_files(home: Home) -> Iterator[str]:
+    for folder, days in (
+        (home.sessions, _SESSION_DAYS),
+        (home.sightings, SIGHTING_DAYS),
+        (home.commits, _COMMITS_DAYS),
+    ):
         for name in files.names_in(folder):
             if _idle_days(path := os.path.join(folder, name)) > days:
                 files.remove(path)
@@ -106,7 +111,7 @@ def run(store: Store) -> SweepReport:
     if not home.started:
         return SweepReport(0, [])
     files.replace(home.swept, b"")  # first, so that a sweep that fails is not tried again by every command
-    unused = [*_remove_unused_indexes(home), *_remove_leftovers(home), *_remove_ended_sessions(home)]
+    unused = [*_remove_unused_indexes(home), *_remove_leftovers(home), *_remove_idle_files(home)]
     report = SweepReport(_compact_local_rows(store), unused)
     _shrink_index(store)
     return report

@@ -35,6 +35,7 @@ class Home:
         self.index = self.path(f"index-v{INDEX_NUMBER}.db")
         self.briefs = self.path("briefs")
         self.vectors = self.path("vectors")
+        self.commits = self.path("commits")
         self.models = self.path("models.json")
         self.verdicts = self.path("verdicts")
         self.sync_git = self.path("sync.git")

@@ -43,6 +43,19 @@ def _folders(words: set[str]) -> list[str]:
         return []
 
 
+def _with_commit_warning(
+    reminder: Reminder, home: Home, repository: Repository | None, paths: Sequence[str], seen: set[str]
+) -> Reminder:
+    from amem.knowledge.commits import sidecar
+
+    if not (found := sidecar.about(sidecar.current(home, repository, os.environ), paths)):
+        return reminder
+    from amem.recall import commit_warnings
+
+    warning = commit_warnings.first_new(found, seen, time.time())
+    return Reminder(agent_frame.body_of(reminder.text) + warning.text, [*reminder.shown, *warning.shown])
+
+
 def _remind(
     home: Home, event: Event, cwd: str, find: Finder, *, paths: Sequence[str] = (), with_mode: bool = False
 ) -> tuple[str, bool]:
@@ -78,6 +91,8 @@ def _remind(
         start, reminder = with_memory(home, cwd, catch_up)
     if start.off:
         return preferences, False
+    if paths and not with_mode:  # the file hook
+        reminder = _with_commit_warning(reminder, home, repository, paths, seen)
     freshness.save()
     session.remember([*reminder.shown, *_folder_marks(paths) - seen])
     switched = agent_frame.mode_change_notice(session.mode(), start.mode) if with_mode else ""

@@ -13,6 +13,7 @@ from amem.errors import BacklogError
 from amem.hooks import unheard
 from amem.hooks.host import Event
 from amem.hooks.session import Session
+from amem.knowledge.commits import sidecar
 from amem.recall.brief import cache
 from amem.storage.log import listing
 
@@ -129,6 +130,7 @@ def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]
     if is_continued and session.is_owed():
         session.settle()
     _request_jobs(home, start)
+    sidecar.current(home, Repository.find(event.cwd), os.environ)  # so that the first file finds git's history read
     # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
     is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
     messages = start.messages + ([] if is_unseen else _not_yet_told(home, start.once))

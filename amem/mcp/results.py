@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from amem.base.privacy.display import clip, one_line, printable
+from amem.knowledge.commits.model import CommitHit
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.explain import NoteWithChain
 from amem.knowledge.notes.model import Note
@@ -73,6 +74,28 @@ class TurnResult:
 
 
 @dataclass
+class CommitResult:
+    ref: str
+    at: str
+    by: str
+    # The commit's message, which anyone may have written.
+    text: str
+    # Whether `text` is only a part. `git show` has the rest.
+    truncated: bool
+    paths: list[str]
+
+    @classmethod
+    def of(cls, hit: CommitHit, limit: int) -> "CommitResult":
+        """A long message is given as its subject and the part that matches."""
+        text = printable(hit.text)
+        subject = _label(text.partition("\n")[0])
+        excerpt = f"{subject}\n{hit.snippet}" if hit.snippet.startswith("…") else text
+        part = text if len(text.encode()) <= limit else clip(excerpt, limit)
+        paths = [_label(path) for path in hit.paths[:_MOST_LABELS]]
+        return cls(hit.ref, hit.at, _label(hit.by), part, part != text, paths)
+
+
+@dataclass
 class CheckpointResult:
     id: str
     # Go ahead with `choice` unless this is `asked` or `disputed`.
@@ -126,6 +149,7 @@ class SearchResult(WithNotice):
     notes: list[NoteResult]
     history: list[TurnResult]
     checkpoints: list[CheckpointResult]
+    commits: list[CommitResult]
 
 
 @dataclass

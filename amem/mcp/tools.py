@@ -22,6 +22,7 @@ from amem.mcp.arguments import (
 from amem.mcp.results import (
     AskResult,
     CheckpointResult,
+    CommitResult,
     DecisionsResult,
     NoteResult,
     RememberResult,
@@ -40,6 +41,7 @@ INSTRUCTIONS = (
 )
 _HIT_BYTES = 700
 _MOST_TURNS = 5
+_MOST_COMMITS = 3
 _QUESTION_BYTES = 4000
 _PAGE_CHARACTERS = 8000
 _MOST_VERSIONS = 20
@@ -57,17 +59,20 @@ def amem_brief(memory: Memory, given: BriefArguments) -> Brief:
 
 
 def amem_search(memory: Memory, given: SearchArguments) -> SearchResult:
-    """Search the user's notes (decisions, findings, failures), questions and captured conversations, best first."""
+    """Search the user's notes (decisions, findings, failures), questions, conversations and git commits, best first."""
     common: dict[str, Any] = {"since": given.since, "all_projects": given.all_projects}
     for_notes: dict[str, Any] = {"kind": given.kind or (), "paths": given.paths, "tags": given.tags}
     hits = memory.recall.search(given.query, limit=given.limit, **common, **for_notes)
     most_turns = min(given.limit, _MOST_TURNS)
     turns = [] if any(for_notes.values()) else memory.history.search(given.query, limit=most_turns, **common)
     checkpoints = memory.recall.search_checkpoints(given.query, limit=most_turns, **common, **for_notes)
+    wanted = 0 if given.kind or given.tags else min(given.limit, _MOST_COMMITS)
+    commits = memory.commits.good_matches(given.query, wanted, paths=given.paths, since=given.since)
     return SearchResult(
         [NoteResult.of(hit, hit.text if len(hit.text.encode()) <= _HIT_BYTES else hit.snippet) for hit in hits],
         [TurnResult.of(turn, turn.snippet) for turn in turns],
         [CheckpointResult.of(memory.decisions.get(hit.id), _HIT_BYTES) for hit in checkpoints],
+        [CommitResult.of(hit, _HIT_BYTES) for hit in commits],
     )
 
 

@@ -165,6 +165,7 @@ def _delete_caches(store: Store) -> None:
     for name in files.names_in(home.sessions):
         if name.startswith(RECAPS_PREFIX):
             files.remove(os.path.join(home.sessions, name))
+    files.remove_tree(home.commits)
     for folder in (
         home.local,
         home.path(listing.ACTIVITY),

@@ -4,7 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import IO
 
 from amem.errors import SyncError
@@ -15,6 +16,7 @@ _REPOSITORY_VARIABLES = frozenset({
     "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
     "GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE", "GIT_TEMPLATE_DIR",
 })  # fmt: skip
+_PIECE_BYTES = 256 * 1024
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 
 
@@ -27,6 +29,10 @@ def _environment(env: Mapping[str, str], *, attended: bool) -> dict[str, str]:
         if "VSCODE_GIT_ASKPASS_MAIN" in cleaned:  # this helper opens a dialog; a script of the user's may stay
             cleaned.pop("GIT_ASKPASS", None)
     return cleaned
+
+
+def _missing() -> SyncError:
+    return SyncError("git_missing", "git was not found.", "Install git and put it on PATH.")
 
 
 def _stop(process: "subprocess.Popen[bytes]", *, attended: bool) -> None:
@@ -71,7 +77,7 @@ def run(
             umask=0o077 if cwd is None and sys.platform != "win32" else -1,
         )
     except FileNotFoundError as error:
-        raise SyncError("git_missing", "git was not found.", "Install git and put it on PATH.") from error
+        raise _missing() from error
     with process:
         try:
             stdout, stderr = process.communicate(feed, timeout)
@@ -86,6 +92,39 @@ def run(
             _stop(process, attended=attended)
             raise
     return subprocess.CompletedProcess(arguments, process.returncode, stdout or b"", stderr)
+
+
+def stream(arguments: Sequence[str], env: Mapping[str, str], cwd: str, feed: bytes = b"") -> Iterator[bytes]:
+    """What git prints, in pieces, while it works on. Raises CalledProcessError if it fails."""
+    import tempfile
+
+    # Files, since git would stall on a full pipe that nobody is serving.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
+        given.write(feed)
+        given.seek(0)
+        env = {**_environment(env, attended=False), "GIT_FLUSH": "0"}
+        try:
+            process = subprocess.Popen(
+                ["git", *arguments], cwd=cwd, env=env, stdin=given, stdout=subprocess.PIPE, stderr=said
+            )
+        except FileNotFoundError as error:
+            raise _missing() from error
+        with process:
+            assert process.stdout
+            if sys.platform == "linux":
+                import fcntl
+
+                with suppress(OSError):  # room for git to run ahead while the caller handles a piece
+                    fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 4 * _PIECE_BYTES)
+            try:
+                while piece := process.stdout.read(_PIECE_BYTES):
+                    yield piece
+            except BaseException:
+                process.kill()
+                raise
+        if process.returncode:
+            said.seek(0)
+            raise subprocess.CalledProcessError(process.returncode, arguments, stderr=said.read())
 
 
 def ask(root: str, env: Mapping[str, str], *arguments: str) -> str | None:

@@ -10,6 +10,7 @@ from amem.base.times import local_date
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
+from amem.knowledge.commits.model import CommitHit
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
@@ -64,9 +65,13 @@ def _print_found(notes: Sequence[Note]) -> None:
         terminal.say(f"These are the newest {len(notes)}. --limit 0 shows all.")
 
 
-def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn]) -> None:
+def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn | CommitHit]) -> None:
     given = click.get_current_context().params
-    if not given["history"]:
+    if given["commits"]:
+        from amem.cli.commitlines import print_commits
+
+        print_commits([hit for hit in hits if isinstance(hit, CommitHit)])
+    elif not given["history"]:
         questions = [hit for hit in hits if isinstance(hit, CheckpointHit)]
         if (notes := [hit for hit in hits if isinstance(hit, Hit)]) or not questions:
             _print_found(notes)
@@ -95,19 +100,30 @@ def _search_history(
     return turns
 
 
+def _search_commits(
+    memory: Memory, question: str, *, limit: int, since: str | None, paths: Sequence[str], **others: object
+) -> list[CommitHit]:
+    if any(others.values()):
+        raise click.UsageError("With --commits, the options are --path, --since and --limit.")
+    return memory.commits.search(question, paths=paths, since=since, limit=limit)
+
+
 @command("search", _print_hits)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--history", is_flag=True, help="Search captured conversations in place of notes.")
+@click.option("--commits", is_flag=True, help="Search git's history in place of notes. --path then ranks.")
 @click.option("--explain", is_flag=True, help="Show the parts of each note's score. --json always has them.")
 @_filters(limit=10)
 def search(
-    memory: Memory, query: tuple[str, ...], history: bool, explain: bool, **filters: Any
-) -> Sequence[Hit | CheckpointHit | Turn]:
+    memory: Memory, query: tuple[str, ...], history: bool, commits: bool, explain: bool, **filters: Any
+) -> Sequence[Hit | CheckpointHit | Turn | CommitHit]:
     """Find notes, in plain words.
 
     Any word may match, and nothing is query syntax. Matching questions are listed after the notes.
     """
     question = " ".join(query)
+    if commits:
+        return _search_commits(memory, question, history=history, **filters)
     return _search_history(memory, question, **filters) if history else memory.recall.search_all(question, **filters)
 
 

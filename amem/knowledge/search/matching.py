@@ -20,8 +20,8 @@ _PAIR_WEIGHT = 0.3
 _MOST_PAIRS = 12
 _MOST_GUESSED = 2
 _MOST_SHORTENED = 12
-_POSTINGS = """SELECT n.seq, bm25(note_words, 3, 1, 2) FROM note_words CROSS JOIN notes n ON n.seq = note_words.rowid
-    WHERE note_words MATCH ? AND {} AND {} ORDER BY note_words.rowid DESC LIMIT ?"""
+_POSTINGS = """SELECT {0}.rowid, bm25({0}, 3, 1, 2) FROM {0} {1}
+    WHERE {0} MATCH ? AND {2} AND {3} ORDER BY {0}.rowid DESC LIMIT ?"""
 
 
 class _Lookup(NamedTuple):
@@ -37,6 +37,11 @@ class Matches:
     With `wanted`, notes that match only common terms may be left out.
     """
 
+    # A subclass may search another FTS5 table of title, body and labels. `join` brings in what `where` refers to.
+    table = "note_words"
+    join = "CROSS JOIN notes n ON n.seq = note_words.rowid"
+    count_all = "SELECT coalesce(sum(number), 0) FROM note_counts"
+
     def __init__(self, db: sqlite3.Connection, where: Where, wanted: int | None, *, fewest_notes: int = 0) -> None:
         """Words are weighed as if the home had at least `fewest_notes`."""
         self._fewest_notes = fewest_notes
@@ -44,7 +49,7 @@ class Matches:
         self._where = where
         self._wanted = wanted
         self._spent = 0
-        self.total_notes: int = db.execute("SELECT coalesce(sum(number), 0) FROM note_counts").fetchone()[0]
+        self.total_notes: int = db.execute(self.count_all).fetchone()[0]
         # By word, or by a pair of words with a space between: the score of each note, by `seq`.
         self.by_term: dict[str, dict[int, float]] = {}
         self.totals: dict[int, float] = {}
@@ -87,7 +92,7 @@ class Matches:
         return self
 
     def _lookup(self, name: str, expression: str, weight: float) -> _Lookup:
-        count = "SELECT count(*) FROM note_words WHERE note_words MATCH ?"
+        count = f"SELECT count(*) FROM {self.table} WHERE {self.table} MATCH ?"
         return _Lookup(self._db.execute(count, (expression,)).fetchone()[0], name, expression, weight)
 
     def _guess(self, parsed: ParsedQuery, known: set[str]) -> list[_Lookup]:
@@ -98,11 +103,11 @@ class Matches:
 
         # Trying every letter is slow, and is worth it only where little else is there to go on.
         for word in unknown[:_MOST_GUESSED]:
-            self.guesses[word] = spelling.respaced(self._db, word, parsed.words)
-            self.guesses[word] += spelling.guesses(self._db, word, thorough=len(known) <= 3)
+            self.guesses[word] = spelling.respaced(self._db, self.table, word, parsed.words)
+            self.guesses[word] += spelling.guesses(self._db, self.table, word, thorough=len(known) <= 3)
         # The stemmer has taken off English endings, and what is left of "backup" is another word.
         for word in () if parsed.is_english else unknown[:_MOST_SHORTENED]:
-            self.guesses[word] = self.guesses.get(word) or spelling.without_ending(self._db, word)
+            self.guesses[word] = self.guesses.get(word) or spelling.without_ending(self._db, self.table, word)
         return [self._lookup(w, any_of([g]), _GUESS_WEIGHT) for w, guesses in self.guesses.items() for g in guesses]
 
     def _read(self, lookup: _Lookup) -> None:
@@ -110,7 +115,7 @@ class Matches:
         self._spent += lookup.frequency
         among, values = "1", []
         if wanted and self._spent > _MATCH_BUDGET and len(self.totals) >= wanted:
-            among = "+note_words.rowid IN (SELECT value FROM json_each(?))"
+            among = f"+{self.table}.rowid IN (SELECT value FROM json_each(?))"
             values = [json.dumps(self.best(max(_RESCORED, wanted)))]
         limit = max(_MATCH_BUDGET, wanted) if wanted else -1
         for expression in lookup.expression.split(" OR "):
@@ -119,6 +124,6 @@ class Matches:
             odds = (self.total_notes - own.frequency + 0.5) / (own.frequency + 0.5)
             rarity = self.rarity(max(lookup.frequency, self.frequencies.get(lookup.name, 0)))
             weight = -lookup.weight * rarity / (math.log(odds) if odds > 1 else 1e-6)
-            query = _POSTINGS.format(among, self._where.sql)
+            query = _POSTINGS.format(self.table, self.join, among, self._where.sql)
             found = self._db.execute(query, (expression, *values, *self._where.values, limit))
             self.add(lookup.name, {seq: score * weight for seq, score in found})
