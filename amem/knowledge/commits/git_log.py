@@ -10,6 +10,8 @@ from amem.errors import InputError
 
 # Of a longer history, the newest.
 MOST_COMMITS = 100_000
+# So few that reading them for each search is no trouble.
+_SHORT = 1000
 # A partial clone would fetch each object that it lacks. The second variable stops a git that is too old for the first.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SETTINGS = ("-c", "diff.relative=false", "-c", "log.showRoot=true", "-c", "log.follow=false")
@@ -56,6 +58,9 @@ class GitLog:
 
     def head(self) -> str | None:
         return command.ask(self._root, self._env, "rev-parse", "--quiet", "--verify", "HEAD")
+
+    def is_short(self, head: str) -> bool:
+        return int(b"".join(self._output("rev-list", "--count", f"--max-count={_SHORT}", head))) < _SHORT
 
     def reachable(self, head: str) -> list[str]:
         """Oldest first."""

@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from amem.base import files, times
 from amem.base.arguments import several
@@ -26,6 +26,9 @@ from amem.knowledge.search.hits import make_snippet
 from amem.storage.index import connection
 from amem.storage.store import Capability, Store, operation
 from amem.version import VERSION
+
+if TYPE_CHECKING:
+    from amem.knowledge.commits.git_log import GitLog
 
 T = TypeVar("T")
 _Work = Callable[[sqlite3.Connection, View], T]
@@ -92,10 +95,11 @@ class Commits(Capability):
             projects = Projects(self._store, root)
             if (repository := projects.repository) and repository.root == root:
                 built_from = sidecar.stamp(home, repository)
-                try:
+                with suppress(AmemError):
                     if not projects.is_off():
                         Commits(self._store, projects)._with_history(lambda *_: None)
-                except AmemError:  # it would fail again, so hooks are not to ask until HEAD moves
+                # What gave nothing would give nothing again, so hooks are not to ask until HEAD moves.
+                if sidecar.stamp(home, repository) == built_from and sidecar.read(home, repository, built_from) is None:
                     sidecar.write(home, repository, built_from, {})
 
     def _find(
@@ -115,12 +119,15 @@ class Commits(Capability):
 
         return self._with_history(find, is_hurried=only_good)
 
+    def _log(self, repository: Repository) -> "GitLog":
+        from amem.knowledge.commits.git_log import GitLog
+
+        return GitLog(repository.root, self._store.env)
+
     def _tip(self, repository: Repository) -> Tip | None:
         head = repository.commit()
         if not head and repository.uses_reftable:
-            from amem.knowledge.commits.git_log import GitLog
-
-            head = GitLog(repository.root, self._store.env).head()
+            head = self._log(repository).head()
         shallow = files.read(os.path.join(repository.common_dir, "shallow")).decode(errors="replace").split()
         return Tip(head, frozenset(shallow)) if head else None
 
@@ -135,14 +142,15 @@ class Commits(Capability):
         path = cache.path_for(store.home, checkout.key)
         recipe = sha256_hex(ascii((VERSION, checkout.key, store.settings[PRIVACY_DENY])).encode())
 
-        def attempt(db: sqlite3.Connection) -> T | None:
+        def attempt(db: sqlite3.Connection, *, is_kept: bool = True) -> T | None:
             with closing(db):
                 view = cache.view_at(db, tip) or self._fill(db, repository, tip, is_hurried=is_hurried)
-                if view is None:
-                    return None
-                self._leave_warnings(db, view, repository, built_from)
-                return work(db, view)
+                if view and is_kept:
+                    self._leave_warnings(db, view, repository, built_from)
+                return work(db, view) if view else None
 
+        if not (store.home.started or os.path.exists(path)) and self._log(repository).is_short(tip.head):
+            return attempt(cache.create(connection.in_memory(), recipe), is_kept=False)  # reading makes no home
         try:
             files.make_folder(store.home.commits)
             if not store.home.started and not checkouts.load(store.home, repository):
@@ -156,17 +164,14 @@ class Commits(Capability):
                 connection.delete(path)
                 return attempt(cache.open_file(path, recipe))
         except (OSError, sqlite3.Error):  # a home that is read-only or full
-            return attempt(cache.create(connection.in_memory(), recipe))
+            return attempt(cache.create(connection.in_memory(), recipe), is_kept=False)
 
     def _fill(self, db: sqlite3.Connection, repository: Repository, tip: Tip, *, is_hurried: bool) -> View | None:
         from amem.knowledge.commits import fill
-        from amem.knowledge.commits.git_log import GitLog
 
         store = self._store
         try:
-            return fill.up_to(
-                db, GitLog(repository.root, store.env), tip, store.screen, _HURRIED_COMMITS if is_hurried else None
-            )
+            return fill.up_to(db, self._log(repository), tip, store.screen, _HURRIED_COMMITS if is_hurried else None)
         except fill.TooMany:
             sidecar.request(store.home, repository, store.env)
             return None
