@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from amem.knowledge.notes.vocabulary import Kind, Scope, Status, Tier
+
 
 @dataclass
 class CommitHit:
@@ -22,11 +24,12 @@ class CommitHit:
     snippet: str
     highlights: list[tuple[int, int]]
     explain: dict[str, float]
-    kind: Literal["commit"] = "commit"
+    # These never vary. They have a note's types, so that a commit is a form of hit that programs already know.
+    kind: Kind | Literal["commit"] = "commit"
     title: None = None
-    scope: Literal["project"] = "project"
-    tier: Literal["long"] = "long"
-    status: Literal["active"] = "active"
+    scope: Scope = "project"
+    tier: Tier = "long"
+    status: Status = "active"
     tags: list[str] = field(default_factory=list)
     topic: None = None
     route: None = None
