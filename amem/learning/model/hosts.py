@@ -107,8 +107,8 @@ class _Call:
 def _complaint(output: str, sent: str) -> str:
     """The line that best says what went wrong. Codex repeats its input, which must not be kept with the error."""
     lines = [line for line in map(str.strip, output.splitlines()) if line not in sent]
-    best = [line for line in lines if "error" in line.lower() and not line.startswith("at ")][:1] or lines[-1:]
-    return clip("".join(best), _SAID_BYTES).rstrip(".")
+    errors = [line for line in lines if "error" in line.lower() and not line.startswith("at ")]  # not a stack's frames
+    return clip(max(errors or lines[-1:], key=len, default=""), _SAID_BYTES).rstrip(".")
 
 
 def _claude(call: _Call, instructions: str, text: str) -> str:
@@ -116,6 +116,7 @@ def _claude(call: _Call, instructions: str, text: str) -> str:
         "--print", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands",
         "--no-session-persistence", "--settings", call.file("settings.json", '{"disableAllHooks": true}'),
         "--system-prompt-file", instructions, text=text,
+        env={"CLAUDE_CODE_MAX_RETRIES": "2"},  # or it retries a refused key until the deadline, and never says so
     )  # fmt: skip
 
 
