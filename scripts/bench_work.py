@@ -7,7 +7,7 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import commits, failures, followups, prompts, said
+from benchlib import commits, failures, followups, lessons, prompts, said
 from benchlib.homes import home_of, report
 
 
@@ -19,6 +19,7 @@ def main():
         "prompts": lambda _: prompts.labelled(home_of, report),
         "said": lambda data: said.measure(data, report),
         "followups": lambda data: followups.run(data, report),
+        "lessons": lambda data: lessons.what_is_sent(data, report),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with sessions.tar.xz, its labels, and commits-*.jsonl.gz")

@@ -109,6 +109,7 @@ def test_only_the_user_names_a_model_or_raises_its_budget(a):
 
 def test_nothing_is_sent_without_a_model_or_for_small_talk(model):
     model.learn(model.session("commit and push", "Done.", "thanks", name="small"))
+    model.learn(model.session(f"remember: {SAID}", name="stored"))
     model.set(model="")
     model.learn(model.session(SAID))
     assert not model.calls
@@ -188,6 +189,13 @@ def test_a_lesson_stands_only_on_words_that_were_said(model):
     assert (rule.kind, rule.status) == ("preference", "unreviewed")
     (row,) = [row for row in model.machine.rows() if row["op"] == "note"]
     assert row["payload"]["learned"]["quote"] == LESSON["quote"]
+
+
+def test_any_text_may_be_quoted(model):
+    said = "デプロイは必ずリリースブランチから行う"
+    model.machine.add("A note, so that there is something to match.")
+    model.answers({**LESSON, "quote": said, "paths": ["a\0b", "\ud800"]}, {"quote": None, "text": "\ud800", "kind": 1})
+    assert _texts(model.learn(model.session(f'{said}。\0 \ud800 NEAR("x" *'))) == [LESSON["text"]]
 
 
 def test_a_reply_may_have_prose_around_it(model):

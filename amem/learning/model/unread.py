@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from amem.base import files
+from amem.knowledge.history.prompts import to_remember
 from amem.knowledge.history.transcripts import origin_of
 from amem.knowledge.notes import origins, rows
-from amem.learning import lessons
+from amem.learning import cue, lessons
 from amem.learning.model import reply
 from amem.learning.model.request import Turn, turns_of
 from amem.learning.session import Prompt, Session
@@ -33,7 +34,8 @@ def mark_read(store: Store, turns: Sequence[Turn]) -> None:
 
 
 def _is_telling(turn: Turn) -> bool:
-    return isinstance(turn, Prompt) and len(turn.text.encode(errors="replace")) >= _SHORTEST_TELLING_BYTES
+    is_long = len(turn.text.encode(errors="replace")) >= _SHORTEST_TELLING_BYTES
+    return isinstance(turn, Prompt) and (is_long or cue.is_due(turn.text))
 
 
 class Unread:
@@ -51,6 +53,7 @@ class Unread:
     def turns(self, session: Session) -> list[Turn]:
         """The new turns, after the reply that they answer. Empty if they are not worth a call."""
         turns = [turn for turn in turns_of(session) if origin_of(turn.identity) not in self._purged]
+        turns = [turn for turn in turns if to_remember(turn.text) is None]  # those were stored word for word
         start = max((place + 1 for place, turn in enumerate(turns) if _key(turn) in self._read), default=0)
         # That machine does not say how far it read. It is taken to be the end, since a second reading would reword.
         if not any(map(_is_telling, turns[start:])) or any(self._taught(turns[start:])):
