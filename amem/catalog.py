@@ -22,7 +22,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="1d40fd78e500ebee",
+    layout="093824d001e4bf39",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -7,7 +7,7 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import commits, failures, followups, lessons, prompts, said
+from benchlib import commits, conflicts, failures, followups, lessons, prompts, said
 from benchlib.homes import home_of, report
 
 
@@ -18,6 +18,7 @@ def main():
         "failures": lambda data: failures.repeats(data, report),
         "prompts": lambda _: prompts.labelled(home_of, report),
         "said": lambda data: said.measure(data, report),
+        "conflicts": conflicts.run,
         "followups": lambda data: followups.run(data, report),
         "lessons": lambda data: lessons.what_is_sent(data, report),
     }

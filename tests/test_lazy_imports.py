@@ -63,7 +63,8 @@ def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory)
     assert imported(a, "note", "add", "Use ruff") == without
     hook = imported(a, "hook", "prompt", stdin=json.dumps({"cwd": str(a.cwd), "prompt": "Which library is it?"}))
     assert {name for name in (*without, *hook) if name.startswith("amem.work.decisions.")} == {
-        "amem.work.decisions.summary"
+        "amem.work.decisions.summary",
+        "amem.work.decisions.related",
     }
     assert "dataclasses" not in hook
 
@@ -84,3 +85,9 @@ def test_a_hash_is_the_same_before_and_after_openssl_takes_over(a):
     printed = subprocess.run([sys.executable, "-S", "-c", script], cwd=ROOT, capture_output=True, text=True).stdout
     short, long = (hashlib.sha256(data).hexdigest() for data in (b"abc", b"x" * 300_000))
     assert printed.split() == [short, "False", long, "True", short, "True"]
+
+
+def test_claims_are_read_only_where_there_is_something_to_compare(a):
+    a.add("Prefer tabs", kind="preference"), a.add("Keep answers short", kind="preference")
+    for command in (("note", "add", "Invoices have no gaps"), ("brief",)):
+        assert "amem.knowledge.conflicts.claims" not in imported(a, *command)

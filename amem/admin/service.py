@@ -50,7 +50,7 @@ class Upkeep(Capability):
         if os.path.exists(self._store.home.purge_pending):
             purge.finish(self._store, self._sync)
         report = sweep.run(self._store)
-        report.decided = [shown_id(state.id) for state in ask.reroute(self._store)]
+        report.decided = [shown_id(state.id) for state in ask.reroute(self._store, self._projects)]
         return report
 
     @operation

@@ -13,6 +13,7 @@ from amem.knowledge.notes.model import Note
 if TYPE_CHECKING:
     from amem.knowledge.notes.explain import Dispute
     from amem.knowledge.search.hits import Hit
+    from amem.work.decisions.related import Related
 
 _PIPED_BYTES = 1000
 _NARROW = 60
@@ -38,6 +39,25 @@ def print_id(note: Note) -> None:
     wider = note.kind == "preference" and note.scope != "shared"
     step = f" For all projects: amem note move {note.id[:SHORT_ID]} --scope shared" * wider
     terminal.remark(f"Stored as a {note.kind}{' note' * (note.kind == 'fail')} for {place}.{step}")
+
+
+def print_related(related: Sequence["Related"], note_id: str | None = None) -> None:
+    """On stderr, each with the command that replaces it. `note_id` is the note that would take its place."""
+    for each in related:
+        is_question = each.kind == "checkpoint"
+        name, what = each.short_id, f"{each.status} question" if is_question else each.kind
+        how = "Seems to conflict with" if each.conflicts else "Related:"
+        terminal.say(f'{how} {name} ({what}, {times.local_date(each.at)}): "{each.text}"')
+        if not (each.conflicts or note_id):
+            continue
+        if is_question:
+            terminal.say(f"  To change it: amem change {name} --choice CHOICE")
+        elif each.status == "unreviewed":
+            terminal.say(f"  To drop it: amem review reject {name}")
+        elif note_id:
+            terminal.say(f"  To replace it: amem note edit {note_id[:SHORT_ID]} --supersedes {name}")
+        else:
+            terminal.say(f"  To replace it: amem note edit {name} TEXT")
 
 
 def _highlighted(hit: "Hit") -> str:

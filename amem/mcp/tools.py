@@ -45,6 +45,7 @@ _MOST_COMMITS = 3
 _QUESTION_BYTES = 4000
 _PAGE_CHARACTERS = 8000
 _MOST_VERSIONS = 20
+_CONFLICTS = " It seems to conflict with what is marked in `related`. Tell the user, unless both hold."
 _OUTCOMES = {
     "queued": "Queued for the user's review. Until then it is on this machine only, marked unreviewed.",
     "stored": "Stored: the user lets this kind skip review.",
@@ -92,24 +93,29 @@ def amem_remember(memory: Memory, given: RememberArguments) -> RememberResult:
     """Propose a lasting note for the user to review. Not for secrets, task progress or what the code already says."""
     proposal = memory.review.propose(**given.model_dump(exclude={"cwd"}, exclude_defaults=True))
     note = proposal.note
-    return RememberResult(proposal.outcome, note.id, note.status, note.project, _OUTCOMES[proposal.outcome])
+    related = [] if proposal.outcome == "rejected" else memory.recall.related(note)
+    message = _OUTCOMES[proposal.outcome] + _CONFLICTS * any(each.conflicts for each in related)
+    return RememberResult(proposal.outcome, note.id, note.status, note.project, message, related)
 
 
-def _ask_result(checkpoint: Checkpoint) -> AskResult:
+def _ask_result(memory: Memory, checkpoint: Checkpoint) -> AskResult:
     waits = "It waits for the user: do not act on it, and go on with other work. A later result brings the answer."
     goes = f"Go ahead with `choice`. Give {checkpoint.id} as `because`, and in the messages of commits that follow."
     result = CheckpointResult.of(checkpoint, _QUESTION_BYTES)
-    return AskResult(**vars(result), message=waits if checkpoint.choice is None else goes)
+    if "conflict" in checkpoint.holds:
+        waits += " The recommendation seems to conflict with what is marked in `related`, which stands until then."
+    message = waits if checkpoint.choice is None else goes
+    return AskResult(**vars(result), message=message, related=memory.decisions.related(checkpoint.id))
 
 
 def amem_ask(memory: Memory, given: AskArguments) -> AskResult:
     """Ask a question instead of stalling. It is decided as you recommend if the user's policy allows, or else waits."""
-    return _ask_result(memory.decisions.ask(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
+    return _ask_result(memory, memory.decisions.ask(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
 
 
 def amem_decide(memory: Memory, given: DecideArguments) -> AskResult:
     """Record your own pick before you act on it, so that the user can overturn it. The policy may make it wait."""
-    return _ask_result(memory.decisions.decide(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
+    return _ask_result(memory, memory.decisions.decide(**given.model_dump(exclude={"cwd"}, exclude_defaults=True)))
 
 
 def amem_decisions(memory: Memory, given: DecisionsArguments) -> DecisionsResult:

@@ -147,11 +147,12 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
     return _compose("## Notes that may bear on this prompt\n", notes[:_PROMPT_NOTES], audience, _PROMPT_NOTES)
 
 
-def _updates(db: sqlite3.Connection, audience: Audience) -> Reminder:
-    """What this session has not heard: answers and changes, and agents' corrections of notes that it was shown."""
+def _updates(db: sqlite3.Connection, audience: Audience, prompt: str) -> Reminder:
+    """What this session has not heard: answers, changes, decisions on its prompt, and corrections of its notes."""
     from amem.recall.brief import notices
 
     news = notices.news(db, audience.project_keys, audience.now, notices.NEWS_BYTES, audience.shown)
+    news = notices.with_decisions(news, db, audience.project_keys, audience.now, _BYTES, prompt, audience.shown)
     pairs = queries.corrections(db, audience.project_keys)
     corrected = {seq for _, seq, _ in pairs}
     seqs = [seq for seq, _, row_id in pairs if row_id[:SHORT_ID] in audience.shown and seq not in corrected]
@@ -162,7 +163,7 @@ def _updates(db: sqlite3.Connection, audience: Audience) -> Reminder:
 
 def at_prompt(db: sqlite3.Connection, audience: Audience, *, prompt: str, paths: Sequence[str]) -> Reminder:
     """`paths` are the files that the prompt hands to the agent."""
-    first = _updates(db, audience)
+    first = _updates(db, audience, prompt)
     first = _joined(first, for_files(db, paths, audience.after(first)))
     return _joined(first, for_prompt(db, prompt, audience.after(first)))
 

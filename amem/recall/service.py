@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from amem.recall.brief.ranking import Focus
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
+    from amem.work.decisions.related import Related
 
 
 class Recall(Capability):
@@ -102,6 +103,15 @@ class Recall(Capability):
         return [*notes, *checkpoints]
 
     @operation
+    def related(self, note: Note) -> list[Related]:
+        """The few other notes and settled questions that bear on a note, first those that seem to conflict with it."""
+        from amem.knowledge.notes import queries
+        from amem.work.decisions.related import Finder
+
+        stored = queries.by_prefix(self._store.db(), note.id, self._store.now())
+        return [] if note.route else Finder(self._store, self._projects, note.project).for_note(stored)
+
+    @operation
     def news(self, told: Collection[str] = ()) -> News:
         """This project's answers and changes of the last week, less those whose ids are in `told`."""
         keys = self._projects.keys_here()
@@ -139,7 +149,7 @@ class Recall(Capability):
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
         from amem.knowledge.handoffs.queries import for_briefs
-        from amem.recall.brief import assemble, preferences
+        from amem.recall.brief import assemble, cache, preferences
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
@@ -152,6 +162,7 @@ class Recall(Capability):
             preferences.COMMAND_SHARE,
             self._focus(intent or "", several(paths)),
             [*sync_trouble(self._store).lines, *origin_changed(self._store, project)],
+            cache.folder(self._store.home, self._projects.checkout()) if self._store.home.started else None,
         )
         db, now = self._store.db(), self._store.now()
         with Freshness.here(self._store.home, self._projects) as freshness:

@@ -26,7 +26,7 @@ def learn(machine, path, *, auto=False):
         return memory.decisions.list()
 
 
-def test_asking_again_returns_the_answer_and_nobody_is_told(a):
+def test_asking_again_returns_the_answer_and_it_is_no_news(a):
     (kept,) = learn(a, path := answered(a, days_ago=2))
     assert (kept.status, kept.choice, kept.by, kept.recommend) == ("answered", "SQLite", "person", "Redis")
     assert abs(times.seconds_of(kept.at) - (time.time() - 2 * DAY)) < 60
@@ -35,7 +35,7 @@ def test_asking_again_returns_the_answer_and_nobody_is_told(a):
         assert memory.decisions.ask(QUESTION, ["Redis", "SQLite"], recommend="Redis") == kept
         assert [hit.id for hit in memory.recall.search_all("cache database")] == [kept.id]
         assert memory.decisions.count_new() == 0
-    assert a.hook() == {}
+    assert "systemMessage" not in a.hook() and "## News" not in a.session_brief()
 
 
 @pytest.mark.parametrize("auto", [False, True])

@@ -196,3 +196,14 @@ def test_an_agent_pushes_an_event_but_cannot_choose_how_it_is_judged(a, memory):
             assert refused.is_error
     assert (first["stage"], again["route"]) == (5, "drop")
     assert memory.routing.why(first["id"]).source == "claude"
+
+
+def test_remember_and_ask_name_what_they_conflict_with(a):
+    note = a.add("We rejected arrow", kind="decision")
+    with connected(a) as agent:
+        remembered = agent.call("remember", text="Use arrow for dates")
+        asked = agent.call("ask", question="Which date library?", options=["arrow", "dateutil"], recommend="arrow")
+    for result in (remembered, asked):
+        assert (result["related"][0]["id"], result["related"][0]["conflicts"]) == (note.id, True)
+        assert "seems to conflict" in result["message"]
+    assert asked["holds"] == ["conflict"]

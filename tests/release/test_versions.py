@@ -168,3 +168,12 @@ def test_the_stand_in_fails_loudly_when_an_edit_no_longer_applies(tmp_path):
     with pytest.raises(InstallError, match="0 times"):
         install(tmp_path / "twice", STAND_IN, source=tmp_path / "once")
     assert not (tmp_path / "twice").exists()
+
+
+@pytest.mark.parametrize("any_earlier", RELEASES, indirect=True)
+def test_a_release_leaves_a_conflicting_question_waiting(a, any_earlier):
+    a.add("We rejected arrow", kind="decision")
+    held = a.json("ask", "Which library parses dates?", "--option", "arrow", "--option", "dateutil", "--recommend", "1")
+    a.run("autonomy", "level", "tryout", "--as-person", **any_earlier)
+    a.run("sweep", **any_earlier)
+    assert [a.json("show", held["id"], **build)["holds"] for build in (any_earlier, {})] == [["conflict"]] * 2

@@ -93,7 +93,7 @@ def test_the_person_is_told_the_counts_and_the_model_is_not(a):
     ask(a), ask(a, "Which name?"), ask(a, "Which order?", for_person=True)
     start = a.hook()
     assert "2 questions decided since you looked" in start["systemMessage"] and "1 question" in start["systemMessage"]
-    assert "hookSpecificOutput" not in start
+    assert "since you looked" not in a.session_brief() and "waiting" not in a.session_brief()
     assert "2 since you looked" in a.run("status").stdout
     a.run("decisions", "--new")
     assert "since you looked" not in a.hook()["systemMessage"]

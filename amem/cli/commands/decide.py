@@ -1,6 +1,7 @@
 """Commands for questions: `amem ask|decide|answer|decisions`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import click
@@ -9,8 +10,10 @@ from amem.base.privacy.display import clip, one_line
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command, seconds
+from amem.cli.notelines import print_related
 from amem.memory import Memory
 from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.related import Related
 from amem.work.decisions.vocabulary import CLASSES, HOLDS, WAITING
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -81,30 +84,40 @@ def _question_options(function: F) -> F:
     return function
 
 
-def _wait_for_answer(memory: Memory, question: Checkpoint, wait: float | None) -> Checkpoint:
-    if not (wait and question.status in WAITING):
-        return question
-    terminal.say(f"Waiting up to {wait:g} seconds for `amem answer {question.id}`.")
-    return memory.decisions.wait(question.id, wait)
+@dataclass(eq=False, repr=False)
+class AskedQuestion(Checkpoint):
+    related: list[Related]
 
 
-@command("ask", print_question)
+def _print_asked(asked: AskedQuestion) -> None:
+    print_question(asked)
+    print_related(asked.related)
+
+
+def _outcome(memory: Memory, question: Checkpoint, wait: float | None) -> AskedQuestion:
+    if wait and question.status in WAITING:
+        terminal.say(f"Waiting up to {wait:g} seconds for `amem answer {question.id}`.")
+        question = memory.decisions.wait(question.id, wait)
+    return AskedQuestion(**vars(question), related=memory.decisions.related(question.id))
+
+
+@command("ask", _print_asked)
 @_question_options
 @click.option("--recommend", metavar="OPTION", help="The option to take, by its text or number.")
-def ask(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
+def ask(memory: Memory, wait: float | None, **inputs: Any) -> AskedQuestion:
     """Ask a question as an agent. It is decided at once if the policy allows.
 
     Otherwise it waits for the user, with the status `asked`. Asking it again returns the same id, with any answer.
     """
-    return _wait_for_answer(memory, memory.decisions.ask(**inputs), wait)
+    return _outcome(memory, memory.decisions.ask(**inputs), wait)
 
 
-@command("decide", print_question)
+@command("decide", _print_asked)
 @_question_options
 @click.option("--choice", required=True, help="What you picked.")
-def decide(memory: Memory, wait: float | None, **inputs: Any) -> Checkpoint:
+def decide(memory: Memory, wait: float | None, **inputs: Any) -> AskedQuestion:
     """Record an agent's own pick. The same policy applies as for `amem ask`."""
-    return _wait_for_answer(memory, memory.decisions.decide(**inputs), wait)
+    return _outcome(memory, memory.decisions.decide(**inputs), wait)
 
 
 @command("answer", print_question, user_only=True)

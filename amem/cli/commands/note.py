@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -11,10 +13,12 @@ import click
 from amem.base.text import decode
 from amem.cli.base import AdvancedOption, Group, allow_secret_option, command
 from amem.cli.editing import edit_and_save, warn_if_over_budget
-from amem.cli.notelines import print_id
+from amem.cli.notelines import print_id, print_related
+from amem.errors import AmemError
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, ROUTES, SCOPES, TIERS
 from amem.memory import Memory
+from amem.work.decisions.related import Related
 
 _MAX_INPUT_BYTES = 1 << 20
 
@@ -58,7 +62,17 @@ def piped_text() -> str:
     return decode(data, "The input")
 
 
-@command("add", print_id)
+@dataclass(eq=False, repr=False)  # each generated method costs every `note add` time
+class AddedNote(Note):
+    related: list[Related]
+
+
+def _print_added(added: AddedNote) -> None:
+    print_id(added)
+    print_related(added.related, added.id)
+
+
+@command("add", _print_added)
 @click.argument("text", required=False)
 @_kind
 @_title
@@ -73,14 +87,22 @@ def piped_text() -> str:
 @_route
 @_profile
 @allow_secret_option
-def add(memory: Memory, text: str | None, **fields: Any) -> Note:
+def add(memory: Memory, text: str | None, **fields: Any) -> AddedNote:
     """Store a note and print its id.
+
+    Related notes and answers are named on stderr, and those that seem to conflict with it are marked.
 
     With - the text is read from stdin. With no text, a terminal opens $EDITOR.
     """
     if text is None and os.isatty(0):
-        return warn_if_over_budget(memory, edit_and_save("", lambda typed: memory.notes.add(typed, **fields)))
-    return warn_if_over_budget(memory, memory.notes.add(piped_text() if text in (None, "-") else str(text), **fields))
+        stored = edit_and_save("", lambda typed: memory.notes.add(typed, **fields))
+    else:
+        stored = memory.notes.add(piped_text() if text in (None, "-") else str(text), **fields)
+    warn_if_over_budget(memory, stored)
+    related = []
+    with suppress(AmemError):  # the note is stored, so this must not look like a failure
+        related = memory.recall.related(stored)
+    return AddedNote(**vars(stored), related=related)
 
 
 @command("edit", print_id)
@@ -90,6 +112,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> Note:
 @_title
 @_paths
 @_tags
+@click.option("--supersedes", metavar="ID", multiple=True, help="Another note that this one replaces.")
 @_topic
 @_route
 @_profile

@@ -10,7 +10,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.commands.attention import print_why
 from amem.cli.commands.decide import print_question
-from amem.cli.notelines import print_disputes, print_notes
+from amem.cli.notelines import print_disputes, print_notes, print_related
 from amem.cli.tasklines import print_task
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.explain import NoteWithChain
@@ -73,4 +73,6 @@ def show(memory: Memory, id: str) -> NoteWithChain | Turn | Checkpoint | Why | T
     note = memory.look_up(id)
     if isinstance(note, NoteWithChain) and not note.id.startswith(id.lower()):
         terminal.say(f"{id} leads to this version.")
+    if isinstance(note, Checkpoint) and "conflict" in note.holds:
+        print_related([each for each in memory.decisions.related(note.id) if each.conflicts])
     return note

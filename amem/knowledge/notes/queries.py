@@ -99,6 +99,10 @@ class NoteWhere(Where):
                 WHERE is_glob AND value GLOB replace(p.path, '**/', '*')"""
         return self.also(f"n.seq IN ({anchors})", *(json.dumps([*each]) for each in (above, below, paths)))
 
+    def unlike(self, note: StoredNote) -> Self:
+        """Exclude the note and its equals."""
+        return self.also("n.key != ?", note.key)
+
     def only(self, seqs: Collection[int]) -> Self:
         return self.also("n.seq IN (SELECT value FROM json_each(?))", json.dumps([*seqs]))
 
@@ -148,6 +152,13 @@ def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) ->
     query = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC, n.key LIMIT ?"
     for (seq,) in db.execute(query, (*where.values, limit)):
         yield at_seq(db, seq, now)
+
+
+def newest_matches(db: sqlite3.Connection, where: Where, match: str, limit: int) -> list[tuple[int, int]]:
+    """The `seq` of the newest notes that match an FTS5 expression, twice, as `conflicts.nearby.Lookup` has it."""
+    query = f"""SELECT n.seq, n.seq FROM note_words CROSS JOIN notes n ON n.seq = note_words.rowid
+        WHERE note_words MATCH ? AND {where.sql} ORDER BY note_words.rowid DESC LIMIT ?"""
+    return db.execute(query, (match, *where.values, limit)).fetchall()
 
 
 def first_of_equals(db: sqlite3.Connection) -> Callable[[StoredNote], bool]:

@@ -99,9 +99,13 @@ class Notes(Capability):
         topic: str | None = None,
         route: str | None = None,
         profile: str | None = None,
+        supersedes: str | Sequence[str] = (),
         allow_secret: bool = False,
     ) -> Note:
-        """Supersede a note. A field given as None is kept; an empty title, paths, tags, topic or profile is removed."""
+        """Supersede a note, and with it any in `supersedes`.
+
+        A field given as None is kept; an empty title, paths, tags, topic or profile is removed.
+        """
         given: dict[str, Any] = {
             "text": text,
             "kind": kind,
@@ -113,7 +117,7 @@ class Notes(Capability):
             "profile": self._profile_key(profile),
         }
         changes = {field: value for field, value in given.items() if value is not None}
-        return self._editor().revise(id, changes, allow_secret=allow_secret)
+        return self._editor().revise(id, changes, allow_secret=allow_secret, supersedes=several(supersedes))
 
     @operation
     def move(

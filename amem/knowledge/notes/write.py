@@ -299,13 +299,17 @@ class NoteEditor(NoteAction):
             raise ineligible(f"{short_id(stored)} is a note, not a candidate.", "`amem review list` lists candidates.")
         return stored
 
-    def revise(self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False) -> Note:
+    def revise(
+        self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False, supersedes: Sequence[str] = ()
+    ) -> Note:
+        """The new version also replaces the notes in `supersedes`."""
         old = self.editable(typed)
         self.check_revision(old, changes, allow_secret=allow_secret)
         changes = self._with_evidence(old, changes)
         with self._store.writing():
             old = self.editable(typed)
-            return self._write_version(self._revised(old, changes, allow_secret), [old])
+            replaced = [*{each.id: each for each in (old, *map(self.editable, supersedes))}.values()]
+            return self._write_version(self._replacing(self._revised(old, changes, allow_secret), replaced), replaced)
 
     def check_revision(self, old: StoredNote, changes: Mapping[str, Any], *, allow_secret: bool = False) -> None:
         """Validate the changes before any write."""

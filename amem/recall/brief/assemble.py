@@ -12,10 +12,10 @@ from amem.knowledge.notes import near_duplicates, queries
 from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
-from amem.recall.brief import rules
+from amem.recall.brief import conflicts, rules
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.model import Brief
-from amem.recall.brief.notices import News, news
+from amem.recall.brief.notices import News, news, with_decisions
 from amem.recall.brief.preferences import Slot, fill
 from amem.recall.brief.ranking import Focus, Pool, Ranked
 
@@ -31,6 +31,8 @@ _MISSES_ALLOWED = 8
 # A note is shown whole up to this share of the budget. A longer one is shown by its opening.
 _WHOLE_NOTE_SHARE = 1 / 6
 _SCOPED_RULES_SHARE = 0.4
+_CONFLICTS_SHARE = 0.25
+_DECISIONS_SHARE = 0.1
 _SCOPES_SHARE = 0.1
 _TOPICS_SHARE = 0.05
 _NOTES_NAMED = 40
@@ -42,6 +44,8 @@ class Request(NamedTuple):
     rule_share: float
     focus: Focus = Focus()
     notices: Sequence[str] = ()
+    # Where the project's sidecars are, if anything may be kept there.
+    folder: str | None = None
 
 
 class Sections(NamedTuple):
@@ -72,6 +76,7 @@ class Parts(NamedTuple):
     total: int
     notices: str
     news: News
+    conflicts: list[conflicts.Pair]
 
 
 def _footer(rules_left: int, notes_left: int, topics: str = "") -> str:
@@ -129,6 +134,7 @@ def gather(
     sources: LiveSources,
 ) -> Parts:
     pool, budget = Pool(db, request.project_keys, now, freshness, sources), request.budget
+    pairs = [pair for pair in conflicts.among(live_rules, request.folder) if not any(map(sources.has_left, pair))]
     total, live_rules = pool.count(), [rule for rule in live_rules if not sources.withholds(rule)]
     room = budget - size(f"{agent_frame.OPEN}{agent_frame.CLOSE}\n")  # printing it adds the line end
     share = min(budget * request.rule_share, room - size(_footer(len(live_rules), total)))
@@ -136,7 +142,12 @@ def gather(
     room -= size(slot.text) + size(_footer(len(slot.dropped), total))
     scoped = _scoped(db, live_rules, request, room)
     room -= size(scoped.text)
+    in_force = [pair for pair in pairs if rules.holds_everywhere(pair[0]) or pair[0] in scoped.shown]
+    warning = conflicts.section(in_force, min(room, int(budget * _CONFLICTS_SHARE)))
+    slot, room = slot._replace(text=slot.text + warning), room - size(warning)
     latest = news(db, request.project_keys, now, min(room, max(int(budget * _NEWS_SHARE), _LEAST_NEWS_BYTES)))
+    decisions_room = min(room - size(latest.text), int(budget * _DECISIONS_SHARE))
+    latest = with_decisions(latest, db, request.project_keys, now, decisions_room, request.focus.intent or None)
     room -= size(latest.text)
     notices = ""
     for notice in request.notices:
@@ -148,12 +159,14 @@ def gather(
     notes, was_cut, equals = _choose(ranked, room, budget, now)
     shown = {note.dedup_key for note, _ in notes}
     others = (note for note in ranked.unchecked() if note.dedup_key not in shown)
-    return Parts(budget, slot, scoped, notes, [*islice(others, _NOTES_NAMED)], was_cut, total - equals, notices, latest)
+    return Parts(
+        budget, slot, scoped, notes, [*islice(others, _NOTES_NAMED)], was_cut, total - equals, notices, latest, pairs
+    )
 
 
 def assemble(parts: Parts, now: float, branch_handoffs: Sequence[StoredHandoff] = ()) -> Sections:
     """A handoff, and the names of the topics left out, take their room from the last notes."""
-    budget, slot, scoped, notes, next_best, was_cut, total, notices, latest = parts
+    budget, slot, scoped, notes, next_best, was_cut, total, notices, latest, _ = parts
     fixed = f"{agent_frame.OPEN}{slot.text}{scoped.text}{latest.text}{notices}{agent_frame.CLOSE}\n"
     room = budget - size(fixed + _footer(len(slot.dropped), total))
     handed = ""

@@ -1,9 +1,11 @@
 """What a brief says beside its notes."""
 
 import sqlite3
-from collections.abc import Collection, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from amem.base import times
 from amem.base.privacy.display import clip, count
 from amem.base.times import DAY
 from amem.knowledge.notes import queries
@@ -18,6 +20,13 @@ if TYPE_CHECKING:  # the prompt hook imports this module
 NEWS_BYTES = 2000
 _NEWS_SECONDS = 7 * DAY
 _MOST_NEWS = 20
+# A decision is told to every session for a week, and for two months to one whose work it bears on.
+_RELEVANT_SECONDS = 60 * DAY
+_DECISIONS_READ = 60
+_MOST_DECISIONS = 3
+_DECISIONS_HEADING = "## Recent decisions\n"
+_QUESTION_BYTES = 140
+_CHOICE_BYTES = 100
 _NEWS_HEADING = "## News on questions\n"
 _MORE_NEWS = "More: `amem decisions`.\n"
 _SHORTEST_NEWS = 48
@@ -76,6 +85,55 @@ def news(
         return News()
     more = _MORE_NEWS * (len(lines) < len(untold) or len(recent) > _MOST_NEWS)
     return News(_NEWS_HEADING + "".join(lines.values()) + more, [*lines], recent[-1][2] + _NEWS_SECONDS)
+
+
+def _told_as(settled: summary.Settled) -> str:
+    """The id of its news, if it has any, so that a session hears it in one form only."""
+    return settled["news_id"] or f"news{zlib.crc32(ascii((settled['id'], settled['choice'])).encode()):x}"
+
+
+def _decision_line(settled: summary.Settled) -> str:
+    who = "decided" if settled["status"] == "decided" else "the user chose"
+    question, choice = (
+        clip(quoted(settled["question"]), _QUESTION_BYTES),
+        clip(quoted(settled["choice"]), _CHOICE_BYTES),
+    )
+    day = times.day_at(settled["at"])
+    return f'- [{settled["id"]}, {day}] "{question}" {who} "{choice}"\n'
+
+
+def _decisions(found: Iterable[summary.Settled], told: Collection[str], room: int, seconds: float) -> News:
+    """The first few that fit. `seconds` is for how long a decision counts as recent."""
+    text, ids, until = _DECISIONS_HEADING, list[str](), float("inf")
+    for settled in found:
+        if _told_as(settled) in told:
+            continue
+        if len(ids) == _MOST_DECISIONS or size(longer := text + _decision_line(settled)) > room:
+            break
+        text, until = longer, min(until, settled["at"] + seconds)
+        ids.append(_told_as(settled))
+    return News(text, ids, until) if ids else News()
+
+
+def with_decisions(
+    latest: News,
+    db: sqlite3.Connection,
+    project_keys: Sequence[str],
+    now: float,
+    room: int,
+    work: str | None,
+    told: Collection[str] = (),
+) -> News:
+    """The news, followed by the newest other decisions or, given a prompt or an intent as `work`, those on it."""
+    seconds, most = (_NEWS_SECONDS, _MOST_NEWS) if work is None else (_RELEVANT_SECONDS, _DECISIONS_READ)
+    if not (recent := summary.recently_settled(db, project_keys, now - seconds, most)):
+        return latest
+    if work is not None:
+        from amem.recall.recent_decisions import bearing_on
+
+        recent = bearing_on(work, recent)
+    more = _decisions(recent, {*told, *latest.ids}, room, seconds)
+    return News(latest.text + more.text, [*latest.ids, *more.ids], min(latest.until, more.until))
 
 
 def question_reminders(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from amem.knowledge.profiles import active
 from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.paths import signature
 from amem.knowledge.projects.service import Projects
-from amem.recall.brief import assemble, branch, cache
+from amem.recall.brief import assemble, branch, cache, conflicts
 from amem.recall.brief import preferences as rules
 from amem.recall.brief.notices import News, Notices, origin_changed, question_reminders, sync_trouble
 from amem.recall.brief.ranking import Focus
@@ -93,7 +93,9 @@ def run(
     folder = cache.folder(store.home, checkout)
     changed = branch.changed(db, keys, repository, store.env, folder) if store.home.started else branch.Changed()
     focus = Focus(changed=changed.paths)
-    request = assemble.Request(keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, focus, lines)
+    request = assemble.Request(
+        keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, focus, lines, folder if store.home.started else None
+    )
     source_files = _source_signatures(store, keys, repository)
     sources = LiveSources(store.home, lambda: (repository, keys), store.env, host)
     with Freshness(store.home, lambda: (repository, keys)) as freshness:
@@ -137,7 +139,8 @@ def run(
         "by_host": by_host,
         "has_unread_sources": refresh.is_due(store, repository, keys),
         "once": rules.announcements(live, sections.brief.preferences)
-        | rules.announcements(rules.outside_slot(db, keys, now, profile), ()),
+        | rules.announcements(rules.outside_slot(db, keys, now, profile), ())
+        | conflicts.announcements(parts.conflicts),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
         + _review_reminder(db, now)
         + question_reminders(db, keys),

@@ -17,6 +17,7 @@ from amem.work.decisions import queries, rows
 from amem.work.decisions.classify.classify import classes_of
 from amem.work.decisions.fold import State
 from amem.work.decisions.policy import PROJECT_CAP_DAYS, Policy
+from amem.work.decisions.related import Finder
 from amem.work.decisions.rows import AskPayload, OutcomePayload
 from amem.work.decisions.tables import question_key
 from amem.work.decisions.vocabulary import CLASSES, DECIDED_AT, STRUCTURAL, TIER0
@@ -124,6 +125,14 @@ def _inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
         payload["classes"] = sorted(grave.union(payload["classes"]))
 
 
+def _conflicts(store: Store, projects: Projects, inputs: Mapping[str, Any]) -> bool:
+    """Whether the recommendation seems to go against an answer, a decision or a rule."""
+    if "recommend" not in inputs:
+        return False
+    found = Finder(store, projects, inputs.get("project", "")).for_question(inputs, inputs["recommend"])
+    return any(each.conflicts for each in found)
+
+
 def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, bool]:
     """Store the question unless it is a repeat. Returns its state, and whether it is new."""
     store.draft(rows.ASK, payload)
@@ -141,13 +150,15 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, b
         payload["holds"] = holds(db, Policy(db), payload, family, store.now())
         if "key" in payload and queries.asked(db, Where("key = ?", (payload["key"],)), family):
             payload["holds"].append("key_reused")
+        if _conflicts(store, projects, payload):
+            payload["holds"].append("conflict")
         if not payload["holds"]:
             payload["choice"] = payload["recommend"]
         (row_id,) = store.append(store.draft(rows.ASK, payload))
     return queries.by_prefix(store.db(), row_id), True
 
 
-def _may_be_decided(store: Store, policy: Policy, state: State) -> bool:
+def _may_be_decided(store: Store, projects: Projects, policy: Policy, state: State) -> bool:
     """Whether nothing makes the question wait.
 
     Machines may have asked it with different inputs, and each set must pass.
@@ -161,19 +172,22 @@ def _may_be_decided(store: Store, policy: Policy, state: State) -> bool:
         found = classes_of(inputs["question"], inputs["options"], inputs.get("why", ""), inputs.get("paths", []), saved)
         if holds(db, policy, {**inputs, "classes": found}, family, store.now()):
             return False
+        # Something may have been settled while it waited, such as the same question in other words.
+        if _conflicts(store, projects, inputs):
+            return False
     return True
 
 
-def reroute(store: Store) -> list[State]:
+def reroute(store: Store, projects: Projects) -> list[State]:
     """Decide the questions that waited only for the level or a reservation, and that the policy now allows."""
     waiting, policy = Where("n.status IN ('asked', 'disputed') AND n.is_soft"), Policy(store.db())
-    if not any(_may_be_decided(store, policy, state) for state in queries.select(store.db(), waiting)):
+    if not any(_may_be_decided(store, projects, policy, state) for state in queries.select(store.db(), waiting)):
         return []
     decided = []
     with store.writing():
         policy = Policy(store.db())
         for state in reversed(queries.select(store.db(), waiting)):
-            if not _may_be_decided(store, policy, state):
+            if not _may_be_decided(store, projects, policy, state):
                 continue
             inputs = state.inputs
             payload = OutcomePayload(checkpoint=state.id, choice=inputs["recommend"], seen=state.latest)

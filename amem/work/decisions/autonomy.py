@@ -116,6 +116,6 @@ class Autonomy(Capability):
                 i for key in (here.keys if here else [""]) for i in latest.get(rule_key._replace(project=key), [])
             ]
             store.append(store.draft(rows.AUTONOMY, rule))
-            for state in ask.reroute(store):
+            for state in ask.reroute(store, self._projects):
                 store.notify(f"{shown_id(state.id)} was waiting, and is now decided.")
         return self.get(path=path)

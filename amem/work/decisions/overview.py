@@ -1,6 +1,7 @@
 """Questions as the user goes through them: the waiting ones, and the timeline."""
 
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from amem.base import times
@@ -8,6 +9,7 @@ from amem.storage.index.query import Where
 from amem.work.decisions import queries
 from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.related import Related
 from amem.work.decisions.vocabulary import HOLDS, TIER0, UNDO_SECONDS
 
 _HOLDS_ADDRESSED_TO_USER = HOLDS | {
@@ -40,11 +42,13 @@ def _is_tier0(checkpoint: Checkpoint) -> bool:
 
 
 def may_take(checkpoint: Checkpoint) -> bool:
-    return checkpoint.status == "asked" and checkpoint.recommend is not None and not _is_tier0(checkpoint)
+    needs_a_look = _is_tier0(checkpoint) or "conflict" in checkpoint.holds
+    return checkpoint.status == "asked" and checkpoint.recommend is not None and not needs_a_look
 
 
-def question(checkpoint: Checkpoint) -> Question:
+def question(checkpoint: Checkpoint, related: Sequence[Related] = ()) -> Question:
     reasons = [_HOLDS_ADDRESSED_TO_USER.get(hold, "a newer amem knows why") for hold in checkpoint.holds]
+    reasons += [f'{each.short_id} says "{each.text}"' for each in related if each.conflicts]
     return Question(**vars(checkpoint), reasons=reasons, tier0=_is_tier0(checkpoint), may_take=may_take(checkpoint))
 
 

@@ -21,6 +21,7 @@ from amem.work.decisions.vocabulary import WAITING, shown_id
 if TYPE_CHECKING:
     from amem.work.decisions.change import Change
     from amem.work.decisions.overview import Question, TimelineEntry
+    from amem.work.decisions.related import Related
 
 _POLL_SECONDS = 0.2
 _PULL_SECONDS = 5
@@ -93,6 +94,18 @@ class Decisions(Capability):
         offered = several(options)
         return self.ask(question, offered if choice in offered else [choice, *offered], recommend=choice, **inputs)
 
+    @operation
+    def related(self, id: str) -> builtins.list[Related]:
+        """The few notes and settled questions that bear on a question, first those that conflict with its choice.
+
+        While it waits, they are compared with its recommendation.
+        """
+        from amem.work.decisions.related import Finder
+
+        state = self._state(id)
+        finder = Finder(self._store, self._projects, state.inputs.get("project", ""))
+        return finder.for_question(state.inputs, state.choice or state.inputs.get("recommend", ""), shown_id(state.id))
+
     def wait(self, id: str, seconds: float) -> Checkpoint:
         """Return the question as soon as it stops waiting, or as it is after `seconds`. Syncs while it waits."""
         deadline, next_pull = time.monotonic() + seconds, 0.0
@@ -108,7 +121,7 @@ class Decisions(Capability):
         """Decide the waiting questions that the policy now allows. A sweep and a background sync do this."""
         from amem.work.decisions import ask
 
-        return [state.checkpoint() for state in ask.reroute(self._store)]
+        return [state.checkpoint() for state in ask.reroute(self._store, self._projects)]
 
     @operation
     def answer(
@@ -222,11 +235,12 @@ class Decisions(Capability):
         """The questions that wait for the user in every project, disputes included, oldest first."""
         from amem.work.decisions import overview
 
-        return [*map(overview.question, reversed(self.list(asked=True, all_projects=True, limit=0)))]
+        waiting = reversed(self.list(asked=True, all_projects=True, limit=0))
+        return [overview.question(each, self.related(each.id) if "conflict" in each.holds else ()) for each in waiting]
 
     @operation
     def take_recommendations(self, ids: Sequence[str]) -> builtins.list[Checkpoint]:
-        """Answer these questions as recommended, and return them. Skips any that is Tier 0 or no longer waiting."""
+        """Answer these questions as recommended, and return them. Skips any that is Tier 0, conflicts or is settled."""
         from amem.work.decisions import overview
 
         require_person(self._store.actor, "answer a question")

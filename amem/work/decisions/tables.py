@@ -1,5 +1,6 @@
 """How rows about questions and autonomy are indexed."""
 
+import json
 import sqlite3
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,9 @@ from amem.knowledge.notes.rows import number, wording_key
 from amem.storage.index.projection import Projection
 from amem.storage.index.terms import TOKENIZER, searchable
 from amem.work.decisions import news, queries, rows
+from amem.work.decisions.fold import State
+from amem.work.decisions.summary import Settled
+from amem.work.decisions.vocabulary import shown_id
 
 if TYPE_CHECKING:
     from amem.storage.index.projection import Entry
@@ -21,10 +25,10 @@ _TABLES = (
     # Links a later row to its own question (`is_own`), and to the questions that it reopens.
     "CREATE TABLE checkpoint_marks(seq INT, target TEXT, is_own INT)",
     "CREATE TABLE checkpoint_looks(seq INT, target TEXT)",
-    # The current state of each question. For the last three columns, see amem.work.decisions.news.
+    # The current state of each question. For its news, see amem.work.decisions.news. `settled` is a `summary.Settled`.
     """CREATE TABLE checkpoints(
         identity INTEGER PRIMARY KEY, id TEXT, project TEXT, status TEXT, clock INT, is_soft INT, is_new INT,
-        cost REAL, spent_at INT, news TEXT, news_id TEXT, news_at INT)""",
+        cost REAL, spent_at INT, news TEXT, news_id TEXT, news_at INT, settled TEXT, settled_at INT)""",
     f"""CREATE VIRTUAL TABLE checkpoint_words USING fts5(body, content='', tokenize="{TOKENIZER}")""",
     "CREATE TABLE autonomy(seq INTEGER PRIMARY KEY)",
 )
@@ -42,8 +46,10 @@ _INDEXES = (
     "CREATE INDEX checkpoints_new ON checkpoints(project) WHERE is_new",
     "CREATE INDEX checkpoints_costing ON checkpoints(spent_at, cost) WHERE cost > 0",
     "CREATE INDEX checkpoints_with_news ON checkpoints(news_at) WHERE news_at IS NOT NULL",
+    "CREATE INDEX checkpoints_settled ON checkpoints(settled_at, clock) WHERE settled_at IS NOT NULL",
 )
 _TAKING_BACK = (rows.CHANGE.op, rows.UNDO.op)
+_SETTLED_CHARACTERS = 600
 
 
 def question_key(question: str) -> int:
@@ -96,12 +102,25 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
                 _take_back(db, entry)
 
 
+def _settled(state: State, news_id: str | None) -> tuple[str, int] | tuple[None, None]:
+    if state.choice is None:
+        return None, None
+    inputs, row, most = state.inputs, state.standing[0], _SETTLED_CHARACTERS
+    settled = Settled(
+        id=shown_id(state.id), status=state.status, question=inputs["question"][:most],
+        options=[option[:most] for option in state.options], choice=state.choice[:most], paths=inputs.get("paths", []),
+        key=inputs.get("key"), by=row["by"], at=times.seconds_of(row["at"]), news_id=news_id,
+    )  # fmt: skip
+    return json.dumps(settled), settled["at"]
+
+
 def _record(db: sqlite3.Connection, identity: int) -> None:
     state = queries.state_of(db, identity)
     looked = any(db.execute("SELECT 1 FROM checkpoint_looks WHERE target = ?", (i,)).fetchone() for i in state.ask_ids)
     automatic = [
         r for r in state.rows.values() if r["op"] in (rows.ASK.op, rows.DECIDE.op) and "choice" in r["payload"]
     ]
+    latest = news.of(state)
     values = (
         identity, state.id, state.inputs.get("project", ""), state.status,
         max(row["clock"] for row in state.rows.values()),
@@ -109,9 +128,10 @@ def _record(db: sqlite3.Connection, identity: int) -> None:
         state.status == "decided" and not looked,
         state.inputs.get("cost", 0) if automatic else 0,
         times.seconds_of(automatic[0]["at"]) if automatic else 0,
-        *(news.of(state) or (None, None, None)),
+        *(latest or (None, None, None)),
+        *_settled(state, latest.id if latest else None),
     )  # fmt: skip
-    db.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+    db.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
 
 def _settle(db: sqlite3.Connection, first_seq: int) -> None:

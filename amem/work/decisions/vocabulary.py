@@ -30,6 +30,7 @@ HOLDS = {
     "no_option": "nothing was recommended",
     "budget": "it is over the daily or the project's cap",
     "key_reused": "its key belongs to another question",
+    "conflict": "it seems to conflict with an earlier answer, decision or rule",
     "level": "the autonomy level does not cover it",
     "owner": "the user reserved its class",
     "taken_back": "what it followed from was changed",

@@ -1,0 +1,1 @@
+"""Noticing, without a model, that two texts contradict each other."""

@@ -1,0 +1,63 @@
+"""Which texts and choices seem to conflict."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from amem.knowledge.conflicts import grammar
+from scripts.benchlib.conflicts import HERE, conflict, read
+from tests.support.world import examples
+
+# Each needs a synonym or a fact that the wording does not give.
+MISSED = ("We dropped support for Node 16", "We deploy to AWS", "Should errors be shown inline?")
+PAIRS = [
+    json.loads(line)
+    for path in sorted(HERE.glob("labelled_pairs/development*.jsonl"))
+    for line in path.read_text(encoding="utf-8").splitlines()
+    if not any(text in line for text in MISSED)
+]
+
+
+def test_labelled_pairs_get_their_label_in_either_order():
+    def verdicts(pair):
+        return {conflict(read(pair[one]), read(pair[other])) for one, other in ("ab", "ba")}
+
+    assert [pair for pair in PAIRS if verdicts(pair) != {pair["conflict"]}] == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Query rule 1 holds", "Query rule 2 holds"),
+        ("Removed dead code", "Delete dead code"),
+        ("Never remove comments", "Don't add comments"),
+        ("Adds uninstall test", "Add tests"),
+        ("Bare URLs are not acceptable", "Derive URLs from the context"),
+        ("Backend: use uv", "Frontend: use poetry"),
+        ("Required Structure: Avoid: bullets, marketing", "Required Structure: Minor fixes: keep it short"),
+    ],
+)
+def test_texts_that_only_look_opposed(first, second):
+    assert not conflict(read(first), read(second))
+
+
+WORDS = [
+    *grammar.OPENS,
+    *sorted(grammar.NEGATIONS | grammar.VERBS | grammar.AUXILIARIES),
+    *"`,:.()?'-",
+    "uv",
+    "3",
+    "yes",
+]
+TEXTS = st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=12).map(" ".join)
+
+
+@settings(max_examples=examples(3000), deadline=None)
+@given(TEXTS, TEXTS)
+def test_any_text_is_read_and_none_conflicts_with_itself(text, other):
+    assert not conflict(read(text), read(text))
+    choice = {"question": text, "options": [other, "uv"], "choice": other}
+    assert not conflict(read(choice), read(choice))
+    conflict(read(choice), read(other))
