@@ -9,6 +9,7 @@ from amem.base.core_settings import SYNC_REMOTE
 from amem.base.git import remote_urls
 from amem.base.settings import Setting, Value
 from amem.errors import invalid
+from amem.learning.model.settings import MODEL
 from amem.storage import floors
 from amem.storage.floors import Floor
 from amem.storage.store import Capability, operation
@@ -58,6 +59,8 @@ class Config(Capability):
         return self._save(self._named(key), None)
 
     def _save(self, setting: Setting[Any], value: Value | None) -> SettingValue:
+        if setting.key.startswith("judge.") and self._store.settings_or_defaults(MODEL)[0][MODEL] == "judge":
+            require_person(self._store.actor, f"change {setting.key} while whole sessions are sent to the judge")
         self._store.set(setting, value)
         return self.get(setting.key)
 

@@ -337,3 +337,10 @@ def test_the_judges_endpoint_is_asked_without_tools(model):
         assert _texts(memory.learning.learn_from(model.session(SAID))) == [LESSON["text"]]
     (body,) = bodies
     assert SAID in body["messages"][1]["content"] and "tools" not in body
+
+
+def test_an_agent_cannot_redirect_the_sessions_that_go_to_the_judge(a):
+    redirect = ("config", "set", "judge.url", "http://127.0.0.1:9/elsewhere")
+    a.run(*redirect, env={"CLAUDECODE": "1"})
+    a.run("config", "set", "learn.model", "judge")
+    assert a.error(*redirect, env={"CLAUDECODE": "1"})["code"] == "person_required"
