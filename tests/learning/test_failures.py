@@ -81,6 +81,15 @@ def test_a_transcript_that_is_gone_still_counts_as_a_sighting(a):
     assert learned(a, UV) == [UV_NOTE]
 
 
+def test_a_session_whose_folder_is_gone_teaches_every_project(a):
+    here, a.cwd = a.cwd, a.user_home / "gone"
+    sessions = [[*records(a, UV)] for _ in range(2)]
+    a.cwd = here
+    for rows in sessions:
+        learn(a, [], before=rows)
+    assert UV_NOTE in answer(a)
+
+
 def test_a_session_that_is_read_again_or_forked_is_one_sighting(a):
     shared = [*records(a, UV)]
     path = learn(a, [], before=shared)
@@ -147,6 +156,7 @@ NO_LESSONS = {
     "fewer tests": [("go test", RED), ("go test -run TestOther", None)],
     "a pipe that hides it": [("go test", RED), ("go test 2>&1 | tail", None)],
     "code put aside": [("make lint", UNCHECKED), ("git stash && make lint", None)],
+    "another target": [("gh api pulls/7/notes", "gh: Not Found (HTTP 404)"), ("gh api pulls/7/files", None)],
     "flake": [("go test", RED), ("git status", None), ("go test", None)],
     "typo": [("git stauts", "git: 'stauts' is not a git command."), ("git status", None)],
     "typo in a program": [("pytset -q", "bash: pytset: command not found"), ("pytest -q", None)],
@@ -222,8 +232,10 @@ def test_the_notes_wait_for_their_failure_and_crowd_nothing(a):
         for name in ("yaml", "toml", "lxml", "zmq")
         for step in [("tox", NO_YAML.replace("yaml", name)), (f"tox -e {name}", None)]
     ]
-    assert len(learned(a, steps, steps)) == 4
-    assert a.session_brief(session_id="one").count("It was overcome") == 2
+    steps += [("make", "error: sqrt is missing"), ["Makefile"], ("make", None)]
+    assert len(learned(a, steps, steps)) == 5
+    brief = a.session_brief(session_id="one")
+    assert brief.count("It was overcome") == brief.count("It was overcome by running") == 2
     assert a.hook("file", session_id="one", tool_input={"command": "tox"}) == {}
     assert "tox -e zmq" in answer(a, NO_YAML.replace("yaml", "zmq"), session_id="one")
 

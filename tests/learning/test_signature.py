@@ -125,6 +125,7 @@ def test_signatures_stay_as_synced_notes_hold_them():
 def test_tests_that_could_not_be_built_are_not_red():
     assert has_red_test("--- FAIL: TestSum (0.00s)\nFAIL")
     assert has_red_test("FAILED test_b.py::test_c - KeyError: 'k'")
+    assert has_red_test("Failure/Error: expect(sum).to eq(3)\n4 examples, 1 failure\n")
     assert not has_red_test("FAIL\texample.com/app [build failed]\nFAIL")
     assert not has_red_test(PYTEST_IMPORT)
 

@@ -8,6 +8,10 @@ from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import NoteWhere
 from amem.knowledge.notes.stored import StoredNote
 
+# The tag of a note on a failure that commands alone overcame.
+WORKAROUND = "workaround"
+_WORKAROUNDS_IN_A_BRIEF = 2
+
 
 def _with(signature: str, projects: Sequence[str]) -> NoteWhere:
     where = NoteWhere().also("n.seq IN (SELECT seq FROM note_signatures WHERE signature = ?)", signature)
@@ -37,7 +41,11 @@ def answering(db: sqlite3.Connection, signature: str, project_keys: Sequence[str
     return queries.at_seq(db, found[0], now) if found else None
 
 
-def all_but_newest(db: sqlite3.Connection, where: NoteWhere, number: int) -> set[int]:
-    query = f"""SELECT n.seq FROM note_signatures CROSS JOIN notes n NOT INDEXED USING (seq)
-        WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC LIMIT -1 OFFSET ?"""
-    return {seq for (seq,) in db.execute(query, (*where.values, number))}
+def left_to_the_hook(db: sqlite3.Connection, where: NoteWhere) -> set[int]:
+    """What a brief leaves out. A workaround can spare an agent the failure, but edits mean nothing before it."""
+    query = f"""SELECT n.seq, EXISTS (SELECT 1 FROM note_tags t WHERE t.tag = ? AND t.seq = n.seq)
+        FROM note_signatures CROSS JOIN notes n NOT INDEXED USING (seq)
+        WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC"""
+    found = db.execute(query, (WORKAROUND, *where.values)).fetchall()
+    workarounds = [seq for seq, is_workaround in found if is_workaround]
+    return {seq for seq, _ in found}.difference(workarounds[:_WORKAROUNDS_IN_A_BRIEF])

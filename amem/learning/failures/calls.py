@@ -43,7 +43,7 @@ def culprit(calls: Sequence[Call], error: str, output: str) -> Call:
 
     def evidence(call: Call) -> tuple[bool, bool, bool]:
         own = _names(" ".join(call)) - _names(" ".join(word for other in calls if other != call for word in other))
-        is_named = any(word == call[0] or word[0] == "-" for word in (own & in_error).intersection(call))
+        is_named = any(word == call[0] or word[:1] == "-" for word in (own & in_error).intersection(call))
         return is_named, not is_filter(call), not own.isdisjoint(in_output)
 
     return max(reversed(calls), key=evidence)
@@ -69,6 +69,16 @@ def is_variant(failed: Call, other: Call, error: str) -> bool:
     rest = _names(" ".join(failed[1:]))
     rest = rest - blamed or rest
     return 2 * len(rest & theirs) >= len(rest) if rest else failed[0].rpartition("/")[2] in " ".join(other)
+
+
+def has_other_target(failed: Call, other: Call, error: str) -> bool:
+    """Whether an operand changed that the error does not name, as after a bare "Not Found".
+
+    The same error will next be about something else, which this says nothing of.
+    """
+    dropped = [word for word in failed if word not in other]
+    is_named = not _names(error).isdisjoint(_names(" ".join(dropped)) - _names(" ".join(other)))
+    return failed[0] == other[0] and not is_named and any(word[:1] != "-" for word in dropped)
 
 
 def narrows(failed: Call, other: Call) -> bool:

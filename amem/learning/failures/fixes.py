@@ -129,6 +129,9 @@ class _Attempt:
         remedies = self._remedies()
         if calls.is_typo(self._failed, variant) or len(remedies) > 1:
             return None
+        is_alone = sum(call not in self._calls and self._may_help(call) for call in calls.calls_in(passed.line)) <= 1
+        if is_alone and calls.has_other_target(self._failed, variant, self._error.line):
+            return None
         return Fix(passed, True, remedies, [], self._explanation())
 
     def _by_edits(self, passed: Command) -> Fix | None:

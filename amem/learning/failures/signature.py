@@ -186,7 +186,8 @@ def _is_red_test(line: str) -> bool:
 def has_red_test(output: str) -> bool:
     """Whether tests ran and failed, which they did not if they could not be built or collected."""
     did_not_run = any(sign in output for sign in _NOT_RUN)
-    return not did_not_run and any(map(_is_red_test, _lines(output)))
+    is_counted = re.search(r"(?<![\w.])[1-9]\d* (?:failed|failing|failures?)(?:[,;\n]| in |$)|Failures: [1-9]", output)
+    return not did_not_run and bool(is_counted or any(map(_is_red_test, _lines(output))))
 
 
 def _others(lines: list[str]) -> Iterator[Error]:

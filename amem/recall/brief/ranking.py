@@ -25,8 +25,6 @@ _STALE_WEIGHT = 0.3
 # More than any kind and age are worth, so that a note on the branch's own files comes before all others.
 _BRANCH_BONUS = 1.0
 _FOCUS_BONUS = 1000.0
-# The failure hook brings the others when they are needed.
-_LEARNED_FAILURES = 2
 
 
 class Focus(NamedTuple):
@@ -64,7 +62,7 @@ class Pool:
     def _order(self, focus: Focus, wanted: int) -> dict[int, tuple[float, int]]:
         db, now = self._db, self._now
         imported = {note.seq for note in self._from_files}
-        left_out = self._hidden | imported | signatures.all_but_newest(db, self._where, _LEARNED_FAILURES)
+        left_out = self._hidden | imported | signatures.left_to_the_hook(db, self._where)
         candidates = [*queries.newest_of_each_kind(db, self._keys, _KIND_WEIGHTS, now, wanted, left_out)]
         on_branch = (
             queries.anchored_to(db, self._where.without(imported), focus.changed, wanted) if focus.changed else []
