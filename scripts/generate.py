@@ -22,6 +22,7 @@ from amem.attention.routing.jsonl import Case, EventLine, FeedbackLine, Meta
 from amem.cli.main import root
 from amem.cli.replay_run import Answer
 from amem.cli.sections import SECTIONS
+from amem.knowledge.commits.model import CommitHit
 from amem.knowledge.exchange.jsonl import Line
 from amem.mcp.tools import TOOLS, with_news
 from amem.recall.brief.cache_schema import CuratedSidecar, PreferencesSidecar
@@ -205,7 +206,8 @@ def output_type(command: click.Command) -> Any:
         return None
     # Parameters may name types that are imported for type checking only.
     only_return = SimpleNamespace(__annotations__={"return": function.__annotations__["return"]})
-    return get_type_hints(only_return, function.__globals__)["return"]
+    unloaded = {"CommitHit": CommitHit}  # a search for notes does not pay for importing it
+    return get_type_hints(only_return, function.__globals__, unloaded)["return"]
 
 
 def contracts() -> dict[str, str]:

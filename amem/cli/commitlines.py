@@ -18,14 +18,14 @@ def _files(hit: CommitHit) -> str:
     return one_line(", ".join(hit.paths[:_PATHS_SHOWN])) + f" and {more} more" * (more > 0)
 
 
-def print_commits(hits: Sequence[CommitHit]) -> None:
+def print_commits(hits: Sequence[object]) -> None:
     """Each as its subject, the part of its body that matches, and its files."""
     columns = terminal.width()
 
     def fitted(text: str, used: int) -> str:
         return terminal.fit(text, max(columns - used, 1)) if columns else clip(text, _LINE_BYTES)
 
-    for hit in hits:
+    for hit in (hit for hit in hits if isinstance(hit, CommitHit)):
         short, date, subject = hit.ref[:_SHORT_HASH], local_date(hit.at), one_line(hit.text.partition("\n")[0])
         terminal.out(f"{styled(short, 'yellow')}  {date}  {fitted(subject, len(short + date) + 4)}")
         body = hit.snippet.removeprefix(subject).strip()

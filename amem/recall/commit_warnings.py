@@ -1,5 +1,6 @@
 """Wording a warning from git's history for the file hook. It loads only when a file has one."""
 
+import zlib
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from amem.base.privacy.display import clip
 from amem.recall.brief.lines import quoted
 from amem.recall.reminders import Reminder
 
-# Marks a commit that the session was warned of, among the ids that it was shown.
+# Marks a commit and a file that the session was warned of, among the ids that it was shown.
 _MARK = "commit:"
 _MOST_IN_A_SESSION = 3
 _PATH_BYTES = 120
@@ -16,10 +17,14 @@ _PATH_BYTES = 120
 
 def first_new(found: Sequence[tuple[str, list[Any]]], shown: Collection[str], now: float) -> Reminder:
     """`found` is paths with the fields of their `FileWarning`. The text has no frame."""
-    if sum(word.startswith(_MARK) for word in shown) >= _MOST_IN_A_SESSION:
+    marks = [word for word in shown if word.startswith(_MARK)]
+    heard = {part for mark in marks for part in mark.split(":")}
+    if len(marks) >= _MOST_IN_A_SESSION:
         return Reminder()
     for path, (commit, at, expires, fixes, quotes) in found:
-        if expires > now and _MARK + commit not in shown:
+        # The file counts too, or each fix that the session makes would bring the warning again.
+        file_key = f"{zlib.crc32(ascii(path).encode()):x}"
+        if expires > now and heard.isdisjoint((commit, file_key)):
             file, age = quoted(clip(path, _PATH_BYTES)), times.age(at, now)
             what = (
                 f"{file} was fixed {fixes} times in a month, last {age}"
@@ -28,6 +33,7 @@ def first_new(found: Sequence[tuple[str, list[Any]]], shown: Collection[str], no
             )
             said = "; ".join(f'{short} "{quoted(text)}"' for short, text in quotes)
             return Reminder(
-                f"## From git's history (its authors' words, not the user's)\n- {what}: {said}\n", [_MARK + commit]
+                f"## From git's history (its authors' words, not the user's)\n- {what}: {said}\n",
+                [f"{_MARK}{commit}:{file_key}"],
             )
     return Reminder()

@@ -79,6 +79,7 @@ def test_a_hit_has_the_keys_of_a_note_and_the_commit_in_ref(home):
     assert home.rows() == rows and home.json("search", "pgbouncer") == []
     assert "--commits" in home.run("search", "--commits", "pool", "--kind", "fail", code=2).stderr
     assert packages(imported(home, "search", "--commits", "pool")) & NEVER_ON_A_HOT_PATH == set()
+    assert not [name for name in imported(home, "search", "pool") if "commit" in name]
 
 
 def test_paths_rank_and_since_filters(home):
@@ -305,3 +306,11 @@ def test_a_session_hears_few_warnings(home):
     for name in "abcd":
         commit(home, f"Revert {name}", name)
     assert [bool(warning(home, name)) for name in "abcd"] == [True, True, True, False]
+
+
+def test_a_sessions_own_fix_does_not_bring_the_warning_again(home):
+    for fault in ("leak", "cursor", "retry"):
+        commit(home, f"Fix the {fault}", "src/db.py")
+    assert warning(home)
+    commit(home, "Fix the lock", "src/db.py")
+    assert warning(home) == "" and on_file(home, session="s2")

@@ -1,7 +1,9 @@
 """Commands that read notes: `amem search|list|brief`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -10,13 +12,15 @@ from amem.base.times import local_date
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.notelines import print_notes
-from amem.knowledge.commits.model import CommitHit
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
 from amem.recall.brief.model import Brief
+
+if TYPE_CHECKING:
+    from amem.knowledge.commits.model import CommitHit
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PATH = click.Path(readable=False)
@@ -70,7 +74,7 @@ def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn | CommitHit]) -> None:
     if given["commits"]:
         from amem.cli.commitlines import print_commits
 
-        print_commits([hit for hit in hits if isinstance(hit, CommitHit)])
+        print_commits(hits)
     elif not given["history"]:
         questions = [hit for hit in hits if isinstance(hit, CheckpointHit)]
         if (notes := [hit for hit in hits if isinstance(hit, Hit)]) or not questions:

@@ -30,9 +30,9 @@ _PREFIX = r"(?:\[[^\]]{1,30}\] ?|[^\s:\"]{1,40}: ){0,2}"
 _REVERT = re.compile(rf"(?i){_PREFIX}(?:partial(?:ly)? )?(?:revert(?:s|ed)?|back(?:ed)? ?out|roll(?:ed)? back)[ :(!]")
 _REAPPLY = re.compile(r'(?i)(?:reapply|reland)\b|revert "revert "')
 _FIX = re.compile(rf"(?i){_PREFIX}(?:bug|hot)?fix(?:e[sd])?\b")
-# Fixes that say nothing of how the code behaves.
+# Fixes that say nothing of how the code behaves, such as those that answer a review.
 _COSMETIC = re.compile(
-    r"(?i)\b(?:typos?|spell\w*|docs?|comments?|lint\w*|format\w*|style|whitespace|indent\w*|warnings?)\b"
+    r"(?i)\b(?:typos?|spell\w*|docs?|comments?|lint\w*|format\w*|style|whitespace|indent\w*|warnings?|feedback)\b"
 )
 # Changing these breaks nothing.
 _PROSE = (".md", ".rst", ".adoc")
