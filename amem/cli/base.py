@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -56,7 +57,26 @@ class AdvancedOption(click.Option):
     """An option that only questions, routing or focus need. --help lists these in a section of their own."""
 
 
-class Command(click.Command):
+class _WithHelp(click.Command):
+    """click's own --help has its text translated at every run, which loads `locale` and looks for catalogues."""
+
+    @cached_property
+    def _help(self) -> click.Option:
+        def show(context: click.Context, _: click.Parameter, given: bool) -> None:
+            if given and not context.resilient_parsing:
+                click.echo(context.get_help(), color=context.color)
+                context.exit()
+
+        about = "Show this message and exit."
+        return click.Option(
+            ["-h", "--help"], is_flag=True, is_eager=True, expose_value=False, callback=show, help=about
+        )
+
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        return self._help if self.add_help_option else None
+
+
+class Command(_WithHelp):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, advanced in (("Options", False), ("Only if you use questions, routing or focus", True)):
             chosen = (each for each in self.get_params(ctx) if isinstance(each, AdvancedOption) == advanced)
@@ -65,7 +85,7 @@ class Command(click.Command):
                     formatter.write_dl(records)
 
 
-class Group(click.Group):
+class Group(_WithHelp, click.Group):
     """A command group that imports a subcommand only when it is run, from "module:attribute" under amem.cli.commands.
 
     With `lists`, the group prints a list when run alone, and also accepts `list` as a subcommand that does the same.

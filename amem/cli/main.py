@@ -36,7 +36,21 @@ root = _Root(
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-click.version_option(VERSION, "--version", message="amem %(version)s")(root)
+
+
+def _print_version(context: click.Context, _: click.Parameter, given: bool) -> None:
+    if given and not context.resilient_parsing:
+        click.echo(f"amem {VERSION}")
+        context.exit()
+
+
+# Not click.version_option, which has its help translated at every run.
+_ABOUT_VERSION = "Show the version and exit."
+root.params.append(
+    click.Option(
+        ["--version"], is_flag=True, is_eager=True, expose_value=False, callback=_print_version, help=_ABOUT_VERSION
+    )
+)
 
 
 def _force_utf8(arguments: list[str]) -> None:

@@ -10,7 +10,7 @@ SECTIONS = {
         "list": "recall:list_notes",
         "show": "show:show",
         "forget": "curate:forget",
-        "brief": "recall:brief",
+        "brief": "brief:brief",
         "setup": "setup:setup",
         "sync": "sync:sync",
         "status": "status:status",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from amem.knowledge.search.query_terms import MAX_CHARACTERS, rough_stem, words_of
-from amem.knowledge.search.subjects import is_subject
+from amem.knowledge.search.words import is_subject
 from amem.work.decisions.summary import Settled
 
 _MOST = 2

@@ -11,7 +11,6 @@ from amem.base.core_settings import BRIEF_BYTES, RECALL_SEMANTIC
 from amem.base.privacy.display import SHORT_ID
 from amem.base.when import dates
 from amem.errors import invalid
-from amem.knowledge.exchange.refresh import refresh
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes.filters import Filters
 from amem.knowledge.notes.model import Note
@@ -126,6 +125,11 @@ class Recall(Capability):
         budget = store.settings_or_defaults(BRIEF_BYTES)[0][BRIEF_BYTES]
         return preferences.mode_section(store.db(), keys, budget, store.now())
 
+    def _refresh_sources(self) -> None:
+        from amem.knowledge.exchange.refresh import refresh
+
+        refresh(self._store, self._projects)
+
     def _sources(self) -> LiveSources:
         """For the agent that is asking, if one is."""
         from amem.knowledge.notes.live_sources import LiveSources
@@ -154,7 +158,7 @@ class Recall(Capability):
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
         filtering.check_labels(*several(paths))
-        refresh(self._store, self._projects)
+        self._refresh_sources()
         project = self._projects.current()
         request = assemble.Request(
             project.keys if project else [],
@@ -233,7 +237,7 @@ class Recall(Capability):
     @operation
     def read_sources(self, host: str = "") -> SessionStart:
         """Pick up what is new in this project's instruction files, and return the session's brief with it."""
-        refresh(self._store, self._projects)
+        self._refresh_sources()
         return self.session_start(host)
 
     @operation

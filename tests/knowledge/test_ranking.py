@@ -6,7 +6,8 @@ from datetime import date, datetime
 import pytest
 
 from amem.base.when import periods
-from amem.knowledge.search.query_terms import FOREIGN_STOP_WORDS, words_of
+from amem.knowledge.search.query_terms import words_of
+from amem.knowledge.search.words import FOREIGN_STOP_WORDS
 from amem.recall import reminders
 
 # A Wednesday.

@@ -7,7 +7,7 @@ from typing import Literal
 from amem.attention.focus import wordlists
 from amem.attention.focus.window import Window, app_name, cue, has_phrase, normalize
 from amem.knowledge.search import query_terms
-from amem.knowledge.search.query_terms import LIGHT_WORDS
+from amem.knowledge.search.words import LIGHT_WORDS
 
 # `mention` is a place in a negative sentence that forbids nothing, such as "no sound on Twitch".
 Stance = Literal["for", "against", "break", "mention"]

@@ -1,4 +1,4 @@
-"""Commands that read notes: `amem search|list|brief`."""
+"""Commands that read notes: `amem search|list`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
-from amem.recall.brief.model import Brief
 
 if TYPE_CHECKING:
     from amem.knowledge.commits.model import CommitHit
@@ -136,19 +135,3 @@ def search(
 def list_notes(memory: Memory, **filters: Any) -> list[Note]:
     """List this project's notes and the shared ones, newest first."""
     return memory.notes.list(**filters)
-
-
-def _print_brief(result: Brief) -> None:
-    if result.text:
-        terminal.out(result.text)
-    else:
-        terminal.remark('There is nothing to tell an agent here. To add a note: amem note add "TEXT"')
-
-
-@command("brief", _print_brief)
-@click.option("--for", "intent", metavar="TEXT", help="What you are about to do.")
-@click.option("--path", "paths", multiple=True, type=_PATH, help="A file at hand. Repeatable.")
-@click.option("--bytes", "size", type=int, help="The budget, in place of the setting brief.bytes.")
-def brief(memory: Memory, intent: str | None, paths: tuple[str, ...], size: int | None) -> Brief:
-    """Print what an agent should know here."""
-    return memory.recall.brief(intent, paths=paths, bytes=size)

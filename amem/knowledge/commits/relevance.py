@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from amem.knowledge.commits.cache import StoredCommit
-from amem.knowledge.search.query_terms import FOREIGN_STOP_WORDS, LIGHT_WORDS, rough_stem, words_of
+from amem.knowledge.search.query_terms import rough_stem, words_of
+from amem.knowledge.search.words import FOREIGN_STOP_WORDS, LIGHT_WORDS
 from amem.knowledge.search.work_scores import WordMatches
 
 # Shares of the query, in which rare words count for more: in the subject alone, or in the message and in its subject.

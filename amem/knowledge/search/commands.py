@@ -82,7 +82,7 @@ def _is_about(text: str, program: str) -> bool:
 
 
 def _on_call(db: sqlite3.Connection, call: list[str], where: NoteWhere, now: float) -> list[tuple[int, StoredNote]]:
-    from amem.knowledge.search.subjects import is_subject
+    from amem.knowledge.search.words import is_subject
 
     naming = _naming(db, where, call[:1])
     is_telling = len(naming) <= _MOST_NAMING and call[0] != "git" and is_subject(call[0])

@@ -17,7 +17,7 @@ from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.search import query_terms
 from amem.knowledge.search.matching import Matches
 from amem.knowledge.search.query_terms import rough_stem
-from amem.knowledge.search.subjects import is_subject
+from amem.knowledge.search.words import is_subject
 
 _MATCHES_READ = 24
 _MATCHES_SCORED = 6

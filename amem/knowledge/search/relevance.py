@@ -8,7 +8,7 @@ from amem.knowledge.notes.queries import NoteWhere
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.search import query_terms
 from amem.knowledge.search.matching import Matches
-from amem.knowledge.search.query_terms import FOREIGN_STOP_WORDS, LIGHT_WORDS
+from amem.knowledge.search.words import FOREIGN_STOP_WORDS, LIGHT_WORDS
 from amem.storage.index.query import Where
 
 _TOP_MATCHES = 12

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from itertools import pairwise
 
-from amem.knowledge.search.query_terms import STOP_WORDS
+from amem.knowledge.search.words import STOP_WORDS
 
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщыьэюя", "αβγδεζηθικλμνξοπρστυφχψω")
 _SHORTEST = 4

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from amem.base import times
-from amem.knowledge.search.query_terms import LIGHT_WORDS, rough_stem, words_of
+from amem.knowledge.search.query_terms import rough_stem, words_of
+from amem.knowledge.search.words import LIGHT_WORDS
 
 _WORDS = 4.5
 _FILES = 5.3

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from amem.base.privacy.display import one_line
-from amem.knowledge.search.subjects import is_subject
+from amem.knowledge.search.words import is_subject
 from amem.learning.failures.signature import Error
 from amem.learning.session import Reply
 

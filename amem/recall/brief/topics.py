@@ -1,15 +1,16 @@
 """Naming what a brief leaves out, in words that `amem search` finds."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from amem.knowledge.notes.stored import StoredNote
-from amem.knowledge.search.subjects import is_subject
+from amem.knowledge.search.words import is_subject
 from amem.recall.brief.lines import quoted, size
 
 _LONGEST_LABEL = 32
-_OPENING_CHARACTERS = 160
+_OPENING_CHARACTERS = 200
+_OPENING_WORDS = 8
+_PUNCTUATION = "`*'\"()[].,:;!?"
 # A label that someone chose says more than a word from the text.
 _LABEL_WEIGHT = 2.5
 
@@ -24,8 +25,12 @@ def _labels(note: StoredNote) -> list[str]:
 
 def _words(note: StoredNote) -> list[str]:
     opening = f"{note.payload.get('title', '')} {note.payload['text'][:_OPENING_CHARACTERS]}"
-    words = re.findall(r"[^\W\d][\w-]{2,}", opening)[:-1] or re.findall(r"[^\W\d][\w-]{2,}", opening)
-    return [word for word in map(str.lower, words) if size(word) <= _LONGEST_LABEL and is_subject(word)]
+    words = (word.strip(_PUNCTUATION) for word in opening.lower().split()[:_OPENING_WORDS])
+    return [
+        word
+        for word in words
+        if 2 < size(word) <= _LONGEST_LABEL and word.replace("_", "").isalnum() and is_subject(word)
+    ]
 
 
 def name(notes: Sequence[StoredNote], room: int) -> str:
