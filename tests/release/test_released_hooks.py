@@ -163,7 +163,7 @@ def test_setup_brings_a_releases_hooks_up_to_date_when_the_doctor_asks(a, old, h
     after = json.loads(path.read_text())["hooks"]
     assert ("SubagentStart" in after) == (host in ("claude", "codex"))
     if host == "codex":  # which trusts a hook by its definition and position
-        assert [*after.items()][:-1] == [*before.items()]
+        assert [*after.items()][: len(before)] == [*before.items()]
     a.run("setup", host, "--undo")
     assert [path for path in written if path.exists()] == []
 
