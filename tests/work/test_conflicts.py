@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests.support.questions import ask, change, standing
-from tests.support.world import DAY, converge, texts
+from tests.support.world import DAY, converge, files_holding, texts
 
 UV, PIP = "Always use uv, never pip", "Use pip, not uv"
 REWORDED = "What should we use for date parsing?"
@@ -98,6 +98,27 @@ def test_the_users_answer_overrides_the_older_decision(a, memory):
     memory.decisions.answer(ask(a, recommend="arrow").id, "arrow")
     assert ask(a, REWORDED, recommend="arrow").status == "decided"
     assert ask(a, "Which date parsing library?").holds == ["conflict"]
+
+
+def test_the_users_note_overrides_what_was_decided_until_they_say_otherwise(a):
+    ask(a)
+    a.add("Use arrow to parse dates", kind="decision")
+    assert ask(a, REWORDED, recommend="arrow").status == "decided"
+    a.add("Never use arrow", kind="decision")
+    assert ask(a, "Which date parsing library?", recommend="arrow").holds == ["conflict"]
+
+
+def test_a_rule_that_has_left_its_file_conflicts_with_nothing(a):
+    (rules := a.cwd / "AGENTS.md").write_text("- Never use arrow\n- Keep functions short\n")
+    a.run("import", "AGENTS.md"), a.run("review", "accept", "--all", "--as-person")
+    assert ask(a, recommend="arrow").holds == ["conflict"]
+    rules.write_text("- Keep functions short\n")
+    assert ask(a, REWORDED, recommend="arrow").status == "decided"
+
+
+def test_a_purged_question_is_told_to_nobody(a):
+    a.run("purge", ask(a, "Which library should parse the zebra dates?").id, "--yes", "--as-person")
+    assert files_holding(a.home, "zebra") == []
 
 
 def test_a_changed_choice_is_the_one_that_counts(a):

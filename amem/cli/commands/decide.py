@@ -86,6 +86,8 @@ def _question_options(function: F) -> F:
 
 @dataclass(eq=False, repr=False)
 class AskedQuestion(Checkpoint):
+    """A question, and the few notes and answers that bear on it."""
+
     related: list[Related]
 
 

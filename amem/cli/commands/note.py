@@ -62,8 +62,10 @@ def piped_text() -> str:
     return decode(data, "The input")
 
 
-@dataclass(eq=False, repr=False)  # each generated method costs every `note add` time
+@dataclass(eq=False, repr=False)  # every `note add` would pay for generating them, or a docstring
 class AddedNote(Note):
+    """A note that was stored, and the few notes and answers that bear on it."""
+
     related: list[Related]
 
 

@@ -8,12 +8,12 @@ from amem.knowledge.conflicts.compare import claims_conflict
 from amem.knowledge.conflicts.grammar import (
     CONDITION,
     EXCEPTION,
+    LIBRARIES,
     MAKING,
     MEANS,
     NEGATIONS,
     OPPOSING,
     PLACE,
-    PURPOSE,
     SYNONYMS,
     THING,
     USING,
@@ -25,14 +25,11 @@ Verdict = Literal["agrees", "conflicts", "unrelated"]
 _YES = frozenset({"yes", "y", "yeah", "ok", "okay", "sure", "approve", "approved"})
 _NO = frozenset({"no", "n", "nope"})
 # Words with which any question may ask for a choice.
-_LIBRARIES = frozenset(map(stem_of, ("library", "lib", "package", "dependency", "framework", "crate", "gem")))
-_ASKING = "tool approach option way method kind type best better good handle recommended"
-_GENERAL = (
-    _LIBRARIES
-    | USING
-    | MAKING
-    | frozenset(map(stem_of, f"{_ASKING} one new like get ready now still project repo".split()))
-)
+_ASKING = """
+tool approach option way method kind type best better good handle recommended one new like get ready now still
+project repo
+"""
+_GENERAL = LIBRARIES | USING | MAKING | frozenset(map(stem_of, _ASKING.split()))
 _OPENERS = frozenset({"should", "shall", "can", "may", "do", "does", "is", "it", "ok", "okay", "to", "want", "me"})
 _LONGEST_NAME = 3
 
@@ -74,13 +71,10 @@ class Choice:
         self.claims = self._proposal() if self.is_yes is not None else self._selection()
 
     def _proposal(self) -> list[Claim]:
-        """ "Should we use X?" is read as "we use X", or as its opposite if the answer is no."""
+        """The question "Should we use X?" is read as "use X", or as its opposite if the answer is no."""
         words = self._question
-        ends = [at for at, word in enumerate(words[:-1]) if word.plain == STOP]
-        asking = next(
-            (at for at in (0, *(end + 1 for end in ends)) if words[at : at + 1] and words[at].plain in _OPENERS), 0
-        )
-        words = words[asking:]
+        starts = (at for at in range(len(words)) if not at or words[at - 1].plain == STOP)
+        words = words[next((at for at in starts if words[at].plain in _OPENERS), 0) :]  # past any background
         while words and words[0].plain in _OPENERS | {"you", "we", "i"}:
             words = words[1:]
         claims = claims_in(words)
@@ -103,7 +97,7 @@ class Choice:
     def _for_the_topic(self, claims: list[Claim]) -> list[Claim]:
         for claim in claims:
             claim.verb = claim.verb or USE
-            claim.phrases.append((PURPOSE, [*self.topic]))
+            claim.add_purpose(self.topic)
         return claims
 
     def _takes_the_loser(self, claims: Sequence[Claim]) -> bool:
@@ -115,7 +109,7 @@ class Choice:
         winners, losers = (
             {frozenset(t) for c in sides if c.is_for == side for t in c.of(THING)} for side in (True, False)
         )
-        is_wide = not _LIBRARIES.isdisjoint(self.wording) or not winners.isdisjoint(self.passed_over)
+        is_wide = not LIBRARIES.isdisjoint(self.wording) or not winners.isdisjoint(self.passed_over)
         return is_wide and self.taken in losers - winners
 
     def conflicts_with(self, claims: Sequence[Claim]) -> bool:
@@ -129,6 +123,10 @@ class Choice:
         return self._takes_the_loser(claims) or any(
             claim.is_for and self._picks(claim, other) for claim in claims for other in self.passed_over
         )
+
+    def agrees_with(self, claims: Sequence[Claim]) -> bool:
+        """Whether a note makes the same choice for the same purpose."""
+        return not self._asks_what_goes and any(claim.is_for and self._picks(claim, self.taken) for claim in claims)
 
     def _picks(self, claim: Claim, option: frozenset[str]) -> bool:
         """A claim that names no purpose, such as "use pnpm", is about any question that offers its choice."""
@@ -148,7 +146,9 @@ class Choice:
         if ours and theirs and differing <= ours | theirs:
             return False
         if shared_options > 1:
-            return bool(shared) or not (self.topic and other.topic)
+            # The same libraries are rivals for one job, whatever it is called.
+            is_on_libraries = not LIBRARIES.isdisjoint((*self.wording, *other.wording))
+            return bool(shared) or is_on_libraries or not (self.topic and other.topic)
         if shared_options:
             return shared >= max(min(len(ours), len(theirs)), 1)
         return shared > 1 and shared >= 2 * (len(ours) + len(theirs))

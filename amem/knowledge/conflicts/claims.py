@@ -5,6 +5,7 @@ small words mark off phrases, and an order is taken to start with its verb.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from amem.knowledge.conflicts import grammar as g
 from amem.knowledge.conflicts.grammar import CONDITION, EXCEPTION, MEANS, PLACE, PURPOSE, SUBJECT, THING
@@ -14,6 +15,7 @@ Phrase = tuple[str, ...]
 USE, MAKE = "", "+"
 _LONGEST_LABEL = 5
 _LONGEST_ITEM = 3
+_MOST_CLAIMS = 40
 _CONTRASTS = {("instead", "of"), ("rather", "than"), ("opposed", "to"), ("place", "of"), ("preference", "to")}
 
 
@@ -51,9 +53,13 @@ class Claim:
         """The subject and the verb, where they say something."""
         return self.stems(SUBJECT) | ({self.verb} if self.verb and self.verb != MAKE else set())
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
         return self.action | self.stems(THING, MEANS, PURPOSE, PLACE, CONDITION)
+
+    def add_purpose(self, stems: set[str]) -> None:
+        self.phrases.append((PURPOSE, [*stems]))
+        self.words |= stems
 
 
 class _Clause:
@@ -231,6 +237,9 @@ class _Clause:
 
     def _finish(self, claim: Claim) -> None:
         claim.phrases = [(role, words) for role, words in claim.phrases if role == THING or set(words) - g.WHOLE]
+        for _, words in claim.phrases:
+            if len(words) > 1 and words[-1] in g.LIBRARIES:  # "the arrow library" is arrow
+                words.pop()
         if claim.stems(THING):
             return
         if claim.verb and claim.verb != MAKE:
@@ -382,4 +391,4 @@ def claims_in(words: Sequence[Word]) -> list[Claim]:
     for claim in claims[1:]:
         claim.label = claim.label or claims[0].label
     claims = [claim for claim in claims if claim.takes_side and claim.stems(THING)]
-    return [claim for claim in claims if len(claims) == 1 or not _is_fragment(claim)]
+    return [claim for claim in claims if len(claims) == 1 or not _is_fragment(claim)][:_MOST_CLAIMS]

@@ -21,7 +21,6 @@ from amem.knowledge.conflicts.grammar import (
 )
 
 _LONGEST_VALUE = 3
-_MOST_CLAIMS = 24
 
 
 def _does(pro: Claim, con: Claim, thing: Phrase) -> bool:
@@ -67,7 +66,7 @@ def _reaches(con: Claim, pro: Claim) -> bool:
 
 
 def _opposes(pro: Claim, con: Claim) -> bool:
-    return any(_does(pro, con, thing) for thing in con.of(THING)) and _reaches(con, pro)
+    return any(pro.words.issuperset(thing) and _does(pro, con, thing) for thing in con.of(THING)) and _reaches(con, pro)
 
 
 def _is_number(stem: str) -> bool:
@@ -121,13 +120,13 @@ def _value(claim: Claim, differing: set[str]) -> Phrase | None:
         slots += [THING] * (claim.has_copula and not claim.about) + [PLACE]
     for role in slots:
         if len(phrases := claim.of(role)) == 1 and set(phrases[0]) == differing:
-            return phrases[0] if len(differing) <= _LONGEST_VALUE else None
+            return phrases[0]
     return None
 
 
 def _differ_in_value(first: Claim, second: Claim) -> bool:
     ones, others = first.words - second.words, second.words - first.words
-    if not (ones and others):
+    if not (0 < len(ones) <= _LONGEST_VALUE and 0 < len(others) <= _LONGEST_VALUE):
         return False
     if _differ_in_kind(first.words, second.words) or _differ_in_number(first, second):
         return True
@@ -142,7 +141,7 @@ def _differ_in_value(first: Claim, second: Claim) -> bool:
     return len(one) == len(other) == 1 and is_one_of_a_kind
 
 
-def _clash(first: Claim, second: Claim) -> bool:
+def clash(first: Claim, second: Claim) -> bool:
     if first.label and second.label and first.label.isdisjoint(second.label):
         return False
     if first.is_for != second.is_for:
@@ -163,20 +162,18 @@ def _is_swap(first: Sequence[Claim], second: Sequence[Claim]) -> bool:
     )
 
 
-def meeting_points(claims: Sequence[Claim]) -> set[str]:
-    """Two texts that share none of these cannot conflict."""
-    stems = {stem for claim in claims[:_MOST_CLAIMS] for stem in claim.words}
-    return stems | {f"kind {KIND_OF[stem][0]}" for stem in stems & KIND_OF.keys()}
+def meeting_points(claim: Claim) -> set[str]:
+    """Two claims that share none of these cannot clash."""
+    return claim.words | {f"kind {KIND_OF[stem][0]}" for stem in claim.words & KIND_OF.keys()}
 
 
 def claims_conflict(first: Sequence[Claim], second: Sequence[Claim]) -> bool:
-    first, second = first[:_MOST_CLAIMS], second[:_MOST_CLAIMS]
     for one, other in product(first, second):
         # A text that says both things itself draws a distinction that was not understood.
         if (
-            _clash(one, other)
-            and not any(_clash(one, own) for own in first)
-            and not any(_clash(other, own) for own in second)
+            clash(one, other)
+            and not any(clash(one, own) for own in first)
+            and not any(clash(other, own) for own in second)
         ):
             return True
     return _is_swap(first, second)

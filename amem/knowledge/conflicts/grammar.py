@@ -37,8 +37,9 @@ FILLERS = _set(
     "please also just really ever now currently still longer anymore again directly simply instead here there then"
     " both either strictly only very  out up away new ne"
 )
-# Such a place is everywhere.
-WHOLE = _stems("repo repository project codebase code")
+LIBRARIES = _stems("library lib package dependency framework crate gem")
+# These limit nothing: "in this repository", "as a dependency".
+WHOLE = _stems("repo repository project codebase code") | LIBRARIES
 # A heading that says only that something follows.
 EMPTY_LABELS = _stems("note important critical rule decision decided remember update outcome chosen always do use")
 UNITS = _stems("ms seconds minutes hours days weeks times characters chars columns lines length set")

@@ -4,7 +4,6 @@ Search counts every match of each word. Here only a word's newest matches are re
 common it is.
 """
 
-import heapq
 import math
 from collections.abc import Callable, Iterable, Sequence
 
@@ -47,5 +46,5 @@ def best(lookup: Lookup, wanted: Sequence[str], most: int) -> list[int]:
     for expression in wanted:
         read(expression)
     if len(common) > 1:  # an old text may share only words that newer ones have too
-        read(" AND ".join(expression for _, expression in heapq.nlargest(_COMBINED, common)))
-    return heapq.nlargest(most, scores, key=scores.__getitem__)
+        read(" AND ".join(expression for _, expression in sorted(common)[-_COMBINED:]))
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:most]

@@ -62,7 +62,10 @@ def _parts(written: str) -> list[str]:
 
 def _prose(text: str, words: list[Word]) -> None:
     for chunk in text.split():
-        written = chunk if chunk.isalpha() else chunk.strip(_EDGES)
+        if chunk.isalpha() and chunk.islower() and chunk not in _SPELLED_OUT:  # most words, so worth a short cut
+            words.append(Word(chunk, stem_of(chunk)))
+            continue
+        written = chunk.strip(_EDGES)
         if written.lower() in ("e.g", "i.e"):
             written, chunk = "like", "("[: chunk[0] == "("] + "like"
         before, _, after = chunk.partition(written) if written else ("", "", chunk)

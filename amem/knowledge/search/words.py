@@ -93,6 +93,8 @@ _ENDINGS = ("ies", "ied", "ing", "ed", "es", "s")
 def _is_general(word: str) -> bool:
     if word in _GENERAL or word.removesuffix("ly") in _GENERAL:
         return True
+    if not word.endswith(_ENDINGS):
+        return False
     # Stemming the whole list would cost each prompt a millisecond, so the word's possible base forms are tried.
     stem = _without_ending(word)
     return stem != word and any(

@@ -18,6 +18,8 @@ class Outcome:
 
 @dataclass
 class Checkpoint:
+    """A question, and how it stands."""
+
     id: str
     status: Status
     question: str

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
+from amem.base.actor import PERSON
 from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.knowledge.conflicts import alternatives, nearby, scope
 from amem.knowledge.conflicts.words import Word, content, words_in
@@ -35,7 +36,7 @@ _SHARE_IN_COMMON = 0.5
 _BINDING = ("decision", "preference", "contract")
 
 
-@dataclass
+@dataclass(eq=False)
 class Related:
     """A note, or with the kind `checkpoint` a decided or answered question."""
 
@@ -81,9 +82,14 @@ def _has_much_in_common(first: list[Word], second: list[Word]) -> bool:
 
 
 def _choice(settled: summary.Settled) -> Choice:
+    return _read_choice(settled["question"], tuple(settled["options"]), settled["choice"])
+
+
+@lru_cache(maxsize=128)  # `ask` compares twice: to decide, and then to show what is related
+def _read_choice(question: str, options: tuple[str, ...], choice: str) -> Choice:
     from amem.knowledge.conflicts.choices import Choice
 
-    return Choice(settled["question"], settled["options"], settled["choice"])
+    return Choice(question, options, choice)
 
 
 def _few(found: Sequence[Related]) -> list[Related]:
@@ -156,8 +162,8 @@ class Finder:
             return False
         return payload["kind"] in _BINDING and scope.paths_meet(paths, payload.get("paths", ()))
 
-    def _compared(self, inputs: Mapping[str, Any], choice: str, own_id: str) -> Iterator[tuple[Related, bool]]:
-        """Each that bears on a question, and whether it is an answer of the user's that agrees."""
+    def _compared(self, inputs: Mapping[str, Any], choice: str, own_id: str) -> Iterator[tuple[Related, int, bool]]:
+        """Each that bears on a question, with its clock, and whether the user made the same choice in it."""
         chosen, asked = words_in(choice), words_in(inputs["question"])
         groups = (chosen, words_in(" . ".join(inputs["options"])), asked, alternatives.to([*chosen, *asked]))
         wanted = [*dict.fromkeys(expression for words in groups for expression in nearby.expressions(words))]
@@ -166,30 +172,31 @@ class Finder:
         questions = [each for each in self._questions(wanted, _COMPARED_WITH_QUESTION) if each["id"] != own_id]
         if not (notes or questions):
             return
-        from amem.knowledge.conflicts.choices import Choice
         from amem.knowledge.conflicts.claims import claims_in
 
-        ours, words = Choice(inputs["question"], inputs["options"], choice), [*asked, *chosen]
+        ours, words = _read_choice(inputs["question"], tuple(inputs["options"]), choice), [*asked, *chosen]
         for settled in questions:
             is_comparable = choice and not _is_told_apart(inputs, settled)
             verdict = ours.compared_to(_choice(settled)) if is_comparable else "unrelated"
             if verdict != "unrelated" or _has_much_in_common(asked, words_in(settled["question"])):
                 is_backed = verdict == "agrees" and settled["status"] != "decided"
-                yield _of_question(settled, conflicts=verdict == "conflicts"), is_backed
+                yield _of_question(settled, conflicts=verdict == "conflicts"), settled["clock"], is_backed
         for note in notes:
             theirs = words_in(_text(note.payload))
             binds = bool(choice) and self._binds(note.payload, inputs.get("paths", ()))
-            conflicts = binds and ours.conflicts_with(claims_in(theirs))
-            if (conflicts or _has_much_in_common(words, theirs)) and not self._sources.has_left(note):
-                yield _of_note(note, conflicts=conflicts), False
+            claims = claims_in(theirs) if binds else []
+            conflicts = ours.conflicts_with(claims)
+            is_backed = not conflicts and note.row["by"] == PERSON and ours.agrees_with(claims)
+            if (conflicts or is_backed or _has_much_in_common(words, theirs)) and not self._sources.has_left(note):
+                yield _of_note(note, conflicts=conflicts), note.row["clock"], is_backed
 
     def for_question(self, inputs: Mapping[str, Any], choice: str, own_id: str = "") -> list[Related]:
         """`inputs` is the payload that asks it, and `choice` what was chosen or is recommended.
 
-        Once the user has answered the same question in the same way, nothing older conflicts, nor what amem decided.
+        Once the user has made the same choice, nothing older conflicts, nor what amem decided.
         """
         found = [*self._compared(inputs, choice, own_id)]
-        if backed_at := max((each.at for each, is_backed in found if is_backed), default=""):
-            for each, _ in found:
-                each.conflicts &= each.at > backed_at and each.status != "decided"
-        return _few([each for each, _ in found])
+        if backed_at := max((clock for _, clock, is_backed in found if is_backed), default=0):
+            for each, clock, _ in found:
+                each.conflicts &= clock > backed_at and each.status != "decided"
+        return _few([each for each, _, _ in found])

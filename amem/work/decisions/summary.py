@@ -20,6 +20,7 @@ class Settled(TypedDict):
     key: str | None
     by: str
     at: int
+    clock: int
     news_id: str | None
 
 

@@ -109,7 +109,7 @@ def _settled(state: State, news_id: str | None) -> tuple[str, int] | tuple[None,
     settled = Settled(
         id=shown_id(state.id), status=state.status, question=inputs["question"][:most],
         options=[option[:most] for option in state.options], choice=state.choice[:most], paths=inputs.get("paths", []),
-        key=inputs.get("key"), by=row["by"], at=times.seconds_of(row["at"]), news_id=news_id,
+        key=inputs.get("key"), by=row["by"], at=times.seconds_of(row["at"]), clock=row["clock"], news_id=news_id,
     )  # fmt: skip
     return json.dumps(settled), settled["at"]
 
