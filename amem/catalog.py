@@ -22,7 +22,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="093824d001e4bf39",
+    layout="d98e29abea7a6042",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",
@@ -45,6 +45,7 @@ CATALOG = Catalog(
         "amem.knowledge.history.purge",
         "amem.knowledge.notes.purge",
         "amem.knowledge.profiles.purge",
+        "amem.learning.purge",
         "amem.work.decisions.purge",
         "amem.work.tasks.purge",
     ],

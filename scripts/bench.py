@@ -2,12 +2,14 @@
 """Times whole processes of an installed amem, as ratios within one run. See docs/performance.md."""
 
 import argparse
+import fcntl
 import json
 import os
 import platform
 import statistics
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -97,7 +99,19 @@ def failing(build, size):
         assert b"It was overcome" in run.output, run.output
         return run
 
+    def stop():
+        """With no job at work, so that it has to start one."""
+        turn = {"transcript_path": str(next(transcripts.glob("*.jsonl"))), "last_assistant_message": "Done."}
+        run = mid_session(site, "stop", **turn)
+        while any((site.home / "to-learn").iterdir()):
+            time.sleep(0.05)
+        with open(site.home / "locks" / "learn.worker") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        time.sleep(0.1)  # for the job to exit
+        return run
+
     cases = {
+        "hook stop": (3.5, stop),
         "hook failure": (5, known),
         "hook failure, unknown": (5, lambda: mid_session(site, "failure", error="fatal: not a git repository")),
         "hook failure, a success": (None, lambda: mid_session(site, "failure", tool_response={"llmContent": "ok"})),

@@ -7,7 +7,7 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import commits, conflicts, failures, followups, lessons, prompts, said
+from benchlib import commits, conflicts, failures, followups, learning_speed, lessons, prompts, said
 from benchlib.homes import home_of, report
 
 
@@ -20,6 +20,7 @@ def main():
         "said": lambda data: said.measure(data, report),
         "conflicts": conflicts.run,
         "followups": lambda data: followups.run(data, report),
+        "learning": learning_speed.against_import,
         "lessons": lambda data: lessons.what_is_sent(data, report),
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -19,6 +19,8 @@ from pathlib import Path
 from amem import AmemError, Memory
 from amem.base.times import DAY
 from amem.knowledge.notes.vocabulary import STATUSES
+from amem.learning import lessons
+from amem.learning.session import Prompt, Session
 
 FROZEN = Path(__file__).resolve().parent.parent / "tests" / "frozen"
 # The frozen home is always read at this moment, 2026-06-01T00:00:00Z.
@@ -220,8 +222,22 @@ def learning(scene: Scene) -> None:
     scene.one.learning.off()
 
 
+def learned(scene: Scene) -> None:
+    one = scene.one
+    scene.days_ago = 1
+    one.learning.on(auto=True)
+    step = Prompt("frozen", READ_AT - 3 * DAY, one.projects.cwd, "main", "the frozen cache is per branch")
+    session = Session("frozen", "claude", "", [step], project="example.com/frozen/learned")
+    for kind, text in (("finding", "The cache is per branch"), ("preference", "Never share the cache")):
+        lessons.keep(one._store, session, lessons.Lesson("model", text, kind, text, step.text, [step]))
+    one.learning.mark_looked([note.id for note in one.learning.list()])
+    one.learning.undo("1h")
+    one.learning.keep(next(note for note in one.learning.redo().notes if note.kind == "finding").id)
+    one.learning.off()
+
+
 CHAPTERS: list[Callable[[Scene], None]] = [
-    notes, review, history, handoff, evidence, tasks, decisions, policy, routing, delivery, focus, learning,
+    notes, review, history, handoff, evidence, tasks, decisions, policy, routing, delivery, focus, learning, learned,
 ]  # fmt: skip
 
 

@@ -47,7 +47,7 @@ def look_up(notes: Notes, decisions: Decisions, history: History, id: str) -> No
     if is_question_id(id):
         return decisions.get(id)
     try:
-        return notes.get(id)
+        return notes.open(id)
     except NotFoundError as no_note:
         if no_note.code != "not_found":
             raise

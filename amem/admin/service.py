@@ -10,6 +10,7 @@ from amem.admin.status import Status, StatusProviders, gather
 from amem.admin.sweep import SweepReport
 from amem.base import files
 from amem.knowledge.projects.service import Projects
+from amem.learning import fading
 from amem.recall.service import Recall
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import ask
@@ -51,6 +52,7 @@ class Upkeep(Capability):
             purge.finish(self._store, self._sync)
         report = sweep.run(self._store)
         report.decided = [shown_id(state.id) for state in ask.reroute(self._store, self._projects)]
+        report.archived = fading.archive_unused(self._store)
         return report
 
     @operation

@@ -9,8 +9,10 @@ from amem.attention.delivery.service import Delivery
 from amem.attention.routing.service import Routing
 from amem.attention.sources.service import Sources
 from amem.knowledge.notes.queries import count_by_status
+from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.service import Project, Projects
+from amem.learning.ledger import Ledger
 from amem.storage import writer_id
 from amem.storage.floors import Floor
 from amem.storage.store import Store
@@ -49,6 +51,8 @@ class Status:
     tasks_waiting: int
     # The active focus profile, if there is one.
     profile: str | None
+    # Notes that were learned since the user looked, candidates aside.
+    learned_new: int
 
 
 class StatusProviders(NamedTuple):
@@ -84,6 +88,7 @@ def gather(store: Store, projects: Projects, providers: StatusProviders) -> Stat
         delivery=delivery.status(),
         source_trouble=sources.trouble(),
         agents=hosts.connected(),
+        learned_new=sum(note.new for note in Ledger(store.db(), store.now()).distinct(LIVE)),
         tasks_waiting=sum(task.needs_person for task in tasks.list(all_projects=True)),
         profile=session.profile.name if (session := active.session(store.db(), store.now())) else None,
     )

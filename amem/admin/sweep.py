@@ -28,6 +28,8 @@ class SweepReport:
     files: list[str]
     # Questions that waited because of the autonomy level or a reservation, and that the sweep decided.
     decided: list[str] = field(default_factory=list)
+    # Learned notes that were never repeated, opened or confirmed.
+    archived: list[str] = field(default_factory=list)
 
 
 def _expired_ids(store: Store) -> set[str]:

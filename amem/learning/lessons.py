@@ -14,12 +14,15 @@ from amem.base.actor import AUTOMATIC
 from amem.base.privacy.display import clip
 from amem.errors import InputError, RefusedError
 from amem.knowledge.history.transcripts import origin_of
-from amem.knowledge.learned import mode
+from amem.knowledge.learned import marks, mode, used
+from amem.knowledge.learned.tables import VETO
 from amem.knowledge.notes import origins, queries, rows, versions, write
 from amem.knowledge.notes.stored import StoredNote
+from amem.knowledge.notes.vocabulary import REVIEWED, STATUSES
+from amem.knowledge.search import rewording
 from amem.learning.session import Prompt, Reply, Session, Step
 from amem.storage import purge
-from amem.storage.store import Store
+from amem.storage.store import Draft, Store
 
 ORIGIN = "learned:"
 # One origin is one note, however two machines worded it. Rows that share this too are folded as copies.
@@ -58,6 +61,7 @@ def _payload(store: Store, session: Session, lesson: Lesson) -> Any:
         how=lesson.how,
         session=clip(session.id, _SESSION_BYTES),
         at=times.stamp(min(lesson.steps[0].at, store.now())),
+        stored=times.stamp(store.now()),
         quote=clip(redact(lesson.quote), _QUOTE_BYTES),
         turns=[origin_of(step.identity) for step in lesson.steps if isinstance(step, Prompt | Reply)],
     )
@@ -71,36 +75,66 @@ def _payload(store: Store, session: Session, lesson: Lesson) -> Any:
     })  # fmt: skip
 
 
-def _is_known(store: Store, payload: Any) -> bool:
-    """Whether it was learned before, whatever became of it, or the same words are here, or were turned down."""
+def _earlier(store: Store, payload: Any) -> list[StoredNote]:
+    """The notes and candidates that are this lesson already, whatever became of them."""
+    db, now = store.db(), store.now()
+    family = [*versions.project_family(db, payload.get("project")), queries.SHARED]
+    if same := origins.from_origin(db, rows.source_key(payload)[0], family, now):
+        return same
+    if known := versions.already_known(db, payload, now):
+        return [known]
+    if equal := queries.equals(db, rows.equality_key(payload), family, now, (*STATUSES, *REVIEWED)):
+        return equal
+    # The failure hook needs a note for each signature, however alike two of them read.
+    return (rewording.turned_down if "signature" in payload["learned"] else rewording.known)(db, payload, now)
+
+
+def _is_barred(store: Store, payload: Any) -> bool:
+    """Whether it was rejected on another machine, or it or one of its turns was purged."""
+    db, own = store.db(), payload["origin"]
+    return marks.has(db, VETO, own) or not purge.origins(db).isdisjoint([own, *payload["learned"]["turns"]])
+
+
+def _is_new(store: Store, payload: Any) -> bool:
+    source, earlier = payload["learned"], _earlier(store, payload)
+    for stored in earlier:
+        first = stored.payload.get("learned", source)
+        # By the date too: a resumed session repeats steps under a new id, and a second pass comes by the older ones.
+        if first["session"] != source["session"] and first["at"] < source["at"]:
+            used.record(store.home, stored.id)
+    return not (earlier or _is_barred(store, payload))
+
+
+def _draft(store: Store, payload: Any, replaces: str) -> Draft:
     db, now = store.db(), store.now()
     family = versions.project_family(db, payload.get("project"))
-    if not origins.projects_with_source(db, *rows.source_key(payload)).isdisjoint(family):
-        return True
-    if payload["origin"] in purge.origins(db) or versions.already_known(db, payload, now):
-        return True
-    return bool(queries.equals(db, rows.equality_key(payload), family, now, ("forgotten", "superseded", "archived")))
+    named = queries.by_ids(db, filter(None, [replaces]), now)
+    visible = [note for note in named if note.payload.get("project") in (None, *family)]
+    replaced = [note for note in visible if note.status in versions.CURRENT and not note.is_candidate]
+    has_preference = any(each["kind"] == "preference" for each in (payload, *(note.payload for note in replaced)))
+    # What one project taught must not take a shared note away from all the others, unasked.
+    narrows = any(note.payload["scope"] != payload["scope"] for note in replaced)
+    said = times.seconds_of(payload["learned"]["at"])
+    if mode.current(db) == "auto" and not (has_preference or narrows):
+        versions.link(db, payload, replaced)
+        return store.draft(rows.NOTE, payload, at=said, by=AUTOMATIC)
+    payload |= {"would_supersede": [note.id for note in replaced]} if replaced else {}
+    return store.draft(rows.CANDIDATE, payload, at=said, by=AUTOMATIC)
 
 
 def keep(store: Store, session: Session, lesson: Lesson) -> StoredNote | None:
-    """Store it as a note or a candidate, as the user chose. None if it is not new, or the secret screen refuses it."""
+    """Store it as a note or a candidate, as the user chose. None if it is not new, or the secret screen refuses it.
+
+    It is dated by when it was said, so that nobody takes an old lesson for today's.
+    """
     try:
         payload = _payload(store, session, lesson)
-        if _is_known(store, payload):
+        if not _is_new(store, payload):
             return None
         with store.writing():
-            db, now = store.db(), store.now()
-            if _is_known(store, payload):  # another process may be reading the same session
+            if not _is_new(store, payload):  # another process may be reading the same session
                 return None
-            named = queries.by_ids(db, filter(None, [lesson.replaces]), now)
-            replaced = [note for note in named if note.status in versions.CURRENT]
-            has_preference = "preference" in (lesson.kind, *(note.payload["kind"] for note in replaced))
-            if mode.current(db) == "auto" and not has_preference:
-                versions.link(db, payload, replaced)
-                ids = store.append(store.draft(rows.NOTE, payload, by=AUTOMATIC))
-            else:
-                payload |= {"would_supersede": [note.id for note in replaced]} if replaced else {}
-                ids = store.append(store.draft(rows.CANDIDATE, payload, by=AUTOMATIC))
+            ids = store.append(_draft(store, payload, lesson.replaces))
     except (InputError, RefusedError):  # nobody is there to reword it
         return None
     return queries.by_ids(store.db(), ids, store.now())[0]

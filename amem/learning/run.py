@@ -8,6 +8,7 @@ from typing import Protocol
 from amem.errors import InputError
 from amem.knowledge.history.transcripts import Record
 from amem.knowledge.notes.model import Note
+from amem.knowledge.projects import checkouts
 from amem.knowledge.projects.service import Projects
 from amem.learning import lessons, reading, waiting
 from amem.learning.answers import AnswerKeeper
@@ -46,13 +47,21 @@ class Run:
         # The roots of the checkouts whose briefs are out of date, although the log may not have changed.
         self.checkouts: set[str] = set()
         self.report = LearnReport()
+        # Folders that are gone, and were never known as a checkout.
+        self.unknown_folders: set[str] = set()
         self._projects: dict[str, Projects] = {}
         self._is_off: dict[str, bool] = {}
 
     def projects(self, cwd: str) -> Projects:
         if cwd not in self._projects:
             # A path of another system, or none at all, must not be taken for our own folder.
-            self._projects[cwd] = Projects(self.store, cwd if os.path.isabs(cwd) else os.path.abspath(os.sep))
+            projects = Projects(self.store, cwd if os.path.isabs(cwd) else os.path.abspath(os.sep))
+            if cwd and not os.path.isdir(cwd) and not projects.repository:
+                if key := checkouts.key_once_at(self.store.home, cwd):
+                    projects.visit(key)
+                else:
+                    self.unknown_folders.add(cwd)
+            self._projects[cwd] = projects
         return self._projects[cwd]
 
     def is_off(self, cwd: str) -> bool:
@@ -94,7 +103,9 @@ def read_session(run: Run, path: str, *, has_ended: bool) -> Session | None:
     if run.is_programs(path):
         session.steps = [step for step in session.steps if not isinstance(step, Prompt | Answer)]
     had_steps = bool(session.steps)
-    session.steps = [step for step in session.steps if not run.is_off(step.cwd)]
+    # A session that began where amem is off is about that project, wherever its shell goes.
+    is_off = had_steps and run.is_off(session.steps[0].cwd)
+    session.steps = [step for step in session.steps if not (is_off or run.is_off(step.cwd))]
     if not session.steps:
         run.report.skipped += had_steps
         return None

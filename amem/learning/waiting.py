@@ -51,3 +51,7 @@ def drain(home: Home) -> Iterator[tuple[str, bool, bytes]]:
         yield transcript, any(entry.endswith(_END) for entry in own), turns.get(transcript, b"")
         for entry in own:
             files.remove(entry)
+
+
+def is_empty(home: Home) -> bool:
+    return not any(name.endswith((_TURN, _END)) for name in files.names_in(home.path(_FOLDER)))

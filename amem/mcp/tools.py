@@ -48,7 +48,7 @@ _MOST_VERSIONS = 20
 _CONFLICTS = " It seems to conflict with what is marked in `related`. Tell the user, unless both hold."
 _OUTCOMES = {
     "queued": "Queued for the user's review. Until then it is on this machine only, marked unreviewed.",
-    "stored": "Stored: the user lets this kind skip review.",
+    "stored": "Stored: the user lets this skip review.",
     "known": "Already recorded, so nothing was added.",
     "rejected": "The user rejected this before, so it was not queued again.",
 }

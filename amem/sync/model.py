@@ -43,3 +43,5 @@ class SyncStatus:
     # What is on the remote and was ignored.
     ignored: list[str]
     writers: list[Writer]
+    # Candidates that wait for review. No sync sends them until they are accepted.
+    candidates: int = 0

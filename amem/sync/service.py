@@ -13,6 +13,7 @@ from amem.base.git import remote_urls
 from amem.base.locks import Lock
 from amem.base.privacy.display import clip, count, one_line
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
+from amem.knowledge.notes.queries import count_by_status
 from amem.storage import writer_id
 from amem.storage.store import Capability, Store, operation
 from amem.sync import auto
@@ -187,6 +188,7 @@ class Sync(Capability):
             held=[HeldRow(row_id, reason) for row_id, reason in sorted(state.held.items())],
             ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())],
             writers=self._writers(state),
+            candidates=count_by_status(store.db(), store.now())["unreviewed"],
         )
 
     def _writers(self, state: State) -> list[Writer]:

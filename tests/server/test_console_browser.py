@@ -13,11 +13,12 @@ from playwright.sync_api import expect
 
 from tests.support import browsers
 from tests.support.browsers import MARKUP, card, press, watched_page
+from tests.support.lessons import QUOTE, teach
 from tests.support.servers import HOST, serving
 from tests.support.world import LONG, converge, texts, wait_until
 
 VIEWS = (
-    "needs-you", "memory", "memory?view=stale", "memory?view=brief", "decisions",
+    "needs-you", "memory", "memory?view=stale", "memory?view=brief", "learned", "decisions",
     "attention", "attention?view=digest", "attention?view=rules", "machines",
 )  # fmt: skip
 browser, web, page = browsers.browser, browsers.web, browsers.page
@@ -64,6 +65,34 @@ def test_questions_are_answered_by_keyboard_and_tier_0_is_left(a, page):
         page.keyboard.press("Control+Enter")
         expect(page.get_by_text("Nothing needs you")).to_be_visible()
         assert memory.decisions.get(tier0.id).choice == "Ask me in 1 week"
+
+
+def test_what_was_learned_is_kept_edited_forgotten_or_seen(a, page):
+    a.run("learn", "on", "--auto")
+    for text in ("Deploys take an hour", "CI is slow", "Staging is gone", f"Logs rotate {MARKUP}"):
+        teach(a, text, identity=text)
+    teach(a, "Never rebase", kind="preference")
+    page.goto("/#/learned")
+    expect(page.get_by_role("heading", name="Learned since you looked 5")).to_be_visible()
+
+    def act(text, label):
+        entry = page.get_by_role("article").filter(has_text=text)
+        expect(entry).to_contain_text(QUOTE)
+        entry.get_by_role("button", name=label, exact=True).click()
+
+    act("Deploys take", "Keep")
+    expect(page.get_by_role("heading", name="Learned since you looked 4")).to_be_visible()
+    act("Staging is gone", "Forget")
+    expect(page.get_by_role("heading", name="Learned since you looked 3")).to_be_visible()
+    for text in ("CI is slow", "Never rebase"):
+        act(text, "Edit")
+        page.keyboard.type(" on Mondays")
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_role("article").filter(has_text=f"{text} on Mondays")).to_be_visible()
+    press(page, "Mark as seen")
+    expect(page.get_by_text("Learned since you looked")).to_have_count(0)
+    kept = [note for note in a.json("learn", "list") if note["kept"]]
+    assert texts(kept) == ["CI is slow on Mondays", "Deploys take an hour", "Never rebase on Mondays"]
 
 
 def test_candidates_disputes_tasks_and_machines(pair, page):

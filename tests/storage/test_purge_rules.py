@@ -28,6 +28,7 @@ LABELS = {
     },  # it shares a payload with remarks, and sets none of the last three
     "focus.phase": {"stint", "profile"},
     "focus.unrule": {"rules"},
+    **{f"learning.{mark}": {"of"} for mark in ("used", "looked", "veto", "undo", "redo")},
     "note.resolve": {"keep"},
     "pin": {"topic"},
     "policy": {"hours", "whitelist", "scene"},

@@ -1,11 +1,15 @@
-import json
+from tests.support.lessons import teach
+from tests.support.transcripts import claude, write
 
 
 def tell(a, shell, tmp_path):
-    transcript = tmp_path / "learned.jsonl"
-    line = {"type": "user", "uuid": "u", "sessionId": "s", "cwd": str(a.cwd), "message": {"content": "Fix the build"}}
-    transcript.write_text(json.dumps(line) + "\n")
     shell("learn on", "--auto")
-    shell("learn from", transcript)
+    shell("learn from", write(a, claude("user", "Fix the build", a.cwd), name="learned.jsonl"))
+    shell("show", teach(a).id)
+    shell("learn from", write(a, name="learned.jsonl"))
+    teach(a, "Never rebase a shared branch", kind="preference", identity="rule")
+    shell("learn list", "--new")
+    shell("learn undo", "--since", "1h")
+    shell("learn redo")
     shell("learn")
     shell("learn off")

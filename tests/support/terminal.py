@@ -7,7 +7,7 @@ import sys
 import pytest
 
 
-def at_terminal(machine, *arguments, **env):
+def at_terminal(machine, *arguments, typed="", **env):
     """The exit code, and all that a terminal was sent."""
     pty = pytest.importorskip("pty")
     ours, theirs = pty.openpty()
@@ -15,6 +15,7 @@ def at_terminal(machine, *arguments, **env):
     command = [sys.executable, "-m", "amem", *arguments]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=machine.cwd, env=env) as process:
         os.close(theirs)
+        os.write(ours, typed.encode())
         shown = b""
         try:
             while chunk := os.read(ours, 4096):

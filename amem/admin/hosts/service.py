@@ -32,17 +32,18 @@ class Hosts(Capability):
         """The hosts that have a settings folder here, or a program on PATH."""
         return [name for name, host in HOSTS.items() if host.is_installed(self._store.env)]
 
-    def connected(self) -> list[str]:
-        """The hosts whose settings, the user's or this project's, have amem's hooks."""
+    def connected(self, *, hook: str = "") -> list[str]:
+        """The hosts whose settings, the user's or this project's, have amem's hooks, or the one that is named."""
         repository = self._projects.repository
         roots = (None, repository.root if repository else self._projects.cwd)
-        return [name for name, host in HOSTS.items() if any(self._has_hooks(host, root) for root in roots)]
+        return [name for name, host in HOSTS.items() if any(self._has_hooks(host, root, hook) for root in roots)]
 
-    def _has_hooks(self, host: Host, root: str | None) -> bool:
+    def _has_hooks(self, host: Host, root: str | None, hook: str) -> bool:
         with suppress(AmemError, OSError):  # `amem doctor` names a file that cannot be read
             file = SettingsFile(host.places(self._store.env, root).hooks.path)
             with file.parsing():
-                return any(hook_entries.installed(host, Document(file.text or "")))
+                entries = hook_entries.installed(host, Document(file.text or ""))
+                return any(hook in ("", entry.call.name) for entry in entries)
         return False
 
     @operation

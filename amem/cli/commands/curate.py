@@ -10,7 +10,7 @@ from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command
 from amem.cli.notelines import print_disputes, print_id, print_notes
-from amem.knowledge.notes.explain import AnchorState, Explanation, StaleNote
+from amem.knowledge.notes.explain import AnchorState, Explanation, LearnedFrom, StaleNote
 from amem.knowledge.notes.model import Note
 from amem.memory import Memory
 from amem.recall.consolidation import Duplicates
@@ -137,13 +137,20 @@ def _print_diff(anchor: AnchorState) -> None:
         terminal.out(terminal.styled(f"and {count(anchor.diff_omitted, 'more changed line')}", dim=True))
 
 
+def _learned_fields(source: LearnedFrom | None) -> list[tuple[str, str | None]]:
+    if not source:
+        return []
+    quote = source.quote and f"{source.quote}  ({local_clock(source.at)})"
+    return [("command" if source.how == "failure" else "words", quote), ("learned", local_clock(source.stored))]
+
+
 def _print_explanation(note: Explanation) -> None:
     evidence = note.evidence
     about = [
         ("id", note.id), ("kind", note.kind), ("status", note.status), ("stale", note.reason),
         ("project", note.project), ("written", local_clock(evidence.written)),
         ("by", evidence.agent + ", accepted in review" * evidence.reviewed), ("writer", evidence.writer),
-        ("source", evidence.source), ("ref", note.ref), ("because", note.because),
+        ("source", evidence.source), *_learned_fields(evidence.learned), ("ref", note.ref), ("because", note.because),
         ("confirmed", evidence.confirmed and f"{local_clock(evidence.confirmed)} by {evidence.confirmed_by}"),
         ("branch", evidence.branch), ("commit", evidence.commit), ("title", note.title),
     ]  # fmt: skip

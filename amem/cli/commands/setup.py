@@ -9,6 +9,7 @@ from amem.admin.hosts.model import HostSetup
 from amem.base.privacy.display import count, printable
 from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards, wants_json
+from amem.cli.commands import learn
 from amem.errors import AmemError, InputError
 from amem.memory import Memory
 
@@ -96,7 +97,9 @@ def setup(memory: Memory, host: str | None, project: bool, apply: bool, undo: bo
             results = hosts.setup(host, project=project, apply=True)
         _print_outcome(results, undo=undo)
         if not undo:
-            _offer_imports(memory, ask=_may_ask() and not any(map(_is_pending, results)))
+            may_ask = _may_ask() and not any(map(_is_pending, results))
+            _offer_imports(memory, ask=may_ask)
+            learn.offer(memory, ask=may_ask)
     if error := next((result.error for result in results if result.error), None):
         fail_afterwards(InputError(error.code, error.message, error.hint))
     return results

@@ -6,7 +6,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.commands.connect import undelivered_line
 from amem.cli.commands.project import project_fields
-from amem.cli.commands.sync import summary_fields
+from amem.cli.commands.sync import staying_line, summary_fields
 from amem.memory import Memory
 
 _NO_AGENTS = "none is connected. To give them your notes: amem setup"
@@ -16,6 +16,8 @@ def _print_status(status: Status) -> None:
     notes = ", ".join(f"{number:,} {name}" for name, number in status.notes.items() if number)
     disputed, unknown, damaged = status.notes["disputed"], status.unknown_rows, status.damaged_lines
     new, asked, tasks = status.decisions_new, status.decisions_asked, status.tasks_waiting
+    waiting, learned = status.notes["unreviewed"], status.learned_new
+    review = staying_line(waiting) if status.sync.remote else "Candidates are waiting: amem review" * bool(waiting)
     terminal.fields([
         ("home", status.home),
         *project_fields(status.project),
@@ -24,7 +26,8 @@ def _print_status(status: Status) -> None:
         *summary_fields(status.sync),
         ("focus", status.profile and f"{status.profile}. To end it: amem focus stop"),
         ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
-        ("review", "Candidates are waiting: amem review" if status.notes["unreviewed"] else ""),
+        ("review", review),
+        ("learned", f"{learned:,} since you looked: amem learn list --new" if learned else ""),
         ("decided", f"{new:,} since you looked: amem decisions --new --all-projects" if new else ""),
         ("questions", f"{asked:,} waiting for you: amem decisions --asked --all-projects" if asked else ""),
         ("tasks", f"{tasks:,} waiting for you: amem task list --all-projects" if tasks else ""),

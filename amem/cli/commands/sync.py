@@ -24,6 +24,13 @@ def _held(status: SyncStatus) -> list[str]:
     ]
 
 
+def staying_line(candidates: int) -> str:
+    return (
+        f"{count(candidates, 'candidate')} on this machine only, and lost with it. To send: amem review accept --all, "
+        "then amem sync. To choose: amem review"
+    ) * bool(candidates)
+
+
 def _problems(status: SyncStatus) -> list[tuple[str, object]]:
     return [
         ("trouble", status.trouble and f"{status.trouble}\n{status.failure.hint if status.failure else ''}".strip()),
@@ -44,6 +51,8 @@ def summary_fields(status: SyncStatus) -> list[tuple[str, object]]:
 
 def _print_run(status: SyncStatus) -> None:
     terminal.out(f"Sent {count(status.sent, 'row')}, received {status.received:,}.")
+    if status.candidates:
+        terminal.out(f"Not sent: {staying_line(status.candidates)}")
     for line in _held(status):
         terminal.say(f"Held back: {line}")
     for line in status.ignored:
@@ -54,6 +63,7 @@ def _print_run(status: SyncStatus) -> None:
 @click.option("--allow", metavar="ID", multiple=True, help="Publish a row that the secret screen held back.")
 def sync(memory: Memory, allow: tuple[str, ...]) -> SyncStatus:
     """Exchange notes with your other machines, through any git remote."""
+    memory.learning.catch_up()
     return memory.sync.run(allow=allow, attended=terminal.is_interactive())
 
 
@@ -90,6 +100,7 @@ def _print_status(status: SyncStatus) -> None:
         ("remote", f"{status.remote} ({'synced in the background' if status.auto else 'sync.auto is off'})"),
         ("last synced", local_clock(status.last_success) + moved if status.last_success else "never"),
         ("to send", count(status.waiting, "row")),
+        ("not sent", staying_line(status.candidates)),
         *_problems(status),
         ("machines", "\n".join(map(_writer, status.writers))),
     ])  # fmt: skip

@@ -76,6 +76,8 @@ def doctor(memory: Memory, fix: bool) -> Diagnosis:
 
 def _print_swept(report: SweepReport) -> None:
     terminal.out(f"Swept {count(report.rows, 'expired row')} and {count(len(report.files), 'unused file')}.")
+    if report.archived:
+        terminal.out(f"Archived {count(len(report.archived), 'learned note')} that nobody used: amem learn list --all")
     if report.decided:
         terminal.out(f"The policy now allows {', '.join(report.decided)}: decided as recommended.")
 

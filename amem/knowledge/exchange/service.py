@@ -184,6 +184,6 @@ class Exchange(Capability):
     def export(self) -> list[Line]:
         """The live and archived notes of all projects, in the order they were written."""
         db, now = self._store.db(), self._store.now()
-        standing = queries.select(db, queries.NoteWhere().with_status(CURRENT, now), now)
+        standing = queries.select(db, queries.NoteWhere().with_status(CURRENT, now).without_candidates(), now)
         project_key = cache(lambda key: _lasting_key(project_family(db, key)))
         return [_line(stored, project_key) for stored in queries.without_equals(db, reversed(standing))][::-1]

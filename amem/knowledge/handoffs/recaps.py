@@ -34,6 +34,8 @@ class Recap(NamedTuple):
     at: float
     # A hash of the last step that it covers.
     last_step: str
+    # When amem wrote it.
+    stored: float = 0.0
 
 
 def _recaps_in(saved: dict[str, Any]) -> list[Recap]:
@@ -49,12 +51,29 @@ def load(home: Home, db: sqlite3.Connection, project_key: str) -> list[Recap]:
     """Newest first."""
     saved = files.read_cache(home.recaps(project_key))
     is_void = saved.get("purge") != purge.last_clock(db)  # by a purge of an amem that knows no recaps
-    return [] if is_void else [recap for recap in _recaps_in(saved) if recap.project == project_key]
+    return [] if is_void else _not_undone(db, [recap for recap in _recaps_in(saved) if recap.project == project_key])
+
+
+def _not_undone(db: sqlite3.Connection, recaps: list[Recap]) -> list[Recap]:
+    if not recaps:
+        return []
+    from amem.knowledge.learned import marks  # every write rebuilds a brief, and most projects have no recap
+
+    undone = marks.undone(db)
+    return [recap for recap in recaps if recap.id not in undone]
+
+
+def _all(home: Home) -> list[Recap]:
+    names = (name for name in files.names_in(home.sessions) if name.startswith(RECAPS_PREFIX))
+    return [recap for name in names for recap in _recaps_in(files.read_cache(os.path.join(home.sessions, name)))]
 
 
 def all_ids(home: Home) -> list[str]:
-    names = (name for name in files.names_in(home.sessions) if name.startswith(RECAPS_PREFIX))
-    return [recap.id for name in names for recap in _recaps_in(files.read_cache(os.path.join(home.sessions, name)))]
+    return [recap.id for recap in _all(home)]
+
+
+def learned_since(home: Home, db: sqlite3.Connection, since: float) -> list[str]:
+    return [recap.id for recap in _not_undone(db, _all(home)) if recap.stored >= since]
 
 
 def save(home: Home, db: sqlite3.Connection, project_key: str, recaps: Sequence[Recap], now: float) -> None:
@@ -64,7 +83,7 @@ def save(home: Home, db: sqlite3.Connection, project_key: str, recaps: Sequence[
     for recap in sorted(recaps, key=lambda recap: -recap.at):
         by_branch[recap.branch] = by_branch.get(recap.branch, 0) + 1
         if by_branch[recap.branch] <= _KEPT_PER_BRANCH and recap.at + SHOWN_SECONDS > now:
-            kept.append(recap._asdict())
+            kept.append(recap._replace(stored=recap.stored or float(now))._asdict())
     files.write_json(home.recaps(project_key), {"purge": purge.last_clock(db), "recaps": kept})
 
 

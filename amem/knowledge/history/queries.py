@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from amem.knowledge.history.model import Turn
 from amem.knowledge.search import hits
@@ -64,12 +64,25 @@ def _contains(message: str, text: str) -> bool:
     return text in message and re.search(rf"(?<![0-9a-z]){re.escape(text)}(?![0-9a-z])", message) is not None
 
 
-def quoting(db: sqlite3.Connection, texts: Iterable[str]) -> set[str]:
-    """Return the ids of the turns that contain one of these texts, ignoring case and spacing. Reads every turn."""
+def quoter(texts: Iterable[str]) -> Callable[[str], bool]:
+    """Return a test of whether a message contains one of these texts, ignoring case and spacing."""
     wanted = {_normalise(text).rstrip(".") for text in texts} - {""}
-    found = set()
-    for row_id, line in db.execute("SELECT id, line FROM turns CROSS JOIN rows USING (seq)") if wanted else ():
-        message = _normalise(json.loads(line)["payload"]["text"])
-        if any(_contains(message, text) for text in wanted):
-            found.add(row_id)
-    return found
+
+    def quotes(message: str) -> bool:
+        message = _normalise(message)
+        return any(_contains(message, text) for text in wanted)
+
+    return quotes
+
+
+def quoting(db: sqlite3.Connection, texts: Sequence[str]) -> set[str]:
+    """Return the ids of the turns that contain one of these texts. Reads every turn."""
+    quotes = quoter(texts)
+    turns = db.execute("SELECT id, line FROM turns CROSS JOIN rows USING (seq)") if texts else ()
+    return {row_id for row_id, line in turns if quotes(json.loads(line)["payload"]["text"])}
+
+
+def origins_of(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
+    """Return the origins of the turns among these rows."""
+    query = "SELECT origin FROM rows CROSS JOIN turns USING (seq) WHERE id IN (SELECT value FROM json_each(?))"
+    return {origin for (origin,) in db.execute(query, (json.dumps([*ids]),))}

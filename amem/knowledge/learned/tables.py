@@ -1,4 +1,4 @@
-"""The row that turns learning on or off, and its table."""
+"""The rows that turn learning on or off and that say what became of its notes, and their tables."""
 
 import sqlite3
 from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
@@ -17,16 +17,37 @@ class LearningPayload(TypedDict):
     seen: NotRequired[list[str]]
 
 
+class LearningMarkPayload(TypedDict):
+    # Not `targets`: a version that cannot read the row would count those as marks on the notes.
+    of: list[str]
+
+
 LEARNING = RowType("learning", LearningPayload)
+# Notes that were repeated or opened or, in a row by the user, kept.
+USED = RowType("learning.used", LearningMarkPayload)
+LOOKED = RowType("learning.looked", LearningMarkPayload, activity=True)
+# The origins of rejected candidates. A rejection is local, and other machines would learn the lesson again.
+VETO = RowType("learning.veto", LearningMarkPayload)
+# What one `learn undo` took back: notes, and the recaps and answers' origins that are hidden until a `learn redo`.
+UNDO = RowType("learning.undo", LearningMarkPayload)
+REDO = RowType("learning.redo", LearningMarkPayload)
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
-    # Only the user's choice counts, whatever wrote the row.
-    db.executemany(
-        "INSERT INTO learning_modes VALUES (?)", [(seq,) for seq, row, _ in entries if row["by"] == "person"]
-    )
+    for seq, row, _ in entries:
+        if row["op"] != LEARNING.op:
+            marks = [(seq, row["op"], each, row["by"]) for each in row["payload"]["of"]]
+            db.executemany("INSERT INTO learning_marks VALUES (?, ?, ?, ?)", marks)
+        elif row["by"] == "person":  # only the user's choice counts, whatever wrote the row
+            db.execute("INSERT INTO learning_modes VALUES (?)", (seq,))
 
 
 PROJECTION = Projection(
-    types=(LEARNING,), tables=("CREATE TABLE learning_modes(seq INTEGER PRIMARY KEY)",), indexes=(), insert=_insert
+    types=(LEARNING, USED, LOOKED, VETO, UNDO, REDO),
+    tables=(
+        "CREATE TABLE learning_modes(seq INTEGER PRIMARY KEY)",
+        "CREATE TABLE learning_marks(seq INT, op TEXT, subject TEXT, actor TEXT)",
+    ),
+    indexes=("CREATE INDEX learning_marks_by_subject ON learning_marks(op, subject)",),
+    insert=_insert,
 )

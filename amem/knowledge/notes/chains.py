@@ -49,8 +49,9 @@ def _version(row_id: str, clock: int, row: dict[str, Any], *, is_note: bool) -> 
     parents, seen = ids_in(payload, "supersedes", "earlier"), ids_in(payload, "seen")
     if not is_note:
         return Version(row_id, clock, 0, parents, seen, ids_in(payload, "from"))
+    lesson = payload.get("origin") if "learned" in payload else None
     if row["op"] == CANDIDATE.op:
-        return Version(row_id, clock, times.seconds_of(row["at"]), is_candidate=True)
+        return Version(row_id, clock, times.seconds_of(row["at"]), is_candidate=True, lesson=lesson)
     project = payload.get("project")
     return Version(
         row_id,
@@ -62,6 +63,7 @@ def _version(row_id: str, clock: int, row: dict[str, Any], *, is_note: bool) -> 
         copy_of=payload.get("copy_of"),
         source=(payload["origin"], payload.get("digest", ""), project) if "origin" in payload else None,
         content=(equality_key(payload), project, labels_of(payload)),
+        lesson=lesson,
     )
 
 

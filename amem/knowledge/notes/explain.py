@@ -64,6 +64,24 @@ class AnchorState:
 
 
 @dataclass
+class LearnedFrom:
+    # `failure`, `model`, `remember` or `agent`.
+    how: str
+    session: str | None
+    # When it was said or run, and when amem learned it.
+    at: str
+    stored: str
+    # The user's words, or the command.
+    quote: str | None
+
+
+def learned_from(stored: StoredNote) -> LearnedFrom:
+    source = stored.payload["learned"]
+    when = source.get("stored", stored.row["at"])
+    return LearnedFrom(source["how"], source["session"] or None, source["at"], when, source["quote"] or None)
+
+
+@dataclass
 class NoteEvidence:
     # The home that wrote this version, when, and the user or agent who did.
     writer: str
@@ -79,6 +97,7 @@ class NoteEvidence:
     branch: str | None
     commit: str | None
     anchors: list[AnchorState]
+    learned: LearnedFrom | None = None
 
 
 @dataclass
@@ -156,5 +175,8 @@ def explain(
         commit=stored.evidence.get("commit"),
         anchors=_anchors(stored, freshness, projects),
     )
+    if "learned" in stored.payload:
+        evidence.learned = learned = learned_from(stored)
+        evidence.source = learned.session and f"session {learned.session}"
     because = f"K-{stored.payload['because'][:12]}" if "because" in stored.payload else None
     return Explanation(**vars(note), evidence=evidence, reason=stored.stale or None, because=because)

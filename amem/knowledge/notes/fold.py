@@ -23,6 +23,8 @@ class Version(NamedTuple):
     # What the user would see. None for a row that this amem cannot read.
     content: object = None
     is_candidate: bool = False
+    # The origin of what was learned. Each machine has a candidate of its own, and accepting one settles them all.
+    lesson: str | None = None
 
 
 class Mark(NamedTuple):
@@ -167,10 +169,14 @@ class Chain:
             if unseen or has_rival or "forget" in choices[head].values() or self.disputes(head):
                 # If a whole chain was forgotten, only its last version is in dispute with the edit.
                 status.update(dict.fromkeys({head, *unseen} - self.ancestors(*unseen), "disputed"))
+        stored = {version.lesson for version in self.versions.values() if version.lesson and not version.is_candidate}
         for version in self.versions.values():
-            if version.is_candidate:
-                waiting = "rejected" if version.id in forgotten else "unreviewed"
-                status[version.id] = "accepted" if version.id in retired else waiting
+            if not version.is_candidate:
+                continue
+            if version.id in retired or version.lesson in stored:
+                status[version.id] = "accepted"
+            elif status[version.id] != "archived":
+                status[version.id] = "rejected" if version.id in forgotten else "unreviewed"
         return status
 
     def _are_concurrent(self, edit: str, forgets: Iterable[str]) -> bool:

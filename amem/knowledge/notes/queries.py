@@ -61,6 +61,9 @@ class NoteWhere(Where):
     def unreviewed(self) -> Self:
         return self.also("n.seq IN (SELECT seq FROM note_candidates) AND n.status = 'unreviewed'")
 
+    def without_candidates(self) -> Self:
+        return self.also("n.seq NOT IN (SELECT seq FROM note_candidates)")
+
     def proposed_as(self, wording: int) -> Self:
         """Match the candidates with this `wording_key`, reviewed or not."""
         return self.also("n.seq IN (SELECT seq FROM note_candidates WHERE wording = ?)", wording)
@@ -141,6 +144,13 @@ def corrections(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[tup
 
 def select(db: sqlite3.Connection, where: Where, now: float) -> list[StoredNote]:
     return [StoredNote(row, now) for row in db.execute(f"{_SELECT} WHERE {where.sql} ORDER BY n.clock", where.values)]
+
+
+def learned(db: sqlite3.Connection, where: Where, now: float) -> list[StoredNote]:
+    """The versions and candidates that name where they were learned, oldest first."""
+    query = f"""SELECT {StoredNote.COLUMNS} FROM note_learned CROSS JOIN notes n NOT INDEXED USING (seq)
+        CROSS JOIN rows r USING (seq) WHERE {where.sql} ORDER BY n.clock"""
+    return [StoredNote(row, now) for row in db.execute(query, where.values)]
 
 
 def at_seq(db: sqlite3.Connection, seq: int, now: float) -> StoredNote:

@@ -25,11 +25,13 @@ class Evidence(TypedDict):
 class Learned(TypedDict):
     """Where amem learned a note."""
 
-    # `failure`, `model` or `remember`.
+    # `failure`, `model`, `remember`, or `agent` for what an agent remembered and `learn on --auto` let through.
     how: str
     session: str
     # When it was said or run, as a row's `at`.
     at: str
+    # When amem learned it.
+    stored: NotRequired[str]
     # The user's words, or the command.
     quote: str
     # The origins of the turns that it rests on. Purging one of them purges the note.

@@ -255,6 +255,16 @@ class Notes(Capability):
             return explain.with_chain(db, versions.current(db, id, now), freshness, now)
 
     @operation
+    def open(self, id: str) -> NoteWithChain:
+        """`get`, for someone who asked to read the note. A learned one then does not archive itself."""
+        note = self.get(id)
+        if "learned" in queries.by_ids(self._store.db(), [note.id], self._store.now())[0].payload:
+            from amem.knowledge.learned import used
+
+            used.record(self._store.home, note.id)
+        return note
+
+    @operation
     def anchored_in(self, id: str) -> str | None:
         """The key of the project whose files a note's paths name: its own or, if shared, where it was written."""
         from amem.knowledge.notes import versions

@@ -14,6 +14,8 @@ from amem.errors import RefusedError, invalid
 from amem.knowledge.anchors import Anchor, history, locate
 from amem.knowledge.anchors.check import Place
 from amem.knowledge.anchors.content import Content
+from amem.knowledge.learned import marks
+from amem.knowledge.learned.tables import VETO
 from amem.knowledge.notes import chains, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import ConfirmPayload, MarkPayload, ResolvePayload
@@ -172,14 +174,21 @@ DECAY_DAYS = 90
 _TARGETS_PER_ROW = 1000
 
 
-class StatusEditor(NoteAction):
-    def _mark(self, row_type: RowType[MarkPayload], targets: Sequence[StoredNote], by: str = "") -> None:
-        # A synced row must not name local notes, so a promoted chain needs a synced mark and a local one.
-        for local in (False, True):
-            if ids := [stored.id for stored in targets if stored.is_local == local]:
-                payload = MarkPayload(targets=ids, seen=chains.seen(self._store.db(), ids, local=local))
-                self._store.append(self._store.draft(row_type, payload, local=local, by=by))
+def mark_notes(store: Store, row_type: RowType[MarkPayload], targets: Sequence[StoredNote], by: str = "") -> None:
+    """Forget, restore or archive these versions. Hold the write lock."""
+    # A synced row must not name local notes, so a promoted chain needs a synced mark and a local one.
+    for local in (False, True):
+        wanted = [stored.id for stored in targets if stored.is_local == local]
+        for start in range(0, len(wanted), _TARGETS_PER_ROW):
+            ids = wanted[start : start + _TARGETS_PER_ROW]
+            payload = MarkPayload(targets=ids, seen=chains.seen(store.db(), ids, local=local))
+            store.append(store.draft(row_type, payload, local=local, by=by))
+    lessons = [s.payload for s in targets if s.is_candidate and "learned" in s.payload and "origin" in s.payload]
+    if row_type is rows.FORGET and lessons:
+        marks.add(store, VETO, (payload["origin"] for payload in lessons))
 
+
+class StatusEditor(NoteAction):
     def _check_ids(self, typed: Sequence[str]) -> None:
         """Fail on a bad id before the lock file is created."""
         for each in _required(typed):
@@ -201,7 +210,7 @@ class StatusEditor(NoteAction):
             before = queries.by_ids(db, chains.load(db, *ids).versions, self._now)
             wanted = [stored for stored in before if whole_chain or stored.id in ids]
             targets = [stored for stored in wanted if stored.status not in ("forgotten", "duplicate", *REVIEWED)]
-            self._mark(rows.FORGET, targets)
+            mark_notes(self._store, rows.FORGET, targets)
         superseded = [stored.id for stored in before if stored.status == "superseded"]
         released = [note for note in self._notes(superseded) if note.status in LIVE]
         return self._notes([stored.id for stored in targets]), released
@@ -213,7 +222,7 @@ class StatusEditor(NoteAction):
             if expired := next((short_id(stored) for stored in named if stored.status == "expired"), None):
                 raise ineligible(f"{expired} has expired.", f"Keep it with `amem promote {expired}`.")
             hidden = [stored for stored in named if stored.status in ("forgotten", "archived", "rejected")]
-            self._mark(rows.RESTORE, hidden)
+            mark_notes(self._store, rows.RESTORE, hidden)
             for stored in named:
                 if stored not in hidden:
                     self._store.notify(f"{short_id(stored)} is {stored.status}: there was nothing to restore.")
@@ -247,8 +256,7 @@ class StatusEditor(NoteAction):
             return [stored.note() for stored in self._decayed(ids, scope)]
         with self._store.writing():
             due = self._decayed(ids, scope)
-            for start in range(0, len(due), _TARGETS_PER_ROW):
-                self._mark(rows.ARCHIVE, due[start : start + _TARGETS_PER_ROW], by=AUTOMATIC)
+            mark_notes(self._store, rows.ARCHIVE, due, by=AUTOMATIC)
         return self._notes([stored.id for stored in due])
 
     def _decayed(self, ids: Sequence[str], scope: Where) -> list[StoredNote]:

@@ -43,6 +43,7 @@ _TABLES = (
     "CREATE TABLE note_tags(seq INT, tag TEXT)",
     "CREATE TABLE note_signatures(seq INTEGER PRIMARY KEY, signature TEXT)",
     "CREATE TABLE note_following(seq INTEGER PRIMARY KEY)",
+    "CREATE TABLE note_learned(seq INTEGER PRIMARY KEY)",
     # The instruction files that notes came from: when each writer first imported one, and last replaced a note of it.
     """CREATE TABLE note_sources(project TEXT, source TEXT, writer TEXT, first INT, revised INT,
         PRIMARY KEY (project, source, writer)) WITHOUT ROWID""",
@@ -136,6 +137,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             db.execute("INSERT INTO note_routes VALUES (?)", (seq,))
         if "learned" in payload and "signature" in payload["learned"]:
             db.execute("INSERT INTO note_signatures VALUES (?, ?)", (seq, payload["learned"]["signature"]))
+        if "learned" in payload:
+            db.execute("INSERT INTO note_learned VALUES (?)", (seq,))
         if "because" in payload:
             db.execute("INSERT INTO note_causes VALUES (?, ?)", (seq, payload["because"]))
         if not _LINKING.isdisjoint(payload):

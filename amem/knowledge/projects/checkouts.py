@@ -58,3 +58,11 @@ def folders(home: Home) -> list[str]:
     paths = [os.path.join(home.checkouts, name) for name in files.names_in(home.checkouts) if name.endswith(".json")]
     found = (files.read_cache(path).get("folder") for path in sorted(paths, key=os.path.getmtime, reverse=True))
     return [folder for folder in found if isinstance(folder, str)]
+
+
+def key_once_at(home: Home, folder: str) -> str | None:
+    """The project of the checkout that held this folder, which may since have been moved or deleted."""
+    records = (files.read_cache(os.path.join(home.checkouts, name)) for name in files.names_in(home.checkouts))
+    keys = {str(record.get("folder")): record.get("key") for record in records}
+    key = keys.get(max((root for root in keys if (folder + os.sep).startswith(root + os.sep)), key=len, default=""))
+    return key if isinstance(key, str) else None

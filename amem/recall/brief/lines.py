@@ -3,7 +3,7 @@
 import re
 
 from amem.base import times
-from amem.base.actor import PERSON
+from amem.base.actor import AUTOMATIC, PERSON
 from amem.base.privacy.display import SHORT_ID, clip, one_line, titled
 from amem.knowledge.notes.stored import StoredNote
 
@@ -27,6 +27,8 @@ def quoted(text: str) -> str:
 def _marks(stored: StoredNote) -> list[str]:
     by = stored.row["by"]
     marks = [] if by == PERSON else [f"by {re.sub(r'[^A-Za-z0-9_.-]', '', by)[:20]}"]
+    if by == AUTOMATIC and "learned" in stored.payload:
+        marks = ["learned"]
     if stored.status == "unreviewed":
         corrected = [row_id[:SHORT_ID] for row_id in stored.payload.get("would_supersede", ())[:2]]
         marks += ["unreviewed"] + [f"corrects {quoted(' and '.join(corrected))}"] * bool(corrected)

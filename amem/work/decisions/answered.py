@@ -1,9 +1,11 @@
 """Storing a question that the user has answered outside amem, in an agent's own question tool."""
 
+import sqlite3
 from typing import NamedTuple
 
 from amem.base import times
 from amem.base.actor import PERSON
+from amem.knowledge.learned import marks
 from amem.knowledge.notes.versions import project_family
 from amem.storage import purge
 from amem.storage.index.query import Where
@@ -46,6 +48,8 @@ def keep(store: Store, given: Answered, project: str, asked_by: str, *, local: b
     answer = rows.OutcomePayload(checkpoint="", choice=ask.tidied("answer", given.choice), origin=given.origin)
     if given.say:
         answer["say"] = ask.tidied("answer", given.say)
+    if given.origin in marks.undone(store.db()):
+        return False
     at = min(given.at, store.now())
     question = store.draft(rows.ASK, asked, local=local, at=at, by=asked_by)
     store.draft(rows.ANSWER, answer)  # so that a refused answer leaves no question waiting
@@ -66,3 +70,11 @@ def keep(store: Store, given: Answered, project: str, asked_by: str, *, local: b
             (answer["checkpoint"],) = store.append(question)
         store.append(store.draft(rows.ANSWER, answer, local=local, at=at, by=PERSON))
     return True
+
+
+def learned_since(db: sqlite3.Connection, since: float) -> list[str]:
+    """The origins of the questions that were kept since then, and that nobody has asked or answered in amem."""
+    # By the clock, since such a row is dated by when it was said.
+    states = queries.select(db, Where("n.clock >= ?", (since * 1000,)))
+    origins = [[row["payload"].get("origin") for row in state.rows.values()] for state in states]
+    return sorted({origin for own in origins if all(own) for origin in own})

@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from amem.knowledge.notes.queries import question_id
 from amem.storage.index.query import Where, id_range
@@ -15,7 +16,25 @@ def state_of(db: sqlite3.Connection, identity: int) -> State:
     lines = dict(db.execute(asks, (identity,)))
     for ask_id in list(lines):
         lines.update(db.execute(marks, (ask_id,)))
-    return State(map(json.loads, lines.values()))
+    rows = [*map(json.loads, lines.values())]
+    standing = _not_undone(db, rows)
+    # A question that is asked again after `learn undo` starts anew.
+    return State(standing if any("question" in row["payload"] for row in standing) else rows)
+
+
+def _not_undone(db: sqlite3.Connection, rows: Collection[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Without the learned rows that `learn undo` took back."""
+    if not any("origin" in row["payload"] for row in rows):
+        return [*rows]
+    from amem.knowledge.learned import marks
+
+    undone = marks.undone(db)
+    return [row for row in rows if row["payload"].get("origin") not in undone]
+
+
+def _standing(db: sqlite3.Connection, identities: Iterable[int]) -> list[State]:
+    states = (state_of(db, identity) for identity in identities)
+    return [state for state in states if _not_undone(db, state.rows.values())]
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> State:
@@ -26,7 +45,7 @@ def by_prefix(db: sqlite3.Connection, typed: str) -> State:
 def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> list[State]:
     """The questions that meet `where`, a condition on `checkpoints n`, newest first."""
     query = f"SELECT identity FROM checkpoints n WHERE {where.sql} ORDER BY n.clock DESC, n.id LIMIT ?"
-    return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
+    return _standing(db, [identity for (identity,) in db.execute(query, (*where.values, limit or -1))])
 
 
 def unanswered(db: sqlite3.Connection) -> list[State]:
@@ -38,7 +57,7 @@ def asked(db: sqlite3.Connection, where: Where, projects: Sequence[str] | None =
     """The questions that meet `where`, a condition on `checkpoint_asks`, oldest first."""
     where = where if projects is None else where.among("+project", projects)
     found = db.execute(f"SELECT DISTINCT identity FROM checkpoint_asks WHERE {where.sql}", where.values).fetchall()
-    return sorted((state_of(db, identity) for (identity,) in found), key=lambda s: (s.asks[0]["clock"], s.id))
+    return sorted(_standing(db, (identity for (identity,) in found)), key=lambda s: (s.asks[0]["clock"], s.id))
 
 
 def _of_row(db: sqlite3.Connection, seq: int, where: Where) -> int | None:
@@ -67,7 +86,7 @@ def matching(db: sqlite3.Connection, match: str, where: Where) -> Iterator[tuple
     for seq, score in db.execute(query, (match,)).fetchall():
         if (identity := _of_row(db, seq, where)) is not None and identity not in given:
             given.add(identity)
-            yield state_of(db, identity), score
+            yield from ((state, score) for state in _standing(db, [identity]))
 
 
 def spent(db: sqlite3.Connection, since: float, projects: Sequence[str] | None = None) -> float:

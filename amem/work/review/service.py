@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
+from amem.base import times
 from amem.base.actor import require_person
 from amem.base.arguments import several
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import RefusedError
+from amem.knowledge.learned import mode
 from amem.knowledge.notes import queries, rows, versions, write
 from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.model import Note
@@ -18,7 +20,7 @@ from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.notes.write import NoteEditor
 from amem.knowledge.projects.service import Projects
-from amem.knowledge.search import relevance
+from amem.knowledge.search import relevance, rewording
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import queries as question_queries
 from amem.work.review.settings import REVIEW_AUTO_ACCEPT
@@ -81,9 +83,21 @@ class Review(Capability):
                 return Proposal("rejected" if known.status == "rejected" else "known", known.note())
             if kinds.issubset(store.settings[REVIEW_AUTO_ACCEPT]):
                 return Proposal("stored", changes.add(fields, [target.id for target in targets]))
+            if mode.current(store.db()) == "auto" and "preference" not in kinds and not self._projects.is_off():
+                return self._let_through(fields, payload, targets)
             changes.collector.add_claims(payload)
             ids = store.append(store.draft(rows.CANDIDATE, payload))
         return Proposal("queued", queries.by_ids(store.db(), ids, store.now())[0].note())
+
+    def _let_through(
+        self, fields: dict[str, Any], payload: rows.NotePayload, targets: Sequence[StoredNote]
+    ) -> Proposal:
+        """With `learn on --auto` the user only vetoes. So it is listed with what was learned, and a veto must hold."""
+        store = self._store
+        if vetoed := rewording.turned_down(store.db(), payload, store.now()):
+            return Proposal("rejected", vetoed[0].note())
+        source = rows.Learned(how="agent", session="", at=times.stamp(store.now()), quote="")
+        return Proposal("stored", self._changes().add({**fields, "learned": source}, [each.id for each in targets]))
 
     @operation
     def list(self) -> builtins.list[Candidate]:

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from amem.server.web.console import attention, decisions, focus, inbox, machines, notes, tasks
+from amem.server.web.console import attention, decisions, focus, inbox, learned, machines, notes, tasks
 
-_PAGES = inbox, tasks, notes, decisions, attention, focus, machines
+_PAGES = inbox, tasks, notes, learned, decisions, attention, focus, machines
 ROUTERS: tuple[APIRouter, ...] = tuple(page.router for page in _PAGES)

@@ -18,6 +18,7 @@ router = APIRouter()
 class Counts:
     needs_you: int
     new_decisions: int
+    new_learned: int
 
 
 class Acceptance(BaseModel):
@@ -28,9 +29,10 @@ class Acceptance(BaseModel):
 
 @router.get("/counts")
 def get_counts(site: CurrentSite) -> Counts:
-    """Count what waits for the user, and the newly decided questions."""
+    """Count what waits for the user, the newly decided questions and the newly learned notes."""
     with open_in_project(site) as memory:
-        return Counts(memory.inbox(limit=0).count(), memory.decisions.count_new())
+        learned = len(memory.learning.list(new=True))
+        return Counts(memory.inbox(limit=0).count(), memory.decisions.count_new(), learned)
 
 
 @router.get("/inbox")

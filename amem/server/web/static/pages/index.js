@@ -9,8 +9,9 @@
 import attention from "./attention.js";
 import decisions from "./decisions.js";
 import focus from "./focus.js";
+import learned from "./learned.js";
 import machines from "./machines.js";
 import memory from "./memory.js";
 import needsYou from "./needs-you.js";
 
-export const PAGES = [needsYou, memory, decisions, attention, focus, machines];
+export const PAGES = [needsYou, memory, learned, decisions, attention, focus, machines];

@@ -17,7 +17,7 @@ import {
   showMore,
   text,
 } from "../lib/ui.js";
-import { KINDS, noteMeta, noteText, textArea } from "../parts/note.js";
+import { editCandidate, noteMeta, noteText, textArea } from "../parts/note.js";
 
 const keyed = (key) => ({ "data-key": key, "aria-keyshortcuts": key });
 const hint = (key) => h("kbd", { "aria-hidden": true }, key);
@@ -93,16 +93,9 @@ function takeRecommendations(questions) {
 }
 
 function candidateCard(note) {
-  const accept = (given) => post(`/candidates/${note.id}/accept`, given);
+  const accept = () => post(`/candidates/${note.id}/accept`, {});
   const restore = perform(() => post(`/notes/${note.id}/restore`), "It waits for review again.");
   const reject = perform(() => post(`/candidates/${note.id}/reject`), "Rejected.", restore);
-  function edit() {
-    const content = [
-      field("Text", textArea("text", note.text)),
-      field("Kind", select({ name: "kind" }, KINDS, note.kind)),
-    ];
-    openForm("Edit and accept", content, "Accept", async (given) => report("Accepted.", await accept(given)));
-  }
   const related = (label, notes) => notes.map((other) => h("div.quote", h("p.small", label), noteText(other)));
   return card(
     note.id,
@@ -114,12 +107,12 @@ function candidateCard(note) {
     actions(
       button(
         ["Accept", hint("a")],
-        perform(() => accept({}), "Accepted."),
+        perform(accept, "Accepted."),
         "",
         keyed("a"),
       ),
       button(["Reject", hint("r")], reject, "", keyed("r")),
-      button("Edit first", edit, "quiet"),
+      button("Edit first", () => editCandidate(note), "quiet"),
     ),
   );
 }

@@ -121,6 +121,21 @@ export function editNote(note) {
   const before = parsed(Object.fromEntries(new FormData(dialog.querySelector("form"))));
 }
 
+export function editCandidate(note) {
+  const content = [
+    field("Text", textArea("text", note.text)),
+    field("Kind", select({ name: "kind" }, KINDS, note.kind)),
+  ];
+  openForm("Edit and accept", content, "Accept", async (given) =>
+    report("Accepted.", await post(`/candidates/${note.id}/accept`, given)),
+  );
+}
+
+export function learnedSource({ how, session, at, quote }) {
+  const place = session && ["in session ", h("code", { title: session }, shortId(session))];
+  return [meta([how === "failure" ? "Failed " : "Said ", when(at)], place), text(quote)];
+}
+
 const restore = (note) => perform(() => post(`/notes/${note.id}/restore`), "Restored.");
 export const confirmNote = (note) =>
   perform(() => post(`/notes/${note.id}/confirm`), "Confirmed as the files are now.");
@@ -151,7 +166,8 @@ function evidence(note) {
       evidence.commit && [h("code", evidence.commit.slice(0, 12)), evidence.branch && ` on ${evidence.branch}`],
     ],
     ["Follows from", note.because && h("code", note.because)],
-    ["Imported from", evidence.source],
+    ["Imported from", !evidence.learned && evidence.source],
+    ["Learned from", evidence.learned?.quote && learnedSource(evidence.learned)],
     ["Reference", note.ref],
     ["Tags", note.tags.join(", ")],
     ["Writer", h("code", evidence.writer)],

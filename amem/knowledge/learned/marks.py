@@ -1,0 +1,41 @@
+"""Writing and reading the marks on learned notes: used, looked at, vetoed and undone."""
+
+import sqlite3
+from collections.abc import Iterable
+
+from amem.knowledge.learned.tables import REDO, UNDO, LearningMarkPayload
+from amem.storage.log.rowtypes import RowType
+from amem.storage.store import Store
+
+Mark = RowType[LearningMarkPayload]
+_PER_ROW = 1000
+
+
+def subjects(db: sqlite3.Connection, mark: Mark, *, by: str = "") -> set[str]:
+    query = "SELECT subject FROM learning_marks WHERE op = ?1 AND ?2 IN ('', actor)"
+    return {subject for (subject,) in db.execute(query, (mark.op, by))}
+
+
+def has(db: sqlite3.Connection, mark: Mark, subject: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM learning_marks WHERE op = ? AND subject = ?", (mark.op, subject)).fetchone())
+
+
+def undone(db: sqlite3.Connection) -> dict[str, int]:
+    """The ids that `learn undo` took back and no redo has brought back, each with the clock of its undo."""
+    query = """SELECT subject, op, clock FROM learning_marks CROSS JOIN rows USING (seq)
+        WHERE op IN (?, ?) ORDER BY clock, id"""
+    last = {subject: (op, clock) for subject, op, clock in db.execute(query, (UNDO.op, REDO.op))}
+    return {subject: clock for subject, (op, clock) in last.items() if op == UNDO.op}
+
+
+def last_undone(db: sqlite3.Connection) -> list[str]:
+    clocks = undone(db)
+    latest = max(clocks.values(), default=0)
+    return [subject for subject, clock in clocks.items() if clock == latest]
+
+
+def add(store: Store, mark: Mark, wanted: Iterable[str], *, local: bool = False, by: str = "") -> None:
+    """Mark those that this actor has not marked yet."""
+    fresh = sorted(set(wanted) - subjects(store.db(), mark, by=by or store.actor))
+    for start in range(0, len(fresh), _PER_ROW):
+        store.append(store.draft(mark, LearningMarkPayload(of=fresh[start : start + _PER_ROW]), local=local, by=by))
