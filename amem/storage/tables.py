@@ -29,4 +29,5 @@ PROJECTION = Projection(
     tables=("CREATE TABLE purged(seq INT, target TEXT)",),
     indexes=("CREATE INDEX purged_by_target ON purged(target)", "CREATE INDEX purged_by_seq ON purged(seq)"),
     insert=_insert,
+    reaching_others=(PURGE.op,),
 )

@@ -9,6 +9,7 @@ import pytest
 from amem.base.home import Home
 from amem.version import VERSION
 from scripts.previous_release import RELEASES, ROOT, STAND_IN, STAND_IN_VERSION, InstallError, install
+from tests.support.lessons import TEXT, teach
 from tests.support.world import Machine, texts
 
 RULE = "Always answer in Korean"
@@ -177,3 +178,19 @@ def test_a_release_leaves_a_conflicting_question_waiting(a, any_earlier):
     a.run("autonomy", "level", "tryout", "--as-person", **any_earlier)
     a.run("sweep", **any_earlier)
     assert [a.json("show", held["id"], **build)["holds"] for build in (any_earlier, {})] == [["conflict"]] * 2
+
+
+def test_an_earlier_amem_reads_and_syncs_a_home_with_learned_notes(a, b, remote, any_earlier):
+    a.run("note", "add", "From the old amem", **any_earlier)
+    a.run("learn", "on", "--auto")
+    teach(a, "Staging is gone", identity="undone")
+    a.run("learn", "undo", "--since", "1h")
+    note = teach(a, days_ago=3)
+    a.run("show", note.id), a.run("sweep")
+    assert texts(a.json("list", **any_earlier)) == ["From the old amem", TEXT]
+    assert TEXT in a.session_brief(**any_earlier) and a.json("status", **any_earlier)["damaged_lines"] == 0
+    a.run("note", "edit", note.id, "The tests need Valkey", **any_earlier)
+    a.run("sync", "init", remote, "--yes", **any_earlier)
+    a.run("sync", **any_earlier)
+    b.sync(remote)
+    assert b.json("learn")["mode"] == "auto" and texts(b.json("learn", "list")) == ["The tests need Valkey"]

@@ -28,6 +28,12 @@ def undone(db: sqlite3.Connection) -> dict[str, int]:
     return {subject: clock for subject, (op, clock) in last.items() if op == UNDO.op}
 
 
+def is_undo_among(db: sqlite3.Connection, first_seq: int) -> bool:
+    """Whether the rows from this one on hold an undo or a redo."""
+    query = "SELECT 1 FROM learning_marks WHERE op IN (?, ?) AND seq >= ?"
+    return db.execute(query, (UNDO.op, REDO.op, first_seq)).fetchone() is not None
+
+
 def last_undone(db: sqlite3.Connection) -> list[str]:
     clocks = undone(db)
     latest = max(clocks.values(), default=0)

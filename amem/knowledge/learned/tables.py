@@ -50,4 +50,5 @@ PROJECTION = Projection(
     ),
     indexes=("CREATE INDEX learning_marks_by_subject ON learning_marks(op, subject)",),
     insert=_insert,
+    reaching_others=(UNDO.op, REDO.op),
 )

@@ -9,6 +9,7 @@ from amem.knowledge.notes import near_duplicates, queries, versions
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import SERVED
 from amem.knowledge.search import query_terms, relevance
+from amem.knowledge.search.words import STOP_WORDS
 from amem.storage.index.query import Where
 
 _SHARED_SUBJECTS = 0.75
@@ -24,7 +25,7 @@ def _gist(text: str) -> tuple[set[str], set[str]]:
         for word in query_terms.words_of(clause):
             if word in _TURNS:
                 has_turned = True
-            elif word not in query_terms.STOP_WORDS and word != "always":
+            elif word not in STOP_WORDS and word != "always":
                 subjects.add(stem := query_terms.rough_stem(word) if word.isalpha() else word)
                 denied |= {stem} if has_turned else set()
     return subjects, denied

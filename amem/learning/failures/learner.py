@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from amem.base import times
 from amem.errors import InputError
 from amem.knowledge.learned import used
 from amem.knowledge.notes import signatures, versions
@@ -53,7 +54,10 @@ class Failures:
         store, signature = self._run.store, failures[0].error.signature
         family = versions.project_family(store.db(), session.project)
         if known := signatures.ever_noted(store.db(), signature, family, store.now()):
-            if all(note.payload["learned"]["session"] != session.id for note in known):
+            # The two sessions that taught it are no repeat of it, however often they are read.
+            source, at = known[0].payload["learned"], times.stamp(failures[0].command.at)
+            since = source["at"] if len(earlier) > 1 else source.get("stored", source["at"])
+            if source["session"] != session.id and at > since:
                 used.record(store.home, known[-1].id)
             return True
         seen = [*((session, failure) for failure in reversed(failures)), *self._overcome_in(earlier, signature)]

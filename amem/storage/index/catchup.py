@@ -76,8 +76,8 @@ class _IndexingRun:
         if self._is_rebuild:
             for statement in [*_INDEXES, *(s for p in self._catalog.all() for s in p.indexes)]:
                 self._db.execute(statement)
-        # A purge may name the rows of any capability.
-        for projection in self._catalog.all() if "purge" in self._readers else self._used.values():
+        reaches_all = any(op in self._readers for each in self._used.values() for op in each.reaching_others)
+        for projection in self._catalog.all() if reaches_all else self._used.values():
             if projection.settle:
                 projection.settle(self._db, self._first_seq)
 

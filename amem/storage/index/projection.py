@@ -34,6 +34,8 @@ class Projection(NamedTuple):
     expired: Callable[[sqlite3.Connection, float, Settings], Iterable[str]] | None = None
     # Increase this when the same rows give different contents in unchanged tables. Every index is then rebuilt.
     revision: int = 0
+    # The ops that may name the rows of any capability. After such a row, every projection settles.
+    reaching_others: Sequence[str] = ()
 
 
 class Catalog:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from amem.knowledge.notes.queries import question_id
@@ -32,9 +32,8 @@ def _not_undone(db: sqlite3.Connection, rows: Collection[Mapping[str, Any]]) -> 
     return [row for row in rows if row["payload"].get("origin") not in undone]
 
 
-def _standing(db: sqlite3.Connection, identities: Iterable[int]) -> list[State]:
-    states = (state_of(db, identity) for identity in identities)
-    return [state for state in states if _not_undone(db, state.rows.values())]
+def is_undone(db: sqlite3.Connection, state: State) -> bool:
+    return not _not_undone(db, state.rows.values())
 
 
 def by_prefix(db: sqlite3.Connection, typed: str) -> State:
@@ -45,7 +44,7 @@ def by_prefix(db: sqlite3.Connection, typed: str) -> State:
 def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> list[State]:
     """The questions that meet `where`, a condition on `checkpoints n`, newest first."""
     query = f"SELECT identity FROM checkpoints n WHERE {where.sql} ORDER BY n.clock DESC, n.id LIMIT ?"
-    return _standing(db, [identity for (identity,) in db.execute(query, (*where.values, limit or -1))])
+    return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
 
 
 def unanswered(db: sqlite3.Connection) -> list[State]:
@@ -57,7 +56,8 @@ def asked(db: sqlite3.Connection, where: Where, projects: Sequence[str] | None =
     """The questions that meet `where`, a condition on `checkpoint_asks`, oldest first."""
     where = where if projects is None else where.among("+project", projects)
     found = db.execute(f"SELECT DISTINCT identity FROM checkpoint_asks WHERE {where.sql}", where.values).fetchall()
-    return sorted(_standing(db, (identity for (identity,) in found)), key=lambda s: (s.asks[0]["clock"], s.id))
+    states = (state_of(db, identity) for (identity,) in found)
+    return sorted((state for state in states if not is_undone(db, state)), key=lambda s: (s.asks[0]["clock"], s.id))
 
 
 def _of_row(db: sqlite3.Connection, seq: int, where: Where) -> int | None:
@@ -86,7 +86,7 @@ def matching(db: sqlite3.Connection, match: str, where: Where) -> Iterator[tuple
     for seq, score in db.execute(query, (match,)).fetchall():
         if (identity := _of_row(db, seq, where)) is not None and identity not in given:
             given.add(identity)
-            yield from ((state, score) for state in _standing(db, [identity]))
+            yield state_of(db, identity), score
 
 
 def spent(db: sqlite3.Connection, since: float, projects: Sequence[str] | None = None) -> float:

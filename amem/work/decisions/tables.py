@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
+from amem.knowledge.learned import marks as learning_marks
 from amem.knowledge.notes import tables as note_tables
 from amem.knowledge.notes.rows import number, wording_key
 from amem.storage.index.projection import Projection
@@ -116,6 +117,9 @@ def _settled(state: State, news_id: str | None) -> tuple[str, int] | tuple[None,
 
 def _record(db: sqlite3.Connection, identity: int) -> None:
     state = queries.state_of(db, identity)
+    if queries.is_undone(db, state):
+        db.execute("DELETE FROM checkpoints WHERE identity = ?", (identity,))
+        return
     looked = any(db.execute("SELECT 1 FROM checkpoint_looks WHERE target = ?", (i,)).fetchone() for i in state.ask_ids)
     automatic = [
         r for r in state.rows.values() if r["op"] in (rows.ASK.op, rows.DECIDE.op) and "choice" in r["payload"]
@@ -140,6 +144,9 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
             SELECT target FROM checkpoint_marks WHERE seq >= ?1
             UNION SELECT target FROM checkpoint_looks WHERE seq >= ?1
         ) CROSS JOIN rows r ON r.id = target CROSS JOIN checkpoint_asks a ON a.seq = r.seq"""
+    if learning_marks.is_undo_among(db, first_seq):
+        touched += """ UNION SELECT identity FROM checkpoint_asks a CROSS JOIN rows r USING (seq)
+            WHERE instr(CAST(r.line AS TEXT), '"origin"')"""
     for (identity,) in db.execute(touched, (first_seq,)).fetchall():
         _record(db, identity)
     if db.execute("SELECT 1 FROM checkpoint_marks WHERE seq >= ?", (first_seq,)).fetchone():
