@@ -18,42 +18,48 @@ if TYPE_CHECKING:
 # People state such things early. What follows is mostly pasted.
 _CHARACTERS_READ = 600
 _FEWEST_WORDS = 3
-_SEPARATORS = str.maketrans({**dict.fromkeys(',:;()"*', " "), "’": "", "'": "", ".": " . ", "!": " . ", "?": " ? "})
+_SHORT_PROMPT_WORDS = 30
+_SEPARATORS = str.maketrans({**dict.fromkeys(',:;()"*', " "), "’": "", "'": "", "!": ". ", "?": "?\n"})
 
-# It holds beyond the task at hand.
+# It holds beyond the task at hand. In all of these, `^` is the start of a sentence.
 _LASTING = (
     "always", "never", "everywhere", "from now on", "going forward", "in future", "in the future", "next time",
-    "every time", "remember", "in mind", "prefer", "rather", "convention", "source of truth",
-    "claude . md", "agents . md",
+    "every time", "remember", "in mind", "prefer", "rather", "convention", "source of truth", "claude.md", "agents.md",
 )  # fmt: skip
 # The agent had it wrong.
 _CORRECTING = (
     "not correct", "not right", "not true", "incorrect", "thats wrong", "youre wrong", "i told you", "thats why",
-    ". no",
+    "^ no",
 )  # fmt: skip
-# How things are done here, in the simple present.
-_HABITUAL = (
-    "we use", "we dont", "we do not", "we only", "we usually", "we cant", "we want", ". my", "i dont like",
-    "i dont want",
-)  # fmt: skip
-# How things ought to be done.
+# How things are done here, or ought to be.
+_HABITUAL = ("we use", "we only", "we usually", "we cant", "we want", "^ my")
 _OBLIGING = (
-    "must", "make sure", "should be", "should not", "shouldnt", ". dont", ". do not", "please dont",
-    ". stop using", ". avoid", ". use",
+    "must", "make sure", "should be", "should not", "shouldnt", "dont", "do not", "^ stop using", "^ avoid", "^ use",
 )  # fmt: skip
 _SIGNALS = (*_LASTING, *_CORRECTING, *_HABITUAL, *_OBLIGING)
+# A short prompt that opens with one of these subjects, and asks nothing, only tells the agent something.
+_SUBJECTS = ("the", "we", "weve", "our", "my")
+_CONNECTIVES = ("also", "and", "but", "so", "yes", "ok", "okay", "actually")
 
 
-def _statements(prompt: str) -> str:
-    """In lower case and between spaces, with `.` around each sentence. Code and quotations are left out."""
-    prose = " ".join(prompt[:_CHARACTERS_READ].split("```")[::2])
-    lines = (line for line in prose.lower().split("\n") if not line.startswith((">", "    ", "\t")))
-    return f" . {' '.join(' . '.join(lines).translate(_SEPARATORS).split())} . "
+def _sentences(prompt: str) -> list[list[str]]:
+    """Their words in lower case, without code blocks and quoted lines. A question keeps its mark."""
+    prose = " ".join(prompt[:_CHARACTERS_READ].split("```")[::2]).lower()
+    own = "\n".join(line for line in prose.split("\n") if not line.startswith((">", "    ", "\t")))
+    sentences = own.translate(_SEPARATORS).replace(". ", "\n").split("\n")
+    return [words for sentence in sentences if (words := sentence.rstrip(".").split())]
 
 
 def is_due(prompt: str) -> bool:
-    said = "" if prompt.startswith(PLAN) else _statements(prompt)
-    return len(prompt.split(maxsplit=_FEWEST_WORDS)) >= _FEWEST_WORDS and any(f" {each} " in said for each in _SIGNALS)
+    sentences = [] if prompt.startswith(PLAN) else _sentences(prompt)
+    words = [word for sentence in sentences for word in sentence if word not in _CONNECTIVES]
+    if len(words) < _FEWEST_WORDS:
+        return False
+    statements = [sentence for sentence in sentences if not sentence[-1].endswith("?")]
+    if words[0] in _SUBJECTS and len(words) <= _SHORT_PROMPT_WORDS and statements == sentences:
+        return True
+    said = "".join(f" ^ {' '.join(sentence)} " for sentence in statements)
+    return any(f" {signal} " in said for signal in _SIGNALS)
 
 
 def _command(env: Mapping[str, str]) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from amem.base import shell
 from amem.base.privacy.display import clip, count, one_line
+from amem.knowledge.history.prompts import to_remember
 from amem.knowledge.history.transcripts import strip_injected
 from amem.learning.session import Command, Plan, Prompt, Reply, Step, Summary
 
@@ -31,6 +32,7 @@ _COMMIT_MADE = re.compile(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] (.*)")
 _HERE_DOCUMENT = re.compile(r"\$\(cat <<[^\n]{0,40}\n\s{0,40}([^\n]*)")
 _SUMMARY_HEADING = re.compile(r"(?m)^[#* ]{0,6}\d\. \*{0,2}([A-Z][A-Za-z ]{3,40})[:*]{0,3}(?=\s)")
 _SUMMARY_PREAMBLES = ("This session is being continued", "Another language model started")
+_SUMMARY_TRAILER = "If you need specific details from before"
 
 Redact = Callable[[str], str]
 
@@ -58,7 +60,7 @@ def _summarised(steps: Sequence[Step], redact: Redact) -> Iterator[str]:
     places = [place for place, step in enumerate(steps) if isinstance(step, Summary)]
     if not places or not isinstance(summary := steps[places[-1]], Summary):
         return
-    text = redact(strip_injected(summary.text))
+    text = redact(strip_injected(summary.text)).partition(_SUMMARY_TRAILER)[0]
     body = text.partition("\n")[2] or text.partition(". ")[2] if text.startswith(_SUMMARY_PREAMBLES) else text
     if goal := _prose(_summary_part(text, "primary request and intent") or body.rpartition("Summary:\n")[2]):
         yield f"The host's summary: {_opening(goal, _SUMMARY_BYTES)}"
@@ -72,7 +74,7 @@ def requests(steps: Sequence[Step], redact: Redact, first: str = "") -> list[str
 
     `first` is given if the session began before these steps.
     """
-    asked = [step for step in steps if isinstance(step, Prompt | Plan)]
+    asked = [step for step in steps if isinstance(step, Prompt | Plan) and to_remember(step.text) is None]
     whole = [step for step in asked if len(step.text.split()) >= _FEWEST_WORDS or not step.text.isascii()]
     # A session's first prompt has nothing before it to lean on, however short it is.
     opening = asked if asked and len(asked[0].text.split()) > 2 else whole or asked
@@ -97,24 +99,28 @@ def _ending(steps: Sequence[Step], redact: Redact) -> str:
 
 
 def git_calls(step: Step) -> list[list[str]]:
-    """The subcommand and arguments of each git command in a step that succeeded."""
-    if not (isinstance(step, Command) and step.failed is False and "git" in step.line):
+    """The subcommand and arguments of each git command in a step, except those in another folder, such as a test's."""
+    if not (isinstance(step, Command) and "git" in step.line):
         return []
-    calls = [words[1:] for words, _ in shell.commands(step.line, "") if os.path.basename(words[0]) == "git"]
-    for words in calls:
+    calls = []
+    for (program, *words), folder in shell.commands(step.line, step.cwd):
         while words[:1] == ["-c"]:
             del words[:2]
-    return [words for words in calls if words]
+        outer, inner = sorted((os.path.join(os.path.normpath(each), "") for each in (folder, step.cwd)), key=len)
+        if words and os.path.basename(program) == "git" and inner.startswith(outer) and "$" not in folder:
+            calls.append(words)
+    return calls
 
 
 def commits(step: Step) -> list[tuple[str, str]]:
     """The id and subject of each commit that a step made. With a quiet git, the command tells what it can."""
     if not (isinstance(step, Command) and "commit" in step.line):
         return []
-    if made := _COMMIT_MADE.findall(step.output):  # even if a later part of the line failed
+    calls = [words for words in git_calls(step) if words[0] == "commit" and "--dry-run" not in words]
+    if calls and (made := _COMMIT_MADE.findall(step.output)):  # even if a later part of the line failed
         return made
     found = []
-    for words in (words for words in git_calls(step) if words[0] == "commit" and "--dry-run" not in words):
+    for words in calls if step.failed is False else ():
         given = next((text for flag, text in pairwise(words) if flag in ("-m", "-am", "-qm")), "")
         in_document = _HERE_DOCUMENT.search(step.line)
         found.append(("", (in_document[1] if in_document else "") if "$(" in given else given.partition("\n")[0]))

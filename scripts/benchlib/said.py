@@ -30,8 +30,8 @@ def _cues(data, sessions, report):
     labels = map(json.loads, (data / "sessions-prompt-labels.jsonl").read_bytes().splitlines())
     lasting = sorted(label["uuid"] for label in labels if label["label"] != "filler")
     for name, half in (
-        ("that the signals were chosen on", lasting[::2]),
-        ("held out", lasting[1::2]),
+        ("first half", lasting[::2]),
+        ("second half", lasting[1::2]),
         ("all", lasting),
     ):
         report(f"cued, rules and facts: {name}", [cue.is_due(prompts[uuid]) for uuid in half], 0.6)

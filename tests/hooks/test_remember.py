@@ -86,7 +86,9 @@ def test_the_cue_is_one_line_for_the_users_lasting_prompts_with_learning_on(a):
     cue, to_user = send(a, lasting)
     assert "amem_remember" in cue and "amem note add" in cue and "\n" not in cue and not to_user
     assert send(a, lasting, agent_id="sub") == send(a, lasting, env={"AMEM_EXECUTOR": "1"}) == ("", "")
+    assert send(a, "the squash on GitHub keeps trailers") == (cue, "")
     for ordinary in (
+        "is it always so slow?",
         "no thanks",
         "run the tests and push",
         "why is this?\n```\nalways fails\n```",

@@ -127,6 +127,20 @@ def test_the_hosts_summary_and_an_unfinished_turn(home):
     ]
 
 
+def test_only_commits_in_the_checkout_count(home):
+    lines = (
+        "cd /tmp/scratch && git init && git commit -m initial",
+        "git add -A && git commit -q -m \"$(cat <<'EOF'\nStore the cache on disk\n\nIt is cheaper.\nEOF\n)\"",
+    )
+    learn(home, turn(home, tools=[("Bash", {"command": line}, "") for line in lines]))
+    assert "\nCommitted: Store the cache on disk.\n" in recaps(home)[0]
+
+
+def test_what_was_remembered_is_not_repeated(home):
+    learn(home, turn(home, "remember: always use uv, and never pip"))
+    assert recaps(home) == []
+
+
 def test_a_reply_that_the_transcript_lacks_is_taken_from_the_hook(home):
     stop(home, turn(home, reply=""), last_assistant_message="Eviction is still missing.")
     assert recaps(home)[0].endswith("last words: Eviction is still missing.")
@@ -164,8 +178,8 @@ def test_programs_projects_that_are_off_and_secrets_leave_nothing(home):
 @pytest.mark.parametrize("by_own_id", [False, True])
 def test_a_purged_text_leaves_recaps_and_does_not_come_back(home, by_own_id):
     note = home.add("Ana lives in Quelimane")
-    learn(home, path := turn(home, "remember: Ana lives in Quelimane", days_ago=0.01))
-    assert "Asked: remember" in home.session_brief()
+    learn(home, path := turn(home, "Note that Ana lives in Quelimane", days_ago=0.01))
+    assert "Asked: Note that" in home.session_brief()
     home.run("purge", home.json("handoff")[0]["id"][:8] if by_own_id else note.id, "--yes")
     stop(home, path)
     assert recaps(home) == [] and not files_holding(home.home / "sessions", "Quelimane")
