@@ -7,7 +7,7 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import commits, conflicts, failures, followups, learning_speed, lessons, prompts, said
+from benchlib import commits, conflicts, failures, followups, learning_speed, lessons, prompts, said, staleness
 from benchlib.homes import home_of, report
 
 
@@ -22,6 +22,7 @@ def main():
         "followups": lambda data: followups.run(data, report),
         "learning": learning_speed.against_import,
         "lessons": lambda data: lessons.what_is_sent(data, report),
+        "staleness": lambda _: staleness.run(report),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with sessions.tar.xz, its labels, and commits-*.jsonl.gz")

@@ -19,7 +19,10 @@ import amem
 
 SETS = Path(__file__).with_name("stale_notes")
 # The rules were developed on the first group alone.
-GROUPS = {"development": ["flask", "httpx"], "held out": ["click", "urllib3"]}
+GROUPS = {
+    "development": ["flask", "httpx", "click", "urllib3"],
+    "unseen": ["packaging", "starlette", "uvicorn", "werkzeug"],
+}
 # Run by this build, and by the release.
 _WRITE = """
 import json, sys, amem

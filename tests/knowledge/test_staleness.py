@@ -18,6 +18,11 @@ MAX_RETRIES = 3
 TIMEOUT_MS = 30_000
 POOL = Pool(size=10, spare=4)
 WORKERS = 3
+FINAL_STATES = ("paid", "refunded")
+
+
+class Ledger:
+    currency: str
 
 
 def fee(amount):
@@ -85,6 +90,8 @@ FALSIFIED = [
     ("py", "The pool's size is 10", "size=10, spare=4", "size=4, spare=10", "`10`"),
     ("py", "`charge` verifies the card by default", "verify=True", "verify=False", "`true`"),
     ("py", "The currency is always EUR", '"EUR"', '"USD"', "`EUR`"),
+    ("py", "WORKERS bounds the pool", "WORKERS", "THREADS", "`WORKERS`"),
+    ("py", "Every entry goes through Ledger", "class Ledger", "class Book", "`Ledger`"),
     ("go", "maxBatch is 500", "500", "1000", "`500`"),
     ("go", "Call Flush() before exit", "Flush(", "Sync( /* was Flush */ ", "`Flush`"),
     ("ts", "The API client makes 5 retries", "retries: 5", "retries: 2", "`5`"),
@@ -107,9 +114,14 @@ FALSIFIED_BY_THE_DIFF = [
     ("py", "fee() takes 3%", "0.03", "0.05", "definition of `fee`"),
     ("py", "`refund` raises ValueError once settled", 'ValueError("Too', 'Settled("Too', "`ValueError` in `refund`"),
     ("py", "We keep sessions in redis", "import redis", "import memcache", "`redis`"),
+    ("py", "Only paid and refunded are final", '"refunded")', '"refunded", "void")', "list of `paid`, `refunded`"),
+    ("py", "`refund` sends no email", "    return ledger", "    email()\n    return ledger", "`email` in `refund`"),
+    ("py", "Subclass `Ledger`", "class Ledger:", 'REMOVED = ["Ledger"]\nclass Book:', "no longer defines `Ledger`"),
+    ("py", "fee() is flat", "    return round", "    t = tier(user, plan, zone)\n    if t.free: t\n    return round",
+     "definition of `fee`"),
     ("go", "Flush() is safe to call concurrently", GO[GO.index("\ts.mu") :], "\tgo write()\n}\n", "`Flush`"),
     ("ts", "loadUser sends cookies", TYPESCRIPT.splitlines()[4], "    return cached.get(id);", "`loadUser`"),
-]
+]  # fmt: skip
 HARMLESS = [
     ("py", "MAX_RETRIES is 3", "import os\nimport redis", "import redis\nimport os"),
     ("py", "MAX_RETRIES is 3", "MAX_RETRIES = 3", "MAX_RETRIES: Final[int] = 3  # tuned"),
@@ -123,6 +135,11 @@ HARMLESS = [
     ("py", "`refund` raises ValueError once settled", "    return ledger", "    audit(payment)\n    return ledger"),
     ("py", "`refund` raises ValueError", "def refund(payment):",
      "def refund(p):\n    check(p)\n    if p.settled: return ledger.reverse(p.entry)\ndef check(payment):"),
+    ("py", "Only paid and refunded are final", '("paid", "refunded")', "{\n    'refunded',\n    'paid',\n}"),
+    ("py", "A paid order is final", '"refunded")', '"refunded", "void")'),
+    ("py", "`currency` is an ISO code", "currency: str", "currency: Code | None"),
+    ("py", "Subclass `Ledger`", "class Ledger:\n    currency: str", "from books import Ledger"),
+    ("py", "The pool's size is 10", "size=10, spare=4", '[("size", 10), ("spare", 4)]'),
     ("py", "Amounts are in cents", "import os\n", ""),
     ("go", "maxBatch is 500", "const maxBatch = 500", "const (\n\tmaxBatch int = 500\n\tother = 1\n)"),
     ("go", "Flush() is safe to call concurrently", " // see retryLimit", ""),
@@ -228,6 +245,14 @@ def test_explain_shows_the_lines(a, memory, file):
     assert (anchor.diff[1:], anchor.diff_omitted, anchor.stale) == (["-WORKERS = 3", "+WORKERS = 4"], 102, True)
 
 
+def test_a_long_diff_is_cut_to_the_changes_that_made_the_note_stale(memory, file):
+    note = memory.notes.add("`WORKERS` is read by `os`", paths="pay.py")
+    edit(file, "import os\n", "import os.path\n" * 70)
+    edit(file, "WORKERS", "THREADS")
+    (anchor,) = memory.notes.explain(note.id).evidence.anchors
+    assert anchor.diff[1:] == ["-WORKERS = 3", "+THREADS = 3"]
+
+
 def test_a_note_of_the_release_on_a_squashed_branch(a, memory, file, release):
     a.git("switch", "-c", "work")
     edit(file, "0.03", "0.04")
@@ -275,6 +300,26 @@ def test_git_is_asked_once(a, memory, file):
     event = {"cwd": str(a.cwd), "session_id": "s", "tool_name": "Read", "tool_input": {"file_path": str(file)}}
     hook = a.run("hook", "file", stdin=json.dumps(event), env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert ", stale]" in hook.stdout and "subprocess" not in hook.stderr
+
+
+def test_the_file_hook_does_not_check_notes_that_the_session_has_seen(a, memory, file):
+    memory.notes.add("fee() takes 3%", paths="pay.py")
+    event = {"cwd": str(a.cwd), "session_id": "s", "tool_name": "Edit", "tool_input": {"file_path": str(file)}}
+    assert "3%" in a.run("hook", "file", stdin=json.dumps(event)).stdout
+    edit(file, "import os\n", "")
+    hook = a.run("hook", "file", stdin=json.dumps(event), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "sqlite3" in hook.stderr and "anchors.check" not in hook.stderr
+
+
+def test_a_note_without_paths_is_listed_once_its_words_leave_their_file(a):
+    (file := a.cwd / "AGENTS.md").write_text("- The staging database is reset on Mondays.\n- Invoices live in S3.\n")
+    a.run("import", "AGENTS.md")
+    a.run("review", "accept", "--all")
+    assert a.json("stale") == []
+    edit(file, "- Invoices live in S3.\n", "")
+    assert [(note["text"], note["reason"]) for note in a.json("stale")] == [
+        ("Invoices live in S3.", "its words are no longer in AGENTS.md")
+    ]
 
 
 def test_a_verdict_made_without_time_for_git_is_not_kept(memory, file, monkeypatch):

@@ -51,7 +51,7 @@ def _header(lines: list[_Line]) -> str:
 
 
 def diff(anchor: Anchor, old: Content, now: Content, note: str, reason: str) -> Diff | None:
-    """A long diff is cut to the changes that hold what `reason` names, and then what the note does."""
+    """A long diff is cut to the changes that hold what `reason` names, or else what the note does."""
     if not (old.has_lines and now.has_lines) or max(len(old.lines), len(now.lines)) > MOST_LINES_COMPARED:
         return None
     terms = Terms(note)
@@ -73,7 +73,8 @@ def diff(anchor: Anchor, old: Content, now: Content, note: str, reason: str) -> 
     if sum(map(len, hunks)) > _MOST_LINES:
         ranked = sorted(hunks, key=weight, reverse=True)
         shown, room = [], _MOST_LINES
-        for hunk in [hunk for hunk in ranked if any(weight(hunk))] or ranked:
+        to_blame = [hunk for hunk in ranked if weight(hunk)[0]]
+        for hunk in to_blame or [hunk for hunk in ranked if weight(hunk)[1]] or ranked:
             part = shortened(hunk, "-") + shortened(hunk, "+")
             if (room := room - len(part)) < 0:
                 break

@@ -62,7 +62,7 @@ class Verdict(NamedTuple):
 
 CHANGED = "has changed"
 # In the names of the cache files, which another version of amem may fill by other rules.
-_RULES = 2
+_RULES = 3
 _MOST_CACHED = 1000
 
 

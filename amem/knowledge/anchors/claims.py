@@ -1,35 +1,15 @@
-"""What a note rests on in a file, and whether a later version of the file still bears it out."""
+"""What a file has of a note's names and values, and whether a later version of the file still has it."""
 
-import re
-import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TypedDict
 
-from amem.knowledge.anchors.check import CHANGED
 from amem.knowledge.anchors.source import MOST_PLACES, SWITCHES, Source, Use
-from amem.knowledge.anchors.terms import NUMBER, WORD, Terms, numbers, stems, tokens
+from amem.knowledge.anchors.terms import NUMBER, WORD, Terms, stems
 
 # A name or a phrase of a note that its file has. Or a value, and then the note's words that stand beside it there.
 Claim = list[str]
 
-
-class Basis(TypedDict):
-    """What a note rested on when it was written. It holds the note's words and checksums, and no text of the file."""
-
-    claims: list[Claim]
-    # Pairs of the note's names, where the first is used in the definition of the second.
-    uses: list[tuple[str, str]]
-    # The note's plain words that are code in those definitions or, if it has no claims, anywhere in the file.
-    words: list[str]
-    # A sample of the words in a name's definition, or under "" in the whole file.
-    sketches: list[tuple[str, list[int]]]
-
-
-# A string with a space in it is written for people, and any word may be in it by chance.
-_STRING = re.compile(r""""[^"\n]*+"?|'[^'\n]*+'?""")
 _MOST_CLAIMS = 40
-_SKETCH_SIZE = 64
 # A sentence that shares fewer words with a note may do so by chance.
 _WORDS_OF_A_SENTENCE = 3
 
@@ -79,9 +59,8 @@ def _settings(note: Terms, source: Source) -> Iterator[Claim]:
     said = {word.lower(): word for word in note.words}
     values: dict[tuple[str, str], list[int]] = {}
     switches: dict[str, list[tuple[str, int]]] = {}
-    for key, value, is_literal, start in source.settings():
-        if not (key_stems := stems(key)) & note.stems:
-            continue
+    for key, value, is_literal, start in source.settings(note.stems):
+        key_stems = stems(key)
         if value.lower() in SWITCHES:
             if key in note.names or key_stems <= note.stems:
                 switches.setdefault(key, []).append((value.lower(), start))
@@ -107,39 +86,18 @@ def _sentences(note: Terms, source: Source) -> Iterator[Claim]:
                 yield words
 
 
+def names(note: Terms, source: Source) -> list[str]:
+    """A word such as TIMEOUT or Proxy could be prose, and is a name where the file defines it."""
+    return [word for word in note.words if word in note.names or (word[0].isupper() and source.definition(word))]
+
+
 def claims(note: Terms, source: Source) -> list[Claim]:
     found = [
-        *([term] for term in [*note.names, *note.phrases] if source.has(term)),
+        *([term] for term in [*names(note, source), *note.phrases] if source.has(term)),
         *(_placed(value, source.uses(value), note) for value in note.numbers),
         *(_sentences(note, source) if source.is_prose else _settings(note, source)),
     ]
     return [[*claim] for claim in dict.fromkeys(map(tuple, found)) if claim][:_MOST_CLAIMS]
-
-
-def _checksums(words: set[str]) -> set[int]:
-    return {zlib.crc32(word.encode()) & 0xFFFF for word in words}
-
-
-def _without_messages(code: str) -> str:
-    return _STRING.sub(lambda string: "" if " " in string[0] else string[0], code)
-
-
-def basis(note: Terms, source: Source) -> Basis:
-    found = claims(note, source)
-    bodies = {name: only[0] for name in note.names if len(only := source.definitions(name)) == 1}
-    held = {name: tokens(body) for name, body in bodies.items()}
-    samples = [*held.items()] if found else [("", tokens(source.code))]
-    if set(note.numbers) - {claim[0] for claim in found}:
-        # The note gives a figure in other units, such as 3% for 0.03, so the definition's own figures stand for it.
-        samples += [(name, figures) for name, body in bodies.items() if 0 < len(figures := numbers(body)) <= 2]
-    code = "\n".join(bodies.values()) if found else source.code
-    words = note.among(stems(_without_messages(code) if source.is_program else code))
-    return Basis(
-        claims=found,
-        uses=[(name, user) for user in held for name in note.names if name != user and name in held[user]],
-        words=[word for word in words if word not in note.names],
-        sketches=[(name, sorted(_checksums(sample))[:_SKETCH_SIZE]) for name, sample in samples],
-    )
 
 
 def still_said(recorded: Sequence[Claim], note: Terms) -> list[Claim]:
@@ -153,11 +111,9 @@ def _holds(claim: Claim, source: Source) -> bool:
     if not beside and not NUMBER.fullmatch(term):
         return source.has(term)
     uses, wanted = source.uses(term), stems(" ".join(beside))
-    return len(uses) == MOST_PLACES or any(wanted <= _around(use) for use in uses)
-
-
-def _is_rewritten(sketch: list[int], text: str) -> bool:
-    return 2 * len(set(sketch) - _checksums(tokens(text))) > len(sketch)
+    # A value with no words of its own, as in a row of a table, goes by its neighbours.
+    places = (_around(use) | (set() if stems(use.clause) - stems(term) else stems(use.line)) for use in uses)
+    return len(uses) == MOST_PLACES or any(wanted <= place for place in places)
 
 
 def listed(items: Sequence[str]) -> str:
@@ -167,33 +123,6 @@ def listed(items: Sequence[str]) -> str:
 def lost(made: Sequence[Claim], now: Source) -> str:
     """Say which claims no longer hold, in words that follow the file's path. Empty if all do."""
     broken = [claim for claim in made if not _holds(claim, now)]
-    names = [f"`{claim[0]}`" for claim in broken if len(claim) == 1]
+    alone = [f"`{claim[0]}`" for claim in broken if len(claim) == 1]
     values = [f"`{value}` with “{' '.join(beside)}”" for value, *beside in broken]
-    return f"no longer has {listed(names or values)}" if broken else ""
-
-
-def _has_dropped(user: str, name: str, now: Source) -> bool:
-    """Whether a definition has stopped using a name, and has not just left that to a helper in the same file."""
-    used = tokens("\n".join(now.definitions(user)))
-    if not used or name in used:
-        return False
-    holders = {word for use in now.uses(name) for text in [use.clause, *use.outer] for word in WORD.findall(text)}
-    return not any(name in tokens(body) for helper in used & holders for body in now.definitions(helper))
-
-
-def objection(was: Basis, now: Source) -> str:
-    """As `lost`, with what else the old content has shown."""
-    if reason := lost(was["claims"], now):
-        return reason
-    for name, user in was["uses"]:
-        if _has_dropped(user, name, now):
-            return f"no longer has `{name}` in `{user}`"
-    for name, sketch in was["sketches"]:
-        texts = now.definitions(name) if name else [now.code]
-        if texts and all(_is_rewritten(sketch, text) for text in texts):
-            return f"has another definition of `{name}`" if name else CHANGED
-    # One plain word may go with a renamed variable. It counts only where the note has little else to rest on.
-    gone = [f"`{word}`" for word in was["words"] if not stems(word) <= now.stems]
-    if len(gone) > 1 or (gone and not was["claims"] and len(was["words"]) <= 2):
-        return f"no longer has {listed(gone)}"
-    return ""
+    return f"no longer has {listed(alone or values)}" if broken else ""

@@ -36,7 +36,7 @@ def _agree(said: str, held: str) -> bool:
 def contradicted_keys(note: Terms, now: Source) -> list[str]:
     """The keys that the note names and the file sets to a figure, if no figure of the note is on any of their lines."""
     keys: dict[str, None] = {}
-    for key, value, _, start in now.settings() if note.numbers else ():
+    for key, value, _, start in now.settings(note.stems) if note.numbers else ():
         if value[0].isdigit() and (key in note.names or (stems(key) and stems(key) <= note.stems)):
             keys[key] = None
             held = map(number, NUMBER.findall(now.use_at(start).clause))
@@ -46,4 +46,4 @@ def contradicted_keys(note: Terms, now: Source) -> list[str]:
 
 
 def is_unrelated(note: Terms, now: Source) -> bool:
-    return not note.stems & now.stems and not any(map(now.uses, note.numbers))
+    return not any(map(now.has_stem, note.stems)) and not any(map(now.uses, note.numbers))

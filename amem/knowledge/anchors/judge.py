@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from amem.knowledge.anchors import Anchor, claims, content, doubts, history
+from amem.knowledge.anchors import Anchor, basis, claims, content, doubts, history
 from amem.knowledge.anchors.check import CHANGED, Cache, Place, Subject, Verdict
 from amem.knowledge.anchors.source import Source
 from amem.knowledge.anchors.terms import Terms
@@ -64,9 +64,9 @@ class Judge:
         terms = Terms(note.text)
         if "basis" not in known and self._may_ask():
             old = self._history.anchored(anchor, note)
-            known["basis"] = old and claims.basis(terms, self._parsed(anchor["path"], old.data))
+            known["basis"] = old and basis.basis(terms, self._parsed(anchor["path"], old.data))
         if known.get("basis"):
-            return claims.objection(known["basis"], now)
+            return basis.objection(known["basis"], now)
         if recorded := claims.still_said(anchor.get("claims", []), terms):
             return claims.lost(recorded, now)
         if "claims" not in anchor and (doubt := self._doubt(known, terms, path, now)):

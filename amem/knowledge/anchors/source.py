@@ -15,9 +15,11 @@ from amem.knowledge.anchors import terms
 from amem.knowledge.anchors.terms import NUMBER, WORD
 
 # A string is matched so that no comment is seen inside it. Nothing needs its closing mark, so nothing backtracks.
-_STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
-_LONG_STRING = r"""\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)"""
-_HASH, _BLOCK = r"(?<!\S)#[^\n]*", r"/\*.*?(?:\*/|\Z)"
+# Each alternative starts with a plain character, which lets `re` skip all other text. Patterns that not every check
+# needs are compiled on first use, since a hook pays for each.
+_STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+_LONG_STRING = r"""\"\"\"(?:[^"]++|"(?!""))*+"{0,3}|'''(?:[^']++|'(?!''))*+'{0,3}"""
+_HASH, _BLOCK = r"#(?<!\S#)[^\n]*", r"/\*.*?(?:\*/|\Z)"
 _PROSE = "md mdx mdc markdown rst txt adoc"
 _PYTHON = "py pyi"
 _LIKE_C = (
@@ -27,24 +29,27 @@ _LIKE_C = (
 _PROGRAMS = f"{_PYTHON} {_LIKE_C} rb ex exs pl lua hs elm"
 # For each family of extensions: its comments, and its strings. In any other file, a comment starts with `#`.
 _SYNTAX = {
-    _PYTHON: (rf"#[^\n]*|(?:\A|(?<=[^(\[,=\\]\n))[ \t]*+r?(?:{_LONG_STRING})", f"{_LONG_STRING}|{_STRING}"),
-    f"{_LIKE_C} json jsonc json5 css scss less mod": (rf"(?<![:\\])//[^\n]*|{_BLOCK}", rf"{_STRING}|`[^`]*+`?"),
+    _PYTHON: (rf"#[^\n]*|\n(?<![(\[,=\\]\n)[ \t]*+r?(?:{_LONG_STRING})", f"{_LONG_STRING}|{_STRING}"),
+    f"{_LIKE_C} json jsonc json5 css scss less mod": (rf"//(?<![:\\]//)[^\n]*|{_BLOCK}", rf"{_STRING}|`[^`]*+`?"),
     "sql lua hs elm": (rf"--[^\n]*|{_BLOCK}", _STRING),
-    "ini cfg el clj lisp": (r"(?<!\S)[;#][^\n]*", r'"[^"\n]*+"?'),
-    f"html htm xml svg {_PROSE}": (r"<!--.*?(?:-->|\Z)", "(?!)"),
+    "ini cfg el clj lisp": (rf";(?<!\S;)[^\n]*|{_HASH}", r'"[^"\n]*+"?'),
+    f"html htm xml svg {_PROSE}": (r"<!--.*?(?:-->|\Z)", "`"),
 }  # fmt: skip
 _SECTION = re.compile(r"\[\[?[^\[\],]++\]\]?\s*$|(#{1,6}) ")
 _PUNCTUATION = re.compile(r"([(\[{}\]),;])")
-_DECLARES = r"(?:def|class|func|fn|fun|function|sub|type|struct|interface|enum|trait|const|let|var|val|define)"
+_FUNCTIONS = frozenset(("def", "func", "fn", "fun", "function", "sub"))
+_DECLARES = _FUNCTIONS.union(WORD.findall("class type struct interface enum trait const let var val define"))
+_LITERAL = r"""(?:"[^"\n,]*+"|'[^'\n,]*+'|[0-9][\w.]*+)"""
+_LIST = rf"[(\[{{]\s*+{_LITERAL}(?:\s*+,\s*+{_LITERAL})*+[,\s]*+[)\]}}]"
 _TYPE = r"[\w.]++(?:\[[^\]\n]{0,80}\])?(?: \| \w++)?"
-_SETTING = re.compile(
+_SETTING = (
     rf"""(?<![\w-])(?:(?P<typed>\w++): ?{_TYPE}(?= ?=[^=>])|(?P<key>\w[\w-]*+))["']?"""
     r"""[ \t]*+(?P<sign>:=|=>|\?=|[=:])[ \t]*+(?=(?P<quote>\[?["'])?[\^~]?(?P<value>\w[\w.-]*+))"""
 )
 SWITCHES = ("true", "false")
 # A line break inside a paragraph, and the space between two sentences.
-_WRAP = re.compile(r"(?m)^(?:#|```|~~~).*\n|(?<=\S)[ \t]*+\n[ \t]*+(?=[^\s#|>*+`~-])(?![0-9]++[.)] )")
-_FULL_STOP = re.compile(r"(?<=[^\W\d][.!?]) (?=[A-Z`])")
+_WRAP = r"(?m)^(?:#|```|~~~).*\n|(?<=\S)[ \t]*+\n[ \t]*+(?=[^\s#|>*+`~-])(?![0-9]++[.)] )"
+_FULL_STOP = r"(?<=[^\W\d][.!?]) (?=[A-Z`])"
 _SPACING = str.maketrans("", "", " \t\n\\\"',")
 # In a minified file or a table of data, a line and the places of a word have no useful bound.
 _REACH = 400
@@ -58,6 +63,7 @@ class Use(NamedTuple):
     clause: str
     # What encloses that, innermost first: `f`, then the function, the class or the section.
     outer: list[str]
+    line: str
 
 
 class Setting(NamedTuple):
@@ -85,19 +91,21 @@ def _open_clauses(text: str) -> list[str]:
 
 def _without_comments(text: str, extension: str) -> str:
     comment, string = next((s for family, s in _SYNTAX.items() if extension in family.split()), (_HASH, _STRING))
-    return re.sub(
-        f"({comment})|{string}", lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text, flags=re.S
-    )
+
+    def kept(found: re.Match[str]) -> str:
+        return found[0] if found[0][0] in "\"'`" else "\n" * found[0].count("\n")
+
+    # A docstring is known by the line break before it.
+    return re.sub(f"{comment}|{string}", kept, f"\n{text}", flags=re.S)[1:]
 
 
-def _indent(line: str) -> int:
-    # An item of a YAML list may stand in the column of its key.
-    return len(line) - len(line.lstrip(" \t-"))
-
-
-def _continues(line: str) -> bool:
-    """Whether a line neither opens nor ends a block, whatever its indentation."""
-    return line.lstrip()[:1] in ("", ")", "]", "}", "{")
+def _depth(line: str) -> int | None:
+    """A section lies outside all indentation. None if the line neither opens nor ends a block."""
+    text = line.lstrip(" \t-")  # an item of a YAML list may stand in the column of its key
+    if line.lstrip()[:1] in ")]}{":
+        return None
+    section = line[0] in "[#" and _SECTION.match(line)
+    return len(section[1] or "") - 10 if section else len(line) - len(text)
 
 
 def _starts(word: str, text: str) -> Iterator[int]:
@@ -117,7 +125,9 @@ class Source:
         self.code = _without_comments(data.decode(errors="replace"), extension)
         self.is_program = extension in _PROGRAMS.split()
         if self.is_prose:  # a sentence to a line, however it was wrapped
-            self.code = _FULL_STOP.sub("\n", _WRAP.sub(lambda found: found[0] if found[0].strip() else " ", self.code))
+            unwrapped = re.sub(_WRAP, lambda found: found[0] if found[0].strip() else " ", self.code)
+            self.code = re.sub(_FULL_STOP, "\n", unwrapped)
+        self._definitions: dict[str, str] = {}
 
     def has(self, term: str) -> bool:
         """Whether the code has this name, or this phrase with any spacing and quoting."""
@@ -129,9 +139,18 @@ class Source:
     def _squeezed(self) -> str:
         return self.code.translate(_SPACING)
 
-    @cached_property
-    def stems(self) -> set[str]:
-        return terms.stems(self.code)
+    def _lines_with(self, stem: str) -> Iterator[int]:
+        """The lines that may have a word with this stem, which is much quicker than stemming the file."""
+        start = 0
+        while (found := self._folded.find(stem, start)) >= 0:
+            yield (index := self._line_at(found))
+            start = self._offsets[index + 1]
+
+    def has_stem(self, stem: str) -> bool:
+        return any(stem in terms.stems(self._lines[index]) for index in self._lines_with(stem))
+
+    def has_outside_strings(self, name: str) -> bool:
+        return any(name in WORD.findall(re.sub(_STRING, " ", self._lines[at])) for at in self._lines_with(name.lower()))
 
     @cached_property
     def _folded(self) -> str:
@@ -146,22 +165,31 @@ class Source:
     def _offsets(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self._lines)]
 
+    def _line_at(self, start: int) -> int:
+        return bisect_right(self._offsets, start) - 1
+
     @cached_property
     def _parents(self) -> list[int]:
         """For each line, the one that opens its block or section, or -1."""
         parents: list[int] = []
         opened = [(-99, -1)]
-        for index, line in enumerate(self._lines):
-            if _continues(line):
+        for index, depth in enumerate(self._depths):
+            if depth is None:
                 parents.append(opened[-1][1])
                 continue
-            section = line[0] in "[#" and _SECTION.match(line)
-            depth = len(section[1] or "") - 10 if section else _indent(line)
             while opened[-1][0] >= depth:
                 opened.pop()
             parents.append(opened[-1][1])
             opened.append((depth, index))
         return parents
+
+    @cached_property
+    def _depths(self) -> list[int | None]:
+        return [_depth(line) if line else None for line in self._lines]
+
+    def _enclosing(self, index: int) -> Iterator[int]:
+        while (index := self._parents[index]) >= 0:
+            yield index
 
     @cached_property
     def _numbers(self) -> list[tuple[str, int]]:
@@ -172,7 +200,7 @@ class Source:
         return line if _SECTION.match(line) else " ".join(_open_clauses(line.rstrip(",; ")))
 
     def use_at(self, start: int) -> Use:
-        index = bisect_right(self._offsets, start) - 1
+        index = self._line_at(start)
         before = self.code[max(self._offsets[index], start - _REACH) : start]
         after = self.code[start : min(self._offsets[index + 1] - 1, start + _REACH)]
         if self.is_prose:
@@ -180,9 +208,7 @@ class Source:
         else:
             (*outer, lead), rest = _open_clauses(before), _PUNCTUATION.split(after, maxsplit=1)[0]
             outer.reverse()
-        while (index := self._parents[index]) >= 0:
-            outer.append(self._heading(index))
-        return Use(lead + rest, outer)
+        return Use(lead + rest, [*outer, *map(self._heading, self._enclosing(index))], before + after)
 
     def uses(self, term: str) -> list[Use]:
         """Where a number or a word occurs, in any case. The version 3.11 occurs in 3.11.4."""
@@ -193,10 +219,14 @@ class Source:
             starts = _starts(term.lower(), self._folded)
         return [self.use_at(start) for start in islice(starts, MOST_PLACES)]
 
-    def settings(self) -> Iterator[Setting]:
-        """Each key that is given a literal or a name, as in `level: debug`, `"port": 80` or `tls: bool = True`."""
-        for found in _SETTING.finditer(self.code):
+    def settings(self, stems: set[str]) -> Iterator[Setting]:
+        """Each key with one of these stems that is given a literal or a name, as in `"port": 80` or `level: debug`."""
+        lines = sorted({index for stem in stems for index in self._lines_with(stem)})
+        pattern = re.compile(_SETTING)
+        for found in (each for at in lines for each in pattern.finditer(self.code, *self._offsets[at : at + 2])):
             key = found["typed"] or found["key"]
+            if not terms.stems(key) & stems:
+                continue
             if self._is_python and found["sign"] == ":" and found[0].startswith(f"{key}:"):
                 continue  # an annotation, even in quotes
             # In a program, a bare word after a colon is a type, and after an equals sign it is a variable.
@@ -207,32 +237,47 @@ class Source:
     def sentences(self) -> list[str]:
         return self._lines if self.is_prose else []
 
+    @cached_property
+    def lists(self) -> list[list[str]]:
+        """The sorted members of each list, set or tuple of literals, in lower case and without punctuation."""
+        found = (each.lower().split(",") for each in re.findall(_LIST, self.code))
+        return [sorted({" ".join(WORD.findall(member)) for member in members} - {""}) for members in found]
+
     def _block(self, index: int) -> list[str]:
         """The lines that are indented under this one, or close its brackets."""
-        depth, end = _indent(self._lines[index]), index + 1
-        while end < len(self._lines) and (_continues(self._lines[end]) or _indent(self._lines[end]) > depth):
+        own, end = self._depths[index] or 0, index + 1
+        while end < len(self._lines) and ((depth := self._depths[end]) is None or depth > own):
             end += 1
         return self._lines[index + 1 : end]
 
-    def definitions(self, name: str) -> list[str]:
-        """What each definition of the name says: a function's body without its signature, or a constant's value."""
-        found = []
-        for start in islice(_starts(name, self.code), 0 if self.is_prose else MOST_PLACES):
-            index = bisect_right(self._offsets, start) - 1
-            if len(self._lines[index]) > _REACH:
-                continue
-            before, after = self.code[self._offsets[index] : start], self._lines[index][start - self._offsets[index] :]
-            lead, after = _open_clauses(before), after[len(name) :].lstrip("\"' ")
-            words = lead[0].strip("\"' \t").split()
-            is_declared = len(lead) == 1 and bool(words) and bool(re.fullmatch(_DECLARES, words[-1].lstrip("#")))
-            is_plain = len(lead) == 1 and all(map(str.isidentifier, words))
-            if (is_declared or is_plain) and (value := re.match(r"(?::[^=]*+)?=(?!=)|:", after)):
-                if is_declared or not words or value[0] != ":":
-                    found.append("\n".join([after[value.end() :], *self._block(index)]))
-            elif is_declared or (is_plain and after.startswith("(") and re.search(r"\)[^()]*+(?<=\{)$", after)):
-                whole = "\n".join([after, *self._block(index)])
-                found.append(_after_signature(whole))
-        return found
+    def _is_in_function(self, index: int) -> bool:
+        return any(_FUNCTIONS.intersection(self._lines[at][:_REACH].split()[:4]) for at in self._enclosing(index))
+
+    def _definition_at(self, name: str, start: int) -> str:
+        line = self._lines[index := self._line_at(start)]
+        if len(line) > _REACH:
+            return ""
+        column = start - self._offsets[index]
+        lead, after = _open_clauses(line[:column]), line[column + len(name) :].lstrip("\"' ")
+        words = lead[0].strip("\"' \t").split()
+        is_declared = len(lead) == 1 and bool(words) and words[-1].lstrip("#") in _DECLARES
+        is_bare = not line[:column].endswith(('"', "'"))
+        is_plain = len(lead) == 1 and all(map(str.isidentifier, words))
+        if (is_declared or is_plain) and (value := re.match(r"(?::[^=]*+)?=(?!=)|:", after)):
+            # After a colon comes a key's value, or else a type hint or a label's statement.
+            is_hint = value[0] == ":" and not is_declared and (bool(words) or (self._is_python and is_bare))
+            if not is_hint and not self._is_in_function(index):
+                return "\n".join([after[value.end() :], *self._block(index)])
+        elif is_declared or (is_plain and after.startswith("(") and re.search(r"\)[^()]*+(?<=\{)$", after)):
+            return _after_signature("\n".join([after, *self._block(index)]))
+        return ""
+
+    def definition(self, name: str) -> str:
+        """What the definitions of a name say: a function's body without its signature, or a constant's value."""
+        if name not in self._definitions:
+            starts = islice(_starts(name, self.code), 0 if self.is_prose else MOST_PLACES)
+            self._definitions[name] = "\n".join(filter(None, (self._definition_at(name, start) for start in starts)))
+        return self._definitions[name]
 
 
 def _after_signature(definition: str) -> str:

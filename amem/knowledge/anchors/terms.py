@@ -5,7 +5,8 @@ from functools import lru_cache
 
 WORD = re.compile(r"\w+")
 # Not the digits that end a name, as in `sha256`. A unit may follow, and `v` may lead.
-NUMBER = re.compile(r"(?:(?<![\w.])|(?<=\bv))[0-9]++(?:[._][0-9]++)*+")
+# It looks behind only after a digit, which lets `re` skip all other text.
+NUMBER = re.compile(r"[0-9](?:(?<![\w.].)|(?<=\bv.))[0-9]*+(?:[._][0-9]++)*+")
 _PART = re.compile(r"[A-Z]++(?![a-z])|[A-Z]+?(?=[A-Z][a-z])|[A-Z]?[^\W\d_A-Z]++")
 _QUOTED = re.compile(r"""`([^`\n]{1,200})`|"([^"\n]{1,200})"|(?<!\w)'([^'\n]{1,200})'(?!\w)""")
 # A word that its neighbours show to be code: `run()`, `retries=`, `app.config`, `--force`, `@cached`.
@@ -36,7 +37,7 @@ def numbers(text: str) -> set[str]:
 
 def tokens(text: str) -> set[str]:
     """The numbers in a text, and its other words as they are spelled."""
-    return numbers(text) | {word for word in WORD.findall(text) if not word[0].isdigit()}
+    return numbers(text) | {word for word in set(WORD.findall(text)) if not word[0].isdigit()}
 
 
 def _stem(word: str) -> str:

@@ -211,7 +211,8 @@ class Notes(Capability):
 
         db, now = self._store.db(), self._store.now()
         where = filtering.where({"all_projects": all_projects}, self._projects, now, LIVE)
-        anchored = queries.newest(db, where.also("n.seq IN (SELECT seq FROM note_paths)"), now)
+        has_files = "n.seq IN (SELECT seq FROM note_paths UNION SELECT seq FROM note_following)"
+        anchored = queries.newest(db, where.also(has_files), now)
         with self._freshness(thorough=True) as freshness:
             changed = [
                 *filter(None, (if_changed(stored, freshness) for stored in queries.without_equals(db, anchored)))
