@@ -126,7 +126,7 @@ class Learning(Capability):
         require_person(store.actor, "turn learning on or off")
         with store.writing():
             earlier = mode.choices(store.db())
-            if {row["payload"]["mode"] for row in earlier} != {wanted}:
+            if {(row["payload"]["mode"], "declined" in row["payload"]) for row in earlier} != {(wanted, False)}:
                 store.append(store.draft(LEARNING, LearningPayload(mode=wanted, seen=[row["id"] for row in earlier])))
                 store.changed(everywhere=True)
         return self.state()
@@ -139,6 +139,13 @@ class Learning(Capability):
     @operation
     def off(self) -> LearningState:
         return self._choose("off")
+
+    @operation
+    def decline(self) -> LearningState:
+        """Record a no to `setup`'s question. Unlike `off`, it yields to a choice that another machine has made."""
+        require_person(self._store.actor, "turn learning on or off")
+        self._store.append(self._store.draft(LEARNING, LearningPayload(mode="off", declined=True)))
+        return self.state()
 
     @operation
     def learn_from(

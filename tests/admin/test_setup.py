@@ -285,7 +285,7 @@ def test_a_missing_amem_blocks_nobody(a):
 def test_at_a_terminal_it_shows_the_diff_and_asks_before_writing_and_importing(a, answer):
     put(a.cwd / "AGENTS.md", "# Build\n\nThe release bundle is built by make dist, in about ten minutes.\n")
     ours, theirs = pty.openpty()
-    os.write(ours, f"{answer}\ny\n".encode())
+    os.write(ours, f"{answer}\ny\non\n".encode())
     argv = [sys.executable, "-m", "amem", "setup", "codex"]
     done = subprocess.run(argv, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, env=a.env, cwd=a.cwd, timeout=60)
     os.close(ours)
@@ -294,6 +294,7 @@ def test_at_a_terminal_it_shows_the_diff_and_asks_before_writing_and_importing(a
     assert (a.user_home / ".codex").exists() == (answer == "y")
     assert f"amem import {a.cwd / 'AGENTS.md'} --from instructions".encode() in done.stdout
     assert len(a.notes()) == (answer == "y")
+    assert a.json("learn")["mode"] == ("on" if answer == "y" else "off")
 
 
 def test_doctor_runs_each_hook_without_a_trace(a, remote):

@@ -39,6 +39,15 @@ def test_the_choice_syncs_and_setup_tells_of_it_until_it_is_made(pair):
     assert not b.run("learn").stderr
 
 
+def test_a_no_to_setup_on_a_new_machine_does_not_turn_the_others_off(pair):
+    a, b = pair
+    turn_on(a)
+    assert "Learning is off" in at_terminal(b, "setup", "claude", "--apply", typed="\n")[1]
+    assert "It reads:" not in b.run("setup", "claude").stdout
+    converge(a, b)
+    assert a.json("learn")["mode"] == b.json("learn")["mode"] == "auto"
+
+
 @pytest.mark.parametrize("auto", [False, True])
 def test_a_note_names_its_source_and_is_dated_by_it(a, auto):
     turn_on(a, auto=auto)

@@ -79,7 +79,7 @@ def offer(memory: Memory, *, ask: bool) -> None:
         return
     wanted = click.prompt("Learn from sessions?", type=click.Choice(["on", "auto", "off"]), default="off", err=True)
     with open_memory(as_person=True) as own:
-        _print_state(own.learning.off() if wanted == "off" else own.learning.on(auto=wanted == "auto"))
+        _print_state(own.learning.decline() if wanted == "off" else own.learning.on(auto=wanted == "auto"))
 
 
 def _warn_of_missing_hooks(memory: Memory, state: LearningState) -> LearningState:

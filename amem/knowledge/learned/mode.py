@@ -16,5 +16,5 @@ def choices(db: sqlite3.Connection) -> list[dict[str, Any]]:
 
 def current(db: sqlite3.Connection) -> Mode:
     """If two machines chose at the same time, the more cautious choice holds."""
-    chosen = {row["payload"]["mode"] for row in choices(db)}
+    chosen = {row["payload"]["mode"] for row in choices(db) if not row["payload"].get("declined")}
     return next((mode for mode in _MOST_CAUTIOUS_FIRST if mode in chosen), "off")

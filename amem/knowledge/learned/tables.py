@@ -14,6 +14,8 @@ class LearningPayload(TypedDict):
     """With `on`, what is learned is a candidate. With `auto`, it is a note."""
 
     mode: Literal["off", "on", "auto"]
+    # Only a no to `setup`'s question, which a new machine may ask before it has synced. Any other choice outweighs it.
+    declined: NotRequired[bool]
     seen: NotRequired[list[str]]
 
 
