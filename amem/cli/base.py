@@ -53,6 +53,18 @@ def fail_afterwards(error: AmemError) -> None:
     click.get_current_context().meta[_FAILURE] = error
 
 
+class _AnyPath(click.types.StringParamType):
+    """A path that need not exist. click.Path would have its name translated at every run."""
+
+    name = "path"
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        return click.Path().shell_complete(ctx, param, incomplete)
+
+
+ANY_PATH = _AnyPath()
+
+
 class AdvancedOption(click.Option):
     """An option that only questions, routing or focus need. --help lists these in a section of their own."""
 

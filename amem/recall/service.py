@@ -152,8 +152,10 @@ class Recall(Capability):
     @operation
     def brief(self, intent: str | None = None, *, paths: str | Sequence[str] = (), bytes: int | None = None) -> Brief:
         """What an agent should know here, ranked for an intent and the files at hand."""
+        from amem.base.privacy import agent_frame
         from amem.knowledge.handoffs.queries import for_briefs
         from amem.recall.brief import assemble, cache, preferences
+        from amem.recall.brief.model import Brief
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
             raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
@@ -174,7 +176,8 @@ class Recall(Capability):
             parts = assemble.gather(db, live, request, now, freshness, self._sources())
         handoffs = for_briefs(db, self._store.home, request.project_keys, now)
         branch = self._projects.branch() if handoffs else ""
-        return assemble.assemble(parts, now, handoffs.get(branch, ())).brief
+        slot, curated, rule_ids, note_ids, was_cut, omitted = assemble.assemble(parts, now, handoffs.get(branch, ()))
+        return Brief(agent_frame.framed(slot, curated), rule_ids, note_ids, bool(omitted) or was_cut, omitted)
 
     @operation
     def budget(self, intent: str | None = None) -> BriefBudget:

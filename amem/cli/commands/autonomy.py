@@ -7,7 +7,7 @@ import click
 
 from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.cli import terminal
-from amem.cli.base import allow_secret_option, command
+from amem.cli.base import ANY_PATH, allow_secret_option, command
 from amem.cli.commands.decide import print_question
 from amem.memory import Memory
 from amem.work.decisions.autonomy import CAPS, AutonomyReport, Rule
@@ -17,7 +17,7 @@ from amem.work.decisions.policy import PROJECT_CAP_DAYS
 from amem.work.decisions.vocabulary import CLASSES, LEVELS, UNDO_SECONDS
 
 _project = click.option("--project", is_flag=True, help="In this project only.")
-_path = click.option("--path", type=click.Path(readable=False), help="In this file or folder of this project only.")
+_path = click.option("--path", type=ANY_PATH, help="In this file or folder of this project only.")
 _class = click.argument("of_class", metavar="CLASS", type=click.Choice(CLASSES))
 
 
@@ -36,7 +36,7 @@ def _print_report(report: AutonomyReport) -> None:
 
 @command("autonomy", _print_report, subcommands={n: f"autonomy:{n}" for n in ("level", "reserve", "allow", "cap")})
 @click.option("--project", is_flag=True, help="Show what applies in this project (the default).")
-@click.option("--path", type=click.Path(readable=False), help="Show what applies to this file or folder.")
+@click.option("--path", type=ANY_PATH, help="Show what applies to this file or folder.")
 def autonomy(memory: Memory, project: bool, path: str | None) -> AutonomyReport:
     """Show and set what agents may decide without you."""
     return memory.autonomy.get(path=path)

@@ -3,7 +3,7 @@
 import click
 
 from amem.cli import terminal
-from amem.cli.base import command
+from amem.cli.base import ANY_PATH, command
 from amem.memory import Memory
 from amem.recall.brief.model import Brief
 
@@ -17,7 +17,7 @@ def _print_brief(result: Brief) -> None:
 
 @command("brief", _print_brief)
 @click.option("--for", "intent", metavar="TEXT", help="What you are about to do.")
-@click.option("--path", "paths", multiple=True, type=click.Path(readable=False), help="A file at hand. Repeatable.")
+@click.option("--path", "paths", multiple=True, type=ANY_PATH, help="A file at hand. Repeatable.")
 @click.option("--bytes", "size", type=int, help="The budget, in place of the setting brief.bytes.")
 def brief(memory: Memory, intent: str | None, paths: tuple[str, ...], size: int | None) -> Brief:
     """Print what an agent should know here."""

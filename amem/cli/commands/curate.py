@@ -8,7 +8,7 @@ import click
 from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.base.times import local_clock
 from amem.cli import terminal
-from amem.cli.base import allow_secret_option, command
+from amem.cli.base import ANY_PATH, allow_secret_option, command
 from amem.cli.notelines import print_disputes, print_id, print_notes
 from amem.knowledge.notes.explain import AnchorState, Explanation, LearnedFrom, StaleNote
 from amem.knowledge.notes.model import Note
@@ -196,7 +196,7 @@ def stale(memory: Memory, all_changes: bool) -> list[StaleNote]:
     "--path",
     "paths",
     multiple=True,
-    type=click.Path(readable=False),
+    type=ANY_PATH,
     help="Anchor it to this in place of its old paths. Repeatable; an empty value removes them.",
 )
 def confirm(memory: Memory, id: tuple[str, ...], paths: tuple[str, ...]) -> Note | list[Note]:

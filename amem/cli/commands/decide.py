@@ -9,7 +9,7 @@ import click
 from amem.base.privacy.display import clip, one_line
 from amem.base.times import local_clock
 from amem.cli import terminal
-from amem.cli.base import allow_secret_option, command, seconds
+from amem.cli.base import ANY_PATH, allow_secret_option, command, seconds
 from amem.cli.notelines import print_related
 from amem.memory import Memory
 from amem.work.decisions.model import Checkpoint
@@ -71,7 +71,7 @@ def _question_options(function: F) -> F:
         click.option(
             "--cost", type=float, default=0, metavar="N", help="The cost of the choice, counted against the caps."
         ),
-        click.option("--path", "paths", multiple=True, type=click.Path(readable=False), help="A file it is about."),
+        click.option("--path", "paths", multiple=True, type=ANY_PATH, help="A file it is about."),
         click.option("--key", help="A name for the question, the same for every agent that may meet it."),
         click.option("--because", metavar="ID", help="The decided question (K-…) that it follows from."),
         click.option(

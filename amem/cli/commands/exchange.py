@@ -9,7 +9,7 @@ import orjson
 
 from amem.base.privacy.display import count, one_line
 from amem.cli import terminal
-from amem.cli.base import command, fail_afterwards
+from amem.cli.base import ANY_PATH, command, fail_afterwards
 from amem.errors import InputError
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, ImportReport
@@ -119,7 +119,7 @@ def _print_export(result: list[Line] | ExportReport) -> None:
 
 
 @command("export", _print_export)
-@click.argument("path", required=False, type=click.Path(readable=False))
+@click.argument("path", required=False, type=ANY_PATH)
 @click.option("--format", type=click.Choice(["jsonl", "markdown"]), help="jsonl unless given.")
 def export(memory: Memory, path: str | None, format: str | None) -> list[Line] | ExportReport:
     """Write the notes of all projects as JSONL, or as a Markdown folder for Obsidian. Both import back.

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from amem.base.text import decode
-from amem.cli.base import AdvancedOption, Group, allow_secret_option, command
+from amem.cli.base import ANY_PATH, AdvancedOption, Group, allow_secret_option, command
 from amem.cli.editing import edit_and_save, warn_if_over_budget
 from amem.cli.notelines import print_id, print_related
 from amem.errors import AmemError
@@ -38,9 +38,7 @@ note = Group(
 
 _kind = click.option("--kind", type=click.Choice(KINDS), help="What it is. A new note is a finding by default.")
 _title = click.option("--title", help="A short heading, which counts for more in search.")
-_paths = click.option(
-    "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file, FILE:10-40 or folder. Repeatable."
-)
+_paths = click.option("--path", "paths", multiple=True, type=ANY_PATH, help="A file, FILE:10-40 or folder. Repeatable.")
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
 _topic = click.option(
     "--topic", cls=AdvancedOption, metavar="GLOB", help="With --route, makes a preference a routing rule."

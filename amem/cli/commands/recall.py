@@ -10,7 +10,7 @@ import click
 from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.times import local_date
 from amem.cli import terminal
-from amem.cli.base import command
+from amem.cli.base import ANY_PATH, command
 from amem.cli.notelines import print_notes
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.model import Note
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from amem.knowledge.commits.model import CommitHit
 
 F = TypeVar("F", bound=Callable[..., Any])
-_PATH = click.Path(readable=False)
 
 
 def _filters(limit: int) -> Callable[[F], F]:
@@ -30,7 +29,7 @@ def _filters(limit: int) -> Callable[[F], F]:
         click.option("--kind", multiple=True, type=click.Choice(KINDS), help="Only this kind. Repeatable."),
         click.option("--scope", type=click.Choice(SCOPES), help="Only this scope."),
         click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat to require several."),
-        click.option("--path", "paths", multiple=True, type=_PATH, help="Only about this file or folder."),
+        click.option("--path", "paths", multiple=True, type=ANY_PATH, help="Only about this file or folder."),
         click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
         click.option("--since", metavar="WHEN", help="A date, yesterday, last week, or a span such as 12h or 7d."),
         click.option("--all-projects", is_flag=True, help="Include the notes of every project."),

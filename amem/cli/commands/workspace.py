@@ -7,7 +7,7 @@ import click
 from amem.base.privacy.display import SHORT_ID, clip, count, one_line, printable
 from amem.base.times import local_clock, local_date
 from amem.cli import terminal
-from amem.cli.base import allow_secret_option, command, fail_afterwards
+from amem.cli.base import ANY_PATH, allow_secret_option, command, fail_afterwards
 from amem.cli.commands.note import piped_text
 from amem.cli.notelines import print_notes
 from amem.errors import AmemError
@@ -100,7 +100,7 @@ def _print_playbook(playbook: Playbook) -> None:
 
 
 @command("playbook", _print_playbook)
-@click.option("--write", "file", metavar="FILE", type=click.Path(readable=False), help="Put it in this file's section.")
+@click.option("--write", "file", metavar="FILE", type=ANY_PATH, help="Put it in this file's section.")
 @click.option("--check", is_flag=True, help="Write nothing, and fail if FILE (by default AGENTS.md) is out of date.")
 @click.option("--shared", is_flag=True, help="Include your shared notes, which are personal.")
 def playbook(memory: Memory, file: str | None, check: bool, shared: bool) -> Playbook:

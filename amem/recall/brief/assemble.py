@@ -14,7 +14,6 @@ from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
 from amem.recall.brief import conflicts, rules
 from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
-from amem.recall.brief.model import Brief
 from amem.recall.brief.notices import News, news, with_decisions
 from amem.recall.brief.preferences import Slot, fill
 from amem.recall.brief.ranking import Focus, Pool, Ranked
@@ -51,7 +50,10 @@ class Request(NamedTuple):
 class Sections(NamedTuple):
     preferences: str
     curated: str
-    brief: Brief
+    rule_ids: list[str]
+    note_ids: list[str]
+    was_cut: bool
+    omitted: int
 
 
 class Scoped(NamedTuple):
@@ -196,5 +198,4 @@ def assemble(parts: Parts, now: float, branch_handoffs: Sequence[StoredHandoff] 
     )
     omitted = len(slot.dropped) + scoped.left_out + total - kept
     rule_ids, note_ids = [rule.id for rule in (*slot.shown, *scoped.shown)], [note.id for note, _ in notes[:kept]]
-    brief = Brief(agent_frame.framed(slot.text, curated), rule_ids, note_ids, bool(omitted) or was_cut, omitted)
-    return Sections(slot.text, curated, brief)
+    return Sections(slot.text, curated, rule_ids, note_ids, was_cut, omitted)

@@ -37,7 +37,7 @@ def _review_reminder(db: sqlite3.Connection, now: float) -> list[str]:
 
 
 def _content(sections: assemble.Sections, news: News) -> dict[str, Any]:
-    shown = (*sections.brief.preferences, *sections.brief.notes)
+    shown = (*sections.rule_ids, *sections.note_ids)
     return {"text": sections.curated, "shown": [*(row_id[:SHORT_ID] for row_id in shown), *news.ids]}
 
 
@@ -138,7 +138,7 @@ def run(
         "checked": checked if needs_checkout else None,
         "by_host": by_host,
         "has_unread_sources": refresh.is_due(store, repository, keys),
-        "once": rules.announcements(live, sections.brief.preferences)
+        "once": rules.announcements(live, sections.rule_ids)
         | rules.announcements(rules.outside_slot(db, keys, now, profile), ())
         | conflicts.announcements(parts.conflicts),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])

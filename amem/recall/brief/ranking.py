@@ -99,10 +99,14 @@ class Ranked:
     ) -> None:
         self._db, self._order, self._now, self._freshness = db, order, now, freshness
         self._seqs = sorted(order, key=order.__getitem__, reverse=True)
+        self._read: dict[int, StoredNote] = {}
 
     def unchecked(self) -> Iterator[StoredNote]:
         """In order, without looking at their files."""
-        return (queries.at_seq(self._db, seq, self._now) for seq in self._seqs)
+        for seq in self._seqs:
+            if seq not in self._read:
+                self._read[seq] = queries.at_seq(self._db, seq, self._now)
+            yield self._read[seq]
 
     def __iter__(self) -> Iterator[StoredNote]:
         """Only a note whose turn has come has its files checked. If it is stale, it waits for its lower place."""
