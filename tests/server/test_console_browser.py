@@ -249,6 +249,7 @@ def test_an_undelivered_interrupt_is_shown_until_it_lands(a, page):
 
 
 def test_stored_markup_is_shown_as_text(a, page):
+    teach(a, MARKUP, session=MARKUP)
     (a.cwd / "f.py").write_text("1\n")
     with a.open(actor="claude") as memory:
         memory.notes.add(MARKUP + "w" * 300, title=MARKUP, tags=MARKUP, paths="f.py")
