@@ -13,6 +13,7 @@ from amem.admin.hosts.known import HOSTS, Host, Place
 from amem.admin.hosts.service import launcher_of
 from amem.admin.hosts.settings_file import SettingsFile
 from amem.errors import AmemError
+from amem.knowledge.learned import mode
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 
@@ -75,8 +76,9 @@ def installed_hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
 
 
 def outdated_setup(store: Store, projects: Projects) -> Iterator[Symptom]:
+    learns = mode.current(store.db()) != "off"
     for host, place, in_project in _places(store, projects):
         with suppress(AmemError):  # the check of the hooks names a file that cannot be read
-            if lacks := " and ".join(hook_entries.outdated(host, _document(place))):
+            if lacks := " and ".join(hook_entries.outdated(host, _document(place), learns=learns)):
                 message = f"{host.title} needs setting up again: in {place.path}, {lacks}."
                 yield Symptom(message, _remedy(host, in_project=in_project), severity="warning")

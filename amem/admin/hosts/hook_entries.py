@@ -47,11 +47,12 @@ def _former_matchers(hook: Hook, host: Host, document: Document) -> Iterator[Pat
             yield path
 
 
-def outdated(host: Host, document: Document) -> Iterator[str]:
+def outdated(host: Host, document: Document, *, learns: bool) -> Iterator[str]:
     """What an earlier release's setup left this host without."""
     names = {entry.call.name for entry in installed(host, document)}
     for hook in host.hooks:
-        if hook.is_new and hook.name in names and not _entries_of(hook, host, document):
+        is_for_learning = learns and names and hook.name in ("stop", "failure")
+        if ((hook.is_new and hook.name in names) or is_for_learning) and not _entries_of(hook, host, document):
             yield f"there is no {hook.event} hook"
         if any(_former_matchers(hook, host, document)):
             yield f"the {hook.event} hook does not match all of {hook.matcher}"

@@ -343,6 +343,14 @@ def count_by_status(db: sqlite3.Connection, now: float) -> dict[str, int]:
     return counts
 
 
+def count_to_review(db: sqlite3.Connection) -> int:
+    """The candidates that the user is reminded of. What amem learned is served meanwhile, and needs no review."""
+    query = """SELECT count(*) FROM note_candidates CROSS JOIN notes n NOT INDEXED USING (seq)
+        WHERE n.status = 'unreviewed' AND (n.kind = 'preference' OR n.seq NOT IN (SELECT seq FROM note_learned))"""
+    number: int = db.execute(query).fetchone()[0]
+    return number
+
+
 def next_expiry(db: sqlite3.Connection, now: float) -> float:
     soonest: int | None = db.execute("SELECT min(expires) FROM notes WHERE expires > ?", (now,)).fetchone()[0]
     return soonest or float("inf")

@@ -42,7 +42,7 @@ def answering(db: sqlite3.Connection, signature: str, project_keys: Sequence[str
 
 
 def left_to_the_hook(db: sqlite3.Connection, where: NoteWhere) -> set[int]:
-    """What a brief leaves out. A workaround can spare an agent the failure, but edits mean nothing before it."""
+    """What a brief leaves out. A workaround can spare an agent the failure, but a repair means nothing before it."""
     query = f"""SELECT n.seq, EXISTS (SELECT 1 FROM note_tags t WHERE t.tag = ? AND t.seq = n.seq)
         FROM note_signatures CROSS JOIN notes n NOT INDEXED USING (seq)
         WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC"""

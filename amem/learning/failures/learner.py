@@ -77,6 +77,6 @@ class Failures:
             text=note_text(failure, fix, session.root, self._run.store.screen.redact),
             quote=failure.command.line,
             steps=[failure.command, *([fix.explanation.reply] if fix.explanation else [])],
-            tags=[] if fix.edits else [signatures.WORKAROUND],
+            tags=[signatures.WORKAROUND] if fix.is_changed and not (fix.edits or fix.remedies) else [],
             signature=failure.error.signature,
         )

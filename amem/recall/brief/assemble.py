@@ -137,7 +137,7 @@ def gather(
 ) -> Parts:
     pool, budget = Pool(db, request.project_keys, now, freshness, sources), request.budget
     pairs = [pair for pair in conflicts.among(live_rules, request.folder) if not any(map(sources.has_left, pair))]
-    total, live_rules = pool.count(), [rule for rule in live_rules if not sources.withholds(rule)]
+    total, live_rules = pool.count(request.focus), [rule for rule in live_rules if not sources.withholds(rule)]
     room = budget - size(f"{agent_frame.OPEN}{agent_frame.CLOSE}\n")  # printing it adds the line end
     share = min(budget * request.rule_share, room - size(_footer(len(live_rules), total)))
     slot = fill([freshness.mark(rule) for rule in live_rules if rules.holds_everywhere(rule)], budget, share)

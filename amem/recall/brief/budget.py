@@ -68,7 +68,7 @@ def left_out(
         if rule.id[:SHORT_ID] not in short_ids and holds_everywhere(rule)
     ]
     notes: list[LeftOut] = []
-    remaining, taken, said = pool.count(), set(), near_duplicates.SeenNotes()
+    remaining, taken, said = pool.count(focus), set(), near_duplicates.SeenNotes()
     for stored in pool.ranked(focus, len(short_ids) + _NOTES_NAMED):
         is_equal = stored.dedup_key in taken
         taken.add(stored.dedup_key)

@@ -31,8 +31,8 @@ from amem.sync import auto
 _BRANCHES_PREBUILT = 8
 
 
-def _review_reminder(db: sqlite3.Connection, now: float) -> list[str]:
-    waiting = queries.count_by_status(db, now)["unreviewed"]
+def _review_reminder(db: sqlite3.Connection) -> list[str]:
+    waiting = queries.count_to_review(db)
     return [f"{count(waiting, 'candidate')} waiting for review. Run `amem review`."] if waiting else []
 
 
@@ -142,7 +142,7 @@ def run(
         | rules.announcements(rules.outside_slot(db, keys, now, profile), ())
         | conflicts.announcements(parts.conflicts),
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
-        + _review_reminder(db, now)
+        + _review_reminder(db)
         + question_reminders(db, keys),
     }
     here = projects.branch() if handoffs else ""

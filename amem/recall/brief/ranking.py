@@ -54,18 +54,21 @@ class Pool:
         withheld = filter(sources.withholds, from_files)
         self._hidden = {note.seq for note in (*corrected, *withheld) if note.status in SERVED}
         self._where = visible.without(self._hidden)
+        self._left_to_hook = signatures.left_to_the_hook(db, self._where)
         self._from_files = [note for note in from_files if note.seq not in self._hidden]
 
-    def count(self) -> int:
-        return queries.count_served(self._db, self._keys, [*_KIND_WEIGHTS], self._now) - len(self._hidden)
+    def count(self, focus: Focus) -> int:
+        """Notes that the failure hook brings are not missing from a brief, unless it was asked for certain work."""
+        apart = self._hidden if focus.intent or focus.paths else self._hidden | self._left_to_hook
+        return queries.count_served(self._db, self._keys, [*_KIND_WEIGHTS], self._now) - len(apart)
 
     def _order(self, focus: Focus, wanted: int) -> dict[int, tuple[float, int]]:
         db, now = self._db, self._now
         imported = {note.seq for note in self._from_files}
-        left_out = self._hidden | imported | signatures.left_to_the_hook(db, self._where)
+        left_out = self._hidden | imported | self._left_to_hook
         candidates = [*queries.newest_of_each_kind(db, self._keys, _KIND_WEIGHTS, now, wanted, left_out)]
         on_branch = (
-            queries.anchored_to(db, self._where.without(imported), focus.changed, wanted) if focus.changed else []
+            queries.anchored_to(db, self._where.without(left_out), focus.changed, wanted) if focus.changed else []
         )
         bonus = {note.seq: _BRANCH_BONUS for note in on_branch}
         candidates += on_branch
