@@ -31,7 +31,7 @@ _BELOW_FOLDER = "SELECT ids FROM commit_paths WHERE path > ? AND path < ? ORDER 
 
 class _Matches(Matches):
     table = "commit_words"
-    join = ""
+    join = replaced = ""
     count_all = "SELECT coalesce(max(id), 0) FROM commit_texts"
 
 

@@ -20,15 +20,20 @@ _PAIR_WEIGHT = 0.3
 _MOST_PAIRS = 12
 _MOST_GUESSED = 2
 _MOST_SHORTENED = 12
+# Among more notes than this, a few earlier versions hardly change how rare a word is.
+_FEW = 50
 _POSTINGS = """SELECT {0}.rowid, bm25({0}, 3, 1, 2) FROM {0} {1}
     WHERE {0} MATCH ? AND {2} AND {3} ORDER BY {0}.rowid DESC LIMIT ?"""
 
 
 class _Lookup(NamedTuple):
+    # How many rows match, which is the cost.
     frequency: int
     name: str
     expression: str
     weight: float
+    # How many notes those are, less their earlier versions.
+    notes: int
 
 
 class Matches:
@@ -41,6 +46,8 @@ class Matches:
     table = "note_words"
     join = "CROSS JOIN notes n ON n.seq = note_words.rowid"
     count_all = "SELECT coalesce(sum(number), 0) FROM note_counts"
+    # Rows that another has replaced. Counting them would make a note harder to find with each edit.
+    replaced = "n.status IN ('superseded', 'accepted')"
 
     def __init__(self, db: sqlite3.Connection, where: Where, wanted: int | None, *, fewest_notes: int = 0) -> None:
         """Words are weighed as if the home had at least `fewest_notes`."""
@@ -76,7 +83,7 @@ class Matches:
         lookups = []
         for word, exact, loose in parsed.terms:
             lookups.append(found := self._lookup(word, exact, 1))
-            self.frequencies[word] = found.frequency
+            self.frequencies[word] = found.notes
             if loose and found.frequency < _COMMON:
                 other = self._lookup(word, loose, _LOOSE_WEIGHT)
                 if other.frequency != found.frequency or not loose.endswith("*"):
@@ -93,7 +100,11 @@ class Matches:
 
     def _lookup(self, name: str, expression: str, weight: float) -> _Lookup:
         count = f"SELECT count(*) FROM {self.table} WHERE {self.table} MATCH ?"
-        return _Lookup(self._db.execute(count, (expression,)).fetchone()[0], name, expression, weight)
+        frequency = notes = self._db.execute(count, (expression,)).fetchone()[0]
+        if self.replaced and 1 < frequency <= _FEW:
+            count = f"SELECT count(*) FROM {self.table} {self.join} WHERE {self.table} MATCH ? AND {self.replaced}"
+            notes = max(frequency - self._db.execute(count, (expression,)).fetchone()[0], 1)
+        return _Lookup(frequency, name, expression, weight, notes)
 
     def _guess(self, parsed: ParsedQuery, known: set[str]) -> list[_Lookup]:
         unknown = sorted((word for word in self.frequencies if word not in known), key=len, reverse=True)
@@ -122,7 +133,7 @@ class Matches:
             own = lookup if expression == lookup.expression else self._lookup("", expression, 1)
             # SQLite's weight for a term falls to nothing once half the notes have it, as is usual in a small home.
             odds = (self.total_notes - own.frequency + 0.5) / (own.frequency + 0.5)
-            rarity = self.rarity(max(lookup.frequency, self.frequencies.get(lookup.name, 0)))
+            rarity = self.rarity(max(lookup.notes, self.frequencies.get(lookup.name, 0)))
             weight = -lookup.weight * rarity / (math.log(odds) if odds > 1 else 1e-6)
             query = _POSTINGS.format(self.table, self.join, among, self._where.sql)
             found = self._db.execute(query, (expression, *values, *self._where.values, limit))
