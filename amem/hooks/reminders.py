@@ -8,14 +8,12 @@ from functools import partial
 
 from amem.base.git.repository import Repository
 from amem.base.privacy import agent_frame
-from amem.hooks import owed, touched
+from amem.hooks import lookup, owed, touched
 from amem.hooks.session import Session
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.projects.paths import anchor
 from amem.recall import reminders
-from amem.recall.brief import cache
 from amem.recall.reminders import Audience, Finder, Reminder
-from amem.storage.log import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
 
     from amem.base.home import Home
     from amem.hooks.host import Event
-    from amem.memory import Memory
     from amem.recall.brief.cache import SessionStart
 
 _NOTHING = "", ""
@@ -63,38 +60,28 @@ def _remind(
     preferences = owed.preferences(home, event)
     session, now = Session(home, event), time.time()
     repository, keys, seen = Repository.find(cwd), list[str](), session.shown()
+    withdrawn = session.withdrawn() if with_mode else set()
     freshness = Freshness(home, lambda: (repository, keys))
 
     def audience(start: SessionStart) -> Audience:
         keys[:] = start.keys
         shown = seen.union(start.mode_shown if with_mode else ())
-        to = Audience(start.keys, shown, now, freshness, start.profile, folders=_folders(seen))
+        to = Audience(start.keys, shown, now, freshness, start.profile, folders=_folders(seen), withdrawn=withdrawn)
         if not start.by_host:
             return to
         from amem.knowledge.notes.live_sources import LiveSources
 
         return to._replace(is_withheld=LiveSources(home, lambda: (repository, keys), os.environ, event.host).withholds)
 
-    def catch_up(memory: Memory) -> tuple[SessionStart, Reminder]:
-        start = memory.recall.session_start()
-        return start, Reminder() if start.off else memory.recall.remind(find, audience(start))
-
-    # If the sidecars are current, the floors, settings and project are unchanged, and need no slow check.
-    log_stamp = listing.current_stamp(home)
-    start = cache.current(home, repository, log_stamp, now)
-    if start and start.off:
-        return preferences, False
-    reminder = reminders.from_current_index(home, log_stamp, find, audience(start)) if start else None
-    if start is None or reminder is None:
-        from amem.hooks.cold import with_memory
-
-        start, reminder = with_memory(home, cwd, catch_up)
+    start, reminder = lookup.remind(home, cwd, repository, now, find, audience)
     if start.off:
         return preferences, False
     if paths and not with_mode:  # the file hook
         reminder = _with_commit_warning(reminder, home, repository, paths, seen)
     freshness.save()
     session.remember([*reminder.shown, *_folder_marks(paths) - seen])
+    session.remember_withdrawn(reminder.withdrawn)
+    session.remember_restored(withdrawn.intersection(reminder.shown), reminder.text)
     switched = agent_frame.mode_change_notice(session.mode(), start.mode) if with_mode else ""
     if switched:
         session.remember(start.mode_shown)

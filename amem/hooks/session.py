@@ -10,7 +10,7 @@ from amem.hooks import unheard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from amem.base.home import Home
     from amem.hooks.host import Event
@@ -58,6 +58,13 @@ class Session:
 
     def remember_withdrawn(self, short_ids: Sequence[str]) -> None:
         self.remember([f"{_LINE}{short_id}:" for short_id in short_ids])
+
+    def remember_restored(self, short_ids: Collection[str], text: str) -> None:
+        """These were withdrawn, and `text` tells them again."""
+        self.remember([f"{_LINE}{key}:{value}" for key, value in unheard.checksums(text).items() if key in short_ids])
+
+    def withdrawn(self) -> set[str]:
+        return {key for key, checksum in self.lines().items() if not checksum}
 
     def read_up_to(self, transcript: str) -> int | None:
         """How far the transcript has been searched for a compression. None if it was another file."""

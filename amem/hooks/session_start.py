@@ -86,7 +86,7 @@ def _changes(home: Home, event: Event, session: Session, start: SessionStart) ->
 
         gone = withdrawn.among(home, event.cwd, missing)
         session.remember_withdrawn(gone)
-        text = withdrawn.section(gone) + text
+        text = agent_frame.withdrawal_notice(gone) + text
     return agent_frame.framed(text)
 
 

@@ -1,11 +1,11 @@
-"""Telling a resumed session which lines of its earlier brief have since been forgotten or replaced."""
+"""Which lines of a resumed session's earlier brief have since been forgotten, replaced or taken out of their file."""
 
 from collections.abc import Sequence
 
 from amem.base.home import Home
 from amem.errors import BacklogError, NotFoundError
 from amem.hooks.cold import with_memory
-from amem.knowledge.notes.vocabulary import LIVE
+from amem.knowledge.notes.vocabulary import SERVED
 from amem.memory import Memory
 
 
@@ -14,7 +14,7 @@ def _holds(memory: Memory, short_id: str) -> bool:
         note = memory.notes.get(short_id)
     except NotFoundError as error:  # a purged note, or a handoff
         return error.code == "ambiguous_id"
-    return note.id.startswith(short_id) and note.status in (*LIVE, "unreviewed")
+    return note.id.startswith(short_id) and note.status in SERVED and not memory.recall.has_left_its_file(note.id)
 
 
 def among(home: Home, cwd: str, short_ids: Sequence[str]) -> list[str]:
@@ -23,9 +23,3 @@ def among(home: Home, cwd: str, short_ids: Sequence[str]) -> list[str]:
         return with_memory(home, cwd, lambda memory: [short for short in short_ids if not _holds(memory, short)])
     except BacklogError:
         return []  # the next resume asks again
-
-
-def section(short_ids: Sequence[str]) -> str:
-    """Ids alone, since the model has the text, and the user may have purged it."""
-    listed = ", ".join(f"[{short_id}]" for short_id in short_ids)
-    return listed and f"## Withdrawn since the earlier brief\nThese no longer apply: {listed}.\n"

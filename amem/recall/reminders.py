@@ -36,6 +36,8 @@ class Audience(NamedTuple):
     is_withheld: Callable[[StoredNote], bool] = lambda _: False
     # The folders of the files that this session has touched, from the project's root.
     folders: Sequence[str] = ()
+    # The short ids among `shown` that it has since been told no longer apply.
+    withdrawn: Collection[str] = ()
 
     @property
     def visible(self) -> queries.NoteWhere:
@@ -55,6 +57,8 @@ class Audience(NamedTuple):
 class Reminder(NamedTuple):
     text: str = ""
     shown: Sequence[str] = ()
+    # Short ids that the session now knows not to apply.
+    withdrawn: Sequence[str] = ()
 
 
 Finder = Callable[[sqlite3.Connection, Audience], Reminder]
@@ -62,7 +66,8 @@ Finder = Callable[[sqlite3.Connection, Audience], Reminder]
 
 def _joined(*parts: Reminder) -> Reminder:
     text = agent_frame.framed(*(agent_frame.body_of(part.text) for part in parts))
-    return Reminder(text, [short_id for part in parts for short_id in part.shown])
+    shown = [short_id for part in parts for short_id in part.shown]
+    return Reminder(text, shown, [short_id for part in parts for short_id in part.withdrawn])
 
 
 def _compose(heading: str, notes: Iterable[StoredNote], audience: Audience, most: int, total: int = 0) -> Reminder:
@@ -147,18 +152,25 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
     return _compose("## Notes that may bear on this prompt\n", notes[:_PROMPT_NOTES], audience, _PROMPT_NOTES)
 
 
+def _corrections(db: sqlite3.Connection, audience: Audience) -> Reminder:
+    """What has become of the notes that this session was shown."""
+    from amem.recall import outdated
+
+    keys, visible = audience.project_keys, audience.visible
+    found = outdated.among(db, audience.shown, audience.withdrawn, keys, visible, audience.now)
+    # A note that was withdrawn is news again once it holds.
+    to = audience._replace(shown={*audience.shown, *found.known}.difference(audience.withdrawn))
+    notice = Reminder(agent_frame.framed(agent_frame.withdrawal_notice(found.untrue)), found.known, found.ended)
+    return _joined(notice, _compose("## Corrections of earlier notes\n", found.current, to, len(found.current)))
+
+
 def _updates(db: sqlite3.Connection, audience: Audience, prompt: str) -> Reminder:
     """What this session has not heard: answers, changes, decisions on its prompt, and corrections of its notes."""
     from amem.recall.brief import notices
 
     news = notices.news(db, audience.project_keys, audience.now, notices.NEWS_BYTES, audience.shown)
     news = notices.with_decisions(news, db, audience.project_keys, audience.now, _BYTES, prompt, audience.shown)
-    pairs = queries.corrections(db, audience.project_keys)
-    corrected = {seq for _, seq, _ in pairs}
-    seqs = [seq for seq, _, row_id in pairs if row_id[:SHORT_ID] in audience.shown and seq not in corrected]
-    notes = (queries.at_seq(db, seq, audience.now) for seq in seqs)
-    corrections = _compose("## Corrections of earlier notes\n", notes, audience, _PROMPT_NOTES)
-    return _joined(Reminder(news.text, news.ids), corrections)
+    return _joined(Reminder(news.text, news.ids), _corrections(db, audience))
 
 
 def at_prompt(db: sqlite3.Connection, audience: Audience, *, prompt: str, paths: Sequence[str]) -> Reminder:

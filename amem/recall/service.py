@@ -249,6 +249,13 @@ class Recall(Capability):
         return find(self._store.db(), audience)
 
     @operation
+    def has_left_its_file(self, id: str) -> bool:
+        """Whether a note came from an instruction file that no longer holds its words."""
+        from amem.knowledge.notes import queries
+
+        return self._sources().has_left(queries.by_prefix(self._store.db(), id, self._store.now()))
+
+    @operation
     def refresh(self, *, everywhere: bool = False) -> None:
         """Rebuild this project's sidecars, and with `everywhere` those of all that have them."""
         from amem.recall.brief import cache

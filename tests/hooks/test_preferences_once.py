@@ -100,6 +100,23 @@ def test_a_resumed_session_hears_only_what_changed(a, rule, host):
     assert NOTE in agent.start("compact")
 
 
+def test_a_resumed_session_hears_that_a_rule_has_left_its_file_and_that_it_is_back(a):
+    file = a.cwd / "CLAUDE.md"
+    file.write_text("- Never edit generated files.\n")
+    a.run("import", "CLAUDE.md")
+    a.run("review", "accept", "--all")
+    with a.open() as memory:
+        (rule,) = memory.notes.list()
+    agent = Agent(a, "codex")
+    assert "generated" in agent.start()
+    file.unlink()
+    assert f"no longer apply: [{rule.id[:8]}]" in agent.start("resume")
+    assert agent.start("resume") == agent.fire("prompt", "UserPromptSubmit", prompt="ok") == ""
+    assert "It follows CLAUDE.md" in a.run("confirm", rule.id).stderr
+    file.write_text("- Never edit generated files.\n")
+    assert "generated" in agent.start("resume")
+
+
 def test_a_note_that_aged_or_lost_its_place_is_no_news_but_a_disputed_or_restored_one_is(a, rule):
     a.skew = -3 * DAY
     note = a.add("Builds need Java 17")

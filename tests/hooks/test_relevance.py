@@ -150,6 +150,52 @@ def test_an_agents_correction_counts_at_once_until_it_is_rejected(a):
     assert "8080" in a.session_brief() and "9090" not in a.session_brief()
 
 
+def test_a_running_session_hears_once_what_became_of_a_correction(a):
+    def propose(text, note):
+        with a.open(actor="claude") as memory:
+            return memory.review.propose(text, supersedes=note.id).note
+
+    first = a.add("The billing service listens on port 8080", paths=["billing.py"])
+    assert "8080" in on_file(a, "billing.py", "running")
+    wrong = propose("The billing service listens on port 9090", first)
+    assert "9090" in on_prompt(a, "ok", "running")
+    a.run("review", "reject", wrong.id)
+    told = on_prompt(a, "ok", "running")
+    assert f"no longer apply: [{wrong.id[:8]}]." in told and "8080" in told
+    assert on_prompt(a, "ok", "running") == ""
+
+    assert "8080" in on_file(a, "billing.py", "idle")
+    right = propose("The billing service listens on port 7070", first)
+    assert "7070" in on_prompt(a, "ok", "running")
+    a.run("review", "accept", right.id)
+    assert on_prompt(a, "ok", "running") == ""
+    told = on_prompt(a, "ok", "idle")
+    assert f"no longer apply: [{first.id[:8]}]." in told and "7070" in told and "unreviewed" not in told
+
+
+@pytest.mark.parametrize(
+    "command", [("note", "edit", "ID", "Billing is on port 9090"), ("forget", "ID"), ("purge", "ID", "--yes")]
+)
+def test_a_running_session_hears_once_that_a_note_has_ended(a, command):
+    note = a.add("Billing is on port 8080", paths=["billing.py"])
+    assert "8080" in on_file(a, "billing.py", "running")
+    a.run(*(note.id if word == "ID" else word for word in command))
+    told = on_prompt(a, "ok", "running")
+    assert f"no longer apply: [{note.id[:8]}]." in told and "8080" not in told
+    assert ("9090" in told) == ("edit" in command)
+    assert on_prompt(a, "ok", "running") == on_prompt(a, "ok", "other") == ""
+
+
+def test_edits_do_not_make_a_note_harder_to_find(a):
+    steps = "Release: bump the version in pyproject.toml, run make changelog, then tag and push the release"
+    note = a.add(steps, title="Release")
+    assert "changelog" in on_prompt(a, "cut a 0.32 release", "before")
+    with a.open() as memory:
+        for number in range(8):
+            note = memory.notes.edit(note.id, steps + "." * (number + 1) + "ab"[number % 2])
+    assert "changelog" in on_prompt(a, "cut a 0.32 release", "after")
+
+
 def test_a_candidate_can_neither_add_nor_hide_a_preference(a):
     rule = a.add("Never deploy on Fridays", kind="preference")
     with a.open(actor="claude") as memory:

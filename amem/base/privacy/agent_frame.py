@@ -19,6 +19,12 @@ def mode_heading(section: str) -> str:
     return section.partition("\n")[0]
 
 
+def withdrawal_notice(short_ids: list[str]) -> str:
+    """Ids alone, since the model has the text, and the user may have purged it."""
+    listed = ", ".join(f"[{short_id}]" for short_id in short_ids)
+    return listed and f"## Withdrawn\nThese were told earlier, and no longer apply: {listed}.\n"
+
+
 def mode_change_notice(heard: str, section: str) -> str:
     """What to tell a session that last saw the heading `heard`. Empty if the profile is still the same."""
     return "" if heard == mode_heading(section) else _MODE_ENDED * bool(heard) + section

@@ -142,6 +142,15 @@ def corrections(db: sqlite3.Connection, project_keys: Sequence[str]) -> list[tup
     return db.execute(f"SELECT c.seq, old.seq, t.id FROM {sql}", (projects,)).fetchall()
 
 
+def statuses(db: sqlite3.Connection, short_ids: Iterable[str]) -> list[tuple[int, str, str]]:
+    """The `seq`, id and stored status of each note whose id starts with one of these. A purged row has `seq` 0."""
+    query = """SELECT n.seq, r.id, n.status FROM json_each(?1)
+        CROSS JOIN rows r ON r.id >= value AND r.id < value || 'g' CROSS JOIN notes n ON n.seq = r.seq
+        UNION SELECT 0, target, 'purged' FROM json_each(?1) CROSS JOIN purged
+        ON target >= value AND target < value || 'g' ORDER BY 1"""
+    return db.execute(query, (json.dumps([*short_ids]),)).fetchall()
+
+
 def select(db: sqlite3.Connection, where: Where, now: float) -> list[StoredNote]:
     return [StoredNote(row, now) for row in db.execute(f"{_SELECT} WHERE {where.sql} ORDER BY n.clock", where.values)]
 

@@ -146,6 +146,8 @@ def _has_new_paths(stored: StoredNote, fields: dict[str, Any]) -> bool:
 
 def confirm(store: Store, projects: Projects, typed: str | Sequence[str], paths: Sequence[str] | None) -> list[Note]:
     """Confirm all of these notes or, if one is refused, none."""
+    from amem.knowledge.notes.live_sources import source_of
+
     editor = NoteEditor(store, projects)
     named = _distinct(_unexpired(editor, each) for each in _required(typed))
     plan = [(stored, _anchors_to_confirm(store, projects, stored, paths)) for stored in named]
@@ -160,6 +162,11 @@ def confirm(store: Store, projects: Projects, typed: str | Sequence[str], paths:
             evidence = fields.get("evidence")
             editor.record_evidence_project(evidence, stored.payload["scope"])
             confirmed.append(_attach(store, projects, stored, rows.CONFIRM, {"evidence": evidence} if evidence else {}))
+        if confirmed[-1].stale and (source := source_of(stored)):
+            remarks.append(
+                f"It follows {source}, and is not served while its words are missing there. "
+                f"To keep it as your own, reword it: `amem note edit {short_id(stored)}`."
+            )
         for remark in remarks:
             store.notify(f"{short_id(stored)}: {remark}" if len(plan) > 1 else remark)
     return confirmed
