@@ -32,6 +32,7 @@ from amem.storage.index import catchup
 from amem.storage.index.projection import Catalog
 from amem.storage.log.rows import Row
 from amem.sync.model import Failure
+from amem.work.decisions.related import Related
 
 ROOT = Path(__file__).resolve().parent.parent
 Schema = dict[str, Any]
@@ -111,10 +112,14 @@ def _describable(shape: Any) -> Any:
     return TypedDict(shape.__name__, {name: _describable(hint) for name, hint in fields.items()})
 
 
+# Types of output that a command imports only when it has one to give.
+_UNLOADED = {"CommitHit": CommitHit, "Related": Related}
+
+
 def schema_of(shape: Any) -> Schema:
-    schema: Schema = _plain(
-        TypeAdapter(_describable(shape)).json_schema(mode="serialization", schema_generator=_Generator)
-    )
+    adapter = TypeAdapter(_describable(shape))
+    adapter.rebuild(_types_namespace=_UNLOADED)
+    schema: Schema = _plain(adapter.json_schema(mode="serialization", schema_generator=_Generator))
     return schema
 
 
@@ -206,8 +211,7 @@ def output_type(command: click.Command) -> Any:
         return None
     # Parameters may name types that are imported for type checking only.
     only_return = SimpleNamespace(__annotations__={"return": function.__annotations__["return"]})
-    unloaded = {"CommitHit": CommitHit}  # a search for notes does not pay for importing it
-    return get_type_hints(only_return, function.__globals__, unloaded)["return"]
+    return get_type_hints(only_return, function.__globals__, _UNLOADED)["return"]
 
 
 def contracts() -> dict[str, str]:

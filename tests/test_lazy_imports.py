@@ -91,3 +91,9 @@ def test_claims_are_read_only_where_there_is_something_to_compare(a):
     a.add("Prefer tabs", kind="preference"), a.add("Keep answers short", kind="preference")
     for command in (("note", "add", "Invoices have no gaps"), ("brief",)):
         assert "amem.knowledge.conflicts.claims" not in imported(a, *command)
+
+
+def test_a_note_that_shares_only_a_word_in_passing_is_not_compared(a):
+    a.add("The nightly export writes every invoice to cold storage and mails the accountant a summary")
+    loaded = imported(a, "note", "add", "Avatars are resized on upload before they reach storage behind the proxy")
+    assert {"amem.knowledge.conflicts.claims", "amem.work.decisions.related"}.isdisjoint(loaded)

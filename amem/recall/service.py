@@ -105,10 +105,14 @@ class Recall(Capability):
     def related(self, note: Note) -> list[Related]:
         """The few other notes and settled questions that bear on a note, first those that seem to conflict with it."""
         from amem.knowledge.notes import queries
-        from amem.work.decisions.related import Finder
+        from amem.work.decisions.neighbours import Neighbours
 
         stored = queries.by_prefix(self._store.db(), note.id, self._store.now())
-        return [] if note.route else Finder(self._store, self._projects, note.project).for_note(stored)
+        if note.route or not (near := Neighbours(self._store, self._projects, note.project).of_note(stored)):
+            return []
+        from amem.work.decisions.related import Finder
+
+        return Finder(self._store, self._projects, note.project).for_note(near)
 
     @operation
     def news(self, told: Collection[str] = ()) -> News:

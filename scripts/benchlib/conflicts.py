@@ -9,12 +9,14 @@ file are compared:
 
 import argparse
 import json
+import tempfile
+from contextlib import contextmanager
 from itertools import combinations, product
 from pathlib import Path
 
+from amem import Memory
 from amem.knowledge.conflicts.choices import Choice
-from amem.knowledge.conflicts.claims import claims_in
-from amem.knowledge.conflicts.compare import claims_conflict
+from amem.knowledge.conflicts.reworded import Text, texts_conflict
 from amem.knowledge.conflicts.words import words_in
 from amem.knowledge.instructions.rules import InstructionFile
 
@@ -27,14 +29,14 @@ def _lines(path):
 
 def read(side):
     if isinstance(side, str):
-        return claims_in(words_in(side))
+        return Text(words_in(side))
     return Choice(side["question"], side.get("options", ()), side["choice"])
 
 
 def conflict(one, other):
-    if isinstance(one, Choice):
-        return one.compared_to(other) == "conflicts" if isinstance(other, Choice) else one.conflicts_with(other)
-    return other.conflicts_with(one) if isinstance(other, Choice) else claims_conflict(one, other)
+    if isinstance(one, Text):
+        return texts_conflict(one, other) if isinstance(other, Text) else other.conflicts_with(one.claims)
+    return one.conflicts_with(other.claims) if isinstance(other, Text) else one.compared_to(other) == "conflicts"
 
 
 def labelled(path, show=False):
@@ -46,6 +48,53 @@ def labelled(path, show=False):
     for pair, mark in zip(pairs, found, strict=True):
         if show and mark != pair["conflict"]:
             print(f"  {'false alarm' if mark else 'missed'}: {pair['a']} | {pair['b']}")
+
+
+@contextmanager
+def _home(texts):
+    """Gives what `note add` would return as related for a text, in a home that holds these."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Memory.open(Path(folder, "home"), folder, env={"HOME": folder}).without_upkeep() as memory,
+    ):
+        memory.exchange.import_notes([{"text": text, "scope": "shared"} for text in texts])
+
+        def related(text):
+            note = memory.notes.add(text)
+            found = memory.recall.related(note)
+            if text not in texts:
+                memory.notes.forget(note.id)
+            return found
+
+        yield related
+
+
+def returned(path, show=False):
+    """Each side of a conflict is added to a home that holds the other sides of all the file's pairs."""
+    pairs = [pair for pair in _lines(path) if isinstance(pair["a"], str) and isinstance(pair["b"], str)]
+    marks, shown = [], 0
+    for old, new in ("ab", "ba"):
+        with _home([pair[old] for pair in pairs]) as related:
+            for pair in (pair for pair in pairs if pair["conflict"]):
+                found = related(pair[new])
+                marks.append(next((each.conflicts for each in found if each.text == pair[old]), None))
+                shown += len(found)
+                if show and marks[-1] is None:
+                    print(f"  not returned: {pair[new]} | {pair[old]}")
+    others = len(marks) - marks.count(None)
+    print(f"{f'{path.name}: returned as related':<56}{others} of {len(marks)}", end="")
+    print(f", {marks.count(True)} of them marked, with {shown - others} other notes")
+
+
+def new_subjects(projects):
+    """How many notes get a related one: among another project's notes, and among the rest of their own."""
+    own, foreign = [], []
+    for texts in projects:
+        with _home(texts) as related:
+            own += (bool(related(text)) for text in texts)
+            foreign += (bool(related(text)) for other in projects if other is not texts for text in other)
+    for name, marks in (("another project", foreign), ("their own project", own)):
+        print(f"{f'notes that get a related one in {name}':<56}{sum(marks)} of {len(marks)}")
 
 
 def _alarms(name, pairs, show):
@@ -73,9 +122,10 @@ def instruction_files(path, show=False):
 def run(data, show=False):
     for path in sorted((HERE / "labelled_pairs").glob("*.jsonl")):
         labelled(path)
-    homes = [
-        _with_readings(note["text"] for note in _lines(path)) for path in HERE.glob("labelled_prompts/*-notes.jsonl")
-    ]
+        returned(path)
+    projects = [[note["text"] for note in _lines(path)] for path in sorted(HERE.glob("labelled_prompts/*-notes.jsonl"))]
+    new_subjects(projects)
+    homes = [*map(_with_readings, projects)]
     _alarms("notes of one project", (pair for notes in homes for pair in combinations(notes, 2)), show)
     asked = _lines(data / "sessions-questions.jsonl")
     every = _with_readings({**each, "choice": option} for each in asked for option in each["options"])
@@ -92,4 +142,5 @@ if __name__ == "__main__":
     for given in options.paths:
         if not given.exists():
             parser.error(f"{given} does not exist")
-        (labelled if given.suffix == ".jsonl" else instruction_files)(given, options.show)
+        for score in (labelled, returned) if given.suffix == ".jsonl" else (instruction_files,):
+            score(given, options.show)

@@ -31,6 +31,24 @@ def test_a_new_note_names_the_related_ones_and_marks_a_conflict(a):
     assert a.json("note", "add", "Invoices are numbered without gaps")["related"] == []
 
 
+def test_a_conflict_that_words_do_not_show_is_returned_as_related(a):
+    old = a.add("Sessions are kept in Redis")
+    a.add("Releases go out on Tuesdays")
+    assert marked(a.json("note", "add", "The whole session is a signed cookie")["related"]) == [(old.id, False)]
+
+
+def test_a_conflict_in_one_clause_of_two_long_notes_is_marked(a):
+    old = a.add("The importer streams rows in batches to keep memory flat on large ledgers. Never use pandas.")
+    text = "Monthly reports group invoices by customer, region and currency before rendering charts. Use pandas."
+    assert marked(a.json("note", "add", text)["related"]) == [(old.id, True)]
+
+
+def test_a_conflict_in_other_wording_is_marked_on_a_note_but_not_in_the_brief(a):
+    old = a.add("Use named exports everywhere", kind="preference")
+    added = a.json("note", "add", "--kind", "preference", "A component should be the default export of its file")
+    assert marked(added["related"]) == [(old.id, True)] and WARNING not in a.run("brief").stdout
+
+
 def test_the_command_on_stderr_replaces_the_old_note_and_keeps_the_new_ones_fields(a):
     a.add(UV, kind="preference")
     run = a.run("note", "add", PIP, "--kind", "preference", "--tag", "python")

@@ -6,7 +6,7 @@ import os
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,7 +18,9 @@ from amem.errors import AmemError
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, ROUTES, SCOPES, TIERS
 from amem.memory import Memory
-from amem.work.decisions.related import Related
+
+if TYPE_CHECKING:
+    from amem.work.decisions.related import Related
 
 _MAX_INPUT_BYTES = 1 << 20
 
@@ -60,11 +62,14 @@ def piped_text() -> str:
     return decode(data, "The input")
 
 
-@dataclass(eq=False, repr=False)  # every `note add` would pay for generating them, or a docstring
+@dataclass(init=False, eq=False, repr=False)  # every `note add` would pay for generating them, or a docstring
 class AddedNote(Note):
     """A note that was stored, and the few notes and answers that bear on it."""
 
     related: list[Related]
+
+    def __init__(self, note: Note, related: list[Related]) -> None:
+        vars(self).update(vars(note), related=related)
 
 
 def _print_added(added: AddedNote) -> None:
@@ -102,7 +107,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> AddedNote:
     related = []
     with suppress(AmemError):  # the note is stored, so this must not look like a failure
         related = memory.recall.related(stored)
-    return AddedNote(**vars(stored), related=related)
+    return AddedNote(stored, related)
 
 
 @command("edit", print_id)

@@ -33,6 +33,8 @@ class Claim:
         # The heading before a colon, as in "Backend: use uv".
         self.label: frozenset[str] = frozenset()
         self.is_always = False
+        # It says "every" or "anywhere", or it says "only".
+        self.is_universal = self.is_exclusive = False
         # It leaves room for exceptions, as "avoid" and "prefer" do, or is one, as "only when" is.
         self.is_soft = False
         # It turns down an alternative, as "instead of" and "rejected" do, and so its purpose need not match in full.
@@ -119,6 +121,9 @@ class _Clause:
     def _read(self, word: Word, before: str, after: str) -> None:
         claim, plain = self._claim, word.plain
         has_thing = bool(claim.stems(THING))
+        if self._role not in (CONDITION, EXCEPTION):
+            claim.is_universal |= plain in g.UNIVERSALS
+            claim.is_exclusive |= plain == "only" and before != "not"
         if (before, plain) in _CONTRASTS or (plain, after) == ("not", "only") or plain == "as" == after:
             return
         if (plain, after) in _CONTRASTS:
@@ -130,6 +135,8 @@ class _Clause:
             pass
         elif plain in g.NEGATIONS:
             self._negate(plain, before, has_thing=has_thing)
+        elif plain == "do" and before in g.NEGATIONS:  # "we do not do X"
+            claim.verb, self._verb_is_due = USE, False
         elif plain in g.AUXILIARIES:
             self._make_subject()
             claim.has_copula |= plain in g.COPULAS
@@ -143,7 +150,8 @@ class _Clause:
         elif plain in g.OPENS:
             self._preposition(plain, after, has_thing=has_thing)
         elif plain in g.PRONOUNS and self._earlier and not has_thing:
-            claim.phrases += [(THING, [*thing]) for thing in self._earlier.of(THING)]
+            meant = (self._earlier.has_copula and self._earlier.of(SUBJECT)) or self._earlier.of(THING)
+            claim.phrases += [(THING, [*thing]) for thing in meant]
         elif plain in g.ARTICLES:
             self._verb_is_due = False
         elif plain in g.FILLERS or plain in FUNCTION_WORDS or not word.stem:

@@ -11,6 +11,7 @@ from amem.knowledge.conflicts.claims import MAKE, USE, Claim, Phrase
 from amem.knowledge.conflicts.grammar import (
     CONDITION,
     EXCEPTION,
+    LIBRARIES,
     MEANS,
     PLACE,
     PURPOSE,
@@ -38,7 +39,8 @@ def _does(pro: Claim, con: Claim, thing: Phrase) -> bool:
     if con.verb == MAKE or (pro.verb is None and not pro.has_copula) or (pro.stems(SUBJECT) and not con.is_choice):
         return pro.verb == USE and not pro.has_copula and thing in pro.of(THING)
     # Whatever is done with a named tool uses it. To do something with comments or URLs is not to favour them.
-    is_named = con.is_choice or con.names.issuperset(thing) or pro.names.issuperset(thing)
+    is_rival = con.is_choice and not LIBRARIES.issuperset(thing)
+    is_named = is_rival or con.names.issuperset(thing) or pro.names.issuperset(thing)
     if not (is_named or pro.verb in (None, USE, MAKE, "run", con.verb)):
         return False
     # A command starts with the name of its program.
@@ -69,7 +71,7 @@ def _opposes(pro: Claim, con: Claim) -> bool:
     return any(pro.words.issuperset(thing) and _does(pro, con, thing) for thing in con.of(THING)) and _reaches(con, pro)
 
 
-def _is_number(stem: str) -> bool:
+def is_number(stem: str) -> bool:
     return stem.removeprefix("v")[:1].isdigit()
 
 
@@ -78,7 +80,7 @@ def _differ_in_kind(first: set[str], second: set[str]) -> bool:
         (kind, meaning), (other_kind, other_meaning) = KIND_OF[one], KIND_OF[other]
         if kind == other_kind and meaning != other_meaning:
             rest = (first ^ second) - naming(kind)
-            if all(_is_number(stem) or KIND_OF.get(stem, (-1,))[0] == kind for stem in rest):
+            if all(is_number(stem) or KIND_OF.get(stem, (-1,))[0] == kind for stem in rest):
                 return True
     return False
 
@@ -88,10 +90,10 @@ def _amounts(claim: Claim) -> set[str]:
     amounts = set()
     for role, phrase in claim.phrases:
         for before, stem, after in zip(["", *phrase], phrase, [*phrase[1:], ""], strict=False):
-            if not _is_number(stem) or role in (SUBJECT, CONDITION, EXCEPTION) or stem in claim.about:
+            if not is_number(stem) or role in (SUBJECT, CONDITION, EXCEPTION) or stem in claim.about:
                 continue
             is_object = not before and (role != THING or claim.has_copula or claim.verb == USE)
-            is_version = "." in stem or (before in claim.names and not _is_number(before))
+            is_version = "." in stem or (before in claim.names and not is_number(before))
             if is_object or is_version or before in TAKING_NUMBERS or after in UNITS:
                 amounts.add(stem)
     return amounts
@@ -99,7 +101,7 @@ def _amounts(claim: Claim) -> set[str]:
 
 def _differ_in_number(first: Claim, second: Claim) -> bool:
     differing, shared = first.words ^ second.words, first.words & second.words
-    if not (shared and any(map(_is_number, differing))):
+    if not (shared and any(map(is_number, differing))):
         return False
     ones, others = _amounts(first) - shared, _amounts(second) - shared
     if not (ones and others):

@@ -28,6 +28,9 @@ OPENS = {
 REASONS = _set("because since due which like such otherwise")
 NEGATIONS = _set("not never no neither nicht nie niemals kein keine keinen pas jamais nunca não не никогда")
 ALWAYS = _set("always everywhere immer toujours siempre sempre всегда")
+UNIVERSALS = _set("all every each any everything everywhere anywhere even")
+_COUNTING = "one two three four five six seven eight nine ten"
+NUMBERS = {word: str(number) for number, word in enumerate(_COUNTING.split(), 1)}
 PERSONS = _set("we i you")
 PRONOUNS = _set("it them they")
 ARTICLES = _set("a an the our my your this these those its their each every all any")
@@ -35,11 +38,11 @@ COPULAS = _set("is are was were be been am")
 AUXILIARIES = COPULAS | _set("do does did must should shall can may will would could has have had")
 FILLERS = _set(
     "please also just really ever now currently still longer anymore again directly simply instead here there then"
-    " both either strictly only very  out up away new ne"
+    " both either strictly only very anywhere even out up away new ne"
 )
 LIBRARIES = _stems("library lib package dependency framework crate gem")
 # These limit nothing: "in this repository", "as a dependency".
-WHOLE = _stems("repo repository project codebase code") | LIBRARIES
+WHOLE = _stems("repo repository project codebase code everything") | LIBRARIES
 # A heading that says only that something follows.
 EMPTY_LABELS = _stems("note important critical rule decision decided remember update outcome chosen always do use")
 UNITS = _stems("ms seconds minutes hours days weeks times characters chars columns lines length set")

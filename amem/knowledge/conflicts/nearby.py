@@ -22,20 +22,24 @@ def expressions(words: Iterable[Word]) -> list[str]:
     """A full-text expression for each word worth looking up. Of a long text, its names and its first words."""
     by_stem = {word.stem: word for word in content([*words])}
     chosen = sorted(by_stem.values(), key=lambda word: not word.is_name)[:_MOST_WORDS]
-    return [_expression(word.written.removesuffix(".js") or word.written) for word in chosen]
+    return [expression_of(word) for word in chosen]
 
 
-def _expression(written: str) -> str:
+def expression_of(word: Word) -> str:
+    written = word.written.removesuffix(".js") or word.written
     # The index has "GraphQL" followed by its parts, and "graphql" without. The lower case finds both.
     return '"{}"'.format(searchable(written.lower()).replace('"', " ").replace("\0", " "))
 
 
-def best(lookup: Lookup, wanted: Sequence[str], most: int) -> list[int]:
+def best(lookup: Lookup, wanted: Sequence[str], most: int) -> tuple[list[int], dict[str, int]]:
+    """The best matches, and how many each expression has, as far as they were read."""
+    counts: dict[str, int] = {}
     scores: dict[int, float] = {}
     common: list[tuple[float, str]] = []
 
     def read(expression: str) -> None:
         found = lookup(expression, _NEWEST)
+        counts[expression] = len(found)
         weight = 1 / math.log(2 + len(found))
         if len(found) == _NEWEST:
             weight *= 1 - (_NEWEST - 1) / (found[0][0] - found[-1][0] + 1)
@@ -47,4 +51,4 @@ def best(lookup: Lookup, wanted: Sequence[str], most: int) -> list[int]:
         read(expression)
     if len(common) > 1:  # an old text may share only words that newer ones have too
         read(" AND ".join(expression for _, expression in sorted(common)[-_COMBINED:]))
-    return sorted(scores, key=scores.__getitem__, reverse=True)[:most]
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:most], counts

@@ -76,9 +76,11 @@ def _prose(text: str, words: list[Word]) -> None:
             for part in filter(None, parts):
                 lower, is_inside = part.lower(), bool(words and words[-1].stem)
                 is_name = not part.isalpha() or (part != lower and (is_inside or not part.istitle()))
+                is_name |= after.startswith("()")
                 # The "no" of "no-op" negates nothing.
                 plain = "" if len(parts) > 1 and "-" in written else lower
-                words.append(Word(plain, stem_of(lower), is_name=is_name, written=lower))
+                stem = stem_of(lower[:-1] if part[-1] == "s" and part[1:-1].isupper() else lower)  # as in "PRs"
+                words.append(Word(plain, stem, is_name=is_name, written=lower))
         else:
             after = written + after
         words.extend(Word(_MARKS[mark], "") for mark in after if mark in _MARKS)
@@ -97,6 +99,14 @@ def words_in(text: str) -> list[Word]:
         else:
             _prose(piece, words)
     return words
+
+
+def parts_of(word: Word) -> list[Word]:
+    """The words in a path, a flag or a dotted name."""
+    if word.stem.isalnum():
+        return []
+    parts = "".join(letter if letter.isalpha() else " " for letter in word.stem).split()
+    return [Word(part, stem_of(part)) for part in parts if len(part) > 2 and part not in FUNCTION_WORDS]
 
 
 def content(words: list[Word]) -> Iterator[Word]:

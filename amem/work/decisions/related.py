@@ -1,37 +1,35 @@
 """The notes and settled questions that bear on a new note or question, and which of them seem to conflict with it.
 
-`note add` runs this, so the code that reads a text's claims is loaded only once there is something to compare.
+`ask` runs this, so the code that reads a text's claims is loaded only once there is something to compare.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
 from amem.base.actor import PERSON
 from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.knowledge.conflicts import alternatives, nearby, scope
-from amem.knowledge.conflicts.words import Word, content, words_in
-from amem.knowledge.notes import queries
+from amem.knowledge.conflicts.subject import has_much_in_common
+from amem.knowledge.conflicts.words import words_in
 from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.stored import StoredNote
-from amem.knowledge.notes.versions import project_family
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 from amem.work.decisions import summary
+from amem.work.decisions.neighbours import Near, Neighbours, text_of
 
 if TYPE_CHECKING:
     from amem.knowledge.conflicts.choices import Choice
 
-_COMPARED = 6
-# A question may be decided on the strength of this look-up, so it reads more.
+# A question may be decided on the strength of this look-up, so it reads more than a note's does.
 _COMPARED_WITH_QUESTION = 24
 _SHOWN = 3
 _TEXT_BYTES = 400
-_SHARE_IN_COMMON = 0.5
 # The kinds of note that say what is to be done.
 _BINDING = ("decision", "preference", "contract")
 
@@ -57,7 +55,7 @@ class Related:
 
 def _of_note(stored: StoredNote, *, conflicts: bool) -> Related:
     payload, row = stored.payload, stored.row
-    text = clip(one_line(_text(payload)), _TEXT_BYTES)
+    text = clip(one_line(text_of(payload)), _TEXT_BYTES)
     return Related(
         id=stored.id, kind=payload["kind"], status=stored.status, text=text, at=row["at"], by=row["by"],
         conflicts=conflicts,
@@ -70,15 +68,6 @@ def _of_question(settled: summary.Settled, *, conflicts: bool) -> Related:
         id=settled["id"], kind="checkpoint", status=settled["status"], text=clip(text, _TEXT_BYTES),
         at=times.stamp(settled["at"]), by=settled["by"], conflicts=conflicts,
     )  # fmt: skip
-
-
-def _text(payload: Mapping[str, Any]) -> str:
-    return f"{payload['title']}. {payload['text']}" if payload.get("title") else str(payload["text"])
-
-
-def _has_much_in_common(first: list[Word], second: list[Word]) -> bool:
-    ours, theirs = ({word.stem for word in content(words)} for words in (first, second))
-    return len(ours & theirs) >= max(2, _SHARE_IN_COMMON * min(len(ours), len(theirs)))
 
 
 def _choice(settled: summary.Settled) -> Choice:
@@ -112,44 +101,26 @@ class Finder:
 
     def __init__(self, store: Store, projects: Projects, project: str | None) -> None:
         self._db, self._now = store.db(), store.now()
-        self._keys = project_family(self._db, project) if project is not None else projects.keys_here()
-        self._visible = queries.served_in(self._keys, self._now).for_agents()
+        self._neighbours = Neighbours(store, projects, project)
         self._sources = LiveSources(store.home, lambda: (projects.repository, projects.keys_here()), store.env, "")
 
-    def _notes(self, where: queries.NoteWhere, wanted: Sequence[str], most: int) -> list[StoredNote]:
-        seqs = nearby.best(partial(queries.newest_matches, self._db, where), wanted, most)
-        return [queries.at_seq(self._db, seq, self._now) for seq in seqs]
+    def for_note(self, near: Near) -> list[Related]:
+        from amem.knowledge.conflicts.reworded import Text, texts_conflict
 
-    def _questions(self, wanted: Sequence[str], most: int) -> list[summary.Settled]:
-        if not summary.any_asked(self._db):
-            return []
-        identities = nearby.best(partial(summary.newest_settled_matches, self._db, self._keys), wanted, most)
-        return [summary.settled(self._db, identity) for identity in identities]
-
-    def for_note(self, note: StoredNote) -> list[Related]:
-        payload = note.payload
-        words = words_in(_text(payload))
-        wanted = [*dict.fromkeys([*nearby.expressions(words), *nearby.expressions(alternatives.to(words))])]
-        notes = self._notes(self._visible.unlike(note), wanted, _COMPARED)
-        questions = self._questions(wanted, _COMPARED // 2)
-        if not (notes or questions):
-            return []
-        from amem.knowledge.conflicts.claims import claims_in
-        from amem.knowledge.conflicts.compare import claims_conflict
-
-        claims, found = claims_in(words), []
-        for other in notes:
-            theirs = words_in(_text(other.payload))
-            conflicts = scope.notes_meet(payload, other.payload) and claims_conflict(claims, claims_in(theirs))
+        payload, subject = near.note.payload, near.subject
+        ours = Text(subject.words)
+        found: list[tuple[float, Related]] = []
+        for other, theirs in near.notes:
+            conflicts = scope.notes_meet(payload, other.payload) and texts_conflict(ours, Text(theirs.words))
             is_replaced = other.id in payload.get("would_supersede", ())
-            if (conflicts or _has_much_in_common(words, theirs)) and not (is_replaced or self._sources.has_left(other)):
-                found.append(_of_note(other, conflicts=conflicts))
-        for settled in questions:
+            if (conflicts or subject.is_close(theirs)) and not (is_replaced or self._sources.has_left(other)):
+                found.append((subject.closeness(theirs), _of_note(other, conflicts=conflicts)))
+        for settled, theirs in near.questions:
             meets = scope.paths_meet(payload.get("paths", ()), settled["paths"])
-            conflicts = meets and _choice(settled).conflicts_with(claims)
-            if conflicts or _has_much_in_common(words, words_in(f"{settled['question']} {settled['choice']}")):
-                found.append(_of_question(settled, conflicts=conflicts))
-        return _few(found)
+            conflicts = meets and _choice(settled).conflicts_with(ours.claims)
+            if conflicts or subject.is_close(theirs):
+                found.append((subject.closeness(theirs), _of_question(settled, conflicts=conflicts)))
+        return _few([each for _, each in sorted(found, key=lambda pair: -pair[0])])
 
     def _binds(self, payload: Mapping[str, Any], paths: Sequence[str]) -> bool:
         """Whether a note says what is to be done now, in these files."""
@@ -167,9 +138,10 @@ class Finder:
         chosen, asked = words_in(choice), words_in(inputs["question"])
         groups = (chosen, words_in(" . ".join(inputs["options"])), asked, alternatives.to([*chosen, *asked]))
         wanted = [*dict.fromkeys(expression for words in groups for expression in nearby.expressions(words))]
-        notes = self._notes(self._visible.of_kinds(_BINDING), wanted, _COMPARED_WITH_QUESTION)
-        notes += self._notes(self._visible.of_kinds(("finding", "fail")), wanted, _SHOWN)
-        questions = [each for each in self._questions(wanted, _COMPARED_WITH_QUESTION) if each["id"] != own_id]
+        near = self._neighbours
+        notes = near.notes(near.visible.of_kinds(_BINDING), wanted, _COMPARED_WITH_QUESTION)
+        notes += near.notes(near.visible.of_kinds(("finding", "fail")), wanted, _SHOWN)
+        questions = [each for each in near.questions(wanted, _COMPARED_WITH_QUESTION) if each["id"] != own_id]
         if not (notes or questions):
             return
         from amem.knowledge.conflicts.claims import claims_in
@@ -178,16 +150,16 @@ class Finder:
         for settled in questions:
             is_comparable = choice and not _is_told_apart(inputs, settled)
             verdict = ours.compared_to(_choice(settled)) if is_comparable else "unrelated"
-            if verdict != "unrelated" or _has_much_in_common(asked, words_in(settled["question"])):
+            if verdict != "unrelated" or has_much_in_common(asked, words_in(settled["question"])):
                 is_backed = verdict == "agrees" and settled["status"] != "decided"
                 yield _of_question(settled, conflicts=verdict == "conflicts"), settled["clock"], is_backed
         for note in notes:
-            theirs = words_in(_text(note.payload))
+            theirs = words_in(text_of(note.payload))
             binds = bool(choice) and self._binds(note.payload, inputs.get("paths", ()))
             claims = claims_in(theirs) if binds else []
             conflicts = ours.conflicts_with(claims)
             is_backed = not conflicts and note.row["by"] == PERSON and ours.agrees_with(claims)
-            if (conflicts or is_backed or _has_much_in_common(words, theirs)) and not self._sources.has_left(note):
+            if (conflicts or is_backed or has_much_in_common(words, theirs)) and not self._sources.has_left(note):
                 yield _of_note(note, conflicts=conflicts), note.row["clock"], is_backed
 
     def for_question(self, inputs: Mapping[str, Any], choice: str, own_id: str = "") -> list[Related]:
