@@ -64,7 +64,7 @@ def test_checkpoints_cost_note_add_and_the_warm_prompt_hook_no_import(a, memory)
     hook = imported(a, "hook", "prompt", stdin=json.dumps({"cwd": str(a.cwd), "prompt": "Which library is it?"}))
     assert {name for name in (*without, *hook) if name.startswith("amem.work.decisions.")} == {
         "amem.work.decisions.summary",
-        "amem.work.decisions.related",
+        "amem.work.decisions.neighbours",
     }
     assert "dataclasses" not in hook
 
