@@ -148,7 +148,7 @@ def for_prompt(db: sqlite3.Connection, prompt: str, audience: Audience) -> Remin
         return Reminder()
     from amem.knowledge.search import prompts
 
-    notes = _without_scoped_rules(prompts.needed(db, prompt, audience.visible, audience.now, audience.folders))
+    notes = prompts.needed(db, prompt, audience.visible, audience.now, audience.folders)
     return _compose("## Notes that may bear on this prompt\n", notes[:_PROMPT_NOTES], audience, _PROMPT_NOTES)
 
 

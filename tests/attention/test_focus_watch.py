@@ -380,7 +380,10 @@ def test_a_session_that_logind_calls_locked_is_not_observed(watched, tmp_path):
 
 def watching(a, *options, **env):
     command = [sys.executable, "-m", "amem", "focus", "watch", *options]
-    return running(*command, env=a.env | env, cwd=a.cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    # Tests that were started in the background ignore Ctrl-C, and their children would too.
+    heed = {} if sys.platform == "win32" else {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return running(*command, env=a.env | env, cwd=a.cwd, **pipes, **heed)
 
 
 def test_the_command_on_x11_is_alone_and_ends_at_sigterm(a, memory, screen):

@@ -218,7 +218,7 @@ def test_the_warm_hooks_load_nothing_of_profiles(a, memory):
     switch(memory, "plain")
     event = json.dumps({"cwd": str(a.cwd), "prompt": "Which language is plain?"})
     loaded = imported(a, "hook", "session-start", stdin=event) | imported(a, "hook", "prompt", stdin=event)
-    assert "amem.knowledge.search.relevance" in loaded
+    assert "amem.knowledge.search.prompts" in loaded
     assert [name for name in loaded if name.startswith("amem.knowledge.profiles")] == []
 
 

@@ -27,6 +27,7 @@ _NUMBER_WEIGHT = 0.1
 _FEWEST_NOTES = 100
 _LARGEST_CROWD = 20
 _MOST = 0.45
+_MANY_SUBJECTS = 4
 _OPENING_CHARACTERS = 200
 
 
@@ -45,6 +46,8 @@ class Signals(NamedTuple):
     phrase: float
     # Its coverage beyond `_MOST`, if it shares two subjects. A short, clear prompt has too few words for strength.
     completeness: float
+    # Whether it shares just one of the prompt's many subjects, as "WAL mode" does with "add a dark mode toggle".
+    stray_word: float
     # Whether the prompt names a file that it is anchored to.
     named_file: float
     # Whether it is anchored in a folder where the session has been working.
@@ -58,10 +61,10 @@ class Signals(NamedTuple):
 
 
 WEIGHTS = Signals(
-    strength=2.6, lead=0.7, coverage=2.6, opening=1.0, phrase=0.2, completeness=8.0, named_file=0.4, nearby=0.7,
-    warning=0.1, age=-0.15, crowd=-0.1,
+    strength=2.6, lead=0.7, coverage=2.6, opening=1.0, phrase=0.2, completeness=8.0, stray_word=-0.5,
+    named_file=0.4, nearby=0.7, warning=0.1, age=-0.15, crowd=-0.1,
 )  # fmt: skip
-THRESHOLD = 3.0
+THRESHOLD = 2.9
 
 
 def _weight(word: str) -> float:
@@ -118,6 +121,7 @@ def signals(
             opening=sum(telling[word] for word in words if rough_stem(word) in opening) / shared,
             phrase=any(" " in term and not subjects.isdisjoint(term.split()) for term in held[seq]),
             completeness=max(coverage - _MOST, 0) * (len(subjects.intersection(words)) > 1),
+            stray_word=len(subjects.intersection(words)) == 1 and len(subjects) >= _MANY_SUBJECTS,
             named_file=_names_file(prompt_words, note),
             nearby=_is_near({*folders}, note),
             warning=note.payload["kind"] in ("contract", "fail"),

@@ -51,7 +51,7 @@ def for_files(rules: Sequence[StoredNote], room: int) -> tuple[str, list[StoredN
     by_heading: dict[str, str] = {}
     shown = []
     for rule in rules:
-        mode = f" in {mode_name(rule)}" if "profile" in rule.payload else ""
+        mode = f", only in {mode_name(rule)}" if "profile" in rule.payload else ""
         heading = f"## Preferences for {paths_of(rule)}{mode}\n"
         line = rule_line(rule, whole=size(rule.payload["text"]) <= _WHOLE_RULE_BYTES)
         if (needed := size(line) + size(heading) * (heading not in by_heading)) <= room:
