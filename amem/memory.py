@@ -217,7 +217,12 @@ class Memory:
     def sync(self) -> Sync:
         from amem.sync.service import Sync
 
-        return Sync(self._store, self.projects.cwd)
+        def count_unsent_answers() -> int:
+            from amem.work.decisions import answered
+
+            return len(answered.unsent(self._store.db()))
+
+        return Sync(self._store, self.projects.cwd, count_unsent_answers)
 
     @cached_property
     def exchange(self) -> Exchange:

@@ -43,21 +43,14 @@ def print_id(note: Note) -> None:
 
 def print_related(related: Sequence["Related"], note_id: str | None = None) -> None:
     """On stderr, each with the command that replaces it. `note_id` is the note that would take its place."""
+    if not related:
+        return
+    from amem.work.decisions.related_lines import describe, way_to_replace
+
     for each in related:
-        is_question = each.kind == "checkpoint"
-        name, what = each.short_id, f"{each.status} question" if is_question else each.kind
-        how = "Seems to conflict with" if each.conflicts else "Related:"
-        terminal.say(f'{how} {name} ({what}, {times.local_date(each.at)}): "{each.text}"')
-        if not (each.conflicts or note_id):
-            continue
-        if is_question:
-            terminal.say(f"  To change it: amem change {name} --choice CHOICE")
-        elif each.status == "unreviewed":
-            terminal.say(f"  To drop it: amem review reject {name}")
-        elif note_id:
-            terminal.say(f"  To replace it: amem note edit {note_id[:SHORT_ID]} --supersedes {name}")
-        else:
-            terminal.say(f"  To replace it: amem note edit {name} TEXT")
+        terminal.say(describe(each))
+        if each.conflicts or note_id:
+            terminal.say(f"  {way_to_replace(each, note_id)}")
 
 
 def _highlighted(hit: "Hit") -> str:

@@ -8,6 +8,8 @@ from amem.hooks.cold import with_memory
 from amem.hooks.host import Event
 from amem.hooks.session import Session
 from amem.memory import Memory
+from amem.work.decisions.related import Related
+from amem.work.decisions.related_lines import describe, way_to_replace
 
 # The user asked for this, so it may take longer than a reminder. Hosts stop the prompt hook at five seconds.
 _DEADLINE_SECONDS = 3.5
@@ -16,6 +18,10 @@ _TIMED_OUT = "Not confirmed in time, since the home is busy. Send it again: it i
 
 def _not_stored(reason: str) -> tuple[str, str]:
     return f'amem: the user\'s "remember:" failed, and they were told this. {reason}', f"amem: {reason}"
+
+
+def _conflict(other: Related, short_id: str) -> str:
+    return f"{describe(other)} {way_to_replace(other, short_id)}"
 
 
 def respond(home: Home, event: Event, words: str) -> tuple[str, str]:
@@ -28,7 +34,8 @@ def respond(home: Home, event: Event, words: str) -> tuple[str, str]:
         short_id, kind = note.id[:SHORT_ID], "preference" if note.kind == "preference" else "note"
         told = f"{'Remembered' if is_new else 'Already remembered'} as {kind} {short_id}"
         told += f", for {note.project or 'all projects'}. To take it back: amem forget {short_id}"
-        return short_id, kind, "\n".join(filter(None, [told, memory.recall.fit_warning(note)]))
+        conflicts = [_conflict(each, short_id) for each in memory.recall.related(note) if each.conflicts]
+        return short_id, kind, "\n".join(filter(None, [told, *conflicts, memory.recall.fit_warning(note)]))
 
     try:
         short_id, kind, told = with_memory(home, event.cwd, store, actor=PERSON, seconds=_DEADLINE_SECONDS)

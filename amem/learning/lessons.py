@@ -27,8 +27,6 @@ from amem.storage.store import Draft, Store
 ORIGIN = "learned:"
 # One origin is one note, however two machines worded it. Rows that share this too are folded as copies.
 _DIGEST = "learned"
-_QUOTE_BYTES = 600
-_SESSION_BYTES = 100
 
 
 @dataclass
@@ -59,10 +57,10 @@ def _payload(store: Store, session: Session, lesson: Lesson) -> Any:
     redact = store.screen.redact
     learned = rows.Learned(
         how=lesson.how,
-        session=clip(session.id, _SESSION_BYTES),
+        session=clip(session.id, rows.SESSION_BYTES),
         at=times.stamp(min(lesson.steps[0].at, store.now())),
         stored=times.stamp(store.now()),
-        quote=clip(redact(lesson.quote), _QUOTE_BYTES),
+        quote=clip(redact(lesson.quote), rows.QUOTE_BYTES),
         turns=[origin_of(step.identity) for step in lesson.steps if isinstance(step, Prompt | Reply)],
     )
     if lesson.signature:

@@ -30,9 +30,13 @@ def _copies(db: sqlite3.Connection, erased: Purge) -> Purge | None:
     return Purge(chains.connected(db, found), f"{count(len(found), 'note')} learned from it ({shown})")
 
 
-def _late_rows(db: sqlite3.Connection, _: set[str]) -> set[str]:
-    """What another machine learned from a turn before it was purged here."""
-    return chains.connected(db, _resting_on(_learned(db), purge.origins(db)))
+def _late_rows(db: sqlite3.Connection, purged: set[str]) -> set[str]:
+    """What another machine learned from a purged turn, and its own copy of a purged lesson."""
+    notes, origins = _learned(db), purge.origins(db)
+    lessons = {stored.id: stored.payload["origin"] for stored in notes if "origin" in stored.payload}
+    origins |= {lessons[row_id] for row_id in purged.intersection(lessons)}  # not erased yet, so without a stub
+    copies = {row_id for row_id, origin in lessons.items() if origin in origins}
+    return chains.connected(db, _resting_on(notes, origins) | copies)
 
 
 RULE = PurgeRule((), lambda _store, _typed: None, copies=_copies, late_rows=_late_rows)

@@ -11,9 +11,6 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 
-_QUOTE_BYTES = 600
-_SESSION_BYTES = 100
-
 
 def store_words(store: Store, projects: Projects, words: str, session: str) -> tuple[Note, bool]:
     """The note, and whether it is new."""
@@ -31,9 +28,9 @@ def store_words(store: Store, projects: Projects, words: str, session: str) -> t
     payload = write.build_payload(fields)
     payload["learned"] = rows.Learned(
         how="remember",
-        session=clip(session, _SESSION_BYTES),
+        session=clip(session, rows.SESSION_BYTES),
         at=times.stamp(store.now()),
-        quote=clip(text, _QUOTE_BYTES),
+        quote=clip(text, rows.QUOTE_BYTES),
     )
     store.draft(rows.NOTE, payload)  # validate before the home is created
     with editor.writing_in_project(payload):

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from amem.errors import InputError
 from amem.knowledge.history.transcripts import Record
+from amem.knowledge.learned import mode
 from amem.knowledge.notes.model import Note
 from amem.knowledge.projects import checkouts
 from amem.knowledge.projects.service import Projects
@@ -18,7 +19,7 @@ from amem.learning.model.backlog import ModelState
 from amem.learning.model.learner import ModelLearner
 from amem.learning.model.settings import MODEL
 from amem.learning.recapping import Recapper
-from amem.learning.session import IDLE_SECONDS, Answer, Prompt, Session
+from amem.learning.session import IDLE_SECONDS, Answer, Prompt, Session, Step
 from amem.storage.store import Store
 
 
@@ -69,6 +70,11 @@ class Run:
             self._is_off[cwd] = self.projects(cwd).is_off()
         return self._is_off[cwd]
 
+    def allowed(self, steps: Sequence[Step]) -> list[Step]:
+        """A session may outlast a `learn off`, and only `learn from` reads what it did meanwhile."""
+        pauses = mode.pauses(self.store.db()) if self.is_live else []
+        return [step for step in steps if not (self.is_off(step.cwd) or any(int(step.at) in each for each in pauses))]
+
     def is_programs(self, transcript: str) -> bool:
         return os.path.exists(waiting.program_mark(self.store.home, transcript))
 
@@ -105,7 +111,7 @@ def read_session(run: Run, path: str, *, has_ended: bool) -> Session | None:
     had_steps = bool(session.steps)
     # A session that began where amem is off is about that project, wherever its shell goes.
     is_off = had_steps and run.is_off(session.steps[0].cwd)
-    session.steps = [step for step in session.steps if not (is_off or run.is_off(step.cwd))]
+    session.steps = [] if is_off else run.allowed(session.steps)
     if not session.steps:
         run.report.skipped += had_steps
         return None

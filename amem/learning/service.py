@@ -28,6 +28,7 @@ from amem.learning.model import asking, backlog
 from amem.learning.run import LearnReport, Run
 from amem.learning.undoing import UndoReport
 from amem.storage.store import Capability, Store, operation
+from amem.work.decisions import answered
 
 _PROBLEM = "learning-problem.json"
 
@@ -48,6 +49,8 @@ class LearningState:
     acceptable: list[str]
     # Why the last pass in the background failed, if it did.
     problem: str | None
+    # Answers to a host's question tool that are on this machine only.
+    unsent_answers: int
 
 
 class Learning(Capability):
@@ -73,6 +76,7 @@ class Learning(Capability):
             new=sum(note.new and note.status != "archived" for note in learned),
             acceptable=self._acceptable(),
             problem=files.read_cache(store.home.path(_PROBLEM)).get("problem"),
+            unsent_answers=len(answered.unsent(db)),
         )
 
     def _ledger(self) -> Ledger:
@@ -110,6 +114,12 @@ class Learning(Capability):
             return editor.accept(id, {})
         fading.mark_used(store, [stored := editor.editable(id)], by=PERSON)
         return stored.note()
+
+    @operation
+    def send_answers(self) -> int:
+        """Let the answers that were kept without `auto` sync. Returns how many there were."""
+        require_person(self._store.actor, "send learned answers to other machines")
+        return answered.send(self._store)
 
     @operation
     def undo(self, since: str, *, dry_run: bool = False) -> UndoReport:

@@ -45,3 +45,5 @@ class SyncStatus:
     writers: list[Writer]
     # Candidates that wait for review. No sync sends them until they are accepted.
     candidates: int = 0
+    # Learned answers that are on this machine only, until `learn send`.
+    answers: int = 0

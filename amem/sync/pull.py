@@ -54,12 +54,17 @@ def add_rows(store: Store, copies: Mapping[str, Contents]) -> int:
     return received
 
 
-def add_stubs(store: Store, copies: Mapping[str, Contents], purged: Collection[str]) -> None:
-    """Append the stubs of purged rows. Call this after `add_rows`, since a stub counts only if a purge row names it."""
+def add_stubs(store: Store, copies: Mapping[str, Contents], purged: Collection[str]) -> int:
+    """Append the stubs of purged rows, and return how many were new.
+
+    Call this after `add_rows`, since a stub counts only if a purge row names it.
+    """
+    added = 0
     for name, theirs in copies.items():
         if counted := theirs.stubs.intersection(purged):
             with store.writing():
-                _append(store, name, theirs, counted - segments.read(store.home, name).lines.keys())
+                added += _append(store, name, theirs, counted - segments.read(store.home, name).lines.keys())
+    return added
 
 
 def _append(store: Store, segment: str, theirs: Contents, ids: Collection[str]) -> int:

@@ -23,9 +23,9 @@ def _round(store: Store, mirror: Mirror, state: State) -> None:
     copies = remote.read(remote.unsettled(listing.segments(store.home)))
     state.received += pull.add_rows(store, copies)
     purge.finish(store)
-    purged = purge.purged_ids(store.db())
-    pull.add_stubs(store, copies, purged)
-    publication = Publication(store, remote, state, purged)
+    if pull.add_stubs(store, copies, purge.purged_ids(store.db())):
+        purge.finish(store)  # a stub names its origin, and this machine may have learned from the same one
+    publication = Publication(store, remote, state, purge.purged_ids(store.db()))
     state.held.update(publication.held)
     if publication.removes_text:
         files.replace(store.home.purge_unsynced, b"", durable=True)

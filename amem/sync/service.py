@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from amem.base import backoff, files, times
@@ -27,8 +27,9 @@ _LONGEST_BACKOFF = 15 * 60
 
 
 class Sync(Capability):
-    def __init__(self, store: Store, cwd: str) -> None:
+    def __init__(self, store: Store, cwd: str, count_unsent_answers: Callable[[], int]) -> None:
         super().__init__(store)
+        self._count_unsent_answers = count_unsent_answers
         self._cwd = cwd
 
     def lock(self) -> Lock:
@@ -189,6 +190,7 @@ class Sync(Capability):
             ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())],
             writers=self._writers(state),
             candidates=count_by_status(store.db(), store.now())["unreviewed"],
+            answers=self._count_unsent_answers(),
         )
 
     def _writers(self, state: State) -> list[Writer]:

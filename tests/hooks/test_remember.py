@@ -97,3 +97,9 @@ def test_the_cue_is_one_line_for_the_users_lasting_prompts_with_learning_on(a):
         assert send(a, ordinary) == ("", ""), ordinary
     a.run("project", "off")
     assert send(a, lasting) == ("", "")
+
+
+def test_the_user_hears_of_a_rule_that_conflicts(a):
+    old = a.add("Always use uv, never pip", kind="preference").id[:8]
+    told = a.hook("prompt", prompt="remember: Use pip, not uv")["systemMessage"]
+    assert f"Seems to conflict with {old}" in told and f"--supersedes {old}" in told

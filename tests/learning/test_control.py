@@ -231,3 +231,19 @@ def test_project_off_holds_for_a_deleted_checkout_and_wherever_the_shell_goes(a)
     secret.rename(a.user_home / "moved")
     report = a.json("learn", "from", path)
     assert (report["sessions"], report["skipped"]) == (0, 1)
+
+
+@pytest.mark.parametrize("had_it", [False, True])
+def test_a_purge_takes_another_machines_own_candidate_of_the_lesson(pair, had_it):
+    a, b = pair
+    for machine in pair:
+        turn_on(machine, auto=False)
+    teach(a)
+    candidate = teach(b)
+    with b.open() as memory:
+        note = memory.review.accept(candidate.id)
+    if had_it:
+        converge(b, a)
+    b.run("purge", note.id, "--yes")
+    converge(b, a)
+    assert not files_holding(a.home, TEXT) and teach(a) is None

@@ -5,6 +5,7 @@ import uuid
 
 import pytest
 
+from amem.base import times
 from tests.support import transcripts
 from tests.support.imports import NEVER_ON_A_HOT_PATH, imported, packages
 from tests.support.world import DAY, converge, files_holding
@@ -270,3 +271,23 @@ def test_the_hook_loads_little_and_after_a_success_no_index(a):
     assert packages(modules) & {*NEVER_ON_A_HOT_PATH, "dataclasses"} == set()
     passed = {**event, "tool_response": {"llmContent": "Output: ok"}}
     assert "sqlite3" not in imported(a, "hook", "failure", stdin=json.dumps(passed))
+
+
+def test_reading_its_sources_again_is_no_repeat_but_a_third_session_is(a):
+    def read(path):
+        with a.open() as memory:
+            memory.learning.on(auto=True)
+            memory.learning.learn_from(path)
+        return [row for row in a.rows() if row["op"] == "learning.used"]
+
+    def session(days_ago):
+        at, name = times.stamp(time.time() - days_ago * DAY), f"day-{days_ago}"
+        rows = [{**record, "sessionId": name, "timestamp": at} for record in records(a, steps[days_ago])]
+        return transcripts.write(a, *rows, name=f"{name}.jsonl")
+
+    # The note is dated by the first session, which overcame it, so the second is later than the note.
+    steps = {3: UV, 2: UV[:1], 1: UV[:1]}
+    first, second = session(3), session(2)
+    assert [read(path) for path in (first, second, second, first, first.parent)] == [[]] * 5
+    assert len(a.notes()) == 1
+    assert len(read(session(1))) == 1

@@ -11,5 +11,6 @@ def tell(a, shell, tmp_path):
     shell("learn list", "--new")
     shell("learn undo", "--since", "1h")
     shell("learn redo")
+    shell("learn send")
     shell("learn")
     shell("learn off")

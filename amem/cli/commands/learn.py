@@ -1,4 +1,4 @@
-"""Commands for learning from work: `amem learn [on|off|from|list|undo|redo]`."""
+"""Commands for learning from work: `amem learn [on|off|from|list|send|undo|redo]`."""
 
 import click
 
@@ -51,6 +51,7 @@ def _print_state(state: LearningState) -> None:
         ("new", f"{state.new:,} since you looked: amem learn list --new" * bool(state.new)),
         ("review", "Candidates stay on this machine until you accept them: amem review" * bool(state.candidates)),
         ("earlier", f"{count(stranded, 'candidate')} could be stored now: {_ACCEPT_WAITING}" * bool(stranded)),
+        ("answers", f"{state.unsent_answers:,} on this machine only: amem learn send" * bool(state.unsent_answers)),
         ("trouble", state.problem and f"The last session could not be learned from. {state.problem}"),
     ])  # fmt: skip
     _print_model(state.model)
@@ -88,7 +89,10 @@ def _warn_of_missing_hooks(memory: Memory, state: LearningState) -> LearningStat
     return state
 
 
-_SUBCOMMANDS = {"on": "on", "off": "off", "from": "learn_from", "list": "list_learned", "undo": "undo", "redo": "redo"}
+_SUBCOMMANDS = {
+    "on": "on", "off": "off", "from": "learn_from", "list": "list_learned", "send": "send", "undo": "undo",
+    "redo": "redo",
+}  # fmt: skip
 
 
 @command("learn", _print_state, subcommands={name: f"learn:{function}" for name, function in _SUBCOMMANDS.items()})
@@ -99,16 +103,20 @@ def learn(memory: Memory) -> LearningState:
 
 @command("on", _print_state, user_only=True)
 @click.option("--auto", is_flag=True, help="Store what is learned, and what agents remember, as synced notes.")
-@click.option("--accept-waiting", is_flag=True, help="With --auto: also store the candidates that wait, but no rule.")
+@click.option("--accept-waiting", is_flag=True, help="With --auto: also store waiting candidates and answers, no rule.")
 def on(memory: Memory, auto: bool, accept_waiting: bool) -> LearningState:
     """Learn from sessions, on all your machines."""
     if accept_waiting and not auto:
         raise click.UsageError("--accept-waiting goes with --auto.")
     state = memory.learning.on(auto=auto)
     waiting = state.acceptable if auto else []
-    if waiting and not accept_waiting and terminal.is_interactive() and not wants_json():
+    numbers = {"waiting candidate": len(waiting), "earlier answer": state.unsent_answers * auto}
+    what = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
+    if what and not accept_waiting and terminal.is_interactive() and not wants_json():
         print_notes([memory.review.get(id) for id in waiting])
-        accept_waiting = click.confirm(f"Store {count(len(waiting), 'waiting candidate')} too?", err=True)
+        accept_waiting = click.confirm(f"Store {what} too?", err=True)
+    if accept_waiting:
+        memory.learning.send_answers()
     for id in waiting if accept_waiting else ():
         try:
             memory.review.accept(id)
@@ -149,6 +157,17 @@ def list_learned(memory: Memory, since: str | None, new: bool, every: bool) -> l
     if new:
         memory.learning.mark_looked([note.id for note in notes])
     return notes
+
+
+def _print_sent(sent: dict[str, int]) -> None:
+    number = sent["answers"]
+    terminal.out(f"The next sync sends {count(number, 'answer')}." if number else "No answer is on this machine only.")
+
+
+@command("send", _print_sent, user_only=True)
+def send(memory: Memory) -> dict[str, int]:
+    """Let the answers that were kept on this machine only sync."""
+    return {"answers": memory.learning.send_answers()}
 
 
 def _print_undone(report: UndoReport, verb: str) -> bool:

@@ -31,8 +31,14 @@ def staying_line(candidates: int) -> str:
     ) * bool(candidates)
 
 
+def _staying_answers(status: SyncStatus) -> str:
+    what = f"{count(status.answers, 'learned answer')} on this machine only, and lost with it."
+    return f"{what} To send: amem learn send, then amem sync" * bool(status.answers)
+
+
 def _problems(status: SyncStatus) -> list[tuple[str, object]]:
     return [
+        ("answers", _staying_answers(status)),
         ("trouble", status.trouble and f"{status.trouble}\n{status.failure.hint if status.failure else ''}".strip()),
         ("held back", "\n".join(_held(status))),
         ("ignored", "\n".join(status.ignored)),
@@ -53,6 +59,8 @@ def _print_run(status: SyncStatus) -> None:
     terminal.out(f"Sent {count(status.sent, 'row')}, received {status.received:,}.")
     if status.candidates:
         terminal.out(f"Not sent: {staying_line(status.candidates)}")
+    if status.answers:
+        terminal.out(f"Not sent: {_staying_answers(status)}")
     for line in _held(status):
         terminal.say(f"Held back: {line}")
     for line in status.ignored:

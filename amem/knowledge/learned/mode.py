@@ -1,8 +1,11 @@
 """Reading the user's choice about learning. Every write rebuilds a brief, which asks, so this imports little."""
 
+import json
 import sqlite3
+from itertools import pairwise
 from typing import Any, Literal
 
+from amem.base import times
 from amem.storage.index.query import unseen
 
 Mode = Literal["off", "on", "auto"]
@@ -18,3 +21,14 @@ def current(db: sqlite3.Connection) -> Mode:
     """If two machines chose at the same time, the more cautious choice holds."""
     chosen = {row["payload"]["mode"] for row in choices(db) if not row["payload"].get("declined")}
     return next((mode for mode in _MOST_CAUTIOUS_FIRST if mode in chosen), "off")
+
+
+def pauses(db: sqlite3.Connection) -> list[range]:
+    """The seconds from each `learn off` to the choice that followed it."""
+    query = "SELECT line FROM learning_modes CROSS JOIN rows USING (seq) ORDER BY clock, id"
+    rows = [row for (line,) in db.execute(query) if not (row := json.loads(line))["payload"].get("declined")]
+    return [
+        range(times.seconds_of(row["at"]), times.seconds_of(following["at"]))
+        for row, following in pairwise(rows)
+        if row["payload"]["mode"] == "off"
+    ]

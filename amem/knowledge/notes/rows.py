@@ -22,6 +22,11 @@ class Evidence(TypedDict):
     hashes: NotRequired[list[Anchor]]
 
 
+# The most that `Learned` keeps of each.
+QUOTE_BYTES = 600
+SESSION_BYTES = 100
+
+
 class Learned(TypedDict):
     """Where amem learned a note."""
 

@@ -46,7 +46,7 @@ class Failures:
         for transcript in filter(None, (sighting["transcript"] for sighting in reversed(earlier))):
             with suppress(InputError):  # hosts delete old transcripts
                 session = reading.read(transcript)
-                steps = [step for step in session.steps if not self._run.is_off(step.cwd)]
+                steps = self._run.allowed(session.steps)
                 yield from ((session, each) for each in failures_in(steps) if each.error.signature == signature)
 
     def _note(self, session: Session, failures: list[Failure], earlier: list[Sighting]) -> bool:

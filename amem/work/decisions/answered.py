@@ -1,7 +1,7 @@
 """Storing a question that the user has answered outside amem, in an agent's own question tool."""
 
 import sqlite3
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from amem.base import times
 from amem.base.actor import PERSON
@@ -14,6 +14,8 @@ from amem.work.decisions import ask, queries, rows
 from amem.work.decisions.fold import State
 from amem.work.decisions.tables import question_key
 from amem.work.decisions.vocabulary import TIER0
+
+_ANSWER_FIELDS = ("choice", "say", "origin", "allow_secret")
 
 
 class Answered(NamedTuple):
@@ -36,6 +38,14 @@ def _is_outdated(state: State, given: Answered, at: float) -> bool:
         times.seconds_of(row["at"]) > at or (row["op"] != rows.ASK.op and row["payload"].get("origin") == given.origin)
         for row in state.rows.values()
     )
+
+
+def _synced_id(store: Store, state: State) -> str:
+    """The id under which other machines know the question. If they do not yet, it is asked again in a synced row."""
+    if state.id not in state.local:
+        return state.id
+    row = state.asks[0]
+    return store.append(store.draft(rows.ASK, row["payload"], at=times.seconds_of(row["at"]), by=row["by"]))[0]
 
 
 def keep(store: Store, given: Answered, project: str, asked_by: str, *, local: bool) -> bool:
@@ -65,11 +75,34 @@ def keep(store: Store, given: Answered, project: str, asked_by: str, *, local: b
         ):
             return False
         if state:
-            answer |= {"checkpoint": state.id, "seen": state.outcome_ids}
+            answer |= {"checkpoint": state.id if local else _synced_id(store, state), "seen": state.outcome_ids}
         else:
             (answer["checkpoint"],) = store.append(question)
         store.append(store.draft(rows.ANSWER, answer, local=local, at=at, by=PERSON))
     return True
+
+
+def unsent(db: sqlite3.Connection) -> list[State]:
+    """The questions whose answer by the user no other machine can know."""
+    return [
+        state
+        for state in queries.with_local_rows(db)
+        if state.status in ("answered", "changed")
+        and all(not state.local.isdisjoint((row["id"], row["payload"]["checkpoint"])) for row in state.standing)
+    ]
+
+
+def send(store: Store) -> int:
+    """Write the answers that are only on this machine again, in rows that sync. Returns how many there were."""
+    if not unsent(store.db()):
+        return 0
+    with store.writing():
+        for state in (states := unsent(store.db())):
+            row = state.standing[0]
+            answer: Any = {key: value for key, value in row["payload"].items() if key in _ANSWER_FIELDS}
+            answer |= {"checkpoint": _synced_id(store, state), "seen": state.outcome_ids}
+            store.append(store.draft(rows.ANSWER, answer, at=times.seconds_of(row["at"]), by=PERSON))
+    return len(states)
 
 
 def learned_since(db: sqlite3.Connection, since: float) -> list[str]:

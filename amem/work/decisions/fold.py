@@ -1,6 +1,6 @@
 """The state of a question: a pure function of the rows about it, in any order."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from amem.knowledge.notes.fold import reach
@@ -15,9 +15,13 @@ _ACTIONS = {ASK.op: "decided", DECIDE.op: "decided", ANSWER.op: "answered", CHAN
 class State:
     """One question, perhaps asked on several machines, and every row that names it."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, rows: Iterable[Row], local: Container[str] = ()) -> None:
         self.rows = {row["id"]: row for row in sorted(rows, key=lambda row: (row["clock"], row["id"]))}
-        self.asks = [row for row in self.rows.values() if row["op"] == ASK.op]
+        # The ids of the rows that do not sync.
+        self.local = {row_id for row_id in self.rows if row_id in local}
+        # One that syncs leads, since later rows name the first, and other machines must know it.
+        asks = (row for row in self.rows.values() if row["op"] == ASK.op)
+        self.asks = sorted(asks, key=lambda row: row["id"] in self.local)
         self.ask_ids = [row["id"] for row in self.asks]
         self.id: str = self.ask_ids[0]
         self.inputs: Row = self.asks[0]["payload"]

@@ -6,6 +6,7 @@ import sqlite3
 from amem.base.privacy.display import SHORT_ID
 from amem.knowledge.notes import chains
 from amem.knowledge.notes import queries as note_queries
+from amem.storage import purge
 from amem.storage.index.query import Where
 from amem.storage.purge import Purge, PurgeRule
 from amem.storage.store import Draft, Store
@@ -79,4 +80,27 @@ def _late_answers(db: sqlite3.Connection, _purged: set[str]) -> set[str]:
     return {row["id"] for row in about_purged if row["payload"].get("choice") or row["payload"].get("say")}
 
 
-RULE = PurgeRule((rows.ASK, rows.DECIDE, rows.ANSWER, rows.CHANGE), _find, PREFIX, late_rows=_late_answers)
+def _learned_copies(db: sqlite3.Connection, purged: set[str]) -> set[str]:
+    """Questions from the same place in a transcript as a purged one. A purge names only its own machine's."""
+    query = """SELECT identity, r.id, json_extract(CAST(r.line AS TEXT), '$.payload.origin') AS origin
+        FROM checkpoint_asks CROSS JOIN rows r USING (seq) WHERE origin IS NOT NULL"""
+    if not (learned := db.execute(query).fetchall()):
+        return set()
+    # A purged row that is not erased yet has no stub.
+    origins = purge.origins(db) | {origin for _, ask_id, origin in learned if ask_id in purged}
+    found: set[str] = set()
+    for identity, ask_id, origin in learned:
+        if origin in origins:
+            state = queries.state_of(db, identity)
+            found |= {
+                ask_id,
+                *(i for i in _rows_with_text(state) if state.rows[i]["payload"].get("checkpoint") == ask_id),
+            }
+    return found
+
+
+def _late_rows(db: sqlite3.Connection, purged: set[str]) -> set[str]:
+    return _late_answers(db, purged) | _learned_copies(db, purged)
+
+
+RULE = PurgeRule((rows.ASK, rows.DECIDE, rows.ANSWER, rows.CHANGE), _find, PREFIX, late_rows=_late_rows)

@@ -11,15 +11,15 @@ from amem.work.decisions.fold import State
 
 
 def state_of(db: sqlite3.Connection, identity: int) -> State:
-    asks = "SELECT r.id, r.line FROM checkpoint_asks a CROSS JOIN rows r USING (seq) WHERE a.identity = ?"
-    marks = "SELECT r.id, r.line FROM checkpoint_marks m CROSS JOIN rows r USING (seq) WHERE m.target = ?"
-    lines = dict(db.execute(asks, (identity,)))
-    for ask_id in list(lines):
-        lines.update(db.execute(marks, (ask_id,)))
-    rows = [*map(json.loads, lines.values())]
+    asks = "SELECT r.id, r.line, r.local FROM checkpoint_asks a CROSS JOIN rows r USING (seq) WHERE a.identity = ?"
+    marks = "SELECT r.id, r.line, r.local FROM checkpoint_marks m CROSS JOIN rows r USING (seq) WHERE m.target = ?"
+    found = db.execute(asks, (identity,)).fetchall()
+    found += [mark for ask_id, _, _ in found for mark in db.execute(marks, (ask_id,))]
+    rows = [*map(json.loads, {row_id: line for row_id, line, _ in found}.values())]
+    local = {row_id for row_id, _, is_local in found if is_local}
     standing = _not_undone(db, rows)
     # A question that is asked again after `learn undo` starts anew.
-    return State(standing if any("question" in row["payload"] for row in standing) else rows)
+    return State(standing if any("question" in row["payload"] for row in standing) else rows, local)
 
 
 def _not_undone(db: sqlite3.Connection, rows: Collection[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
@@ -45,6 +45,14 @@ def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> li
     """The questions that meet `where`, a condition on `checkpoints n`, newest first."""
     query = f"SELECT identity FROM checkpoints n WHERE {where.sql} ORDER BY n.clock DESC, n.id LIMIT ?"
     return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
+
+
+def with_local_rows(db: sqlite3.Connection) -> list[State]:
+    """The questions that were asked or answered in a row that does not sync."""
+    identities = """SELECT identity FROM checkpoint_asks CROSS JOIN rows USING (seq) WHERE local UNION
+        SELECT a.identity FROM checkpoint_marks m CROSS JOIN rows own USING (seq)
+        CROSS JOIN rows r ON r.id = m.target CROSS JOIN checkpoint_asks a ON a.seq = r.seq WHERE own.local"""
+    return select(db, Where(f"n.identity IN ({identities})"))
 
 
 def unanswered(db: sqlite3.Connection) -> list[State]:
