@@ -52,7 +52,7 @@ def main():
         alone = []
         for case in conversations:
             notes = [{key: value for key, value in note.items() if key != "session"} for note in case.notes]
-            with home_of(case._replace(notes=notes), options.semantic) as memory:
+            with home_of(notes, options.semantic) as memory:
                 alone += recall(memory, case, 10)
         report("LoCoMo recall@10, notes without a session", alone)
     for case in languages if "xquad" in options.only else ():
