@@ -12,8 +12,6 @@ from amem.knowledge.history.prompts import typed
 from amem.recall import reminders
 
 LABELLED = Path(__file__).parent / "labelled_prompts"
-# The weights were fitted on the other projects.
-UNSEEN = "curl"
 
 
 def _lines(data):
@@ -87,7 +85,7 @@ def labelled(home_of, report):
             for wording in ("natural", "oblique"):
                 prompts = _lines((LABELLED / f"{project}-{wording}.jsonl").read_bytes())
                 added = [(row, added_to_prompt(memory, row["prompt"])) for row in prompts]
-                name = f"{project}{' (unseen)' * (project == UNSEEN)}, {wording}"
+                name = f"{project}, {wording}"
                 report(
                     f"{name}: needs met",
                     [not {*row["needs"]}.isdisjoint(refs) for row, refs in added if row["needs"]],
