@@ -297,7 +297,15 @@ def test_the_demo_fills_every_page_and_leaves_nothing_behind(a, browser, tmp_pat
                 page.goto(link)
                 expect(page.locator(".view h2")).to_contain_text(["Questions", "To review", "Disputes", "Tasks"])
                 expect(page.get_by_role("button", name="Take the recommendations")).to_be_visible()
-                samples = ("Tier 0", "Stale", "has changed", "no room", "since you looked", "Routes by day")
+                samples = (
+                    "Tier 0",
+                    "Stale",
+                    "has changed",
+                    "no room",
+                    "uv run pytest",
+                    "since you looked",
+                    "Routes by day",
+                )
                 for view, words in zip(VIEWS, (*samples, "last digest,", "Unpin", "desktop"), strict=True):
                     page.goto(f"/#/{view}")
                     expect(page.locator(".view")).to_contain_text(words)

@@ -1,5 +1,6 @@
 """Two made-up weeks of work on a shop, written through the public API so that every state is a real one."""
 
+import json
 import os
 import random
 import time
@@ -7,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from amem.base.actor import PERSON
-from amem.base.times import DAY
+from amem.base.times import DAY, stamp
 from amem.cli.commands.demo import workdays
 from amem.cli.commands.demo.scratch import environment, run_git
 from amem.memory import Memory
@@ -156,6 +157,35 @@ def _events(laptop: _Machine) -> None:
         memory.routing.push("Fix the flaky test_stock_reservation", source="github", topic="ci.flaky")
 
 
+def _transcript(session: str, cwd: str, at: float) -> str:
+    """As Claude Code writes one: a command fails, and a changed one passes."""
+    runs = (
+        ("pytest tests/payments", "Exit code 1\nModuleNotFoundError: No module named 'stripe'", True),
+        ("uv run pytest tests/payments", "14 passed", False),
+    )
+    blocks: list[tuple[str, object]] = [("user", {"type": "text", "text": "Check that refunds still work"})]
+    for number, (line, output, failed) in enumerate(runs):
+        call = f"{session}-call-{number}"
+        blocks.append(("assistant", {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": line}}))
+        blocks.append(("user", {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}))
+    common = {"sessionId": session, "cwd": cwd, "timestamp": stamp(at)}
+    return "".join(
+        json.dumps({**common, "type": by, "uuid": f"{session}-{number}", "message": {"content": [block]}}) + "\n"
+        for number, (by, block) in enumerate(blocks)
+    )
+
+
+def _learned(laptop: _Machine) -> None:
+    folder, shop = Path(laptop.folder, "transcripts"), os.path.join(laptop.folder, "shop")
+    folder.mkdir()
+    for session, ago in (("monday", 9 * DAY), ("tuesday", 8 * DAY)):
+        (folder / f"{session}.jsonl").write_text(_transcript(session, shop, time.time() - ago))
+    with laptop.open(2 * _HOUR) as memory:
+        memory.learning.on(auto=True)
+        memory.learning.learn_from(folder)
+        memory.learning.on()
+
+
 def build(root: str) -> dict[str, str]:
     """Fills an empty folder, and returns the environment of the machine to look from."""
     run_git(root, "init", "--bare", "memory.git")
@@ -163,6 +193,7 @@ def build(root: str) -> dict[str, str]:
     _notes(laptop, desktop)
     _events(laptop)
     _decisions(laptop)
+    _learned(laptop)
     laptop.sync(55 * 60)
     _waiting(laptop)
     workdays.play(laptop.open_at)
