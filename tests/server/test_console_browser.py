@@ -300,7 +300,7 @@ def test_the_demo_fills_every_page_and_leaves_nothing_behind(a, browser, tmp_pat
                 samples = (
                     "Tier 0",
                     "Stale",
-                    "has changed",
+                    "no longer has",
                     "no room",
                     "uv run pytest",
                     "since you looked",
