@@ -69,20 +69,21 @@ class AdvancedOption(click.Option):
     """An option that only questions, routing or focus need. --help lists these in a section of their own."""
 
 
-class _WithHelp(click.Command):
-    """click's own --help has its text translated at every run, which loads `locale` and looks for catalogues."""
+def printing_flag(names: list[str], text: Callable[[click.Context], str], about: str) -> click.Option:
+    """A flag that prints a text and exits. click's own translate their help at every run, which is slow."""
 
+    def show(context: click.Context, _: click.Parameter, given: bool) -> None:
+        if given and not context.resilient_parsing:
+            click.echo(text(context), color=context.color)
+            context.exit()
+
+    return click.Option(names, is_flag=True, is_eager=True, expose_value=False, callback=show, help=about)
+
+
+class _WithHelp(click.Command):
     @cached_property
     def _help(self) -> click.Option:
-        def show(context: click.Context, _: click.Parameter, given: bool) -> None:
-            if given and not context.resilient_parsing:
-                click.echo(context.get_help(), color=context.color)
-                context.exit()
-
-        about = "Show this message and exit."
-        return click.Option(
-            ["-h", "--help"], is_flag=True, is_eager=True, expose_value=False, callback=show, help=about
-        )
+        return printing_flag(["-h", "--help"], click.Context.get_help, "Show this message and exit.")
 
     def get_help_option(self, ctx: click.Context) -> click.Option | None:
         return self._help if self.add_help_option else None

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from amem.cli import terminal
-from amem.cli.base import COMPLETION_VARIABLE, JSON_WANTED, Group
+from amem.cli.base import COMPLETION_VARIABLE, JSON_WANTED, Group, printing_flag
 from amem.cli.sections import SECTIONS
 from amem.errors import AmemError
 from amem.version import VERSION
@@ -36,21 +36,7 @@ root = _Root(
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-
-
-def _print_version(context: click.Context, _: click.Parameter, given: bool) -> None:
-    if given and not context.resilient_parsing:
-        click.echo(f"amem {VERSION}")
-        context.exit()
-
-
-# Not click.version_option, which has its help translated at every run.
-_ABOUT_VERSION = "Show the version and exit."
-root.params.append(
-    click.Option(
-        ["--version"], is_flag=True, is_eager=True, expose_value=False, callback=_print_version, help=_ABOUT_VERSION
-    )
-)
+root.params.append(printing_flag(["--version"], lambda _: f"amem {VERSION}", "Show the version and exit."))
 
 
 def _force_utf8(arguments: list[str]) -> None:

@@ -54,19 +54,20 @@ def _with_commit_warning(
 
 
 def _remind(
-    home: Home, event: Event, cwd: str, find: Finder, *, paths: Sequence[str] = (), with_mode: bool = False
+    home: Home, event: Event, cwd: str, find: Finder, *, paths: Sequence[str] = (), at_prompt: bool = False
 ) -> tuple[str, bool]:
     """What the project at `cwd` has to say, unframed, and whether amem learns there. `paths` are being touched."""
     preferences = owed.preferences(home, event)
     session, now = Session(home, event), time.time()
     repository, keys, seen = Repository.find(cwd), list[str](), session.shown()
-    withdrawn = session.withdrawn() if with_mode else set()
+    withdrawn = session.withdrawn() if at_prompt else set()
+    folders = _folders(seen) if at_prompt else []
     freshness = Freshness(home, lambda: (repository, keys))
 
     def audience(start: SessionStart) -> Audience:
         keys[:] = start.keys
-        shown = seen.union(start.mode_shown if with_mode else ())
-        to = Audience(start.keys, shown, now, freshness, start.profile, folders=_folders(seen), withdrawn=withdrawn)
+        shown = seen.union(start.mode_shown if at_prompt else ())
+        to = Audience(start.keys, shown, now, freshness, start.profile, folders=folders, withdrawn=withdrawn)
         if not start.by_host:
             return to
         from amem.knowledge.notes.live_sources import LiveSources
@@ -76,13 +77,13 @@ def _remind(
     start, reminder = lookup.remind(home, cwd, repository, now, find, audience)
     if start.off:
         return preferences, False
-    if paths and not with_mode:  # the file hook
+    if paths and not at_prompt:
         reminder = _with_commit_warning(reminder, home, repository, paths, seen)
     freshness.save()
     session.remember([*reminder.shown, *_folder_marks(paths) - seen])
     session.remember_withdrawn(reminder.withdrawn)
     session.remember_restored(withdrawn.intersection(reminder.shown), reminder.text)
-    switched = agent_frame.mode_change_notice(session.mode(), start.mode) if with_mode else ""
+    switched = agent_frame.mode_change_notice(session.mode(), start.mode) if at_prompt else ""
     if switched:
         session.remember(start.mode_shown)
         session.remember_mode(agent_frame.mode_heading(start.mode))
@@ -119,7 +120,7 @@ def on_prompt(home: Home, event: Event) -> tuple[str, str]:
     paths = [anchor(file, event.cwd, root) for file in touched.files_among(mentioned, event.cwd)]
 
     find = partial(reminders.at_prompt, prompt=prompt, paths=paths)
-    text, learns = _remind(home, event, event.cwd, find, paths=paths, with_mode=True)
+    text, learns = _remind(home, event, event.cwd, find, paths=paths, at_prompt=True)
     return "\n".join(filter(None, [agent_frame.framed(text), _cue(event, prompt) if learns else ""])), ""
 
 

@@ -55,8 +55,7 @@ class Run:
 
     def projects(self, cwd: str) -> Projects:
         if cwd not in self._projects:
-            # A path of another system, or none at all, must not be taken for our own folder.
-            projects = Projects(self.store, cwd if os.path.isabs(cwd) else os.path.abspath(os.sep))
+            projects = Projects.of_transcript(self.store, cwd)
             if cwd and not os.path.isdir(cwd) and not projects.repository:
                 if key := checkouts.key_once_at(self.store.home, cwd):
                     projects.visit(key)

@@ -35,8 +35,7 @@ class Capture:
 
     def _folder(self, cwd: str) -> _Folder:
         if cwd not in self._folders:
-            # A path of another system, or none at all, must not be taken for the importer's own folder.
-            projects = Projects(self._store, cwd if os.path.isabs(cwd) else os.path.abspath(os.sep))
+            projects = Projects.of_transcript(self._store, cwd)
             project = projects.current()
             self._folders[cwd] = _Folder(project.key if project else None, projects.is_off())
         return self._folders[cwd]

@@ -38,6 +38,11 @@ class Projects(Capability):
         self._visited_checkout: Checkout | None = None
 
     @classmethod
+    def of_transcript(cls, store: Store, cwd: str) -> "Projects":
+        """From a folder that a transcript names. A path of another system, or none, is not taken for our own folder."""
+        return cls(store, cwd if os.path.isabs(cwd) else os.path.abspath(os.sep))
+
+    @classmethod
     def nowhere(cls, store: Store) -> "Projects":
         """Return an instance outside every project, for work that is unrelated to the working folder."""
         projects = cls(store, store.home.root)
