@@ -20,7 +20,7 @@ _RETRIES = 3
 
 def _sync(memory: Memory) -> None:
     if memory.sync.is_due():
-        memory.sync.run()
+        memory.sync.run(only_due=True)
         memory.decisions.reroute()  # a question and the policy that allows it may have just met
 
 

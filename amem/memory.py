@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from amem.admin.hosts.service import Hosts
     from amem.admin.overview import Inbox
     from amem.admin.service import Upkeep
+    from amem.admin.spaces.service import Spaces
     from amem.attention.delivery.service import Delivery
     from amem.attention.executor.service import Executor
     from amem.attention.focus.service import Focus
@@ -54,6 +55,7 @@ class Memory:
     def __init__(self, store: Store, cwd: str) -> None:
         self._store = store
         self.projects = Projects(store, cwd)
+        store.project_here, store.names_of_project = self.projects.key_here, self.projects.names_of
         store.after_change = self._after_write = AfterWrite(store, self.projects)
 
     @classmethod
@@ -223,6 +225,12 @@ class Memory:
             return len(answered.unsent(self._store.db()))
 
         return Sync(self._store, self.projects.cwd, count_unsent_answers)
+
+    @cached_property
+    def spaces(self) -> Spaces:
+        from amem.admin.spaces.service import Spaces
+
+        return Spaces(self._store, self.projects, self.sync)
 
     @cached_property
     def exchange(self) -> Exchange:

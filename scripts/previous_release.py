@@ -19,6 +19,7 @@ STAND_IN_VERSION = "0.0.9"
 _EDITS = [
     ("version.py", r'^VERSION = ".+"$', f'VERSION = "{STAND_IN_VERSION}"'),
     ("base/home.py", r"^INDEX_NUMBER = [1-9]\d*$", "INDEX_NUMBER = 0"),
+    ("storage/floors.py", r'^NEW_CURATED_FLOOR = ".+"$', f'NEW_CURATED_FLOOR = "{STAND_IN_VERSION}"'),
     ("storage/floors.py", r'^NEW_HOME_FLOOR = ".+"$', f'NEW_HOME_FLOOR = "{STAND_IN_VERSION}"'),
     ("knowledge/notes/vocabulary.py", r'^(Kind = Literal\[.*), "preference"', r"\1"),
 ]

@@ -35,7 +35,9 @@ class AfterWrite:
             if store.home.is_sweep_due():
                 later.callback(jobs.request, store.home, store.env, "sweep")
             if change.synced:
-                later.callback(lambda: auto.request(store.home, store.env, is_on=auto.is_on(store.settings)))
+                later.callback(
+                    lambda: auto.request(store.home, store.env, is_on=auto.is_on(store.home, store.settings))
+                )
             if change.briefs:
                 from amem.recall.service import Recall
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from amem.base import files
 from amem.base.actor import require_person
-from amem.base.core_settings import SYNC_REMOTE
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import NotFoundError, RefusedError
 from amem.storage import purge
 from amem.storage.index.query import id_range
 from amem.storage.purge import Purge, PurgeRule
 from amem.storage.store import Store
+from amem.sync import auto
 from amem.sync.service import Sync
 
 OUT_OF_REACH = (
@@ -59,11 +59,11 @@ def _plan(store: Store, typed: str) -> list[Purge]:
 
 def finish(store: Store, sync: Sync) -> None:
     """Complete whatever purge is under way here, sync.git included."""
-    home = store.home
     with sync.lock():
         purge.finish(store)
-        if os.path.exists(home.purge_unsynced):
-            files.remove_tree(home.sync_git)
+        for space in store.home.spaces():
+            if os.path.exists(space.purge_unsynced):
+                files.remove_tree(space.sync_git)
 
 
 def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport:
@@ -85,4 +85,4 @@ def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport
                 plan[0].prepare()
                 purge.begin(store, purged)
     finish(store, sync)
-    return PurgeReport(purged, needs_sync=bool(store.settings[SYNC_REMOTE]))
+    return PurgeReport(purged, needs_sync=bool(auto.remotes(store.home, store.settings)))

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+from amem.admin.spaces import removing
 from amem.base import files, times
-from amem.base.home import SIGHTING_DAYS, Home
+from amem.base.home import SIGHTING_DAYS, SPACES, Home
 from amem.recall.brief import cache
 from amem.storage.index import connection
 from amem.storage.log import listing, segments
@@ -43,15 +44,9 @@ def _compact_local_rows(store: Store) -> int:
         expired, stamp = _expired_ids(store), listing.current_stamp(home)
         # Oldest first, so that a crash part-way cannot leave a note without the row that forgot it.
         for segment in (name for name in listing.segments(home) if expired and not listing.writer_of(name)):
-            contents = segments.read(home, segment)
-            kept = [line for row_id, line in contents.lines.items() if row_id not in expired]
-            if len(kept) == len(contents.lines):
+            if not (dropped := segments.drop(home, segment, expired)):
                 continue
-            removed += len(contents.lines) - len(kept)
-            if kept or contents.damaged:
-                segments.rewrite(home, segment, [*kept, *(line for _, line in contents.damaged)])
-            else:
-                files.remove(home.path(segment))
+            removed += dropped
             store.changed(everywhere=True)
             # The index must now be rebuilt, which takes seconds in a large home. Sessions keep their brief meanwhile.
             before, stamp = stamp, listing.current_stamp(home)
@@ -77,9 +72,10 @@ def _remove_unused_indexes(home: Home) -> Iterator[str]:
 
 
 def _remove_leftovers(home: Home) -> Iterator[str]:
+    yield from removing.delete_removed(home)
     for folder, subfolders, names in os.walk(home.root):
         if folder == home.root:
-            subfolders[:] = [name for name in subfolders if name in ("log", "local", "briefs", "checkouts")]
+            subfolders[:] = [name for name in subfolders if name in ("log", "local", "briefs", "checkouts", SPACES)]
         for name in names:
             path = os.path.join(folder, name)
             if re.search(rf"\.[0-9a-f]{{8}}{re.escape(files.TEMPORARY_SUFFIX)}$", name) and _idle_days(path) > 1:

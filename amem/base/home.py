@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+PERSONAL = "personal"
+SPACES = "spaces"
 RECAPS_PREFIX = "recaps-"
 INDEX_NUMBER = 3
 SIGHTING_DAYS = 90
@@ -22,9 +24,31 @@ def is_switched_off(env: Mapping[str, str]) -> bool:
     return env.get("AMEM_OFF", "").lower() not in ("", "0", "false", "no")
 
 
+class Space:
+    """A set of rows with its own remote and key. `personal` lies at the top of the home, and any other in spaces/."""
+
+    def __init__(self, home_root: str, name: str) -> None:
+        self.name = name
+        self.is_personal = name == PERSONAL
+        # How the names of its segments start.
+        self.prefix = "" if self.is_personal else f"{SPACES}/{name}/"
+        self.root = home_root if self.is_personal else os.path.join(home_root, SPACES, name)
+        self.log = self.path("log")
+        self.config = self.path("config.toml")
+        self.key = self.path("sync.key")
+        self.sync_git = self.path("sync.git")
+        self.sync_state = self.path("sync-state.json")
+        # A flag file: erased text may still be in sync.git or on the remote.
+        self.purge_unsynced = self.path("purge-unsynced")
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.root, *parts)
+
+
 class Home:
     def __init__(self, root: str) -> None:
         self.root = os.path.abspath(os.path.expanduser(root))
+        self.personal = Space(self.root, PERSONAL)
         self.log = self.path("log")
         self.local = self.path("local")
         self.formats = self.path("formats.json")
@@ -38,8 +62,6 @@ class Home:
         self.commits = self.path("commits")
         self.models = self.path("models.json")
         self.verdicts = self.path("verdicts")
-        self.sync_git = self.path("sync.git")
-        self.sync_state = self.path("sync-state.json")
         self.sessions = self.path("sessions")
         self.sightings = self.path("sightings")
         self.swept = self.path("swept")
@@ -49,8 +71,6 @@ class Home:
         self.undelivered = self.path("undelivered")
         # A flag file: purged text may still be in the segments and caches.
         self.purge_pending = self.path("purge-pending")
-        # A flag file: purged text may still be in sync.git or on the remote.
-        self.purge_unsynced = self.path("purge-unsynced")
 
     @classmethod
     def locate(cls, env: Mapping[str, str]) -> Home:
@@ -65,6 +85,22 @@ class Home:
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)
+
+    def space(self, name: str) -> Space:
+        return Space(self.root, name)
+
+    def added_spaces(self) -> list[Space]:
+        """Every space but `personal`, by name. Most homes have none."""
+        try:
+            names = sorted(os.listdir(self.path(SPACES)))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        found = [self.space(name) for name in names if name != PERSONAL and not name.startswith(".")]
+        return [space for space in found if os.path.isdir(space.root)]
+
+    def spaces(self) -> list[Space]:
+        """`personal` comes last, so that rows which are moving out of it reach their new remote first."""
+        return [*self.added_spaces(), self.personal]
 
     def recaps(self, project_key: str) -> str:
         """Among the sessions' files, which the sweep removes once they lie idle."""

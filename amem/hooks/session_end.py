@@ -66,5 +66,5 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     if settings[CAPTURE_TRANSCRIPTS] and (transcript := _transcript(event)):
         pending.add(home, transcript)
         jobs.request(home, os.environ, "capture")
-    auto.request(home, os.environ, is_on=auto.is_on(settings))
+    auto.request(home, os.environ, is_on=auto.is_on(home, settings))
     return "", ""

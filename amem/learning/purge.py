@@ -32,7 +32,7 @@ def _copies(db: sqlite3.Connection, erased: Purge) -> Purge | None:
 
 def _late_rows(db: sqlite3.Connection, purged: set[str]) -> set[str]:
     """What another machine learned from a purged turn, and its own copy of a purged lesson."""
-    notes, origins = _learned(db), purge.origins(db)
+    notes, origins = _learned(db), purge.origins(db, purged)
     lessons = {stored.id: stored.payload["origin"] for stored in notes if "origin" in stored.payload}
     origins |= {lessons[row_id] for row_id in purged.intersection(lessons)}  # not erased yet, so without a stub
     copies = {row_id for row_id, origin in lessons.items() if origin in origins}

@@ -12,8 +12,9 @@ from amem.errors import RefusedError, StorageError, invalid, one_of
 from amem.version import VERSION
 
 SCOPES = ("home", "curated")
-# The oldest amem that reads everything this one writes. A new home starts there.
-NEW_HOME_FLOOR = "0.1.0"
+# Where a new home's floors start. Spaces need the first: an older amem would write a work note into `personal`.
+NEW_HOME_FLOOR = "0.2.0"
+NEW_CURATED_FLOOR = "0.1.0"
 
 
 @dataclass
@@ -44,8 +45,8 @@ class Floors:
         if os.path.lexists(home.formats):
             self._read()
         elif not home.started:
-            for scope in SCOPES:
-                self._record(scope, NEW_HOME_FLOOR)
+            self._record("home", NEW_HOME_FLOOR)
+            self._record("curated", NEW_CURATED_FLOOR)
 
     def _read(self) -> None:
         try:
@@ -93,6 +94,16 @@ class Floors:
                 "floor_required",
                 f"To store {what}, this home's minimum amem version must be at least {version} ({self._home.formats}).",
                 f"Run `amem formats raise curated {version}`. An older amem then stops opening this home.",
+            )
+
+    def require_of_home(self, version: str, what: str) -> None:
+        floor = self.highest.get("home")
+        if not floor or is_older(floor.min_reader, version):
+            raise RefusedError(
+                "floor_required",
+                f"To {what}, this home's minimum amem version must be at least {version} ({self._home.formats}).",
+                f"Run `amem formats raise home {version}`. An older amem then stops opening this home. "
+                "Your other machines are not affected.",
             )
 
     def raise_to(self, scope: str, version: str) -> bool:

@@ -13,9 +13,10 @@ from amem.base import files
 from amem.base.actor import AUTOMATIC
 from amem.base.home import RECAPS_PREFIX, Home
 from amem.storage.index import connection
-from amem.storage.index.query import has_row
+from amem.storage.index.query import has_row, ids_held_in
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.rowtypes import LINK_FIELDS, TEXT_ORIGIN, RowType, ids_in
+from amem.storage.spaces import tables as moves
 from amem.storage.store import Store
 from amem.storage.tables import PURGE, PurgePayload
 
@@ -58,9 +59,33 @@ def is_purged(db: sqlite3.Connection, row_id: str) -> bool:
     return db.execute("SELECT 1 FROM purged WHERE target = ?", (row_id,)).fetchone() is not None
 
 
-def origins(db: sqlite3.Connection) -> set[str]:
+def origins(db: sqlite3.Connection, among: Collection[str] | None = None) -> set[str]:
     """Where the purged rows were imported from, so that an import does not bring them back."""
-    return {origin for (origin,) in db.execute("SELECT origin FROM stubs JOIN purged ON target = id")}
+    found = db.execute("SELECT id, origin FROM stubs JOIN purged ON target = id")
+    return {origin for row_id, origin in found if among is None or row_id in among}
+
+
+_PURGE_IN_SPACE = "CROSS JOIN rows r USING (seq) WHERE (r.space = ?1 OR (r.id, ?1) IN also_held)"
+
+
+def _purged_in(db: sqlite3.Connection, space: str) -> set[str]:
+    return {target for (target,) in db.execute(f"SELECT target FROM purged {_PURGE_IN_SPACE}", (space,))}
+
+
+class Erased:
+    """The rows that a space must no longer hold, here or on its remote: those purged, and those moved out of it."""
+
+    def __init__(self, db: sqlite3.Connection, space: str) -> None:
+        # A purge does not reach a copy of the row in another space, but it still erases this space's.
+        elsewhere = f"SELECT target FROM crossings {_PURGE_IN_SPACE} AND seq IN (SELECT seq FROM purged)"
+        self._purged = _purged_in(db, space).union(target for (target,) in db.execute(elsewhere, (space,)))
+        self.ids = self._purged | moves.withdrawn(db, space)
+        # Stubs that are no cause for alarm. The row of one that is not in `ids` has been moved back.
+        self.explained = self.ids | moves.ever_withdrawn(db, space)
+
+    def stub_for(self, line: bytes) -> bytes:
+        """The stub of a moved row keeps nothing, since even its origin may name a project."""
+        return stub_for(line) if rows.claimed_id(line) in self._purged else rows.stub(line, {})
 
 
 def last_clock(db: sqlite3.Connection) -> int:
@@ -69,9 +94,10 @@ def last_clock(db: sqlite3.Connection) -> int:
     return clock or 0
 
 
-def count_unexplained_stubs(db: sqlite3.Connection) -> int:
-    number: int = db.execute("SELECT count(*) FROM stubs WHERE id NOT IN (SELECT target FROM purged)").fetchone()[0]
-    return number
+def count_unexplained_stubs(store: Store) -> int:
+    db = store.db()
+    stubs = {row_id for (row_id,) in db.execute("SELECT id FROM stubs")}
+    return len(stubs.difference(*(Erased(db, space.name).explained for space in store.home.spaces())))
 
 
 def stub_for(line: bytes) -> bytes:
@@ -91,53 +117,73 @@ def is_remnant(line: bytes, purged: Collection[str]) -> bool:
     return any(found.decode() in purged for found in re.findall(rb'"id": ?"([0-9a-f]{32})', line))
 
 
-def begin(store: Store, targets: Collection[str], by: str = "") -> None:
-    """Record a purge. From here on, `finish` can be run any number of times."""
-    draft = store.draft(PURGE, PurgePayload(targets=sorted(targets)), by=by)
+def begin(store: Store, targets: Collection[str], by: str = "", space: str = "") -> None:
+    """Record a purge, in each space that holds a target. From here on, `finish` can be run any number of times."""
+    draft = store.draft(PURGE, PurgePayload(targets=sorted(targets)), by=by, space=space)
     with store.writing():
-        files.replace(store.home.purge_pending, b"", durable=True)
+        mark_pending(store.home)
         store.append(draft)
 
 
-def _all_to_erase(store: Store) -> set[str]:
-    """The ids that purges name, plus rows about them that were written on machines that did not know of the purge."""
+def mark_pending(home: Home) -> None:
+    files.replace(home.purge_pending, b"", durable=True)
+
+
+def _late_rows(store: Store, space: str) -> set[str]:
+    """Rows about the space's purged ones that were written on machines that did not know of the purge."""
     db = store.db()
-    if not (purged := purged_ids(db)):
+    if not (purged := _purged_in(db, space)):
         return purged
-    return purged.union(*(rule.late_rows(db, purged) for rule in store.catalog.purge_rules() if rule.late_rows))
+    found = purged.union(*(rule.late_rows(db, purged) for rule in store.catalog.purge_rules() if rule.late_rows))
+    elsewhere = "SELECT 1 FROM rows WHERE id = ?1 AND NOT local AND space != ?2 AND (id, ?2) NOT IN also_held"
+    return {
+        row_id
+        for row_id in found - Erased(db, space).ids - purged_ids(db)
+        if not db.execute(elsewhere, (row_id, space)).fetchone()
+    }
 
 
 def is_unfinished(store: Store) -> bool:
     db = store.db()
-    return os.path.exists(store.home.purge_pending) or any(has_row(db, row_id) for row_id in _all_to_erase(store))
+    return os.path.exists(store.home.purge_pending) or any(
+        ids_held_in(db, space.name, Erased(db, space.name).ids)
+        or any(has_row(db, row_id) for row_id in _late_rows(store, space.name))
+        for space in store.home.spaces()
+    )
 
 
 def finish(store: Store) -> None:
-    """Remove the text of purged rows from everything in this home except sync.git, which needs the sync lock."""
+    """Remove purged and moved rows from everything in this home except sync.git, which needs the sync lock."""
     if not is_unfinished(store):
         return
     home = store.home
     with store.writing():
-        files.replace(home.purge_pending, b"", durable=True)
-        files.replace(home.purge_unsynced, b"", durable=True)
-        purged = _all_to_erase(store)
-        if late := purged - purged_ids(store.db()):
-            begin(store, late, by=AUTOMATIC)
+        mark_pending(home)
+        for space in home.spaces():
+            files.replace(space.purge_unsynced, b"", durable=True)
+            if late := _late_rows(store, space.name):
+                begin(store, late, by=AUTOMATIC, space=space.name)
+        db = store.db()
+        erased = {space.name: Erased(db, space.name) for space in home.spaces()}
         for segment in listing.segments(home):
-            _scrub_segment(home, segment, purged)
-        _scrub_quarantine(home, purged)
-        _delete_caches(store)
+            holder = listing.space_of(segment)
+            for each in [erased[holder]] if holder else erased.values():
+                _scrub_segment(home, segment, each)
+        _scrub_quarantine(home, purged_ids(db))
+        delete_caches(store)
         files.remove(home.purge_pending)
         store.changed()
 
 
-def _scrub_segment(home: Home, segment: str, purged: Collection[str]) -> None:
+def _scrub_segment(home: Home, segment: str, erased: Erased) -> None:
+    if not erased.ids:
+        return
     before = [line for line in map(rows.bare, files.read(home.path(segment)).split(b"\n")) if line]
     after = []
     for line in before:
         if row_id := rows.verified_id(line):
-            after.append(stub_for(line) if row_id in purged else line)
-        elif rows.is_stub(line) or not is_remnant(line, purged):
+            after.append(erased.stub_for(line) if row_id in erased.ids else line)
+        elif rows.is_stub(line) or not is_remnant(line, erased.ids):
             after.append(line)
     if after != before:
         segments.rewrite(home, segment, after)
@@ -151,7 +197,7 @@ def _scrub_quarantine(home: Home, purged: Collection[str]) -> None:
             files.replace(path, b"\n".join(kept), durable=True)
 
 
-def _delete_caches(store: Store) -> None:
+def delete_caches(store: Store) -> None:
     """Caches are deleted rather than edited: FTS5 keeps a deleted word even through secure_delete and VACUUM."""
     home = store.home
     store.index.discard()
@@ -166,11 +212,7 @@ def _delete_caches(store: Store) -> None:
         if name.startswith(RECAPS_PREFIX):
             files.remove(os.path.join(home.sessions, name))
     files.remove_tree(home.commits)
-    for folder in (
-        home.local,
-        home.path(listing.ACTIVITY),
-        *(os.path.join(home.log, writer) for writer in files.names_in(home.log)),
-    ):
+    for folder in map(home.path, listing.folders(home)):
         for name in files.names_in(folder):
             if name.endswith(files.TEMPORARY_SUFFIX):  # left by a rewrite that was killed
                 files.remove(os.path.join(folder, name))

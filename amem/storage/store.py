@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 from amem.base import files, settings, times
 from amem.base.actor import require_person
 from amem.base.core_settings import PRIVACY_DENY
-from amem.base.home import Home
+from amem.base.home import PERSONAL, Home, Space
 from amem.base.locks import Lock
 from amem.base.settings import Setting, Settings, Value
-from amem.errors import AmemError, InputError, StorageError, invalid
+from amem.errors import AmemError, InputError, NotFoundError, StorageError, invalid
 from amem.storage import floors, writer_id
 from amem.storage.index import connection
 from amem.storage.index.database import Index
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from amem.base.privacy.screen import Screen
     from amem.storage.index.projection import Catalog
     from amem.storage.log.rowtypes import P, RowType
+    from amem.storage.spaces.placement import Placement
 
 _WRITE_LOCK_SECONDS = 30
 
@@ -33,17 +34,18 @@ _WRITE_LOCK_SECONDS = 30
 class Draft(NamedTuple):
     """A row that has passed the minimum version check and the secret screen. Made only by `Store.draft`."""
 
-    op: str
+    row_type: RowType[Any]
     payload: Mapping[str, Any]
-    # The local folder that the row goes to, or None for this writer's folder, which syncs.
-    folder: str | None
     at: float | None
     by: str
-    quiet: bool
+    local: bool
+    activity: bool
+    # Empty unless the caller has chosen the space, which is otherwise chosen at the write.
+    space: str
 
     @property
-    def local(self) -> bool:
-        return self.folder is not None
+    def op(self) -> str:
+        return self.row_type.op
 
 
 class Change(NamedTuple):
@@ -82,6 +84,9 @@ class Store:
         self.index = Index(home, catalog, max_backlog)
         # Called when an operation that changed something ends.
         self.after_change: Callable[[Change], None] = lambda _: None
+        # For placing rows: the key of the project being worked in, and the keys that a project goes by.
+        self.project_here: Callable[[], str | None] = lambda: None
+        self.names_of_project: Callable[[str], list[str]] = lambda key: [key]
         self._write_lock = Lock(home.lock("write"), wait=_WRITE_LOCK_SECONDS)
         self._depth = 0
         self._change: Change | None = None
@@ -145,6 +150,7 @@ class Store:
         activity: bool = False,
         at: float | None = None,
         by: str = "",
+        space: str = "",
     ) -> Draft:
         """Check a row against the minimum version and the secret screen.
 
@@ -152,9 +158,27 @@ class Store:
         """
         self.floors.require(row_type.floor(payload), f"a {payload.get('kind', row_type.op)}")
         self.screen.check(payload)
-        folder = listing.LOCAL if local or row_type.local else None
-        folder = listing.ACTIVITY if activity or row_type.activity else folder
-        return Draft(row_type.op, payload, folder, at, by or self.actor, row_type.quiet)
+        activity = activity or row_type.activity
+        return Draft(row_type, payload, at, by or self.actor, local or activity or row_type.local, activity, space)
+
+    def space(self, name: str) -> Space:
+        """The space of that name, which must be on this machine."""
+        spaces = {space.name: space for space in self.home.spaces()}
+        if name not in spaces:
+            hint = f"This machine has: {', '.join(sorted(spaces))}. `amem space add` makes or joins another."
+            raise NotFoundError("unknown_space", f"There is no space {name[:40]!r}.", hint)
+        return spaces[name]
+
+    def placement(self) -> Placement | None:
+        """None in a home with only `personal`, whose writes then pay nothing for spaces."""
+        if not self.home.added_spaces():
+            return None
+        from amem.storage.spaces.placement import Placement
+
+        return Placement(self)
+
+    def space_of_project(self, key: str | None) -> str:
+        return placement.of_project(key) if key and (placement := self.placement()) else PERSONAL
 
     def writing(self) -> Lock:
         """The write lock, after creating the home if needed.
@@ -179,7 +203,7 @@ class Store:
             files.make_folder(self.home.log, durable=True)
 
     def append(self, *drafts: Draft) -> list[str]:
-        """Write rows and return their ids once they are on disk."""
+        """Write rows, each in the space where it belongs, and return an id for each draft once they are on disk."""
         from amem.storage.log import rows, segments
 
         with self.writing():
@@ -187,15 +211,22 @@ class Store:
             writer = batch.writer if batch else writer_id.writer(self.home)
             clock = batch.clock if batch else self._highest_clock(now)
             by_folder: dict[str, list[bytes]] = {}
-            ids, is_quiet = [], all(draft.quiet for draft in drafts)
+            ids, is_quiet = [], all(draft.row_type.quiet for draft in drafts)
+            placement = None if all(draft.activity for draft in drafts) else self.placement()
+            folder_for = functools.cache(functools.partial(self._folder, writer))
             for draft in drafts:
                 clock = max(int(now * 1000), clock + 1)
                 at = times.stamp(now if draft.at is None else draft.at)
-                try:
-                    line = rows.encode(draft.op, at, clock, writer, draft.by, draft.payload)
-                except TypeError as error:
-                    raise invalid("The text is not valid Unicode.", "Pass it as UTF-8.") from error
-                by_folder.setdefault(draft.folder or listing.writer_folder(writer), []).append(line)
+                parts = [(draft.space or PERSONAL, draft.payload)]
+                if placement and not draft.activity:
+                    parts = placement.parts(draft)
+                for space, payload in parts:
+                    try:
+                        line = rows.encode(draft.op, at, clock, writer, draft.by, payload)
+                    except TypeError as error:
+                        raise invalid("The text is not valid Unicode.", "Pass it as UTF-8.") from error
+                    folder = listing.ACTIVITY if draft.activity else folder_for(space, draft.local)
+                    by_folder.setdefault(folder, []).append(line)
                 ids.append(rows.claimed_id(line))
             for folder, lines in by_folder.items():
                 can_wait = batch is not None and folder == listing.ACTIVITY
@@ -205,8 +236,12 @@ class Store:
                     batch.unflushed.update(grown * can_wait)
                     self.index.appended_to(grown)
                 if not is_quiet:
-                    self.changed(synced=folder == listing.writer_folder(writer), briefs=folder != listing.ACTIVITY)
+                    self.changed(synced=listing.writer_of(folder) is not None, briefs=folder != listing.ACTIVITY)
         return ids
+
+    def _folder(self, writer: str, name: str, local: bool) -> str:
+        space = self.home.personal if name == PERSONAL else self.space(name)
+        return listing.local_folder(space) if local else listing.writer_folder(space, writer)
 
     @contextmanager
     def batch(self) -> Iterator[None]:

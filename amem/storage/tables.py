@@ -15,7 +15,7 @@ class PurgePayload(TypedDict):
     seen: NotRequired[list[str]]
 
 
-PURGE = RowType("purge", PurgePayload)
+PURGE = RowType("purge", PurgePayload, divisible="targets")
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:

@@ -1,6 +1,8 @@
 """What sync reports. The attributes are the keys of `--json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from amem.base.home import PERSONAL
 
 
 @dataclass
@@ -26,7 +28,10 @@ class Failure:
 
 
 @dataclass
-class SyncStatus:
+class SpaceSync:
+    """How syncing one space goes."""
+
+    space: str = field(default=PERSONAL, kw_only=True)
     remote: str | None  # without credentials
     auto: bool
     # How many rows the last sync sent and received.
@@ -43,7 +48,15 @@ class SyncStatus:
     # What is on the remote and was ignored.
     ignored: list[str]
     writers: list[Writer]
+
+
+@dataclass
+class SyncStatus(SpaceSync):
+    """The remote, times and writers are those of `personal`. The counts and problems cover every space."""
+
     # Candidates that wait for review. No sync sends them until they are accepted.
     candidates: int = 0
     # Learned answers that are on this machine only, until `learn send`.
     answers: int = 0
+    # Each space by itself. Empty in a home that has only `personal`.
+    spaces: list[SpaceSync] = field(default_factory=list)

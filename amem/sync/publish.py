@@ -1,11 +1,10 @@
 """Working out what the remote lacks, and what it must no longer hold."""
 
-from collections.abc import Collection
-
 import orjson
 
 from amem.base import files
 from amem.base.core_settings import MACHINE_NAME
+from amem.base.home import Space
 from amem.storage import purge, writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
@@ -16,22 +15,24 @@ from amem.sync.state import State
 from amem.version import VERSION
 
 
-def own_writer_info(store: Store) -> dict[str, str]:
-    return {"name": store.settings[MACHINE_NAME] or writer_id.host_name(), "version": VERSION}
+def own_writer_info(store: Store, space: Space) -> dict[str, str]:
+    info = {"name": store.settings[MACHINE_NAME] or writer_id.host_name(), "version": VERSION}
+    return info if space.is_personal else {**info, "space": space.name}
 
 
 class Publication:
-    def __init__(self, store: Store, remote: Remote, state: State, purged: Collection[str]) -> None:
+    def __init__(self, store: Store, space: Space, remote: Remote, state: State) -> None:
         self._store = store
         self._remote = remote
         self._state = state
-        self._purged = purged
+        self._space = space
+        self._erased = purge.Erased(store.db(), space.name)
         self._written: dict[str, dict[str, bytes]] = {}
         self._rewritten: set[str] = set()
         # What will be true once the push has gone through.
         self._after = State()
         self.sent = 0
-        self._compared = remote.read(remote.unsettled(listing.segments(store.home)))
+        self._compared = remote.read(remote.unsettled(listing.synced_segments(store.home, space)))
         for segment, theirs in self._compared.items():
             self._compare(segment, theirs)
         self._add_writer_info()
@@ -48,21 +49,22 @@ class Publication:
         with self._store.writing():
             signature = files.signature(self._store.home.path(segment))
             ours = segments.read(self._store.home, segment)
-        writer, name = segment.split("/")[1:]
-        unexplained_stubs = theirs.stubs.difference(self._purged)
+        writer, name = segment.split("/")[-2:]
+        erased = self._erased.ids
+        unexplained_stubs = theirs.stubs - self._erased.explained
         if unexplained_stubs:
             self._state.ignored[segment] = "has stubs that no purge row accounts for"
-        lines = {row_id: line for row_id, line in theirs.lines.items() if row_id not in unexplained_stubs}
-        exposed = (lines.keys() - theirs.stubs).intersection(self._purged)
-        remnants = (purge.is_remnant(line, self._purged) for _, line in theirs.damaged)
-        if exposed or (self._purged and (self._remote.dropped[segment] or any(remnants))):
+        returned = (theirs.stubs - erased) & (ours.lines.keys() - ours.stubs)
+        replaceable = unexplained_stubs | returned
+        lines = {row_id: line for row_id, line in theirs.lines.items() if row_id not in replaceable}
+        exposed = (lines.keys() - theirs.stubs) & erased
+        remnants = (purge.is_remnant(line, erased) for _, line in theirs.damaged)
+        if exposed or (erased and (self._remote.dropped[segment] or any(remnants))):
             self._rewritten.add(writer)
-            lines.update({row_id: purge.stub_for(lines[row_id]) for row_id in exposed})
+            lines.update({row_id: self._erased.stub_for(lines[row_id]) for row_id in exposed})
             self._written.setdefault(writer, {})[name] = segments.joined(lines.values())
 
-        lacking = {
-            i: line for i, line in ours.lines.items() if i not in lines and (i in self._purged or i not in ours.stubs)
-        }
+        lacking = {i: line for i, line in ours.lines.items() if i not in lines and (i in erased or i not in ours.stubs)}
         held = self._screen(segment, ours, lacking)
         if sending := [line for row_id, line in lacking.items() if row_id not in held]:
             self.sent += len(sending)
@@ -91,7 +93,8 @@ class Publication:
     def _add_writer_info(self) -> None:
         me = writer_id.recorded_writer(self._store.home)
         for writer in {*self._written, *([me] if me in self._remote.tips else [])}:
-            info = own_writer_info(self._store) if writer == me else self._state.writers.get(writer, {}).get("card")
+            known = self._state.writers.get(writer, {})
+            info = own_writer_info(self._store, self._space) if writer == me else known.get("card")
             there = self._remote.files(writer).get(WRITER_INFO)
             data = orjson.dumps(info) + b"\n"
             if info and (there != blob_id(data) if writer == me else not there):
@@ -120,4 +123,4 @@ class Publication:
         for writer, written in self._written.items():
             state.writers.setdefault(writer, {})["at"] = int(self._store.now())
             for name in written:
-                state.ignored.pop(f"{listing.writer_folder(writer)}/{name}", None)
+                state.ignored.pop(f"{listing.writer_folder(self._space, writer)}/{name}", None)

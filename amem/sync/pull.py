@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from itertools import groupby
 
 from amem.base import files
+from amem.base.home import Space
 from amem.storage import writer_id
 from amem.storage.log import listing, segments
 from amem.storage.log.segments import Contents
@@ -17,7 +18,7 @@ def _is_fork(ours: Contents, theirs: Contents) -> bool:
     return bool(only_ours) and len(only_theirs - theirs.stubs) > len(ours.damaged)
 
 
-def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> None:
+def _heal_fork(store: Store, space: Space, writer: str, copies: Mapping[str, Contents]) -> None:
     """Separate two homes that wrote under one writer id, by moving the rows that only we hold to our own folder."""
     home = store.home
     me = writer_id.writer(home)
@@ -30,7 +31,7 @@ def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> Non
         if not moving:
             continue
         # In this order, a crash leaves the rows in both places, where they count once.
-        segments.append_to_folder(home, listing.writer_folder(me), moving)
+        segments.append_to_folder(home, listing.writer_folder(space, me), moving)
         staying = [line for row_id, line in ours.lines.items() if row_id in theirs.lines]
         if staying or ours.damaged:
             segments.rewrite(home, segment, [*staying, *(line for _, line in ours.damaged)])
@@ -39,7 +40,7 @@ def _heal_fork(store: Store, writer: str, copies: Mapping[str, Contents]) -> Non
         store.changed()
 
 
-def add_rows(store: Store, copies: Mapping[str, Contents]) -> int:
+def add_rows(store: Store, space: Space, copies: Mapping[str, Contents]) -> int:
     """Append the remote's rows, except stubs, to the log. Returns how many were new to their segments."""
     received = 0
     for writer, names in groupby(copies, key=listing.writer_of):
@@ -47,21 +48,31 @@ def add_rows(store: Store, copies: Mapping[str, Contents]) -> int:
         with store.writing():
             ours = {name: segments.read(store.home, name) for name in theirs if theirs[name].lines}
             if writer and any(_is_fork(ours[name], theirs[name]) for name in ours):
-                _heal_fork(store, writer, theirs)
+                _heal_fork(store, space, writer, theirs)
             for name in ours:
                 new = theirs[name].lines.keys() - ours[name].lines.keys() - theirs[name].stubs
                 received += _append(store, name, theirs[name], new)
     return received
 
 
-def add_stubs(store: Store, copies: Mapping[str, Contents], purged: Collection[str]) -> int:
-    """Append the stubs of purged rows, and return how many were new.
+def add_returned(store: Store, copies: Mapping[str, Contents], returned: Collection[str]) -> int:
+    """Append the rows that were moved out of the space and back in, where this home has only their stubs."""
+    added = 0
+    for name, theirs in copies.items() if returned else ():
+        with store.writing():
+            stubs = segments.read(store.home, name).stubs
+            added += _append(store, name, theirs, (stubs & theirs.lines.keys() - theirs.stubs).intersection(returned))
+    return added
 
-    Call this after `add_rows`, since a stub counts only if a purge row names it.
+
+def add_stubs(store: Store, copies: Mapping[str, Contents], erased: Collection[str]) -> int:
+    """Append the stubs of purged and moved rows, and return how many were new.
+
+    Call this after `add_rows`, since a stub counts only if a purge or a withdrawal names it.
     """
     added = 0
     for name, theirs in copies.items():
-        if counted := theirs.stubs.intersection(purged):
+        if counted := theirs.stubs.intersection(erased):
             with store.writing():
                 added += _append(store, name, theirs, counted - segments.read(store.home, name).lines.keys())
     return added

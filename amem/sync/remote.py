@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from amem.base.home import Space
 from amem.base.privacy.display import clip, count, one_line
 from amem.storage import writer_id
 from amem.storage.log import listing, rows, segments
@@ -26,13 +27,13 @@ def _shown(name: str) -> str:
 def _parse_writer_info(lines: Iterable[bytes]) -> dict[str, str]:
     try:
         info = rows.loads(b"".join(islice(lines, 20)))
-        return {key: _shown(info[key]) for key in ("name", "version") if isinstance(info.get(key), str)}
+        return {key: _shown(info[key]) for key in ("name", "version", "space") if isinstance(info.get(key), str)}
     except (ValueError, AttributeError):
         return {}
 
 
 class Remote:
-    def __init__(self, mirror: Mirror, state: State) -> None:
+    def __init__(self, mirror: Mirror, space: Space, state: State) -> None:
         """Fetches, and brings `state.writers` up to date."""
         self._mirror = mirror
         self._state = state
@@ -52,7 +53,7 @@ class Remote:
             self.tips[writer] = tip
             for name, blob in self.files(writer).items():
                 if name != WRITER_INFO:
-                    self.blobs[f"{listing.writer_folder(writer)}/{name}"] = blob
+                    self.blobs[f"{listing.writer_folder(space, writer)}/{name}"] = blob
             if foreign := state.writers[writer]["foreign"]:
                 ignored[f"amem/{writer}"] = f"holds files that are not segments: {foreign}"
         state.ignored = ignored | {where: what for where, what in state.ignored.items() if where in self.blobs}

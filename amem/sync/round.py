@@ -5,6 +5,7 @@ import random
 import time
 
 from amem.base import files
+from amem.base.home import Space
 from amem.errors import SyncError
 from amem.storage import purge
 from amem.storage.log import listing
@@ -18,33 +19,34 @@ from amem.sync.state import State
 _ATTEMPTS = 5
 
 
-def _round(store: Store, mirror: Mirror, state: State) -> None:
-    remote = Remote(mirror, state)
-    copies = remote.read(remote.unsettled(listing.segments(store.home)))
-    state.received += pull.add_rows(store, copies)
+def _round(store: Store, space: Space, mirror: Mirror, state: State) -> None:
+    remote = Remote(mirror, space, state)
+    copies = remote.read(remote.unsettled(listing.synced_segments(store.home, space)))
+    state.received += pull.add_rows(store, space, copies)
+    erased = purge.Erased(store.db(), space.name)
+    state.received += pull.add_returned(store, copies, erased.explained - erased.ids)
     purge.finish(store)
-    if pull.add_stubs(store, copies, purge.purged_ids(store.db())):
+    if pull.add_stubs(store, copies, purge.Erased(store.db(), space.name).explained):
         purge.finish(store)  # a stub names its origin, and this machine may have learned from the same one
-    publication = Publication(store, remote, state, purge.purged_ids(store.db()))
+    publication = Publication(store, space, remote, state)
     state.held.update(publication.held)
     if publication.removes_text:
-        files.replace(store.home.purge_unsynced, b"", durable=True)
+        files.replace(space.purge_unsynced, b"", durable=True)
     if updates := publication.updates():
         mirror.push(updates, store.now())
     publication.record()
     state.sent = publication.sent
 
 
-def run(store: Store, mirror: Mirror, state: State) -> None:
+def run(store: Store, space: Space, mirror: Mirror, state: State) -> None:
     """Sync with the remote, and record in `state` how many rows were sent and received."""
     state.sent = state.received = 0
-    home = store.home
     purge.finish(store)
     try:
         mirror.prepare()
         for attempt in range(1, _ATTEMPTS + 1):
             try:
-                _round(store, mirror, state)
+                _round(store, space, mirror, state)
                 break
             except DamagedMirrorError:
                 if attempt > 1:
@@ -56,9 +58,9 @@ def run(store: Store, mirror: Mirror, state: State) -> None:
                 time.sleep(random.uniform(0, 0.1 * attempt))
     finally:
         # The fetch may have brought purged text back, and an empty repository is the surest way to be rid of it.
-        if os.path.exists(home.purge_unsynced):
+        if os.path.exists(space.purge_unsynced):
             mirror.reset()
-    files.remove(home.purge_unsynced)
+    files.remove(space.purge_unsynced)
     try:
         mirror.repack_if_due()
     except DamagedMirrorError:

@@ -6,19 +6,20 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from amem.base import backoff, files, times
+from amem.base import backoff, files, settings
 from amem.base.actor import require_person
-from amem.base.core_settings import SYNC_AUTO, SYNC_REMOTE, SYNC_TIMEOUT
+from amem.base.core_settings import SYNC_REMOTE, SYNC_TIMEOUT
 from amem.base.git import remote_urls
+from amem.base.home import PERSONAL, Space
 from amem.base.locks import Lock
 from amem.base.privacy.display import clip, count, one_line
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
 from amem.knowledge.notes.queries import count_by_status
-from amem.storage import writer_id
+from amem.storage.log import listing
 from amem.storage.store import Capability, Store, operation
-from amem.sync import auto
-from amem.sync.model import Failure, HeldRow, SyncStatus, Writer
-from amem.sync.state import State, count_unsent, load, trouble
+from amem.sync import auto, report
+from amem.sync.model import SyncStatus
+from amem.sync.state import State, load
 
 if TYPE_CHECKING:
     from amem.sync.git_transport import Mirror
@@ -35,49 +36,94 @@ class Sync(Capability):
     def lock(self) -> Lock:
         return Lock(self._store.home.lock("sync"), wait=self._store.settings[SYNC_TIMEOUT] + 30)
 
-    def mirror(self, url: str, *, attended: bool = False) -> Mirror:
+    def mirror(self, url: str, *, attended: bool = False, space: str = PERSONAL) -> Mirror:
         from amem.sync.git_transport import Mirror
 
         store = self._store
-        return Mirror(store.home.sync_git, url, store.env, None if attended else store.settings[SYNC_TIMEOUT])
+        return Mirror(
+            store.home.space(space).sync_git, url, store.env, None if attended else store.settings[SYNC_TIMEOUT]
+        )
 
-    def _state(self, url: str) -> State:
-        return load(self._store.home, url)
+    def _remotes(self, only: str | None = None) -> list[tuple[Space, str]]:
+        store = self._store
+        wanted = store.space(only).name if only else None
+        return [(space, url) for space, url in auto.remotes(store.home, store.settings) if wanted in (None, space.name)]
 
     @operation
-    def init(self, url: str, *, confirmed: bool = False, attended: bool = False) -> SyncStatus:
+    def init(self, url: str, *, confirmed: bool = False, attended: bool = False, space: str = PERSONAL) -> SyncStatus:
         """Check a remote and sync with it from now on. A remote that has other branches must be `confirmed`."""
         from amem.sync.git_transport import DamagedMirrorError
 
+        store, target = self._store, self._space_to_change(space)
         url = url.strip()
         if not url or url.startswith("-") or not url.isprintable():
             raise invalid("That is not a git URL.", "Give one such as git@github.com:you/memory.git, or a folder.")
         if (path := remote_urls.local_path(url)) is not None and not url.startswith("file://"):
             url = os.path.abspath(os.path.join(self._cwd, path))
-        self._store.start_home()
+        self._check_unshared(target, url)
+        store.start_home()
         with self.lock():
-            mirror = self.mirror(url, attended=attended)
-            state = self._state(url)
-            confirmed = confirmed or url == self._store.settings[SYNC_REMOTE]
+            mirror = self.mirror(url, attended=attended, space=space)
+            state = load(target, url)
+            confirmed = confirmed or url == auto.remote_of(target, store.settings)
             mirror.prepare()
             try:
-                self._check_remote(mirror, state, confirmed)
+                self._check_remote(target, mirror, state, confirmed)
             except DamagedMirrorError:
                 mirror.reset()
-                self._check_remote(mirror, state, confirmed)
-            if os.path.exists(self._store.home.purge_unsynced):
+                self._check_remote(target, mirror, state, confirmed)
+            if os.path.exists(target.purge_unsynced):
                 mirror.reset()
             state.failure, state.failures = {}, 0
-            state.save(self._store.home)
-            self._set_remote(url)
+            state.save(target)
+            self._set_remote(target, url)
         return self.status()
 
-    def _check_remote(self, mirror: Mirror, state: State, confirmed: bool) -> None:
+    def _space_to_change(self, name: str) -> Space:
+        space = self._store.space(name)
+        if not space.is_personal:
+            require_person(self._store.actor, "change a space's remote")
+        return space
+
+    def _check_unshared(self, space: Space, url: str) -> None:
+        for other, theirs in self._remotes():
+            if (
+                other.name != space.name
+                and len({remote_urls.project_key(each, self._cwd) for each in (url, theirs)}) == 1
+            ):
+                raise RefusedError(
+                    "wrong_space",
+                    f"That is the remote of the space {other.name}, and two spaces cannot share one.",
+                    "Make a new, empty repository, and give its URL.",
+                )
+
+    def _check_remote(self, space: Space, mirror: Mirror, state: State, confirmed: bool) -> None:
         from amem.sync.git_transport import BRANCHES
         from amem.sync.remote import Remote
 
         self._check_branches([ref for ref in mirror.remote_branches() if not ref.startswith(BRANCHES)], confirmed)
-        Remote(mirror, state)
+        remote = Remote(mirror, space, state)
+        if not confirmed:
+            self._check_same_space(space, [state.writers[writer].get("card", {}) for writer in remote.tips])
+
+    def _check_same_space(self, space: Space, cards: list[dict[str, str]]) -> None:
+        """Ask before two spaces are mixed, which cannot be undone. Each machine's card names its space."""
+        home = self._store.home
+        names = {card["space"] for card in cards if "space" in card} or {PERSONAL}
+        # Machines may call one space by different names.
+        is_other = space.is_personal or not names.isdisjoint(each.name for each in home.spaces())
+        if not cards or space.name in names or not is_other:
+            return
+        found = f"That remote holds the space {min(names)}"
+        joining = "`amem sync init URL`" if names == {PERSONAL} else f"`amem space add {min(names)} --remote URL`"
+        if space.is_personal and not listing.synced_segments(home, space):
+            self._store.notify(f"{found}, so every note written here goes there. To keep them apart, use {joining}.")
+            return
+        raise RefusedError(
+            "confirmation_required",
+            f"{found}. Its rows and those of {space.name} would be mixed for good.",
+            f"Join it with {joining}, or confirm with --yes.",
+        )
 
     def _check_branches(self, refs: list[str], confirmed: bool) -> None:
         names = [clip(one_line(ref.removeprefix("refs/heads/")), 40) for ref in refs]
@@ -95,78 +141,100 @@ class Sync(Capability):
                 "Use a private repository of your own, or confirm with --yes.",
             )
 
-    def _set_remote(self, url: str | None) -> None:
-        self._store.set(SYNC_REMOTE, url)
+    def _set_remote(self, space: Space, url: str | None) -> None:
+        if space.is_personal:
+            self._store.set(SYNC_REMOTE, url)
+        else:
+            settings.save(space.config, SYNC_REMOTE.key, url, [SYNC_REMOTE.key])
+            self._store.changed()
 
     @operation
-    def off(self) -> SyncStatus:
-        """Stop syncing. Every row stays, here and on the remote."""
-        if self._store.settings[SYNC_REMOTE]:
-            self._set_remote(None)
+    def off(self, *, space: str = PERSONAL) -> SyncStatus:
+        """Stop syncing a space. Every row stays, here and on the remote."""
+        if self._remotes(space):
+            self._set_remote(self._space_to_change(space), None)
         return self.status()
 
     @operation
-    def run(self, *, allow: str | Sequence[str] = (), attended: bool = False) -> SyncStatus:
-        """Exchange rows with the remote. `allow` names held rows to publish after all.
+    def run(
+        self,
+        *,
+        allow: str | Sequence[str] = (),
+        attended: bool = False,
+        space: str | None = None,
+        only_due: bool = False,
+    ) -> SyncStatus:
+        """Exchange rows with the remote of one space, or of each. `allow` names held rows to publish after all.
 
-        Unless `attended`, git never prompts, and gives up after the setting sync.timeout.
+        A space that fails does not stop the others, and its error is raised at the end. `only_due` skips those that
+        wait out a failure. Unless `attended`, git never prompts, and gives up after the setting sync.timeout.
         """
-        from amem.sync import round
-
         store = self._store
         if allow:
             require_person(store.actor, "publish a row that may hold a secret")
-        url = store.settings[SYNC_REMOTE]
-        if not url:
-            raise SyncError("sync_not_set_up", "No remote is set.", "Run `amem sync init URL` with any git remote.")
+        if not self._remotes(space):
+            step = f"amem space set {space} --remote URL" if space not in (None, PERSONAL) else "amem sync init URL"
+            raise SyncError("sync_not_set_up", "No remote is set.", f"Run `{step}` with any git remote.")
         store.start_home()
+        failed: dict[str, AmemError] = {}
         with self.lock():
-            state = self._state(url)
-            state.allowed += [self._held_id(state, typed) for typed in ([allow] if isinstance(allow, str) else allow)]
-            state.last_attempt = float(store.now())
-            try:
+            store.reload()  # a space may have gone, or changed its remote, during the wait
+            remotes = [(each, url, load(each, url)) for each, url in self._remotes(space)]
+            held = {row_id for _, _, state in remotes for row_id in state.held}
+            allowed = [_held_id(held, typed) for typed in ([allow] if isinstance(allow, str) else allow)]
+            due = [(each, url, state) for each, url, state in remotes if not (only_due and self._backoff(state))]
+            for each, url, state in due:
+                state.allowed += [row_id for row_id in allowed if row_id in state.held]
                 try:
-                    round.run(store, self.mirror(url, attended=attended), state)
-                except OSError as error:
-                    raise files.storage_error(error, store.home.root) from error
-            except AmemError as error:
-                state.failure = {"code": error.code, "message": error.message, "hint": error.hint}
-                state.failures += 1
-                raise
-            else:
-                state.failure, state.failures, state.last_success = {}, 0, float(store.now())
-            finally:
-                state.save(store.home)
-                store.changed(everywhere=True)
-        if state.received and (ahead := store.rows_far_ahead()):
+                    self._run_space(each, self.mirror(url, attended=attended, space=each.name), state)
+                except AmemError as error:
+                    failed[each.name] = error
+        if failed:
+            raise _named_failure(failed, [each.name for each, _, _ in due])
+        if any(state.received for _, _, state in due) and (ahead := store.rows_far_ahead()):
             store.notify(f"The clock of {count(ahead, 'row')} is over a year ahead, and is ignored. See `amem doctor`.")
         return self.status()
 
-    def _held_id(self, state: State, typed: str) -> str:
-        matches = [row_id for row_id in state.held if typed and row_id.startswith(typed.lower())]
-        if len(matches) != 1:
-            raise NotFoundError(
-                "not_found", f"{typed[:40]!r} is not the id of one held row.", "`amem sync status` lists them."
-            )
-        return matches[0]
+    def _run_space(self, space: Space, mirror: Mirror, state: State) -> None:
+        from amem.sync import round
+
+        store = self._store
+        state.last_attempt = float(store.now())
+        try:
+            try:
+                round.run(store, space, mirror, state)
+            except OSError as error:
+                raise files.storage_error(error, store.home.root) from error
+        except AmemError as error:
+            state.failure = {"code": error.code, "message": error.message, "hint": error.hint}
+            state.failures += 1
+            raise
+        else:
+            state.failure, state.failures, state.last_success = {}, 0, float(store.now())
+        finally:
+            state.save(space)
+            store.changed(everywhere=True)
 
     @operation
-    def probe(self) -> None:
-        """Check that the remote can be reached, raising what a background sync would. Changes no row."""
+    def probe(self, *, space: str | None = None) -> None:
+        """Check that each remote can be reached, raising what a background sync would. Changes no row."""
         with self.lock():
-            mirror = self.mirror(self._store.settings[SYNC_REMOTE])
-            mirror.prepare()
-            mirror.remote_branches()
+            for each, url in self._remotes(space):
+                mirror = self.mirror(url, space=each.name)
+                mirror.prepare()
+                mirror.remote_branches()
 
     @operation
     def is_due(self) -> bool:
-        """Whether a background sync should run now: it is on, and no failure is being waited out."""
-        return auto.is_on(self._store.settings) and not self.backoff()
+        """Whether a background sync should run now: it is on, and some space is waiting out no failure."""
+        return auto.is_on(self._store.home, self._store.settings) and not self.backoff()
 
     @operation
     def backoff(self) -> float:
         """Seconds until a background sync should try again; 0 unless the last ones failed."""
-        state = self._state(self._store.settings[SYNC_REMOTE])
+        return min((self._backoff(load(space, url)) for space, url in self._remotes()), default=0.0)
+
+    def _backoff(self, state: State) -> float:
         wait = backoff.delay(state.failures, first=2, longest=_LONGEST_BACKOFF)
         return backoff.remaining(wait, since=state.last_attempt, now=self._store.now())
 
@@ -174,35 +242,26 @@ class Sync(Capability):
     def status(self) -> SyncStatus:
         """The status as of the last sync. It never touches the network."""
         store = self._store
-        url = store.settings[SYNC_REMOTE]
-        state = self._state(url) if url else State()
-        return SyncStatus(
-            remote=state.remote or None,
-            auto=store.settings[SYNC_AUTO],
-            sent=state.sent,
-            received=state.received,
-            waiting=count_unsent(store.home, state) if url else 0,
-            last_success=times.stamp(state.last_success) if state.last_success else None,
-            last_attempt=times.stamp(state.last_attempt) if state.last_attempt else None,
-            failure=Failure(**state.failure) if state.failure else None,
-            trouble=trouble(store.home, state, store.now())[0] if url else None,
-            held=[HeldRow(row_id, reason) for row_id, reason in sorted(state.held.items())],
-            ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())],
-            writers=self._writers(state),
-            candidates=count_by_status(store.db(), store.now())["unreviewed"],
-            answers=self._count_unsent_answers(),
+        spaces = [report.of_space(store, space) for space in store.home.spaces()]
+        candidates = count_by_status(store.db(), store.now())["unreviewed"]
+        return report.combined(spaces, candidates, self._count_unsent_answers())
+
+
+def _held_id(held: set[str], typed: str) -> str:
+    matches = [row_id for row_id in held if typed and row_id.startswith(typed.lower())]
+    if len(matches) != 1:
+        raise NotFoundError(
+            "not_found", f"{typed[:40]!r} is not the id of one held row.", "`amem sync status` lists them."
         )
+    return matches[0]
 
-    def _writers(self, state: State) -> list[Writer]:
-        from amem.sync.publish import own_writer_info
 
-        home = self._store.home
-        me = writer_id.recorded_writer(home)
-        on_remote = {writer for writer, known in state.writers.items() if known.get("files")}
-        writers = []
-        for writer in sorted(on_remote.union(filter(writer_id.is_writer_id, files.names_in(home.log)))):
-            known = state.writers.get(writer, {})
-            info = own_writer_info(self._store) if writer == me else known.get("card", {})
-            pushed = times.stamp(known["at"]) if known.get("at") else None
-            writers.append(Writer(writer, info.get("name"), info.get("version"), pushed, writer == me))
-        return writers
+def _named_failure(failed: dict[str, AmemError], tried: list[str]) -> AmemError:
+    """The first failure. Unless `personal` is all there is, it says which spaces failed and which did not."""
+    name, first = next(iter(failed.items()))
+    if tried == [PERSONAL]:
+        return first
+    others = [f"{other} {'failed too' if other in failed else 'was synced'}" for other in tried if other != name]
+    rest = f" ({', '.join(others)})" * bool(others)
+    first.message = f"The space {name} was not synced{rest}. {first.message}"
+    return first

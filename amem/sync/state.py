@@ -12,7 +12,7 @@ from typing import Any
 
 from amem.base import files, times
 from amem.base.git.remote_urls import without_credentials
-from amem.base.home import Home
+from amem.base.home import Home, Space
 from amem.base.privacy.display import count
 from amem.storage import writer_id
 from amem.storage.log import listing
@@ -33,7 +33,7 @@ class State:
     writers: dict[str, dict[str, Any]] = field(default_factory=dict)
     # By segment: the blob and the file signature at which the remote and this home held the same rows.
     settled: dict[str, list[str]] = field(default_factory=dict)
-    # By segment: how many of its bytes need no sending, and the last row known to have been on a remote.
+    # By segment: how many of its bytes need no sending, and the last row known to have been on this remote.
     offered_bytes: dict[str, int] = field(default_factory=dict)
     published_through: dict[str, str] = field(default_factory=dict)
     # Rows that the screen keeps back, with the kind of secret, and those that the user let through.
@@ -42,30 +42,28 @@ class State:
     # What is on the remote and was ignored, by where it is.
     ignored: dict[str, str] = field(default_factory=dict)
 
-    def save(self, home: Home) -> None:
-        files.write_json(home.sync_state, vars(self))
+    def save(self, space: Space) -> None:
+        files.write_json(space.sync_state, vars(self))
 
     def for_remote(self, remote: str) -> "State":
         """This state if it is about that remote; otherwise only what holds for every remote."""
         if remote == self.remote:
             return self
         names = {writer: {"card": known.get("card", {})} for writer, known in self.writers.items()}
-        return State(
-            remote, writers=names, published_through=self.published_through, held=self.held, allowed=self.allowed
-        )
+        return State(remote, writers=names, held=self.held, allowed=self.allowed)
 
 
-def load(home: Home, url: str) -> State:
-    saved, state = files.read_cache(home.sync_state), State()
+def load(space: Space, url: str) -> State:
+    saved, state = files.read_cache(space.sync_state), State()
     for name in (declared.name for declared in fields(State)):
         if type(saved.get(name)) is type(getattr(state, name)):
             setattr(state, name, saved[name])
     return state.for_remote(without_credentials(url))
 
 
-def _unsent_lines(home: Home, state: State) -> Iterator[bytes]:
+def _unsent_lines(home: Home, space: Space, state: State) -> Iterator[bytes]:
     writer = writer_id.recorded_writer(home)
-    for segment, signature in listing.segments(home).items():
+    for segment, signature in listing.synced_segments(home, space).items():
         grew = files.size_from_signature(signature) > state.offered_bytes.get(segment, 0)
         if grew and writer and listing.writer_of(segment) == writer:
             with open(home.path(segment), "rb") as file:
@@ -73,13 +71,13 @@ def _unsent_lines(home: Home, state: State) -> Iterator[bytes]:
                 yield from (line for line in file if line.strip())
 
 
-def count_unsent(home: Home, state: State) -> int:
-    return sum(1 for _ in _unsent_lines(home, state)) + len(state.held)
+def count_unsent(home: Home, space: Space, state: State) -> int:
+    return sum(1 for _ in _unsent_lines(home, space, state)) + len(state.held)
 
 
-def _oldest_unsent_at(home: Home, state: State) -> float | None:
+def _oldest_unsent_at(home: Home, space: Space, state: State) -> float | None:
     """When the oldest waiting row was written."""
-    for line in _unsent_lines(home, state):
+    for line in _unsent_lines(home, space, state):
         try:
             return float(json.loads(line)["clock"] / 1000)
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
@@ -87,17 +85,19 @@ def _oldest_unsent_at(home: Home, state: State) -> float | None:
     return None
 
 
-def trouble(home: Home, state: State, now: float) -> tuple[str | None, float]:
+def trouble(home: Home, space: Space, state: State, now: float) -> tuple[str | None, float]:
     """One line on what is wrong, if anything is, and when that would change by itself."""
-    oldest = _oldest_unsent_at(home, state)
+    oldest = _oldest_unsent_at(home, space, state)
     overdue_at = float("inf") if oldest is None else oldest + times.DAY
     waited = f"Rows have waited since {times.day_at(oldest)}" if oldest and 0 < overdue_at <= now else ""
     until = float("inf") if waited else overdue_at
+    sync = "Sync" if space.is_personal else f"Sync of the space {space.name}"
     if state.failure:
         also = f" {waited}." if waited else ""
-        return f"Sync is failing (see `amem sync status`).{also} {state.failure.get('message')}", until
+        return f"{sync} is failing (see `amem sync status`).{also} {state.failure.get('message')}", until
     if waited:
         return f"{waited} to sync, because no sync has run since. Run `amem sync`.", until
     if state.held:
-        return f"Sync is holding back {count(len(state.held), 'row')} that may hold a secret. See `amem status`.", until
+        held = count(len(state.held), "row")
+        return f"{sync} is holding back {held} that may hold a secret. See `amem status`.", until
     return None, until

@@ -12,7 +12,7 @@ from amem.base.core_settings import SYNC_REMOTE
 from amem.base.git import command
 from amem.base.privacy.display import count
 from amem.errors import AmemError
-from amem.storage.floors import NEW_HOME_FLOOR
+from amem.storage.floors import NEW_CURATED_FLOOR
 from amem.storage.store import Store
 from amem.sync.service import Sync
 
@@ -41,11 +41,11 @@ def config(store: Store) -> Iterator[Symptom]:
 
 
 def floors(store: Store) -> Iterator[Symptom]:
-    if not store.floors.is_at_least(NEW_HOME_FLOOR):
+    if not store.floors.is_at_least(NEW_CURATED_FLOOR):
         yield Symptom(
-            f"This home has no minimum amem version of {NEW_HOME_FLOOR} or later, "
+            f"This home has no minimum amem version of {NEW_CURATED_FLOOR} or later, "
             "so preferences cannot be written or served at session start.",
-            f"Once no older amem uses this home, run `amem formats raise curated {NEW_HOME_FLOOR}`.",
+            f"Once no older amem uses this home, run `amem formats raise curated {NEW_CURATED_FLOOR}`.",
             severity="warning",
         )
 

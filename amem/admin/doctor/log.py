@@ -26,7 +26,7 @@ def _cause(line: bytes) -> str:
 
 def _quarantine(store: Store, segment: str) -> str:
     home = store.home
-    path = os.path.join(home.quarantine, f"{segment.replace('/', '-')}.{os.urandom(3).hex()}")
+    path = os.path.join(home.quarantine, f"{listing.quarantine_name(segment)}.{os.urandom(3).hex()}")
     with store.writing():
         contents = segments.read(home, segment)
         if contents.damaged:
@@ -64,17 +64,17 @@ def damaged_lines(store: Store, sync: Sync) -> Iterator[Symptom]:
 
 def stray_files(store: Store) -> Iterator[Symptom]:
     home = store.home
-    for writer in files.names_in(home.log):
-        folder = os.path.join(home.log, writer)
-        if os.path.isdir(folder) and not writer_id.is_writer_id(writer):
+    for listed in (each for space in home.spaces() for each in listing.synced_folders(space)):
+        folder = home.path(listed)
+        if os.path.isdir(folder) and not writer_id.is_writer_id(os.path.basename(listed)):
             yield Symptom(
-                f"log/{one_line(writer)} is read, but cannot sync under that name.",
+                f"{one_line(listed)} is read, but cannot sync under that name.",
                 "Rename the folder, using only lower-case letters and digits.",
             )
         for name in files.names_in(folder):
             if not (listing.is_segment_name(name) or name.startswith(".") or name.endswith(files.TEMPORARY_SUFFIX)):
                 yield Symptom(
-                    f"log/{one_line(writer)}/{one_line(name)} is not a segment, and is not read.",
+                    f"{one_line(listed)}/{one_line(name)} is not a segment, and is not read.",
                     "If it holds rows, move it to a new folder in log/ as 000001.jsonl. A row held twice counts once.",
                     severity="warning",
                 )
@@ -96,7 +96,7 @@ def purges(store: Store, sync: Sync) -> Iterator[Symptom]:
 
     if purge.is_unfinished(store):
         yield Symptom("The text of a purged note may still be in this home.", RUN_FIX, fix)
-    if stubs := purge.count_unexplained_stubs(store.db()):
+    if stubs := purge.count_unexplained_stubs(store):
         yield Symptom(
             f"No purge row accounts for {count(stubs, 'stub')}.",
             "Run `amem sync`, which brings the purge row if there is one.",

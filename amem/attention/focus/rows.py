@@ -68,8 +68,8 @@ class PhasePayload(TypedDict):
     phase: Literal["began", "warned", "ended"]
 
 
-RULE = RowType("focus.rule", RulePayload, floor=lambda _: SINCE)
-REMOVAL = RowType("focus.unrule", RemovalPayload, floor=lambda _: SINCE)
+RULE = RowType("focus.rule", RulePayload, floor=lambda _: SINCE, personal=True)
+REMOVAL = RowType("focus.unrule", RemovalPayload, floor=lambda _: SINCE, personal=True)
 OBSERVATION = RowType("focus.seen", SightingPayload, activity=True)
 SAY = RowType("focus.say", RemarkPayload, activity=True)
 FINE = RowType("focus.fine", RemarkPayload, activity=True)

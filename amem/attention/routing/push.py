@@ -8,6 +8,7 @@ from amem.attention.routing.pipeline import RoutingRun
 from amem.attention.routing.scene import Scene
 from amem.attention.routing.vocabulary import URGENCIES, level_for
 from amem.base.actor import AUTOMATIC
+from amem.base.home import PERSONAL
 from amem.base.privacy.display import clip, one_line
 from amem.base.privacy.screen import Screen
 from amem.base.times import DAY
@@ -141,7 +142,10 @@ class Pusher:
         store, event, pin = self._store, run.event, run.fired_pin
         if pin and pin.pin == "learned" and store.now() - pin.renewed_at >= DAY:
             with suppress(RefusedError):  # a missing floor must not lose the event
-                store.append(store.draft(rows.PIN, rows.PinPayload(topic=pin.name, action="renew"), by=AUTOMATIC))
+                renewal = rows.PinPayload(topic=pin.name, action="renew")
+                # Pins are in `personal`, whose remote must not learn the topics of another space.
+                local = store.space_of_project(payload.get("project")) != PERSONAL
+                store.append(store.draft(rows.PIN, renewal, local=local, by=AUTOMATIC))
         if run.route == "curate":
             payload["note"] = self._curate(verdict.remember if verdict and verdict.remember else event.summary, payload)
         elif run.route == "dispatch":

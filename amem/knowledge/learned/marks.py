@@ -40,8 +40,9 @@ def last_undone(db: sqlite3.Connection) -> list[str]:
     return [subject for subject, clock in clocks.items() if clock == latest]
 
 
-def add(store: Store, mark: Mark, wanted: Iterable[str], *, local: bool = False, by: str = "") -> None:
+def add(store: Store, mark: Mark, wanted: Iterable[str], *, local: bool = False, by: str = "", space: str = "") -> None:
     """Mark those that this actor has not marked yet."""
     fresh = sorted(set(wanted) - subjects(store.db(), mark, by=by or store.actor))
     for start in range(0, len(fresh), _PER_ROW):
-        store.append(store.draft(mark, LearningMarkPayload(of=fresh[start : start + _PER_ROW]), local=local, by=by))
+        payload = LearningMarkPayload(of=fresh[start : start + _PER_ROW])
+        store.append(store.draft(mark, payload, local=local, by=by, space=space))

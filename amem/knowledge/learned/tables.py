@@ -24,15 +24,15 @@ class LearningMarkPayload(TypedDict):
     of: list[str]
 
 
-LEARNING = RowType("learning", LearningPayload)
+LEARNING = RowType("learning", LearningPayload, personal=True)
 # Notes that were repeated or opened or, in a row by the user, kept.
-USED = RowType("learning.used", LearningMarkPayload)
+USED = RowType("learning.used", LearningMarkPayload, divisible="of")
 LOOKED = RowType("learning.looked", LearningMarkPayload, activity=True)
 # The origins of rejected candidates. A rejection is local, and other machines would learn the lesson again.
 VETO = RowType("learning.veto", LearningMarkPayload)
 # What one `learn undo` took back: notes, and the recaps and answers' origins that are hidden until a `learn redo`.
-UNDO = RowType("learning.undo", LearningMarkPayload)
-REDO = RowType("learning.redo", LearningMarkPayload)
+UNDO = RowType("learning.undo", LearningMarkPayload, divisible="of")
+REDO = RowType("learning.redo", LearningMarkPayload, divisible="of")
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:

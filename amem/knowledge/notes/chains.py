@@ -121,7 +121,8 @@ def seen(db: sqlite3.Connection, targets: list[str], *, local: bool) -> list[str
     return sorted(set(latest).difference(targets))
 
 
-def marked_locally_after(db: sqlite3.Connection, row_id: str) -> list[str]:
-    """The targets of the local marks that name this row."""
-    query = "SELECT m.target FROM note_marks m CROSS JOIN rows r USING (seq) WHERE r.local AND instr(r.line, ?)"
-    return [target for (target,) in db.execute(query, (row_id.encode(),))]
+def marked_apart_after(db: sqlite3.Connection, row_id: str) -> list[str]:
+    """The targets of the marks that name this row and are local, or are in another space."""
+    query = """SELECT m.target FROM note_marks m CROSS JOIN rows r USING (seq)
+        WHERE r.local AND instr(r.line, ?) OR (seq, ?) IN crossings"""
+    return [target for (target,) in db.execute(query, (row_id.encode(), row_id))]

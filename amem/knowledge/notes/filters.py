@@ -21,6 +21,7 @@ class Filters(TypedDict, total=False):
     status: str | Sequence[str]  # or "all"
     since: str | None  # a date, or a span such as "7d"
     all_projects: bool
+    space: str | None  # its notes, in all of its projects
 
 
 def split_commas(value: str | Sequence[str] | None) -> list[str]:
@@ -44,7 +45,9 @@ def where(filters: Filters, projects: Projects, now: float, default_statuses: Se
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     check_labels(*several(filters.get("tags")), *several(filters.get("paths")))
     condition = NoteWhere()
-    if not filters.get("all_projects"):
+    if space := filters.get("space"):
+        condition = condition.in_space(projects.space_named(space))
+    elif not filters.get("all_projects"):
         condition = visible_from(projects.keys_here())
     statuses = split_commas(filters.get("status")) or default_statuses
     statuses = STATUSES if "all" in statuses else [one_of("status", s, (*STATUSES, "all")) for s in statuses]

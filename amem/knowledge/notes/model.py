@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from amem.base.home import PERSONAL
 from amem.knowledge.notes.vocabulary import Kind, Scope, Status, Tier
 
 
@@ -29,3 +30,4 @@ class Note:
     profile: str | None = field(default=None, kw_only=True)
     # Whether content that it is anchored to has changed or gone in this checkout.
     stale: bool = field(default=False, kw_only=True)
+    space: str = field(default=PERSONAL, kw_only=True)

@@ -30,6 +30,9 @@ class NoteWhere(Where):
         """Like `with_status`, but a note that has expired still counts as live."""
         return self.among("n.status" if by_index else "+n.status", statuses)
 
+    def in_space(self, space: str) -> Self:
+        return self.also("(SELECT space FROM rows WHERE seq = n.seq) = ?", space)
+
     def of_kinds(self, kinds: Sequence[str]) -> Self:
         return self.among("n.kind", kinds)
 

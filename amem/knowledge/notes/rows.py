@@ -110,9 +110,9 @@ class DisputePayload(MarkPayload):
 
 NOTE = RowType("note", NotePayload, floor=lambda note: PREFERENCES_SINCE if note["kind"] == "preference" else None)
 CANDIDATE = RowType(CANDIDATE_OP, CandidatePayload, local=True)
-FORGET = RowType("note.forget", MarkPayload)
-RESTORE = RowType("note.restore", MarkPayload)
-ARCHIVE = RowType("note.archive", MarkPayload)
+FORGET = RowType("note.forget", MarkPayload, divisible="targets")
+RESTORE = RowType("note.restore", MarkPayload, divisible="targets")
+ARCHIVE = RowType("note.archive", MarkPayload, divisible="targets")
 RESOLVE = RowType("note.resolve", ResolvePayload)
 CONFIRM = RowType("note.confirm", ConfirmPayload)
 DISPUTE = RowType("note.dispute", DisputePayload)

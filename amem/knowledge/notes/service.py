@@ -69,6 +69,7 @@ class Notes(Capability):
         route: str | None = None,
         profile: str | None = None,
         allow_secret: bool = False,
+        space: str | None = None,
     ) -> Note:
         """Store a note, or return the live one that it equals. It is on disk when this returns.
 
@@ -76,6 +77,7 @@ class Notes(Capability):
         A path may end in a span of lines, as in `src/pay.py:10-40`.
         A preference with a `topic` glob and a `route` is a routing rule.
         A preference with a `profile` applies only while that focus profile is active.
+        `space` is for a shared note. A project's notes go to the project's space.
         """
         editor = self._editor()
         fields = {
@@ -84,7 +86,7 @@ class Notes(Capability):
             "because": because and queries.question_id(self._store.db(), because), "topic": topic, "route": route,
             "profile": self._profile_key(profile),
         }  # fmt: skip
-        return editor.add(fields, several(supersedes))
+        return editor.add(fields, several(supersedes), space or "")
 
     @operation
     def edit(

@@ -190,9 +190,9 @@ def mark_notes(store: Store, row_type: RowType[MarkPayload], targets: Sequence[S
             ids = wanted[start : start + _TARGETS_PER_ROW]
             payload = MarkPayload(targets=ids, seen=chains.seen(store.db(), ids, local=local))
             store.append(store.draft(row_type, payload, local=local, by=by))
-    lessons = [s.payload for s in targets if s.is_candidate and "learned" in s.payload and "origin" in s.payload]
-    if row_type is rows.FORGET and lessons:
-        marks.add(store, VETO, (payload["origin"] for payload in lessons))
+    lessons = [s for s in targets if s.is_candidate and "learned" in s.payload and "origin" in s.payload]
+    for space in sorted({lesson.space for lesson in lessons}) if row_type is rows.FORGET else ():
+        marks.add(store, VETO, (lesson.payload["origin"] for lesson in lessons if lesson.space == space), space=space)
 
 
 class StatusEditor(NoteAction):

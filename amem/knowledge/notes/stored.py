@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 class StoredNote:
-    COLUMNS = "n.seq, n.key, n.status, n.expires, n.at, r.line, (SELECT line FROM rows WHERE seq = n.confirmation)"
+    COLUMNS = """n.seq, n.key, n.status, n.expires, n.at, r.line, (SELECT line FROM rows WHERE seq = n.confirmation),
+        r.space"""
 
     def __init__(self, columns: tuple[Any, ...], now: float) -> None:
         self.seq: int = columns[0]
@@ -28,6 +29,7 @@ class StoredNote:
         self.payload: dict[str, Any] = self.row["payload"]
         # The row of the latest `amem confirm`.
         self.confirmation: dict[str, Any] | None = columns[6] and json.loads(columns[6])
+        self.space: str = columns[7]
         # Why it is stale, once amem.knowledge.notes.staleness has found it so.
         self.stale = ""
 
@@ -85,6 +87,7 @@ class StoredNote:
             route=payload.get("route"),
             profile=payload.get("profile"),
             stale=bool(self.stale),
+            space=self.space,
         )
 
 

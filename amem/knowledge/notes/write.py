@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
+from amem.base.actor import require_person
+from amem.base.home import PERSONAL
 from amem.base.privacy.display import SHORT_ID
 from amem.base.privacy.screen import drop_private
 from amem.errors import InputError, RefusedError, invalid, one_of
@@ -223,13 +225,13 @@ class NoteAction:
 class NoteEditor(NoteAction):
     """The actions that write a new version: add, edit, move, promote, and accepting a candidate."""
 
-    def add(self, fields: dict[str, Any], supersedes: Sequence[str]) -> Note:
+    def add(self, fields: dict[str, Any], supersedes: Sequence[str], space: str = "") -> Note:
         """`kind`, `scope`, `tier` and `profile` may be None: they then follow what is superseded, or the defaults."""
         targets = self.fill_in(fields, supersedes)
         payload = self._replacing(fields, targets)
         self._store.draft(rows.NOTE, payload)  # validate before any file is created
         with self.writing_in_project(payload):
-            return self._write_version(payload, [self.editable(target.id) for target in targets])
+            return self._write_version(payload, [self.editable(target.id) for target in targets], space)
 
     def fill_in(self, fields: dict[str, Any], supersedes: Sequence[str]) -> list[StoredNote]:
         """Gives the fields their defaults, and returns the versions that `supersedes` stands for."""
@@ -273,8 +275,28 @@ class NoteEditor(NoteAction):
         self._acceptance_draft(typed, changes)  # validate before the lock file is created
         with self._store.writing():
             draft = self._acceptance_draft(typed, changes)
-            ids = self._store.append(draft) if draft else [versions.current(self._store.db(), typed, self._now).id]
-        return self._notes(ids)[0]
+            if draft:
+                return self._append(draft)
+            return versions.current(self._store.db(), typed, self._now).note()
+
+    def _append(self, draft: Draft) -> Note:
+        """Write a version. It cannot supersede one in another space, so that one's chain is forgotten there."""
+        store = self._store
+        ids = store.append(draft)
+        (new,) = queries.by_ids(store.db(), ids, self._now)
+        replaced = queries.by_ids(store.db(), draft.payload.get("supersedes", ()), self._now)
+        if not draft.local and (elsewhere := [old.id for old in replaced if old.space != new.space]):
+            from amem.knowledge.notes import chains
+
+            lineage = sorted({*elsewhere, *chains.load(store.db(), *elsewhere).ancestors(*elsewhere)})
+            seen = [new.id, *chains.seen(store.db(), lineage, local=False)]
+            store.append(store.draft(rows.FORGET, rows.MarkPayload(targets=lineage, seen=seen)))
+        if "project" in new.payload and (right := store.space_of_project(new.payload["project"])) != new.space:
+            store.notify(
+                f"The note is in the space {new.space}, so this change is too. "
+                f"`amem space move {right}` takes both to its project's space."
+            )
+        return new.note()
 
     def _acceptance_draft(self, typed: str, changes: Mapping[str, Any]) -> Draft | None:
         db = self._store.db()
@@ -378,10 +400,14 @@ class NoteEditor(NoteAction):
                 )
         return payload
 
-    def _write_version(self, payload: NotePayload, replaced: Sequence[StoredNote]) -> Note:
+    def _write_version(self, payload: NotePayload, replaced: Sequence[StoredNote], space: str = "") -> Note:
+        if space:
+            self._check_space(payload, space)
         db = self._store.db()
         family = versions.project_family(db, payload.get("project"))
         for equal in reversed(queries.equals(db, rows.equality_key(payload), family, self._now)):
+            if not (replaced or self._serves_as_well(equal, payload, space)):
+                continue
             relabelled = labels_of(equal.payload) != labels_of(dict(payload))
             if not replaced:
                 unapplied = relabelled and ("title" in payload or "tags" in payload)
@@ -398,8 +424,25 @@ class NoteEditor(NoteAction):
                 return equal.note()
         self._link(payload, replaced)
         self.collector.add_claims(payload)
-        draft = self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short")
-        return self._notes(self._store.append(draft))[0]
+        return self._append(self._store.draft(rows.NOTE, payload, local=payload["tier"] == "short", space=space))
+
+    def _check_space(self, payload: NotePayload, space: str) -> None:
+        store = self._store
+        store.space(space)
+        if "project" in payload and (right := store.space_of_project(payload["project"])) != space:
+            raise invalid(
+                f"The notes of {payload['project']} belong to the space {right}.",
+                "Leave out --space, or add --scope shared.",
+            )
+        if store.space_of_project(self._projects.key_here()) != space:
+            require_person(store.actor, "write a note to another project's space")
+
+    def _serves_as_well(self, equal: StoredNote, payload: NotePayload, space: str) -> bool:
+        """Whether an equal note makes a new one needless. A shared one in another space may not reach every machine."""
+        if "project" in payload or equal.space == (space or PERSONAL):
+            return True
+        placement = self._store.placement()
+        return not placement or equal.space == placement.space_for(self._store.draft(rows.NOTE, payload, space=space))
 
     def _reanchors(self, payload: NotePayload, old: StoredNote) -> bool:
         """Whether the payload anchors the note differently.

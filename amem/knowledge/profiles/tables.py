@@ -34,8 +34,8 @@ class SwitchPayload(TypedDict):
     extended: NotRequired[bool]
 
 
-PROFILE = RowType("profile", ProfilePayload, floor=lambda _: SINCE)
-SWITCH = RowType("profile.switch", SwitchPayload, local=True)
+PROFILE = RowType("profile", ProfilePayload, floor=lambda _: SINCE, personal=True)
+SWITCH = RowType("profile.switch", SwitchPayload, local=True, personal=True)
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:

@@ -26,6 +26,10 @@ class Checkout:
         return self.stamp == stamp_of(repository, self.key)
 
 
+def is_url_key(key: str) -> bool:
+    return not key.startswith((UNBORN, ROOT_COMMIT))
+
+
 def stamp_of(repository: Repository, key: str) -> str:
     """Return a value that changes when the key might: with git's config and, before the first commit, with HEAD."""
     stamp = files.signature(repository.config)

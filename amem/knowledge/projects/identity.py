@@ -12,10 +12,6 @@ from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN, Checkout
 from amem.storage import writer_id
 
 
-def is_url_key(key: str) -> bool:
-    return not key.startswith((UNBORN, ROOT_COMMIT))
-
-
 def _remote_urls(repository: Repository, env: Mapping[str, str]) -> dict[str, str] | None:
     """Each remote's first URL, or None where git is missing or cannot read the config."""
     # The first hook in a checkout gets here, and running git would add about an interpreter's start to it.
@@ -58,7 +54,7 @@ def identify(repository: Repository, known: Checkout | None, env: Mapping[str, s
     key = known.key if known and urls is None else _key(repository, urls, known, env)
     previous = None
     if known:
-        previous = known.key if is_url_key(known.key) and known.key != key else known.previous
+        previous = known.key if checkouts.is_url_key(known.key) and known.key != key else known.previous
     git_failed = urls is None or (key.startswith(UNBORN) and repository.commit() is not None)
     return Checkout(
         key, None if previous == key else previous, "" if git_failed else checkouts.stamp_of(repository, key)

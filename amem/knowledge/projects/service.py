@@ -71,6 +71,16 @@ class Projects(Capability):
         checkout = self.checkout()
         return self.describe(checkout.key, checkout.previous) if checkout else None
 
+    def key_here(self) -> str | None:
+        return checkout.key if (checkout := self.checkout()) else None
+
+    def names_of(self, key: str) -> list[str]:
+        """The keys that a space's patterns are tried on. A key from before there was a remote follows its successor."""
+        return [key] if checkouts.is_url_key(key) else self.describe(key).keys
+
+    def space_named(self, name: str) -> str:
+        return self._store.space(name).name
+
     def keys_here(self) -> list[str]:
         """Every key that the current project goes by; none outside a repository."""
         return project.keys if (project := self.current()) else []
@@ -100,7 +110,7 @@ class Projects(Capability):
 
         found = identity.identify(repository, known, self._store.env)
         try:
-            if known and known.key != found.key and not identity.is_url_key(known.key):
+            if known and known.key != found.key and not checkouts.is_url_key(known.key):
                 self._write(known.key, found.key, joins=True, by=AUTOMATIC)
             if self._store.home.started:
                 checkouts.save(self._store.home, repository, found)
@@ -217,4 +227,11 @@ class Projects(Capability):
             if by == AUTOMATIC and earlier:
                 return
             payload = LinkPayload(old=old, new=new, seen=[row.id for row in earlier])
-            self._store.append(self._store.draft(LINK if joins else UNLINK, payload, by=by))
+            store = self._store
+            # A row about a pair goes where the earlier ones are.
+            space = "" if earlier else store.space_of_project(new)
+            # A synced row would write one space's project key into the other's log.
+            local = checkouts.is_url_key(old) and store.space_of_project(old) != store.space_of_project(new)
+            store.append(store.draft(LINK if joins else UNLINK, payload, by=by, local=local, space=space))
+            if local and joins:
+                store.notify("These projects are in different spaces, so the link holds on this machine only.")

@@ -1,12 +1,15 @@
 """Writing, reading and clearing the handoff of the branch that is checked out."""
 
+from collections.abc import Iterator
+
 from amem.errors import InputError
 from amem.knowledge.handoffs import queries
 from amem.knowledge.handoffs.tables import HANDOFF, HandoffPayload
 from amem.knowledge.notes import write
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace.model import Handoff
-from amem.storage.store import Store
+from amem.storage.index.query import spaces_holding
+from amem.storage.store import Draft, Store
 
 
 def _checked(text: str) -> str:
@@ -63,4 +66,15 @@ class Handoffs:
             payload["project"] = keys[0]
             if seen := queries.to_replace(store.db(), keys, self._branch):
                 payload["seen"] = seen
-            return store.append(store.draft(HANDOFF, payload))[0]
+            space = store.space_of_project(keys[0])
+            return store.append(store.draft(HANDOFF, payload, space=space), *self._clearing_elsewhere(keys, space))[0]
+
+    def _clearing_elsewhere(self, keys: list[str], space: str) -> Iterator[Draft]:
+        """A handoff cannot replace one in another space, such as one from before its project had a space."""
+        db = self._store.db()
+        for old in queries.live(db, keys, self._branch):
+            if old.text and space not in spaces_holding(db, old.id):
+                clearing = HandoffPayload(project=old.project, seen=[old.id], allow_secret=True)
+                if old.branch:
+                    clearing["branch"] = old.branch
+                yield self._store.draft(HANDOFF, clearing)

@@ -79,14 +79,15 @@ def folder(home: Home, checkout: Checkout | None, host: str = "") -> str:
 
 def binding(home: Home, checkout: Checkout | None) -> dict[str, str | None]:
     """Everything that a brief depends on, except the log and the time. Take it before reading any of it."""
+    spaces = home.spaces()
     return {
         "version": VERSION,
         "home": home.root,
         "project": checkout.key if checkout else None,
         "previous": checkout.previous if checkout else None,
-        "settings": files.signature(home.config),
+        "settings": " ".join(files.signature(space.config) for space in spaces),
         "floors": files.signature(home.formats),
-        "sync": files.signature(home.sync_state),
+        "sync": " ".join(files.signature(space.sync_state) for space in spaces),
         "recaps": files.signature(home.recaps(checkout.key)) if checkout else None,
     }
 

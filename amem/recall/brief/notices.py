@@ -41,14 +41,14 @@ class Notices(NamedTuple):
 
 
 def sync_trouble(store: "Store") -> Notices:
-    from amem.base.core_settings import SYNC_REMOTE
+    from amem.sync import auto
 
-    if not (url := store.settings[SYNC_REMOTE]):
+    if not (remotes := auto.remotes(store.home, store.settings)):
         return Notices()
     from amem.sync import state
 
-    line, until = state.trouble(store.home, state.load(store.home, url), store.now())
-    return Notices([line] if line else [], until)
+    found = [state.trouble(store.home, space, state.load(space, url), store.now()) for space, url in remotes]
+    return Notices([line for line, _ in found if line], min(until for _, until in found))
 
 
 def origin_changed(store: "Store", project: "Project | None") -> list[str]:

@@ -130,7 +130,7 @@ def run(
         **_content(sections, parts.news),
         "handoffs": [*handoffs],
         "with_preferences": with_preferences,
-        "auto_sync": auto.is_on(settings),
+        "auto_sync": auto.is_on(store.home, settings),
         "off": not set(keys).isdisjoint(settings[PROJECTS_OFF]),
         "learns": mode.current(db) != "off",
         "keys": keys,

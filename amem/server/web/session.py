@@ -40,7 +40,8 @@ async def log_in(given: Code, site: CurrentSite) -> Login:
 
 
 def _stamp(site: Site) -> str:
-    others = {path: files.signature(path) for path in (site.home.sync_state, site.home.config, site.home.attempts)}
+    of_spaces = [path for space in site.home.spaces() for path in (space.sync_state, space.config)]
+    others = {path: files.signature(path) for path in (*of_spaces, site.home.attempts)}
     return listing.digest(listing.segments(site.home) | others)
 
 

@@ -2,29 +2,40 @@
 
 import sqlite3
 import zlib
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from amem.base import files, times
-from amem.base.home import Home
+from amem.base.home import PERSONAL, SPACES, Home
 from amem.storage import floors
 from amem.storage.index import progress
 from amem.storage.index.projection import Catalog, Projection
 from amem.storage.log import listing, payload_check, rows
+from amem.storage.log.rowtypes import RowType, project_of
 from amem.version import VERSION
 
 if TYPE_CHECKING:
+    from amem.storage.index.isolation import Isolation
     from amem.storage.index.projection import Entry
 
 _TABLES = (
     "CREATE TABLE meta(layout TEXT, reader TEXT)",
     """CREATE TABLE segments(
         name TEXT PRIMARY KEY, signature TEXT, offset INT, crc INT, damaged INT, torn INT) WITHOUT ROWID""",
-    "CREATE TABLE rows(seq INTEGER PRIMARY KEY, id TEXT, clock INT, local INT, inert INT, line BLOB)",
+    # `space` is empty for an activity row.
+    "CREATE TABLE rows(seq INTEGER PRIMARY KEY, id TEXT, clock INT, local INT, inert INT, space TEXT, line BLOB)",
     "CREATE INDEX rows_by_clock ON rows(clock)",
     "CREATE INDEX rows_inert ON rows(seq) WHERE inert",
     "CREATE TABLE stubs(id TEXT PRIMARY KEY, origin TEXT) WITHOUT ROWID",
+    # Filled by amem.storage.index.isolation: a row's further spaces, the rows of other spaces that a row names,
+    # and the ids that a space named before their rows had arrived.
+    "CREATE TABLE also_held(id TEXT, space TEXT, PRIMARY KEY (id, space)) WITHOUT ROWID",
+    "CREATE TABLE crossings(seq INT, target TEXT, PRIMARY KEY (seq, target)) WITHOUT ROWID",
+    "CREATE TABLE awaited(target TEXT, space TEXT, PRIMARY KEY (target, space)) WITHOUT ROWID",
+    # Likewise only in a home with several spaces: the projects that each one's rows are about.
+    "CREATE TABLE space_projects(space TEXT, project TEXT, PRIMARY KEY (space, project)) WITHOUT ROWID",
 )
 _INDEXES = ("CREATE UNIQUE INDEX rows_by_id ON rows(id)",)
 # Part of the layout. Raise the number when what is indexed changes and no table does.
@@ -42,6 +53,10 @@ def _needs_newer_reader(min_reader: str) -> bool:
         return floors.is_older(VERSION, min_reader)
     except ValueError:
         return True
+
+
+def _has_added_spaces(segments: Iterable[str]) -> bool:
+    return any(name.startswith(f"{SPACES}/") for name in segments)
 
 
 class _IndexingRun:
@@ -62,7 +77,8 @@ class _IndexingRun:
         self._first_seq: int = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM rows").fetchone()[0]
         self._next_seq = self._first_seq
         self._ids: set[str] = set()
-        self._readers: dict[str, tuple[Projection, payload_check.Check] | None] = {}
+        self._readers: dict[str, tuple[Projection, payload_check.Check, RowType[Any]] | None] = {}
+        self._isolation: Isolation | None = None
         self._used: dict[int, Projection] = {}
 
     def run(self) -> None:
@@ -70,9 +86,19 @@ class _IndexingRun:
         listed = self._only_grown or listing.segments(self._home)
         if done.keys() - listed.keys():
             raise _RewrittenError
+        if _has_added_spaces(listed):
+            from amem.storage.index.isolation import Isolation
+
+            self._isolation = Isolation(self._db)
+            if self._is_rebuild:
+                self._isolation.survey(self._home, listed)
+            elif not _has_added_spaces(done):
+                raise _RewrittenError  # what the rows so far name has not been recorded
         for name, signature in listed.items():
             if name not in done or done[name].signature != signature:
                 self._segment(name, signature, done.get(name, progress.NOT_STARTED))
+        if self._isolation and self._isolation.was_named_from_elsewhere(self._first_seq):
+            raise _RewrittenError
         if self._is_rebuild:
             for statement in [*_INDEXES, *(s for p in self._catalog.all() for s in p.indexes)]:
                 self._db.execute(statement)
@@ -85,6 +111,8 @@ class _IndexingRun:
         # The signature was taken first, so whatever is appended meanwhile is at worst looked at again.
         skipped = max(done.offset - 1, 0) if self._only_grown else 0
         data, start = files.read(self._home.path(name), skipped), done.offset - skipped
+        if self._isolation and self._is_rebuild:
+            data = data[: files.size_from_signature(signature)]  # no more than was surveyed
         if len(data) < start or (not skipped and zlib.crc32(memoryview(data)[:start]) != done.crc):
             raise _RewrittenError
         lines = data[start:].split(b"\n")
@@ -105,40 +133,48 @@ class _IndexingRun:
                 self._db.execute("INSERT OR IGNORE INTO stubs VALUES (?, ?)", stub)
             elif line.strip():
                 damaged += 1
-        self._insert(found, local=listing.writer_of(name) is None)
+        self._insert(found, listing.space_of(name), local=listing.writer_of(name) is None)
         crc = zlib.crc32(memoryview(data)[start:end], done.crc)
         self._db.execute(
             "INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?, ?)",
             (name, signature, skipped + end, crc, damaged, bool(rows.bare(unread).strip())),
         )
 
-    def _insert(self, found: dict[str, bytes], *, local: bool) -> None:
+    def _insert(self, found: dict[str, bytes], space: str, *, local: bool) -> None:
         if not self._is_rebuild:
             held = "SELECT id FROM rows WHERE id IN (SELECT value FROM json_each(?))"
             self._ids.update(row_id for (row_id,) in self._db.execute(held, (orjson.dumps([*found]).decode(),)))
-        stored = []
+        stored, isolation, projects = [], self._isolation, set[str]()
         batches: dict[int, list[Entry]] = {}
         for row_id, line in found.items():
             if row_id in self._ids:
+                if isolation and isolation.is_new_holder(row_id, space):
+                    raise _RewrittenError
                 continue
             row: Any = rows.parse(line)
+            # Local rows are this machine's own, and may act on any other.
+            confined = isolation.confine(self._next_seq, row_id, row, space) if isolation and not local else None
             clock = row.get("clock")
             if type(clock) is not int or not 0 <= clock <= _LARGEST_CLOCK:
                 clock = -1
-            understood = self._understand(row) if clock >= 0 and row.get("id") == row_id else None
+            understood = self._understand(row, space) if clock >= 0 and row.get("id") == row_id else None
             if understood:
                 batches.setdefault(understood[0], []).append((self._next_seq, row, understood[1]))
+                if isolation and space:
+                    projects.add(project_of(row))
             elif isinstance(row.get("payload"), dict):
                 self._offer_unreadable(row_id, row["payload"])
             # sqlite3 binds a bytearray directly, but looks for an adapter for bytes.
-            stored.append((self._next_seq, row_id, clock, int(local), 0 if understood else 1, bytearray(line)))
+            inert = 0 if understood else 1
+            stored.append((self._next_seq, row_id, clock, int(local), inert, space, bytearray(confined or line)))
             self._next_seq += 1
         self._ids.update(found)
-        self._db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", stored)
+        self._db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", stored)
+        self._db.executemany("INSERT OR IGNORE INTO space_projects VALUES (?, ?)", [(space, p) for p in projects if p])
         for key, entries in batches.items():
             self._used[key].insert(self._db, entries)
 
-    def _understand(self, row: Any) -> tuple[int, int] | None:
+    def _understand(self, row: Any, space: str) -> tuple[int, int] | None:
         """The key of the row's projection and the row's time, or None if this version cannot read it (it is inert)."""
         if not _is_row(row):
             return None
@@ -148,10 +184,12 @@ class _IndexingRun:
             self._readers[op] = None
             if declared:
                 shape: Any = declared[1].payload
-                self._readers[op] = (declared[0], payload_check.checker(shape))
+                self._readers[op] = (declared[0], payload_check.checker(shape), declared[1])
                 self._used[id(declared[0])] = declared[0]
         reader = self._readers[op]
         if not reader or not reader[1](row["payload"]):
+            return None
+        if space != PERSONAL and space and reader[2].is_personal(row["payload"]):
             return None
         if "min_reader" in row and _needs_newer_reader(row["min_reader"]):
             return None
@@ -172,7 +210,7 @@ def is_sound(db: sqlite3.Connection) -> bool:
     try:
         return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",) and all(
             type(line) is bytes and rows.verified_id(line) == row_id
-            for row_id, line in db.execute("SELECT id, line FROM rows")
+            for row_id, line in db.execute("SELECT id, line FROM rows WHERE seq NOT IN (SELECT seq FROM crossings)")
         )
     except sqlite3.Error:
         return False

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from amem.base.privacy.display import SHORT_ID
@@ -63,3 +63,16 @@ def row_named(db: sqlite3.Connection, ops: Sequence[str], typed: str, letter: st
 def has_row(db: sqlite3.Connection, row_id: str) -> bool:
     """Whether the log holds this row, readable or not."""
     return db.execute("SELECT 1 FROM rows WHERE id = ?", (row_id,)).fetchone() is not None
+
+
+def spaces_holding(db: sqlite3.Connection, row_id: str) -> list[str]:
+    """Usually one. A row is in two while it moves, and an activity row is in none."""
+    query = "SELECT space FROM rows WHERE id = ?1 AND space != '' UNION ALL SELECT space FROM also_held WHERE id = ?1"
+    return [space for (space,) in db.execute(query, (row_id,))]
+
+
+def ids_held_in(db: sqlite3.Connection, space: str, ids: Iterable[str]) -> set[str]:
+    """Those of the ids whose rows are in the space, or are activity rows."""
+    query = """SELECT value FROM json_each(?1) CROSS JOIN rows r ON r.id = value
+        WHERE r.space IN ('', ?2) OR EXISTS (SELECT 1 FROM also_held h WHERE h.id = value AND h.space = ?2)"""
+    return {row_id for (row_id,) in db.execute(query, (json.dumps([*ids]), space))}

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from amem.base import files
+from amem.base.home import PERSONAL, SPACES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from amem.base.home import Home
+    from amem.base.home import Home, Space
 
 LOCAL = "local"
 # The folder for frequent local rows that no brief shows, such as events.
@@ -17,20 +18,53 @@ def is_segment_name(name: str) -> bool:
     return len(name) == 12 and name.endswith(".jsonl") and name.isascii() and name[:6].isdigit()
 
 
-def writer_folder(writer: str) -> str:
-    return f"log/{writer}"
+def writer_folder(space: Space, writer: str) -> str:
+    return f"{space.prefix}log/{writer}"
+
+
+def local_folder(space: Space) -> str:
+    return space.prefix + LOCAL
+
+
+def space_of(segment: str) -> str:
+    """The name of the space that holds a segment. Activity rows are in none, which gives an empty name."""
+    if segment.startswith(f"{SPACES}/"):
+        return segment.split("/")[1]
+    return "" if segment.startswith(ACTIVITY) else PERSONAL
 
 
 def writer_of(segment: str) -> str | None:
     """The writer whose folder holds a segment; None for a local one."""
-    parts = segment.split("/")
+    parts = segment.split("/")[2 if segment.startswith(f"{SPACES}/") else 0 :]
     return parts[1] if parts[0] == "log" else None
+
+
+def quarantine_name(segment: str) -> str:
+    return segment.replace("/", "-")
+
+
+def synced_folders(space: Space) -> list[str]:
+    return [writer_folder(space, writer) for writer in files.names_in(space.log)]
+
+
+def folders(home: Home, *, with_activity: bool = True) -> list[str]:
+    spaces = home.spaces()
+    synced = [folder for space in spaces for folder in synced_folders(space)]
+    return [*synced, *[ACTIVITY] * with_activity, *map(local_folder, spaces)]
 
 
 def segments(home: Home, *, with_activity: bool = True) -> dict[str, str]:
     """Each segment's name relative to the home, with its file's signature."""
+    return _segments_in(home, folders(home, with_activity=with_activity))
+
+
+def synced_segments(home: Home, space: Space) -> dict[str, str]:
+    return _segments_in(home, synced_folders(space))
+
+
+def _segments_in(home: Home, listed: list[str]) -> dict[str, str]:
     found = {}
-    for folder in [*map(writer_folder, files.names_in(home.log)), *[ACTIVITY] * with_activity, LOCAL]:
+    for folder in listed:
         path = home.path(folder, "")
         for name in files.names_in(path):
             if is_segment_name(name) and (signature := files.signature(path + name)):

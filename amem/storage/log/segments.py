@@ -1,7 +1,7 @@
 """Reading and appending segment files. Whoever changes one holds the home's write lock."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from amem.base import files
@@ -100,3 +100,16 @@ def append_to_folder(home: Home, folder: str, lines: Sequence[bytes], *, flushed
 
 def rewrite(home: Home, segment: str, lines: Iterable[bytes]) -> None:
     files.replace(home.path(segment), joined(lines), durable=True)
+
+
+def drop(home: Home, segment: str, ids: Container[str]) -> int:
+    """Take rows out of a local segment, leaving no stub. Returns how many it held."""
+    contents = read(home, segment)
+    kept = [line for row_id, line in contents.lines.items() if row_id not in ids]
+    if len(kept) == len(contents.lines):
+        return 0
+    if kept or contents.damaged:
+        rewrite(home, segment, [*kept, *(line for _, line in contents.damaged)])
+    else:
+        files.remove(home.path(segment))
+    return len(contents.lines) - len(kept)

@@ -22,7 +22,7 @@ from amem.knowledge.notes import queries as note_queries
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.service import Projects
-from amem.storage.index.query import Where
+from amem.storage.index.query import Where, spaces_holding
 from amem.storage.store import Store
 from amem.work.decisions import queries, rows
 from amem.work.decisions.fold import State
@@ -178,10 +178,11 @@ class Plan:
     def apply(self, *, allow_secret: bool) -> None:
         """Write the change as one synced row.
 
-        Short-tier notes get a local row, since a synced one must not name them.
+        Short-tier notes and those of other spaces get rows of their own, since this one cannot act on them.
         """
         store, db = self._store, self._store.db()
-        synced = [stored.id for stored in self._versions if not stored.is_local]
+        spaces = spaces_holding(db, self._state.id)
+        synced = [stored.id for stored in self._versions if not stored.is_local and stored.space in spaces]
         seen = [row_id for each in (self._state, *self._reopened) for row_id in each.outcome_ids]
         seen += [*chains.seen(db, synced, local=False), *(row_id for task in self._tasks for row_id in task.latest)]
         payload = ChangePayload(
@@ -199,15 +200,18 @@ class Plan:
         if allow_secret:
             payload["allow_secret"] = True
         (change_id,) = store.append(store.draft(rows.CHANGE, payload))
-        if local := [stored.id for stored in self._versions if stored.is_local]:
-            mark_local(store, local, change_id, forget=True)
+        mark_apart(store, [stored.id for stored in self._versions if stored.id not in synced], change_id, forget=True)
 
 
-def mark_local(store: Store, ids: list[str], change_id: str, *, forget: bool) -> None:
+def mark_apart(store: Store, ids: list[str], change_id: str, *, forget: bool) -> None:
+    from amem.knowledge.notes import queries
     from amem.knowledge.notes.rows import FORGET, RESTORE, MarkPayload
 
-    payload = MarkPayload(targets=ids, seen=[change_id, *chains.seen(store.db(), ids, local=True)])
-    store.append(store.draft(FORGET if forget else RESTORE, payload, local=True))
+    notes = queries.by_ids(store.db(), ids, store.now())
+    for local in (False, True):
+        if targets := [stored.id for stored in notes if stored.is_local == local]:
+            payload = MarkPayload(targets=targets, seen=[change_id, *chains.seen(store.db(), targets, local=local)])
+            store.append(store.draft(FORGET if forget else RESTORE, payload, local=local))
 
 
 def refusal(state: State, preview: str) -> RefusedError:
@@ -249,7 +253,6 @@ def undo(store: Store, state: State) -> None:
         reopens=done["reopens"],
         seen=sorted(set(seen)),
     )
-    local = chains.marked_locally_after(db, change["id"])
+    apart = chains.marked_apart_after(db, change["id"])
     store.append(store.draft(rows.UNDO, payload))
-    if local:
-        mark_local(store, local, change["id"], forget=False)
+    mark_apart(store, apart, change["id"], forget=False)

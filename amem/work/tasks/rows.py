@@ -1,6 +1,8 @@
 """The rows about tasks."""
 
-from typing import Literal, NotRequired, TypedDict
+import sqlite3
+from collections.abc import Mapping
+from typing import Any, Literal, NotRequired, TypedDict
 
 from amem.storage.log.rowtypes import RowType
 
@@ -121,22 +123,28 @@ def _floor(_: object) -> str:
     return TASKS_SINCE
 
 
+def _defining_rows(db: sqlite3.Connection, payload: Mapping[str, Any]) -> list[str]:
+    """A task that was approved, or that a change of direction added, has an id that no synced row has."""
+    query = "SELECT id FROM task_events WHERE task = ? AND op = ? ORDER BY clock DESC"
+    return [row_id for (row_id,) in db.execute(query, (payload["task"], ADD.op))]
+
+
 ADD = RowType("task", TaskPayload, floor=_floor)
-TAKE = RowType("task.take", TaskMarkPayload, floor=_floor)
-DONE = RowType("task.done", DonePayload, floor=_floor)
-ACCEPT = RowType("task.accept", AcceptPayload, floor=_floor)
-CANCEL = RowType("task.cancel", TaskMarkPayload, floor=_floor)
+TAKE = RowType("task.take", TaskMarkPayload, floor=_floor, subjects=_defining_rows)
+DONE = RowType("task.done", DonePayload, floor=_floor, subjects=_defining_rows)
+ACCEPT = RowType("task.accept", AcceptPayload, floor=_floor, subjects=_defining_rows)
+CANCEL = RowType("task.cancel", TaskMarkPayload, floor=_floor, subjects=_defining_rows)
 # Leases are not stored with activity rows: a damaged line in their folder stops all claims, and activity is frequent.
-LEASE = RowType("task.lease", LeasePayload, floor=_floor, quiet=True)
-RELEASE = RowType("task.release", LeaseEndPayload, floor=_floor, quiet=True)
-OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_floor, quiet=True)
-WAIT = RowType("task.wait", WaitPayload, floor=_floor, quiet=True)
-APPROVE = RowType("task.approve", ApprovalPayload, floor=_floor, quiet=True)
+LEASE = RowType("task.lease", LeasePayload, floor=_floor, subjects=_defining_rows, quiet=True)
+RELEASE = RowType("task.release", LeaseEndPayload, floor=_floor, subjects=_defining_rows, quiet=True)
+OVERRIDE = RowType("task.override", LeaseEndPayload, floor=_floor, subjects=_defining_rows, quiet=True)
+WAIT = RowType("task.wait", WaitPayload, floor=_floor, subjects=_defining_rows, quiet=True)
+APPROVE = RowType("task.approve", ApprovalPayload, floor=_floor, subjects=_defining_rows, quiet=True)
 # Not under "task.", since an amem that meets an unknown local row there stops granting leases.
-DISPATCH = RowType("dispatch", DispatchPayload, floor=_floor, quiet=True)
-ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_floor, quiet=True)
-RESULT = RowType("dispatch.result", ResultPayload, floor=_floor, quiet=True)
-HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_floor, quiet=True)
+DISPATCH = RowType("dispatch", DispatchPayload, floor=_floor, subjects=_defining_rows, quiet=True)
+ATTEMPT = RowType("dispatch.attempt", AttemptPayload, floor=_floor, subjects=_defining_rows, quiet=True)
+RESULT = RowType("dispatch.result", ResultPayload, floor=_floor, subjects=_defining_rows, quiet=True)
+HANDOVER = RowType("dispatch.handover", HandoverPayload, floor=_floor, subjects=_defining_rows, quiet=True)
 
 
 def label(task_id: str) -> str:

@@ -23,7 +23,7 @@ class PolicyPayload(TypedDict):
     seen: NotRequired[list[str]]
 
 
-POLICY = RowType("policy", PolicyPayload, floor=lambda _: SINCE)
+POLICY = RowType("policy", PolicyPayload, floor=lambda _: SINCE, personal=True)
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:

@@ -1,0 +1,1 @@
+"""Adding, changing and removing spaces, and moving rows between them."""

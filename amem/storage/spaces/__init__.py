@@ -1,0 +1,1 @@
+"""Which space a row belongs to, and which rows have left one."""
