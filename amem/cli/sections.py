@@ -37,6 +37,7 @@ SECTIONS = {
         "handoff": "workspace:handoff",
         "playbook": "workspace:playbook",
         "project": "project:project",
+        "space": "space:space",
     },
     "Agents' work": {
         "decisions": "decide:decisions",

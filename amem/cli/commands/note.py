@@ -82,6 +82,7 @@ def _print_added(added: AddedNote) -> None:
 @_kind
 @_title
 @click.option("--scope", type=click.Choice(SCOPES), help="By default project, and shared outside a repository.")
+@click.option("--space", metavar="NAME", help="For a shared note, if you have several. See `amem space`.")
 @click.option("--tier", type=click.Choice(TIERS), help="A short note stays on this machine, for 14 days.")
 @_paths
 @_tags

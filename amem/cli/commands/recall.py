@@ -33,6 +33,7 @@ def _filters(limit: int) -> Callable[[F], F]:
         click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
         click.option("--since", metavar="WHEN", help="A date, yesterday, last week, or a span such as 12h or 7d."),
         click.option("--all-projects", is_flag=True, help="Include the notes of every project."),
+        click.option("--space", metavar="NAME", help="Only this space, with all its projects."),
         click.option("--limit", type=click.IntRange(min=0), default=limit, show_default=True, help="0 for all."),
     ]
 
@@ -50,8 +51,8 @@ def _print_parts(hit: Hit) -> None:
 
 
 def _next_step(given: dict[str, Any]) -> str:
-    further = "" if given["all_projects"] else " --all-projects looks further."
-    if any(given[name] for name in ("kind", "scope", "tags", "paths", "status", "since")):
+    further = "" if given["all_projects"] or given["space"] else " --all-projects looks further."
+    if any(given[name] for name in ("kind", "scope", "tags", "paths", "status", "since", "space")):
         return f"Try fewer filters.{further}"
     if "query" in given:
         return f"Try other words.{further}"
