@@ -159,9 +159,10 @@ def _print_move(report: MoveReport) -> None:
             ("rows", f"{report.rows:,}, with {count(report.notes, 'note version')}{shared}"),
         ])  # fmt: skip
     if report.staying:
+        ids = " ".join(each[:SHORT_ID] for each in report.staying[:_LINES_SHOWN])
         terminal.say(
             f"Staying: {count(len(report.staying), 'shared note')} of yours, with the key of the project that you "
-            f"were in: {' '.join(each[:SHORT_ID] for each in report.staying[:_LINES_SHOWN])}. `amem purge ID` erases one."
+            f"were in: {ids}. `amem purge ID` erases one."
         )
     for writer in report.old_writers:
         terminal.say(
