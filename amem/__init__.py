@@ -8,7 +8,7 @@ with amem.Memory.open() as memory:
 from amem.version import VERSION
 
 __version__ = VERSION
-__all__ = ["AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SyncStatus", "__version__"]
+__all__ = ["AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SpaceInfo", "SyncStatus", "__version__"]
 
 # Hooks import this package too, so its names are loaded on first use.
 _MODULES = {
@@ -18,11 +18,13 @@ _MODULES = {
     "ImportReport": "amem.knowledge.exchange.model",
     "Memory": "amem.memory",
     "Note": "amem.knowledge.notes.model",
+    "SpaceInfo": "amem.admin.spaces.model",
     "SyncStatus": "amem.sync.model",
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from amem.admin.spaces.model import SpaceInfo
     from amem.errors import AmemError
     from amem.knowledge.exchange.model import ImportReport
     from amem.knowledge.notes.model import Note

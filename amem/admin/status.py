@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from amem.admin.hosts.service import Hosts
+from amem.admin.spaces.model import SpaceInfo
+from amem.admin.spaces.service import Spaces
 from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.delivery.service import Delivery
 from amem.attention.routing.service import Routing
@@ -53,6 +55,8 @@ class Status:
     profile: str | None
     # Notes that were learned since the user looked, candidates aside.
     learned_new: int
+    # Empty in a home that has only `personal`.
+    spaces: list[SpaceInfo]
 
 
 class StatusProviders(NamedTuple):
@@ -64,10 +68,11 @@ class StatusProviders(NamedTuple):
     sources: Sources
     hosts: Hosts
     tasks: Tasks
+    spaces: Spaces
 
 
 def gather(store: Store, projects: Projects, providers: StatusProviders) -> Status:
-    sync, routing, delivery, sources, hosts, tasks = providers
+    sync, routing, delivery, sources, hosts, tasks, spaces = providers
     project = projects.current()
     new, asked = summary.counts(store.db())
     rows, unknown_rows, damaged_lines = store.index.row_counts()
@@ -91,4 +96,5 @@ def gather(store: Store, projects: Projects, providers: StatusProviders) -> Stat
         learned_new=sum(note.new for note in Ledger(store.db(), store.now()).distinct(LIVE)),
         tasks_waiting=sum(task.needs_person for task in tasks.list(all_projects=True)),
         profile=session.profile.name if (session := active.session(store.db(), store.now())) else None,
+        spaces=spaces.all() if store.home.added_spaces() else [],
     )

@@ -1,10 +1,12 @@
 """Printing notes, one to a line, for a terminal or a pipe."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
+from amem.base.home import PERSONAL, Home
 from amem.base.privacy.display import SHORT_ID, clip, one_line, titled
 from amem.cli import terminal
 from amem.cli.terminal import styled
@@ -20,11 +22,21 @@ _NARROW = 60
 _KIND_COLORS = {"preference": "magenta", "decision": "green", "contract": "blue", "fail": "red"}
 
 
+def space_names() -> list[str]:
+    return [space.name for space in Home.locate(os.environ).spaces()]
+
+
+def shown_space(note: Note) -> str:
+    """Empty in a home with only `personal`, whose user need not know of spaces."""
+    return note.space if len(space_names()) > 1 else ""
+
+
 def _flags(note: Note, *, with_project: bool) -> list[str]:
     flags = [note.status] * (note.status != "active") + ["stale"] * note.stale + ["short"] * (note.tier == "short")
     flags += [one_line(f"{note.topic} -> {note.route}")] * bool(note.route)
     flags += [one_line(f"profile {note.profile}")] * bool(note.profile)
-    return [*flags, *(["shared"] if note.scope == "shared" else [one_line(note.project or "")] * with_project)]
+    shared = "shared" if note.space == PERSONAL else f"shared, in {note.space}"
+    return [*flags, *([shared] if note.scope == "shared" else [one_line(note.project or "")] * with_project)]
 
 
 def print_disputes(disputes: Sequence["Dispute"]) -> None:
@@ -36,6 +48,7 @@ def print_id(note: Note) -> None:
     terminal.out(note.id)
     # Say where it went: the default scope depends on the folder, and a preference in the wrong scope goes unnoticed.
     place = "all your projects" if note.scope == "shared" else one_line(note.project or "")
+    place += f", in the space {space}" if (space := shown_space(note)) else ""
     wider = note.kind == "preference" and note.scope != "shared"
     step = f" For all projects: amem note move {note.id[:SHORT_ID]} --scope shared" * wider
     terminal.remark(f"Stored as a {note.kind}{' note' * (note.kind == 'fail')} for {place}.{step}")

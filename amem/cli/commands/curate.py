@@ -9,7 +9,7 @@ from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, allow_secret_option, command
-from amem.cli.notelines import print_disputes, print_id, print_notes
+from amem.cli.notelines import shown_space, print_disputes, print_id, print_notes
 from amem.knowledge.notes.explain import AnchorState, Explanation, LearnedFrom, StaleNote
 from amem.knowledge.notes.model import Note
 from amem.memory import Memory
@@ -148,7 +148,7 @@ def _print_explanation(note: Explanation) -> None:
     evidence = note.evidence
     about = [
         ("id", note.id), ("kind", note.kind), ("status", note.status), ("stale", note.reason),
-        ("project", note.project), ("written", local_clock(evidence.written)),
+        ("project", note.project), ("space", shown_space(note)), ("written", local_clock(evidence.written)),
         ("by", evidence.agent + ", accepted in review" * evidence.reviewed), ("writer", evidence.writer),
         ("source", evidence.source), *_learned_fields(evidence.learned), ("ref", note.ref), ("because", note.because),
         ("confirmed", evidence.confirmed and f"{local_clock(evidence.confirmed)} by {evidence.confirmed_by}"),

@@ -10,6 +10,7 @@ import orjson
 from amem.base.privacy.display import count, one_line
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, command, fail_afterwards
+from amem.cli.notelines import space_names
 from amem.errors import InputError
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, ImportReport
@@ -121,17 +122,21 @@ def _print_export(result: list[Line] | ExportReport) -> None:
 @command("export", _print_export)
 @click.argument("path", required=False, type=ANY_PATH)
 @click.option("--format", type=click.Choice(["jsonl", "markdown"]), help="jsonl unless given.")
-def export(memory: Memory, path: str | None, format: str | None) -> list[Line] | ExportReport:
+@click.option("--project", help="Only this project: a checkout's folder, a remote URL or a key.")
+@click.option("--space", metavar="NAME", help="Only this space.")
+def export(memory: Memory, path: str | None, format: str | None, project: str | None, space: str | None) -> list[Line] | ExportReport:
     """Write the notes of all projects as JSONL, or as a Markdown folder for Obsidian. Both import back.
 
     Without a PATH, JSONL is printed.
     """
+    if space is None and project is None and len(names := space_names()) > 1:
+        terminal.say(f"This export spans the spaces {', '.join(names)}. For one of them, add --space NAME.")
     if path and path != "-":
         if not format and path.lower().endswith(("/", os.sep, ".md")):
             raise click.UsageError(
                 "This would write one JSONL file. For Markdown: amem export --format markdown FOLDER"
             )
-        return memory.exchange.export_path(path, format=format or "jsonl")
+        return memory.exchange.export_path(path, format=format or "jsonl", space=space, project=project)
     if format == "markdown":
         raise click.UsageError("Markdown needs a folder: amem export --format markdown FOLDER")
-    return memory.exchange.export()
+    return memory.exchange.export(space=space, project=project)

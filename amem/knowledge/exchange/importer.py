@@ -6,12 +6,13 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from amem.base.actor import AUTOMATIC, PERSON
+from amem.base.actor import AUTOMATIC, PERSON, require_person
 from amem.base.git import remote_urls
+from amem.base.home import PERSONAL
 from amem.base.privacy.screen import Screen
 from amem.base.when import dates
 from amem.errors import AmemError, InputError
@@ -76,6 +77,8 @@ class Importer:
         self._origins: Counter[str] = Counter()
         self._taken: set[tuple[int, str | None]] = set()
         self._purged_origins: set[str] = set()
+        self._space_of_project = cache(store.space_of_project)
+        self._spaces = {space.name for space in store.home.added_spaces()}
 
     def run(self, given: Iterable[tuple[int, Line | AmemError]], progress: Callable[[float], None]) -> ImportReport:
         """`progress` is told the share that is done, from 0 to 1."""
@@ -104,6 +107,7 @@ class Importer:
         is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
         is_copy = is_exported and checksum == jsonl.checksum_of(fields)
         self._set_project(fields)
+        space = self._space_for(fields, is_exported=is_exported)
         if not fields.get("allow_secret"):
             _refuse_credential(by)
             _refuse_credential(fields.get("project", ""))
@@ -123,6 +127,7 @@ class Importer:
             at=None if at is None else _time(at, self._store.now() if self._takes_relative_dates else None),
             # A file may say that an agent wrote a note, but an agent's import is never credited to the user.
             by=by[:40] if self._store.actor == PERSON else self._store.actor,
+            space=space,
         )
         key, source = rows.equality_key(payload), rows.source_key(payload)
         return PreparedNote(payload, key, source, draft, exported_id if is_exported else None, status is not None)
@@ -142,6 +147,29 @@ class Importer:
                 "Its scope is `project`, but it names none and this folder is in no git repository.",
                 "Add `project` to the line, or import from inside the repository.",
             )
+
+    def _space_for(self, fields: dict[str, Any], *, is_exported: bool) -> str:
+        """The space that a line names, or "" to leave the choice to the write gate.
+
+        A note that was exported from another space never falls back to `personal`, whose remote would publish it.
+        """
+        named: str = fields.pop("space", PERSONAL)
+        project = fields.get("project") if fields["scope"] == "project" else None
+        # Each machine names its spaces, so a project's pattern says more than the name.
+        if named == PERSONAL or self._space_of_project(project) != PERSONAL:
+            return ""
+        if named in self._spaces:
+            if self._space_of_project(self._locator.here) != named:
+                require_person(self._store.actor, "write a note to another project's space")
+            return named
+        if is_exported:
+            _refuse_credential(named)  # the error quotes it
+            raise InputError(
+                "unknown_space",
+                f"It was exported from the space {named[:40]!r}, which this machine does not have.",
+                "Add that space with `amem space add`, or take `space` out of the note to make it personal.",
+            )
+        return ""
 
     def _anchor(self, path: str, project: str | None) -> str:
         """Normalise a path to the form that filters and the file hook look for: relative to the project's root."""

@@ -34,6 +34,8 @@ class Line(TypedDict):
     route: NotRequired[str]
     # Read only on a preference. The profile need not exist here.
     profile: NotRequired[str]
+    # Export writes it for any space but `personal`. On a line from elsewhere, a name that is no space here is ignored.
+    space: NotRequired[str]
     # The rest is written by export, so that an import is the same note again.
     id: NotRequired[str]
     by: NotRequired[str]
@@ -46,7 +48,7 @@ class Line(TypedDict):
 _ADAPTER = TypeAdapter(Line)
 _CONTENT = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")
 _ENUMS = ("kind", "scope", "tier", "status")
-_TEXTS = ("title", "origin", "session", "ref", "project", "id", "profile")
+_TEXTS = ("title", "origin", "session", "ref", "project", "id", "profile", "space")
 
 
 def digest_of(fields: Mapping[str, Any], *more: str) -> str:
@@ -88,6 +90,8 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
         fields.pop("route", None)
     if fields.get("kind") != "preference":
         fields.pop("profile", None)
+    if not isinstance(fields.get("space"), str):
+        fields.pop("space", None)
     if fields.get("status") != "archived":
         fields.pop("status", None)
     return fields

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from amem.base.home import PERSONAL
 from amem.errors import InputError, one_of
 from amem.knowledge.exchange import inputs, jsonl
 from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
@@ -40,6 +41,8 @@ def _line(stored: StoredNote, project_key: Callable[[str], str]) -> Line:
     line.update(at=stored.row["at"], by=stored.row["by"], id=payload.get("copy_of", stored.id))
     line["origin"] = payload.get("origin", EXPORT_ORIGIN + line["id"])
     line["digest"] = payload.get("digest", jsonl.digest_of(payload))
+    if stored.space != PERSONAL:
+        line["space"] = stored.space
     if stored.status == "archived":
         line["status"] = "archived"
     line["checksum"] = jsonl.checksum_of(line)
@@ -169,21 +172,30 @@ class Exchange(Capability):
         store = self._store
         return store.operate(lambda: Importer(store, self._locator(), ImportReport()).run(checked, lambda _: None))
 
-    def export_path(self, path: str | os.PathLike[str], *, format: str = "jsonl") -> ExportReport:
+    def export_path(self, path: str | os.PathLike[str], *, format: str = "jsonl", space: str | None = None, project: str | None = None) -> ExportReport:
         """Write the export to a JSONL file, or to a folder of Markdown."""
         from amem.knowledge.exchange import export
 
         write = export.folder if one_of("format", format, ("jsonl", "markdown")) == "markdown" else export.file
         try:
-            return write(self._absolute(path), self.export())
+            return write(self._absolute(path), self.export(space=space, project=project))
         except OSError as error:
             message = f"{error.filename or os.fspath(path)} cannot be written: {error.strerror}."
             raise InputError("unwritable_file", message, "Export to another place.") from error
 
     @operation
-    def export(self) -> list[Line]:
-        """The live and archived notes of all projects, in the order they were written."""
+    def export(self, *, space: str | None = None, project: str | None = None) -> list[Line]:
+        """The live and archived notes, in the order they were written: all, or those of one space or project.
+
+        `project` is a key, a checkout's folder or a remote URL, and leaves out the shared notes.
+        """
         db, now = self._store.db(), self._store.now()
-        standing = queries.select(db, queries.NoteWhere().with_status(CURRENT, now).without_candidates(), now)
+        where = queries.NoteWhere().with_status(CURRENT, now).without_candidates()
+        if space is not None:
+            where = where.in_space(self._store.space(space).name)
+        if project is not None:
+            key = self._projects.key_for(project, queries.project_keys(db))
+            where = where.in_projects(self._projects.describe(key).keys)
+        standing = queries.select(db, where, now)
         project_key = cache(lambda key: _lasting_key(project_family(db, key)))
         return [_line(stored, project_key) for stored in queries.without_equals(db, reversed(standing))][::-1]

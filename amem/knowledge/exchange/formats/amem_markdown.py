@@ -9,7 +9,7 @@ from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.instructions.document import front_matter
 
 INDEX_MARK = "amem_index"
-_SHOWN = ("title", "kind", "scope", "project", "status", "tags", "paths", "ref", "topic", "route", "profile")
+_SHOWN = ("title", "kind", "scope", "project", "space", "status", "tags", "paths", "ref", "topic", "route", "profile")
 _PLAIN = ("tier", "session", "by", "id", "origin", "digest", "checksum", "allow_secret", "text")
 
 

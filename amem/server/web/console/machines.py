@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter
 
+from amem.admin.spaces.model import SpaceInfo
 from amem.admin.status import Status
 from amem.server.web.console.common import Done, open_in_project, run_action
 from amem.server.web.site import CurrentSite
@@ -15,6 +16,13 @@ def get_status(site: CurrentSite) -> Status:
     """The output of `amem status`, with the writers as of the last sync."""
     with open_in_project(site) as memory:
         return memory.upkeep.status()
+
+
+@router.get("/spaces")
+def list_spaces(site: CurrentSite) -> list[SpaceInfo]:
+    """The output of `amem space`. No route changes a space or shows a key."""
+    with open_in_project(site) as memory:
+        return memory.spaces.all()
 
 
 @router.post("/sync")

@@ -41,6 +41,8 @@ class NewNote(BaseModel):
     topic: Text | None = None
     route: Route | None = None
     profile: Text | None = None
+    # For a shared note. A project's notes go to the project's space.
+    space: Text | None = None
     allow_secret: bool = False
 
 
@@ -112,10 +114,14 @@ def find_notes(
     scope: Scope | None = None,
     status: Status | Literal["all"] | None = None,
     tag: Text = "",
+    space: Text = "",
     limit: Limit = 50,
 ) -> list[Hit | Note]:
-    """The best matches for `q`, or else the newest notes. `project` limits them to its own and the shared ones."""
-    filters = Filters(kind=kind or (), scope=scope, status=status or (), tags=tag, all_projects=not project)
+    """The best matches for `q`, or else the newest notes. `project` limits them to its own and the shared ones.
+
+    `space` takes the place of `project`, and limits them to that space.
+    """
+    filters = Filters(kind=kind or (), scope=scope, status=status or (), tags=tag, all_projects=not project, space=space)
 
     def listed(memory: Memory) -> list[Hit | Note]:
         find = partial(memory.recall.search, q) if q.strip() else memory.notes.list

@@ -160,6 +160,7 @@ function evidence(note) {
     ["Written", [when(evidence.written), ` by ${who(evidence.agent)}`, evidence.reviewed && ", and accepted by you"]],
     ["Confirmed", evidence.confirmed && [when(evidence.confirmed), ` by ${who(evidence.confirmed_by)}`]],
     ["Project", note.project ?? "Shared by all projects"],
+    ["Space", note.space !== "personal" && note.space],
     ["Files", evidence.anchors.map(anchor)],
     [
       "Commit",
