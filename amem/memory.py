@@ -267,7 +267,9 @@ class Memory:
         from amem.admin.service import Upkeep
         from amem.admin.status import StatusProviders
 
-        providers = StatusProviders(self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks, self.spaces)
+        providers = StatusProviders(
+            self.sync, self.routing, self.delivery, self.sources, self.hosts, self.tasks, self.spaces
+        )
         return Upkeep(self._store, self.projects, self.recall, providers)
 
     def look_up(self, id: str) -> NoteWithChain | Turn | Checkpoint:

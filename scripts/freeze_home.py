@@ -236,8 +236,21 @@ def learned(scene: Scene) -> None:
     one.learning.off()
 
 
+def spaces(scene: Scene) -> None:
+    one = scene.one
+    scene.days_ago = 1
+    moved = one.notes.add("Written before its space")
+    one.notes.add("Shared, and staying personal", scope="shared")
+    one.spaces.add("frozen", match="example.com/frozen/spaces")
+    one.spaces.move("frozen", confirmed=True)
+    one.notes.edit(moved.id, "Edited in its space")
+    one.notes.add("Shared within a space", scope="shared", space="frozen")
+    one.notes.add("Short-lived within a space", tier="short")
+
+
 CHAPTERS: list[Callable[[Scene], None]] = [
     notes, review, history, handoff, evidence, tasks, decisions, policy, routing, delivery, focus, learning, learned,
+    spaces,
 ]  # fmt: skip
 
 

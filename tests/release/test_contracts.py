@@ -209,8 +209,8 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
 
     declared = {words for words, command in generate.commands().items() if generate.output_type(command)}
     assert declared - shell.covered == {("demo",)}, "Run each new command in tests/stories. test_demo.py has the demo."
-    local = [json.loads(line) for path in a.home.glob("local/**/*.jsonl") for line in path.read_bytes().splitlines()]
-    rows = [*a.rows(), *local]
+    others = [*a.home.glob("local/**/*.jsonl"), *a.home.glob("spaces/**/*.jsonl")]
+    rows = [*a.rows(), *(json.loads(line) for path in others for line in path.read_bytes().splitlines())]
     assert {row["op"] for row in rows} == {"stub", *(row_type.op for row_type in ROW_TYPES)}
     for row in rows:
         validate("stub" if row["op"] == "stub" else "row", row)

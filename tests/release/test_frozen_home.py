@@ -44,6 +44,21 @@ def test_the_frozen_home_opens_whole(a):
     assert_opens_whole(a, FROZEN)
 
 
+def test_it_opens_whole_as_it_was_before_spaces(a, tmp_path):
+    """A home with only `personal` is indexed by another path."""
+    frozen = shutil.copytree(FROZEN, tmp_path / "frozen")
+    for name in json.loads((frozen / "spaces.json").read_bytes())["segments"]:
+        (frozen / "home" / name).unlink()
+    (frozen / "spaces.json").unlink()
+    shutil.rmtree(frozen / "home" / "spaces")
+    assert_opens_whole(a, frozen)
+
+
+def test_the_frozen_space_still_takes_its_projects_notes(a):
+    shutil.copytree(FROZEN / "home", a.home)
+    assert a.add("A later note", a.repository("frozen", "https://example.com/frozen/spaces")).space == "frozen"
+
+
 def test_the_frozen_bytes_are_as_they_were_written():
     assert {path.stem for path in FROZEN.glob("*.json")} == {chapter.__name__ for chapter in CHAPTERS}
     recorded = {name: digest for chapter in chapters() for name, digest in chapter["segments"].items()}
@@ -66,7 +81,8 @@ def test_the_frozen_home_is_searched_briefed_written_and_synced(a, b, tmp_path):
         (side, _) = memory.notes.list(status="disputed")
         assert memory.notes.resolve(side.id).status == "active"
         long_term = {key: note for key, note in every_note(memory).items() if note["tier"] == "long"}
-        synced = {key: note for key, note in long_term.items() if note["status"] != "unreviewed"}
+        personal = {key: note for key, note in long_term.items() if note["space"] == "personal"}
+        synced = {key: note for key, note in personal.items() if note["status"] != "unreviewed"}
     remote = bare_remote(a, tmp_path / "remote.git")
     a.sync(remote)
     b.sync(remote)

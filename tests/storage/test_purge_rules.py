@@ -34,6 +34,9 @@ LABELS = {
     "policy": {"hours", "whitelist", "scene"},
     "project.link": {"old", "new"},
     "project.unlink": {"old", "new"},
+    "space": {"match"},
+    "space.admit": {"rows"},
+    "space.withdraw": {"rows"},
 }
 COVERED = sorted(row_type.op for rule in CATALOG.purge_rules() for row_type in rule.covers)
 

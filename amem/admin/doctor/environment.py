@@ -8,12 +8,13 @@ from collections.abc import Iterator
 
 from amem.admin.doctor.model import RUN_FIX, Symptom
 from amem.base import settings
-from amem.base.core_settings import SYNC_REMOTE
 from amem.base.git import command
+from amem.base.home import Space
 from amem.base.privacy.display import count
 from amem.errors import AmemError
 from amem.storage.floors import NEW_CURATED_FLOOR
 from amem.storage.store import Store
+from amem.sync import auto, report
 from amem.sync.service import Sync
 
 _OLDEST_GIT = (2, 20)
@@ -95,18 +96,25 @@ def git_program(store: Store) -> Iterator[Symptom]:
         )
 
 
-def remote(store: Store, sync: Sync) -> Iterator[Symptom]:
-    if not store.settings[SYNC_REMOTE]:
+def remote(store: Store, sync: Sync, space: Space) -> Iterator[Symptom]:
+    if not auto.remote_of(space, store.settings):
         return
+    of_space = f" of the space {space.name}" * bool(store.home.added_spaces())
 
     def fix() -> str:
-        sync.run()
+        sync.run(space=space.name)
         return "A sync went through."
 
-    sync.probe()
-    status = sync.status()
+    try:
+        sync.probe(space=space.name)
+    except AmemError as error:
+        yield Symptom(
+            f"The remote{of_space} cannot be used. {error.message}" if of_space else error.message, error.hint
+        )
+        return
+    status = report.of_space(store, space)
     if status.failure:
-        yield Symptom(f"The last sync failed. {status.failure.message}", status.failure.hint, fix)
+        yield Symptom(f"The last sync{of_space} failed. {status.failure.message}", status.failure.hint, fix)
     elif status.trouble and not status.held:
         yield Symptom(status.trouble, "Run `amem sync`, and check the setting sync.auto.", fix)
     for row in status.held:
@@ -116,7 +124,7 @@ def remote(store: Store, sync: Sync) -> Iterator[Symptom]:
         )
     for ignored in status.ignored:
         yield Symptom(
-            f"On the remote, {ignored}.",
+            f"On the remote{of_space}, {ignored}.",
             "It is ignored. If you did not put it there, check who can push to the remote.",
             severity="warning",
         )

@@ -12,6 +12,7 @@ from amem.errors import AmemError
 from amem.storage import purge, writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.store import Store
+from amem.sync import auto
 from amem.sync.service import Sync
 
 _LINES_NAMED = 5
@@ -40,7 +41,7 @@ def damaged_lines(store: Store, sync: Sync) -> Iterator[Symptom]:
     @cache
     def refill() -> str:
         try:
-            if not sync.status().remote:
+            if not auto.remotes(store.home, store.settings):
                 return ""
             sync.run()
         except AmemError:

@@ -1,8 +1,10 @@
 """Running every doctor check, so that a check that raises does not hide the others."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import chain
 
-from amem.admin.doctor import caches, environment, log
+from amem.admin.doctor import caches, environment, log, spaces
 from amem.admin.doctor.model import Diagnosis, Finding, Symptom
 from amem.base import files
 from amem.errors import AmemError
@@ -25,6 +27,11 @@ def _setup(store: Store, projects: Projects) -> Iterator[Symptom]:
     return hooks.outdated_setup(store, projects)
 
 
+def _remotes(store: Store, sync: Sync) -> Iterator[Symptom]:
+    for space in store.home.spaces():
+        yield from _symptoms(store, partial(environment.remote, store, sync, space))
+
+
 def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
     """The checks by name, in the order in which their fixes must run."""
     anywhere: dict[str, Check] = {
@@ -36,7 +43,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
     if not store.home.started:
         return anywhere | {"permissions": lambda: environment.unstarted_home(store)} | hooks
     return anywhere | {
-        "permissions": lambda: environment.permissions(store),
+        "permissions": lambda: chain(spaces.exposed_keys(store), environment.permissions(store)),
         "index": lambda: caches.index(store),
         "sidecars": lambda: caches.brief_sidecars(store),
         "purges": lambda: log.purges(store, sync),
@@ -44,7 +51,8 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
         "files": lambda: log.stray_files(store),
         "versions": lambda: log.unreadable_rows(store),
         "clock": lambda: log.clocks(store),
-        "remote": lambda: environment.remote(store, sync),
+        "remote": lambda: _remotes(store, sync),
+        **({"spaces": lambda: spaces.check(store)} if store.home.added_spaces() else {}),
         "model": lambda: environment.learning_model(store),
         **hooks,
     }

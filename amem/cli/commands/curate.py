@@ -9,7 +9,7 @@ from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, allow_secret_option, command
-from amem.cli.notelines import shown_space, print_disputes, print_id, print_notes
+from amem.cli.notelines import print_disputes, print_id, print_notes, shown_space
 from amem.knowledge.notes.explain import AnchorState, Explanation, LearnedFrom, StaleNote
 from amem.knowledge.notes.model import Note
 from amem.memory import Memory

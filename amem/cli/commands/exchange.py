@@ -124,7 +124,9 @@ def _print_export(result: list[Line] | ExportReport) -> None:
 @click.option("--format", type=click.Choice(["jsonl", "markdown"]), help="jsonl unless given.")
 @click.option("--project", help="Only this project: a checkout's folder, a remote URL or a key.")
 @click.option("--space", metavar="NAME", help="Only this space.")
-def export(memory: Memory, path: str | None, format: str | None, project: str | None, space: str | None) -> list[Line] | ExportReport:
+def export(
+    memory: Memory, path: str | None, format: str | None, project: str | None, space: str | None
+) -> list[Line] | ExportReport:
     """Write the notes of all projects as JSONL, or as a Markdown folder for Obsidian. Both import back.
 
     Without a PATH, JSONL is printed.

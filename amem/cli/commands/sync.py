@@ -36,7 +36,7 @@ def _staying_answers(status: SyncStatus) -> str:
     return f"{what} To send: amem learn send, then amem sync" * bool(status.answers)
 
 
-def _problems(status: SyncStatus) -> list[tuple[str, object]]:
+def problem_fields(status: SyncStatus) -> list[tuple[str, object]]:
     return [
         ("answers", _staying_answers(status)),
         ("trouble", status.trouble and f"{status.trouble}\n{status.failure.hint if status.failure else ''}".strip()),
@@ -52,7 +52,7 @@ def summary_fields(status: SyncStatus) -> list[tuple[str, object]]:
     last = f"last synced {local_clock(status.last_success)}" if status.last_success else "never synced"
     waiting = f", {count(status.waiting, 'row')} to send" * bool(status.waiting)
     step = ". To sync now: amem sync" * bool(status.waiting or not status.last_success)
-    return [("sync", f"{status.remote}, {last}{waiting}{step}"), *_problems(status)]
+    return [("sync", f"{status.remote}, {last}{waiting}{step}"), *problem_fields(status)]
 
 
 def _print_run(status: SyncStatus) -> None:
@@ -109,7 +109,7 @@ def _print_status(status: SyncStatus) -> None:
         ("last synced", local_clock(status.last_success) + moved if status.last_success else "never"),
         ("to send", count(status.waiting, "row")),
         ("not sent", staying_line(status.candidates)),
-        *_problems(status),
+        *problem_fields(status),
         ("machines", "\n".join(map(_writer, status.writers))),
     ])  # fmt: skip
 

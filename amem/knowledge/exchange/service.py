@@ -172,7 +172,14 @@ class Exchange(Capability):
         store = self._store
         return store.operate(lambda: Importer(store, self._locator(), ImportReport()).run(checked, lambda _: None))
 
-    def export_path(self, path: str | os.PathLike[str], *, format: str = "jsonl", space: str | None = None, project: str | None = None) -> ExportReport:
+    def export_path(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        format: str = "jsonl",
+        space: str | None = None,
+        project: str | None = None,
+    ) -> ExportReport:
         """Write the export to a JSONL file, or to a folder of Markdown."""
         from amem.knowledge.exchange import export
 
@@ -194,7 +201,7 @@ class Exchange(Capability):
         if space is not None:
             where = where.in_space(self._store.space(space).name)
         if project is not None:
-            key = self._projects.key_for(project, queries.project_keys(db))
+            key = self._projects.key_for(project, [*queries.project_keys(db)])
             where = where.in_projects(self._projects.describe(key).keys)
         standing = queries.select(db, where, now)
         project_key = cache(lambda key: _lasting_key(project_family(db, key)))

@@ -121,7 +121,9 @@ def find_notes(
 
     `space` takes the place of `project`, and limits them to that space.
     """
-    filters = Filters(kind=kind or (), scope=scope, status=status or (), tags=tag, all_projects=not project, space=space)
+    filters = Filters(
+        kind=kind or (), scope=scope, status=status or (), tags=tag, all_projects=not project, space=space
+    )
 
     def listed(memory: Memory) -> list[Hit | Note]:
         find = partial(memory.recall.search, q) if q.strip() else memory.notes.list

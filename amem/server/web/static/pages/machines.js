@@ -7,7 +7,8 @@ import { badge, button, card, empty, facts, notice, section } from "../lib/ui.js
 
 const timeOr = (at, otherwise) => (at ? when(at) : otherwise);
 
-function writerCard(writer, { sync, version }) {
+/** `sync` is that of one space. */
+function writerCard(writer, sync, version) {
   const name = writer.name ?? `Writer ${shortId(writer.id)}`;
   const waiting = sync.waiting ? badge(count(sync.waiting, "row"), "amber") : "None";
   const own = [
@@ -32,11 +33,18 @@ function writerCard(writer, { sync, version }) {
   );
 }
 
-function warnings({ sync, unknown_rows, damaged_lines }) {
+const eachSpace = (sync) => (sync.spaces.length ? sync.spaces : [sync]);
+const isSynced = (sync) => eachSpace(sync).some((each) => each.remote);
+
+function warnings({ sync, spaces, unknown_rows, damaged_lines }) {
   const lines = [
-    !sync.remote &&
+    !isSynced(sync) &&
       "Sync is off, so memory stays on this machine. Run `amem sync init URL` with any private git remote.",
-    !sync.failure && sync.trouble,
+    ...eachSpace(sync).map((each) => !each.failure && each.trouble),
+    ...spaces.map(
+      ({ name, to_move }) =>
+        to_move > 0 && `${count(to_move, "row")} for ${name} in another space. To move: \`amem space move ${name}\`.`,
+    ),
     ...sync.held.map(
       ({ id, reason }) =>
         `Row ${shortId(id)} is held back (${reason}). Run \`amem purge ${shortId(id)}\` or \`amem sync --allow ${shortId(id)}\`.`,
@@ -45,23 +53,44 @@ function warnings({ sync, unknown_rows, damaged_lines }) {
       `A newer amem wrote ${count(unknown_rows, "row")} that this one keeps but cannot read. Upgrade amem here.`,
     damaged_lines > 0 && `The log has ${count(damaged_lines, "damaged line")}. See \`amem doctor\`.`,
   ];
-  return [
-    sync.failure &&
-      notice("red", h("strong", "Sync is failing. "), withCode(`${sync.failure.message} ${sync.failure.hint}`)),
-    lines.filter(Boolean).map((line) => notice("amber", withCode(line))),
-  ];
+  const failing = ({ space, failure }) =>
+    failure &&
+    notice(
+      "red",
+      h("strong", spaces.length ? `Sync of the space ${space} is failing. ` : "Sync is failing. "),
+      withCode(`${failure.message} ${failure.hint}`),
+    );
+  return [eachSpace(sync).map(failing), lines.filter(Boolean).map((line) => notice("amber", withCode(line)))];
 }
 
-function remote({ sync, rows }) {
-  const pairs = [
-    ["Remote", h("code", sync.remote)],
+function remoteFacts(sync) {
+  if (!sync.remote) return [["Remote", "None, so it stays on this machine"]];
+  return [
+    ["Remote", [h("code", sync.remote), " ", badge(sync.encrypted ? "Encrypted" : "Not encrypted", "grey")]],
     ["Syncs", sync.auto ? "By itself, after each write" : "Only when you ask"],
     ["Last attempt", timeOr(sync.last_attempt, "Never")],
     ["Last exchange", sync.last_success && `Sent ${count(sync.sent, "row")}, received ${number(sync.received)}`],
-    ["Rows here", number(rows)],
     ["Ignored", sync.ignored.map((line) => h("p", line))],
   ];
-  return section("Sync", {}, h("div.panel", facts(pairs)));
+}
+
+function writerCards(sync, version) {
+  const writers = sync.writers.toSorted((a, b) => b.this_machine - a.this_machine);
+  return h(
+    "div.grid",
+    writers.map((writer) => writerCard(writer, sync, version)),
+  );
+}
+
+function spaceSection({ name, match, projects }, { sync, version }) {
+  const own = sync.spaces.find((each) => each.space === name);
+  const keys = (list) => list.map((key) => h("div", h("code", key)));
+  const pairs = [
+    ["Matches", [...keys(match), ...(name === "personal" ? ["Whatever no other space matches"] : [])]],
+    ["Projects", projects.length ? keys(projects) : "None known yet"],
+    ...remoteFacts(own),
+  ];
+  return section(`Space ${name}`, {}, h("div.space", h("div.panel", facts(pairs)), writerCards(own, version)));
 }
 
 const synced = ({ result }) => `Sent ${count(result.sent, "row")}, and received ${number(result.received)}.`;
@@ -74,24 +103,21 @@ export default {
   key: "s",
   load: () => get("/status"),
   action: ({ sync }) =>
-    sync.remote &&
+    isSynced(sync) &&
     button(
       [icon("sync"), "Sync now"],
       perform(() => post("/sync"), synced),
       "primary",
     ),
   view(status) {
-    const writers = status.sync.writers.toSorted((a, b) => b.this_machine - a.this_machine);
-    const cards = h(
-      "div.grid",
-      writers.map((writer) => writerCard(writer, status)),
-    );
+    const { sync, spaces, version, rows } = status;
+    if (spaces.length) return [warnings(status), spaces.map((space) => spaceSection(space, status))];
     return [
       warnings(status),
-      writers.length
-        ? section("Writers", { total: writers.length }, cards)
+      sync.writers.length
+        ? section("Writers", { total: sync.writers.length }, writerCards(sync, version))
         : empty("laptop", "No machine has written yet", "This one appears with its first note."),
-      status.sync.remote && remote(status),
+      sync.remote && section("Sync", {}, h("div.panel", facts([...remoteFacts(sync), ["Rows here", number(rows)]]))),
     ];
   },
 };
