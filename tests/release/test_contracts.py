@@ -180,7 +180,7 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("config set", "privacy.deny", "bluebird")
     shell("config get", "brief.bytes")
     shell("config unset", "privacy.deny")
-    shell("formats raise", "home", "0.1.0")
+    shell("formats raise", "home", "0.2.0")
     shell("search", "wal")
     shell("config set", "capture.transcripts", "true")
     transcript = tmp_path / "transcript.jsonl"
