@@ -89,9 +89,10 @@ def trouble(home: Home, space: Space, state: State, now: float) -> tuple[str | N
     """One line on what is wrong, if anything is, and when that would change by itself."""
     oldest = _oldest_unsent_at(home, space, state)
     overdue_at = float("inf") if oldest is None else oldest + times.DAY
-    waited = f"Rows have waited since {times.day_at(oldest)}" if oldest and 0 < overdue_at <= now else ""
+    of_space = f" of the space {space.name}" * bool(home.added_spaces())
+    waited = f"Rows{of_space} have waited since {times.day_at(oldest)}" if oldest and 0 < overdue_at <= now else ""
     until = float("inf") if waited else overdue_at
-    sync = "Sync" if space.is_personal else f"Sync of the space {space.name}"
+    sync = f"Sync{of_space}"
     if state.failure:
         also = f" {waited}." if waited else ""
         return f"{sync} is failing (see `amem sync status`).{also} {state.failure.get('message')}", until

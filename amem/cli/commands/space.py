@@ -151,12 +151,15 @@ def _print_move(report: MoveReport) -> None:
         terminal.out(f"Moved {count(report.rows, 'row')} from {sources} to {report.space}.")
         terminal.say(f"To take them off the remote of {sources} now: amem sync")
     else:
-        shared = f" ({report.shared_notes:,} shared, written by an agent in these projects)" * bool(report.shared_notes)
+        shared = f". Shared ones that an agent wrote in these projects: {report.shared_notes:,}" * bool(
+            report.shared_notes
+        )
         terminal.fields([
             ("from", sources),
             ("to", report.space + ", which has no remote: they will be on this machine only" * report.only_here),
             ("projects", _lines(report.projects)),
-            ("rows", f"{report.rows:,}, with {count(report.notes, 'note version')}{shared}"),
+            ("rows", f"{report.rows:,}"),
+            ("notes", f"{report.notes:,}, counting each version{shared}" * bool(report.notes)),
         ])  # fmt: skip
     if report.staying:
         ids = " ".join(each[:SHORT_ID] for each in report.staying[:_LINES_SHOWN])
