@@ -67,8 +67,25 @@ def mid_session(site, name, **fields):
     return site.amem("hook", name, stdin=json.dumps(event).encode())
 
 
-def commands(build, size):
-    site, corpus = build.site(str(size), size)
+def spread_over_spaces(site, corpus, notes):
+    """The project's notes move to an encrypted space. Another space, and `personal`, each get half as many."""
+    for name, pattern, options in (("work", "example.com/you/*", ["--encrypt"]), ("client", "example.org/*", [])):
+        site.run("git", "init", "--quiet", "--bare", remote := site.home.parent / f"{name}.git")
+        site.amem("space", "add", name, "--match", pattern, "--remote", remote, *options)
+    site.amem("space", "move", "work", "--yes")
+    for origin in ("https://example.org/client/app.git", "https://example.net/me/app.git"):
+        site.run("git", "remote", "set-url", "origin", origin)
+        corpus.write(more := site.home.parent / "more.jsonl", notes // 2)
+        site.amem("import", more)
+    site.run("git", "remote", "set-url", "origin", "https://example.com/you/app.git")
+    site.amem("sync")
+    assert all(space["projects"] for space in json.loads(site.amem("space", "--json").output))
+
+
+def commands(build, size, spaces=False):
+    site, corpus = build.site(f"{size}{'-spaces' * spaces}", size // 2 if spaces else size)
+    if spaces:
+        spread_over_spaces(site, corpus, size // 2)
     reading = 10 if size > 10_000 else 8
     cases = {
         "note add": (8, lambda: site.amem("note", "add", corpus.text())),
@@ -85,7 +102,7 @@ def commands(build, size):
             lambda: site.amem("brief", "--for", corpus.question(), "--path", corpus.path()),
         ),
     }
-    return HotPaths(f"{size:,} notes", site, cases)
+    return HotPaths(f"{size:,} notes{' in three spaces' * spaces}", site, cases)
 
 
 def failing(build, size):
@@ -217,7 +234,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "failure", "ask", "push", "bulk", "sync"]
+    parts = ["commands", "spaces", "failure", "ask", "push", "bulk", "sync"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -239,6 +256,8 @@ def main():
         parser.error("--against-release compares only commands, ask and push")
     if "failure" in options.only and not options.against_release:  # release 0.1.0 has no such hook
         setups += [partial(failing, size=size) for size in options.sizes]
+    if "spaces" in options.only and not options.against_release:
+        setups += [partial(commands, size=size, spaces=True) for size in options.sizes]
     with tempfile.TemporaryDirectory(prefix="amem-bench-") as folder:
         scratch = Path(folder)
         print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")

@@ -32,7 +32,7 @@ class InstallError(Exception):
 def _stand_in(folder: Path, source: Path) -> None:
     edited = {}
     for name, pattern, replacement in _EDITS:
-        text = (source / "amem" / name).read_text(encoding="utf-8")
+        text = edited.get(name) or (source / "amem" / name).read_text(encoding="utf-8")
         edited[name], matches = re.subn(pattern, replacement, text, flags=re.MULTILINE)
         if matches != 1:
             raise InstallError(f"{pattern} matches amem/{name} {matches} times. Correct _EDITS in {__file__}.")

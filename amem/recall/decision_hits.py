@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from itertools import islice
 
 from amem.base import times
+from amem.base.home import PERSONAL
 from amem.knowledge.search import hits, query_terms
 from amem.knowledge.search.hits import CheckpointHit
+from amem.storage.index.query import spaces_holding
 from amem.work.decisions import queries, summary
 from amem.work.decisions.model import Checkpoint
 
 
-def _hit(found: Checkpoint, score: float, terms: Sequence[query_terms.Term]) -> CheckpointHit:
+def _hit(db: sqlite3.Connection, found: Checkpoint, score: float, terms: Sequence[query_terms.Term]) -> CheckpointHit:
     outcome = f"→ {found.choice}" if found.choice else " | ".join(found.options)
     parts = (found.question, outcome, found.say != found.choice and found.say, found.why and f"({found.why})")
     text, score = " ".join(part for part in parts if part), float(f"{score:.4g}")
@@ -20,7 +22,7 @@ def _hit(found: Checkpoint, score: float, terms: Sequence[query_terms.Term]) -> 
         id=found.id, kind="checkpoint", title=None, text=text, scope="project" if found.project else "shared",
         project=found.project, tier="long", status=found.status, at=found.at, by=found.by, paths=found.paths, tags=[],
         ref=None, topic=None, route=None, profile=None, stale=False, score=score, snippet=snippet,
-        highlights=highlights, explain={"words": score},
+        highlights=highlights, explain={"words": score}, space=min(spaces_holding(db, found.id), default=PERSONAL),
     )  # fmt: skip
 
 
@@ -34,4 +36,4 @@ def search(
     where = summary.in_projects(project_keys)
     found = ((state.checkpoint(), score) for state, score in queries.matching(db, match, where))
     recent = (pair for pair in found if since is None or times.seconds_of(pair[0].at) >= since)
-    return [_hit(checkpoint, score, terms) for checkpoint, score in islice(recent, limit)]
+    return [_hit(db, checkpoint, score, terms) for checkpoint, score in islice(recent, limit)]

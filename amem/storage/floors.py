@@ -120,7 +120,9 @@ class Floors:
                 f"Upgrade first, or use {VERSION}.",
             )
         known = self.highest.get(scope)
-        if known and is_older(version, known.min_reader):
+        # A script for 0.1.0 may ask a new home for the floor that it then started at. No floor was raised, or falls.
+        recorded = sum(record["scope"] == scope for record in self._document["floors"])
+        if known and is_older(version, known.min_reader) and not (version == NEW_CURATED_FLOOR and recorded == 1):
             raise RefusedError(
                 "floor_lowered",
                 f"The minimum amem version ({scope}) is {known.min_reader}, and it cannot be lowered.",

@@ -28,6 +28,7 @@ NOTE_KEYS = {
     "topic",
     "route",
     "profile",
+    "space",
 }
 
 

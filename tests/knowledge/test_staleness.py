@@ -287,6 +287,7 @@ def test_notes_of_the_release_whose_content_git_never_had(a, memory, release):
 
 
 def test_each_version_keeps_its_own_verdicts(a, memory, file, release):
+    a.start_as_first_release()
     memory.notes.add("MAX_RETRIES is 3", paths="pay.py")
     edit(file, "import os\n", "")
     assert [a.json("list", **version)[0]["stale"] for version in (release, {}, release, {})] == [True, False] * 2

@@ -32,6 +32,7 @@ def release(request, tmp_path_factory):
 @pytest.fixture
 def old(release, a):
     """The options that make a Machine's process run the release."""
+    a.start_as_first_release()
     # A project's shared files call amem by name.
     a.env["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), a.env["PATH"]])
     return {"env": {"PYTHONPATH": str(release)}}

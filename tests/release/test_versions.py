@@ -173,6 +173,7 @@ def test_the_stand_in_fails_loudly_when_an_edit_no_longer_applies(tmp_path):
 
 @pytest.mark.parametrize("any_earlier", RELEASES, indirect=True)
 def test_a_release_leaves_a_conflicting_question_waiting(a, any_earlier):
+    a.start_as_first_release()
     a.add("We rejected arrow", kind="decision")
     held = a.json("ask", "Which library parses dates?", "--option", "arrow", "--option", "dateutil", "--recommend", "1")
     a.run("autonomy", "level", "tryout", "--as-person", **any_earlier)

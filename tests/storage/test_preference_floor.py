@@ -23,7 +23,20 @@ def contents(home):
 def test_a_new_home_never_meets_the_gate(a):
     a.add("Be brief", kind="preference")
     floors = json.loads((a.home / "formats.json").read_text())["floors"]
-    assert {floor["scope"]: floor["min_reader"] for floor in floors} == {"home": "0.1.0", "curated": "0.1.0"}
+    assert {floor["scope"]: floor["min_reader"] for floor in floors} == {"home": "0.2.0", "curated": "0.1.0"}
+
+
+def test_asking_a_new_home_for_the_first_floor_changes_nothing(a):
+    a.add("Be brief")
+    before = (a.home / "formats.json").read_bytes()
+    a.run("formats", "raise", "home", "0.1.0")
+    assert (a.home / "formats.json").read_bytes() == before
+
+
+def test_a_floor_that_was_raised_is_not_lowered_to_the_first(a):
+    a.start_as_first_release()
+    a.run("formats", "raise", "home", "0.2.0")
+    assert a.error("formats", "raise", "home", "0.1.0")["code"] == "floor_lowered"
 
 
 def test_a_low_floor_refuses_before_any_byte(a, memory):

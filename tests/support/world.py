@@ -152,6 +152,12 @@ class Machine:
     def session_brief(self, **options):
         return self.hook(**options).get("hookSpecificOutput", {}).get("additionalContext", "")
 
+    def start_as_first_release(self):
+        """Start the home with the floors that 0.1.0 gave it, so that every release can open it."""
+        self.home.mkdir(exist_ok=True)
+        floors = [{"scope": scope, "min_reader": "0.1.0", "since": "2026-01-02"} for scope in ("home", "curated")]
+        (self.home / "formats.json").write_text(json.dumps({"floors": floors}))
+
     def segments(self):
         return sorted(self.home.glob("log/*/*.jsonl"))
 

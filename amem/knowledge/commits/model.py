@@ -35,3 +35,4 @@ class CommitHit:
     route: None = None
     profile: None = None
     stale: bool = False
+    space: None = None

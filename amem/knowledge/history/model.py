@@ -34,6 +34,7 @@ class Turn:
     route: None = None
     profile: None = None
     stale: bool = False
+    space: None = None
 
 
 @dataclass

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+from amem.base.home import PERSONAL
 from amem.base.privacy.display import one_line
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.model import Note
@@ -111,6 +112,7 @@ class CheckpointHit:
     snippet: str
     highlights: list[tuple[int, int]]
     explain: dict[str, float]
+    space: str = PERSONAL
 
 
 def _hit(ranked: Ranked, ranking: Ranking) -> Hit:
