@@ -8,12 +8,36 @@ if TYPE_CHECKING:
 
     from amem.base.home import Home, Space
     from amem.base.settings import Settings
+    from amem.errors import AmemError
 
 
 def remotes(home: Home, settings: Settings) -> list[tuple[Space, str]]:
-    """Each space that has a remote, with its URL. `settings` are the home's."""
-    found = [(space, remote_of(space, settings)) for space in home.spaces()]
+    """Each space that has a remote, with its URL. `settings` are the home's.
+
+    A space whose own settings cannot be read is left out, so that it stops no other. Report its `settings_error`.
+    """
+    found = [(space, remote_of(space, settings)) for space in home.spaces() if not settings_error(space)]
     return [(space, url) for space, url in found if url]
+
+
+def settings_error(space: Space) -> AmemError | None:
+    """Why an added space's settings cannot be read. Those of `personal` are the home's, which fail by themselves."""
+    if space.is_personal:
+        return None
+    from amem.base.core_settings import SYNC_REMOTE
+    from amem.base.settings import Settings
+    from amem.errors import AmemError
+
+    try:
+        Settings.load(space.config)[SYNC_REMOTE]
+    except AmemError as error:
+        return error
+    return None
+
+
+def settings_trouble(space: Space) -> str | None:
+    error = settings_error(space)
+    return f"The space {space.name} cannot sync. {error.message}" if error else None
 
 
 def remote_of(space: Space, settings: Settings) -> str:

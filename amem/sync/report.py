@@ -11,8 +11,11 @@ from amem.sync.state import State, count_unsent, load, trouble
 
 
 def of_space(store: Store, space: Space) -> SpaceSync:
-    url = auto.remote_of(space, store.settings)
+    error = auto.settings_error(space)
+    url = "" if error else auto.remote_of(space, store.settings)
     state = load(space, url) if url else State()
+    if error:
+        state.failure = {"code": error.code, "message": error.message, "hint": error.hint}
     return SpaceSync(
         space=space.name,
         remote=state.remote or None,
@@ -23,7 +26,7 @@ def of_space(store: Store, space: Space) -> SpaceSync:
         last_success=times.stamp(state.last_success) if state.last_success else None,
         last_attempt=times.stamp(state.last_attempt) if state.last_attempt else None,
         failure=Failure(**state.failure) if state.failure else None,
-        trouble=trouble(store.home, space, state, store.now())[0] if url else None,
+        trouble=trouble(store.home, space, state, store.now())[0] if url else auto.settings_trouble(space),
         held=[HeldRow(row_id, reason) for row_id, reason in sorted(state.held.items())],
         ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())],
         writers=_writers(store, space, state),

@@ -172,11 +172,12 @@ class Sync(Capability):
         store = self._store
         if allow:
             require_person(store.actor, "publish a row that may hold a secret")
-        if not self._remotes(space):
+        chosen = [store.space(space)] if space else store.home.spaces()
+        failed = {each.name: broken for each in chosen if (broken := auto.settings_error(each))}
+        if not (failed or self._remotes(space)):
             step = f"amem space set {space} --remote URL" if space not in (None, PERSONAL) else "amem sync init URL"
             raise SyncError("sync_not_set_up", "No remote is set.", f"Run `{step}` with any git remote.")
         store.start_home()
-        failed: dict[str, AmemError] = {}
         with self.lock():
             store.reload()  # a space may have gone, or changed its remote, during the wait
             remotes = [(each, url, load(each, url)) for each, url in self._remotes(space)]
@@ -190,7 +191,7 @@ class Sync(Capability):
                 except AmemError as error:
                     failed[each.name] = error
         if failed:
-            raise _named_failure(failed, [each.name for each, _, _ in due])
+            raise _named_failure(failed, [*dict.fromkeys([*failed, *(each.name for each, _, _ in due)])])
         if any(state.received for _, _, state in due) and (ahead := store.rows_far_ahead()):
             store.notify(f"The clock of {count(ahead, 'row')} is over a year ahead, and is ignored. See `amem doctor`.")
         return self.status()

@@ -140,6 +140,19 @@ def test_doctor_names_a_spaces_broken_settings_and_still_checks_the_others(a, wo
     config = a.home / "spaces" / "work" / "config.toml"
     config.write_text("[sync\n")
     messages = [finding["message"] for finding in a.json("doctor", code=1)["findings"]]
-    assert len(messages) == 2 and str(config) in messages[0] and "space personal" in messages[1]
+    assert len(messages) == 2 and "space personal" in messages[0] and str(config) in messages[1]
     config.write_text("[brief]\nbytes = 2000\n")
     assert f"brief.bytes is not read from {config}" in a.run("doctor", code=1).stdout
+
+
+@pytest.mark.parametrize("broken", ["[sync\n", "[sync]\nremote = 7\n"])
+def test_a_spaces_broken_settings_stop_neither_briefs_nor_the_other_spaces(a, b, work, remote, broken):
+    a.run("sync", "init", remote)
+    assert "cannot sync" not in a.session_brief()
+    (a.home / "spaces" / "work" / "config.toml").write_text(broken)
+    for text in (a.session_brief(), a.run("brief").stdout):
+        assert "Hugo" in text and "The space work cannot sync" in text
+    assert "The space work cannot sync" in a.run("status").stdout
+    assert "work was not synced (personal was synced)" in a.error("sync")["message"]
+    b.sync(remote)
+    assert spaces_of(b) == {"The blog uses Hugo": "personal"}

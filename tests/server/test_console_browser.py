@@ -95,6 +95,23 @@ def test_what_was_learned_is_kept_edited_forgotten_or_seen(a, page):
     assert texts(kept) == ["CI is slow on Mondays", "Deploys take an hour", "Never rebase on Mondays"]
 
 
+def test_the_machines_page_has_a_section_for_each_space(a, page, remote, tmp_path):
+    a.add("Written before its space")
+    page.goto("/#/machines")
+    expect(page.get_by_text("Sync is off, so memory stays")).to_be_visible()
+    assert "space" not in page.get_by_role("main").inner_text().lower()
+    with a.open() as memory:
+        memory.spaces.add("work", match=["example.com/you/*", MARKUP], remote=str(remote))
+    page.reload()
+    work = page.locator("section", has=page.get_by_role("heading", name="Space work"))
+    expect(work).to_contain_text("example.com/you/app")
+    expect(work).to_contain_text(MARKUP)
+    expect(page.get_by_text("amem space move work")).to_be_visible()
+    expect(page.get_by_text("Sync is off, so memory stays")).to_have_count(0)
+    press(page, "Sync now")
+    expect(page.get_by_text("Sent 0 rows, and received 0.")).to_be_visible()
+
+
 def test_candidates_disputes_tasks_and_machines(pair, page):
     a, b = pair
     note = a.add("Release on Tuesday")

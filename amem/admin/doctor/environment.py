@@ -97,7 +97,7 @@ def git_program(store: Store) -> Iterator[Symptom]:
 
 
 def remote(store: Store, sync: Sync, space: Space) -> Iterator[Symptom]:
-    if not auto.remote_of(space, store.settings):
+    if auto.settings_error(space) or not auto.remote_of(space, store.settings):
         return
     of_space = f" of the space {space.name}" * bool(store.home.added_spaces())
 

@@ -12,8 +12,8 @@ from amem.base.core_settings import SYNC_REMOTE
 from amem.base.home import Space
 from amem.base.privacy.display import count
 from amem.base.settings import Settings
-from amem.errors import AmemError
 from amem.storage.store import Store
+from amem.sync import auto
 
 
 def _make_private(path: str) -> str:
@@ -30,12 +30,10 @@ def exposed_keys(store: Store) -> Iterator[Symptom]:
 
 
 def _settings(space: Space) -> Iterator[Symptom]:
-    try:
-        unread = sorted(Settings.load(space.config).given.keys() - {SYNC_REMOTE.key})
-    except AmemError as error:
+    if error := auto.settings_error(space):
         yield Symptom(error.message, error.hint)
         return
-    for key in unread:
+    for key in sorted(Settings.load(space.config).given.keys() - {SYNC_REMOTE.key}):
         remedy = "A space's settings hold only its remote. Set any other with `amem config set`."
         yield Symptom(f"{key} is not read from {space.config}.", remedy, severity="warning")
 

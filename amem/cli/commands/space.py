@@ -29,7 +29,7 @@ def _lines(lines: Sequence[str]) -> str:
 
 def remote_line(space: SpaceInfo) -> str:
     if not space.remote:
-        return "none, so it stays on this machine"
+        return "not known" if space.trouble else "none, so it stays on this machine"
     last = f"last synced {local_clock(space.last_success)}" if space.last_success else "never synced"
     return f"{space.remote}, {'encrypted' if space.encrypted else 'not encrypted'}, {last}"
 

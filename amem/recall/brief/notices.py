@@ -43,12 +43,13 @@ class Notices(NamedTuple):
 def sync_trouble(store: "Store") -> Notices:
     from amem.sync import auto
 
+    broken = [*filter(None, map(auto.settings_trouble, store.home.added_spaces()))]
     if not (remotes := auto.remotes(store.home, store.settings)):
-        return Notices()
+        return Notices(broken)
     from amem.sync import state
 
     found = [state.trouble(store.home, space, state.load(space, url), store.now()) for space, url in remotes]
-    return Notices([line for line, _ in found if line], min(until for _, until in found))
+    return Notices(broken + [line for line, _ in found if line], min(until for _, until in found))
 
 
 def origin_changed(store: "Store", project: "Project | None") -> list[str]:

@@ -64,7 +64,7 @@ function warnings({ sync, spaces, unknown_rows, damaged_lines }) {
 }
 
 function remoteFacts(sync) {
-  if (!sync.remote) return [["Remote", "None, so it stays on this machine"]];
+  if (!sync.remote) return [["Remote", sync.failure ? "Not known" : "None, so it stays on this machine"]];
   return [
     ["Remote", [h("code", sync.remote), " ", badge(sync.encrypted ? "Encrypted" : "Not encrypted", "grey")]],
     ["Syncs", sync.auto ? "By itself, after each write" : "Only when you ask"],
@@ -90,7 +90,8 @@ function spaceSection({ name, match, projects }, { sync, version }) {
     ["Projects", projects.length ? keys(projects) : "None known yet"],
     ...remoteFacts(own),
   ];
-  return section(`Space ${name}`, {}, h("div.space", h("div.panel", facts(pairs)), writerCards(own, version)));
+  const machines = own.remote && writerCards(own, version);
+  return section(`Space ${name}`, {}, h("div.space", h("div.panel", facts(pairs)), machines));
 }
 
 const synced = ({ result }) => `Sent ${count(result.sent, "row")}, and received ${number(result.received)}.`;
