@@ -1,6 +1,7 @@
 """Spaces as people and programs see them: a laptop with work and personal projects, and a desktop without work."""
 
 import json
+import sys
 
 import pytest
 
@@ -156,3 +157,29 @@ def test_a_spaces_broken_settings_stop_neither_briefs_nor_the_other_spaces(a, b,
     assert "work was not synced (personal was synced)" in a.error("sync")["message"]
     b.sync(remote)
     assert spaces_of(b) == {"The blog uses Hugo": "personal"}
+
+
+def test_the_person_moves_a_shared_note_between_spaces(a, b, work, remote):
+    note = a.add("Standup is at ten", scope="shared")
+    assert a.error("note", "move", note.id, "--space", "work", env={"CLAUDECODE": "1"})["code"] == "person_required"
+    a.sync(remote)
+    for space, reaches_desktop in (("work", False), ("personal", True)):
+        (live,) = [each for each in a.notes() if each.text == note.text]
+        assert a.json("note", "move", live.id, "--space", space)["space"] == space
+        a.sync()
+        b.sync(remote)
+        assert (note.text in spaces_of(b)) == reaches_desktop
+    assert texts(a.notes()).count(note.text) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="file modes")
+def test_a_key_is_printed_alone_for_the_person_and_doctor_keeps_it_private(a, work):
+    assert a.error("space", "key", "work")["code"] == "no_key"
+    key = a.home / "spaces" / "work" / "sync.key"
+    key.write_text("a-key\n")
+    key.chmod(0o644)
+    assert said(a.run("space", "key", "work")) == "a-key\n"
+    assert a.error("space", "key", "work", env={"CLAUDECODE": "1"})["code"] == "person_required"
+    assert f"access to the key {key}" in a.run("doctor", code=1).stdout
+    a.run("doctor", "--fix")
+    assert key.stat().st_mode & 0o777 == 0o600

@@ -34,6 +34,16 @@ def did(web, path, **body):
     return response.json()["result"]
 
 
+def test_spaces_are_listed_written_to_and_filtered_by(a, web):
+    with a.open() as memory:
+        memory.spaces.add("work", match="example.com/acme/*")
+    did(web, "/notes", text="Mine")
+    assert did(web, "/notes", text="Theirs", space="work")["space"] == "work"
+    assert [note["text"] for note in got(web, "/notes", space="work")] == ["Theirs"]
+    assert [space["name"] for space in got(web, "/spaces")] == ["personal", "work"]
+    assert web.get("/v1/notes", params={"space": "wrok"}).status_code == 404
+
+
 def test_recommendations_are_taken_for_what_was_shown_and_never_for_tier_0(a, web):
     with a.open(actor="claude") as memory:
         ask = memory.decisions.ask

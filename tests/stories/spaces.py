@@ -12,4 +12,6 @@ def tell(a, shell, tmp_path):
     shell("export", "--space", "work")
     shell("space add", "client")
     shell("space")
+    (a.home / "spaces" / "client" / "sync.key").write_text("a-key\n")
+    shell("space key", "client")
     shell("space remove", "client", "--yes")

@@ -148,6 +148,19 @@ class Spaces(Capability):
             self._sync.run(space=name, attended=attended)
         return self.get(name)
 
+    @operation
+    def key(self, name: str) -> str:
+        """The key of an encrypted space, as another machine takes it."""
+        require_person(self._store.actor, "see a space's key")
+        space = self._store.space(name)
+        if not os.path.isfile(space.key):
+            raise RefusedError(
+                "no_key",
+                f"This machine holds no key for {name}.",
+                f"To encrypt it, give it a new, empty remote: `amem space set {name} --remote URL --encrypt`.",
+            )
+        return files.read(space.key).decode(errors="replace").strip()
+
     def _tidy(self, match: str | Sequence[str]) -> list[str]:
         """A pattern may be written like a remote's URL, and is kept like a project's key."""
         patterns = []
@@ -254,3 +267,5 @@ class Spaces(Capability):
 def _check_encryption(remote: str | None, *, encrypt: bool) -> None:
     if encrypt and not remote:
         raise invalid("Only a remote is encrypted, and none was given.", "Add --remote URL, for a new, empty one.")
+    if encrypt:
+        raise invalid("This amem cannot encrypt a remote.", "Leave out --encrypt to sync in plain text.")

@@ -42,6 +42,7 @@ _kind = click.option("--kind", type=click.Choice(KINDS), help="What it is. A new
 _title = click.option("--title", help="A short heading, which counts for more in search.")
 _paths = click.option("--path", "paths", multiple=True, type=ANY_PATH, help="A file, FILE:10-40 or folder. Repeatable.")
 _tags = click.option("--tag", "tags", multiple=True, help="Repeatable, or separated by commas.")
+_space = click.option("--space", metavar="NAME", help="The space of a shared note, if you have several.")
 _topic = click.option(
     "--topic", cls=AdvancedOption, metavar="GLOB", help="With --route, makes a preference a routing rule."
 )
@@ -82,7 +83,7 @@ def _print_added(added: AddedNote) -> None:
 @_kind
 @_title
 @click.option("--scope", type=click.Choice(SCOPES), help="By default project, and shared outside a repository.")
-@click.option("--space", metavar="NAME", help="For a shared note, if you have several. See `amem space`.")
+@_space
 @click.option("--tier", type=click.Choice(TIERS), help="A short note stays on this machine, for 14 days.")
 @_paths
 @_tags
@@ -145,7 +146,8 @@ def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given:
 @click.argument("id")
 @click.option("--scope", type=click.Choice(SCOPES), help="project means the one you are in.")
 @click.option("--project", help="A checkout's folder, a remote URL or a project key.")
+@_space
 @allow_secret_option
-def move(memory: Memory, id: str, scope: str | None, project: str | None, allow_secret: bool) -> Note:
+def move(memory: Memory, id: str, **place: Any) -> Note:
     """Move a note to another scope or project."""
-    return warn_if_over_budget(memory, memory.notes.move(id, scope=scope, project=project, allow_secret=allow_secret))
+    return warn_if_over_budget(memory, memory.notes.move(id, **place))

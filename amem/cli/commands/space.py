@@ -1,6 +1,7 @@
 """`amem space [add|set|move|remove|key]`"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import click
@@ -70,6 +71,7 @@ def _print_spaces(spaces: list[SpaceInfo]) -> None:
         "set": "space:set_space",
         "move": "space:move",
         "remove": "space:remove",
+        "key": "space:key",
     },
     lists=True,
 )
@@ -230,3 +232,23 @@ def remove(memory: Memory, name: str, yes: bool) -> RemoveReport:
     except RefusedError as refusal:
         _preview_and_ask(refusal, lambda: _print_removal(memory.spaces.preview_remove(name)))
         return memory.spaces.remove(name, confirmed=True)
+
+
+@dataclass
+class SpaceKey:
+    space: str
+    key: str
+
+
+def _print_key(shown: SpaceKey) -> None:
+    terminal.out(one_line(shown.key))
+
+
+@command("key", _print_key, user_only=True)
+@click.argument("name")
+def key(memory: Memory, name: str) -> SpaceKey:
+    """Print an encrypted space's key, and nothing else.
+
+    Store it in a password manager: without it the remote is unreadable. With one remote, NAME is `personal`.
+    """
+    return SpaceKey(name, memory.spaces.key(name))

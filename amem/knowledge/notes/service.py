@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
+from amem.base.actor import require_person
 from amem.base.arguments import several
 from amem.base.privacy.display import SHORT_ID
 from amem.knowledge.notes import filters as filtering
@@ -123,13 +124,25 @@ class Notes(Capability):
 
     @operation
     def move(
-        self, id: str, *, scope: str | None = None, project: str | None = None, allow_secret: bool = False
+        self,
+        id: str,
+        *,
+        scope: str | None = None,
+        project: str | None = None,
+        allow_secret: bool = False,
+        space: str | None = None,
     ) -> Note:
-        """Supersede a note with one in another scope, or in a project named by key, folder or URL."""
+        """Supersede a note with one in another scope, or in a project named by key, folder or URL.
+
+        `space` is for a shared note. Its earlier versions stay in their space, forgotten.
+        """
         from amem.knowledge.notes.write import destination
 
         known = [*queries.project_keys(self._store.db())]
-        return self._editor().revise(id, destination(self._projects, known, scope, project), allow_secret=allow_secret)
+        changes = {} if space and not (scope or project) else destination(self._projects, known, scope, project)
+        if space:
+            require_person(self._store.actor, "move a note to another space")
+        return self._editor().revise(id, changes, allow_secret=allow_secret, space=space or "")
 
     @operation
     def promote(self, id: str, *, allow_secret: bool = False) -> Note:

@@ -322,7 +322,13 @@ class NoteEditor(NoteAction):
         return stored
 
     def revise(
-        self, typed: str, changes: Mapping[str, Any], *, allow_secret: bool = False, supersedes: Sequence[str] = ()
+        self,
+        typed: str,
+        changes: Mapping[str, Any],
+        *,
+        allow_secret: bool = False,
+        supersedes: Sequence[str] = (),
+        space: str = "",
     ) -> Note:
         """The new version also replaces the notes in `supersedes`."""
         old = self.editable(typed)
@@ -331,7 +337,8 @@ class NoteEditor(NoteAction):
         with self._store.writing():
             old = self.editable(typed)
             replaced = [*{each.id: each for each in (old, *map(self.editable, supersedes))}.values()]
-            return self._write_version(self._replacing(self._revised(old, changes, allow_secret), replaced), replaced)
+            payload = self._replacing(self._revised(old, changes, allow_secret), replaced)
+            return self._write_version(payload, replaced, space)
 
     def check_revision(self, old: StoredNote, changes: Mapping[str, Any], *, allow_secret: bool = False) -> None:
         """Validate the changes before any write."""
@@ -416,7 +423,8 @@ class NoteEditor(NoteAction):
                     advice += f" It is stale: if it still holds, run `amem confirm {short_id(equal)}`."
                 self._store.notify(f"Already stored as {short_id(equal)}.{advice}")
                 return equal.note()
-            moved = equal.payload.get("project") != payload.get("project")  # between linked projects
+            # Between linked projects, or between spaces.
+            moved = equal.payload.get("project") != payload.get("project") or space not in ("", equal.space)
             if [stored.id for stored in replaced] == [equal.id] and not (
                 relabelled or moved or self._reanchors(payload, equal)
             ):
