@@ -33,6 +33,7 @@ class SpaceSync:
 
     space: str = field(default=PERSONAL, kw_only=True)
     remote: str | None  # without credentials
+    encrypted: bool = field(default=False, kw_only=True)
     auto: bool
     # How many rows the last sync sent and received.
     sent: int

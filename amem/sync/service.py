@@ -50,11 +50,22 @@ class Sync(Capability):
         return [(space, url) for space, url in auto.remotes(store.home, store.settings) if wanted in (None, space.name)]
 
     @operation
-    def init(self, url: str, *, confirmed: bool = False, attended: bool = False, space: str = PERSONAL) -> SyncStatus:
+    def init(
+        self,
+        url: str,
+        *,
+        confirmed: bool = False,
+        attended: bool = False,
+        space: str = PERSONAL,
+        encrypt: bool = False,
+        key: str | None = None,
+    ) -> SyncStatus:
         """Check a remote and sync with it from now on. A remote that has other branches must be `confirmed`."""
         from amem.sync.git_transport import DamagedMirrorError
 
         store, target = self._store, self._space_to_change(space)
+        if encrypt or key:
+            raise invalid("This amem cannot encrypt a remote.", "Leave out --encrypt to sync in plain text.")
         url = url.strip()
         if not url or url.startswith("-") or not url.isprintable():
             raise invalid("That is not a git URL.", "Give one such as git@github.com:you/memory.git, or a folder.")
