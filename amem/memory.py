@@ -18,6 +18,7 @@ from amem.storage.store import Store
 if TYPE_CHECKING:
     from amem.admin.config import Config, Formats
     from amem.admin.hosts.service import Hosts
+    from amem.admin.joining import Machine
     from amem.admin.overview import Inbox
     from amem.admin.service import Upkeep
     from amem.admin.spaces.service import Spaces
@@ -231,6 +232,19 @@ class Memory:
         from amem.admin.spaces.service import Spaces
 
         return Spaces(self._store, self.projects, self.sync)
+
+    @cached_property
+    def machine(self) -> Machine:
+        from amem.admin.joining import Machine
+
+        cwd, env = self.projects.cwd, {**self._store.env, "AMEM_NO_AUTO_SYNC": "1"}
+        return Machine(
+            self._store,
+            cwd,
+            self.sync,
+            self.spaces,
+            lambda home: Memory.open(home, cwd, env=env, notify=lambda _: None),
+        )
 
     @cached_property
     def exchange(self) -> Exchange:

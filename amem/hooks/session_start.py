@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from amem.base import files
+from amem.base import files, notices
 from amem.base.git.repository import Repository
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
@@ -133,7 +133,7 @@ def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]
     sidecar.current(home, Repository.find(event.cwd), os.environ)  # so that the first file finds git's history read
     # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
     is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
-    messages = start.messages + ([] if is_unseen else _not_yet_told(home, start.once))
+    messages = start.messages + ([] if is_unseen else notices.take(home) + _not_yet_told(home, start.once))
     return text, "\n".join(f"amem: {message}" for message in messages)
 
 

@@ -125,6 +125,8 @@ class Store:
 
     def set(self, setting: Setting[Any], value: Value | None) -> None:
         """Save a value that `setting.read` has checked, or with None return to the default."""
+        from amem.storage.setting_notices import announce
+
         if setting.guarded:
             require_person(self.actor, f"change {setting.key}")
         config = self.home.config
@@ -132,9 +134,12 @@ class Store:
         cacheable = {key for key, each in self.catalog.settings().items() if not each.secret} - {PRIVACY_DENY.key}
         with self.writing():
             is_misplaced = setting.secret and setting.key in Settings.load(config).given
+            self.reload()
+            old = self.settings_or_defaults(setting)[0][setting]
             settings.save(setting.file(config), setting.key, value, cacheable)
             if is_misplaced:
                 settings.save(config, setting.key, None, cacheable)
+            announce(self, self.home.personal, setting, old, setting.default if value is None else value)
         self.reload()
         self.changed()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from amem.base import backoff, files, settings
@@ -156,7 +157,11 @@ class Sync(Capability):
         if space.is_personal:
             self._store.set(SYNC_REMOTE, url)
         else:
+            from amem.storage.setting_notices import announce
+
+            old = "" if auto.settings_error(space) else auto.remote_of(space, self._store.settings)
             settings.save(space.config, SYNC_REMOTE.key, url, [SYNC_REMOTE.key])
+            announce(self._store, space, SYNC_REMOTE, old or "", url or "")
             self._store.changed()
 
     @operation
@@ -208,13 +213,16 @@ class Sync(Capability):
         return self.status()
 
     def _run_space(self, space: Space, mirror: Mirror, state: State) -> None:
-        from amem.sync import round
+        from amem.sync import pattern_notices, round
 
         store = self._store
         state.last_attempt = float(store.now())
         try:
             try:
-                round.run(store, space, mirror, state)
+                # The patterns that a first sync brings are what the user joined for.
+                is_watched = state.last_success and store.home.added_spaces()
+                with pattern_notices.watching(store, space, self._cwd) if is_watched else nullcontext():
+                    round.run(store, space, mirror, state)
             except OSError as error:
                 raise files.storage_error(error, store.home.root) from error
         except AmemError as error:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from amem.admin.spaces.model import SpaceInfo
+
 
 @dataclass
 class FileChange:
@@ -29,3 +31,5 @@ class HostSetup:
     steps: list[str] = field(default_factory=list)
     # Why none of this host's files was changed.
     error: Refusal | None = None
+    # The spaces that `setup --sync` joined, which all hosts share.
+    joined: list[SpaceInfo] = field(default_factory=list)

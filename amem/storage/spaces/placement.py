@@ -43,6 +43,11 @@ class Placement:
         found = [(pattern, name) for name in names for pattern in tables.patterns(self._db, name)]
         return sorted(found, key=lambda each: (_narrowness(each[0]), each[0]), reverse=True)
 
+    def frozen(self) -> "Placement":
+        """Read the patterns now, so that `of_project` keeps answering by them after they change."""
+        _ = self._patterns
+        return self
+
     def matched(self, key: str) -> str | None:
         """The space with the narrowest pattern for this project, if any has one."""
         for each in self._store.names_of_project(key):
