@@ -1,8 +1,9 @@
 """Kill amem at random moments of its work, and check that nothing it acknowledged is lost or undone.
 
-Two homes share a bare remote in a temporary folder. Each command runs in a fork of this process, which has amem
-imported, and gets SIGKILL within the time that it usually takes. The git that it started is left running, as it
-would be. Another command follows at once, and must succeed. POSIX only.
+Two homes share two spaces, each with a bare remote in a temporary folder, and move a project between them. Each
+command runs in a fork of this process, which has amem imported, and gets SIGKILL within the time that it usually
+takes. The git that it started is left running, as it would be. Another command follows at once, and must succeed.
+POSIX only.
 """
 
 import argparse
@@ -26,7 +27,8 @@ from typing import NoReturn
 import amem
 from amem import entry
 
-COMMANDS = ("add", "import", "reindex", "purge", "sync")
+COMMANDS = ("add", "import", "reindex", "purge", "sync", "move")
+PROJECT = "example.com/soak/moving"
 IMPORTED_LINES = 20
 # Homes are begun anew this often, so that first writes and first syncs are killed too.
 KILLS_PER_WORLD = 50
@@ -59,10 +61,17 @@ class Home:
             "GIT_CONFIG_NOSYSTEM": "1",
         }
 
+    @property
+    def checkout(self) -> Path:
+        return self.user / "checkout"
+
+    def open(self, cwd: Path | None = None) -> amem.Memory:
+        return amem.Memory.open(cwd=cwd or self.user, env=self.env)
+
     def notes(self) -> dict[str, str]:
         """Each live note's id, by its text."""
-        with amem.Memory.open(cwd=self.user, env=self.env) as memory:
-            return {note.text: note.id for note in memory.notes.list(limit=0)}
+        with self.open() as memory:
+            return {note.text: note.id for note in memory.notes.list(limit=0, all_projects=True)}
 
     def git(self, *arguments: object) -> bytes:
         return subprocess.run(["git", *map(str, arguments)], env=self.env, capture_output=True, check=True).stdout
@@ -119,16 +128,21 @@ class World:
     def __init__(self, folder: Path, chance: random.Random, durations: dict[str, list[float]]) -> None:
         self._chance = chance
         self._durations = durations
-        self._remote = folder / "remote.git"
+        self._remotes = {space: folder / f"{space}.git" for space in ("personal", "work")}
         self._homes = [Home(folder / name) for name in ("a", "b")]
         # What acknowledged syncs have put on the remote.
         self._published = Home(folder)
         # Notes whose purge was begun: unless it was acknowledged, they may be there or not.
         self._doomed: set[str] = set()
-        self._published.git("init", "--quiet", "--bare", self._remote)
+        # The notes of the project that moves.
+        self._moving: set[str] = set()
+        for remote in self._remotes.values():
+            self._published.git("init", "--quiet", "--bare", remote)
         for home in self._homes:
-            home.user.mkdir()
-            home.run(["sync", "init", str(self._remote)])
+            home.git("init", "--quiet", home.checkout)
+            home.git("-C", home.checkout, "remote", "add", "origin", f"https://{PROJECT}")
+            home.run(["sync", "init", str(self._remotes["personal"])])
+            home.run(["space", "add", "work", "--remote", str(self._remotes["work"]), "--yes"])
 
     def _text(self) -> str:
         return f"soak{self._chance.getrandbits(64):016x}"
@@ -149,9 +163,22 @@ class World:
             text = self._chance.choice(sorted(home.kept - self._doomed))
             self._doomed.add(text)
             return Job(home, command, ["purge", home.notes()[text], "--yes"], {text})
+        if command == "move":
+            return self._move(home)
         if command == "sync" and home.kept <= self._published.kept:
             self._complete(self._job(home, "add"))
         return Job(home, command, [command])
+
+    def _move(self, home: Home) -> Job:
+        """Add a note to the project, and give the project to the space that does not have it."""
+        with home.open(home.checkout) as memory:
+            text = self._text()
+            memory.notes.add(text)
+            is_at_work = PROJECT in memory.spaces.get("work").match
+            memory.spaces.set("work", match=[] if is_at_work else [PROJECT])
+        home.kept.add(text)
+        self._moving.add(text)
+        return Job(home, "move", ["space", "move", "personal" if is_at_work else "work", "--yes"])
 
     def _complete(self, job: Job) -> None:
         self._durations[job.command].append(job.home.run(job.arguments) or 0)
@@ -166,8 +193,15 @@ class World:
         elif job.command == "purge":
             home.purged |= job.texts
             self._check_erased(home, job.texts)
+        elif job.command == "move":
+            self._check_moved(home, job.arguments[2])
         else:
             home.kept |= job.texts
+
+    def _check_moved(self, home: Home, space: str) -> None:
+        left = home.user / "amem" / ("log" if space == "work" else "spaces/work/log")
+        held = b"".join(path.read_bytes() for path in left.rglob("*.jsonl"))
+        require(not any(text.encode() in held for text in self._moving), f"moved text is in {left}")
 
     def _check(self, home: Home) -> set[str]:
         shown = set(home.notes())
@@ -205,13 +239,24 @@ class World:
         first, second = self._homes
         for home in (first, second, first):
             self._complete(Job(home, "sync", ["sync"]))
+        with first.open() as memory:
+            memory.spaces.set("work", match=PROJECT)
+        self._complete(Job(first, "move", ["space", "move", "work", "--yes"]))
+        for home in (first, second, first):
+            self._complete(Job(home, "sync", ["sync"]))
+        self._check_moved(second, "work")
         shown = self._check(first)
         require(shown == self._check(second), "the homes disagree after a full round of syncs")
         gone = self._doomed - shown  # a purge that was killed either did nothing, or is complete by now
-        stored = first.git("--git-dir", self._remote, "log", "--all", "--patch", "--text")
+        personal, work = (
+            first.git("--git-dir", remote, "log", "--all", "--patch", "--text") for remote in self._remotes.values()
+        )
+        require(not any(text.encode() in personal for text in self._moving), "moved text is on its old remote")
+        require(not any(text.encode() in work for text in shown - self._moving), "personal text is on work's remote")
+        stored = personal + work
         for home in self._homes:
             self._check_erased(home, gone)
-            if (mirror := home.user / "amem" / "sync.git").exists():
+            for mirror in (home.user / "amem").rglob("sync.git"):
                 stored += home.git("--git-dir", mirror, "cat-file", "--batch-all-objects", "--batch")
             home.run(["reindex"])
             require(shown == self._check(home), f"the index of {home.user.name} differed from its rebuild")

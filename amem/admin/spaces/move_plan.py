@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from amem.base.home import Space
+from amem.knowledge.learned.tables import VETO
 from amem.knowledge.notes.rows import NOTE
 from amem.knowledge.projects.checkouts import is_url_key
 from amem.knowledge.projects.tables import LINK, UNLINK
@@ -37,9 +38,13 @@ class LogRow(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """The ids by which other rows name this one. A task keeps the id that it had when it was proposed or added."""
+        """What other rows call this one.
+
+        A task keeps the id that it had when it was proposed or added, and marks on what was learned name its origin.
+        """
         tasks = ids_in(self.payload, "task") if "title" in self.payload else []
-        return [self.id, *tasks, *(task_id for task in self._added for task_id in ids_in(task, "id"))]
+        tasks += [task_id for task in self._added for task_id in ids_in(task, "id")]
+        return [self.id, *tasks, *ids_in(self.payload, "origin")]
 
     @property
     def _added(self) -> list[dict[str, Any]]:
@@ -67,6 +72,7 @@ class MovePlan:
         self._is_wanted = is_wanted
         self.source = source
         self.rows = {row.id: row for row in rows_in(store, source.name)}
+        self._names = {name for row in self.rows.values() for name in row.names}
         there = list(rows_in(store, target.name))
         self.arrived = {row.id for row in there}
         gone = tables.ever_withdrawn(store.db(), source.name)
@@ -113,7 +119,7 @@ class MovePlan:
     def _follows(self, row: LogRow) -> bool:
         subjects = ids_in(row.payload, *_ABOUT)
         if self._is_divisible(row):
-            return not any(name in self.rows and name not in self._inside for name in subjects)
+            return not any(name in self._names and name not in self._inside for name in subjects)
         first = next((name for name in subjects if name in self._inside or name in self.rows), "")
         if first not in self._inside:
             return False
@@ -122,7 +128,7 @@ class MovePlan:
 
     def _is_divisible(self, row: LogRow) -> bool:
         declared = self._store.catalog.find(row.op)
-        return bool(declared and declared[1].divisible)
+        return row.op == VETO.op or bool(declared and declared[1].divisible)
 
     def _marks_a_moved_row(self, row: LogRow) -> bool:
         is_mark = not row.is_local and self._is_divisible(row)

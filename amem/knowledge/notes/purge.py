@@ -9,18 +9,30 @@ from amem.knowledge.notes.queries import NoteWhere
 from amem.knowledge.notes.vocabulary import REVIEWED, STATUSES
 from amem.storage.index.query import row_named
 from amem.storage.purge import Purge, PurgeRule
+from amem.storage.spaces import tables as spaces
 from amem.storage.store import Store
+
+
+def _links_across_spaces(store: Store) -> list[set[str]]:
+    """Each note that was taken out of a space, paired with a version that it left there.
+
+    Taking it out forgets those. A note that merely names a live one of another space must not draw it into a purge.
+    """
+    db, now = store.db(), store.now()
+    named = spaces.crossing_rows(db)
+    status = {stored.id: stored.status for stored in queries.by_ids(db, {each for pair in named for each in pair}, now)}
+    return [{row_id, target} for row_id, target in named if row_id in status and status.get(target) == "forgotten"]
 
 
 def _versions(store: Store, row_id: str) -> set[str]:
     """Return every row that holds the note's text: its chain, separately added equals, and candidates worded alike."""
     db, now = store.db(), store.now()
     ids: set[str] = set()
-    fresh = {row_id}
+    fresh, across = {row_id}, _links_across_spaces(store)
     while fresh:
         linked = chains.connected(db, fresh) - ids
         ids |= linked
-        fresh = set()
+        fresh = {each for pair in across if pair & linked for each in pair}
         for stored in queries.by_ids(db, linked, now):
             family = versions.project_family(db, stored.payload.get("project"))
             fresh.update(equal.id for equal in queries.equals(db, stored.key, family, now, (*STATUSES, *REVIEWED)))

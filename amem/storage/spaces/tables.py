@@ -89,3 +89,8 @@ def projects(db: sqlite3.Connection) -> list[tuple[str, str]]:
 def crossings(db: sqlite3.Connection) -> list[tuple[str, str]]:
     """The space of each row that names a row of another space, with the id that it names."""
     return db.execute("SELECT r.space, target FROM crossings CROSS JOIN rows r USING (seq)").fetchall()
+
+
+def crossing_rows(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    """The id of each row that names a row of another space, with the id that it names."""
+    return db.execute("SELECT r.id, target FROM crossings CROSS JOIN rows r USING (seq)").fetchall()
