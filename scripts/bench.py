@@ -234,7 +234,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "spaces", "failure", "ask", "push", "bulk", "sync"]
+    parts = ["commands", "spaces", "failure", "ask", "push", "bulk", "sync", "encryption"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -274,6 +274,9 @@ def main():
         if "sync" in options.only:
             sync.scaling(scratch, programs, options.rounds)
             sync.growth(scratch, programs)
+        if "encryption" in options.only:
+            sync.encryption(scratch, programs, options.rounds)
+            sync.growth(scratch, programs, encrypted=True)
 
 
 if __name__ == "__main__":

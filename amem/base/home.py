@@ -36,6 +36,9 @@ class Space:
         self.log = self.path("log")
         self.config = self.path("config.toml")
         self.key = self.path("sync.key")
+        self.new_key = self.path("sync.key.new")
+        # Names the key in use, which may be in AMEM_KEY alone.
+        self.key_check = self.path("sync.encrypted")
         self.sync_git = self.path("sync.git")
         self.sync_state = self.path("sync-state.json")
         # A flag file: erased text may still be in sync.git or on the remote.
@@ -43,6 +46,11 @@ class Space:
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)
+
+    @property
+    def is_encrypted(self) -> bool:
+        """Decided by this machine's files alone, so nothing that happens to a remote can lead to a plain push."""
+        return os.path.lexists(self.key_check) or os.path.lexists(self.key)
 
 
 class Home:

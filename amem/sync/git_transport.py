@@ -41,7 +41,7 @@ _CAUSES = (
     (
         r"denying non-fast-forward|force.push|protected branch",
         "sync_refused",
-        "A purge must rewrite the branches amem/*. Allow forced pushes to them on the remote.",
+        "A purge must rewrite the branches amem/* or amem-sealed/*. Allow forced pushes to them on the remote.",
     ),
     (
         r"Host key verification failed",
@@ -83,6 +83,12 @@ def explain(action: str, output: str) -> SyncError:
 
 
 BRANCHES = "refs/heads/amem/"
+PLACEHOLDER_BRANCH = f"{BRANCHES}0"
+SEALED_BRANCHES = "refs/heads/amem-sealed/"
+MARKER_BRANCH = "refs/heads/amem"
+# A fetch fails if a branch that it names is missing, but not if a pattern matches nothing. This matches the marker.
+_MARKER_REFSPEC = "+refs/h*ads/amem:refs/marker/*"
+_FETCHED_MARKER = "refs/marker/e"
 _FETCHED = "refs/fetched/"
 _OUTGOING = "refs/outgoing/"
 _LOOSE_OBJECTS = 8
@@ -99,6 +105,10 @@ _OVERRIDES = (
     # Nothing this large is a segment, so git streams it and seeks no deltas for it.
     "core.bigFileThreshold=8m",
 )  # fmt: skip
+# Compressing ciphertext takes long and saves only what base64 added, so that is left to the repack.
+_SEALED_OVERRIDES = ("core.looseCompression=0", "pack.compression=0")
+_LONGEST_LINE = MAX_ROW_BYTES + 8
+_LONGEST_SEALED_LINE = MAX_ROW_BYTES * 4 // 3 + 64
 _DAMAGE = re.compile(rb"^(?:error|fatal): .*(?:corrupt|inflate|unable to (?:read|unpack)|bad (?:tree )?object)", re.M)
 _REPACK_AT_BYTES = 400_000
 _REPACK_AT_PACKS = 10
@@ -124,10 +134,10 @@ def blob_id(data: bytes) -> str:
     return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def _bounded_lines(stream: IO[bytes], size: int) -> Iterator[bytes]:
+def _bounded_lines(stream: IO[bytes], size: int, longest: int) -> Iterator[bytes]:
     """The lines in the next `size` bytes. A line that is too long to be a row is truncated."""
     skipping = False
-    while size > 0 and (piece := stream.readline(min(size, MAX_ROW_BYTES + 8))):
+    while size > 0 and (piece := stream.readline(min(size, longest))):
         size -= len(piece)
         if not skipping:
             yield piece
@@ -135,18 +145,28 @@ def _bounded_lines(stream: IO[bytes], size: int) -> Iterator[bytes]:
 
 
 class Mirror:
-    def __init__(self, path: str, url: str, env: Mapping[str, str], timeout: float | None) -> None:
+    def __init__(
+        self, path: str, url: str, env: Mapping[str, str], timeout: float | None, *, encrypted: bool = False
+    ) -> None:
         """Without a timeout the sync is attended: git may prompt, and takes as long as it needs."""
         self._path = path
         self._url = url
         self._env = env
         self._timeout = timeout
         self._waited = 0.0
+        self._encrypted = encrypted
+        self.branches = SEALED_BRANCHES if encrypted else BRANCHES
+        # The commit of the branch `amem` at the last fetch of an encrypted remote, if it had one.
+        self.marker_tip = ""
+
+    def as_encrypted(self) -> "Mirror":
+        return Mirror(self._path, self._url, self._env, self._timeout, encrypted=True)
 
     def _run(
         self, *arguments: str, feed: bytes = b"", output: IO[bytes] | None = None, remote: bool = False
     ) -> "subprocess.CompletedProcess[bytes]":
-        options = [f"--git-dir={self._path}", *(word for override in _OVERRIDES for word in ("-c", override))]
+        overrides = _OVERRIDES + _SEALED_OVERRIDES * self._encrypted
+        options = [f"--git-dir={self._path}", *(word for override in overrides for word in ("-c", override))]
         if not remote:
             return command.run([*options, *arguments], self._env, feed=feed, output=output, timeout=600)
         left = None if self._timeout is None else max(self._timeout - self._waited, 0.1)
@@ -194,22 +214,24 @@ class Mirror:
         return [line.split("\t")[-1] for line in result.stdout.decode(errors="replace").splitlines()]
 
     def fetch(self) -> dict[str, tuple[str, int]]:
-        """Each branch under amem/, with its tip and the tip's time. No other branch is downloaded.
+        """Each writer's branch, with its tip and the tip's time. No other branch is downloaded, except the marker.
 
         The tip is empty where the branch does not name a commit.
         """
         result = self._run(
             "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules",
-            "--", self._url, f"+{BRANCHES}*:{_FETCHED}*", remote=True,
+            "--", self._url, f"+{self.branches}*:{_FETCHED}*", *[_MARKER_REFSPEC] * self._encrypted, remote=True,
         )  # fmt: skip
         if result.returncode:
             raise self._failure("fetch", result.stderr)
         shape = "--format=%(refname) %(objecttype) %(objectname) 0%(committerdate:unix)"
-        lines = self._local("for-each-ref", shape, _FETCHED).decode(errors="replace").split("\n")
-        return {
-            ref.removeprefix(_FETCHED): (tip if kind == "commit" else "", min(int(at), 1 << 37))
+        lines = self._local("for-each-ref", shape, _FETCHED, _FETCHED_MARKER).decode(errors="replace").split("\n")
+        tips = {
+            ref: (tip if kind == "commit" else "", min(int(at), 1 << 37))
             for ref, kind, tip, at in (line.rsplit(" ", 3) for line in lines if line)
         }
+        self.marker_tip = tips.get(_FETCHED_MARKER, ("", 0))[0]
+        return {ref.removeprefix(_FETCHED): tip for ref, tip in tips.items() if ref.startswith(_FETCHED)}
 
     def tree(self, tip: str) -> Iterator[tuple[str, str | None]]:
         """The names at the top of a commit, each with its blob if it is an ordinary file."""
@@ -233,12 +255,19 @@ class Mirror:
                 if header[1:2] != [b"blob"]:
                     raise DamagedMirrorError(b" ".join(header))
                 end = stream.tell() + int(header[2]) + 1
-                yield _bounded_lines(stream, int(header[2]))
+                yield _bounded_lines(stream, int(header[2]), _LONGEST_SEALED_LINE if self._encrypted else _LONGEST_LINE)
                 stream.seek(end)
 
     def push(self, updates: Sequence[Update], now: float) -> None:
         """Send all updates in one push. If a branch moved since the fetch, it is refused and no branch changes."""
-        script = []
+        self._push({f"{self.branches}{update.writer}": update for update in updates}, now)
+
+    def push_branch(self, ref: str, written: Mapping[str, bytes], now: float, parent: str = "") -> None:
+        """Push one commit to a branch that is no writer's. It is never forced."""
+        self._push({ref: Update("_other", parent, written)}, now)
+
+    def _push(self, by_ref: Mapping[str, Update], now: float) -> None:
+        script, updates = [], by_ref.values()
         for update in updates:
             script.append(
                 f"commit {_OUTGOING}{update.writer}\ncommitter amem <amem@localhost> {int(now)} +0000\n".encode()
@@ -251,17 +280,24 @@ class Mirror:
                 script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name.encode(), len(data), data))
         # A pack this small is unpacked at once, so compressing it would be wasted.
         small = sum(len(update.written) + 2 for update in updates) <= _LOOSE_OBJECTS
-        importing = ["-c", f"pack.compression={int(not small)}", "fast-import", "--depth=0", "--quiet", "--force"]
+        importing = [
+            "-c",
+            f"pack.compression={int(not (small or self._encrypted))}",
+            "fast-import",
+            "--depth=0",
+            "--quiet",
+            "--force",
+        ]
         self._local(*importing, "--done", feed=b"".join(script) + b"done\n")
 
         # A segment resembles only its own last version, which a window of one finds. A wider search is wasted.
         window = int(any(update.expected for update in updates))
         options = ["-c", f"pack.window={window}", "push", "--porcelain", "--no-verify"]
-        options += [f"--force-with-lease={BRANCHES}{u.writer}:{u.expected}" for u in updates if u.only is not None]
+        options += [f"--force-with-lease={ref}:{u.expected}" for ref, u in by_ref.items() if u.only is not None]
         if remote_urls.local_path(self._url) is not None:
             # A remote on this disk would run the user's global hooks in place of its own.
             options.append("--receive-pack=git -c core.hooksPath=hooks receive-pack")
-        targets = ["--", self._url, *(f"{_OUTGOING}{u.writer}:{BRANCHES}{u.writer}" for u in updates)]
+        targets = ["--", self._url, *(f"{_OUTGOING}{u.writer}:{ref}" for ref, u in by_ref.items())]
         result = self._run(*options, *["--atomic"] * (len(updates) > 1), *targets, remote=True)
         if b"does not support --atomic" in result.stderr:
             result = self._run(*options, *targets, remote=True)
@@ -279,5 +315,5 @@ class Mirror:
                 else:
                     loose += size
         if loose > max(_REPACK_AT_BYTES, packed / 4) or packs > _REPACK_AT_PACKS:
-            self._local("repack", "-a", "-d", "-q", "-n", "--depth=250")
+            self._local("-c", "pack.compression=1", "repack", "-a", "-d", "-q", "-n", "--depth=250")
             self._local("prune", "--expire=now")

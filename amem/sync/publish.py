@@ -62,13 +62,15 @@ class Publication:
         if exposed or (erased and (self._remote.dropped[segment] or any(remnants))):
             self._rewritten.add(writer)
             lines.update({row_id: self._erased.stub_for(lines[row_id]) for row_id in exposed})
-            self._written.setdefault(writer, {})[name] = segments.joined(lines.values())
+            self._written.setdefault(writer, {})[name] = self._remote.encode(writer, name, lines.values())
 
         lacking = {i: line for i, line in ours.lines.items() if i not in lines and (i in erased or i not in ours.stubs)}
+        if self._remote.is_encrypted and self._was_cut(segment, theirs):
+            self._state.ignored.setdefault(segment, "has lost rows that it held before")
         held = self._screen(segment, ours, lacking)
         if sending := [line for row_id, line in lacking.items() if row_id not in held]:
             self.sent += len(sending)
-            self._written.setdefault(writer, {})[name] = segments.joined([*lines.values(), *sending])
+            self._written.setdefault(writer, {})[name] = self._remote.encode(writer, name, [*lines.values(), *sending])
 
         self._after.held.update(held)
         self._after.offered_bytes[segment] = files.size_from_signature(signature)
@@ -78,6 +80,16 @@ class Publication:
             data = self._written.get(writer, {}).get(name)
             blob = self._remote.blobs.get(segment, "") if data is None else blob_id(data)
             self._after.settled[segment] = [blob, signature]
+
+    def _was_cut(self, segment: str, theirs: Contents) -> bool:
+        """Whether a row that was there is gone. The lines that are left cannot show that a file's end was cut off."""
+        last = self._state.published_through.get(segment)
+        return (
+            bool(last)
+            and last not in theirs.lines
+            and last not in self._state.held
+            and last not in self._erased.explained
+        )
 
     def _screen(self, segment: str, ours: Contents, lacking: dict[str, bytes]) -> dict[str, str]:
         """The rows to hold back, with the kind of secret in each. Rows already published or allowed are not checked."""
@@ -96,9 +108,9 @@ class Publication:
             known = self._state.writers.get(writer, {})
             info = own_writer_info(self._store, self._space) if writer == me else known.get("card")
             there = self._remote.files(writer).get(WRITER_INFO)
-            data = orjson.dumps(info) + b"\n"
-            if info and (there != blob_id(data) if writer == me else not there):
-                self._written.setdefault(writer, {})[WRITER_INFO] = data
+            line = orjson.dumps(info)
+            if info and not (self._remote.has_card(writer, line) if writer == me else there):
+                self._written.setdefault(writer, {})[WRITER_INFO] = self._remote.encode(writer, WRITER_INFO, [line])
 
     def updates(self) -> list[Update]:
         return [
@@ -123,4 +135,6 @@ class Publication:
         for writer, written in self._written.items():
             state.writers.setdefault(writer, {})["at"] = int(self._store.now())
             for name in written:
-                state.ignored.pop(f"{listing.writer_folder(self._space, writer)}/{name}", None)
+                where = f"{listing.writer_folder(self._space, writer)}/{name}"
+                if (what := state.ignored.pop(where, None)) and self._remote.is_encrypted:
+                    state.note_repair(where, what, self._store.now())

@@ -19,6 +19,7 @@ def of_space(store: Store, space: Space) -> SpaceSync:
     return SpaceSync(
         space=space.name,
         remote=state.remote or None,
+        encrypted=bool(url) and space.is_encrypted,
         auto=store.settings[SYNC_AUTO],
         sent=state.sent,
         received=state.received,
@@ -28,9 +29,14 @@ def of_space(store: Store, space: Space) -> SpaceSync:
         failure=Failure(**state.failure) if state.failure else None,
         trouble=trouble(store.home, space, state, store.now())[0] if url else auto.settings_trouble(space),
         held=[HeldRow(row_id, reason) for row_id, reason in sorted(state.held.items())],
-        ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())],
+        ignored=[f"{where} {what}" for where, what in sorted(state.ignored.items())] + _repairs(state, store.now()),
         writers=_writers(store, space, state),
     )
+
+
+def _repairs(state: State, now: float) -> list[str]:
+    repairs = sorted(state.recent_repairs(now).items())
+    return [f"{where} {what} (repaired on {times.day_at(at)})" for where, (what, at) in repairs]
 
 
 def _writers(store: Store, space: Space, state: State) -> list[Writer]:

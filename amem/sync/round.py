@@ -10,7 +10,8 @@ from amem.errors import SyncError
 from amem.storage import purge
 from amem.storage.log import listing
 from amem.storage.store import Store
-from amem.sync import git_transport, pull
+from amem.sync import git_transport, keys, marker, pull
+from amem.sync.cipher import Cipher
 from amem.sync.git_transport import DamagedMirrorError, Mirror
 from amem.sync.publish import Publication
 from amem.sync.remote import Remote
@@ -19,8 +20,21 @@ from amem.sync.state import State
 _ATTEMPTS = 5
 
 
-def _round(store: Store, space: Space, mirror: Mirror, state: State) -> None:
-    remote = Remote(mirror, space, state)
+def _verify_marker(store: Store, space: Space, mirror: Mirror, state: State, key: keys.Key) -> None:
+    fetched = f"{mirror.marker_tip} {key.check}"
+    if fetched == state.marker:
+        return
+    if marker.verify(mirror, space, key, store.now()):
+        state.note_repair("the branch amem", "has lost its encryption marker", store.now())
+    else:
+        state.marker = fetched
+
+
+def _round(store: Store, space: Space, mirror: Mirror, state: State, cipher: Cipher | None) -> None:
+    tips = mirror.fetch()
+    if cipher:
+        _verify_marker(store, space, mirror, state, cipher.key)
+    remote = Remote(mirror, space, state, tips, cipher)
     copies = remote.read(remote.unsettled(listing.synced_segments(store.home, space)))
     state.received += pull.add_rows(store, space, copies)
     erased = purge.Erased(store.db(), space.name)
@@ -32,7 +46,10 @@ def _round(store: Store, space: Space, mirror: Mirror, state: State) -> None:
     state.held.update(publication.held)
     if publication.removes_text:
         files.replace(space.purge_unsynced, b"", durable=True)
-    if updates := publication.updates():
+    updates = publication.updates()
+    if not (cipher or tips):
+        marker.prepare_plain(mirror, space, will_push=bool(updates))
+    if updates:
         mirror.push(updates, store.now())
     publication.record()
     state.sent = publication.sent
@@ -42,11 +59,15 @@ def run(store: Store, space: Space, mirror: Mirror, state: State) -> None:
     """Sync with the remote, and record in `state` how many rows were sent and received."""
     state.sent = state.received = 0
     purge.finish(store)
+    check = keys.expected_check(space)
+    cipher = None if check is None else Cipher(keys.Keyring(space, store.env).find(check))
+    if cipher:
+        mirror = mirror.as_encrypted()
     try:
         mirror.prepare()
         for attempt in range(1, _ATTEMPTS + 1):
             try:
-                _round(store, space, mirror, state)
+                _round(store, space, mirror, state, cipher)
                 break
             except DamagedMirrorError:
                 if attempt > 1:

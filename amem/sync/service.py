@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING
 
 from amem.base import backoff, files, settings
@@ -23,7 +24,9 @@ from amem.sync.model import SyncStatus
 from amem.sync.state import State, load
 
 if TYPE_CHECKING:
+    from amem.sync.encrypting import Encryption
     from amem.sync.git_transport import Mirror
+    from amem.sync.keys import Key
 
 _LONGEST_BACKOFF = 15 * 60
 
@@ -61,14 +64,18 @@ class Sync(Capability):
         encrypt: bool = False,
         key: str | None = None,
     ) -> SyncStatus:
-        """Check a remote and sync with it from now on. A remote that has other branches must be `confirmed`."""
+        """Check a remote and sync with it from now on. A remote that has other branches must be `confirmed`.
+
+        `encrypt` makes a new key for an empty remote. An encrypted remote is joined with `key`, or with one that is
+        stored or in AMEM_KEY. A space that is encrypted stays so, and keeps its key unless `encrypt` is given.
+        """
+        from amem.sync import keys
+        from amem.sync.encrypting import Encryption
         from amem.sync.git_transport import DamagedMirrorError
 
         store, target = self._store, self._space_to_change(space)
-        if encrypt or key:
-            raise invalid("This amem cannot encrypt a remote.", "Leave out --encrypt to sync in plain text.")
         url = url.strip()
-        if not url or url.startswith("-") or not url.isprintable():
+        if not url or url.startswith("-") or not url.isprintable() or url.lower().startswith(keys.PREFIX):
             raise invalid("That is not a git URL.", "Give one such as git@github.com:you/memory.git, or a folder.")
         if (path := remote_urls.local_path(url)) is not None and not url.startswith("file://"):
             url = os.path.abspath(os.path.join(self._cwd, path))
@@ -76,16 +83,18 @@ class Sync(Capability):
         store.start_home()
         with self.lock():
             mirror = self.mirror(url, attended=attended, space=space)
-            state = load(target, url)
             confirmed = confirmed or url == auto.remote_of(target, store.settings)
+            encryption = Encryption(store, target, encrypt=encrypt, key=key)
             mirror.prepare()
             try:
-                self._check_remote(target, mirror, state, confirmed)
+                state, chosen = self._check_remote(target, url, mirror, encryption, confirmed)
             except DamagedMirrorError:
                 mirror.reset()
-                self._check_remote(target, mirror, state, confirmed)
+                state, chosen = self._check_remote(target, url, mirror, encryption, confirmed)
             if os.path.exists(target.purge_unsynced):
                 mirror.reset()
+            if chosen:
+                encryption.adopt(chosen)  # before the URL is saved, so that a crash cannot lead to a plain push
             state.failure, state.failures = {}, 0
             state.save(target)
             self._set_remote(target, url)
@@ -109,14 +118,25 @@ class Sync(Capability):
                     "Make a new, empty repository, and give its URL.",
                 )
 
-    def _check_remote(self, space: Space, mirror: Mirror, state: State, confirmed: bool) -> None:
-        from amem.sync.git_transport import BRANCHES
+    def _check_remote(
+        self, space: Space, url: str, mirror: Mirror, encryption: Encryption, confirmed: bool
+    ) -> tuple[State, Key | None]:
+        """What is known of the remote, and its key if it is encrypted."""
+        from amem.sync import keys
+        from amem.sync.cipher import Cipher
         from amem.sync.remote import Remote
 
-        self._check_branches([ref for ref in mirror.remote_branches() if not ref.startswith(BRANCHES)], confirmed)
-        remote = Remote(mirror, space, state)
+        key = encryption.choose(mirror, partial(_check_branches, confirmed=confirmed))
+        state = load(space, url)
+        if key:
+            mirror = mirror.as_encrypted()
+            if key.check != keys.expected_check(space):
+                state = state.for_new_remote(state.remote)  # even at the same URL
+        remote = Remote(mirror, space, state, mirror.fetch(), Cipher(key) if key else None)
         if not confirmed:
-            self._check_same_space(space, [state.writers[writer].get("card", {}) for writer in remote.tips])
+            cards = [state.writers[writer].get("card", {}) for writer in remote.tips if remote.files(writer)]
+            self._check_same_space(space, cards)
+        return state, key
 
     def _check_same_space(self, space: Space, cards: list[dict[str, str]]) -> None:
         """Ask before two spaces are mixed, which cannot be undone. Each machine's card names its space."""
@@ -136,22 +156,6 @@ class Sync(Capability):
             f"{found}. Its rows and those of {space.name} would be mixed for good.",
             f"Join it with {joining}, or confirm with --yes.",
         )
-
-    def _check_branches(self, refs: list[str], confirmed: bool) -> None:
-        names = [clip(one_line(ref.removeprefix("refs/heads/")), 40) for ref in refs]
-        if "amem" in names:
-            raise RefusedError(
-                "branch_clash",
-                "The remote has a branch named `amem`, so git cannot make the branches amem/<writer> there.",
-                "Rename that branch, or use another remote.",
-            )
-        if names and not confirmed:
-            raise RefusedError(
-                "confirmation_required",
-                f"The remote has other branches ({', '.join(names[:5])}), so it may be a team's. "
-                "Rows are not encrypted: whoever can read it will read the notes of all your projects.",
-                "Use a private repository of your own, or confirm with --yes.",
-            )
 
     def _set_remote(self, space: Space, url: str | None) -> None:
         if space.is_personal:
@@ -238,11 +242,15 @@ class Sync(Capability):
     @operation
     def probe(self, *, space: str | None = None) -> None:
         """Check that each remote can be reached, raising what a background sync would. Changes no row."""
+        from amem.sync import keys
+
         with self.lock():
             for each, url in self._remotes(space):
                 mirror = self.mirror(url, space=each.name)
                 mirror.prepare()
                 mirror.remote_branches()
+                if (check := keys.expected_check(each)) is not None:
+                    keys.Keyring(each, self._store.env).find(check)
 
     @operation
     def is_due(self) -> bool:
@@ -265,6 +273,20 @@ class Sync(Capability):
         spaces = [report.of_space(store, space) for space in store.home.spaces()]
         candidates = count_by_status(store.db(), store.now())["unreviewed"]
         return report.combined(spaces, candidates, self._count_unsent_answers())
+
+
+def _check_branches(refs: list[str], is_encrypted: bool, *, confirmed: bool) -> None:
+    from amem.sync.git_transport import BRANCHES, MARKER_BRANCH, SEALED_BRANCHES
+
+    others = [ref for ref in refs if ref != MARKER_BRANCH and not ref.startswith((BRANCHES, SEALED_BRANCHES))]
+    if others and not confirmed:
+        names = [clip(one_line(ref.removeprefix("refs/heads/")), 40) for ref in others[:5]]
+        exposed = " Rows are not encrypted: whoever can read it will read the notes of all your projects."
+        raise RefusedError(
+            "confirmation_required",
+            f"The remote has other branches ({', '.join(names)}), so it may be a team's.{exposed * (not is_encrypted)}",
+            "Use a private repository of your own, or confirm with --yes.",
+        )
 
 
 def _held_id(held: set[str], typed: str) -> str:

@@ -41,14 +41,26 @@ class State:
     allowed: list[str] = field(default_factory=list)
     # What is on the remote and was ignored, by where it is.
     ignored: dict[str, str] = field(default_factory=dict)
+    # Tampering with an encrypted remote that a sync has undone, by where it was: what it was, and when.
+    repaired: dict[str, list[Any]] = field(default_factory=dict)
+    # The commit of the marker that was last verified, and the key check in it.
+    marker: str = ""
+
+    def note_repair(self, where: str, what: str, now: float) -> None:
+        self.repaired = {**self.recent_repairs(now), where: [what, now]}
+
+    def recent_repairs(self, now: float) -> dict[str, list[Any]]:
+        """A background sync has nobody to tell, so a repair is reported for a week."""
+        return {where: repair for where, repair in self.repaired.items() if now - repair[1] < 7 * times.DAY}
 
     def save(self, space: Space) -> None:
         files.write_json(space.sync_state, vars(self))
 
     def for_remote(self, remote: str) -> "State":
         """This state if it is about that remote; otherwise only what holds for every remote."""
-        if remote == self.remote:
-            return self
+        return self if remote == self.remote else self.for_new_remote(remote)
+
+    def for_new_remote(self, remote: str) -> "State":
         names = {writer: {"card": known.get("card", {})} for writer, known in self.writers.items()}
         return State(remote, writers=names, held=self.held, allowed=self.allowed)
 

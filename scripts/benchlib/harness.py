@@ -60,13 +60,17 @@ class Site:
     def amem(self, *arguments, stdin=b""):
         return self.run(self.programs / "amem", *arguments, stdin=stdin)
 
-    def start_syncing(self, remote):
+    def start_syncing(self, remote, *options, stdin=b""):
         self.run("git", "init", "--quiet", "--bare", remote)
-        self.amem("sync", "init", remote)
+        self.amem("sync", "init", remote, *options, stdin=stdin)
         return self.amem("sync")
 
     def python(self, *arguments):
         return self.run(self.programs / "python", *arguments)
+
+
+def on_disk(folder):
+    return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
 
 
 def medians(cases, rounds):

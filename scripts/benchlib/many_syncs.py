@@ -6,10 +6,7 @@ from pathlib import Path
 
 import amem
 from benchlib.corpus import Corpus
-
-
-def on_disk(folder):
-    return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
+from benchlib.harness import on_disk
 
 
 def main(count):

@@ -1,24 +1,32 @@
-"""What a sync costs as the log grows, and what sync.git weighs after many."""
+"""What a sync costs as the log grows, what encryption adds, and what the repositories weigh after many."""
 
 import json
 import os
+import shutil
+from functools import partial
 from pathlib import Path
 
 from benchlib.corpus import Corpus
-from benchlib.harness import Site, medians, report
+from benchlib.harness import Site, medians, on_disk, report
 
 SMALL, LARGE = 1_000, 100_000
 WRITERS = 3
 MANY_SYNCS = 1_000
+PULL_ROUNDS = 3
 
 
-def _writers(folder, programs, size):
+def _key(site):
+    return site.amem("space", "key", "personal").output
+
+
+def _writers(folder, programs, size, *, encrypted=False):
     """Set up machines that share `size` notes. Returns them, and the seconds that the very first push took."""
     sites, pushes = [Site(folder / str(number), programs) for number in range(WRITERS)], []
     for number, site in enumerate(sites):
         Corpus(seed=number).write(folder / "notes.jsonl", (size + number) // WRITERS)
         site.amem("import", folder / "notes.jsonl")
-        pushes.append(site.start_syncing(folder / "remote.git").seconds)
+        key = _key(sites[0]) if encrypted and number else b""
+        pushes.append(site.start_syncing(folder / "remote.git", *["--encrypt"] * encrypted, stdin=key).seconds)
     for site in sites[:-1]:
         site.amem("sync")
     return sites, pushes[0]
@@ -31,7 +39,7 @@ def _sync(site, *, sent=0, received=0):
     return run
 
 
-def _cases(size, sender, receiver):
+def _cases(label, sender, receiver):
     corpus = Corpus(seed=WRITERS)
 
     def send():
@@ -39,9 +47,9 @@ def _cases(size, sender, receiver):
         return _sync(sender, sent=1)
 
     return {
-        ("sending one note", size): send,
-        ("receiving one note", size): lambda: _sync(receiver, received=1),
-        ("nothing to do", size): lambda: _sync(receiver),
+        ("sending one note", label): send,
+        ("receiving one note", label): lambda: _sync(receiver, received=1),
+        ("nothing to do", label): lambda: _sync(receiver),
     }
 
 
@@ -63,11 +71,38 @@ def scaling(scratch, programs, rounds):
         report(name, large / small, 1.5, detail=f"{large * 1000:.0f} / {small * 1000:.0f} ms")
 
 
-def growth(scratch, programs):
-    site = Site(scratch / "sync-growth", programs)
-    site.start_syncing(scratch / "sync-growth.git")
+def _first_pull(folder, programs, key):
+    shutil.rmtree(folder / "new", ignore_errors=True)
+    site = Site(folder / "new", programs)
+    joined = site.amem("sync", "init", folder / "remote.git", stdin=key)  # which does the fetch
+    pulled = _sync(site, received=LARGE)
+    return pulled._replace(seconds=joined.seconds + pulled.seconds)
+
+
+def encryption(scratch, programs, rounds):
+    cases, pulls = {}, {}
+    for encrypted in (False, True):
+        folder = scratch / f"sync-{'encrypted' if encrypted else 'plain'}"
+        (sender, receiver, _), _ = _writers(folder, programs, LARGE, encrypted=encrypted)
+        cases |= _cases(encrypted, sender, receiver)
+        pulls["first pull", encrypted] = partial(_first_pull, folder, programs, _key(sender) if encrypted else b"")
+    seconds = medians(pulls, min(rounds, PULL_ROUNDS)) | medians(cases, rounds)
+    print(f"An encrypted sync / a plain one, at {LARGE:,} notes")
+    for name in ("nothing to do", "sending one note", "receiving one note", "first pull"):
+        sealed, plain = seconds[name, True], seconds[name, False]
+        report(name, sealed / plain, 1.5, detail=f"{sealed * 1000:.0f} / {plain * 1000:.0f} ms")
+
+
+def growth(scratch, programs, *, encrypted=False):
+    kind = "encrypted" if encrypted else "plain"
+    site, remote = Site(scratch / f"growth-{kind}", programs), scratch / f"growth-{kind}.git"
+    site.start_syncing(remote, *["--encrypt"] * encrypted)
     site.env["PYTHONPATH"] = os.fspath(Path(__file__).parents[1])
     sizes = json.loads(site.python("-m", "benchlib.many_syncs", str(MANY_SYNCS)).output)
-    print(f"sync.git on disk over {MANY_SYNCS:,} one-note syncs; the log ends at {sizes['log'] / 1e6:.2f} MB")
+    print(f"On disk over {MANY_SYNCS:,} {kind} one-note syncs; the log ends at {sizes['log'] / 1e6:.2f} MB")
+    target = 3 if encrypted else round(max(3 * sizes["log"] / 1e6, 2), 2)
     for name in ("final", "peak"):
-        report(name, sizes[name] / 1e6, round(max(3 * sizes["log"] / 1e6, 2), 2), unit=" MB")
+        report(f"sync.git, {name}", sizes[name] / 1e6, target, unit=" MB")
+    report("the remote, as pushed", on_disk(remote) / 1e6, unit=" MB")
+    site.run("git", "-C", remote, "gc", "--quiet", "--prune=now")
+    report("the remote, after git gc", on_disk(remote) / 1e6, target, unit=" MB")

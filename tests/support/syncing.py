@@ -11,7 +11,9 @@ from tests.support.world import wait_until
 
 
 def branches(machine, remote):
-    return machine.git("for-each-ref", "--format=%(refname)", cwd=remote).split()
+    """All but the empty branch that a plain remote starts with."""
+    refs = machine.git("for-each-ref", "--format=%(refname)", cwd=remote).split()
+    return [ref for ref in refs if ref != "refs/heads/amem/0"]
 
 
 def on_remote(machine, remote):

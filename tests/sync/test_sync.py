@@ -199,9 +199,11 @@ def test_a_row_that_the_screen_now_objects_to_is_held_alone_until_allowed(pair, 
     assert texts(b.notes()) == ["Harmless", "Later", "The client is Bluebird"]
 
 
-def test_rows_already_published_are_not_screened_again_for_a_refill(a, remote, tmp_path):
+def test_rows_already_published_are_not_screened_again_for_a_refill(a, remote):
     a.add("The client is Bluebird")
     a.sync(remote)
     configure(a, "privacy.deny", "bluebird")
-    refilled = a.sync(bare_remote(a, tmp_path / "new.git"))
+    for branch in branches(a, remote):
+        a.git("update-ref", "-d", branch, cwd=remote)
+    refilled = a.sync()
     assert (refilled.sent, refilled.held) == (1, [])

@@ -10,6 +10,7 @@ from typing import Any
 from amem.admin.hosts.hook_entries import Entry
 from amem.admin.hosts.known import Hook, Host
 from amem.base import files, process_group
+from amem.base.environment import without_keys
 from amem.base.home import Home
 from amem.base.privacy.display import clip, one_line
 
@@ -48,7 +49,7 @@ def failure(host: Host, entry: Entry, home: Home, env: Mapping[str, str], cwd: s
         entry.command,
         shell=True,
         cwd=cwd,
-        env={**env, "AMEM_HOME": home.root, "AMEM_NO_AUTO_SYNC": "1"},
+        env={**without_keys(env), "AMEM_HOME": home.root, "AMEM_NO_AUTO_SYNC": "1"},
         stdin=pipe,
         stdout=pipe,
         stderr=pipe,

@@ -59,7 +59,7 @@ class Spaces(Capability):
             match=tables.patterns(store.db(), space.name),
             projects=[key for key in known if placement.of_project(key) == space.name],
             remote=status.remote,
-            encrypted=False,
+            encrypted=status.encrypted,
             waiting=status.waiting,
             to_move=Move(store, space).count(),
             last_success=status.last_success,
@@ -98,7 +98,7 @@ class Spaces(Capability):
             files.make_folder(space.log, durable=True)
         try:
             if remote:
-                self._sync.init(remote, space=name, confirmed=confirmed, attended=attended)
+                self._sync.init(remote, space=name, encrypt=encrypt, key=key, confirmed=confirmed, attended=attended)
         except BaseException:
             if is_new and not listing.synced_segments(store.home, space):
                 files.remove_tree(space.root)
@@ -139,7 +139,7 @@ class Spaces(Capability):
         _check_encryption(remote, encrypt=encrypt)
         self._check_unclaimed(space, patterns or [])
         if remote:
-            self._sync.init(remote, space=name, confirmed=confirmed, attended=attended)
+            self._sync.init(remote, space=name, encrypt=encrypt, key=key, confirmed=confirmed, attended=attended)
         elif remote is not None:
             self._sync.off(space=name)
         if patterns is not None:
@@ -151,15 +151,17 @@ class Spaces(Capability):
     @operation
     def key(self, name: str) -> str:
         """The key of an encrypted space, as another machine takes it."""
+        from amem.sync import keys
+
         require_person(self._store.actor, "see a space's key")
         space = self._store.space(name)
-        if not os.path.isfile(space.key):
+        if (check := keys.expected_check(space)) is None:
             raise RefusedError(
                 "no_key",
                 f"This machine holds no key for {name}.",
                 f"To encrypt it, give it a new, empty remote: `amem space set {name} --remote URL --encrypt`.",
             )
-        return files.read(space.key).decode(errors="replace").strip()
+        return keys.Keyring(space, self._store.env).find(check).printed
 
     def _tidy(self, match: str | Sequence[str]) -> list[str]:
         """A pattern may be written like a remote's URL, and is kept like a project's key."""
@@ -267,5 +269,3 @@ class Spaces(Capability):
 def _check_encryption(remote: str | None, *, encrypt: bool) -> None:
     if encrypt and not remote:
         raise invalid("Only a remote is encrypted, and none was given.", "Add --remote URL, for a new, empty one.")
-    if encrypt:
-        raise invalid("This amem cannot encrypt a remote.", "Leave out --encrypt to sync in plain text.")

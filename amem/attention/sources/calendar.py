@@ -18,6 +18,7 @@ from amem.attention.sources import addresses
 from amem.attention.sources.fetching import MAX_BYTES, Fetcher, too_large
 from amem.attention.sources.model import Booking, Reading, Source, SourceError
 from amem.attention.sources.state import mark
+from amem.base.environment import without_keys
 from amem.base.extras import requiring_extra
 from amem.base.times import DAY
 from amem.errors import AmemError
@@ -33,7 +34,8 @@ def expand_bookings(data: bytes, emails: Sequence[str], start: float, end: float
         # -P: the working folder must not be searched for modules. The libraries' warnings quote the calendar.
         ran = subprocess.run(
             [sys.executable, "-P", "-m", __name__], input=asked, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-            timeout=SECONDS, check=True, creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            env=without_keys(os.environ), timeout=SECONDS, check=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )  # fmt: skip
     except subprocess.SubprocessError:
         hint = "Look for events that repeat in an unusual way, or use a calendar with less history."

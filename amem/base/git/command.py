@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import IO
 
+from amem.base.environment import without_keys
 from amem.errors import SyncError
 
 # Git exports these to its hooks; inherited, they would point our commands at the user's project.
@@ -21,7 +22,7 @@ _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "never", "GCM_
 
 
 def _environment(env: Mapping[str, str], *, attended: bool) -> dict[str, str]:
-    cleaned = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES}
+    cleaned = {name: value for name, value in without_keys(env).items() if name not in _REPOSITORY_VARIABLES}
     cleaned.update(LC_ALL="C", LANGUAGE="C", GIT_DEFAULT_HASH="sha1", GIT_NO_REPLACE_OBJECTS="1")
     if not attended:
         cleaned.update(_NO_PROMPTS)

@@ -21,6 +21,7 @@ _SHAPES: tuple[tuple[str, tuple[str, ...], str], ...] = (
         r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?s:.*?)(?:-----END [A-Z0-9 ]{0,50}-----|\Z)",
     ),
     ("private key", ("age-secret-key-",), r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
+    ("private key", ("amem-key-",), r"(?i:amem-key-[a-z0-9]{40,})"),
     ("AWS access key", ("akia", "asia"), _EDGE + r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
     (
         "GitHub token",

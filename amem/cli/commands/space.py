@@ -10,7 +10,7 @@ from amem.admin.spaces.model import MoveReport, RemoveReport, SpaceInfo
 from amem.base.home import PERSONAL
 from amem.base.privacy.display import SHORT_ID, count, one_line
 from amem.base.times import local_clock
-from amem.cli import terminal
+from amem.cli import keys, terminal
 from amem.cli.base import command, confirm, wants_json
 from amem.errors import RefusedError
 from amem.memory import Memory
@@ -83,15 +83,6 @@ def space(memory: Memory) -> list[SpaceInfo]:
     return memory.spaces.all()
 
 
-def _connect(call: Callable[..., SpaceInfo], *, yes: bool) -> SpaceInfo:
-    """Run `add` or `set`, and ask first if the remote has other branches."""
-    try:
-        return call(confirmed=yes, attended=terminal.is_interactive())
-    except RefusedError as refusal:
-        confirm(refusal)
-        return call(confirmed=True, attended=True)
-
-
 def _offer_move(memory: Memory, added: SpaceInfo) -> SpaceInfo:
     """Moving rewrites the old remote, so --yes, which is about the new one, does not stand for it."""
     if not added.to_move or wants_json() or not terminal.is_interactive():
@@ -118,7 +109,7 @@ def add(memory: Memory, name: str, match: tuple[str, ...], remote: str | None, e
 
     The key of an encrypted remote is read from AMEM_KEY, stdin or a hidden prompt.
     """
-    added = _connect(partial(memory.spaces.add, name, match=match, remote=remote, encrypt=encrypt), yes=yes)
+    added = keys.connect(partial(memory.spaces.add, name, match=match, remote=remote, encrypt=encrypt), yes=yes)
     return _offer_move(memory, added)
 
 
@@ -136,7 +127,9 @@ def set_space(
     --match replaces all its patterns. An empty value removes the patterns, or the remote. No row moves.
     """
     before = memory.spaces.get(name)
-    changed = _connect(partial(memory.spaces.set, name, match=match or None, remote=remote, encrypt=encrypt), yes=yes)
+    changed = keys.connect(
+        partial(memory.spaces.set, name, match=match or None, remote=remote, encrypt=encrypt), yes=yes
+    )
     if released := [key for key in before.projects if key not in changed.projects]:
         terminal.say(
             f"No longer in {name}: {', '.join(map(one_line, released))}. "

@@ -1,14 +1,15 @@
 """`amem sync [init|status|off]`"""
 
+from functools import partial
+
 import click
 
 from amem.base.privacy.display import SHORT_ID, count, one_line
 from amem.base.times import local_clock
-from amem.cli import terminal
-from amem.cli.base import command, confirm
-from amem.errors import RefusedError
+from amem.cli import keys, terminal
+from amem.cli.base import command
 from amem.memory import Memory
-from amem.sync.model import SyncStatus, Writer
+from amem.sync.model import SpaceSync, SyncStatus, Writer
 
 
 def _writer(writer: Writer) -> str:
@@ -16,7 +17,7 @@ def _writer(writer: Writer) -> str:
     return f"{writer.id}  {writer.name or 'unnamed'}" + (f" ({', '.join(filter(None, about))})" if any(about) else "")
 
 
-def _held(status: SyncStatus) -> list[str]:
+def _held(status: SpaceSync) -> list[str]:
     return [
         f"{(short := row.id[:SHORT_ID])} may hold a secret ({row.reason}). "
         f"Run `amem purge {short}`, or `amem sync --allow {short}` to publish it."
@@ -36,13 +37,16 @@ def _staying_answers(status: SyncStatus) -> str:
     return f"{what} To send: amem learn send, then amem sync" * bool(status.answers)
 
 
-def problem_fields(status: SyncStatus) -> list[tuple[str, object]]:
+def _sync_problems(status: SpaceSync) -> list[tuple[str, object]]:
     return [
-        ("answers", _staying_answers(status)),
         ("trouble", status.trouble and f"{status.trouble}\n{status.failure.hint if status.failure else ''}".strip()),
         ("held back", "\n".join(_held(status))),
         ("ignored", "\n".join(status.ignored)),
     ]
+
+
+def problem_fields(status: SyncStatus) -> list[tuple[str, object]]:
+    return [("answers", _staying_answers(status)), *_sync_problems(status)]
 
 
 def summary_fields(status: SyncStatus) -> list[tuple[str, object]]:
@@ -52,11 +56,18 @@ def summary_fields(status: SyncStatus) -> list[tuple[str, object]]:
     last = f"last synced {local_clock(status.last_success)}" if status.last_success else "never synced"
     waiting = f", {count(status.waiting, 'row')} to send" * bool(status.waiting)
     step = ". To sync now: amem sync" * bool(status.waiting or not status.last_success)
-    return [("sync", f"{status.remote}, {last}{waiting}{step}"), *problem_fields(status)]
+    return [
+        ("sync", f"{status.remote}{', encrypted' * status.encrypted}, {last}{waiting}{step}"),
+        *problem_fields(status),
+    ]
 
 
 def _print_run(status: SyncStatus) -> None:
-    terminal.out(f"Sent {count(status.sent, 'row')}, received {status.received:,}.")
+    if not status.spaces:
+        terminal.out(f"Sent {count(status.sent, 'row')}, received {status.received:,}.")
+    for each in status.spaces:
+        moved = f"sent {count(each.sent, 'row')}, received {each.received:,}"
+        terminal.out(f"{each.space}: {moved if each.remote else 'no remote, so it stays on this machine'}.")
     if status.candidates:
         terminal.out(f"Not sent: {staying_line(status.candidates)}")
     if status.answers:
@@ -76,7 +87,7 @@ def sync(memory: Memory, allow: tuple[str, ...]) -> SyncStatus:
 
 
 def _print_init(status: SyncStatus) -> None:
-    terminal.out(f"Syncing with {one_line(status.remote or '')}.")
+    terminal.out(f"Syncing with {one_line(status.remote or '')}{', encrypted' * status.encrypted}.")
     others = [_writer(writer) for writer in status.writers if not writer.this_machine]
     terminal.fields([("other machines", "\n".join(others) or "none yet")])
     terminal.say("Next: amem sync")
@@ -84,34 +95,56 @@ def _print_init(status: SyncStatus) -> None:
 
 @command("init", _print_init)
 @click.argument("url")
+@click.option("--encrypt", is_flag=True, help="Encrypt a new, empty remote, with a new key.")
 @click.option("--yes", is_flag=True, help="Use a remote that has other branches.")
-def init(memory: Memory, url: str, yes: bool) -> SyncStatus:
+def init(memory: Memory, url: str, encrypt: bool, yes: bool) -> SyncStatus:
     """Choose the remote, or change it.
 
     URL is a private git repository used only by amem, and empty at first. Give each machine the same one.
+
+    The key of an encrypted remote is read from AMEM_KEY, stdin or a hidden prompt.
     """
-    try:
-        status = memory.sync.init(url, confirmed=yes, attended=terminal.is_interactive())
-    except RefusedError as refusal:
-        confirm(refusal)
-        status = memory.sync.init(url, confirmed=True, attended=True)
-    terminal.say("Rows are not encrypted: whoever can read the remote can read your notes.")
+    status = keys.connect(partial(memory.sync.init, url, encrypt=encrypt), yes=yes)
+    if not status.encrypted:
+        terminal.say(
+            "Rows are not encrypted: whoever can read the remote can read your notes. "
+            "To encrypt them, give an empty remote with --encrypt."
+        )
     return status
 
 
-def _print_status(status: SyncStatus) -> None:
+def _progress_fields(status: SpaceSync) -> list[tuple[str, object]]:
     if not status.remote:
-        terminal.fields(summary_fields(status))
-        return
+        return [("remote", "not known" if status.trouble else "none, so it stays on this machine")]
+    how = "encrypted, " * status.encrypted + ("synced in the background" if status.auto else "sync.auto is off")
     moved = "" if status.failure else f", sent {status.sent:,} and received {status.received:,}"
-    terminal.fields([
-        ("remote", f"{status.remote} ({'synced in the background' if status.auto else 'sync.auto is off'})"),
+    return [
+        ("remote", f"{status.remote} ({how})"),
         ("last synced", local_clock(status.last_success) + moved if status.last_success else "never"),
         ("to send", count(status.waiting, "row")),
-        ("not sent", staying_line(status.candidates)),
-        *problem_fields(status),
-        ("machines", "\n".join(map(_writer, status.writers))),
-    ])  # fmt: skip
+    ]
+
+
+def _machines_field(status: SpaceSync) -> tuple[str, object]:
+    return "machines", "\n".join(map(_writer, status.writers if status.remote else ()))
+
+
+def _print_status(status: SyncStatus) -> None:
+    staying = ("not sent", staying_line(status.candidates))
+    if status.spaces:
+        for position, each in enumerate(status.spaces):
+            if position:
+                terminal.out()
+            terminal.fields(
+                [("space", each.space), *_progress_fields(each), *_sync_problems(each), _machines_field(each)]
+            )
+        if status.candidates or status.answers:
+            terminal.out()
+            terminal.fields([staying, ("answers", _staying_answers(status))])
+    elif status.remote:
+        terminal.fields([*_progress_fields(status), staying, *problem_fields(status), _machines_field(status)])
+    else:
+        terminal.fields(summary_fields(status))
 
 
 @command("status", _print_status)
@@ -120,7 +153,14 @@ def status(memory: Memory) -> SyncStatus:
     return memory.sync.status()
 
 
-@command("off", lambda _: terminal.out("Sync is off. Every note stays, here and on the remote."))
+def _print_off(status: SyncStatus) -> None:
+    still = [each.space for each in status.spaces if each.remote]
+    terminal.out(f"Sync is off{' for personal' * bool(still)}. Every note stays, here and on the remote.")
+    for name in still:
+        terminal.say(f"The space {name} still syncs. To stop it: amem space set {name} --remote ''")
+
+
+@command("off", _print_off)
 def off(memory: Memory) -> SyncStatus:
     """Stop syncing."""
     return memory.sync.off()

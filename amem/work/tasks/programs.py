@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
 from amem.base import process_group
+from amem.base.environment import without_keys
 from amem.base.privacy.display import printable
 from amem.base.privacy.screen import REDACTED, Screen
 
@@ -69,7 +70,7 @@ def _spawn(
 ) -> "subprocess.Popen[bytes]":
     stderr = subprocess.STDOUT if isinstance(stdout, int) else subprocess.PIPE
     return subprocess.Popen(
-        argv, cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr, bufsize=0, umask=umask,
+        argv, cwd=folder, env=without_keys(env), stdin=stdin, stdout=stdout, stderr=stderr, bufsize=0, umask=umask,
         start_new_session=True, creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )  # fmt: skip
 

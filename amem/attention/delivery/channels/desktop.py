@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from amem.attention.delivery.model import ChannelError, Message
 from amem.attention.delivery.settings import TIMEOUT
+from amem.base.environment import without_keys
 from amem.base.privacy.display import clip, one_line, printable
 from amem.base.settings import Settings
 
@@ -43,7 +44,7 @@ def send(message: Message, settings: Settings, env: Mapping[str, str], now: floa
     try:
         done = subprocess.run(
             [program, *arguments],
-            env={**env, "AMEM_TITLE": title, "AMEM_BODY": body},
+            env={**without_keys(env), "AMEM_TITLE": title, "AMEM_BODY": body},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=settings[TIMEOUT],

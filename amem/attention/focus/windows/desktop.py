@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from amem.attention.focus.windows.activitywatch import ActivityWatch
 from amem.attention.focus.windows.model import SOURCES, Source
 from amem.attention.focus.windows.settings import ACTIVITYWATCH_URL, IDLE_SECONDS
+from amem.base.environment import without_keys
 from amem.base.extras import requiring_extra
 from amem.base.settings import Settings
 from amem.errors import invalid, one_of
@@ -35,7 +36,7 @@ def is_locked(env: Mapping[str, str]) -> bool:
         return False
     asking = ["loginctl", "show-session", "--property=LockedHint", "--", env.get("XDG_SESSION_ID") or "auto"]
     try:
-        answer = subprocess.run(asking, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=1)
+        answer = subprocess.run(asking, env=without_keys(env), stdin=subprocess.DEVNULL, capture_output=True, timeout=1)
     except (OSError, subprocess.TimeoutExpired):
         return False
     return answer.stdout.strip() == b"LockedHint=yes"
