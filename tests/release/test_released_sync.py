@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from scripts.previous_release import RELEASES, install
-from tests.support.syncing import branches, configure, on_remote, script, status
+from tests.support.syncing import branches, configure, edit_remote, on_remote, script, status
 from tests.support.world import bare_remote, texts
 
 
@@ -60,7 +60,7 @@ def test_a_word_denied_later_stays_off_every_new_remote(a, remote, tmp_path, old
     new = bare_remote(a, tmp_path / "new.git")
     for url, held in [(new, 1), (remote, 0), (new, 1)]:
         assert len(a.sync(url).held) == held
-    configure(a, "sync.remote", str(third := bare_remote(a, tmp_path / "third.git")))
+    edit_remote(a, new, third := bare_remote(a, tmp_path / "third.git"))
     a.sync()
     assert len(status(a).held) == 1
     for each in (new, third):

@@ -36,6 +36,12 @@ def configure(machine, key, value):
         memory.config.set(key, value)
 
 
+def edit_remote(machine, old, new):
+    """Change the URL in config.toml, where `sync init` cannot check it."""
+    config = machine.home / "config.toml"
+    config.write_text(config.read_text().replace(old.name, new.name))
+
+
 def idle(machine):
     home = Home(str(machine.home))
     lock = detach.worker_lock(home, "sync")

@@ -16,7 +16,7 @@ from amem.sync import marker
 from amem.sync.cipher import Cipher
 from amem.sync.git_transport import _LONGEST_SEALED_LINE
 from amem.sync.keys import Key
-from tests.support.syncing import branches, configure, finish, refusal, script, status
+from tests.support.syncing import branches, configure, edit_remote, finish, refusal, script, status
 from tests.support.world import Machine, bare_remote, converge, files_holding, texts
 
 NOTES = ["Bluebird costs 40 a seat", "Deploy on Tuesdays", "Use pnpm"]
@@ -128,8 +128,7 @@ def test_the_host_sees_no_text_id_project_or_name(a, b, remote, key):
     configure(b, "machine.name", "annas-desktop")
     init(b, remote, key=key)
     b.sync()
-    with b.open() as memory:
-        memory.purge(b.add("A mistake").id, confirmed=True)
+    b.run("purge", b.add("A mistake").id, "--yes")
     b.add("From the desktop")
     converge(b, a)
     assert {writer.name for writer in status(a).writers} == {"annas-laptop", "annas-desktop"}
@@ -221,7 +220,7 @@ def test_plain_and_encrypted_rows_never_share_a_remote(a, b, remote, key, tmp_pa
     before = everything_in(b, plain)
     assert refusal(init, b, plain, encrypt=True).code == "remote_not_encrypted"
     assert refusal(init, a, plain, confirmed=True).code == "remote_not_encrypted"
-    configure(a, "sync.remote", str(plain))
+    edit_remote(a, remote, plain)
     assert refusal(a.sync).code == "remote_not_encrypted"
     assert (everything_in(b, plain), status(b).encrypted) == (before, False)
 
@@ -363,8 +362,7 @@ def test_a_purge_takes_the_sealed_row_out_of_history(a, b, remote, key):
     init(b, remote, key=key)
     b.sync()
     sealed = lines_of(a, remote, own_branch(a))[0]
-    with b.open() as memory:
-        memory.purge(a.rows()[0]["id"], confirmed=True)
+    b.run("purge", a.rows()[0]["id"], "--yes")
     converge(b, a)
     a.git("gc", "--quiet", "--prune=now", cwd=remote)
     assert sealed.encode() not in everything_in(a, remote)
