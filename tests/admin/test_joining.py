@@ -115,3 +115,20 @@ def test_patterns_that_take_a_project_elsewhere_are_told(a, b, work):
 def test_work_notes_cannot_reach_the_personal_remote_when_the_work_one_fails(b, remote, tmp_path):
     assert b.run("setup", "claude", "--sync", remote, "--sync", tmp_path / "gone.git", code=None).returncode
     assert b.json("sync", "status")["remote"] is None
+
+
+@pytest.mark.parametrize("source", ["stdin", "environment"])
+def test_an_encrypted_remote_is_joined_with_its_key(a, b, tmp_path, source):
+    a.cwd, b.cwd = a.repository("billing", ORIGIN), b.repository("billing", ORIGIN)
+    url = bare_remote(a, tmp_path / "work.git")
+    a.run("space", "add", "work", "--match", "example.com/acme/*", "--remote", url, "--encrypt")
+    a.add("Pricing is 40 a seat")
+    a.sync()
+    key = a.run("space", "key", "work").stdout
+    assert b.error("setup", "claude", "--sync", url, code=None)["code"] == "key_required"
+    given = {"stdin": key} if source == "stdin" else {"env": {"AMEM_KEY": key.strip()}}
+    for _ in range(2):
+        [host] = b.json("setup", "claude", "--sync", url, **given)
+        assert [(space["name"], space["encrypted"]) for space in host["joined"]] == [("work", True)]
+    assert "Pricing is 40 a seat" in first_session(b)
+    assert not (b.home / "sync.key").exists()
