@@ -23,7 +23,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="df50b26b4916e583",
+    layout="5b862c9e48c42a58",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -221,6 +221,18 @@ def test_an_edit_that_raced_a_move_is_kept_and_offered(a, b, remote, moved):
     assert "Prices" not in history_of(a, remote)
 
 
+def test_a_purge_in_the_new_space_spares_an_edit_that_raced_the_move(a, b, moved):
+    with b.open() as memory:
+        memory.notes.edit(moved.id, "Prices rise in June")
+    with a.open() as memory:
+        memory.upkeep.purge(moved.id, confirmed=True)
+    converge(a, b)
+    assert texts(a.notes()) == texts(b.notes()) == ["Mine", "Prices rise in June"]
+    with a.open() as memory:
+        memory.upkeep.reindex()
+    assert texts(a.notes()) == texts(b.notes())
+
+
 def test_a_purge_that_raced_a_move_is_offered(a, b, moved, tmp_path):
     with b.open() as memory:
         memory.upkeep.purge(moved.id, confirmed=True)

@@ -14,11 +14,12 @@ from amem.base import files
 from amem.base.hashing import sha256_hex
 from amem.base.home import Home
 from amem.storage.index.query import spaces_holding
-from amem.storage.log import listing, segments
+from amem.storage.log import listing, rows, segments
 from amem.storage.log.rowtypes import ACTING_FIELDS, ids_in
 from amem.storage.tables import PURGE
 
 _ACTING = frozenset(ACTING_FIELDS)
+_PURGE_OP = orjson.dumps(PURGE.op)
 
 
 class Isolation:
@@ -29,6 +30,7 @@ class Isolation:
         # In a rebuild, the spaces that hold each row, since a row may be read before those that it names.
         self._surveyed: dict[str, tuple[str, ...]] | None = None
         self._local: set[str] = set()
+        self._purged_by: dict[str, set[str]] = {}
 
     def survey(self, home: Home, listed: dict[str, str]) -> None:
         holders: dict[str, tuple[str, ...]] = {}
@@ -38,6 +40,8 @@ class Isolation:
             data, only_here = files.read(home.path(name))[: files.size_from_signature(signature)], (space,)
             contents = segments.parse_lines(data.split(b"\n"))
             for row_id in contents.lines.keys() - contents.stubs:
+                if _PURGE_OP in contents.lines[row_id]:
+                    self._survey_purge(rows.parse(contents.lines[row_id]), space)
                 if row_id not in holders:
                     holders[row_id] = only_here
                     self._local.update([row_id] * (listing.writer_of(name) is None))
@@ -48,6 +52,18 @@ class Isolation:
 
     def _holders(self, row_id: str) -> Collection[str]:
         return spaces_holding(self._db, row_id) if self._surveyed is None else self._surveyed.get(row_id, ())
+
+    def _survey_purge(self, row: dict[str, Any], space: str) -> None:
+        if row.get("op") == PURGE.op and isinstance(row.get("payload"), dict):
+            for target in ids_in(row["payload"], "targets"):
+                self._purged_by.setdefault(target, set()).add(space)
+
+    def _purgers(self, row_id: str) -> Collection[str]:
+        """The spaces that have purged a row. It stays theirs, or their purge would hide another space's edit of it."""
+        if self._surveyed is not None:
+            return self._purged_by.get(row_id, ())
+        purges = self._db.execute("SELECT id FROM purged CROSS JOIN rows USING (seq) WHERE target = ?", (row_id,))
+        return {space for (purge_id,) in purges.fetchall() for space in spaces_holding(self._db, purge_id)}
 
     def _is_local(self, row_id: str) -> bool:
         if self._surveyed is not None:
@@ -65,13 +81,15 @@ class Isolation:
             return None
         own = {space, *(self._surveyed or {}).get(row_id, ())}
         foreign: dict[str, str] = {}
+        is_purge = row.get("op") == PURGE.op
         for field in _ACTING.intersection(payload):
             for target in ids_in(payload, field):
                 if not (holders := self._holders(target)):
                     self._db.execute("INSERT OR IGNORE INTO awaited VALUES (?, ?)", (target, space))
-                    continue
+                    if is_purge or not (holders := self._purgers(target)):
+                        continue
                 # A purge hides a row everywhere, so it must come from every space that holds the row.
-                may_act = own.issuperset(holders) if row.get("op") == PURGE.op else not own.isdisjoint(holders)
+                may_act = own.issuperset(holders) if is_purge else not own.isdisjoint(holders)
                 # A candidate that was queued before its project had a space is accepted into that space.
                 if not (may_act or (field == "from" and self._is_local(target))):
                     foreign[target] = sha256_hex(f"{space} {target}".encode())[:32]
@@ -85,9 +103,14 @@ class Isolation:
         return orjson.dumps(row)
 
     def was_named_from_elsewhere(self, first_seq: int) -> bool:
-        """Whether a new row had been named by a row of another space, which was then indexed as acting on it."""
+        """Whether a new row had been named by a row of another space, which was then indexed as acting on it.
+
+        The same goes for the target of a new purge.
+        """
         query = """SELECT 1 FROM rows r CROSS JOIN awaited a ON a.target = r.id
-            WHERE r.seq >= ? AND r.space NOT IN ('', a.space)"""
+            WHERE r.seq >= ?1 AND r.space NOT IN ('', a.space)
+            UNION ALL SELECT 1 FROM rows r CROSS JOIN purged p USING (seq) CROSS JOIN awaited a USING (target)
+            WHERE r.seq >= ?1 AND (a.space != r.space OR p.target IN (SELECT target FROM crossings))"""
         return self._surveyed is None and self._db.execute(query, (first_seq,)).fetchone() is not None
 
 
