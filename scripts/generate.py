@@ -311,6 +311,7 @@ _ENVIRONMENT = """\
 | variable | meaning |
 |---|---|
 | `AMEM_HOME` | Where amem keeps everything: see [the home](format.md#the-home). |
+| `AMEM_KEY` | The keys of [encrypted remotes](sync.md#encryption), separated by commas or spaces. |
 | `AMEM_NO_AUTO_SYNC` | Set to 1, no background sync is started. |
 | `AMEM_DEBUG` | Set to 1, an internal error shows its traceback. |
 | `NO_COLOR` | Turns colour off. |"""

@@ -7,6 +7,7 @@ from typing import TypeVar
 import click
 
 from amem.base import files
+from amem.base.environment import KEY_VARIABLE
 from amem.base.text import decode, unix_lines
 from amem.cli import terminal
 from amem.errors import AmemError, InputError
@@ -18,7 +19,7 @@ R = TypeVar("R")
 
 def _run_editor(path: str) -> None:
     try:
-        click.edit(filename=path)
+        click.edit(filename=path, env={KEY_VARIABLE: ""})
     except click.ClickException as error:
         raise InputError("editor_failed", f"{error.message}.", "Check $VISUAL or $EDITOR.") from error
 

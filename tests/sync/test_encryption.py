@@ -6,11 +6,16 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
+import click
 import pytest
+from click.testing import CliRunner
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
+from amem.cli import keys
 from amem.storage.log.rows import MAX_ROW_BYTES
 from amem.sync import marker
 from amem.sync.cipher import Cipher
@@ -169,6 +174,15 @@ def test_making_and_joining_from_the_command_line(a, b, remote):
     for machine in (a, b):
         assert files_holding(machine.home, key) == [machine.home / "sync.key"]
         assert sys.platform == "win32" or (machine.home / "sync.key").stat().st_mode & 0o777 == 0o600
+
+
+def test_at_a_terminal_the_key_is_asked_for(b, remote, key):
+    # Typed ahead of the prompt, the key would be discarded, so this gives it to click's stand-in for a terminal.
+    joining = click.command()(lambda: keys.with_key(partial(init, b, remote)))
+    with mock.patch("amem.cli.terminal.is_interactive", return_value=True):
+        result = CliRunner().invoke(joining, input=key + "\n")
+    assert (result.exit_code, "Key:" in result.output, key in result.output) == (0, True, False)
+    assert b.sync().received == 3
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
