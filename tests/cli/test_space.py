@@ -173,12 +173,12 @@ def test_the_person_moves_a_shared_note_between_spaces(a, b, work, remote):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="file modes")
-def test_a_key_is_printed_alone_for_the_person_and_doctor_keeps_it_private(a, work):
+def test_a_key_is_printed_alone_for_the_person_and_doctor_keeps_it_private(a, work, tmp_path):
     assert a.error("space", "key", "work")["code"] == "no_key"
     key = a.home / "spaces" / "work" / "sync.key"
-    key.write_text("a-key\n")
+    a.run("space", "set", "work", "--remote", bare_remote(a, tmp_path / "encrypted.git"), "--encrypt")
     key.chmod(0o644)
-    assert said(a.run("space", "key", "work")) == "a-key\n"
+    assert said(a.run("space", "key", "work")) == key.read_text()
     assert a.error("space", "key", "work", env={"CLAUDECODE": "1"})["code"] == "person_required"
     assert f"access to the key {key}" in a.run("doctor", code=1).stdout
     a.run("doctor", "--fix")
