@@ -158,9 +158,9 @@ class World:
             source.write_text("".join(json.dumps({"text": text, "scope": "shared"}) + "\n" for text in texts))
             return Job(home, command, ["import", str(source)], set(texts))
         if command == "purge":
-            if not home.kept - self._doomed:
+            if not (home.kept - self._doomed).intersection(home.notes()):
                 self._complete(self._job(home, "add"))
-            text = self._chance.choice(sorted(home.kept - self._doomed))
+            text = self._chance.choice(sorted((home.kept - self._doomed).intersection(home.notes())))
             self._doomed.add(text)
             return Job(home, command, ["purge", home.notes()[text], "--yes"], {text})
         if command == "move":
@@ -203,10 +203,15 @@ class World:
         held = b"".join(path.read_bytes() for path in left.rglob("*.jsonl"))
         require(not any(text.encode() in held for text in self._moving), f"moved text is in {left}")
 
-    def _check(self, home: Home) -> set[str]:
+    def _check(self, home: Home, *, settled: bool = False) -> set[str]:
         shown = set(home.notes())
-        require(not (lost := home.kept - self._doomed - shown), f"{home.user.name} lost {sorted(lost)}")
-        require(not (back := home.purged & shown), f"{home.user.name} shows the purged {sorted(back)}")
+        lost = home.kept - self._doomed - shown
+        if lost and not settled:  # a sync may be killed between hearing of a move in one space and in the other
+            lost -= self._moving & {text for other in self._homes for text in other.notes()}
+        require(not lost, f"{home.user.name} lost {sorted(lost)}")
+        # A purge that raced a move reaches the other space with the next move.
+        back = (home.purged & shown) - (set() if settled else self._moving)
+        require(not back, f"{home.user.name} shows the purged {sorted(back)}")
         return shown
 
     def _check_erased(self, home: Home, texts: set[str]) -> None:
@@ -245,8 +250,8 @@ class World:
         for home in (first, second, first):
             self._complete(Job(home, "sync", ["sync"]))
         self._check_moved(second, "work")
-        shown = self._check(first)
-        require(shown == self._check(second), "the homes disagree after a full round of syncs")
+        shown = self._check(first, settled=True)
+        require(shown == self._check(second, settled=True), "the homes disagree after a full round of syncs")
         gone = self._doomed - shown  # a purge that was killed either did nothing, or is complete by now
         personal, work = (
             first.git("--git-dir", remote, "log", "--all", "--patch", "--text") for remote in self._remotes.values()

@@ -18,6 +18,7 @@ from amem.base.privacy.display import clip, count, one_line
 from amem.errors import AmemError, NotFoundError, RefusedError, SyncError, invalid
 from amem.knowledge.notes.queries import count_by_status
 from amem.storage.log import listing
+from amem.storage.spaces.tables import last_admission
 from amem.storage.store import Capability, Store, operation
 from amem.sync import auto, report
 from amem.sync.model import SyncStatus
@@ -204,6 +205,8 @@ class Sync(Capability):
             held = {row_id for _, _, state in remotes for row_id in state.held}
             allowed = [_held_id(held, typed) for typed in ([allow] if isinstance(allow, str) else allow)]
             due = [(each, url, state) for each, url, state in remotes if not (only_due and self._backoff(state))]
+            if len(due) > 1:  # moved rows should reach their new remote before they leave the old one
+                due.sort(key=lambda remote: -last_admission(store.db(), remote[0].name))
             for each, url, state in due:
                 state.allowed += [row_id for row_id in allowed if row_id in state.held]
                 try:

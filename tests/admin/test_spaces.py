@@ -208,6 +208,19 @@ def test_a_move_takes_the_text_off_the_old_remote_and_its_machines(a, b, remote,
     assert not files_holding(b.home, moved.text)
 
 
+def test_moved_rows_reach_their_new_remote_before_they_leave_the_old_one(a, remote, moved, tmp_path):
+    pushes = tmp_path / "pushes"
+    for name, folder in (("personal", remote), ("work", tmp_path / "work.git")):
+        (hook := folder / "hooks" / "post-receive").write_text(f"#!/bin/sh\necho {name} >> '{pushes.as_posix()}'\n")
+        hook.chmod(0o755)
+    a.sync()
+    with a.open() as memory:
+        memory.spaces.set("work", match=[])
+    move(a, "personal")
+    a.sync()
+    assert pushes.read_text().split() == ["work", "personal", "personal", "work"]
+
+
 def test_an_edit_that_raced_a_move_is_kept_and_offered(a, b, remote, moved):
     with b.open() as memory:
         memory.notes.edit(moved.id, "Prices rise in June")

@@ -61,6 +61,13 @@ def patterns(db: sqlite3.Connection, space: str) -> list[str]:
     return list(dict.fromkeys(pattern for row in pattern_rows(db, space) for pattern in row["payload"]["match"]))
 
 
+def last_admission(db: sqlite3.Connection, space: str) -> int:
+    """The clock of the latest move into the space, or 0."""
+    query = "SELECT coalesce(max(clock), 0) FROM space_rows CROSS JOIN rows USING (seq) WHERE op = ? AND space = ?"
+    clock: int = db.execute(query, (ADMIT.op, space)).fetchone()[0]
+    return clock
+
+
 def ever_withdrawn(db: sqlite3.Connection, space: str) -> set[str]:
     return {row_id for row in rows_of(db, WITHDRAW, space) for row_id in row["payload"]["rows"]}
 
