@@ -83,14 +83,15 @@ class Recall(Capability):
     def search_checkpoints(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[CheckpointHit]:
         """By their text, options, reasons and answers. A filter that only notes have excludes every question."""
         db, since, wanted = self._store.db(), filters.get("since"), filtering.check_limit(limit)
-        for_notes = any(value for name, value in filters.items() if name not in ("since", "all_projects"))
+        space = self._projects.space_named(name) if (name := filters.get("space")) else None
+        for_notes = any(value for name, value in filters.items() if name not in ("since", "all_projects", "space"))
         if for_notes or not summary.any_asked(db):
             return []
         from amem.recall import decision_hits
 
-        keys = None if filters.get("all_projects") else self._projects.keys_here()
+        keys = None if space or filters.get("all_projects") else self._projects.keys_here()
         start = dates.parse(since, self._store.now()) if since else None
-        return decision_hits.search(self._store.db(), query, keys, start, wanted)
+        return decision_hits.search(self._store.db(), query, keys, start, wanted, space)
 
     def search_all(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit | CheckpointHit]:
         """Notes, then questions, since their scores do not compare. Questions displace at most a third of the notes."""

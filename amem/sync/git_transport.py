@@ -56,8 +56,8 @@ _CAUSES = (
     (
         r"does not appear to be a git repository|[Rr]epository.* not found",
         "sync_no_remote",
-        "Nothing is lost. If it is on a disk that is away, sync when it is back. Otherwise create it "
-        "(`git init --bare PATH`, or an empty private repository), or give `amem sync init` another.",
+        "Nothing is lost. If it is on a disk that is away, try again when it is back. Otherwise create it "
+        "(`git init --bare PATH`, or an empty private repository), or correct the URL.",
     ),
     (
         r"Could not resolve|Connection (refused|timed out|reset|closed)|unreachable|No route"

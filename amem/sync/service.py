@@ -196,7 +196,7 @@ class Sync(Capability):
         chosen = [store.space(space)] if space else store.home.spaces()
         failed = {each.name: broken for each in chosen if (broken := auto.settings_error(each))}
         if not (failed or self._remotes(space)):
-            step = f"amem space set {space} --remote URL" if space not in (None, PERSONAL) else "amem sync init URL"
+            step = _set_remote_command(space or PERSONAL)
             raise SyncError("sync_not_set_up", "No remote is set.", f"Run `{step}` with any git remote.")
         store.start_home()
         with self.lock():
@@ -233,6 +233,8 @@ class Sync(Capability):
             except OSError as error:
                 raise files.storage_error(error, store.home.root) from error
         except AmemError as error:
+            if error.code == "sync_no_remote":
+                error.hint += f" `{_set_remote_command(space.name)}` changes it."
             state.failure = {"code": error.code, "message": error.message, "hint": error.hint}
             state.failures += 1
             raise
@@ -299,6 +301,10 @@ def _held_id(held: set[str], typed: str) -> str:
             "not_found", f"{typed[:40]!r} is not the id of one held row.", "`amem sync status` lists them."
         )
     return matches[0]
+
+
+def _set_remote_command(space: str) -> str:
+    return "amem sync init URL" if space == PERSONAL else f"amem space set {space} --remote URL"
 
 
 def _named_failure(failed: dict[str, AmemError], tried: list[str]) -> AmemError:

@@ -1,6 +1,7 @@
 """Spaces as people and programs see them: a laptop with work and personal projects, and a desktop without work."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -183,3 +184,68 @@ def test_a_key_is_printed_alone_for_the_person_and_doctor_keeps_it_private(a, wo
     assert f"access to the key {key}" in a.run("doctor", code=1).stdout
     a.run("doctor", "--fix")
     assert key.stat().st_mode & 0o777 == 0o600
+
+
+def test_search_in_a_space_finds_its_questions_and_no_others(a, work, billing):
+    a.run("ask", "Which gateway takes cards?", "--option", "x", "--option", "y", cwd=billing)
+    a.run("ask", "Which gateway serves the blog?", "--option", "x", "--option", "y")
+    for space, word in {"work": "cards", "personal": "blog"}.items():
+        (hit,) = a.json("search", "gateway", "--space", space)
+        assert word in hit["text"] and hit["space"] == space
+    assert [hit["space"] for hit in a.json("search", "cards", cwd=billing)] == ["work"]
+
+
+def test_a_missing_remote_names_the_command_of_its_own_space(a, work, remote, tmp_path):
+    assert "sync init" not in a.run("space", "add", "other", "--remote", tmp_path / "none.git", code=1).stderr
+    work.rename(tmp_path / "gone.git")
+    failure = a.run("sync", code=1).stderr
+    assert "amem space set work --remote URL" in failure and "sync init" not in failure
+    a.run("space", "set", "work", "--remote", "")
+    a.sync(remote)
+    remote.rename(tmp_path / "also-gone.git")
+    assert "amem sync init URL" in a.run("sync", code=1).stderr
+
+
+def test_sync_is_not_called_off_while_a_space_has_a_remote(a, work):
+    for command in ("status", "sync status"):
+        shown = a.run(*command.split()).stdout
+        assert str(work) in shown and not re.search(r"(?<!auto is )\boff\b", shown)
+
+
+def test_muting_a_work_event_keeps_its_topic_in_that_space(a, work, billing):
+    def push():
+        return json.loads(a.run("push", "It failed", "--topic", "merger.failed", "--json", cwd=billing).stdout)
+
+    a.run("feedback", push()["id"], "muted")
+    assert spaces_of(a)["Mute merger.failed"] == "work"
+    assert not files_holding(a.home / "log", "merger")
+    assert push()["route"] == "drop"
+
+
+@pytest.mark.parametrize("answer", ["project unlink", "space set work --match example.com/newco/*"])
+def test_an_origin_that_leaves_its_space_is_warned_of_until_the_person_answers(a, work, billing, answer):
+    a.git("-C", billing, "remote", "set-url", "origin", "git@example.com:newco/billing.git")
+    assert "no longer to work" in json.dumps(a.hook(cwd=billing))
+    assert "no longer to work" in a.run("note", "add", "Seats are billed monthly", cwd=billing).stderr
+    a.run(*answer.split(), cwd=billing)
+    assert "no longer to work" not in a.run("note", "add", "Refunds take a week", cwd=billing).stderr
+
+
+def test_a_removed_space_leaves_no_project_key_in_the_home(a, work, billing):
+    (billing / "CLAUDE.md").write_text("- Always run the linter before a commit\n")
+    a.run("import", "CLAUDE.md", cwd=billing)
+    renamed = a.repository("web", "git@example.com:acme/web.git")
+    a.run("project", cwd=renamed)
+    a.git("-C", renamed, "remote", "set-url", "origin", "git@example.com:me/web.git")
+    a.run("project", cwd=renamed)
+    a.run("space", "remove", "work", "--yes")
+    assert not files_holding(a.home, "example.com/acme")
+
+
+@pytest.mark.parametrize("is_synced", [False, True])
+def test_a_move_asks_for_a_sync_only_if_the_old_space_has_a_remote(a, billing, remote, is_synced):
+    a.add(PRICING, billing)
+    if is_synced:
+        a.sync(remote)
+    a.run("space", "add", "work", "--match", "example.com/acme/*", "--yes")
+    assert ("amem sync" in a.run("space", "move", "work", "--yes").stderr) == is_synced

@@ -7,7 +7,7 @@ import amem
 
 
 def test_the_public_names():
-    names = {"AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SyncStatus"}
+    names = {"AmemError", "Brief", "Hit", "ImportReport", "Memory", "Note", "SpaceInfo", "SyncStatus"}
     assert set(amem.__all__) == {*names, "__version__"}
     for name in names:
         found = getattr(amem, name)

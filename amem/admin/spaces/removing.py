@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from amem.admin.spaces.model import UnsentRow
 from amem.admin.spaces.move_plan import LogRow, rows_in
 from amem.base import files
+from amem.base.core_settings import PROJECTS_OFF
 from amem.base.home import SPACES, Home, Space
 from amem.base.privacy.display import clip, one_line
+from amem.knowledge.instructions.record import Record
+from amem.knowledge.projects import checkouts
 from amem.storage import purge
 from amem.storage.log import listing, segments
 from amem.storage.store import Store
@@ -46,12 +49,27 @@ def remove(store: Store, space: Space) -> None:
     for name in files.names_in(home.quarantine):
         if name.startswith(listing.quarantine_name(space.prefix)):
             files.remove(os.path.join(home.quarantine, name))
+    _forget_projects(store, space)
     # One rename, so that no reader sees a part of the space.
     os.rename(space.root, home.path(SPACES, _REMOVED + os.urandom(4).hex()))
     files.flush_folder(home.path(SPACES))
     list(delete_removed(home))
     purge.delete_caches(store)
     purge.finish(store)
+
+
+def _forget_projects(store: Store, space: Space) -> None:
+    """Drop the keys and folders of the space's projects from the home's records."""
+
+    def is_inside(key: str) -> bool:
+        return store.space_of_project(key) == space.name
+
+    imported = Record(store.home)
+    imported.forget(is_inside)
+    imported.save()
+    # Only its record tells that the sessions of a deleted checkout are of a project that is off.
+    off = store.settings[PROJECTS_OFF]
+    checkouts.forget(store.home, lambda key: key not in off and is_inside(key))
 
 
 def delete_removed(home: Home) -> Iterator[str]:

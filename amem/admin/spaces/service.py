@@ -218,13 +218,16 @@ class Spaces(Capability):
                 return preview
             raise RefusedError(
                 "confirmation_required",
-                f"This moves {count(preview.rows, 'row')} into {name}, and takes them out of "
-                f"{' and '.join(preview.sources)} on its remote and on all your machines.",
+                f"This moves {count(preview.rows, 'row')} into {name}, and out of "
+                f"{' and '.join(preview.sources)} on all your machines and on any remote.",
                 "Confirm with --yes.",
             )
         with self._sync.lock():
             moved = move.apply()
         purge.finish(self._store, self._sync)
+        remotes = auto.remotes(self._store.home, self._store.settings)
+        if synced := [space.name for space, _ in remotes if space.name in moved.sources]:
+            self._store.notify(f"The remote of {' and '.join(synced)} keeps what is moved until you run `amem sync`.")
         return moved
 
     def _removable(self, name: str) -> Space:

@@ -16,7 +16,7 @@ from amem.errors import NotFoundError, invalid, one_of
 from amem.storage.store import Store
 
 
-def give(store: Store, id: str, signal: str, mute: Callable[[str], object]) -> Feedback:
+def give(store: Store, id: str, signal: str, mute: Callable[[str, str | None], object]) -> Feedback:
     require_person(store.actor, "give feedback")
     one_of("signal", signal, SIGNALS)
     if not (0 < len(id.strip()) <= 64 and id.isprintable()):
@@ -37,7 +37,9 @@ def give(store: Store, id: str, signal: str, mute: Callable[[str], object]) -> F
         payload["scores"] = event["scores"]
     draft = store.draft(rows.FEEDBACK, payload)
     if signal == "muted":
-        mute(event["topic"])
+        # The rule names the topic, so it goes to the space that the feedback goes to.
+        placement = store.placement()
+        mute(event["topic"], placement.space_for(draft) if placement else None)
     with store.writing():
         if signal not in queries.signals_on(store.db(), row["id"]):
             store.append(draft)

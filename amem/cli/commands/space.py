@@ -144,7 +144,6 @@ def _print_move(report: MoveReport) -> None:
         terminal.out(f"Nothing to move: no row for {report.space} lies in another space.")
     elif report.moved:
         terminal.out(f"Moved {count(report.rows, 'row')} from {sources} to {report.space}.")
-        terminal.say(f"To take them off the remote of {sources} now: amem sync")
     else:
         shared = f". Shared ones that an agent wrote in these projects: {report.shared_notes:,}" * bool(
             report.shared_notes

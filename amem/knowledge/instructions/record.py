@@ -12,7 +12,7 @@ from amem.base import files
 from amem.knowledge.instructions.keys import words_key
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from amem.base.home import Home
 
@@ -46,6 +46,13 @@ class Record:
         entry = {"path": path, "offered": keys}
         self._is_changed |= self._entries.get(f"{project} {source}") != entry
         self._entries[f"{project} {source}"] = entry
+
+    def forget(self, is_unwanted: Callable[[str], bool]) -> None:
+        """Drop the entries of these projects."""
+        for name in [*self._entries]:
+            if (project := name.partition(" ")[0]) and is_unwanted(project):
+                del self._entries[name]
+                self._is_changed = True
 
     def save(self) -> None:
         """Call with the write lock held."""

@@ -296,6 +296,9 @@ class NoteEditor(NoteAction):
                 f"The note is in the space {new.space}, so this change is too. "
                 f"`amem space move {right}` takes both to its project's space."
             )
+        here = self._projects.current() if store.home.added_spaces() else None
+        if here and (warning := here.space_warning(store)):
+            store.notify(warning)
         return new.note()
 
     def _acceptance_draft(self, typed: str, changes: Mapping[str, Any]) -> Draft | None:

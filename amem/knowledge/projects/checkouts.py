@@ -8,6 +8,8 @@ from amem.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from amem.base.git.repository import Repository
     from amem.base.home import Home
 
@@ -62,6 +64,16 @@ def folders(home: Home) -> list[str]:
     paths = [os.path.join(home.checkouts, name) for name in files.names_in(home.checkouts) if name.endswith(".json")]
     found = (files.read_cache(path).get("folder") for path in sorted(paths, key=os.path.getmtime, reverse=True))
     return [folder for folder in found if isinstance(folder, str)]
+
+
+def forget(home: Home, is_unwanted: Callable[[str], bool]) -> None:
+    """Delete the records of the checkouts of these projects, and any mention of one as an earlier origin."""
+    for name in files.names_in(home.checkouts):
+        record = files.read_cache(path := os.path.join(home.checkouts, name))
+        if isinstance(key := record.get("key"), str) and is_unwanted(key):
+            files.remove(path)
+        elif isinstance(previous := record.get("previous"), str) and is_unwanted(previous):
+            files.write_json(path, {**record, "previous": None})
 
 
 def key_once_at(home: Home, folder: str) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from amem.base.actor import AUTOMATIC
 from amem.base.core_settings import PROJECTS_OFF
 from amem.base.git.repository import Repository
-from amem.base.home import is_switched_off
+from amem.base.home import PERSONAL, is_switched_off
 from amem.errors import InputError, NotFoundError, invalid
 from amem.knowledge.projects import checkouts, links, paths
 from amem.knowledge.projects.checkouts import Checkout
@@ -27,6 +27,17 @@ class Project:
     @property
     def keys(self) -> list[str]:
         return [self.key, *self.linked]
+
+    def space_warning(self, store: Store) -> str | None:
+        """What to tell the user if the changed origin took this checkout out of a space, as a renamed company does."""
+        old = store.space_of_project(self.previous)
+        if old == PERSONAL or old == (new := store.space_of_project(self.key)):
+            return None
+        return (
+            f"This checkout's origin changed, so what is written here goes to the space {new}, no longer to {old}. "
+            f"To keep it in {old}, add {self.key} to its patterns with `amem space set {old}`, then run "
+            f"`amem space move {old}`. If this is right, `amem project unlink` ends this warning."
+        )
 
 
 class Projects(Capability):

@@ -55,6 +55,8 @@ def sync_trouble(store: "Store") -> Notices:
 def origin_changed(store: "Store", project: "Project | None") -> list[str]:
     if not (project and project.previous):
         return []
+    if warning := project.space_warning(store):
+        return [warning]
     there = queries.NoteWhere().in_projects([project.previous]).stored_as(LIVE)
     if not any(queries.newest(store.db(), there, store.now(), limit=1)):
         return []

@@ -62,13 +62,13 @@ class RoutingPolicy(Capability):
         return _shown(rule) if rule else None
 
     @operation
-    def mute(self, topic: str) -> Note:
+    def mute(self, topic: str, space: str | None = None) -> Note:
         """Add a shared rule that drops this topic and its subtopics. A `*` in `topic` is not a wildcard."""
         wanted = Entry(glob(literal(topic)), "drop")
         if known := [rule for rule in self._whole().rules if Entry.of(rule) == wanted]:
             return self._notes.get(known[0].id)
         text = _wording(wanted.glob, "drop")
-        return self._notes.add(text, kind="preference", scope="shared", topic=wanted.glob, route="drop")
+        return self._notes.add(text, kind="preference", scope="shared", topic=wanted.glob, route="drop", space=space)
 
     @operation
     def set_quiet_hours(self, hours: str | None, whitelist: str | Sequence[str] = ()) -> PolicyChange:
