@@ -231,6 +231,14 @@ def test_an_origin_that_leaves_its_space_is_warned_of_until_the_person_answers(a
     assert "no longer to work" not in a.run("note", "add", "Refunds take a week", cwd=billing).stderr
 
 
+def test_a_linked_origin_stays_in_its_space(a, work, billing):
+    a.add(PRICING, billing)
+    a.git("-C", billing, "remote", "set-url", "origin", "git@example.com:newco/billing.git")
+    a.run("project", "link", cwd=billing)
+    assert a.add("Refunds take a week", billing).space == "work"
+    assert not files_holding(a.home / "log", "billing")
+
+
 def test_a_removed_space_leaves_no_project_key_in_the_home(a, work, billing):
     (billing / "CLAUDE.md").write_text("- Always run the linter before a commit\n")
     a.run("import", "CLAUDE.md", cwd=billing)

@@ -80,7 +80,7 @@ def test_nothing_waits_for_the_network_and_a_write_during_a_sync_follows_it(a, r
     line.stalled.unlink()
     finish(a)
     assert ("First" in on_remote(a, remote), "Second" in on_remote(a, remote), status(a).waiting) == (True, True, 0)
-    assert line.calls("receive-pack") == 2
+    assert line.calls("receive-pack") == 3  # a new remote gets its default branch first
 
 
 def test_a_write_during_a_sync_by_hand_follows_it(a, remote, line):
@@ -107,7 +107,7 @@ def test_a_burst_shares_its_workers_and_pushes(a, b, remote, line, started):
     line.stalled.unlink()
     finish(a)
     assert 1 <= len(started) <= (1 if seconds < 1 else 30)  # on a crawling machine it is no burst
-    assert line.calls("receive-pack") <= 2
+    assert line.calls("receive-pack") <= 3  # the first makes the default branch
     assert b.sync(remote).received == 30
 
 

@@ -35,7 +35,7 @@ class Project:
             return None
         return (
             f"This checkout's origin changed, so what is written here goes to the space {new}, no longer to {old}. "
-            f"To keep it in {old}, add {self.key} to its patterns with `amem space set {old}`, then run "
+            f"To keep it in {old}, run `amem project link`, or give {old} a pattern for {self.key}, and then "
             f"`amem space move {old}`. If this is right, `amem project unlink` ends this warning."
         )
 
@@ -86,8 +86,8 @@ class Projects(Capability):
         return checkout.key if (checkout := self.checkout()) else None
 
     def names_of(self, key: str) -> list[str]:
-        """The keys that a space's patterns are tried on. A key from before there was a remote follows its successor."""
-        return [key] if checkouts.is_url_key(key) else self.describe(key).keys
+        """The keys that a space's patterns are tried on: its own first, so a link counts only where none matches."""
+        return self.describe(key).keys
 
     def space_named(self, name: str) -> str:
         return self._store.space(name).name
