@@ -31,7 +31,7 @@ def _before_sync(memory: Memory) -> None:
 
 
 def _index(memory: Memory) -> None:
-    memory.recall.refresh(everywhere=True)
+    memory.recall.refresh(everywhere=True, pace="patient")
 
 
 def _sweep(memory: Memory) -> None:

@@ -1,15 +1,19 @@
 """The slow path of a hook: opening the whole `Memory`, under a deadline, when the caches are out of date."""
 
 import os
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
 from amem.base import jobs
 from amem.base.deadline import BackgroundCall
+from amem.base.git.repository import Repository
 from amem.base.home import Home
+from amem.catalog import CATALOG
 from amem.errors import BacklogError, StorageError
 from amem.memory import Memory
 from amem.recall.brief.cache import SessionStart
+from amem.recall.brief.prebuild import Pace
 
 T = TypeVar("T")
 
@@ -55,10 +59,19 @@ def with_memory(
     raise BacklogError
 
 
-def build_brief(home: Home, cwd: str, host: str) -> SessionStart:
+def build_brief(home: Home, cwd: str, host: str, pace: Pace) -> SessionStart:
     """Instruction files are read for new rules only once a brief is in hand, so that a slow one cannot cost it."""
 
     def with_new_rules(memory: Memory, start: SessionStart) -> SessionStart:
         return memory.recall.read_sources(host) if start.has_unread_sources and not start.off else start
 
-    return with_memory(home, cwd, lambda memory: memory.recall.session_start(host), with_new_rules)
+    return with_memory(home, cwd, lambda memory: memory.recall.session_start(host, pace=pace), with_new_rules)
+
+
+def brief_or_preferences(home: Home, cwd: str, host: str) -> SessionStart:
+    try:
+        return build_brief(home, cwd, host, "hurried")
+    except BacklogError:
+        from amem.recall.brief import without_index
+
+        return without_index.build(home, CATALOG, Repository.find(cwd), os.environ, host, time.time())

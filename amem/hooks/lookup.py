@@ -28,7 +28,7 @@ def remind(
     """The reminder is empty where amem is switched off."""
 
     def catch_up(memory: Memory) -> tuple[SessionStart, Reminder]:
-        start = memory.recall.session_start()
+        start = memory.recall.session_start(pace="hurried")
         return start, reminders.Reminder() if start.off else memory.recall.remind(find, audience(start))
 
     # If the sidecars are current, the floors, settings and project are unchanged, and need no slow check.

@@ -1,4 +1,4 @@
-"""The preferences for a model that lacks them, where no session start is coming to bring them."""
+"""The preferences, or the rest of a brief, for a model that lacks them, where no session start will bring them."""
 
 from __future__ import annotations
 
@@ -33,15 +33,19 @@ def _follow_gemini(session: Session, event: Event, path: str) -> bool:
     return False
 
 
-def preferences(home: Home, event: Event) -> str:
+def text(home: Home, event: Event) -> str:
     """Unframed, and as a rule empty. Call it before reading the session's record, which a compression resets."""
     session, host, path = Session(home, event), event.host, event.text("transcript_path")
     if host == "gemini" and path and _follow_gemini(session, event, path):
         return ""
     # Codex skips SubagentStart until the user has trusted it, but a subagent's task is also a prompt.
     is_new_subagent = host == "codex" and event.text("agent_id") and "prompt" in event.fields and not session.shown()
-    if not (is_new_subagent or session.is_owed()):
-        return ""
-    from amem.hooks.session_start import preferences_for
+    if is_new_subagent or session.is_owed():
+        from amem.hooks.session_start import preferences_for
 
-    return preferences_for(home, event, session)
+        return preferences_for(home, event, session)
+    if session.has_partial_brief():
+        from amem.hooks.session_start import rest_of_brief
+
+        return rest_of_brief(home, event, session)
+    return ""

@@ -8,6 +8,7 @@ from functools import partial
 
 from amem.base.git.repository import Repository
 from amem.base.privacy import agent_frame
+from amem.errors import BacklogError
 from amem.hooks import lookup, owed, touched
 from amem.hooks.session import Session
 from amem.knowledge.notes.staleness import Freshness
@@ -57,7 +58,7 @@ def _remind(
     home: Home, event: Event, cwd: str, find: Finder, *, paths: Sequence[str] = (), at_prompt: bool = False
 ) -> tuple[str, bool]:
     """What the project at `cwd` has to say, unframed, and whether amem learns there. `paths` are being touched."""
-    preferences = owed.preferences(home, event)
+    overdue = owed.text(home, event)
     session, now = Session(home, event), time.time()
     repository, keys, seen = Repository.find(cwd), list[str](), session.shown()
     withdrawn = session.withdrawn() if at_prompt else set()
@@ -74,9 +75,14 @@ def _remind(
 
         return to._replace(is_withheld=LiveSources(home, lambda: (repository, keys), os.environ, event.host).withholds)
 
-    start, reminder = lookup.remind(home, cwd, repository, now, find, audience)
+    try:
+        start, reminder = lookup.remind(home, cwd, repository, now, find, audience)
+    except BacklogError:
+        if overdue:  # which the session's record now counts as told
+            return overdue, False
+        raise
     if start.off:
-        return preferences, False
+        return overdue, False
     if paths and not at_prompt:
         reminder = _with_commit_warning(reminder, home, repository, paths, seen)
     freshness.save()
@@ -87,7 +93,7 @@ def _remind(
     if switched:
         session.remember(start.mode_shown)
         session.remember_mode(agent_frame.mode_heading(start.mode))
-    return preferences + switched + agent_frame.body_of(reminder.text), start.learns
+    return overdue + switched + agent_frame.body_of(reminder.text), start.learns
 
 
 def _is_from_user(event: Event) -> bool:

@@ -20,6 +20,7 @@ _MODE = "mode:"
 _LINE = "line:"
 _READ = "read:"
 _OWED = "owed:"
+_PARTIAL = "partial:"
 
 
 def _checksum(name: str) -> str:
@@ -90,6 +91,13 @@ class Session:
 
     def settle(self) -> None:
         self.remember([f"{_OWED}no"])
+
+    def has_partial_brief(self) -> bool:
+        return self._last(_PARTIAL) == "yes"
+
+    def remember_partial(self, is_partial: bool) -> None:
+        if is_partial != self.has_partial_brief():
+            self.remember([_PARTIAL + ("yes" if is_partial else "no")])
 
     def mode(self) -> str:
         """The mode that this session was last told of."""

@@ -36,14 +36,28 @@ def _not_yet_told(home: Home, once: dict[str, str]) -> list[str]:
     return [once[key] for key in fresh]
 
 
-def _brief(home: Home, event: Event) -> SessionStart:
+def _prebuilt(home: Home, event: Event) -> SessionStart | None:
     repository = Repository.find(event.cwd)
     start = cache.current(home, repository, listing.current_stamp(home), time.time(), event.host)
-    if not (start and start.holds_in(repository)) or start.has_unread_sources:
-        from amem.hooks.cold import build_brief
+    return start if start and start.holds_in(repository) and not start.has_unread_sources else None
 
-        start = build_brief(home, event.cwd, event.host)
-    return start
+
+def _brief(home: Home, event: Event) -> SessionStart:
+    if start := _prebuilt(home, event):
+        return start
+    from amem.hooks.cold import brief_or_preferences
+
+    return brief_or_preferences(home, event.cwd, event.host)
+
+
+def _without_own_recap(start: SessionStart, event: Event) -> str:
+    if "\n- [recap " not in start.text:
+        return start.text
+    from amem.knowledge.handoffs.marks import without_recaps
+
+    # A fork has another id than the session that it continues.
+    own = None if event.text("source") == "fork" else event.text("session_id")
+    return agent_frame.framed(without_recaps(agent_frame.body_of(start.text), own))
 
 
 def _learn_inherited(home: Home, session: Session, event: Event) -> None:
@@ -73,6 +87,25 @@ def preferences_for(home: Home, event: Event, session: Session) -> str:
     text = unheard.of(start.preferences, session.lines(), session.shown())
     _remember(session, start, text)
     session.settle()
+    return text
+
+
+def rest_of_brief(home: Home, event: Event, session: Session) -> str:
+    """What a partial brief lacked, unframed. A tool call takes it only if it is ready, and a prompt works on it."""
+    start = _prebuilt(home, event)
+    if "prompt" in event.fields and not (start and not start.is_partial):
+        from amem.hooks.cold import build_brief
+
+        try:
+            start = build_brief(home, event.cwd, event.host, "usual")
+        except BacklogError:
+            return ""
+    if not start or start.off:
+        return ""
+    text = unheard.of(_without_own_recap(start, event), session.lines(), session.shown())
+    session.remember(start.shown)
+    _remember(session, start, text)
+    session.remember_partial(start.is_partial)
     return text
 
 
@@ -116,17 +149,15 @@ def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]
     start = _brief(home, event)
     if start.off:
         return "", ""
-    if "\n- [recap " in start.text:
-        from amem.knowledge.handoffs.marks import without_recaps
-
-        # A fork has another id than the session that it continues.
-        own = None if event.text("source") == "fork" else event.text("session_id")
-        start.text = agent_frame.framed(without_recaps(agent_frame.body_of(start.text), own))
+    start.text = _without_own_recap(start, event)
     # Gemini CLI drops the start hook's text from a session that it resumes. Of Copilot it is not known.
     has_brief = is_continued and host not in ("gemini", "copilot") and any(map(unheard.is_id, session.shown()))
     text = _changes(home, event, session, start) if has_brief else start.text
     session.remember(start.shown)
     _remember(session, start, text)
+    if start.is_partial or is_continued:
+        session.remember_partial(start.is_partial)
+    cache.mark_used(home, start.keys[0] if start.keys else None)
     if is_continued and session.is_owed():
         session.settle()
     _request_jobs(home, start)
@@ -142,12 +173,8 @@ def respond(home: Home, event: Event) -> tuple[str, str]:
     if event.name == "SubagentStart" and not event.text("agent_id"):
         event.fields["session_id"] = ""  # or it would share its parent's record
     session = Session(home, event)
-    try:
-        if event.name != "SubagentStart" and not event.text("agent_id"):
-            return _tell_session(home, event, session)
-        if event.text("source") == "compact":
-            session.forget()
-        return agent_frame.framed(preferences_for(home, event, session)), ""
-    except BacklogError as error:
-        notice = f"Notice: {error} `amem brief` then prints this session's brief.\n"
-        return agent_frame.framed(notice), f"amem: {error}"
+    if event.name != "SubagentStart" and not event.text("agent_id"):
+        return _tell_session(home, event, session)
+    if event.text("source") == "compact":
+        session.forget()
+    return agent_frame.framed(preferences_for(home, event, session)), ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
@@ -17,7 +18,6 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.queries import projects_with_preferences
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.vocabulary import LIVE
-from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.service import Projects
 from amem.recall.brief.notices import NEWS_BYTES, News, news, origin_changed, sync_trouble
 from amem.storage.store import Capability, Store, operation
@@ -30,10 +30,14 @@ if TYPE_CHECKING:
     from amem.recall.brief.budget import BriefBudget
     from amem.recall.brief.cache import SessionStart
     from amem.recall.brief.model import Brief
+    from amem.recall.brief.prebuild import Pace
     from amem.recall.brief.ranking import Focus
     from amem.recall.consolidation import Duplicates
     from amem.recall.reminders import Audience, Finder, Reminder
     from amem.work.decisions.related import Related
+
+# Any other project gets its brief when a session starts there.
+_MOST_PREBUILT = 8
 
 
 class Recall(Capability):
@@ -236,17 +240,18 @@ class Recall(Capability):
         return None
 
     @operation
-    def session_start(self, host: str = "") -> SessionStart:
+    def session_start(self, host: str = "", *, pace: Pace = "usual") -> SessionStart:
         """The brief that the session-start hook serves here. Leaves it in the sidecars for next time."""
-        checkout = self._projects.checkout()
-        start = self._prebuild(checkout)
-        return self._prebuild(checkout, host) if host and start.by_host else start
+        from amem.recall.brief import prebuild
+
+        start = prebuild.run(self._store, self._projects, pace=pace)
+        return prebuild.run(self._store, self._projects, host, pace) if host and start.by_host else start
 
     @operation
     def read_sources(self, host: str = "") -> SessionStart:
         """Pick up what is new in this project's instruction files, and return the session's brief with it."""
         self._refresh_sources()
-        return self.session_start(host)
+        return self.session_start(host, pace="hurried")
 
     @operation
     def remind(self, find: Finder, audience: Audience) -> Reminder:
@@ -261,18 +266,15 @@ class Recall(Capability):
         return self._sources().has_left(queries.by_prefix(self._store.db(), id, self._store.now()))
 
     @operation
-    def refresh(self, *, everywhere: bool = False) -> None:
-        """Rebuild this project's sidecars, and with `everywhere` those of all that have them."""
-        from amem.recall.brief import cache
+    def refresh(self, *, everywhere: bool = False, pace: Pace = "hurried") -> None:
+        """Rebuild this project's sidecars, and with `everywhere` those of the projects that had the last sessions."""
+        from amem.recall.brief import cache, prebuild
 
-        others = cache.known_checkouts(self._store.home) if everywhere else []
-        here = self._projects.checkout()
-        for checkout in {c and c.key: c for c in (*others, here)}.values():
-            if self._prebuild(checkout, is_here=checkout is here).by_host and checkout is here:
-                for host in cache.known_hosts(self._store.home, checkout):
-                    self._prebuild(checkout, host)
-
-    def _prebuild(self, checkout: Checkout | None, host: str = "", *, is_here: bool = True) -> SessionStart:
-        from amem.recall.brief import prebuild
-
-        return prebuild.run(self._store, self._projects, checkout, host, is_here=is_here)
+        store = self._store
+        roots = cache.latest_roots(store.home, _MOST_PREBUILT) if everywhere else []
+        others = [Projects(store, root) if root else Projects.nowhere(store) for root in roots]
+        at_hand = [each for each, root in zip(others, roots, strict=True) if not root or os.path.isdir(root)]
+        for projects in {each.key_here(): each for each in (*at_hand, self._projects)}.values():
+            if prebuild.run(store, projects, pace=pace).by_host:
+                for host in cache.known_hosts(store.home, projects.checkout()):
+                    prebuild.run(store, projects, host, pace)

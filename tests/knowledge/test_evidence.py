@@ -240,7 +240,7 @@ def test_a_short_span_is_followed_into_a_renamed_and_edited_file_unless_that_may
     file.write_text(SOURCE + "pass\n")
     note = memory.notes.add("Cents", paths="pay.py:3-4")
     memory.notes.add("Nothing to do", paths="pay.py:31")
-    a.git("mv", "pay.py", "money.py")
+    file.unlink()
     (a.cwd / "money.py").write_text("import os\n" + SOURCE + "pass\n")
     assert reasons(memory) == ["pay.py:31-31 is gone"]
     assert place(memory, note) == ("moved", "money.py:4-5")

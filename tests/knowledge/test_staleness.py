@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from amem.errors import AmemError
-from amem.knowledge.anchors import history
+from amem.knowledge.notes import staleness
 from scripts import previous_release
 
 PYTHON = '''\
@@ -327,7 +327,7 @@ def test_a_verdict_made_without_time_for_git_is_not_kept(memory, file, monkeypat
     memory.notes.add("fee() takes 3%", paths="pay.py")
     edit(file, "0.03", "0.05")
     with monkeypatch.context() as patch:
-        patch.setattr(history, "QUICK_SECONDS", 0)
+        patch.setattr(staleness, "QUICK_SECONDS", 1e-9)
         assert not memory.notes.list()[0].stale
     assert memory.notes.list()[0].stale
 

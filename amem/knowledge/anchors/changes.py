@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from amem.knowledge.anchors import Anchor
 from amem.knowledge.anchors.content import Content
-from amem.knowledge.anchors.locate import MOST_LINES_COMPARED
+from amem.knowledge.anchors.spans import MOST_LINES_COMPARED
 from amem.knowledge.anchors.terms import Terms, tokens
 
 _MOST_LINES = 60

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import time
 import zlib
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from amem.base import files
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
 
     from amem.base.git.repository import Repository
     from amem.base.home import Home
+    from amem.knowledge.anchors.content import Content
+    from amem.knowledge.anchors.history import History
     from amem.knowledge.anchors.judge import Judge
-    from amem.knowledge.anchors.locate import Finder
+    from amem.knowledge.anchors.renames import Renames
 
 State = Literal["unchanged", "moved", "changed", "gone", "unreadable"]
 
@@ -54,6 +57,8 @@ class Verdict(NamedTuple):
     place: Place
     # Why the note is stale, in words that follow the place. Empty if it is not, although the file may have changed.
     objection: str = ""
+    # False if the time ran out. It is then the best guess, and is not cached.
+    is_settled: bool = True
 
     @property
     def differs(self) -> bool:
@@ -64,6 +69,31 @@ CHANGED = "has changed"
 # In the names of the cache files, which another version of amem may fill by other rules.
 _RULES = 3
 _MOST_CACHED = 1000
+# Reading files where they are is quick, and is allowed this long even when there is no time for more.
+_READING_SECONDS = 0.3
+
+
+class TimeLimit:
+    """Counts the time spent inside `with` blocks."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._spent = 0.0
+        self._since: float | None = None
+
+    def __enter__(self) -> None:
+        self._since = time.monotonic()
+
+    def __exit__(self, *_: object) -> None:
+        self._spent, self._since = self.spent, None
+
+    @property
+    def spent(self) -> float:
+        return self._spent + (0 if self._since is None else time.monotonic() - self._since)
+
+    @property
+    def is_reached(self) -> bool:
+        return self.spent >= self.seconds
 
 
 class Cache:
@@ -93,30 +123,46 @@ class Cache:
 class Checker:
     """Checks anchors during one operation, looking at each file once.
 
-    With `thorough`, it ignores cached verdicts, searches further for renames, and gives git more time.
+    Looking for renames and judging changed files share `seconds`. With `thorough`, it ignores cached verdicts.
     """
 
-    def __init__(self, home: Home, repository: Repository, env: Mapping[str, str], *, thorough: bool = False) -> None:
+    def __init__(
+        self, home: Home, repository: Repository, env: Mapping[str, str], seconds: float, *, thorough: bool = False
+    ) -> None:
         self._home = home
         self._repository = repository
         self._env = env
         self._thorough = thorough
+        self._time_limit = TimeLimit(seconds)
+        self._reading_limit = TimeLimit(max(seconds, _READING_SECONDS))
+        self._content = lru_cache(maxsize=8)(self._read)
         name = os.path.join(home.verdicts, f"{zlib.crc32(os.fsencode(repository.root)):08x}-{_RULES}")
         self._verdicts, self._learned = Cache(f"{name}.json"), Cache(f"{name}-learned.json")
         # The signature of each file that the verdicts so far rest on.
         self.watched: dict[str, str] = {}
 
     @cached_property
+    def _history(self) -> History:
+        from amem.knowledge.anchors.history import History
+
+        return History(self._repository.root, self._env, self._time_limit.seconds)
+
+    @cached_property
     def _judge(self) -> Judge:
         from amem.knowledge.anchors.judge import Judge
 
-        return Judge(self._repository.root, self._env, self._learned, thorough=self._thorough)
+        return Judge(self._repository.root, self._history, self._time_limit, self._learned, thorough=self._thorough)
 
     @cached_property
-    def _finder(self) -> Finder:
-        from amem.knowledge.anchors import locate
+    def _renames(self) -> Renames:
+        from amem.knowledge.anchors.renames import Renames
 
-        return locate.Finder(self._repository.root, locate.THOROUGH if self._thorough else locate.QUICK)
+        return Renames(self._repository.root, self._history, self._time_limit)
+
+    def _read(self, path: str) -> Content | None:
+        from amem.knowledge.anchors import content
+
+        return content.read(self._repository.root, path)
 
     def _signature(self, path: str) -> str:
         if path not in self.watched:
@@ -139,15 +185,38 @@ class Checker:
                 known = Verdict(state, Place(now_at, start, end), objection)
                 if stamp == self._stamp(anchor, known):
                     return known
-        verdict, is_settled = self._finder.verdict(anchor), True
-        if verdict.differs and not verdict.place.start:
-            verdict, is_settled = self._judge.verdict(key, anchor, note, verdict)
-        entry = [self._stamp(anchor, verdict), verdict.state, [*verdict.place], verdict.objection]
-        if is_settled:
-            self._verdicts.put(key, entry)
-        else:
-            self.watched[os.curdir] = "unsettled"  # no signature, so a brief that rests on this is built again
+        if self._reading_limit.is_reached:
+            return Verdict("unreadable", Place.of(anchor), is_settled=False)
+        with self._reading_limit:
+            verdict = self._in_place(anchor)
+        if verdict.state == "gone" or (verdict.differs and not verdict.place.start):
+            with self._time_limit:
+                verdict = self._looked_into(key, anchor, note, verdict)
+        if verdict.is_settled:
+            self._verdicts.put(key, [self._stamp(anchor, verdict), verdict.state, [*verdict.place], verdict.objection])
         return verdict
+
+    def _in_place(self, anchor: Anchor) -> Verdict:
+        was = Place.of(anchor)
+        try:
+            found = self._content(was.path) if self._signature(was.path) else None
+        except OSError:
+            return Verdict("unreadable", was)
+        if not found:
+            return Verdict("gone", was, "is gone")
+        if place := found.find(anchor, was.path):
+            return Verdict("unchanged" if place == was else "moved", place)
+        return Verdict("changed", was, CHANGED)
+
+    def _looked_into(self, key: str, anchor: Anchor, note: Subject, found: Verdict) -> Verdict:
+        if not self._time_limit.seconds:
+            return found._replace(is_settled=False)
+        if found.state == "gone":
+            if not self._time_limit.is_reached and (place := self._renames.find(anchor, note)):
+                return Verdict("moved", place)
+            if self._time_limit.is_reached:
+                return found._replace(is_settled=False)
+        return found if found.place.start else self._judge.verdict(key, anchor, note, found)
 
     def save(self) -> None:
         if self._home.started:

@@ -29,6 +29,11 @@ def _matches(digest: bytes, recorded: str) -> bool:
     return _salted(digest, recorded[:_SALT_DIGITS]) == recorded
 
 
+def is_file_of(digest: bytes, anchor: Anchor) -> bool:
+    """Whether a `Content.digest` is that of the anchor's whole file."""
+    return _matches(digest, anchor.get("file", anchor["hash"]))
+
+
 class Content:
     """A file's bytes, with encoding and line ends normalised. A very large file is only sampled."""
 
@@ -44,13 +49,14 @@ class Content:
             data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").removesuffix(b"\n")
         self.data = data
         self.size = sampled_from or len(data)
+        self._starts: dict[int, dict[int, list[int]]] = {}
 
     @cached_property
     def lines(self) -> list[bytes]:
         return self.data.split(b"\n") if self.has_lines and self.data else []
 
     @cached_property
-    def _whole(self) -> bytes:
+    def digest(self) -> bytes:
         return _digest(self.data)
 
     def span(self, start: int, end: int) -> bytes:
@@ -63,7 +69,7 @@ class Content:
 
     def anchor(self, place: Place) -> Anchor:
         salt = os.urandom(_SALT_DIGITS // 2).hex()
-        anchor, size = Anchor(path=place.path, hash=_salted(self._whole, salt)), self.size
+        anchor, size = Anchor(path=place.path, hash=_salted(self.digest, salt)), self.size
         if place.start:
             span = self.span(place.start, place.end)
             anchor.update({"start": place.start, "end": place.end, "file": anchor["hash"]})
@@ -75,7 +81,16 @@ class Content:
         return anchor
 
     def is_file_of(self, anchor: Anchor) -> bool:
-        return _matches(self._whole, anchor.get("file", anchor["hash"]))
+        return is_file_of(self.digest, anchor)
+
+    def _starts_by_size(self, more: int) -> dict[int, list[int]]:
+        """The first line of every span of `more` further lines, by the span's bytes."""
+        if more not in self._starts:
+            before = [0, *accumulate(map(len, self.lines))]
+            found = self._starts[more] = {}
+            for start, (first, last) in enumerate(zip(before, before[more + 1 :], strict=False), 1):
+                found.setdefault(last - first + more, []).append(start)
+        return self._starts[more]
 
     def find(self, anchor: Anchor, path: str) -> Place | None:
         """Find the anchored content in this file, which is at `path`. If it occurs twice, the nearest place wins."""
@@ -87,11 +102,9 @@ class Content:
             return None
         if old > 0 and end <= len(self.lines) and _matches(_digest(self.span(old, end)), anchor["hash"]):
             return Place(path, old, end)
-        before = [0, *accumulate(map(len, self.lines))]
-        sizes = (last - first + more for first, last in zip(before, before[more + 1 :], strict=False))
-        wanted = [anchor["size"]] if "size" in anchor else range(SHORT_BYTES)
-        starts = [start for start, size in enumerate(sizes, 1) if size in wanted]
-        starts.sort(key=lambda start: abs(start - old))
+        by_size, wanted = self._starts_by_size(more), [anchor["size"]] if "size" in anchor else range(SHORT_BYTES)
+        starts = [start for size in wanted for start in by_size.get(size, ())]
+        starts.sort(key=lambda start: (abs(start - old), start))
         for start in starts[: _SEARCH_BYTES // (SHORT_BYTES * 4 + abs(anchor.get("size", 0)))]:
             if _matches(_digest(self.span(start, start + more)), anchor["hash"]):
                 place = Place(path, start, start + more)

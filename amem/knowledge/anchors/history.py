@@ -2,8 +2,8 @@
 
 import os
 import re
-import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from amem.base.times import DAY
 from amem.errors import SyncError
@@ -15,36 +15,30 @@ from amem.knowledge.anchors.content import WHOLE_BYTES, Content
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
 _OBJECT_ID = re.compile("[0-9a-f]{40,64}")
 _MOST_VERSIONS = 20
-QUICK_SECONDS = 0.5
-THOROUGH_SECONDS = 20.0
 
 
 class History:
-    """Each call of git gets `seconds`. Once the calls together have taken as long, `is_spent` says to ask no more."""
+    """Each call of git gets `seconds`, and is made once."""
 
     def __init__(self, root: str, env: Mapping[str, str], seconds: float) -> None:
         self._root = root
         self._env = {**env, **_OFFLINE}
         self._seconds = seconds
-        self._spent = 0.0
+        self._changes: dict[str, dict[str, str] | None] = {}
+        self.has_timed_out = False
         self._answers: dict[tuple[object, ...], bytes | None] = {}
-
-    @property
-    def is_spent(self) -> bool:
-        return self._spent >= self._seconds
 
     def _git(self, *arguments: str, feed: bytes = b"") -> bytes | None:
         """What git prints, or None if it fails, is missing or takes too long."""
         from amem.base.git import command
 
         if (key := (*arguments, feed)) not in self._answers:
-            started = time.monotonic()
             try:
                 result = command.run(arguments, self._env, cwd=self._root, feed=feed, timeout=self._seconds)
                 self._answers[key] = result.stdout if result.returncode in (0, 1) else None  # 1 is grep's "none"
-            except (SyncError, OSError, ValueError):
+            except (SyncError, OSError, ValueError) as error:
                 self._answers[key] = None
-            self._spent += time.monotonic() - started
+                self.has_timed_out |= isinstance(error, SyncError) and error.code == "sync_timeout"
         return self._answers[key]
 
     def _blobs(self, names: Sequence[str]) -> Iterator[Content]:
@@ -83,18 +77,39 @@ class History:
 
         return next((version for version in versions() if version.find(anchor, path)), None)
 
-    def renamed(self, path: str, note: Subject) -> str | None:
-        """Where git takes a file to have gone since the note's commit, although it was edited too."""
+    def changes(self, note: Subject) -> dict[str, str] | None:
+        """The files that are new or differ since the note's commit, each with its path then. None if git cannot say."""
         if not (commit := _commit(note)):
             return None
-        printed = self._git("diff", "--no-ext-diff", "--name-status", "-z", "-M", "--diff-filter=R", commit, "--")
-        fields = [*map(os.fsdecode, (printed or b"").split(b"\0"))]
-        return dict(zip(fields[1::3], fields[2::3], strict=False)).get(path)
+        if commit not in self._changes:
+            printed = self._git(
+                "diff", "--no-ext-diff", "--name-status", "-z", "-M", "--diff-filter=AMRT", commit, "--"
+            )
+            self._changes[commit] = None if printed is None else {**self._untracked, **_paths_before(printed)}
+        return self._changes[commit]
+
+    @cached_property
+    def _untracked(self) -> dict[str, str]:
+        printed = self._git("ls-files", "--others", "--exclude-standard", "-z") or b""
+        return dict.fromkeys(map(os.fsdecode, filter(None, printed.split(b"\0"))), "")
+
+    def renamed(self, path: str, note: Subject) -> str | None:
+        """Where git takes a file to have gone since the note's commit, although it was edited too."""
+        return next((now for now, then in (self.changes(note) or {}).items() if then == path != now), None)
 
     def has_anywhere(self, name: str, but: str) -> bool:
         """Whether any code in the checkout has the name, apart from one file. True if git cannot tell."""
         left_out = [f":(exclude,literal){but}", *(f":(exclude)*.{kind}" for kind in ("md", "rst", "txt"))]
         return self._git("grep", "--untracked", "-I", "-l", "-w", "-F", "-e", name, "--", *left_out) != b""
+
+
+def _paths_before(printed: bytes) -> dict[str, str]:
+    """From the output of `git diff --name-status -z`. An added file had no path."""
+    fields, found = map(os.fsdecode, printed.split(b"\0")), {}
+    while status := next(fields, ""):
+        path = next(fields)
+        found[next(fields) if status.startswith("R") else path] = "" if status == "A" else path
+    return found
 
 
 def _commit(note: Subject) -> str | None:

@@ -3,13 +3,13 @@
 The best knowledge of the old file is used: its content from git, or else the claims recorded with the note, or none.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from amem.knowledge.anchors import Anchor, basis, claims, content, doubts, history
-from amem.knowledge.anchors.check import CHANGED, Cache, Place, Subject, Verdict
+from amem.knowledge.anchors import Anchor, basis, claims, content, doubts
+from amem.knowledge.anchors.check import CHANGED, Cache, Place, Subject, TimeLimit, Verdict
+from amem.knowledge.anchors.history import History
 from amem.knowledge.anchors.source import Source
 from amem.knowledge.anchors.terms import Terms
 
@@ -19,11 +19,12 @@ _MOST_NAMES_SOUGHT = 4
 class Judge:
     """`learned` keeps what git has told, so that a later edit of the file is judged without git."""
 
-    def __init__(self, root: str, env: Mapping[str, str], learned: Cache, *, thorough: bool) -> None:
+    def __init__(self, root: str, history: History, time_limit: TimeLimit, learned: Cache, *, thorough: bool) -> None:
         self._root = root
         self._learned = learned
         self._thorough = thorough
-        self._history = history.History(root, env, history.THOROUGH_SECONDS if thorough else history.QUICK_SECONDS)
+        self._history = history
+        self._time_limit = time_limit
         self._source = lru_cache(maxsize=16)(self._read)
         self._parsed = lru_cache(maxsize=16)(Source)
         self._is_settled = True
@@ -35,19 +36,17 @@ class Judge:
         return None
 
     def _may_ask(self) -> bool:
-        self._is_settled = self._is_settled and not self._history.is_spent
+        self._is_settled = self._is_settled and not self._time_limit.is_reached
         return self._is_settled
 
-    def verdict(self, key: str, anchor: Anchor, note: Subject, found: Verdict) -> tuple[Verdict, bool]:
-        """Judge a file that has changed or gone. Also returns False if there was no time left to ask git."""
+    def verdict(self, key: str, anchor: Anchor, note: Subject, found: Verdict) -> Verdict:
+        """Judge a file that has changed or gone."""
         try:
             return self._verdict(key, dict(self._learned.get(key) or {}), anchor, note, found)
         except (AttributeError, LookupError, TypeError, ValueError):  # a damaged cache
             return self._verdict(key, {}, anchor, note, found)
 
-    def _verdict(
-        self, key: str, known: dict[str, Any], anchor: Anchor, note: Subject, found: Verdict
-    ) -> tuple[Verdict, bool]:
+    def _verdict(self, key: str, known: dict[str, Any], anchor: Anchor, note: Subject, found: Verdict) -> Verdict:
         self._is_settled, path = True, anchor["path"]
         if self._thorough and not known.get("basis"):  # git may have gained the content since
             known = {}
@@ -57,8 +56,10 @@ class Judge:
             path = known.get("renamed", path)
         if now := self._source(path):
             found = Verdict("changed", Place(path), self._objection(known, anchor, note, path, now))
+        if self._history.has_timed_out:  # and so seemed to know nothing
+            return found._replace(is_settled=False)
         self._learned.put(key, known)
-        return found, self._is_settled
+        return found._replace(is_settled=self._is_settled)
 
     def _objection(self, known: dict[str, Any], anchor: Anchor, note: Subject, path: str, now: Source) -> str:
         terms = Terms(note.text)

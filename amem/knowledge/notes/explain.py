@@ -10,7 +10,7 @@ from typing import Literal
 
 from amem.knowledge.notes import chains, queries
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.staleness import Freshness, subject_of
+from amem.knowledge.notes.staleness import THOROUGH_SECONDS, Freshness, subject_of
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import STATUSES
 from amem.knowledge.projects.service import Projects
@@ -133,14 +133,14 @@ def _checked(stored: StoredNote, freshness: Freshness, projects: Projects) -> li
     if not ((verdicts := freshness.verdicts(stored)) and projects.repository):
         return []
     root, note, states = projects.repository.root, subject_of(stored), []
-    git = history.History(root, projects.env, history.THOROUGH_SECONDS)
-    for anchor, (state, place, objection) in verdicts:
+    git = history.History(root, projects.env, THOROUGH_SECONDS)
+    for anchor, (state, place, objection, _) in verdicts:
         is_found = state in ("unchanged", "moved") or place != Place.of(anchor)
         shown = AnchorState(
             str(Place.of(anchor)), anchor["hash"], state, str(place) if is_found else None, bool(objection)
         )
         with suppress(OSError):
-            old = git.anchored(anchor, note) if state == "changed" and not git.is_spent else None
+            old = git.anchored(anchor, note) if state == "changed" and not git.has_timed_out else None
             if old and (now := content.read(root, place.path)):
                 shown.diff, shown.diff_omitted = changes.diff(anchor, old, now, note.text, objection) or (None, 0)
         states.append(shown)

@@ -11,7 +11,7 @@ from amem.base.actor import AUTOMATIC
 from amem.base.arguments import several
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import RefusedError, invalid
-from amem.knowledge.anchors import Anchor, history, locate
+from amem.knowledge.anchors import Anchor, history, spans
 from amem.knowledge.anchors.check import Place
 from amem.knowledge.anchors.content import Content
 from amem.knowledge.learned import marks
@@ -19,7 +19,7 @@ from amem.knowledge.learned.tables import VETO
 from amem.knowledge.notes import chains, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import ConfirmPayload, MarkPayload, ResolvePayload
-from amem.knowledge.notes.staleness import Freshness, subject_of, wording
+from amem.knowledge.notes.staleness import THOROUGH_SECONDS, Freshness, subject_of, wording
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT
 from amem.knowledge.notes.vocabulary import LIVE, REVIEWED
@@ -41,8 +41,8 @@ class Reanchored(NamedTuple):
 def _edited_span(store: Store, root: str, stored: StoredNote, anchor: Anchor, now: Content) -> Place | None:
     was = Place.of(anchor)
     same_lines = was._replace(end=min(was.end, len(now.lines))) if 0 < was.start <= len(now.lines) else None
-    old = history.History(root, store.env, history.THOROUGH_SECONDS).anchored(anchor, subject_of(stored))
-    return (old and locate.find_edited_span(anchor, old, now)) or same_lines
+    old = history.History(root, store.env, THOROUGH_SECONDS).anchored(anchor, subject_of(stored))
+    return (old and spans.find_edited_span(anchor, old, now)) or same_lines
 
 
 def reanchor(store: Store, projects: Projects, stored: StoredNote) -> Reanchored:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     # Returns the current checkout, if there is one, and its project's keys.
     Locate = Callable[[], tuple[Repository | None, Sequence[str]]]
 
+# For looking for renames and judging changed files, in one operation.
+QUICK_SECONDS = 0.5
+THOROUGH_SECONDS = 60.0
 _CHECKED_STATUSES = ("active", "disputed", "archived", "unreviewed")
 
 
@@ -37,8 +40,15 @@ class Freshness:
     """Checks notes for staleness during one operation. `save`, or leaving the `with` block, caches the verdicts."""
 
     def __init__(
-        self, home: Home, locate: Locate, *, thorough: bool = False, env: Mapping[str, str] = os.environ
+        self,
+        home: Home,
+        locate: Locate,
+        *,
+        thorough: bool = False,
+        env: Mapping[str, str] = os.environ,
+        seconds: float | None = None,
     ) -> None:
+        self._seconds = (THOROUGH_SECONDS if thorough else QUICK_SECONDS) if seconds is None else seconds
         self._env = env
         self._home = home
         self._locate = locate
@@ -46,6 +56,8 @@ class Freshness:
         self._checker: Checker | None = None
         # Whether any answer so far depends on which checkout is the current one.
         self.needed_checkout = False
+        # The ids of the notes that there was no time to check in full.
+        self.unsettled: set[str] = set()
 
     @classmethod
     def here(cls, home: Home, projects: Projects, *, thorough: bool = False) -> Self:
@@ -89,9 +101,12 @@ class Freshness:
         if not self._checker:
             from amem.knowledge.anchors.check import Checker
 
-            self._checker = Checker(self._home, repository, self._env, thorough=self._thorough)
+            self._checker = Checker(self._home, repository, self._env, self._seconds, thorough=self._thorough)
         note = subject_of(stored)
-        return [(anchor, self._checker.verdict(anchor, note)) for anchor in anchors]
+        found = [(anchor, self._checker.verdict(anchor, note)) for anchor in anchors]
+        if not all(verdict.is_settled for _, verdict in found):
+            self.unsettled.add(stored.id)
+        return found
 
     def has_changed(self, stored: StoredNote) -> bool:
         """Whether any anchored content has changed or gone, even in a way that leaves the note fresh."""
@@ -103,5 +118,7 @@ class Freshness:
             stored.stale = f"its words are no longer in {stored.payload.get('ref', 'its file')}"
             return stored
         if stored.status in _CHECKED_STATUSES and (verdicts := self.verdicts(stored)):
-            stored.stale = "; ".join(f"{v.place} {v.objection}" for _, v in verdicts if v.objection)
+            # With no time at all, a verdict that is not settled is not even a guess.
+            judged = [verdict for _, verdict in verdicts if verdict.is_settled or self._seconds]
+            stored.stale = "; ".join(f"{v.place} {v.objection}" for v in judged if v.objection)
         return stored

@@ -189,9 +189,9 @@ class EvidenceCollector:
             paths.append(path := anchor(file, cwd, root))
             found, place = self.read(path), Place(path)
             if span is not None:
-                from amem.knowledge.anchors import locate
+                from amem.knowledge.anchors import spans
 
-                place = locate.parse_span(path, span, found)
+                place = spans.parse_span(path, span, found)
             if found:
                 hashes[place] = found.anchor(place)
         return {"paths": paths, "evidence": self.evidence([*hashes.values()])}

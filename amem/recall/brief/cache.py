@@ -23,6 +23,8 @@ CURATED = "brief-curated.json"
 PREFERENCES = "brief-preferences.json"
 BRANCH_PREFIX = "brief-branch-"
 MAX_BYTES = 32 * 1024
+# An empty file, whose time is that of the last session.
+_USED = "used"
 GOOD_FOR_SECONDS = 24 * 3600
 
 
@@ -47,6 +49,8 @@ class SessionStart:
         self.by_host: bool = curated["by_host"]
         # An instruction file has changed since it was last read for new rules.
         self.has_unread_sources: bool = curated["has_unread_sources"]
+        # There was no time to check some notes, or to read any. A later hook brings them.
+        self.is_partial: bool = curated["is_partial"]
         self._checked: dict[str, Any] | None = curated["checked"]
 
     def holds_in(self, repository: Repository | None) -> bool:
@@ -182,16 +186,25 @@ def known_hosts(home: Home, checkout: Checkout | None) -> list[str]:
     return [name.removeprefix(own) for name in files.names_in(home.briefs) if name.startswith(own)]
 
 
-def known_checkouts(home: Home) -> list[Checkout | None]:
-    """The checkouts that have sidecars."""
-    from amem.knowledge.projects.checkouts import Checkout
+def mark_used(home: Home, project_key: str | None) -> None:
+    try:
+        path = os.path.join(folder(home, checkouts.Checkout(project_key) if project_key else None), _USED)
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)):
+            pass
+    except OSError:
+        pass  # it has no sidecars, or the home is read-only
 
-    found: list[Checkout | None] = []
-    for name in files.names_in(home.briefs):
-        bound_to = files.read_cache(os.path.join(home.briefs, name, CURATED)).get("bound_to")
-        if isinstance(bound_to, dict):
-            key, previous = bound_to.get("project"), bound_to.get("previous")
-            found.append(
-                Checkout(key, previous if isinstance(previous, str) else None) if isinstance(key, str) else None
-            )
-    return found
+
+def _modified(path: str) -> float:
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0
+
+
+def latest_roots(home: Home, most: int) -> list[str]:
+    """The checkouts of the projects whose sidecars were served last. That of the shared brief is empty."""
+    places = [os.path.join(home.briefs, name) for name in files.names_in(home.briefs) if "@" not in name]
+    places.sort(key=lambda place: (_modified(os.path.join(place, _USED)), _modified(place)), reverse=True)
+    roots = (files.read_cache(os.path.join(place, CURATED)).get("root") for place in places[:most])
+    return [root for root in roots if isinstance(root, str)]

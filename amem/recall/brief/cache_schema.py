@@ -53,6 +53,10 @@ class CuratedSidecar(_Sidecar):
     branch: NotRequired[str]
     with_preferences: bool
     checked: Checked | None
+    # The checkout that it was built in, if any.
+    root: str
+    # Whether it lacks notes that there was no time to check.
+    is_partial: bool
     # Whether notes here came from instruction files. Each host is then served from the folder `<project>@<host>`.
     by_host: bool
     # Whether such a file has changed since it was last read for new rules.

@@ -3,9 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
-from amem.base import files, times
+from amem.base import files, jobs, times
 from amem.base.core_settings import BRIEF_BYTES, PROJECTS_OFF, SYNC_AUTO, SYNC_REMOTE
 from amem.base.git.repository import Repository
 from amem.base.privacy.display import SHORT_ID, count
@@ -14,10 +14,10 @@ from amem.knowledge.handoffs.queries import for_briefs
 from amem.knowledge.learned import mode
 from amem.knowledge.notes import live_sources, origins, queries
 from amem.knowledge.notes.live_sources import LiveSources
-from amem.knowledge.notes.staleness import Freshness
+from amem.knowledge.notes.staleness import QUICK_SECONDS, THOROUGH_SECONDS, Freshness
+from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import PREFERENCES_SINCE
 from amem.knowledge.profiles import active
-from amem.knowledge.projects.checkouts import Checkout
 from amem.knowledge.projects.paths import signature
 from amem.knowledge.projects.service import Projects
 from amem.recall.brief import assemble, branch, cache, conflicts
@@ -29,6 +29,11 @@ from amem.sync import auto
 
 # Each prebuilt branch is one more file to save at every write. Other branches get theirs at their first session.
 _BRANCHES_PREBUILT = 8
+# How long to spend on notes whose files have changed or gone. Only `patient` work, in the background, leaves none out.
+Pace = Literal["hurried", "usual", "patient"]
+_SECONDS: dict[Pace, float] = {"hurried": 0, "usual": QUICK_SECONDS, "patient": THOROUGH_SECONDS}
+# An edit or two leaves so few to look into that even a hurried brief does.
+_FEW_UNSETTLED = 6
 
 
 def _review_reminder(db: sqlite3.Connection) -> list[str]:
@@ -67,9 +72,27 @@ def _source_signatures(store: Store, keys: Sequence[str], repository: Repository
     return {path: signature("", path) for path in paths}
 
 
-def run(
-    store: Store, projects: Projects, checkout: Checkout | None, host: str = "", *, is_here: bool
-) -> cache.SessionStart:
+def _gather(
+    store: Store,
+    repository: Repository | None,
+    live: Sequence[StoredNote],
+    request: assemble.Request,
+    sources: LiveSources,
+    pace: Pace,
+) -> tuple[assemble.Parts, Freshness]:
+    """Notes that could not be checked keep their room, for when they follow."""
+    located = repository, request.project_keys
+    with Freshness(store.home, lambda: located, env=store.env, seconds=_SECONDS[pace]) as freshness:
+        parts = assemble.gather(store.db(), live, request, store.now(), freshness, sources)
+    if pace == "hurried" and 0 < len(freshness.unsettled) <= _FEW_UNSETTLED:
+        return _gather(store, repository, live, request, sources, "usual")
+    if pace != "patient":
+        parts = parts._replace(notes=[each for each in parts.notes if each[0].id not in freshness.unsettled])
+    return parts, freshness
+
+
+def run(store: Store, projects: Projects, host: str = "", pace: Pace = "usual") -> cache.SessionStart:
+    checkout = projects.checkout()
     bound_to = cache.binding(store.home, checkout)
     store.reload()
     settings, problem = store.settings_or_defaults(BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE, PROJECTS_OFF)
@@ -88,8 +111,7 @@ def run(
             f"The user can run `amem formats raise curated {PREFERENCES_SINCE}`."
         )
         live = []
-    # Another project's checkout is not at hand, so its first session finds out what is stale.
-    repository = projects.repository if checkout and is_here else None
+    repository = projects.repository
     folder = cache.folder(store.home, checkout)
     changed = branch.changed(db, keys, repository, store.env, folder) if store.home.started else branch.Changed()
     focus = Focus(changed=changed.paths)
@@ -98,8 +120,8 @@ def run(
     )
     source_files = _source_signatures(store, keys, repository)
     sources = LiveSources(store.home, lambda: (repository, keys), store.env, host)
-    with Freshness(store.home, lambda: (repository, keys)) as freshness:
-        parts = assemble.gather(db, live, request, now, freshness, sources)
+    parts, freshness = _gather(store, repository, live, request, sources, pace)
+    is_partial = bool(freshness.unsettled) and pace != "patient"
     by_host = origins.any_from_live_sources(db, keys)
     watched = {**changed.watched, **source_files, **sources.watched, **freshness.watched}
     checked = cache.checked(repository.root if repository else "", watched)
@@ -119,12 +141,7 @@ def run(
             active.next_change(db, now),
         ),
     }
-    preferences = {
-        **common,
-        "text": sections.preferences,
-        "mode_length": len(parts.slot.mode),
-        "mode_shown": [rule.id[:SHORT_ID] for rule in parts.slot.shown if "profile" in rule.payload],
-    }
+    preferences = {**common, **rules.sidecar_fields(parts.slot)}
     curated: dict[str, Any] = {
         **common,
         **_content(sections, parts.news),
@@ -136,6 +153,8 @@ def run(
         "keys": keys,
         "profile": profile,
         "checked": checked if needs_checkout else None,
+        "root": repository.root if repository else "",
+        "is_partial": is_partial,
         "by_host": by_host,
         "has_unread_sources": refresh.is_due(store, repository, keys),
         "once": rules.announcements(live, sections.rule_ids)
@@ -158,4 +177,6 @@ def run(
     }
     if store.home.started:
         _save(cache.folder(store.home, checkout, host * by_host), curated, preferences, by_branch)
+        if is_partial:
+            jobs.request(store.home, store.env, "index")
     return cache.SessionStart(by_branch.get(here, curated), preferences)

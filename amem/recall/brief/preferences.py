@@ -67,6 +67,11 @@ def fill(rules: Sequence[StoredNote], budget: int, room: float) -> Slot:
     return Slot(text, shown, dropped, mode)
 
 
+def sidecar_fields(slot: Slot) -> dict[str, object]:
+    in_mode = [rule.id[:SHORT_ID] for rule in slot.shown if "profile" in rule.payload]
+    return {"text": slot.text, "mode_length": len(slot.mode), "mode_shown": in_mode}
+
+
 def mode_section(db: sqlite3.Connection, project_keys: Sequence[str], budget: int, now: float) -> str:
     """The active profile's rules, as a session's brief has them."""
     if not queries.has_profile_rules(db):

@@ -68,8 +68,10 @@ class _IndexingRun:
         *,
         is_rebuild: bool,
         only_grown: dict[str, str] | None = None,
+        excerpt: dict[str, bytes] | None = None,
     ) -> None:
         self._only_grown = only_grown
+        self._excerpt = excerpt
         self._db = db
         self._home = home
         self._catalog = catalog
@@ -81,9 +83,16 @@ class _IndexingRun:
         self._isolation: Isolation | None = None
         self._used: dict[int, Projection] = {}
 
+    def _listed(self) -> dict[str, str]:
+        if self._excerpt is not None:
+            return {name: str(len(data)) for name, data in self._excerpt.items()}
+        return self._only_grown or listing.segments(self._home)
+
+    def _read(self, name: str, start: int = 0) -> bytes:
+        return files.read(self._home.path(name), start) if self._excerpt is None else self._excerpt[name]
+
     def run(self) -> None:
-        done = progress.recorded(self._db)
-        listed = self._only_grown or listing.segments(self._home)
+        done, listed = progress.recorded(self._db), self._listed()
         if done.keys() - listed.keys():
             raise _RewrittenError
         if _has_added_spaces(listed):
@@ -91,7 +100,7 @@ class _IndexingRun:
 
             self._isolation = Isolation(self._db)
             if self._is_rebuild:
-                self._isolation.survey(self._home, listed)
+                self._isolation.survey(listed, self._read)
             elif not _has_added_spaces(done):
                 raise _RewrittenError  # what the rows so far name has not been recorded
         for name, signature in listed.items():
@@ -110,7 +119,7 @@ class _IndexingRun:
     def _segment(self, name: str, signature: str, done: progress.Progress) -> None:
         # The signature was taken first, so whatever is appended meanwhile is at worst looked at again.
         skipped = max(done.offset - 1, 0) if self._only_grown else 0
-        data, start = files.read(self._home.path(name), skipped), done.offset - skipped
+        data, start = self._read(name, skipped), done.offset - skipped
         if self._isolation and self._is_rebuild:
             data = data[: files.size_from_signature(signature)]  # no more than was surveyed
         if len(data) < start or (not skipped and zlib.crc32(memoryview(data)[:start]) != done.crc):
@@ -236,6 +245,12 @@ def extend(db: sqlite3.Connection, home: Home, catalog: Catalog, only_grown: dic
     except _RewrittenError:
         return False
     return True
+
+
+def fill(db: sqlite3.Connection, home: Home, catalog: Catalog, excerpt: dict[str, bytes]) -> None:
+    """Index only these lines of each segment, into an empty database."""
+    _empty(db, catalog)
+    _IndexingRun(db, home, catalog, is_rebuild=True, excerpt=excerpt).run()
 
 
 def catch_up(db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuild: bool = True) -> bool:

@@ -5,14 +5,13 @@ nothing. So every fold sees what a machine without those spaces would, and none 
 """
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import orjson
 
 from amem.base import files
 from amem.base.hashing import sha256_hex
-from amem.base.home import Home
 from amem.storage.index.query import spaces_holding
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.rowtypes import ACTING_FIELDS, ids_in
@@ -32,12 +31,12 @@ class Isolation:
         self._local: set[str] = set()
         self._purged_by: dict[str, set[str]] = {}
 
-    def survey(self, home: Home, listed: dict[str, str]) -> None:
+    def survey(self, listed: dict[str, str], read: Callable[[str], bytes]) -> None:
         holders: dict[str, tuple[str, ...]] = {}
         for name, signature in listed.items():
             if not (space := listing.space_of(name)):
                 continue
-            data, only_here = files.read(home.path(name))[: files.size_from_signature(signature)], (space,)
+            data, only_here = read(name)[: files.size_from_signature(signature)], (space,)
             contents = segments.parse_lines(data.split(b"\n"))
             for row_id in contents.lines.keys() - contents.stubs:
                 if _PURGE_OP in contents.lines[row_id]:
