@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import previous_release
-from benchlib import recurring_failure, sync
+from benchlib import cold_starts, recurring_failure, sync
 from benchlib.comparison import compare
 from benchlib.corpus import Corpus
 from benchlib.harness import CHECKOUT, Site, install, medians, report
@@ -103,6 +103,32 @@ def commands(build, size, spaces=False):
         ),
     }
     return HotPaths(f"{size:,} notes{' in three spaces' * spaces}", site, cases)
+
+
+def starting_cold(build, size):
+    site, corpus = build.site("cold", size - cold_starts.ANCHORS)
+    cold_starts.build(site, corpus)
+    site.amem("sync")
+    other = Site(build.scratch / "cold-other", build.programs)
+    other.amem("sync", "init", build.scratch / "cold.git")
+    other.amem("sync")
+
+    def after(event, *arguments):
+        def timed():
+            event(site, *arguments)
+            run = session_start(site)
+            cold_starts.wait_for_background(site)
+            return run
+
+        return 8, timed
+
+    cases = {
+        "session after switching to main": after(cold_starts.switch_to, "main"),
+        "the same, to a branch of 55 files": after(cold_starts.switch_to, "feature"),
+        "session after a sync with rows": after(cold_starts.bring_a_row, other, corpus),
+        "session after a day": after(cold_starts.pass_a_day),
+    }
+    return HotPaths(f"{size:,} notes, {cold_starts.ANCHORS:,} of them anchored", site, cases)
 
 
 def failing(build, size):
@@ -234,7 +260,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "spaces", "failure", "ask", "push", "bulk", "sync", "encryption"]
+    parts = ["commands", "spaces", "cold", "failure", "ask", "push", "bulk", "sync", "encryption"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -256,6 +282,8 @@ def main():
         parser.error("--against-release compares only commands, ask and push")
     if "failure" in options.only and not options.against_release:  # release 0.1.0 has no such hook
         setups += [partial(failing, size=size) for size in options.sizes]
+    if "cold" in options.only and not options.against_release:
+        setups.append(partial(starting_cold, size=max(*options.sizes, 2 * cold_starts.ANCHORS)))
     if "spaces" in options.only and not options.against_release:
         setups += [partial(commands, size=size, spaces=True) for size in options.sizes]
     with tempfile.TemporaryDirectory(prefix="amem-bench-") as folder:

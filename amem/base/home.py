@@ -41,6 +41,8 @@ class Space:
         self.key_check = self.path("sync.encrypted")
         self.sync_git = self.path("sync.git")
         self.sync_state = self.path("sync-state.json")
+        # Rewritten whenever a sync changes what a brief says of syncing.
+        self.sync_news = self.path("sync-news")
         # A flag file: erased text may still be in sync.git or on the remote.
         self.purge_unsynced = self.path("purge-unsynced")
 

@@ -71,7 +71,9 @@ def build_brief(home: Home, cwd: str, host: str, pace: Pace) -> SessionStart:
 def brief_or_preferences(home: Home, cwd: str, host: str) -> SessionStart:
     try:
         return build_brief(home, cwd, host, "hurried")
-    except BacklogError:
+    except StorageError as error:
         from amem.recall.brief import without_index
 
-        return without_index.build(home, CATALOG, Repository.find(cwd), os.environ, host, time.time())
+        start = without_index.build(home, CATALOG, Repository.find(cwd), os.environ, host, time.time())
+        start.messages += [] if isinstance(error, BacklogError) else [str(error)]
+        return start

@@ -22,7 +22,7 @@ from amem.storage.spaces.tables import last_admission
 from amem.storage.store import Capability, Store, operation
 from amem.sync import auto, report
 from amem.sync.model import SyncStatus
-from amem.sync.state import State, load
+from amem.sync.state import State, load, trouble
 
 if TYPE_CHECKING:
     from amem.sync.encrypting import Encryption
@@ -224,6 +224,7 @@ class Sync(Capability):
 
         store = self._store
         state.last_attempt = float(store.now())
+        stamp, warning = listing.current_stamp(store.home), trouble(store.home, space, state, store.now())
         try:
             try:
                 # The patterns that a first sync brings are what the user joined for.
@@ -242,7 +243,12 @@ class Sync(Capability):
             state.failure, state.failures, state.last_success = {}, 0, float(store.now())
         finally:
             state.save(space)
-            store.changed(everywhere=True)
+            if warning != trouble(store.home, space, state, store.now()):
+                files.replace(space.sync_news, b"")
+                store.changed(everywhere=True)
+            # A sync that changed nothing leaves every brief as it is.
+            is_changed = stamp != listing.current_stamp(store.home)
+            store.changed(everywhere=is_changed, briefs=is_changed)
 
     @operation
     def probe(self, *, space: str | None = None) -> None:

@@ -120,8 +120,9 @@ def test_a_large_home_fits_the_budget_and_a_whole_reindex_finishes_detached(a):
     shutil.rmtree(a.home / "briefs")
     for index in a.home.glob("index-*"):
         index.unlink()
-    assert "index" in a.hook()["systemMessage"]
-    wait_until(lambda: "Rule 9" in a.session_brief())
+    at_once = a.session_brief()
+    assert at_once.splitlines()[:12] == brief.splitlines()[:12] and "## Notes" not in at_once
+    wait_until(lambda: a.session_brief() == brief)
 
 
 def test_a_sidecar_is_good_until_midnight_and_the_hook_then_rebuilds_it(a, morning):

@@ -91,7 +91,7 @@ def binding(home: Home, checkout: Checkout | None) -> dict[str, str | None]:
         "previous": checkout.previous if checkout else None,
         "settings": " ".join(files.signature(space.config) for space in spaces),
         "floors": files.signature(home.formats),
-        "sync": " ".join(files.signature(space.sync_state) for space in spaces),
+        "sync": " ".join(files.signature(space.sync_news) for space in spaces),
         "recaps": files.signature(home.recaps(checkout.key)) if checkout else None,
     }
 

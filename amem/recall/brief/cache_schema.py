@@ -12,7 +12,7 @@ class Binding(TypedDict):
     home: str
     project: str | None
     previous: str | None
-    # Signatures of config.toml, formats.json and sync-state.json, and a stamp of the segments.
+    # Signatures of config.toml, formats.json and sync-news, and a stamp of the segments.
     settings: str
     floors: str
     sync: str

@@ -1,4 +1,4 @@
-"""A brief of the preferences alone, read from the log itself, for a session that starts while the index is not ready."""
+"""A brief of the preferences alone, read from the log, for a session that starts while the index is not ready."""
 
 from collections.abc import Mapping
 from contextlib import closing

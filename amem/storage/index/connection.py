@@ -9,6 +9,7 @@ from amem.base import files
 # Readers would rather work on a private copy than wait longer than this for another process.
 BUSY_SECONDS = 0.4
 _NETWORK_FILESYSTEMS = ("nfs", "cifs", "smb", "afs", "9p", "ceph", "lustre", "gpfs", "vboxsf", "virtiofs", "fuse.")
+_QUICKLY_COPIED_BYTES = 64 << 20
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
@@ -74,6 +75,12 @@ def is_damage(error: sqlite3.Error) -> bool:
     """Whether the file is at fault, rather than a lock, a permission or the disk."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+
+
+def is_locked_and_large(error: sqlite3.Error, path: str) -> bool:
+    """Whether another process is writing an index that would take too long to copy."""
+    is_locked = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+    return is_locked and files.size_from_signature(files.signature(path)) > _QUICKLY_COPIED_BYTES
 
 
 def delete_side_files(path: str) -> None:

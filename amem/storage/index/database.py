@@ -175,6 +175,8 @@ class Index:
             try:
                 db = self._snapshot(self._update(self._open_file(), listed, path=self._home.index))
             except sqlite3.Error as error:
+                if self._max_backlog is not None and connection.is_locked_and_large(error, self._home.index):
+                    raise BacklogError from error
                 if not connection.is_damage(error):
                     break
                 self.heal()

@@ -25,9 +25,9 @@ def _lines_with(data: bytes, needles: Sequence[bytes]) -> Iterator[bytes]:
 
 
 def index_of(home: Home, catalog: Catalog, wanted: Sequence[bytes], if_named: Sequence[bytes]) -> sqlite3.Connection:
-    """It holds the lines with any bytes in `wanted`, and those linked to them by ids that act or have any in `if_named`.
+    """It holds the lines that have any of `wanted`. Ids then draw in the acting rows, and those with any of `if_named`.
 
-    The log is searched and not parsed, which is about a hundred times faster than indexing it.
+    The log is searched and not parsed, which is many times faster than indexing it.
     """
     pending: list[tuple[str, bytes]] = []
     linked: dict[bytes, list[tuple[str, bytes]]] = {}
