@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from amem.base.git import command
+from amem.base.git.repository import Repository
 from amem.errors import SyncError
 
 # Where work usually branches off.
@@ -24,10 +25,14 @@ def _words(root: str, env: Mapping[str, str], separator: str, *arguments: str) -
     return [] if result.returncode else [*filter(None, result.stdout.decode(errors="replace").split(separator))]
 
 
-def on_branch(root: str, env: Mapping[str, str], branch: str) -> list[str]:
+def on_branch(repository: Repository, env: Mapping[str, str], branch: str) -> list[str]:
     """Since it left the default branch, uncommitted changes included. On the default branch, what is not yet pushed."""
+    root = repository.root
     try:
-        refs = _words(root, env, "\n", "for-each-ref", "--format=%(refname)", *_BASES)
+        if repository.uses_reftable:
+            refs = _words(root, env, "\n", "for-each-ref", "--format=%(refname)", *_BASES)
+        else:
+            refs = [ref for ref in _BASES if repository.commit(ref)]
         bases = [ref for ref in refs if ref != f"refs/heads/{branch}"]
         # Given several, git takes the latest commit that HEAD shares with any.
         fork = _words(root, env, "\n", "merge-base", "HEAD", *bases) if bases else []

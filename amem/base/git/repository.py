@@ -70,8 +70,9 @@ class Repository:
             return None
         return os.fsencode(head[len(prefix) :]).decode(errors="replace")
 
-    def commit(self) -> str | None:
-        value = _first_line(os.path.join(self.git_dir, "HEAD"))
+    def commit(self, ref: str = "") -> str | None:
+        """That of a full ref name, or else of HEAD. Where refs are in a reftable, the files do not tell."""
+        value = f"ref: {ref}" if ref else _first_line(os.path.join(self.git_dir, "HEAD"))
         for _ in range(5):  # a ref may name another
             if not value.startswith("ref: refs/"):
                 break

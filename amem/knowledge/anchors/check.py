@@ -204,9 +204,11 @@ class Checker:
             return Verdict("unreadable", was)
         if not found:
             return Verdict("gone", was, "is gone")
-        if place := found.find(anchor, was.path):
-            return Verdict("unchanged" if place == was else "moved", place)
-        return Verdict("changed", was, CHANGED)
+        if found.has_in_place(anchor):
+            return Verdict("unchanged", was)
+        if not self._time_limit.seconds:  # looking for a span costs a hash for each line
+            return Verdict("changed", was, CHANGED, is_settled=False)
+        return Verdict("moved", place) if (place := found.find(anchor, was.path)) else Verdict("changed", was, CHANGED)
 
     def _looked_into(self, key: str, anchor: Anchor, note: Subject, found: Verdict) -> Verdict:
         if not self._time_limit.seconds:

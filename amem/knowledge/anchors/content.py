@@ -92,16 +92,21 @@ class Content:
                 found.setdefault(last - first + more, []).append(start)
         return self._starts[more]
 
+    def has_in_place(self, anchor: Anchor) -> bool:
+        """Whether the anchored content is this whole file, or is at the lines where it was."""
+        _, start, end = Place.of(anchor)
+        if not start:
+            return self.is_file_of(anchor)
+        return 0 < start <= end <= len(self.lines) and _matches(_digest(self.span(start, end)), anchor["hash"])
+
     def find(self, anchor: Anchor, path: str) -> Place | None:
         """Find the anchored content in this file, which is at `path`. If it occurs twice, the nearest place wins."""
         _, old, end = Place.of(anchor)
-        if not old:
-            return Place(path) if self.is_file_of(anchor) else None
-        more = end - old
-        if not 0 <= more < len(self.lines):
-            return None
-        if old > 0 and end <= len(self.lines) and _matches(_digest(self.span(old, end)), anchor["hash"]):
+        if self.has_in_place(anchor):
             return Place(path, old, end)
+        more = end - old
+        if not (old and 0 <= more < len(self.lines)):
+            return None
         by_size, wanted = self._starts_by_size(more), [anchor["size"]] if "size" in anchor else range(SHORT_BYTES)
         starts = [start for size in wanted for start in by_size.get(size, ())]
         starts.sort(key=lambda start: (abs(start - old), start))

@@ -40,7 +40,7 @@ def changed(
 
         known = {
             "watched": watched,
-            "paths": changes.on_branch(root, env, branches.current(repository, env))[:_MOST_FILES],
+            "paths": changes.on_branch(repository, env, branches.current(repository, env))[:_MOST_FILES],
         }
         try:
             files.write_json(cache, known)
