@@ -74,6 +74,8 @@ class Home:
         self.verdicts = self.path("verdicts")
         self.sessions = self.path("sessions")
         self.sightings = self.path("sightings")
+        # The folders that hold words from the log, and that a purge deletes.
+        self.caches = (self.briefs, self.verdicts, self.vectors, self.sightings, self.commits)
         self.swept = self.path("swept")
         self.quarantine = self.path("quarantine")
         self.attempts = self.path("outbox-attempts.json")

@@ -6,7 +6,7 @@ Which rows go together is for each package to say, in the `RULE` of its own `pur
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from amem.base import files
@@ -14,7 +14,7 @@ from amem.base.actor import AUTOMATIC
 from amem.base.home import RECAPS_PREFIX, Home
 from amem.storage.index import connection
 from amem.storage.index.query import has_row, ids_held_in
-from amem.storage.log import listing, rows, segments
+from amem.storage.log import copies, listing, rows, segments
 from amem.storage.log.rowtypes import LINK_FIELDS, TEXT_ORIGIN, RowType, ids_in
 from amem.storage.spaces import tables as moves
 from amem.storage.store import Store
@@ -154,25 +154,40 @@ def is_unfinished(store: Store) -> bool:
 
 def finish(store: Store) -> None:
     """Remove purged and moved rows from everything in this home except sync.git, which needs the sync lock."""
-    if not is_unfinished(store):
-        return
     home = store.home
+    if not is_unfinished(store):
+        if copies.of_caches(home) and has_erased(store):  # one from before a purge may turn up after it
+            copies.delete_of_caches(home)
+        return
     with store.writing():
         mark_pending(home)
         for space in home.spaces():
             files.replace(space.purge_unsynced, b"", durable=True)
             if late := _late_rows(store, space.name):
                 begin(store, late, by=AUTOMATIC, space=space.name)
-        db = store.db()
-        erased = {space.name: Erased(db, space.name) for space in home.spaces()}
-        for segment in listing.segments(home):
-            holder = listing.space_of(segment)
-            for each in [erased[holder]] if holder else erased.values():
-                _scrub_segment(home, segment, each)
-        _scrub_quarantine(home, purged_ids(db))
+        copied = [copy.name for space in home.spaces() for copy in copies.of_segments(home, space)]
+        purged = purged_ids(store.db())
+        scrub(store, dict.fromkeys([*listing.segments(home), *copied]))
+        for folder in (home.quarantine, *copies.of_folder(home.quarantine)):
+            _scrub_quarantine(folder, purged)
         delete_caches(store)
         files.remove(home.purge_pending)
         store.changed()
+
+
+def has_erased(store: Store) -> bool:
+    """Whether anything was ever purged, or moved out of a space."""
+    return any(Erased(store.db(), space.name).explained for space in store.home.spaces())
+
+
+def scrub(store: Store, names: Iterable[str]) -> None:
+    """Put stubs in the place of erased rows in these segments or copies. Hold the write lock."""
+    db, home = store.db(), store.home
+    erased = {space.name: Erased(db, space.name) for space in home.spaces()}
+    for segment in names:
+        holder = listing.space_of(segment)
+        for each in [erased[holder]] if holder else erased.values():
+            _scrub_segment(home, segment, each)
 
 
 def _scrub_segment(home: Home, segment: str, erased: Erased) -> None:
@@ -189,9 +204,9 @@ def _scrub_segment(home: Home, segment: str, erased: Erased) -> None:
         segments.rewrite(home, segment, after)
 
 
-def _scrub_quarantine(home: Home, purged: Collection[str]) -> None:
-    for name in files.names_in(home.quarantine):
-        lines = files.read(path := os.path.join(home.quarantine, name)).split(b"\n")
+def _scrub_quarantine(folder: str, purged: Collection[str]) -> None:
+    for name in files.names_in(folder):
+        lines = files.read(path := os.path.join(folder, name)).split(b"\n")
         kept = [line for line in lines if not is_remnant(line, purged)]
         if kept != lines:
             files.replace(path, b"\n".join(kept), durable=True)
@@ -204,14 +219,12 @@ def delete_caches(store: Store) -> None:
     for name in files.names_in(home.root):
         if match := re.match(r"index-v\d+\.db", name):
             connection.delete(home.path(match[0]))
-    files.remove_tree(home.briefs)
-    files.remove_tree(home.verdicts)
-    files.remove_tree(home.vectors)
-    files.remove_tree(home.sightings)
+    copies.delete_of_caches(home)
+    for cache in home.caches:
+        files.remove_tree(cache)
     for name in files.names_in(home.sessions):
         if name.startswith(RECAPS_PREFIX):
             files.remove(os.path.join(home.sessions, name))
-    files.remove_tree(home.commits)
     for folder in map(home.path, listing.folders(home)):
         for name in files.names_in(folder):
             if name.endswith(files.TEMPORARY_SUFFIX):  # left by a rewrite that was killed

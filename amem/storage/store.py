@@ -89,6 +89,7 @@ class Store:
         self.names_of_project: Callable[[str], list[str]] = lambda key: [key]
         self._write_lock = Lock(home.lock("write"), wait=_WRITE_LOCK_SECONDS)
         self._depth = 0
+        self._is_first_read = False
         self._change: Change | None = None
         self._batch: _Batch | None = None
 
@@ -144,7 +145,16 @@ class Store:
         self.changed()
 
     def db(self) -> sqlite3.Connection:
-        return self.index.current()
+        db = self.index.current()
+        if self._is_first_read:  # later in an operation, a caller may hold a connection that erasing would close
+            self._is_first_read = False
+            if listing.copies_among(self.index.held):
+                from amem.storage.merging import erase_returned
+
+                with suppress(OSError):  # a read-only home, where the purge row still hides what it names
+                    erase_returned(self)
+                return self.index.current()
+        return db
 
     def draft(
         self,
@@ -256,6 +266,7 @@ class Store:
         """
         from amem.storage.log import segments
 
+        self._is_first_read = False  # it may erase, and a batch only appends
         with self.writing(), self.index.only_appending():
             self._batch = batch = _Batch(writer_id.writer(self.home), self._highest_clock(self.now()))
             try:
@@ -284,7 +295,7 @@ class Store:
         """Run one public operation: floors checked, a damaged index healed, disk errors explained."""
         if self._depth:
             return work()
-        self._depth = 1
+        self._depth, self._is_first_read = 1, True
         try:
             self.reload()
             self.floors.check_reader()

@@ -7,7 +7,7 @@ import time
 from amem.base import files
 from amem.base.home import Space
 from amem.errors import SyncError
-from amem.storage import purge
+from amem.storage import merging, purge
 from amem.storage.log import listing
 from amem.storage.store import Store
 from amem.sync import git_transport, keys, marker, pull
@@ -59,6 +59,7 @@ def run(store: Store, space: Space, mirror: Mirror, state: State) -> None:
     """Sync with the remote, and record in `state` how many rows were sent and received."""
     state.sent = state.received = 0
     purge.finish(store)
+    merging.merge_synced(store, space.name)
     check = keys.expected_check(space)
     cipher = None if check is None else Cipher(keys.Keyring(space, store.env).find(check))
     if cipher:

@@ -108,7 +108,7 @@ def test_a_changed_sidecar_and_loose_permissions_are_fixed(a):
 def test_what_only_the_person_can_mend_is_a_warning_with_a_remedy(a):
     a.add("One")
     a.plant("note.from-the-future", {}, clock=253_402_300_799_000)
-    (a.segments()[0].parent / "000001 (conflicted copy).jsonl").touch(0o600)
+    (a.segments()[0].parent / "notes.txt").touch(0o600)
     (a.home / "formats.json").unlink()
     a.skew = -DAY
     assert [finding for finding in found(a, fix=True) if finding[0] != "permissions"] == [

@@ -10,7 +10,7 @@ from amem.base import files, times
 from amem.base.privacy.display import count, one_line
 from amem.errors import AmemError
 from amem.storage import purge, writer_id
-from amem.storage.log import listing, rows, segments
+from amem.storage.log import copies, listing, rows, segments
 from amem.storage.store import Store
 from amem.sync import auto
 from amem.sync.service import Sync
@@ -27,13 +27,13 @@ def _cause(line: bytes) -> str:
 
 def _quarantine(store: Store, segment: str) -> str:
     home = store.home
-    path = os.path.join(home.quarantine, f"{listing.quarantine_name(segment)}.{os.urandom(3).hex()}")
     with store.writing():
         contents = segments.read(home, segment)
-        if contents.damaged:
-            files.replace(path, segments.joined(line for _, line in contents.damaged), durable=True)
-            segments.rewrite(home, segment, contents.lines.values())
-            store.changed()
+        if not contents.damaged:
+            return f"The damaged bytes are in {home.quarantine}."
+        path = segments.quarantine(home, segment, (line for _, line in contents.damaged))
+        segments.rewrite(home, segment, contents.lines.values())
+        store.changed()
     return f"The damaged bytes are in {path}."
 
 
@@ -65,15 +65,20 @@ def damaged_lines(store: Store, sync: Sync) -> Iterator[Symptom]:
 
 def stray_files(store: Store) -> Iterator[Symptom]:
     home = store.home
+    found = [copy for space in home.spaces() for copy in copies.of_segments(home, space) if copy.original]
+    copied_folders = {os.path.dirname(copy.name) for copy in found} - {os.path.dirname(copy.original) for copy in found}
     for listed in (each for space in home.spaces() for each in listing.synced_folders(space)):
         folder = home.path(listed)
+        if listed in copied_folders:
+            continue
         if os.path.isdir(folder) and not writer_id.is_writer_id(os.path.basename(listed)):
             yield Symptom(
                 f"{one_line(listed)} is read, but cannot sync under that name.",
                 "Rename the folder, using only lower-case letters and digits.",
             )
         for name in files.names_in(folder):
-            if not (listing.is_segment_name(name) or name.startswith(".") or name.endswith(files.TEMPORARY_SUFFIX)):
+            is_read = listing.is_segment_name(name) or listing.original_name(name)
+            if not (is_read or name.startswith(".") or name.endswith(files.TEMPORARY_SUFFIX)):
                 yield Symptom(
                     f"{one_line(listed)}/{one_line(name)} is not a segment, and is not read.",
                     "If it holds rows, move it to a new folder in log/ as 000001.jsonl. A row held twice counts once.",

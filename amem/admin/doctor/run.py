@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 
-from amem.admin.doctor import caches, environment, log, spaces
+from amem.admin.doctor import caches, environment, log, spaces, synced_folder
 from amem.admin.doctor.model import Diagnosis, Finding, Symptom
 from amem.base import files
 from amem.errors import AmemError
@@ -44,6 +44,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
         return anywhere | {"permissions": lambda: environment.unstarted_home(store)} | hooks
     return anywhere | {
         "permissions": lambda: chain(spaces.exposed_keys(store), environment.permissions(store)),
+        "folder": lambda: synced_folder.check(store),
         "index": lambda: caches.index(store),
         "sidecars": lambda: caches.brief_sidecars(store),
         "purges": lambda: log.purges(store, sync),

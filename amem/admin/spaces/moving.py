@@ -12,8 +12,8 @@ from amem.base.home import Space
 from amem.knowledge.notes import chains, queries
 from amem.knowledge.notes.rows import CANDIDATE, FORGET, NOTE
 from amem.knowledge.notes.set_status import mark_notes
-from amem.storage import floors, purge, writer_id
-from amem.storage.log import listing, segments
+from amem.storage import floors, merging, purge, writer_id
+from amem.storage.log import copies, listing, segments
 from amem.storage.log.rowtypes import RowType
 from amem.storage.spaces import tables
 from amem.storage.spaces.placement import Placement
@@ -85,7 +85,9 @@ class Move:
 
     def apply(self) -> MoveReport:
         """Write the move. The caller then finishes the purge that this begins."""
+        home = self._store.home
         with self._store.writing():
+            merging.merge(self._store, [copy for space in home.spaces() for copy in copies.of_segments(home, space)])
             plans = self._plans()
             result = self._report(plans, moved=True)
             if self._forget({row_id for plan in plans for row_id in plan.cut_off()}):
@@ -122,8 +124,8 @@ class Move:
         for row in arriving:
             if row.id not in plan.arrived:
                 by_folder.setdefault(listing.local_folder(target) if plan.stays_local(row) else synced, []).append(row)
-        for folder, copies in by_folder.items():
-            segments.append_to_folder(store.home, folder, [row.line for row in copies])
+        for folder, added in by_folder.items():
+            segments.append_to_folder(store.home, folder, [row.line for row in added])
             store.changed(synced=True, everywhere=True)
 
     def _withdraw(self, plan: MovePlan) -> None:
@@ -134,5 +136,6 @@ class Move:
         store.append(
             *self._records(WITHDRAW, [row.id for row in plan.leaving.values() if not row.is_local], plan.source)
         )
-        for segment in sorted({row.segment for row in plan.leaving.values() if row.is_local}):
+        unmerged = [copy.name for copy in copies.of_segments(store.home, plan.source)]
+        for segment in [*sorted({row.segment for row in plan.leaving.values() if row.is_local}), *unmerged]:
             segments.drop(store.home, segment, plan.leaving)

@@ -11,8 +11,8 @@ from amem.base.home import SPACES, Home, Space
 from amem.base.privacy.display import clip, one_line
 from amem.knowledge.instructions.record import Record
 from amem.knowledge.projects import checkouts
-from amem.storage import purge
-from amem.storage.log import listing, segments
+from amem.storage import merging, purge
+from amem.storage.log import copies, listing, segments
 from amem.storage.store import Store
 from amem.sync import auto, state
 
@@ -40,11 +40,13 @@ def _words(row: LogRow) -> str:
 def remove(store: Store, space: Space) -> None:
     """Hold the sync lock and the write lock."""
     home = store.home
+    copied = copies.of_segments(home, home.personal)
+    merging.merge(store, [copy for copy in copied if copy.original.startswith(listing.ACTIVITY)])
     activity = [row for row in rows_in(store, "") if row.project]
     placement = store.placement()
     about = {row.id: row for row in activity if placement and placement.of_project(row.project) == space.name}
     purge.mark_pending(home)  # so that the caches are deleted even if this is killed
-    for segment in {row.segment for row in about.values()}:
+    for segment in {*(row.segment for row in about.values()), *(copy.name for copy in copied)}:
         segments.drop(home, segment, about)
     for name in files.names_in(home.quarantine):
         if name.startswith(listing.quarantine_name(space.prefix)):

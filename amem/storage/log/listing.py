@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
+
 from amem.base import files
 from amem.base.home import PERSONAL, SPACES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from amem.base.home import Home, Space
 
 LOCAL = "local"
@@ -16,6 +20,24 @@ ACTIVITY = "local/activity"
 
 def is_segment_name(name: str) -> bool:
     return len(name) == 12 and name.endswith(".jsonl") and name.isascii() and name[:6].isdigit()
+
+
+def original_name(name: str) -> str:
+    """The name of the segment that a file is a copy of, or "".
+
+    Each folder-syncing service names its conflict copies in its own way and language, but all keep the name's two
+    parts and add to them. A hidden or temporary file may still be being written.
+    """
+    if ".jsonl" not in name or len(name) <= 12 or name[0] in ".~" or name.endswith(files.TEMPORARY_SUFFIX):
+        return ""
+    import re
+
+    number = re.search(r"(?<![0-9])[0-9]{6}(?![0-9])", name)
+    return f"{number[0]}.jsonl" if number else ""
+
+
+def copies_among(listed: Iterable[str]) -> list[str]:
+    return [segment for segment in listed if segment[-13] != "/"]
 
 
 def writer_folder(space: Space, writer: str) -> str:
@@ -54,20 +76,22 @@ def folders(home: Home, *, with_activity: bool = True) -> list[str]:
 
 
 def segments(home: Home, *, with_activity: bool = True) -> dict[str, str]:
-    """Each segment's name relative to the home, with its file's signature."""
-    return _segments_in(home, folders(home, with_activity=with_activity))
+    """Each segment's name relative to the home, with its file's signature. Conflict copies count as segments."""
+    return _segments_in(home, folders(home, with_activity=with_activity), with_copies=True)
 
 
 def synced_segments(home: Home, space: Space) -> dict[str, str]:
-    return _segments_in(home, synced_folders(space))
+    """Without conflict copies, whose names must not reach a remote."""
+    return _segments_in(home, synced_folders(space), with_copies=False)
 
 
-def _segments_in(home: Home, listed: list[str]) -> dict[str, str]:
+def _segments_in(home: Home, listed: list[str], *, with_copies: bool) -> dict[str, str]:
     found = {}
     for folder in listed:
         path = home.path(folder, "")
         for name in files.names_in(path):
-            if is_segment_name(name) and (signature := files.signature(path + name)):
+            is_read = is_segment_name(name) or (with_copies and original_name(name) and os.path.isfile(path + name))
+            if is_read and (signature := files.signature(path + name)):
                 found[f"{folder}/{name}"] = signature
     return found
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from amem.base import files
 from amem.base.home import Home
-from amem.storage.log import rows
+from amem.storage.log import listing, rows
 
 CLOSE_AT_BYTES = 1 << 20
 
@@ -100,6 +100,13 @@ def append_to_folder(home: Home, folder: str, lines: Sequence[bytes], *, flushed
 
 def rewrite(home: Home, segment: str, lines: Iterable[bytes]) -> None:
     files.replace(home.path(segment), joined(lines), durable=True)
+
+
+def quarantine(home: Home, segment: str, lines: Iterable[bytes]) -> str:
+    """Keep a segment's damaged lines in a new file, and return its path."""
+    path = os.path.join(home.quarantine, f"{listing.quarantine_name(segment)}.{os.urandom(3).hex()}")
+    files.replace(path, joined(lines), durable=True)
+    return path
 
 
 def drop(home: Home, segment: str, ids: Container[str]) -> int:
