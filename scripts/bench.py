@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import previous_release
-from benchlib import cold_starts, recurring_failure, sync
+from benchlib import cold_starts, long_chains, recurring_failure, sync
 from benchlib.comparison import compare
 from benchlib.corpus import Corpus
 from benchlib.harness import CHECKOUT, Site, install, medians, report
@@ -260,7 +260,7 @@ def bulk(scratch, programs):
 
 
 def main():
-    parts = ["commands", "spaces", "cold", "failure", "ask", "push", "bulk", "sync", "encryption"]
+    parts = ["commands", "spaces", "cold", "failure", "ask", "push", "bulk", "chain", "sync", "encryption"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
@@ -299,6 +299,8 @@ def main():
                 sweeping(paths.site)
         if "bulk" in options.only:
             bulk(scratch, programs)
+        if "chain" in options.only:
+            long_chains.scaling(scratch, programs)
         if "sync" in options.only:
             sync.scaling(scratch, programs, options.rounds)
             sync.growth(scratch, programs)

@@ -1,7 +1,7 @@
 """Loading a note's versions, and the marks on them, from the index into a `fold.Chain`."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from amem.base import times
@@ -92,6 +92,14 @@ class Loader:
                 effects.setdefault(seq, {})[row_id] = self._mark(seq).effects[row_id]
         return Chain(versions, [self._marks[seq]._replace(effects=here) for seq, here in effects.items()])
 
+    def each(self, ids: Iterable[str]) -> Iterator[Chain]:
+        """Load the chain of each id, and a chain that several of them share only once."""
+        done: set[str] = set()
+        for row_id in ids:
+            if row_id not in done:
+                done |= (linked := connected(self._db, [row_id]))
+                yield self.chain(linked)
+
     def _mark(self, seq: int) -> Mark:
         if seq not in self._marks:
             query = "SELECT id, local, inert, line FROM rows WHERE seq = ?"
@@ -119,6 +127,17 @@ def seen(db: sqlite3.Connection, targets: list[str], *, local: bool) -> list[str
     chain = loader.chain(connected(db, targets))
     latest = chain.latest(lambda row_id: local or row_id not in loader.local)
     return sorted(set(latest).difference(targets))
+
+
+def seen_in_batches(db: sqlite3.Connection, batches: list[list[str]], *, local: bool) -> Iterator[list[str]]:
+    """Yield `seen` for each of several rows that are written together. A long chain spans many, and is loaded once."""
+    loader = Loader(db)
+    latest: dict[str, tuple[str, ...]] = {}
+    for chain in loader.each(target for batch in batches for target in batch):
+        tips = tuple(chain.latest(lambda row_id: local or row_id not in loader.local))
+        latest.update(dict.fromkeys(chain.versions, tips))
+    for batch in batches:
+        yield sorted({row_id for target in batch for row_id in latest[target]}.difference(batch))
 
 
 def marked_apart_after(db: sqlite3.Connection, row_id: str) -> list[str]:

@@ -5,6 +5,7 @@ or a confirm. A row "has seen" the rows that it names in `seen` or acts on, and 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 Effect = Literal["forget", "keep", "archive", "purge", "confirm", "dispute"]
@@ -74,14 +75,18 @@ class Chain:
     def ancestors(self, *ids: str) -> set[str]:
         return reach(ids, lambda version_id: self._parents.get(version_id, ()))
 
-    def descendants(self, version_id: str) -> set[str]:
+    def descendants(self, *ids: str) -> set[str]:
         """Return the later versions, including a long-term one that was promoted from this one."""
+        return reach(ids, lambda parent: self._children.get(parent, ()))
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
         children: dict[str, list[str]] = {}
         for version in self.versions.values():
             child = self.main(version.id)
             for parent in (*self._parents[child], *map(self.main, version.retires)):
                 children.setdefault(parent, []).append(child)
-        return reach([version_id], lambda parent: children.get(parent, ()))
+        return children
 
     def touched(self, version_id: str) -> int:
         """Return when the version was written, or last restored or confirmed."""
@@ -95,8 +100,11 @@ class Chain:
     def disputes(self, version_id: str) -> list[str]:
         """Return the open disputes of this version and its ancestors, oldest first. An edit ends no dispute."""
         raised = {m for version in (version_id, *self.ancestors(version_id)) for m in self._marked(version, "dispute")}
-        settled = reach([mark.id for mark in self.marks.values() if mark.settles], self._saw) if raised else ()
-        return sorted(raised.difference(settled), key=lambda m: (self.marks[m].at, m))
+        return sorted(raised - self._settled, key=lambda m: (self.marks[m].at, m)) if raised else []
+
+    @cached_property
+    def _settled(self) -> set[str]:
+        return reach([mark.id for mark in self.marks.values() if mark.settles], self._saw)
 
     def latest(self, among: Callable[[str], bool]) -> list[str]:
         """Return the rows that no other row has seen, which a new row about this chain puts in `seen`."""
@@ -124,6 +132,8 @@ class Chain:
         for version in reversed(self.versions.values()):
             child = self.main(version.id)
             for parent in map(self.main, version.parents):
+                if parent in parents[child]:
+                    continue
                 # Ids are hashes, so only copies can form a cycle, which would supersede every version.
                 if not self._main or child not in {parent, *reach([parent], lambda v: parents.get(v, ()))}:
                     parents[child].add(parent)
@@ -134,14 +144,45 @@ class Chain:
             return (*version.parents, *version.seen)
         return (*mark.effects, *mark.seen) if (mark := self.marks.get(row_id)) else ()
 
+    @cached_property
+    def _bit(self) -> dict[str, int]:
+        return {mark: 1 << number for number, mark in enumerate(self.marks)}
+
+    @cached_property
+    def _marks_seen(self) -> dict[str, int]:
+        """For each row, the marks that it has seen, as bits. One pass saves walking the chain for every version."""
+        seen: dict[str, int] = {}
+        pending = [(mark, False) for mark in self.marks]
+        while pending:
+            row_id, is_ready = pending.pop()
+            if is_ready:
+                for earlier in self._saw(row_id):
+                    seen[row_id] |= seen[earlier] | self._bit.get(earlier, 0)
+            elif row_id not in seen:
+                seen[row_id] = 0
+                pending += [(row_id, True), *((earlier, False) for earlier in self._saw(row_id))]
+        return seen
+
+    @cached_property
+    def _seen_by(self) -> dict[str, list[str]]:
+        later: dict[str, list[str]] = {}
+        for row_id in (*self.versions, *self.marks):
+            for earlier in self._saw(row_id):
+                later.setdefault(earlier, []).append(row_id)
+        return later
+
     def _marked(self, version_id: str, *effects: Effect) -> list[str]:
         return [mark for mark, effect in self._marks_on.get(version_id, {}).items() if effect in effects]
 
     def _latest_marks(self, version_id: str, *effects: Effect) -> dict[str, Effect]:
         """Return the version's marks with these effects, except any that another such mark has seen."""
         marks = {mark: effect for mark, effect in self._marks_on.get(version_id, {}).items() if effect in effects}
-        overruled = reach(marks, self._saw) if len(marks) > 1 else ()
-        return {mark: effect for mark, effect in marks.items() if mark not in overruled}
+        if len(marks) < 2:
+            return marks
+        overruled = 0
+        for mark in marks:
+            overruled |= self._marks_seen[mark]
+        return {mark: effect for mark, effect in marks.items() if not overruled & self._bit[mark]}
 
     def _statuses(self) -> dict[str, str]:
         if any("purge" in marks.values() for marks in self._marks_on.values()):
@@ -161,9 +202,11 @@ class Chain:
             status[head] = "archived" if archived else "active"
         readable = {head: self.ancestors(head) for head in heads if self.versions[head].content is not None}
         for head, ancestors in readable.items():
-            unseen = [a for a in ancestors & forgotten if self._are_concurrent(head, choices[a])]
+            dropped = ancestors & forgotten
+            in_order = self._in_order_with(head) if dropped else set()
+            unseen = [version for version in dropped if not in_order.issuperset(choices[version])]
             has_rival = any(
-                ancestors & theirs and self.versions[other].content != self.versions[head].content
+                self.versions[other].content != self.versions[head].content and not ancestors.isdisjoint(theirs)
                 for other, theirs in readable.items()
             )
             if unseen or has_rival or "forget" in choices[head].values() or self.disputes(head):
@@ -179,10 +222,7 @@ class Chain:
                 status[version.id] = "rejected" if version.id in forgotten else "unreviewed"
         return status
 
-    def _are_concurrent(self, edit: str, forgets: Iterable[str]) -> bool:
-        """Whether the edit and one of the forgets were each written without seeing the other."""
+    def _in_order_with(self, edit: str) -> set[str]:
+        """Return the rows that the edit has seen, and those that have seen it. Any other is concurrent with it."""
         known_to_edit = reach([*self._copies[edit], *self._marked(edit, "keep")], self._saw)
-        return any(
-            forget not in known_to_edit and reach([forget], self._saw).isdisjoint(self._copies[edit])
-            for forget in forgets
-        )
+        return known_to_edit | reach(self._copies[edit], lambda row_id: self._seen_by.get(row_id, ()))

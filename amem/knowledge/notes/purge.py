@@ -1,6 +1,7 @@
 """What purging a note erases."""
 
-import orjson
+import json
+from functools import cache, partial
 
 from amem.base.privacy.display import SHORT_ID, count
 from amem.errors import NotFoundError
@@ -29,25 +30,25 @@ def _versions(store: Store, row_id: str) -> set[str]:
     db, now = store.db(), store.now()
     ids: set[str] = set()
     fresh, across = {row_id}, _links_across_spaces(store)
+    family = cache(partial(versions.project_family, db))
     while fresh:
         linked = chains.connected(db, fresh) - ids
         ids |= linked
         fresh = {each for pair in across if pair & linked for each in pair}
-        for stored in queries.by_ids(db, linked, now):
-            family = versions.project_family(db, stored.payload.get("project"))
-            fresh.update(equal.id for equal in queries.equals(db, stored.key, family, now, (*STATUSES, *REVIEWED)))
-            proposed = NoteWhere().proposed_as(rows.wording_key(stored.payload["text"]))
-            fresh.update(candidate.id for candidate in queries.select(db, proposed, now))
+        notes = queries.by_ids(db, linked, now)
+        for key, project in {(stored.key, stored.payload.get("project")) for stored in notes}:
+            fresh.update(equal.id for equal in queries.equals(db, key, family(project), now, (*STATUSES, *REVIEWED)))
+        for wording in {rows.wording_key(stored.payload["text"]) for stored in notes}:
+            fresh.update(candidate.id for candidate in queries.select(db, NoteWhere().proposed_as(wording), now))
         fresh -= ids
     return ids
 
 
 def _name_other_notes(store: Store, purged: set[str], texts: list[str]) -> None:
     """Tell the user of notes with a purged text but another kind, project or tier. Those are not purged."""
-    found: set[str] = set()
-    for text in texts:
-        holding = queries.select(store.db(), NoteWhere().mentioning(orjson.dumps(text).decode()), store.now())
-        found.update(other.id for other in holding if other.payload["text"] == text)
+    holding = """SELECT id FROM notes CROSS JOIN rows USING (seq)
+        WHERE json_extract(CAST(line AS TEXT), '$.payload.text') IN (SELECT value FROM json_each(?))"""
+    found = {row_id for (row_id,) in store.db().execute(holding, (json.dumps(texts, ensure_ascii=False),))}
     if others := sorted(found - purged):
         shown = ", ".join(row_id[:SHORT_ID] for row_id in others[:10])
         store.notify(f"The same text is still in {count(len(others), 'other note')}. Run `amem purge ID` for: {shown}")

@@ -179,6 +179,7 @@ def dispute(store: Store, projects: Projects, typed: str, reason: str, *, allow_
 
 DECAY_DAYS = 90
 _TARGETS_PER_ROW = 1000
+_HIDDEN = ("forgotten", "archived", "rejected")
 
 
 def mark_notes(store: Store, row_type: RowType[MarkPayload], targets: Sequence[StoredNote], by: str = "") -> None:
@@ -186,10 +187,11 @@ def mark_notes(store: Store, row_type: RowType[MarkPayload], targets: Sequence[S
     # A synced row must not name local notes, so a promoted chain needs a synced mark and a local one.
     for local in (False, True):
         wanted = [stored.id for stored in targets if stored.is_local == local]
-        for start in range(0, len(wanted), _TARGETS_PER_ROW):
-            ids = wanted[start : start + _TARGETS_PER_ROW]
-            payload = MarkPayload(targets=ids, seen=chains.seen(store.db(), ids, local=local))
-            store.append(store.draft(row_type, payload, local=local, by=by))
+        batches = [wanted[start : start + _TARGETS_PER_ROW] for start in range(0, len(wanted), _TARGETS_PER_ROW)]
+        if batches:
+            seen = chains.seen_in_batches(store.db(), batches, local=local)
+            payloads = [MarkPayload(targets=ids, seen=each) for ids, each in zip(batches, seen, strict=True)]
+            store.append(*(store.draft(row_type, payload, local=local, by=by) for payload in payloads))
     lessons = [s for s in targets if s.is_candidate and "learned" in s.payload and "origin" in s.payload]
     for space in sorted({lesson.space for lesson in lessons}) if row_type is rows.FORGET else ():
         marks.add(store, VETO, (lesson.payload["origin"] for lesson in lessons if lesson.space == space), space=space)
@@ -205,12 +207,11 @@ class StatusEditor(NoteAction):
         """Return the versions that were forgotten, and the earlier versions that became live as a result."""
         self._check_ids(typed := several(typed))
         with self._store.writing():
-            db, ids = self._store.db(), set[str]()
-            for named in [versions.named(db, each, self._now) for each in typed]:
-                ids.add(named.id)
-                if named.status in ("superseded", "accepted"):
-                    # An old id stands for the live version, and its own text must not come back in its place.
-                    ids |= chains.load(db, named.id).descendants(named.id)
+            db = self._store.db()
+            named = [versions.named(db, each, self._now) for each in typed]
+            # An old id stands for the live version, and its own text must not come back in its place.
+            old = [stored.id for stored in named if stored.status in ("superseded", "accepted")]
+            ids = {stored.id for stored in named} | chains.load(db, *old).descendants(*old)
             for stored in queries.by_ids(db, sorted(ids), self._now):
                 if stored.status in CURRENT:
                     ids.update(equal.id for equal in versions.with_equals(db, stored, self._now))
@@ -228,10 +229,10 @@ class StatusEditor(NoteAction):
             named = _distinct(versions.current(self._store.db(), each, self._now) for each in typed)
             if expired := next((short_id(stored) for stored in named if stored.status == "expired"), None):
                 raise ineligible(f"{expired} has expired.", f"Keep it with `amem promote {expired}`.")
-            hidden = [stored for stored in named if stored.status in ("forgotten", "archived", "rejected")]
+            hidden = [stored for stored in named if stored.status in _HIDDEN]
             mark_notes(self._store, rows.RESTORE, hidden)
             for stored in named:
-                if stored not in hidden:
+                if stored.status not in _HIDDEN:
                     self._store.notify(f"{short_id(stored)} is {stored.status}: there was nothing to restore.")
         return [self._notes([stored.id])[0] for stored in named]
 
@@ -251,7 +252,7 @@ class StatusEditor(NoteAction):
             keep = [kept.id, *(e.id for e in versions.with_equals(db, kept, self._now) if e.id not in chain.versions)]
             lineage = {kept.id, *chain.ancestors(kept.id)}
             # Forget whole branches: forgetting only their tips would bring back the versions before them.
-            rivals = set().union(*map(chain.descendants, lineage)) - lineage
+            rivals = chain.descendants(*lineage) - lineage
             dropped = sorted(rival for rival in rivals if chain.status[rival] != "forgotten")
             seen = chains.seen(db, [*keep, *dropped], local=kept.is_local)
             payload = ResolvePayload(keep=keep, targets=dropped, seen=seen)

@@ -186,11 +186,7 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
         return
     from amem.knowledge.notes import chains
 
-    loader = chains.Loader(db)
-    while pending:
-        ids = chains.connected(db, [pending.pop()])
-        pending -= ids
-        chain = loader.chain(ids)
+    for chain in chains.Loader(db).each(pending):
         db.executemany(
             """UPDATE notes SET status = ?, at = ?, confirmation = (SELECT seq FROM rows WHERE id = ?)
             WHERE seq = (SELECT seq FROM rows WHERE id = ?)""",
@@ -207,8 +203,7 @@ def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
 
     due = {i for (i,) in db.execute("SELECT id FROM notes CROSS JOIN rows USING (seq) WHERE expires <= ?", (now,))}
     loader = chains.Loader(db)
-    for row_id in due:
-        chain = loader.chain(chains.connected(db, [row_id]))
+    for chain in loader.each(due):
         if due.issuperset(loader.local.intersection(chain.versions)):
             yield from loader.local.intersection([*chain.versions, *chain.marks])
 
