@@ -170,7 +170,12 @@ def test_a_copied_folder_is_merged_by_doctor(a):
 
 @pytest.mark.parametrize(
     ("marker", "service"),
-    [(".stfolder", "Syncthing"), (".dropbox", "Dropbox"), (".sync_4f2a.db", "Nextcloud"), (".tmp.driveupload", "Google")],
+    [
+        (".stfolder", "Syncthing"),
+        (".dropbox", "Dropbox"),
+        (".sync_4f2a.db", "Nextcloud"),
+        (".tmp.driveupload", "Google"),
+    ],
 )
 def test_doctor_advises_against_a_synced_folder_before_any_harm(a, marker, service):
     a.add("One")

@@ -1,4 +1,4 @@
-"""Checks of the settings, the minimum amem version (the floor), permissions, git and the remote."""
+"""Checks of the settings, the minimum amem version (the floor), permissions, SQLite, git and the remote."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from amem.base.home import Space
 from amem.base.privacy.display import count
 from amem.errors import AmemError
 from amem.storage.floors import NEW_CURATED_FLOOR
+from amem.storage.index import connection
 from amem.storage.store import Store
 from amem.sync import auto, report
 from amem.sync.service import Sync
@@ -85,6 +86,13 @@ def permissions(store: Store) -> Iterator[Symptom]:
 
     if exposed:
         yield Symptom(f"Other users have access to {count(len(exposed), 'path')}, such as {exposed[0]}.", RUN_FIX, fix)
+
+
+def sqlite() -> Iterator[Symptom]:
+    try:
+        connection.check_sqlite()
+    except AmemError as error:
+        yield Symptom(error.message, error.hint)
 
 
 def git_program(store: Store) -> Iterator[Symptom]:

@@ -37,6 +37,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
     anywhere: dict[str, Check] = {
         "settings": lambda: environment.config(store),
         "floors": lambda: environment.floors(store),
+        "sqlite": environment.sqlite,
         "git": lambda: environment.git_program(store),
     }
     hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects), "setup": lambda: _setup(store, projects)}

@@ -10,7 +10,7 @@ import orjson
 from amem.base import files, times
 from amem.base.home import PERSONAL, SPACES, Home
 from amem.storage import floors
-from amem.storage.index import progress
+from amem.storage.index import connection, progress
 from amem.storage.index.projection import Catalog, Projection
 from amem.storage.log import listing, payload_check, rows
 from amem.storage.log.rowtypes import RowType, project_of
@@ -226,6 +226,7 @@ def is_sound(db: sqlite3.Connection) -> bool:
 
 
 def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:
+    connection.check_sqlite()
     # Virtual tables first: each takes its own helper tables with it.
     tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
     for (name,) in db.execute(tables).fetchall():

@@ -162,6 +162,7 @@ class Index:
 
     def heal(self) -> None:
         """Discard a damaged index, but not one that another process has already put in its place."""
+        connection.check_sqlite()  # a missing extension looks like damage
         if self._file and _inode(self._home.index) != self._file_inode:
             self.close()
         else:
