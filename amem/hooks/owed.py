@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from amem.hooks import unheard
 from amem.hooks.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from amem.base.home import Home
     from amem.hooks.host import Event
+    from amem.recall.brief.cache import SessionStart
 
 # Reading this much again is cheaper than adding to the session's record at every tool call.
 _REREAD_BYTES = 64 << 10
@@ -49,3 +51,16 @@ def text(home: Home, event: Event) -> str:
 
         return rest_of_brief(home, event, session)
     return ""
+
+
+def new_preferences(home: Home, event: Event, session: Session, start: SessionStart | None) -> str:
+    """Those that have come since the session's brief, unframed. The active profile's are told with the profile."""
+    if not session.has_brief():
+        return ""
+    if start and start.by_host:
+        from amem.hooks.session_start import for_host
+
+        start = for_host(home, event)
+    new = unheard.of(start.preferences[len(start.mode) :], {}, session.shown()) if start else ""
+    session.remember_lines(new)
+    return new

@@ -93,6 +93,8 @@ def _remind(
     if switched:
         session.remember(start.mode_shown)
         session.remember_mode(agent_frame.mode_heading(start.mode))
+    if at_prompt:
+        overdue += owed.new_preferences(home, event, session, start)
     return overdue + switched + agent_frame.body_of(reminder.text), start.learns
 
 

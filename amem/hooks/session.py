@@ -95,9 +95,12 @@ class Session:
     def has_partial_brief(self) -> bool:
         return self._last(_PARTIAL) == "yes"
 
-    def remember_partial(self, is_partial: bool) -> None:
-        if is_partial != self.has_partial_brief():
-            self.remember([_PARTIAL + ("yes" if is_partial else "no")])
+    def has_brief(self) -> bool:
+        """Even an empty one."""
+        return bool(self._last(_PARTIAL))
+
+    def remember_brief(self, *, is_partial: bool) -> None:
+        self.remember([_PARTIAL + ("yes" if is_partial else "no")])
 
     def mode(self) -> str:
         """The mode that this session was last told of."""

@@ -105,8 +105,21 @@ def rest_of_brief(home: Home, event: Event, session: Session) -> str:
     text = unheard.of(_without_own_recap(start, event), session.lines(), session.shown())
     session.remember(start.shown)
     _remember(session, start, text)
-    session.remember_partial(start.is_partial)
+    if not start.is_partial:
+        session.remember_brief(is_partial=False)
     return text
+
+
+def for_host(home: Home, event: Event) -> SessionStart | None:
+    """The brief without what this host loads itself, if it can be had in time."""
+    if start := _prebuilt(home, event):
+        return start
+    from amem.hooks.cold import build_brief
+
+    try:
+        return build_brief(home, event.cwd, event.host, "hurried")
+    except BacklogError:
+        return None
 
 
 def _changes(home: Home, event: Event, session: Session, start: SessionStart) -> str:
@@ -155,8 +168,7 @@ def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]
     text = _changes(home, event, session, start) if has_brief else start.text
     session.remember(start.shown)
     _remember(session, start, text)
-    if start.is_partial or is_continued:
-        session.remember_partial(start.is_partial)
+    session.remember_brief(is_partial=start.is_partial)
     cache.mark_used(home, start.keys[0] if start.keys else None)
     if is_continued and session.is_owed():
         session.settle()

@@ -187,6 +187,20 @@ def test_a_sync_outside_the_checkout_leaves_a_brief_that_the_hook_can_use(a, b, 
     assert "From the other machine" in prebuilt(a).text
 
 
+@pytest.mark.parametrize("has_notes", [True, False])
+def test_a_preference_that_a_sync_brings_after_the_start_comes_with_the_next_prompt(a, b, remote, has_notes):
+    a.sync(remote)
+    if has_notes:
+        a.add("Be brief", kind="preference")
+    b.add(RULE, kind="preference")
+    b.sync(remote)
+    assert RULE not in a.session_brief(session_id="s")
+    a.sync()
+    late = told(a, "prompt", prompt="go on")
+    assert RULE in late and "Be brief" not in late
+    assert told(a, "prompt", prompt="go on") == ""
+
+
 def test_a_sync_with_nothing_to_do_rebuilds_no_brief(a, remote):
     a.add(RULE, kind="preference")
     a.sync(remote)
