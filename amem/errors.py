@@ -1,5 +1,10 @@
 """Every expected failure carries a stable code, its cause and the next step."""
 
+import sys
+
+# The tokenizer's `remove_diacritics 2` came in 3.27, and FILTER on an aggregate in 3.30.
+OLDEST_SQLITE = (3, 30)
+
 
 class AmemError(Exception):
     """The root of amem's errors. Programs branch on `code`; `message` and `hint` are for people."""
@@ -43,6 +48,16 @@ class SyncError(AmemError):
 
 def invalid(message: str, hint: str) -> InputError:
     return InputError("invalid_input", message, hint)
+
+
+def unsupported_sqlite(found: str) -> StorageError:
+    return StorageError(
+        "sqlite_unsupported",
+        f"SQLite {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later is needed, with FTS5 and JSON, "
+        f"but {sys.executable} has {found}.",
+        "Install amem with a Python that brings its own SQLite, such as one from `uv python install` or conda-forge, "
+        "then run `amem setup`. Your notes are unharmed.",
+    )
 
 
 def one_of(what: str, value: str, choices: tuple[str, ...]) -> str:

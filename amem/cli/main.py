@@ -10,7 +10,7 @@ import click
 from amem.cli import terminal
 from amem.cli.base import COMPLETION_VARIABLE, JSON_WANTED, Group, printing_flag
 from amem.cli.sections import SECTIONS
-from amem.errors import AmemError
+from amem.errors import AmemError, unsupported_sqlite
 from amem.version import VERSION
 
 
@@ -98,5 +98,7 @@ def run(arguments: list[str]) -> None:
     except Exception as error:
         if os.environ.get("AMEM_DEBUG"):
             raise
+        if isinstance(error, ImportError) and error.name == "_sqlite3":
+            _fail(unsupported_sqlite("no sqlite3 module that loads"), as_json=as_json)
         hint = "This is a bug in amem. Run the command with AMEM_DEBUG=1 for a traceback to report."
         _fail(AmemError("internal", f"{type(error).__name__}: {error}", hint), as_json=as_json)

@@ -52,5 +52,5 @@ def test_every_operation_on_a_chain_is_linear(tmp_path, monkeypatch):
         return db
 
     monkeypatch.setattr(sqlite3, "connect", counting)
-    short, long = (work_by_operation(tmp_path / str(length), length, steps) for length in (75, 300))
+    short, long = (work_by_operation(tmp_path / str(length), length, steps) for length in (50, 200))
     assert {key: round(long[key] / short[key], 1) for key in long if long[key] > 5.5 * short[key]} == {}

@@ -40,3 +40,8 @@ def test_commands_the_hook_and_doctor_name_the_fault_and_the_way_out(a, tmp_path
     )
     assert a.run("hook", "prompt", stdin=event, **options).stdout == ""
     assert texts(a.notes()) == ["Kept"]
+
+
+def test_a_python_built_without_sqlite_is_no_bug_in_amem(a, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['_sqlite3'] = None")
+    assert a.error("doctor", env={"PYTHONPATH": str(tmp_path)}, close_fds=True)["code"] == "sqlite_unsupported"

@@ -2,31 +2,18 @@
 
 import os
 import sqlite3
-import sys
 from contextlib import closing, suppress
 
 from amem.base import files
-from amem.errors import StorageError
+from amem.errors import OLDEST_SQLITE, unsupported_sqlite
 
 # Readers would rather work on a private copy than wait longer than this for another process.
 BUSY_SECONDS = 0.4
 _NETWORK_FILESYSTEMS = ("nfs", "cifs", "smb", "afs", "9p", "ceph", "lustre", "gpfs", "vboxsf", "virtiofs", "fuse.")
 _QUICKLY_COPIED_BYTES = 64 << 20
 _SIDE_FILES = ("-wal", "-shm", "-journal")
-# The tokenizer's `remove_diacritics 2` came in 3.27, and FILTER on an aggregate in 3.30.
-_OLDEST_SQLITE = (3, 30)
 # Either can be left out of a build.
 _PROBES = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT * FROM json_each('[]')"}
-
-
-def _unsuitable(fault: str) -> StorageError:
-    return StorageError(
-        "sqlite_unsupported",
-        f"amem needs SQLite {_OLDEST_SQLITE[0]}.{_OLDEST_SQLITE[1]} or later with FTS5 and JSON, "
-        f"but {sys.executable} has SQLite {sqlite3.sqlite_version}{fault}.",
-        "Install amem with a Python that brings its own SQLite, such as one from `uv python install` or conda-forge, "
-        "then run `amem setup`. Your notes are unharmed.",
-    )
 
 
 def check_sqlite() -> None:
@@ -36,12 +23,12 @@ def check_sqlite() -> None:
             try:
                 db.execute(probe)
             except sqlite3.OperationalError as error:
-                raise _unsuitable(f" without {extension}") from error
+                raise unsupported_sqlite(f"SQLite {sqlite3.sqlite_version} without {extension}") from error
 
 
 def connect(path: str, options: str = "") -> sqlite3.Connection:
-    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
-        raise _unsuitable("")
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise unsupported_sqlite(f"SQLite {sqlite3.sqlite_version}")
     escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     if escaped.startswith("//"):  # what follows would be taken for a host
         escaped = "/%2f" + escaped[2:]
