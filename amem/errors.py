@@ -60,6 +60,11 @@ def unsupported_sqlite(found: str) -> StorageError:
     )
 
 
+def out_of_memory() -> InputError:
+    hint = "Give it less at a time, or more memory. Whatever was stored before that is safe."
+    return InputError("too_large", "That needs more memory than this process may use.", hint)
+
+
 def one_of(what: str, value: str, choices: tuple[str, ...]) -> str:
     if value not in choices:
         raise invalid(f"{value[:40]!r} is not a {what}.", f"Use one of: {', '.join(choices)}.")

@@ -11,12 +11,13 @@ def decode(data: bytes, source: str, errors: str = "strict") -> str:
     try:
         return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(
-            "bad_encoding",
-            f"{source} is not valid {error.encoding.upper()} at line {line}.",
-            "Save it as UTF-8 and try again.",
-        ) from error
+        raise bad_encoding(error, source) from error
+
+
+def bad_encoding(error: UnicodeDecodeError, source: str, first_line: int = 1) -> InputError:
+    line = first_line + error.object[: error.start].count(b"\n")
+    message = f"{source} is not valid {error.encoding.upper()} at line {line}."
+    return InputError("bad_encoding", message, "Save it as UTF-8 and try again.")
 
 
 def decode_document(data: bytes, source: str) -> str:

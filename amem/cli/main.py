@@ -10,7 +10,7 @@ import click
 from amem.cli import terminal
 from amem.cli.base import COMPLETION_VARIABLE, JSON_WANTED, Group, printing_flag
 from amem.cli.sections import SECTIONS
-from amem.errors import AmemError, unsupported_sqlite
+from amem.errors import AmemError, out_of_memory, unsupported_sqlite
 from amem.version import VERSION
 
 
@@ -93,6 +93,8 @@ def run(arguments: list[str]) -> None:
         _fail(AmemError("failed", error.format_message(), "Nothing was changed."), as_json=as_json)
     except click.Abort:
         _fail(AmemError("interrupted", "Interrupted.", "Whatever was stored before that is safe."), as_json=as_json)
+    except MemoryError:
+        _fail(out_of_memory(), as_json=as_json)
     except OSError as error:
         _fail(AmemError("io", f"{error}.", "Check the file or pipe, and the free space."), as_json=as_json)
     except Exception as error:

@@ -9,8 +9,11 @@ import click
 
 from amem.base.privacy.display import printable
 from amem.base.text import decode
+from amem.errors import InputError
 
 _deferred: list[list[str]] = []
+
+_MAX_SECRET_BYTES = 64 << 10
 
 
 def is_interactive() -> bool:
@@ -20,7 +23,9 @@ def is_interactive() -> bool:
 def read_secret(label: str) -> str:
     """Prompt for a secret without echoing it or, if there is no terminal, read it from stdin."""
     if not is_interactive():
-        return decode(sys.stdin.buffer.read(), "The input").strip()
+        if len(data := sys.stdin.buffer.read(_MAX_SECRET_BYTES + 1)) > _MAX_SECRET_BYTES:
+            raise InputError("too_large", "The input is limited to 64 KiB.", "Pipe in the secret alone.")
+        return decode(data, "The input").strip()
     typed: str = click.prompt(label, hide_input=True, err=True)
     return typed.strip()
 

@@ -64,9 +64,10 @@ def _is_gemini_summary(message: object) -> bool:
 
 def kept_by_gemini(data: bytes) -> str | None:
     """What amem said in the messages that the last compression kept. None if these lines show no compression."""
-    end = len(data)
-    while (found := max(data.rfind(mark.encode(), 0, end) for mark in (_GEMINI_SUMMARY_END, _GEMINI_REPLY))) >= 0:
+    last = {mark: data.rfind(mark) for mark in (_GEMINI_SUMMARY_END.encode(), _GEMINI_REPLY.encode())}
+    while (found := max(last.values())) >= 0:
         end = data.rfind(b"\n", 0, found) + 1
+        last = {mark: at if at < end else data.rfind(mark, 0, end) for mark, at in last.items()}
         try:
             if _is_gemini_summary(json.loads(data[end : data.find(b"\n", found)])):
                 return said_by_amem(data[end:]).replace("&lt;", "<").replace("&gt;", ">")

@@ -44,7 +44,7 @@ def _typed(value: Value) -> str:
 
 def _shown(value: Value) -> str:
     """Without a URL's password or query, either of which may be a credential."""
-    text = re.sub(r"(://[^?#]*)[?#].*", r"\1", remote_urls.without_credentials(_typed(value)))
+    text = re.sub(r"(://[^?#]*)(?:[?#].*)?", r"\1", remote_urls.without_credentials(_typed(value)))
     return clip(one_line(text), _LONGEST_VALUE)
 
 

@@ -16,7 +16,7 @@ from amem.base.core_settings import PRIVACY_DENY
 from amem.base.home import PERSONAL, Home, Space
 from amem.base.locks import Lock
 from amem.base.settings import Setting, Settings, Value
-from amem.errors import AmemError, InputError, NotFoundError, StorageError, invalid
+from amem.errors import AmemError, InputError, NotFoundError, StorageError, invalid, out_of_memory
 from amem.storage import floors, writer_id
 from amem.storage.index import connection
 from amem.storage.index.database import Index
@@ -302,6 +302,8 @@ class Store:
             return self.healing(work)
         except OSError as error:
             raise files.storage_error(error, self.home.root) from error
+        except MemoryError:
+            raise out_of_memory() from None
         except sqlite3.Error as error:
             raise StorageError("index", f"The index failed: {error}.", "Run `amem reindex`.") from error
         finally:

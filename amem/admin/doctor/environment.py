@@ -96,7 +96,7 @@ def sqlite() -> Iterator[Symptom]:
 
 
 def git_program(store: Store) -> Iterator[Symptom]:
-    version = re.search(r"(\d+)\.(\d+)", command.ask(os.sep, store.env, "--version") or "")
+    version = re.search(r"(?<!\d)(\d+)\.(\d+)", command.ask(os.sep, store.env, "--version") or "")
     if not version or (int(version[1]), int(version[2])) < _OLDEST_GIT:
         yield Symptom(
             f"git is {version[0] if version else 'missing'}. Sync needs it, and so do projects without a remote.",

@@ -19,7 +19,7 @@ _FORBIDDING = re.compile(
     rf"{_OPENING}(?:no(?: more)?|avoid(?:ing)?|(?:stay(?:ing)?|keep(?:ing)?(?: me)?) (?:off|away from|out of)"
     r"|(?:never|don'?t|do not|not)(?: let me)? "
     r"(?:open|watch|browse|visit|play|(?:want to )?(?:go|be) (?:on|to))) (?P<places>.+)"
-    r"|(?P<subjects>.+?) (?:is|are) (?:not allowed|off[ -]limits|banned|forbidden|(?:a )?distractions?)\b"
+    r"|^(?P<subjects>.+?) (?:is|are) (?:not allowed|off[ -]limits|banned|forbidden|(?:a )?distractions?)\b"
 )
 _LEAVING_OUT = re.compile(r"\b(?:not|never|except|without)(?: on)? (.+)")
 _RECURRING = 2

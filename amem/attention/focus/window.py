@@ -8,8 +8,10 @@ from typing import NamedTuple
 from amem.attention.focus import wordlists
 
 # Unread counts, clocks, progress, and the marks of an unsaved file or a spinner, change while the activity does not.
-_TRANSIENT = re.compile(r"[(\[]\d+\+?[)\]]|\d+(?::\d\d)+|\d+(?:\.\d+)? ?%|\d+ (?:new|unread)\b|[●•*✳◐◑◒◓⠀-⣿]|\[\+\]")
-_SEPARATORS = re.compile(r"\s+[-–—|/·•:]+\s+|_(?=哔哩哔哩|bilibili)")
+_TRANSIENT = re.compile(
+    r"[(\[]\d+\+?[)\]]|(?<!\d)\d++(?:(?::\d\d)+|(?:\.\d+)? ?%| (?:new|unread)\b)|[●•*✳◐◑◒◓⠀-⣿]|\[\+\]"
+)
+_SEPARATORS = re.compile(r"(?<!\s)\s+[-–—|/·•:]+\s+|_(?=哔哩哔哩|bilibili)")
 # A tab's state, which a browser puts between the page's title and its own name.
 _TAB_STATE = (
     r" [-–—] (?:audio (?:playing|muted)|pinned|(?:high )?memory usage [-–—] [\d.,]+ ?[kmg]b|part of (?:unnamed )?group"

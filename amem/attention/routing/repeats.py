@@ -224,10 +224,11 @@ def says_nothing(text: str) -> bool:
         clauses += roles.split("&")
     if max(map(len, clauses)) > _LONGEST_CLAUSE:
         return False
+    # bounded: by _LONGEST_CLAUSE
     rest = [clause for clause in clauses if not re.fullmatch(f"(?:{_ALL_IS_WELL})+", clause)]
     if rest == clauses:
         return bool(re.fullmatch("(?:S+|A)D*G", "".join(clauses)))  # a label and its value, as in "Status: green"
-    return all(re.fullmatch(_NEUTRAL, clause) for clause in rest)
+    return all(re.fullmatch(_NEUTRAL, clause) for clause in rest)  # bounded: by _LONGEST_CLAUSE
 
 
 @cache

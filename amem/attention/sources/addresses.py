@@ -8,7 +8,7 @@ from amem.base.text import without_bom
 from amem.errors import invalid
 
 _SECRET_PARAMETER = re.compile(r"token|key|secret|auth|sig|pass", re.IGNORECASE)
-_RANDOM_RUN = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}")
+_RANDOM_RUN = re.compile(r"(?<![a-zA-Z\d])(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}")
 _LEAST_SECRET_LENGTH = 6
 
 

@@ -31,7 +31,7 @@ _NOT_BUSY = {
 
 def _unfolded(data: bytes) -> str:
     if is_utf8(data):
-        data = re.sub(rb"\r*\n[ \t]", b"", data)  # a fold may fall inside a character
+        data = re.sub(rb"(?<!\r)\r*\n[ \t]", b"", data)  # a fold may fall inside a character
     text = decode(data, "The calendar", "replace")  # as icalendar does: a damaged title must not cost the meeting
     lines = re.sub(r"\n[ \t]", "", unix_lines(text)).split("\n")
     text = "\n".join(filter(None, map(str.strip, lines)))

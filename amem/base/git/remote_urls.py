@@ -13,8 +13,8 @@ _HOST_ALIASES = {
     "ssh.dev.azure.com": "dev.azure.com",
 }
 _CASE_INSENSITIVE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com")
-_URL = r"(?s)(?P<scheme>[A-Za-z][\w+.-]*)://(?:.*@)?(?P<host>\[[^\]]*\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)"
-_SCP = r"(?s)(?:[^/]*@)?(?P<host>\[[^\]]*\]|[^/\\:]{2,}):(?P<path>.*)"
+_URL = r"(?s)(?P<scheme>[A-Za-z][\w+.-]*)://(?:.*@)?(?P<host>\[[^\]]{0,255}\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)"
+_SCP = r"(?s)(?=[^/]*:)(?:[^/]{0,1000}@)?(?P<host>\[[^\]]{0,255}\]|[^/\\:]{2,255}+):(?P<path>.*)"
 
 
 def _unquote(text: str) -> str:
@@ -51,8 +51,12 @@ def without_credentials(text: str) -> str:
     """Remove credentials from a URL, or from a git message that quotes one, so that it can be shown."""
     if "@" not in text:
         return text
-    text = re.sub(r"(?i)(https?://)\S*@", r"\1", text)
-    return re.sub(r"(://[^/\s:@]*):\S*@", r"\1@", text)
+    return re.sub(r"(?<!\S)\S*@", lambda word: _without_login(word[0]), text)
+
+
+def _without_login(up_to_at: str) -> str:
+    up_to_at = re.sub(r"(?i)(https?://).*", r"\1", up_to_at)
+    return re.sub(r"(://[^/:@]*):.*", r"\1@", up_to_at) if up_to_at.endswith("@") else up_to_at
 
 
 def in_plain_config(config: str) -> dict[str, str] | None:

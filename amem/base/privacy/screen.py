@@ -13,6 +13,7 @@ REDACTED = "[redacted]"
 _FIRST_UNSPACED_SCRIPT = "\u0e00"
 # A shorter credential, such as the password in a test URL, may be an ordinary word elsewhere in the text.
 _DISTINCTIVE_LENGTH = 8
+_MOST_SEARCHES = 100
 
 # Payload fields that hold ids, digests and fixed words rather than anyone's text.
 _STRUCTURAL = frozenset({
@@ -73,6 +74,20 @@ def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join(kept) + text[position:]
 
 
+def _repetitions(found: set[str], text: str) -> Iterator[tuple[int, int]]:
+    """A password is recognised by the name before it, and may be repeated without one."""
+    secrets = [secret for secret in found if len(secret) >= _DISTINCTIVE_LENGTH]
+    if len(secrets) <= _MOST_SEARCHES:
+        for secret in secrets:
+            yield from (match.span() for match in re.finditer(re.escape(secret), text))
+        return
+    # A search for each would take too long. Any word goes that holds the start of one.
+    starts = {secret[:_DISTINCTIVE_LENGTH] for secret in secrets}
+    for word in re.finditer(r"\S+", text):
+        if any(text[at : at + _DISTINCTIVE_LENGTH] in starts for at in range(*word.span())):
+            yield word.span()
+
+
 class Screen:
     def __init__(self, deny: Sequence[str] = ()) -> None:
         self._denied = "|".join(_word_pattern(_folded(word).strip()) for word in deny if word.strip())
@@ -92,10 +107,7 @@ class Screen:
         """Remove private spans, credentials and denied words, for text that nobody is present to correct."""
         text = drop_private(text, unclosed_runs_to_end=True)
         spans = [(start, end) for _, start, end in credentials.find(text)]
-        # A password is recognised by the name before it, and may be repeated without one.
-        for secret in {text[start:end].rstrip(".)!?") for start, end in spans}:
-            if len(secret) >= _DISTINCTIVE_LENGTH:
-                spans += [match.span() for match in re.finditer(re.escape(secret), text)]
+        spans += _repetitions({text[start:end].rstrip(".)!?") for start, end in spans}, text)
         return _blanked(text, spans + self._denied_spans(text))
 
     def _denied_spans(self, text: str) -> list[tuple[int, int]]:

@@ -96,8 +96,7 @@ def import_notes(memory: Memory, path: str, format: str | None, dry_run: bool) -
     """
     with terminal.progress("Importing") as progress:
         if path == "-":
-            data = sys.stdin.buffer.read()
-            report = memory.exchange.import_bytes(data, format=format, dry_run=dry_run, progress=progress)
+            report = memory.exchange.import_stream(sys.stdin.buffer, format=format, dry_run=dry_run, progress=progress)
         else:
             report = _import_path(memory, path, format, dry_run, progress)
     if report.errors:

@@ -8,7 +8,7 @@ import click
 
 from amem.attention.routing.model import Routed
 from amem.attention.routing.vocabulary import URGENCIES
-from amem.base import text
+from amem.base import streams, text
 from amem.base.privacy.display import count, one_line
 from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards, json_option, wants_json
@@ -23,7 +23,8 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
     first = True
     while line := stream.readline(_MAX_LINE_BYTES + 1):
         if first and not text.is_utf8(line):
-            yield from text.decode(line + stream.read(), "The input").encode().splitlines()
+            with streams.as_utf8(line, stream, "The input") as copy:
+                yield from _lines(copy)
             return
         first = False
         yield line

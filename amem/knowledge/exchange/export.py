@@ -10,28 +10,30 @@ from pathlib import Path
 
 import orjson
 
-from amem.base import files
+from amem.base import files, streams
 from amem.base.privacy.display import SHORT_ID, one_line
 from amem.errors import RefusedError
 from amem.knowledge.exchange.formats import amem_markdown
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import ExportReport
 from amem.knowledge.notes.vocabulary import KINDS
+from amem.storage.log.rows import MAX_ROW_BYTES
 
 # The hash of each file that the last export wrote.
 _MANIFEST = ".amem-export.json"
 _NAME_BYTES = 80
 
 
-def _is_export(data: bytes) -> bool:
+def _is_export(path: Path) -> bool:
     try:
-        return all("checksum" in orjson.loads(line) for line in data.splitlines())
+        with path.open("rb") as earlier:
+            return all("checksum" in orjson.loads(line or b"") for line in streams.lines(earlier, 2 * MAX_ROW_BYTES))
     except (ValueError, TypeError):
         return False
 
 
 def file(path: Path, notes: list[Line]) -> ExportReport:
-    if os.path.lexists(path) and not (path.is_file() and _is_export(path.read_bytes())):
+    if os.path.lexists(path) and not (path.is_file() and _is_export(path)):
         raise RefusedError("exists", f"{path} exists, and is not an earlier export.", "Give another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
     files.replace(str(path.resolve()), b"".join(orjson.dumps(line) + b"\n" for line in notes), durable=True)

@@ -7,6 +7,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from itertools import islice
 from typing import Any
 
 from amem.base import times
@@ -21,6 +22,10 @@ from amem.knowledge.notes.versions import CURRENT
 
 # The share of words, in order, that an edited item must have in common with its earlier version.
 _MIN_SIMILARITY = 0.6
+# Comparing takes the square of the length, so an item's start is compared with the few that share its rarest words.
+_COMPARED_WORDS, _COMPARED_ITEMS, _MOST_VOTES = 300, 20, 400
+# How far a secret is looked for, to name its line: past front matter and comments, and along each line.
+_MOST_SKIPPED_LINES, _MOST_SEARCHED = 500, 10_000
 
 
 def content_digest(stored: StoredNote) -> str:
@@ -30,6 +35,35 @@ def content_digest(stored: StoredNote) -> str:
 
 def wording(payload: Mapping[str, Any]) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
     return rows.wording_key(payload["text"]), tuple(payload.get("paths", ())), rows.conditions_of(payload)
+
+
+def _words(text: str) -> list[str]:
+    return text.casefold().split()[:_COMPARED_WORDS]
+
+
+class _Departed:
+    """The notes whose items have left a group, one of which a new item may be an edit of."""
+
+    def __init__(self, notes: list[StoredNote]) -> None:
+        self._left = {at: (stored, _words(stored.payload["text"])) for at, stored in enumerate(notes)}
+        self._having: dict[str, set[int]] = defaultdict(set)
+        for at, (_, words) in self._left.items():
+            for word in words:
+                self._having[word].add(at)
+
+    def take_closest(self, text: str) -> StoredNote | None:
+        words = _words(text)
+        rarest_first = sorted((self._having[word] for word in dict.fromkeys(words)), key=len)
+        votes = Counter(islice((at for having in rarest_first for at in having), _MOST_VOTES))
+        likely = self._left if len(self._left) <= _COMPARED_ITEMS else dict(votes.most_common(_COMPARED_ITEMS))
+        ratios = {at: SequenceMatcher(None, self._left[at][1], words, autojunk=False).ratio() for at in sorted(likely)}
+        best = max(ratios, key=ratios.__getitem__, default=None)
+        if best is None or ratios[best] < _MIN_SIMILARITY:
+            return None
+        stored, words = self._left.pop(best)
+        for word in words:
+            self._having[word].discard(best)
+        return stored
 
 
 class EarlierImports:
@@ -43,7 +77,10 @@ class EarlierImports:
         for stored in origins.from_format(db, format, versions.project_family(db, project), now):
             self.by_origin[stored.payload["origin"]].append(stored)
             self.wordings.add(wording(stored.payload))
-        self._gone: dict[str, list[StoredNote]] = {}
+        self._in_group: dict[str, list[str]] = defaultdict(list)
+        for origin in self.by_origin:
+            self._in_group[origin[: origin.rfind("#") + 1]].append(origin)
+        self._gone: dict[str, _Departed] = {}
 
     def head(self, stored: StoredNote) -> StoredNote:
         return (
@@ -62,22 +99,11 @@ class EarlierImports:
     def edited_into(self, text: str, group: str, present: set[str]) -> StoredNote | None:
         """Find the note that this text is an edit of: the closest item that has left the group, if close enough."""
         if group not in self._gone:
-            gone = (
-                all[-1] for origin, all in self.by_origin.items() if origin.startswith(group) and origin not in present
+            gone = (self.by_origin[origin][-1] for origin in self._in_group[group] if origin not in present)
+            self._gone[group] = _Departed(
+                [s for s in gone if s.status not in ("forgotten", "rejected") and self.last_import(s) is s]
             )
-            self._gone[group] = [
-                s for s in gone if s.status not in ("forgotten", "rejected") and self.last_import(s) is s
-            ]
-        words = text.casefold().split()
-
-        def similarity(stored: StoredNote) -> float:
-            return SequenceMatcher(None, stored.payload["text"].casefold().split(), words, autojunk=False).ratio()
-
-        best = max(self._gone[group], key=similarity, default=None)
-        if best is None or similarity(best) < _MIN_SIMILARITY:
-            return None
-        self._gone[group].remove(best)
-        return best
+        return self._gone[group].take_closest(text)
 
 
 _SECRET_HINT = "Take it out or wrap it in <private>...</private>."
@@ -118,7 +144,7 @@ class SourceImporter(Importer):
             (n, i.fields) if isinstance(i.fields, AmemError) else jsonl.checked(n, i.fields)
             for n, i in enumerate(items)
         ]
-        for error in self.run(given, lambda _: None).errors[first:]:
+        for error in self.run(lambda: given, lambda _: None).errors[first:]:
             error.file, error.line = items[error.line].source.name, 1
 
     def _checked(self, item: Item) -> PreparedNote | None:
@@ -139,8 +165,9 @@ class SourceImporter(Importer):
         culprit = next(
             (line.strip() for line in text.split("\n") if self._store.screen.secret_kind({"text": line})), ""
         )
-        numbered = enumerate(item.source.text.split("\n")[item.line - 1 :], item.line)
-        return next((number for number, line in numbered if culprit in line), item.line)
+        lines = item.source.lines
+        numbers = range(item.line, min(item.line + text.count("\n") + _MOST_SKIPPED_LINES, len(lines) + 1))
+        return next((number for number in numbers if culprit in lines[number - 1][:_MOST_SEARCHED]), item.line)
 
     def _row_to_write(self, item: Item, prepared: PreparedNote) -> PreparedNote | None:
         """The row to write for an item, linked to what it replaces; None if it brings nothing new."""

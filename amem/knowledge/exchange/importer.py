@@ -3,12 +3,13 @@
 import posixpath
 import re
 import sqlite3
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import orjson
 
 from amem.base.actor import AUTOMATIC, PERSON, require_person
 from amem.base.git import remote_urls
@@ -31,6 +32,8 @@ from amem.storage.store import Draft, Store
 EXPORT_ORIGIN = "amem:"
 # The write lock is let go between batches, so that other writers are not kept waiting.
 _BATCH = 10_000
+_BATCH_BYTES = 8 << 20
+_MOST_ERRORS_LISTED = 100_000
 _SECRET_HINT = (
     'Take it out or wrap it in <private>...</private>. For a false alarm, add "allow_secret": true to the line.'
 )
@@ -43,6 +46,8 @@ class PreparedNote(NamedTuple):
     draft: Draft
     exported_as: str | None
     archived: bool
+    # Whether its line gave an origin that no other line has.
+    has_own_origin: bool
 
 
 @lru_cache(maxsize=256)
@@ -74,31 +79,55 @@ class Importer:
         self._locator = locator
         self._report = report
         self._families: dict[str | None, list[str]] = {}
-        self._origins: Counter[str] = Counter()
-        self._taken: set[tuple[int, str | None]] = set()
+        # Both hold hashes, since they are all that grows with the size of an import.
+        self._repeated_origins: set[int] = set()
+        self._taken: set[int] = set()
         self._purged_origins: set[str] = set()
         self._space_of_project = cache(store.space_of_project)
         self._spaces = {space.name for space in store.home.added_spaces()}
 
-    def run(self, given: Iterable[tuple[int, Line | AmemError]], progress: Callable[[float], None]) -> ImportReport:
-        """`progress` is told the share that is done, from 0 to 1."""
-        numbered = list(given)
-        self._origins.update(line.get("origin", "") for _, line in numbered if isinstance(line, dict))
-        for start in range(0, len(numbered), _BATCH):
-            progress(start / len(numbered))
-            items = []
-            for number, line in numbered[start : start + _BATCH]:
-                try:
-                    if isinstance(line, AmemError):
-                        raise line
-                    items.append(self._prepare(line))
-                except AmemError as error:
-                    hint = _SECRET_HINT if error.code == "secret" else error.hint
-                    self._report.errors.append(BadLine(number, error.code, error.message, hint))
-            if items:
+    def run(self, lines: Callable[[], Iterable[jsonl.Numbered]], progress: Callable[[float], None]) -> ImportReport:
+        """`lines` is called twice. `progress` is told the share that is done, from 0 to 1."""
+        progress(0)
+        total = self._survey(lines())
+        items: list[PreparedNote] = []
+        size = 0
+        for done, (number, line) in enumerate(lines(), 1):
+            try:
+                if isinstance(line, AmemError):
+                    raise line
+                items.append(self._prepare(line))
+                size += len(orjson.dumps(line))
+            except AmemError as error:
+                self._reject(number, error)
+            if len(items) == _BATCH or size > _BATCH_BYTES:
                 self._write(items)
+                items, size = [], 0
+                progress(done / max(total, done))
+        if items:
+            self._write(items)
         progress(1)
         return self._report
+
+    def _survey(self, lines: Iterable[jsonl.Numbered]) -> int:
+        """Note the origins that several lines share, and count the lines."""
+        seen: set[int] = set()
+        total = 0
+        for _, line in lines:
+            total += 1
+            if isinstance(line, dict) and "origin" in line:
+                origin = hash(line["origin"])
+                (self._repeated_origins if origin in seen else seen).add(origin)
+        return total
+
+    def _reject(self, number: int, error: AmemError) -> None:
+        errors = self._report.errors
+        if len(errors) < _MOST_ERRORS_LISTED:
+            hint = _SECRET_HINT if error.code == "secret" else error.hint
+            errors.append(BadLine(number, error.code, error.message, hint))
+        elif len(errors) == _MOST_ERRORS_LISTED:
+            message = f"Only the first {_MOST_ERRORS_LISTED:,} bad lines are listed."
+            errors.append(BadLine(number, "too_large", message, "Correct those and import the file again."))
 
     def _prepare(self, line: Line, row_type: RowType[Any] = rows.NOTE) -> PreparedNote:
         fields: dict[str, Any] = {"kind": "finding", "tier": "long", **line}
@@ -130,7 +159,9 @@ class Importer:
             space=space,
         )
         key, source = rows.equality_key(payload), rows.source_key(payload)
-        return PreparedNote(payload, key, source, draft, exported_id if is_exported else None, status is not None)
+        has_own_origin = line.get("origin") == payload["origin"] and hash(line["origin"]) not in self._repeated_origins
+        exported_as = exported_id if is_exported else None
+        return PreparedNote(payload, key, source, draft, exported_as, status is not None, has_own_origin)
 
     def _set_project(self, fields: dict[str, Any]) -> None:
         named = fields.get("project")
@@ -210,7 +241,7 @@ class Importer:
                 store.append(store.draft(rows.ARCHIVE, MarkPayload(targets=archived), by=AUTOMATIC))
 
     def _admit(self, db: sqlite3.Connection, item: PreparedNote, *, may_be_here: bool) -> bool:
-        taken = (item.key, item.payload.get("project"))
+        taken = hash((item.key, item.payload.get("project")))
         if taken in self._taken or item.payload["origin"] in self._purged_origins:
             return False
         if (may_be_here or item.exported_as) and not self._is_new(db, item):
@@ -229,7 +260,7 @@ class Importer:
         family = self._families[project]
         origin, digest = item.source
         # A source that changed its title or tags alone still supersedes its own earlier import.
-        may_relabel = not item.exported_as and self._origins[payload["origin"]] == 1
+        may_relabel = not item.exported_as and item.has_own_origin
         is_edited_export = item.exported_as and "copy_of" not in payload
         known = origins.projects_with_source(db, origin, digest)
         # An edit of an export may change the title or tags alone, and then it equals what it replaces.
@@ -251,7 +282,7 @@ class Importer:
         """Return the current version that a changed source supersedes, as a list of at most one."""
         payload, now = item.payload, self._store.now()
         # An origin on several lines is a label for where they came from, and identifies no single note.
-        if "copy_of" in payload or self._origins[payload["origin"]] != 1:
+        if "copy_of" in payload or not item.has_own_origin:
             return []
         earlier = queries.by_ids(db, filter(None, [item.exported_as]), now)
         earlier = earlier or origins.from_origin(db, item.source[0], family, now)

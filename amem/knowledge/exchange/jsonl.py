@@ -1,15 +1,18 @@
 """amem's own import and export format: one JSON object for each note."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
-from typing import Any, Literal, NotRequired
+from itertools import islice
+from typing import IO, Any, Literal, NotRequired
 
 import orjson
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from amem.base.text import decode
+from amem.base import streams
 from amem.errors import AmemError, InputError
+from amem.knowledge.exchange import inputs
 from amem.knowledge.notes.vocabulary import Kind, Scope, Tier
 from amem.storage.log import rows
 
@@ -45,6 +48,12 @@ class Line(TypedDict):
     checksum: NotRequired[str]
 
 
+# A line's number, with its note or what is wrong with it.
+Numbered = tuple[int, Line | AmemError]
+
+# An import goes over its lines twice. Those of a larger file are parsed again instead of being kept.
+_MAX_KEPT_BYTES = 32 << 20
+_MAX_KEPT_LINES = 200_000
 _ADAPTER = TypeAdapter(Line)
 _CONTENT = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")
 _ENUMS = ("kind", "scope", "tier", "status")
@@ -115,8 +124,6 @@ def checked(number: int, value: object) -> tuple[int, Line | AmemError]:
 
 
 def _parse(raw: bytes) -> Line:
-    if len(raw) > rows.MAX_ROW_BYTES:
-        raise InputError("too_large", "A line is limited to 1 MiB.", "Split it into smaller notes.")
     try:
         value = rows.loads(raw)
     except ValueError as error:
@@ -129,28 +136,42 @@ def _parse(raw: bytes) -> Line:
     return validate(value)
 
 
-def _whole_document(data: bytes) -> list[Any] | None:
+def _whole_document(file: IO[bytes], source: str) -> list[Any] | None:
     """The notes of a file that is one JSON array, or one object spread over lines."""
-    if data.lstrip()[:1] != b"[" and data.lstrip().partition(b"\n")[0].strip() != b"{":
+    start = file.read(inputs.SNIFFED_BYTES).removeprefix(rows.BOM).lstrip()
+    if start[:1] != b"[" and start.partition(b"\n")[0].strip() != b"{":
         return None
     try:
-        value = rows.loads(data)
+        value = rows.loads(inputs.read_whole(file, source).removeprefix(rows.BOM))
     except ValueError:
         return None
     return value if isinstance(value, list) else [value]
 
 
-def read(data: bytes, source: str) -> Iterator[tuple[int, Line | AmemError]]:
-    """Each line's number, with its note or what is wrong with it."""
-    # Invalid bytes are passed through, so that they cost only their own line.
-    data = decode(data, source, "surrogateescape").encode(errors="surrogateescape")
-    document = _whole_document(data)
-    items: list[Any] = data.replace(b"\r\r\n", b"\n").splitlines() if document is None else document
-    for number, item in enumerate(items, 1):
+def _lines(file: IO[bytes]) -> Iterator[Numbered]:
+    file.seek(0)
+    for number, line in enumerate(streams.lines(file, rows.MAX_ROW_BYTES), 1):
         try:
-            if document is not None:
-                yield number, validate(item)
-            elif raw := rows.bare(item).strip(b" \t\x1a"):
+            if line is None:
+                raise InputError("too_large", "A line is limited to 1 MiB.", "Split it into smaller notes.")
+            # Invalid bytes cost only their own line.
+            if raw := rows.bare(line.removeprefix(rows.BOM)).strip(b" \t\x1a"):
                 yield number, _parse(raw)
         except AmemError as error:
-            yield number, error
+            yield number, _detached(error)
+
+
+def _detached(error: AmemError) -> AmemError:
+    """The error without its traceback and cause, which would keep the whole line in memory."""
+    return InputError(error.code, error.message, error.hint)
+
+
+@contextmanager
+def opened(given: IO[bytes], source: str) -> Iterator[Callable[[], Iterable[Numbered]]]:
+    """Give a function that goes over the lines of a seekable file, from the first, each time that it is called."""
+    with streams.utf8(given, source) as file:
+        if (document := _whole_document(file, source)) is not None:
+            yield lambda: (checked(number, value) for number, value in enumerate(document, 1))
+            return
+        kept = [*islice(_lines(file), _MAX_KEPT_LINES)] if file.seek(0, 2) <= _MAX_KEPT_BYTES else []
+        yield (lambda: kept) if 0 < len(kept) < _MAX_KEPT_LINES else lambda: _lines(file)

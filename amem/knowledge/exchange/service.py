@@ -1,12 +1,14 @@
 """`memory.exchange`: importing and exporting notes."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+from amem.base import streams
 from amem.base.home import PERSONAL
 from amem.errors import InputError, one_of
 from amem.knowledge.exchange import inputs, jsonl
@@ -50,6 +52,14 @@ def _line(stored: StoredNote, project_key: Callable[[str], str]) -> Line:
     return exported
 
 
+def _json_format(start: bytes) -> str:
+    if inputs.is_jsonl(start):
+        return "jsonl"
+    from amem.knowledge.exchange.formats import registry
+
+    return registry.json_format(start)
+
+
 class Exchange(Capability):
     """An import adds what it can and reports the rest. Running it again adds nothing."""
 
@@ -79,29 +89,30 @@ class Exchange(Capability):
     ) -> ImportReport:
         """Import a file or folder in any known format. A dry run writes nothing, and lists what it would do."""
         full = self._absolute(path)
-        data = None if os.path.isdir(full) else inputs.read_bytes(full, os.fspath(path))
-        return self._import(full, data, os.fspath(path), format, dry_run, progress)
+        with nullcontext() if os.path.isdir(full) else inputs.opened(full, os.fspath(path)) as file:
+            return self._import(full, file, os.fspath(path), format, dry_run, progress)
 
     def _import(
         self,
         path: Path,
-        data: bytes | None,
+        file: IO[bytes] | None,
         name: str,
         format: str | None,
         dry_run: bool,
         progress: Callable[[float], None],
     ) -> ImportReport:
-        """Import one file's data or, if `data` is None, the folder at `path`."""
+        """Import one seekable file or, if `file` is None, the folder at `path`."""
         if format is not None:
             one_of("format", format, FORMAT_NAMES)
-        elif data is not None and not inputs.is_markdown(path) and inputs.is_jsonl(data):
-            format = "jsonl"
+        elif file is not None and not inputs.is_markdown(path):
+            format = _json_format(file.read(inputs.SNIFFED_BYTES))
         locator, report = self._locator(dry_run=dry_run), ImportReport(dry_run=dry_run)
-        if data is None or format != "jsonl":
+        if file is None or format != "jsonl":
             from amem.knowledge.exchange.formats import registry
             from amem.knowledge.exchange.import_files import SourceImporter
             from amem.knowledge.exchange.import_rules import FORMATS, RuleImporter
 
+            data = None if file is None else inputs.read_whole(file, name)
             found = registry.sources_at(path, data, format, locator)
             if not found:
                 raise InputError(
@@ -118,7 +129,8 @@ class Exchange(Capability):
                 progress(1)
                 return report
         report.formats.append("jsonl")
-        return Importer(self._store, locator, report).run(jsonl.read(data or b"", name), progress)
+        with jsonl.opened(file or io.BytesIO(), name) as lines:
+            return Importer(self._store, locator, report).run(lines, progress)
 
     @operation
     def discover(self) -> list[FoundSource]:
@@ -150,8 +162,26 @@ class Exchange(Capability):
         self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None
     ) -> ImportReport:
         """Import a JSONL file."""
-        name = os.fspath(path)
-        return self.import_bytes(inputs.read_bytes(self._absolute(path), name), source=name, progress=progress)
+        with inputs.opened(self._absolute(path), os.fspath(path)) as file:
+            return self.import_stream(file, source=os.fspath(path), progress=progress)
+
+    def import_stream(
+        self,
+        stream: IO[bytes],
+        *,
+        source: str = "The input",
+        format: str | None = "jsonl",
+        dry_run: bool = False,
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> ImportReport:
+        """Import what an open file or a pipe holds. With a format of None, the JSON format is detected."""
+
+        def from_start() -> ImportReport:  # an operation may be run again
+            file.seek(0)
+            return self._import(self._absolute("stdin"), file, source, format, dry_run, progress)
+
+        with streams.seekable(stream) as file:
+            return self._store.operate(from_start)
 
     @operation
     def import_bytes(
@@ -164,13 +194,15 @@ class Exchange(Capability):
         progress: Callable[[float], None] = lambda _: None,
     ) -> ImportReport:
         """Import a file's content. With a format of None, the JSON format is detected."""
-        return self._import(self._absolute("stdin"), data, source, format, dry_run, progress)
+        return self._import(self._absolute("stdin"), io.BytesIO(data), source, format, dry_run, progress)
 
     def import_notes(self, notes: Iterable[Mapping[str, Any]]) -> ImportReport:
         """Import mappings that have the keys of a JSONL line. Errors number them from 1."""
         checked = [jsonl.checked(number, dict(note)) for number, note in enumerate(notes, 1)]
         store = self._store
-        return store.operate(lambda: Importer(store, self._locator(), ImportReport()).run(checked, lambda _: None))
+        return store.operate(
+            lambda: Importer(store, self._locator(), ImportReport()).run(lambda: checked, lambda _: None)
+        )
 
     def export_path(
         self,

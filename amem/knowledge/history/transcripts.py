@@ -4,7 +4,6 @@ Text that the host or amem injected into a message is left out. A bookmark lets 
 stopped.
 """
 
-import io
 import json
 import os
 import re
@@ -20,7 +19,7 @@ from typing import IO, Any, NamedTuple, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from amem.base import files, text
+from amem.base import files, streams, text
 from amem.base.actor import PERSON
 from amem.base.home import Home
 from amem.base.privacy import agent_frame
@@ -38,8 +37,7 @@ _INJECTED_TAGS = (
 _TAG = "|".join(_INJECTED_TAGS)
 _INJECTED = re.compile(
     r"\A<task-notification>.*</task-notification>\n(?:Read the output file|Full transcript available)[^\n]*"
-    rf"|<({_TAG})(?:\s[^<>]*)?>.*?</\1>"
-    rf"|^<(?:{_TAG})(?:\s[^<>]*)?>.*"  # cut off. In mid-line, an unclosed tag is someone talking about it.
+    rf"|<({_TAG})(?:\s[^<>]*)?>"
     rf"|{re.escape(agent_frame.OPEN.strip())}.*?(?:{re.escape(agent_frame.CLOSE)}|\Z)"
     r"|^\[Request interrupted by user[^\]\n]*\]"
     r"|\A# Context from my IDE setup:.*?^## My request for Codex:",
@@ -49,12 +47,34 @@ _INJECTED = re.compile(
 
 def _typed_command(text: str) -> str:
     """Return a slash command as it was typed, or nothing for one without arguments, such as /clear."""
-    name, arguments = (re.search(rf"(?s)<command-{tag}>(.*?)</command-{tag}>", text) for tag in ("name", "args"))
-    return f"{name[1]} {arguments[1]}" if name and arguments and arguments[1].strip() else ""
+    name, arguments = _inside("command-name", text), _inside("command-args", text)
+    return f"{name} {arguments}" if name is not None and arguments and arguments.strip() else ""
+
+
+def _inside(tag: str, text: str) -> str | None:
+    content, closed, _ = text.partition(f"<{tag}>")[2].partition(f"</{tag}>")
+    return content if closed else None
+
+
+def _not_injected(text: str) -> Iterator[str]:
+    position, unclosed = 0, set()
+    while found := _INJECTED.search(text, position):
+        start, end = found.span()
+        if tag := found[1]:
+            if tag not in unclosed and (closing := text.find(f"</{tag}>", end)) >= 0:
+                end = closing + len(f"</{tag}>")
+            elif start == 0 or text[start - 1] == "\n":  # it was cut off
+                end = len(text)
+            else:  # in mid-line, an unclosed tag is someone talking about it
+                unclosed.add(tag)
+                start = end
+        yield text[position:start]
+        position = end
+    yield text[position:]
 
 
 def strip_injected(text: str) -> str:
-    text = _INJECTED.sub("", text).strip()
+    text = "".join(_not_injected(text)).strip()
     return _typed_command(text) if text.startswith("<command-name>") else text
 
 
@@ -91,10 +111,9 @@ def opened(path: str) -> Iterator[IO[bytes]]:
             if start == _ZSTD_MAGIC:
                 with _decompressed(file, path) as stream:
                     yield stream
-            elif not text.is_utf8(start):  # saved again as UTF-16 or UTF-32
-                yield io.BytesIO(text.decode(file.read(), path).encode())
             else:
-                yield file
+                with streams.utf8(file, path) as stream:
+                    yield stream
     except OSError as error:
         raise unreadable(path, error.strerror or error) from error
 

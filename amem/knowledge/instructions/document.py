@@ -4,21 +4,33 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from amem.base.privacy.screen import drop_private
+from amem.errors import InputError
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:(.*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _OWN_SECTION = re.compile(
-    r"<!--\s*amem\b[^>]*?\b(?:begin|start)\b[^>]*>.*?(?:<!--\s*amem\b[^>]*?\bend\b[^>]*>|\Z)", re.S
+    r"<!--\s*amem\b(?=[^>]{0,500}+>)[^>]*?\b(?:begin|start)\b[^>]*>.*?"
+    r"(?:<!--\s*amem\b(?=[^>]{0,500}+>)[^>]*?\bend\b[^>]*>|\Z)",
+    re.S,
 )
 # The last choice takes all that follows an unclosed comment, so that each later `<!--` does not search it again.
 _COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->|(<!--.*)", re.S)
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
+# A heading is repeated in every note under it. A longer one is a paragraph with a line below.
+_LONGEST_HEADING = 1000
+# So are its tags and paths. This is more than a note may have, so a list that was cut is refused.
+_MOST_VALUES = 1000
+# PyYAML takes seconds for each megabyte. An exported note's front matter stays under this.
+_LONGEST_YAML = 500_000
+# markdown-it reads some nested quotes and lists again for every line, and fills in the cells that a table's rows lack.
+_STEPS_PER_CHARACTER, _FREE_STEPS = 3, 20_000
 
 
 class Block(NamedTuple):
@@ -54,10 +66,11 @@ class Document:
     def values(self, *names: str) -> list[str]:
         """Return the first of these keys that is set, as a list of strings. Commas inside braces belong to a glob."""
         given: Any = next((self.meta[name] for name in names if self.meta.get(name)), [])
-        items = re.split(r",(?![^{]*})", given.strip("[]")) if isinstance(given, str) else given
-        return [tidy for item in items if isinstance(item, str) and (tidy := item.strip(" \t\"'"))]
+        items = _split_at_commas(given.strip("[]")) if isinstance(given, str) else given
+        tidied = (item.strip(" \t\"'") for item in items if isinstance(item, str))
+        return [*dict.fromkeys(filter(None, tidied))][:_MOST_VALUES]
 
-    @property
+    @cached_property
     def tags(self) -> list[str]:
         return [tag.lstrip("#") for tag in self.values("tags", "tag")]
 
@@ -66,7 +79,7 @@ class Document:
         """The heading that opens the file."""
         return next((block for block in self.blocks[:1] if block.type == "heading"), None)
 
-    @property
+    @cached_property
     def body(self) -> str:
         """The text after the opening heading."""
         return self.between(self.heading.end if self.heading else 0, len(self.lines))
@@ -88,6 +101,8 @@ class Document:
         found: list[Excerpt] = []
         headings: dict[int, str] = {}
         last: Block | None = None
+        # By excerpt, the lines after its first block.
+        continued: dict[int, tuple[int, int]] = {}
         for block in self.blocks:
             if block.type == "heading":
                 headings = {level: text for level, text in headings.items() if level < block.level}
@@ -96,11 +111,18 @@ class Document:
             elif block.type == "hr":
                 last = None
             elif last and _continues(last, block):
-                found[-1] = found[-1]._replace(text=f"{last.text}\n{self.between(last.end, block.end)}")
+                continued[len(found) - 1] = last.end, block.end
             elif block.text:
                 found.append(Excerpt(block.start + 1, tuple(headings.values()), block.text))
                 last = block
+        for at, (start, end) in continued.items():
+            found[at] = found[at]._replace(text=f"{found[at].text}\n{self.between(start, end)}")
         return found
+
+
+def _split_at_commas(text: str) -> list[str]:
+    parts = (part.rpartition("}") for part in text.split("{"))
+    return "{".join(inside + brace + outside.replace(",", "\0") for inside, brace, outside in parts).split("\0")
 
 
 def _continues(first: Block, block: Block) -> bool:
@@ -131,10 +153,12 @@ def front_matter(text: str) -> tuple[dict[str, Any], int]:
         return {}, 0
     import yaml
 
+    from amem.base.yaml_loader import Loader
+
     given = found[1] or ""
     try:
-        meta = _lowered(yaml.load(given, yaml.BaseLoader))  # builds only strings, lists and dicts
-    except (yaml.YAMLError, RecursionError):
+        meta = _lowered(yaml.load(given, Loader)) if len(given) <= _LONGEST_YAML else {}
+    except (yaml.YAMLError, ValueError, OverflowError):  # the last two from an escape that names no character
         meta = {}
     meta = meta or _by_line(given)
     return meta, found.end() if meta or not given.strip() else 0
@@ -149,27 +173,41 @@ def _public_lines(text: str) -> list[str]:
     drop_private(text)  # refuses one that is never closed
     lines, depth = [], 0
     for line in text.split("\n"):
-        lines.append(drop_private("<private>" * depth + line, unclosed_runs_to_end=True).rstrip())
-        for closes in re.findall(r"(?i)<(/?)private\s*>", line):
+        tags = re.findall(r"(?i)<(/?)private\s*>", line)
+        still_open = "<private>" * min(depth, len(tags) + 1)  # the line cannot close any more than these
+        lines.append(drop_private(still_open + line, unclosed_runs_to_end=True).rstrip())
+        for closes in tags:
             depth = max(depth + (-1 if closes else 1), 0)
     return lines
+
+
+def _count_step(state: "StateBlock", *_: object) -> bool:
+    """A rule that matches nothing. markdown-it tries it at each block, and at each line that may end one."""
+    state.env["steps"] += 1
+    if state.env["steps"] + len(state.tokens) > _FREE_STEPS + _STEPS_PER_CHARACTER * len(state.src):
+        raise InputError("too_large", "Its Markdown is too deeply nested to be read.", "Simplify it, or split it.")
+    return False
 
 
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").enable("table").disable("inline")
+    parser = MarkdownIt("commonmark").enable("table").disable("inline")
+    parser.block.ruler.before("table", "count", _count_step, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    return parser
 
 
 def _blocks(lines: list[str]) -> Iterator[Block]:
-    tokens = _parser().parse("\n".join(lines))
+    tokens = _parser().parse("\n".join(lines), {"steps": 0})
     for index, token in enumerate(tokens):
         kind = token.type.removesuffix("_open")
         if not token.map or token.level != (kind == "list_item") or kind.endswith("_list"):
             continue
         start, end = token.map
         text = "\n".join(lines[start:end])
+        if kind == "heading" and len(text) > _LONGEST_HEADING:
+            kind = "paragraph"
         if kind == "heading":
             yield Block(kind, start, end, tokens[index + 1].content, int(token.tag[1]))
             continue

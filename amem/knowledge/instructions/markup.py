@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
-_TAG = re.compile(r"\s*<(/?)([A-Za-z][\w:-]*)(\s[^<>]*|/)?>\s*")
+_FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)([^`]*+)$")
+_TAG = re.compile(r"\s*<(/?)([A-Za-z][\w:-]*)(\s[^<>]{0,1000}|/)?>\s*")
 _ELEMENT = re.compile(r"(\s*)<([A-Za-z][\w:-]*)(\s[^<>]*)?>(.*)</\2>")
 _COMMENT = re.compile(r"\s*<!--(.*)-->")
 _EDGE = re.compile(r"(?i)(?<![a-z])(?:(begin|start)|end)(?![a-z])")
@@ -78,7 +78,10 @@ def without_markup(text: str) -> tuple[str, list[Tagged], list[range]]:
             if tag[2] in _TOOLS_TAGS or _SAYS_GENERATED.match(lines[start + 1]):
                 blanked.append(range(start, number + 1))
             tagged.append(Tagged(range(start, number), label))
-    for block in blanked:
-        # A <private> span may reach out of the block, and must stay whole.
-        lines[block.start : block.stop] = ["".join(re.findall(r"(?i)</?private\s*>", lines[n])) for n in block]
+    done = 0
+    for block in sorted(blanked, key=lambda each: each.start):
+        for number in range(max(block.start, done), block.stop):
+            # A <private> span may reach out of the block, and must stay whole.
+            lines[number] = "".join(re.findall(r"(?i)</?private\s*>", lines[number]))
+        done = max(done, block.stop)
     return "\n".join(lines), sorted(tagged, key=lambda each: each.lines.start), blanked

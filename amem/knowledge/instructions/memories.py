@@ -19,9 +19,8 @@ def topic_text(document: Document) -> str:
 
 def without_task_numbers(bullet: str) -> str:
     """Codex ends a bullet with the tasks that it was learnt in."""
-    while found := re.search(r"\[Task \d+\]$", bullet):
-        bullet = bullet[: found.start()].rstrip()
-    return bullet
+    numbers = re.match(r"(?:\]\d+ ksaT\[\s*)*", bullet[::-1])  # backwards, so that only the end is searched
+    return bullet[: len(bullet) - numbers.end()] if numbers else bullet
 
 
 def texts(file_text: str, *, is_list: bool) -> list[str]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from math import prod
 from typing import NamedTuple
 
 from amem.knowledge.instructions import wording
 from amem.knowledge.instructions.document import Block, Document, parse
 from amem.knowledge.instructions.head import HEAD_BYTES, fits, with_head
 from amem.knowledge.instructions.keys import label_of
-from amem.knowledge.instructions.markup import without_markup
+from amem.knowledge.instructions.markup import Tagged, without_markup
 
 _IMPORT = re.compile(r"```.*?```|`[^`]*`|(?<!\S)@((?:\\ |\S)+)", re.S)
 _STEP_HEADING = re.compile(r"(?i)\W{0,9}step \d")
@@ -20,6 +21,8 @@ _SEQUENCE = re.compile(r"(?i)\b(?:then|finally|afterwards|step \d)\b")
 _NAVIGATION = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|\[[^\[\]]*\]\(#[^()]*\)|\]\([^()]*\)|</?[A-Za-z][^<>]*>")
 _ABOUT_THE_FILE = re.compile(r"(?i)\W{0,9}this (?:file|document) (?:provides|contains|gives) (?:guidance|instructions)")
 _CODE = ("fence", "code_block")
+_MOST_TAGS = 8
+_MOST_EXPANSIONS = 256
 
 
 class Rule(NamedTuple):
@@ -151,14 +154,18 @@ class _Section:
         yield item
 
     def passages(self) -> list[_Passage]:
-        found: list[_Passage] = []
+        groups: list[list[_Passage]] = []
         for passage in self._parts():
-            if found and wording.adds_to_previous(passage.text) and not passage.lead_in:
-                lines = range(found[-1].lines.start, passage.lines.stop)
-                found[-1] = found[-1]._replace(lines=lines, text=f"{found[-1].text}\n\n{passage.text}")
+            if groups and wording.adds_to_previous(passage.text) and not passage.lead_in:
+                groups[-1].append(passage)
             else:
-                found.append(passage)
-        return found
+                groups.append([passage])
+        return [
+            group[0]._replace(
+                lines=range(group[0].lines.start, group[-1].lines.stop), text="\n\n".join(each.text for each in group)
+            )
+            for group in groups
+        ]
 
     def _parts(self) -> Iterator[_Passage]:
         at, blocks = 0, self._blocks
@@ -275,17 +282,21 @@ class InstructionFile:
         top = [block for block in self._document.blocks if block.level == 1]
         title = top[0].text if len(top) == 1 else ""
         limiting = [each for each in self._tagged if wording.limits(each.label) or "example" in each.label]
+        waiting, around = limiting[::-1], list[Tagged]()
         for headings, passages in _sections(self._document):
             above = [each.text for each in headings if not each.text.lower().endswith(".md")]
             for passage in passages:
                 if _says_something(passage.text):
-                    tags = [each.label for each in limiting if passage.lines.start in each.lines]
+                    while waiting and waiting[-1].lines.start <= passage.lines.start:
+                        around.append(waiting.pop())
+                    around = [each for each in around if passage.lines.start in each.lines][-_MOST_TAGS:]
+                    tags = [each.label for each in around]
                     yield _rule(passage, above, title, tags, is_standing=not self.is_on_request)
 
 
 def _expanded(glob: str) -> list[str]:
     """Expand braces, which anchors do not support: `*.{ts,tsx}` becomes two globs."""
     found = re.search(r"{([^{}]*)}", glob)
-    if not found or glob.count("{") > 4:
+    if not found or glob.count("{") > 4 or prod(part.count(",") + 1 for part in glob.split("{")) > _MOST_EXPANSIONS:
         return [glob]
     return [full for part in found[1].split(",") for full in _expanded(glob.replace(found[0], part.strip(), 1))]

@@ -20,7 +20,9 @@ def size(text: str) -> int:
 def quoted(text: str) -> str:
     text = one_line(text)
     if "[" in text:
-        text = re.sub(r"(?i)\[(\W*(?:end\W*of\W*)?amem)\b(?:([^\[\]]*)\])?", r"(\1\2)", text)
+        # The last choice passes over a run of brackets at once.
+        frame = r"(?i)\[(\W*+(?:end\W*of\W*)?amem)\b(?:([^\[\]]*)\])?|\[\W*"
+        text = re.sub(frame, lambda found: f"({found[1]}{found[2] or ''})" if found[1] else found[0], text)
     return re.sub(r"(?<!\S)(?=#+ )", r"\\", text) if "#" in text else text
 
 

@@ -22,7 +22,7 @@ from amem.work.tasks.leases import Lease
 from amem.work.tasks.model import Task, TaskOutcome
 from amem.work.tasks.rows import label
 
-_WILDCARD = re.compile(r"[*?]|\[[^/]+?\]")
+_WILDCARD = re.compile(r"[*?]|\[[^/]{1,200}?\]")
 
 
 def looks_like_file(path: str) -> bool:

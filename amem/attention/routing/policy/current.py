@@ -42,7 +42,7 @@ def covers(glob: str, topic: str) -> bool:
 
 
 def _specificity(glob: str, topic: str) -> tuple[int, bool]:
-    fixed = re.sub(r"\[.[^]]*]", "_", glob).replace("*", "").replace("?", "")
+    fixed = re.sub(r"\[.[^]]{0,200}]", "_", glob).replace("*", "").replace("?", "")
     return len(fixed), glob == topic.lower()
 
 

@@ -47,7 +47,7 @@ _LINES_NAMED = 10
 
 _BULLET = re.compile(r"(?:[-*+\u2013\u2014] |[•◦▪·] ?|[0-9]+[.)] |-$)(.*)")
 _RULER = re.compile(r"([-=*_])(?: ?\1){2,}|```\w*")
-_PROJECT = re.compile(r"(?i)(.*?) ?\(project:? (.+)\)")
+_PROJECT = re.compile(r"(?i)(?=.*\)$)(.*?) ?\(project:? (.+)\)")
 _PROFILE = re.compile(r"(?i) ?\(profile:? ([^()]*[^() ]) ?\)")
 _ARROW = re.compile(r"[-\u2013\u2014=]{1,2}>|[→⇒⟶➔]")
 _EXCEPT = re.compile(r"(?i)(?:except|whitelist|allow)(?: ?:| ) ?(.+)")

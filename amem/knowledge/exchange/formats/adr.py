@@ -32,11 +32,11 @@ class _Record:
     def is_superseded(self) -> bool:
         return re.search(r"(?i)super[sc]eded", self.status) is not None
 
-    def names(self, verb: str, other: "_Record") -> bool:
-        """Whether its status has this verb and then the other's number, bare or in a link."""
+    def numbers_after(self, verb: str) -> set[int]:
+        """The numbers that follow this verb in its status, bare or in a link."""
         said = " ".join(re.findall(rf"(?i){verb}(.*)", self.status))
-        numbers = re.findall(r"(?i)(?:^|[\[(/,#]|adr[-_ ]?|\band)[\s:]*(\d+)(?!\d|-\d\d-)", said)
-        return other.number in {int(number) for number in numbers}
+        numbers = re.findall(r"(?i)(?:^|[\[(/,#]|adr[-_ ]?|\band)[\s:]*(\d{1,18})(?!\d|-\d\d-)", said)
+        return {int(number) for number in numbers}
 
 
 def claims(source: Source) -> bool:
@@ -70,37 +70,51 @@ def _record(source: Source) -> _Record:
     )  # fmt: skip
 
 
-def _in_order(record: _Record, older: dict[int, list[_Record]], done: set[int]) -> Iterator[_Record]:
-    if id(record) not in done:
-        done.add(id(record))
-        for old in older[id(record)]:
-            yield from _in_order(old, older, done)
-        yield record
+def _in_order(records: list[_Record], older: dict[int, list[_Record]]) -> Iterator[_Record]:
+    """Each record after those that it supersedes."""
+    done: set[int] = set()
+    path: list[tuple[_Record | None, Iterator[_Record]]] = [(None, iter(records))]
+    while path:
+        if record := next((each for each in path[-1][1] if id(each) not in done), None):
+            done.add(id(record))
+            path.append((record, iter(older[id(record)])))
+        elif record := path.pop()[0]:
+            yield record
+
+
+def _predecessors(records: list[_Record]) -> dict[int, list[_Record]]:
+    """By a record's `id`, those that it supersedes, as either of the two says."""
+    place = {record.number: at for at, record in enumerate(records)}
+    pairs: set[tuple[int, int]] = set()
+    for at, record in enumerate(records):
+        pairs.update((place[new], at) for new in record.numbers_after(r"super[sc]eded\W+by") if new in place)
+        pairs.update((at, place[old]) for old in record.numbers_after(r"super[sc]edes") if old in place)
+    older: dict[int, list[_Record]] = {id(record): [] for record in records}
+    is_decided = [record.is_superseded or _IN_FORCE.match(record.status) for record in records]
+    for new, old in sorted(pairs):
+        if new != old and is_decided[new]:
+            older[id(records[new])].append(records[old])
+    return older
 
 
 def read(source: Source) -> Iterator[Item]:
     """Read a folder's records. They refer to each other, so the call for the first file yields them all."""
-    folder = [other for other in source.siblings if other.path.parent == source.path.parent]
-    if folder[0] is not source:
+    folder = (other for other in source.siblings if other.path.parent == source.path.parent)
+    if next(folder) is not source:
         return
     records: list[_Record] = []
-    for other in folder:
+    taken: set[int | None] = set()
+    for other in (source, *folder):
         try:
             if not re.fullmatch(r"(?i)readme|index|(?:adr-|0+-)?template.*", other.path.stem):
                 record = _record(other)
-                is_taken = any(earlier.number == record.number for earlier in records)
-                records.append(replace(record, number=None) if is_taken else record)
+                records.append(replace(record, number=None) if record.number in taken else record)
+                taken.add(record.number)
         except AmemError as error:
             yield Item(other, 1, error)
-    decided = [record for record in records if record.is_superseded or _IN_FORCE.match(record.status)]
-    older: dict[int, list[_Record]] = {id(record): [] for record in records}
-    for new in decided:
-        for old in records:
-            if old is not new and (old.names(r"super[sc]eded\W+by", new) or new.names(r"super[sc]edes", old)):
-                older[id(new)].append(old)
+    older = _predecessors(records)
     succeeded = {id(old) for olds in older.values() for old in olds}
-    done: set[int] = set()
-    for record in (each for first in records for each in _in_order(first, older, done)):
+    for record in _in_order(records, older):
         stands = id(record) in succeeded or (_IN_FORCE.match(record.status) and not record.is_superseded)
         item = record.source.item(
             1, record.origin, record.source.own_project, kind="decision", title=record.title, at=record.date,

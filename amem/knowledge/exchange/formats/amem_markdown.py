@@ -44,6 +44,6 @@ def read(source: Source) -> Iterator[Item]:
         return
     fields = {name: meta.get(name) for name in _SHOWN} | {name: meta.get(f"amem_{name}") for name in _PLAIN}
     body = source.text[end:].strip()
-    if _as_body(str(fields["text"] or "")) != body:
+    if not isinstance(fields["text"], str) or _as_body(fields["text"]) != body:
         fields["text"] = body
     yield Item(source, 1, {**fields, "at": meta.get("date")})

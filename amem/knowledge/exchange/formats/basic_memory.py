@@ -38,7 +38,7 @@ def read(source: Source) -> Iterator[Item]:
         )  # fmt: skip
     start = document.heading.end if document.heading else 0
     rest = "\n".join(line for number, line in enumerate(document.lines) if number >= start and number not in facts)
-    without_empty_headings = re.sub(r"(?m)^#+ .*\s*(?=^#|\Z)", "", rest)
+    without_empty_headings = re.sub(r"(?m)^#+ .*+\s*+(?=^#|\Z)", "", rest)
     if text := re.sub(r"\n{3,}", "\n\n", without_empty_headings).strip():
         yield source.item(
             1, origin, project, text=text, kind=kind_of(document.value("type")), tags=document.tags, **common

@@ -9,7 +9,7 @@ from amem.knowledge.instructions import memories
 from amem.knowledge.instructions.keys import short_hash
 
 _TYPES = ("user", "feedback", "project", "reference")
-_INDEX_ENTRY = re.compile(r"\W*\[[^\]]*\]\([^):]+\.md\)")
+_INDEX_ENTRY = re.compile(r"\W{0,40}\[[^\]]*+\]\([^):]+\.md\)")
 
 
 def _slug_folder(source: Source) -> int | None:

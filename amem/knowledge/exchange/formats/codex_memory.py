@@ -32,7 +32,7 @@ def read(source: Source) -> Iterator[Item]:
     for line, headings, text in source.document.excerpts():
         if not headings or not _GROUP.match(f"# {headings[0]}"):
             continue
-        if len(headings) == 1 and (cwd := re.search(r"(?im)^\s*applies_to:.*?cwd=[`\"']?([^;,`\"'\n]+)", text)):
+        if len(headings) == 1 and (cwd := re.search(r"(?im)^[ \t]*applies_to:.*?cwd=[`\"']?([^;,`\"'\n]+)", text)):
             projects[headings[0]] = _project(source, cwd[1].strip())
         section = "".join(headings[1:2]).lower()
         if kind := next((kind for start, kind in _KINDS.items() if section.startswith(start)), None):

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from amem.base.git.repository import Repository
 from amem.errors import AmemError
@@ -17,6 +18,21 @@ from amem.knowledge.instructions.rules import InstructionFile
 _KEPT_BY_FIRST_RELEASE = re.compile(
     r"(?i)^\W*(?:never|don['’]?ts?|do not|avoid|forbidden)\b|\b(?:not to do|to avoid)\W*$"
 )
+_LONGEST_NOTE = 64 << 10
+
+
+class _Words(NamedTuple):
+    text: str
+    ending: str
+
+    @classmethod
+    def of(cls, text: str) -> "_Words":
+        text = " ".join(text.split())
+        return cls(text[:_LONGEST_NOTE], text.rpartition(": ")[2][-40:])
+
+    def overlaps(self, other: "_Words") -> bool:
+        """Whether one text ends in words of the other. The cut before a rule's first line may be another rule's."""
+        return self.ending in other.text or other.ending in self.text
 
 
 def claims(source: Source) -> bool:
@@ -60,10 +76,11 @@ def _items(
     depth: int,
 ) -> Iterator[Item]:
     for lines in file.generated:
-        if "amem" not in source.text.split("\n")[lines.start]:
+        if "amem" not in source.lines[lines.start]:
             place = f"{source.name}, lines {lines.start + 1} to {lines.stop}"
             source.locator.notify_once(f"{place} were left out, as another tool writes them.")
     starts, cuts = _first_release_cuts(source)
+    cut_words = [_Words.of(cut.text) for cut in cuts]
     for rule in file.rules():
         item = source.unnamed_item(
             rule.lines.start + 1, INSTRUCTIONS + source.name, project,
@@ -71,7 +88,9 @@ def _items(
         )  # fmt: skip
         first, last = bisect_right(starts, rule.lines.start) - 1, bisect_right(starts, rule.lines.stop - 1)
         item.core = rule.core
-        item.earlier_cuts = [cut for cut in cuts[max(first, 0) : last] if _overlap(cut.text, rule.text)]
+        if len(rule.text) <= _LONGEST_NOTE:
+            words = _Words.of(rule.text)
+            item.earlier_cuts = [cuts[at] for at in range(max(first, 0), last) if cut_words[at].overlaps(words)]
         yield item
     for target in file.imports if depth < places.DEEPEST_IMPORT else ():
         if imported := _followed(source, target, within, seen):
@@ -79,12 +98,6 @@ def _items(
                 yield from _items(imported, InstructionFile(imported.text), project, paths, within, seen, depth + 1)
             except AmemError as error:
                 yield Item(imported, 1, error)
-
-
-def _overlap(cut: str, rule: str) -> bool:
-    """Whether one text ends in words of the other. The cut before a rule's first line may be another rule's."""
-    cut, rule = " ".join(cut.split()), " ".join(rule.split())
-    return cut.rpartition(": ")[2][-40:] in rule or rule.rpartition(": ")[2][-40:] in cut
 
 
 def _followed(source: Source, target: str, within: list[str], seen: set[Path]) -> Source | None:

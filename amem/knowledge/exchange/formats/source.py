@@ -76,6 +76,10 @@ class Source:
         return decode_document(self.data, self.name)
 
     @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
     def document(self) -> Document:
         return parse(self.text.replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page, it would hide a bullet
 
@@ -85,7 +89,7 @@ class Source:
         try:
             return [(1, rows.loads(self.text.encode()))]
         except ValueError as error:
-            lines = enumerate(self.text.split("\n"), 1)
+            lines = enumerate(self.lines, 1)
             records = [(number, _value(line)) for number, line in lines if line.strip()]
             if records and (self.text.lstrip()[:2].rstrip() in ("{", "[") or not any(v for _, v in records)):
                 raise InputError("bad_line", f"It is not valid JSON ({error}).", "Export it again.") from None
@@ -143,7 +147,7 @@ def entries(source: Source, key: str, *wrappers: str) -> Iterator[tuple[int, dic
     Inside one document, each is given the line of its `key`.
     """
     is_document = len(source.records) == 1
-    numbered = enumerate(source.text.split("\n"), 1) if is_document else ()
+    numbered = enumerate(source.lines, 1) if is_document else ()
     key_lines = (number for number, line in numbered for _ in range(line.count(f'"{key}":')))
     for line, value in source.records:
         inner = [item for name, item in value.items() if name.lower() in wrappers] if isinstance(value, dict) else []

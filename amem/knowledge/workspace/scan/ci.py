@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from amem.base.yaml_loader import Loader
 from amem.knowledge.workspace.scan import purpose
 from amem.knowledge.workspace.scan.facts import Manifest, table
 from amem.knowledge.workspace.scan.purpose import Command
@@ -22,16 +23,9 @@ _PLAIN_FOLDER = re.compile(r"(?!/|\.\.)[\w./-]*")
 _MAX_LINE = 1000
 
 
-class _Loader(yaml.BaseLoader):
-    """A YAML loader that builds only strings, lists and mappings, whatever the tags, and keeps `on` a string."""
-
-
-_Loader.add_constructor("!reference", lambda *_: [])
-
-
 def _document(manifest: Manifest) -> dict[str, Any]:
     try:
-        documents = [document for document in yaml.load_all(manifest.text(), _Loader) if document]
+        documents = [document for document in yaml.load_all(manifest.text(), Loader) if document]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise ValueError(f"line {mark.line + 1}" if mark else "") from None

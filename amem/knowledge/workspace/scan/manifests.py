@@ -45,7 +45,7 @@ def _scripts(manifest: Manifest, scripts: dict[str, Any], runner: str) -> Iterat
 
 def _node(manifest: Manifest) -> Iterator[Fact]:
     package, tool = _object(manifest), ""
-    if declared := re.fullmatch(r"(npm|pnpm|yarn|bun)(?:@([^+\s]+).*)?", str(package.get("packageManager")).strip()):
+    if declared := re.fullmatch(r"(npm|pnpm|yarn|bun)(?:@([^+\s]++).*)?", str(package.get("packageManager")).strip()):
         tool = declared[1]
         yield Fact("manager", f"The JavaScript package manager is {' '.join(filter(None, declared.groups()))}.")
     elif locked := manifest.locked_by(_NODE_LOCKS):
@@ -111,9 +111,9 @@ def _cargo(manifest: Manifest) -> Iterator[Fact]:
 
 def _go(manifest: Manifest) -> Iterator[Fact]:
     text = manifest.text()
-    if not (module := re.search(r'(?m)^\s*module[\s(]+"?([^\s"]+)', text)):
+    if not (module := re.search(r'(?m)^[ \t]*module[\s(]+"?([^\s"]+)', text)):
         raise ValueError("no module")
-    version = re.search(r"(?m)^\s*go\s+(\d[\w.]*)", text)
+    version = re.search(r"(?m)^[ \t]*go\s+(\d[\w.]*)", text)
     name = module[1] + (f" (Go {version[1]})" if version else "")
     yield Fact("tools", f"The Go module {name} is built with `go build ./...` and tested with `go test ./...`.")
 
@@ -127,7 +127,7 @@ def _targets(runner: str, rules: list[tuple[str, str]]) -> Iterator[Fact]:
 
 
 def _make(manifest: Manifest) -> Iterator[Fact]:
-    text = re.sub(r"(?ms)^define\b.*?^endef\b", "", manifest.text()).replace("\\\n", " ")
+    text = re.sub(r"(?ms)^define\b.*?(?:^endef\b|\Z)", "", manifest.text()).replace("\\\n", " ")
     yield from _targets("make", re.findall(r"(?m)^ *([^\s:=#][^:=#\n]*):(?!:{0,2}=)(.*(?:\n\t.*)*)", text))
 
 
@@ -148,7 +148,7 @@ def _gradle(manifest: Manifest) -> Iterator[Fact]:
 
 
 def _bundler(manifest: Manifest) -> Iterator[Fact]:
-    has_rspec = re.search(r"""(?m)^\s*gem[\s(]+["']rspec(?:-rails)?["']""", manifest.text())
+    has_rspec = re.search(r"""(?m)^[ \t]*gem[\s(]+["']rspec(?:-rails)?["']""", manifest.text())
     tests = " Tests run with `bundle exec rspec`." if has_rspec else ""
     yield Fact("manager", f"The Ruby package manager is Bundler: `bundle install`.{tests}")
 
@@ -158,7 +158,7 @@ def _mix(manifest: Manifest) -> Iterator[Fact]:
 
 
 def _cmake(manifest: Manifest) -> Iterator[Fact]:
-    has_tests = re.search(r"(?im)^\s*(?:enable_testing\s*\(|include\s*\(\s*CTest\b)", manifest.text())
+    has_tests = re.search(r"(?im)^[ \t]*(?:enable_testing\s*\(|include\s*\(\s*CTest\b)", manifest.text())
     yield Fact("tools", f"The build tool is CMake{', and tests run with `ctest`' if has_tests else ''}.")
 
 

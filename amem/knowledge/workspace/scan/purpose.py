@@ -9,9 +9,9 @@ Purpose = Literal["test", "check", "build"]
 
 # What a tool, a task or a script is called. Each must match a whole word of the name.
 _NAMES: dict[Purpose, re.Pattern[str]] = {
-    "test": re.compile(r"(?!latest|attest)[a-z]*tests?|r?spec|jest|mocha|phpunit|pest|[tn]ox|e2e"),
+    "test": re.compile(r"(?!latest|attest)[a-z]{0,40}tests?|r?spec|jest|mocha|phpunit|pest|[tn]ox|e2e"),
     "check": re.compile(
-        r"[a-z]*(?:lint|check|fmt)s?|format|ci|verify|vet|analy[sz]e|clippy|mypy|pyright|ruff|black|isort|flake8|tsc"
+        r"[a-z]{0,40}(?:lint|check|fmt)s?|format|ci|verify|vet|analy[sz]e|clippy|mypy|pyright|ruff|black|isort|flake8|tsc"
         r"|prettier|biome|phpstan|psalm|rubocop|credo|dialyzer|precommit|prek|codespell"
     ),
     "build": re.compile(r"(?:ms|xcode)?build|compile|assemble|package"),
