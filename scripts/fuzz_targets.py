@@ -223,7 +223,7 @@ def _texts(memory: Memory) -> Iterator[Target]:
     yield Target("event", repeats.Fingerprint.of, [*_PROSE, "Build #12 failed at 10:30 on https://ci.example/a?b=1"])
     yield Target(
         "window",
-        lambda text: statements.stance(text, Window("Firefox", text[:_TITLE])),
+        lambda text: statements.stance(text[:_TITLE], Window("Firefox", text[:_TITLE])),
         ["(3) PR #1 - GitHub — Firefox"],
     )
     rules = (
