@@ -61,7 +61,7 @@ def _segment_copies(store: Store, found: list[copies.Copy]) -> Symptom:
         store.changed(synced=True)
         return f"The copies were merged into the log, which added {count(added, 'row')} to its segments."
 
-    at_risk = f" Deleting them would lose {count(len(lacking), 'row')}." if lacking else ""
+    at_risk = f" Deleting the copies would lose {count(len(lacking), 'row')}." if lacking else ""
     return Symptom(
         f"The log has {count(len(found), 'copied file')}, such as {one_line(found[0].name)}.{at_risk}",
         "`amem doctor --fix` merges their rows into the log, and deletes them.",
