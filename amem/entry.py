@@ -1,6 +1,7 @@
 """The `amem` command. Hooks go their own way before anything slow is imported."""
 
 import gc
+import marshal
 import os
 import sys
 
@@ -8,24 +9,59 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from importlib.machinery import ModuleSpec, SourceFileLoader
+    from importlib.util import MAGIC_NUMBER
+    from types import CodeType
 else:  # what importlib.machinery exports, without the millisecond that importing it takes
     from _frozen_importlib import ModuleSpec
-    from _frozen_importlib_external import SourceFileLoader
+    from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
+
+_MOST_BYTECODE = 120_000
+_PURE_PYTHON = ("amem.", "click.", "json.", "sqlite3.")
+
+
+class _Loader(SourceFileLoader):
+    """Reads bytecode that is current in three system calls, and leaves every other case to Python."""
+
+    def __init__(self, name: str, file: str, source: os.stat_result) -> None:
+        super().__init__(name, file)
+        folder, _, base = file.rpartition(os.sep)
+        self.cached = f"{folder}{os.sep}__pycache__{os.sep}{base[:-2]}{sys.implementation.cache_tag}.pyc"
+        # The header that PEP 552 gives bytecode which is checked by its source's time and size.
+        fields = (int(source.st_mtime) & 0xFFFFFFFF) << 32 | (source.st_size & 0xFFFFFFFF) << 64
+        self._header = MAGIC_NUMBER + fields.to_bytes(12, "little")
+
+    def get_code(self, fullname: str) -> "CodeType | None":
+        try:
+            descriptor = os.open(self.cached, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                data = os.read(descriptor, _MOST_BYTECODE)
+            finally:
+                os.close(descriptor)
+            if data[:16] == self._header:
+                code: CodeType = marshal.loads(memoryview(data)[16:])
+                if code.co_filename == self.path:  # not so in a folder that has moved
+                    return code
+        except (OSError, EOFError, ValueError):
+            pass
+        return super().get_code(fullname)
 
 
 class _OwnModules:
-    """Finds amem's modules with one look each. Python's search of each folder adds a twentieth to a command's time."""
+    """Finds a package's modules with one look each. Python's search adds a twentieth to a command's time."""
 
     @staticmethod
     def find_spec(name: str, path: "Sequence[str] | None", _target: object = None) -> "ModuleSpec | None":
-        if not (path and name.startswith("amem.")):
+        if not (path and name.startswith(_PURE_PYTHON)):
             return None
         stem = f"{path[0]}{os.sep}{name.rpartition('.')[2]}"
         for file, folders in ((f"{stem}.py", None), (f"{stem}{os.sep}__init__.py", [stem])):
-            if os.access(file, os.R_OK):
-                spec = ModuleSpec(name, SourceFileLoader(name, file), origin=file)
-                spec.submodule_search_locations, spec.has_location = folders, True
-                return spec
+            try:
+                loader = _Loader(name, file, os.stat(file))
+            except OSError:
+                continue
+            spec = ModuleSpec(name, loader, origin=file)
+            spec.submodule_search_locations, spec.has_location, spec.cached = folders, True, loader.cached
+            return spec
         return None  # such as in a zip file, where the usual search goes on
 
 
@@ -43,13 +79,17 @@ def _exit_at_once(code: object) -> None:
 def main() -> None:
     # Start-up makes many objects and no garbage, so looking for cycles this often only costs time.
     gc.set_threshold(100_000, 20, 20)
-    sys.meta_path.insert(0, _OwnModules())
+    if not (sys.flags.optimize or sys.pycache_prefix):  # which name bytecode differently
+        sys.meta_path.insert(0, _OwnModules())
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from amem.hooks.main import run
 
         run(arguments[1:])
     else:
+        from amem.base.deferred_imports import import_command_libraries
+
+        import_command_libraries()
         from amem.cli.main import run
 
         try:

@@ -10,6 +10,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,13 +18,14 @@ from typing import NamedTuple
 import previous_release
 from benchlib import cold_starts, long_chains, recurring_failure, sync
 from benchlib.comparison import compare
-from benchlib.corpus import Corpus
+from benchlib.corpus import CommitCorpus, Corpus
 from benchlib.harness import CHECKOUT, Site, install, medians, report
 
 BULK_SIZE = 100_000
 BULK_ROUNDS = 5
 CHECKPOINTS = 10_000
 EVENTS = 100_000
+MILLION = 1_000_000
 
 
 class Build(NamedTuple):
@@ -31,10 +33,12 @@ class Build(NamedTuple):
     # The build's source tree. Its own scripts fill its homes, since they import its modules.
     source: Path
     scratch: Path
+    # Makes a source of notes and queries, from a seed if one is given.
+    corpus: Callable
 
     def site(self, name, notes):
         """Create a scratch machine. Every build gets the same notes, and then the same queries."""
-        site, corpus = Site(self.scratch / name, self.programs), Corpus()
+        site, corpus = Site(self.scratch / name, self.programs), self.corpus()
         corpus.write(self.scratch / "notes.jsonl", notes)
         site.amem("import", self.scratch / "notes.jsonl")
         site.start_syncing(self.scratch / f"{name}.git")
@@ -82,27 +86,58 @@ def spread_over_spaces(site, corpus, notes):
     assert all(space["projects"] for space in json.loads(site.amem("space", "--json").output))
 
 
+def everyday(site, queries, notes):
+    return {
+        "note add": lambda: site.amem("note", "add", notes.text()),
+        "hook session-start": lambda: session_start(site),
+        "hook file": lambda: mid_session(site, "file", tool_input={"file_path": queries.path()}),
+        "hook prompt": lambda: mid_session(site, "prompt", prompt=queries.question()),
+        "search": lambda: site.amem("search", queries.question()),
+        "brief": lambda: site.amem("brief"),
+        "brief --for --path": lambda: site.amem("brief", "--for", queries.question(), "--path", queries.path()),
+    }
+
+
+def with_targets(calls, targets):
+    return {name: (targets.get(name), call) for name, call in calls.items()}
+
+
 def commands(build, size, spaces=False):
     site, corpus = build.site(f"{size}{'-spaces' * spaces}", size // 2 if spaces else size)
     if spaces:
         spread_over_spaces(site, corpus, size // 2)
     reading = 10 if size > 10_000 else 8
-    cases = {
-        "note add": (8, lambda: site.amem("note", "add", corpus.text())),
-        "hook session-start": (2.5, lambda: session_start(site)),
-        "hook file": (
-            3.5 if size <= 10_000 else None,
-            lambda: mid_session(site, "file", tool_input={"file_path": corpus.path()}),
-        ),
-        "hook prompt": (5 if size <= 10_000 else None, lambda: mid_session(site, "prompt", prompt=corpus.question())),
-        "search": (reading, lambda: site.amem("search", corpus.question())),
-        "brief": (reading, lambda: site.amem("brief")),
-        "brief --for --path": (
-            reading,
-            lambda: site.amem("brief", "--for", corpus.question(), "--path", corpus.path()),
-        ),
-    }
+    targets = {"note add": 8, "hook session-start": 2.5}
+    targets |= dict.fromkeys(("search", "brief", "brief --for --path"), reading)
+    if size <= 10_000:
+        targets |= {"hook file": 3.5, "hook prompt": 5}
+    cases = with_targets(everyday(site, corpus, corpus), targets)
     return HotPaths(f"{size:,} notes{' in three spaces' * spaces}", site, cases)
+
+
+def million(build, kept):
+    """A home in the folder `kept` is built once, which takes minutes, and is then used again."""
+    folder = kept or build.scratch / "million"
+    site, built = Site(folder, build.programs), folder / "built"
+    if not built.exists():
+        if site.home.exists():
+            sys.exit(f"{folder} holds an unfinished home. Delete the folder, and run this again.")
+        corpus, notes = build.corpus(), folder / "notes.jsonl"
+        corpus.write(notes, 1_000)
+        site.amem("import", notes)
+        corpus.write(notes, MILLION - 1_000, preferences=0)
+        site.python(build.script("many_notes.py"), site.home, notes)
+        notes.unlink()
+        site.start_syncing(folder / "remote.git")
+        built.touch()
+    site.amem("brief")  # which rebuilds the index if its layout has changed
+    site.amem("sweep")  # or one would be due, and run beside the timed commands
+    segments = len([*site.home.glob("log/*/*.jsonl")])
+    # A new seed, since a note that an earlier run added would not be stored again.
+    cases = everyday(site, build.corpus(), build.corpus(seed=time.time_ns()))
+    cases |= {"list": lambda: site.amem("list"), "status": lambda: site.amem("status")}
+    targets = {"hook session-start": 2.2, "note add": 7, "search": 8}
+    return HotPaths(f"{MILLION:,} notes in {segments} segments", site, with_targets(cases, targets))
 
 
 def starting_cold(build, size):
@@ -213,7 +248,7 @@ def against_targets(paths, rounds):
         report(name, seconds[name] / seconds["python"], target, detail=f"{seconds[name] * 1000:.0f} ms")
 
 
-def against_release(scratch, setups, rounds):
+def against_release(scratch, setups, rounds, corpus):
     """Compare this checkout with the last release.
 
     Both are installed afresh, under paths of the same length, so that only the code differs.
@@ -224,7 +259,7 @@ def against_release(scratch, setups, rounds):
     except previous_release.InstallError as error:
         sys.exit(str(error))
     builds = [
-        Build(install(scratch / name / "venv", source=source), source, scratch / name)
+        Build(install(scratch / name / "venv", source=source), source, scratch / name, corpus)
         for name, source in (("old", scratch / "release"), ("new", CHECKOUT))
     ]
     print(f"The checkout against the release at {commit[:7]}")
@@ -243,8 +278,8 @@ def sweeping(site):
     session_start(site)
 
 
-def bulk(scratch, programs):
-    Corpus().write(notes := scratch / "bulk.jsonl", BULK_SIZE)
+def bulk(scratch, programs, corpus):
+    corpus().write(notes := scratch / "bulk.jsonl", BULK_SIZE)
     runs = {"import": [], "bare": [], "reindex": []}
     for number in range(BULK_ROUNDS):
         site = Site(scratch / f"bulk-{number}", programs)
@@ -262,11 +297,19 @@ def bulk(scratch, programs):
 def main():
     parts = ["commands", "spaces", "cold", "failure", "ask", "push", "bulk", "chain", "sync", "encryption"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--only", nargs="+", choices=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--rounds", type=int, default=31)
     parser.add_argument("--checkpoints", type=int, default=CHECKPOINTS)
     parser.add_argument("--events", type=int, default=EVENTS)
+    parser.add_argument("--text", type=Path, metavar="FOLDER", help="take real text from its commits-*.jsonl.gz")
+    parser.add_argument(
+        "--million",
+        nargs="?",
+        const="",
+        metavar="FOLDER",
+        help="time commands at a million notes, and no other part unless --only names it; keep that home in FOLDER",
+    )
     builds = parser.add_mutually_exclusive_group()
     builds.add_argument("--venv", type=Path, help="install into this environment, and keep it for the next run")
     builds.add_argument(
@@ -275,6 +318,8 @@ def main():
         help="time commands, ask and push in turns with the last release, and fail if one is slower",
     )
     options = parser.parse_args()
+    options.only = options.only or (parts if options.million is None else [])
+    corpus = partial(CommitCorpus, options.text) if options.text else Corpus
     setups = [partial(commands, size=size) for size in options.sizes if "commands" in options.only]
     setups += [partial(asking, count=options.checkpoints)] * ("ask" in options.only)
     setups += [partial(pushing, count=options.events)] * ("push" in options.only)
@@ -286,26 +331,28 @@ def main():
         setups.append(partial(starting_cold, size=max(*options.sizes, 2 * cold_starts.ANCHORS)))
     if "spaces" in options.only and not options.against_release:
         setups += [partial(commands, size=size, spaces=True) for size in options.sizes]
+    if options.million is not None and not options.against_release:
+        setups.append(partial(million, kept=options.million and Path(options.million).resolve()))
     with tempfile.TemporaryDirectory(prefix="amem-bench-") as folder:
         scratch = Path(folder)
         print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}")
         if options.against_release:
-            against_release(scratch, setups, options.rounds)
+            against_release(scratch, setups, options.rounds, corpus)
             return
         programs = install((options.venv or scratch / "venv").resolve())
         for setup in setups:
-            against_targets(paths := setup(Build(programs, CHECKOUT, scratch)), options.rounds)
+            against_targets(paths := setup(Build(programs, CHECKOUT, scratch, corpus)), options.rounds)
             if setup.func is pushing:
                 sweeping(paths.site)
         if "bulk" in options.only:
-            bulk(scratch, programs)
+            bulk(scratch, programs, corpus)
         if "chain" in options.only:
             long_chains.scaling(scratch, programs)
         if "sync" in options.only:
-            sync.scaling(scratch, programs, options.rounds)
+            sync.scaling(scratch, programs, options.rounds, corpus)
             sync.growth(scratch, programs)
         if "encryption" in options.only:
-            sync.encryption(scratch, programs, options.rounds)
+            sync.encryption(scratch, programs, options.rounds, corpus)
             sync.growth(scratch, programs, encrypted=True)
 
 

@@ -24,6 +24,7 @@ from amem.cli.replay_run import Answer
 from amem.cli.sections import SECTIONS
 from amem.knowledge.commits.model import CommitHit
 from amem.knowledge.exchange.jsonl import Line
+from amem.knowledge.history.model import Turn
 from amem.mcp.tools import TOOLS, with_news
 from amem.recall.brief.cache_schema import CuratedSidecar, PreferencesSidecar
 from amem.server.web.app import openapi
@@ -113,7 +114,7 @@ def _describable(shape: Any) -> Any:
 
 
 # Types of output that a command imports only when it has one to give.
-_UNLOADED = {"CommitHit": CommitHit, "Related": Related}
+_UNLOADED = {"CommitHit": CommitHit, "Related": Related, "Turn": Turn}
 
 
 def schema_of(shape: Any) -> Schema:

@@ -97,3 +97,42 @@ def test_a_note_that_shares_only_a_word_in_passing_is_not_compared(a):
     a.add("The nightly export writes every invoice to cold storage and mails the accountant a summary")
     loaded = imported(a, "note", "add", "Avatars are resized on upload before they reach storage behind the proxy")
     assert {"amem.knowledge.conflicts.claims", "amem.work.decisions.related"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("command", [("note", "add", "Use pnpm and never npm"), ("search", "pnpm"), ("list",)])
+def test_what_click_imports_and_hardly_uses_is_not_loaded(a, command):
+    a.add("Use pnpm")
+    assert packages(imported(a, *command)).isdisjoint({"inspect", "gettext", "platform"})
+
+
+def test_a_deferred_module_works_as_the_real_one_and_is_not_left_in_its_place():
+    script = """import sys
+from amem.base.deferred_imports import import_command_libraries
+import_command_libraries()
+import click, dataclasses
+print("inspect" in sys.modules, click.Option(["-a"], help="One\\n    two").help.split("\\n"))
+point = dataclasses.make_dataclass("Point", ["x"])
+print(point.__doc__[:7], click.types._("Aborted!"), sys.modules["inspect"].__file__[-10:])
+"""
+    printed = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert printed.stdout.splitlines() == ["False ['One', 'two']", "Point(x Aborted! inspect.py"], printed.stderr
+
+
+def test_bytecode_is_used_only_while_it_is_whole_and_current(tmp_path):
+    script = (
+        "import sys, amem.entry\nsys.meta_path.insert(0, amem.entry._OwnModules())\n"
+        "amem.__path__ = [sys.argv[1]]\nimport amem.sample\nprint(amem.sample.VALUE)"
+    )
+
+    def value():
+        return subprocess.check_output([sys.executable, "-E", "-c", script, tmp_path], cwd=ROOT, text=True).strip()
+
+    (source := tmp_path / "sample.py").write_text("VALUE = 'old'")
+    assert value() == "old"
+    [cached] = tmp_path.glob("__pycache__/sample.*.pyc")
+    cached.write_bytes(cached.read_bytes().replace(b"old", b"pyc"))
+    assert value() == "pyc"
+    source.write_text("VALUE = 'newer'")
+    assert value() == "newer"
+    cached.write_bytes(b"")
+    assert value() == "newer"

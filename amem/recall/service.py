@@ -97,6 +97,7 @@ class Recall(Capability):
         start = dates.parse(since, self._store.now()) if since else None
         return decision_hits.search(self._store.db(), query, keys, start, wanted, space)
 
+    @operation
     def search_all(self, query: str, *, limit: int = 10, **filters: Unpack[Filters]) -> list[Hit | CheckpointHit]:
         """Notes, then questions, since their scores do not compare. Questions displace at most a third of the notes."""
         notes = self.search(query, limit=limit, **filters)

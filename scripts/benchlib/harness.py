@@ -30,17 +30,19 @@ def install(venv, extras="", source=CHECKOUT):
 
 
 class Site:
-    """One machine: a scratch HOME with a checkout of one project."""
+    """One machine: a scratch HOME with a checkout of one project. A folder that was one before is used as it is."""
 
     def __init__(self, folder, programs):
         self.programs = programs
         self.home = folder / "amem"
         self.project = folder / "app"
-        self.project.mkdir(parents=True)
+        is_new = not self.project.exists()
+        self.project.mkdir(parents=True, exist_ok=True)
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(_AGENT_PREFIXES)}
         self.env.update(HOME=str(folder), AMEM_HOME=str(self.home), AMEM_NO_AUTO_SYNC="1", GIT_CONFIG_NOSYSTEM="1")
-        self.run("git", "init", "--quiet")
-        self.run("git", "remote", "add", "origin", "https://example.com/you/app.git")
+        if is_new:
+            self.run("git", "init", "--quiet")
+            self.run("git", "remote", "add", "origin", "https://example.com/you/app.git")
 
     def run(self, *argv, stdin=b""):
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:

@@ -6,7 +6,6 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from benchlib.corpus import Corpus
 from benchlib.harness import Site, medians, on_disk, report
 
 SMALL, LARGE = 1_000, 100_000
@@ -19,11 +18,11 @@ def _key(site):
     return site.amem("space", "key", "personal").output
 
 
-def _writers(folder, programs, size, *, encrypted=False):
+def _writers(folder, programs, size, corpus, *, encrypted=False):
     """Set up machines that share `size` notes. Returns them, and the seconds that the very first push took."""
     sites, pushes = [Site(folder / str(number), programs) for number in range(WRITERS)], []
     for number, site in enumerate(sites):
-        Corpus(seed=number).write(folder / "notes.jsonl", (size + number) // WRITERS)
+        corpus(seed=number).write(folder / "notes.jsonl", (size + number) // WRITERS)
         site.amem("import", folder / "notes.jsonl")
         key = _key(sites[0]) if encrypted and number else b""
         pushes.append(site.start_syncing(folder / "remote.git", *["--encrypt"] * encrypted, stdin=key).seconds)
@@ -39,9 +38,7 @@ def _sync(site, *, sent=0, received=0):
     return run
 
 
-def _cases(label, sender, receiver):
-    corpus = Corpus(seed=WRITERS)
-
+def _cases(label, sender, receiver, corpus):
     def send():
         sender.amem("note", "add", corpus.text())
         return _sync(sender, sent=1)
@@ -53,11 +50,11 @@ def _cases(label, sender, receiver):
     }
 
 
-def scaling(scratch, programs, rounds):
+def scaling(scratch, programs, rounds, corpus):
     cases = {}
     for size in (SMALL, LARGE):
-        (sender, receiver, _), first_push = _writers(scratch / f"sync-{size}", programs, size)
-        cases |= _cases(size, sender, receiver)
+        (sender, receiver, _), first_push = _writers(scratch / f"sync-{size}", programs, size, corpus)
+        cases |= _cases(size, sender, receiver, corpus(seed=WRITERS))
         writer = json.loads((sender.home / "machine.json").read_text())["writer"]
         open_segment = max((sender.home / "log" / writer).iterdir()).stat().st_size
         print(
@@ -79,12 +76,12 @@ def _first_pull(folder, programs, key):
     return pulled._replace(seconds=joined.seconds + pulled.seconds)
 
 
-def encryption(scratch, programs, rounds):
+def encryption(scratch, programs, rounds, corpus):
     cases, pulls = {}, {}
     for encrypted in (False, True):
         folder = scratch / f"sync-{'encrypted' if encrypted else 'plain'}"
-        (sender, receiver, _), _ = _writers(folder, programs, LARGE, encrypted=encrypted)
-        cases |= _cases(encrypted, sender, receiver)
+        (sender, receiver, _), _ = _writers(folder, programs, LARGE, corpus, encrypted=encrypted)
+        cases |= _cases(encrypted, sender, receiver, corpus(seed=WRITERS))
         pulls["first pull", encrypted] = partial(_first_pull, folder, programs, _key(sender) if encrypted else b"")
     seconds = medians(pulls, min(rounds, PULL_ROUNDS)) | medians(cases, rounds)
     print(f"An encrypted sync / a plain one, at {LARGE:,} notes")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
@@ -12,7 +12,6 @@ from amem.base.times import local_date
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, command
 from amem.cli.notelines import print_notes
-from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.search.hits import CheckpointHit, Hit
@@ -20,6 +19,7 @@ from amem.memory import Memory
 
 if TYPE_CHECKING:
     from amem.knowledge.commits.model import CommitHit
+    from amem.knowledge.history.model import Turn
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -84,7 +84,12 @@ def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn | CommitHit]) -> None:
             terminal.out(f"{terminal.styled(hit.id, 'yellow')}  {terminal.fit(line, room) if room else line}")
     elif not hits:
         terminal.say("No turns found." + ("" if given["all_projects"] else " --all-projects looks further."))
-    for turn in (hit for hit in hits if isinstance(hit, Turn)):
+    else:
+        _print_turns(cast("Sequence[Turn]", hits))
+
+
+def _print_turns(turns: Sequence[Turn]) -> None:
+    for turn in turns:
         about = one_line(f"{local_date(turn.at)} {turn.by} in session {turn.session}")
         terminal.out(f"{terminal.styled(turn.id[:SHORT_ID], 'yellow')}  {terminal.styled(about, dim=True)}")
         terminal.out(f"  {one_line(turn.snippet)}")

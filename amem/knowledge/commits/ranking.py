@@ -33,6 +33,7 @@ class _Matches(Matches):
     table = "commit_words"
     join = replaced = ""
     count_all = "SELECT coalesce(max(id), 0) FROM commit_texts"
+    large_from = float("inf")
 
 
 class Ranking:

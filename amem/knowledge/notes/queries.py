@@ -9,12 +9,14 @@ from typing import NamedTuple, Self
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import NotFoundError
 from amem.knowledge.notes.stored import StoredNote
-from amem.knowledge.notes.vocabulary import LIVE, SERVED, STATUSES
+from amem.knowledge.notes.vocabulary import KINDS, LIVE, SERVED, STATUSES
 from amem.knowledge.projects import links
 from amem.knowledge.projects.paths import folders_of
 from amem.storage.index.query import Where, id_range, placeholders, rows_by_prefix
 
 SHARED = ""  # the `project` of a shared note in the index
+_RANKS_SORTED = (100, 2000)
+_WORTH_A_CUTOFF = 10
 _SELECT = f"SELECT {StoredNote.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
 _SELECT_BY_ID = f"SELECT {StoredNote.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
 
@@ -174,6 +176,26 @@ def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) ->
     query = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC, n.key LIMIT ?"
     for (seq,) in db.execute(query, (*where.values, limit)):
         yield at_seq(db, seq, now)
+
+
+def _recent_cutoff(db: sqlite3.Connection, rank: int) -> int | None:
+    """A time since which no large group of notes has many more than `rank`. None in a home without such a group."""
+    query = """SELECT max((SELECT at FROM notes n WHERE (n.project, n.status, n.kind) = (c.project, c.status, c.kind)
+        ORDER BY at DESC LIMIT 1 OFFSET ?1)) FROM note_counts c WHERE number > ?2 * ?1"""
+    cutoff: int | None = db.execute(query, (rank, _WORTH_A_CUTOFF)).fetchone()[0]
+    return cutoff
+
+
+def newest_first(db: sqlite3.Connection, where: NoteWhere, now: float) -> Iterator[StoredNote]:
+    """As `newest`, for a condition that most notes may meet. Older notes are sorted only if they are reached."""
+    for rank in _RANKS_SORTED:
+        if (cutoff := _recent_cutoff(db, rank)) is None:
+            break
+        # With its leading columns named, the index gives a range of times.
+        recent = where.also("n.project IN (SELECT project FROM note_counts)").of_kinds(KINDS).also("n.at >= ?", cutoff)
+        yield from newest(db, recent, now)
+        where = where.also("n.at < ?", cutoff)
+    yield from newest(db, where, now)
 
 
 def newest_matches(db: sqlite3.Connection, where: Where, match: str, limit: int) -> list[tuple[int, int]]:

@@ -257,7 +257,7 @@ class Notes(Capability):
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, LIVE)
         db = self._store.db()
-        found = queries.without_equals(db, queries.newest(db, where, now))
+        found = queries.without_equals(db, queries.newest_first(db, where, now))
         with self._freshness() as freshness:
             return [freshness.mark(stored).note() for stored in islice(found, filtering.check_limit(limit))]
 

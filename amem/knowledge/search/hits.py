@@ -79,6 +79,8 @@ _STALE_PENALTY = 0.4
 
 @dataclass
 class Hit(Note):
+    """A note that search found."""
+
     score: float
     # One line of the title and text, and the ranges of characters in it that matched.
     snippet: str

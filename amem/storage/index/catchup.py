@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -42,6 +42,8 @@ _INDEXES = ("CREATE UNIQUE INDEX rows_by_id ON rows(id)",)
 SHAPE = (_TABLES, _INDEXES, 2)
 _LARGEST_CLOCK = 2**63 - 1
 _is_row = payload_check.checker(rows.Row)
+# A quicker way to what `listing.segments` returns.
+Relist = Callable[[], dict[str, str]]
 
 
 class _RewrittenError(Exception):
@@ -69,7 +71,9 @@ class _IndexingRun:
         is_rebuild: bool,
         only_grown: dict[str, str] | None = None,
         excerpt: dict[str, bytes] | None = None,
+        relist: Relist | None = None,
     ) -> None:
+        self._relist = relist or (lambda: listing.segments(home))
         self._only_grown = only_grown
         self._excerpt = excerpt
         self._db = db
@@ -86,13 +90,13 @@ class _IndexingRun:
     def _listed(self) -> dict[str, str]:
         if self._excerpt is not None:
             return {name: str(len(data)) for name, data in self._excerpt.items()}
-        return self._only_grown or listing.segments(self._home)
+        return self._only_grown or self._relist()
 
     def _read(self, name: str, start: int = 0) -> bytes:
         return files.read(self._home.path(name), start) if self._excerpt is None else self._excerpt[name]
 
     def run(self) -> None:
-        done, listed = progress.recorded(self._db), self._listed()
+        done, listed = progress.signatures(self._db), self._listed()
         if done.keys() - listed.keys():
             raise _RewrittenError
         if _has_added_spaces(listed):
@@ -104,8 +108,8 @@ class _IndexingRun:
             elif not _has_added_spaces(done):
                 raise _RewrittenError  # what the rows so far name has not been recorded
         for name, signature in listed.items():
-            if name not in done or done[name].signature != signature:
-                self._segment(name, signature, done.get(name, progress.NOT_STARTED))
+            if done.get(name) != signature:
+                self._segment(name, signature, progress.of_segment(self._db, name))
         if self._isolation and self._isolation.was_named_from_elsewhere(self._first_seq):
             raise _RewrittenError
         if self._is_rebuild:
@@ -236,13 +240,19 @@ def _empty(db: sqlite3.Connection, catalog: Catalog) -> None:
     db.execute("INSERT INTO meta VALUES (?, ?)", (catalog.layout, VERSION))
 
 
-def extend(db: sqlite3.Connection, home: Home, catalog: Catalog, only_grown: dict[str, str] | None = None) -> bool:
+def extend(
+    db: sqlite3.Connection,
+    home: Home,
+    catalog: Catalog,
+    only_grown: dict[str, str] | None = None,
+    relist: Relist | None = None,
+) -> bool:
     """Index the new rows in the caller's transaction. Returns False, partly done, if the log has been rewritten.
 
     A caller who knows that the segments were only appended to passes their signatures as `only_grown`.
     """
     try:
-        _IndexingRun(db, home, catalog, is_rebuild=False, only_grown=only_grown).run()
+        _IndexingRun(db, home, catalog, is_rebuild=False, only_grown=only_grown, relist=relist).run()
     except _RewrittenError:
         return False
     return True
@@ -254,11 +264,13 @@ def fill(db: sqlite3.Connection, home: Home, catalog: Catalog, excerpt: dict[str
     _IndexingRun(db, home, catalog, is_rebuild=True, excerpt=excerpt).run()
 
 
-def catch_up(db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuild: bool = True) -> bool:
+def catch_up(
+    db: sqlite3.Connection, home: Home, catalog: Catalog, *, may_rebuild: bool = True, relist: Relist | None = None
+) -> bool:
     """Bring the index up to date. Returns False, with nothing changed, if that needs a rebuild and none is allowed."""
     db.execute("BEGIN IMMEDIATE")
     try:
-        if not (progress.is_usable(db, catalog.layout) and extend(db, home, catalog)):
+        if not (progress.is_usable(db, catalog.layout) and extend(db, home, catalog, relist=relist)):
             if not may_rebuild:
                 return False
             _empty(db, catalog)

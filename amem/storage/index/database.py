@@ -11,6 +11,7 @@ from amem.errors import BacklogError
 from amem.storage.index import connection, progress
 from amem.storage.index.projection import Catalog
 from amem.storage.log import listing
+from amem.storage.log.relisting import Relisting
 
 
 def _inode(path: str) -> str:
@@ -22,6 +23,7 @@ class Index:
         self._home = home
         self._catalog = catalog
         self._max_backlog = max_backlog
+        self._listing = Relisting(home)
         self._file: sqlite3.Connection | None = None
         self._file_inode = ""
         self._idle_signature = ""  # the file's signature when the last operation ended
@@ -48,7 +50,7 @@ class Index:
         """A snapshot holding at least the log as it is now, until `release` or the next call."""
         if db := self._extended():
             return db
-        listed = listing.segments(self._home)
+        listed = self._listing.segments()
         if self._open_snapshot and self.held == listed and self._open_snapshot.in_transaction:
             return self._open_snapshot
         self.release()
@@ -115,6 +117,7 @@ class Index:
         noticing.
         """
         self.release()
+        self._listing.forget()
         while self._retired:
             self._retired.pop().close()
         if self._keep_wal:
@@ -224,7 +227,7 @@ class Index:
         if path:
             connection.prepare_for_writing(db, backlog)
         small_log = limit is None or sum(map(files.size_from_signature, listed.values())) <= limit
-        if not catch_up(db, self._home, self._catalog, may_rebuild=small_log):
+        if not catch_up(db, self._home, self._catalog, may_rebuild=small_log, relist=self._listing.segments):
             raise BacklogError
         if path:
             self._wrote = True

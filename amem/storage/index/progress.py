@@ -18,8 +18,13 @@ class Progress(NamedTuple):
 NOT_STARTED = Progress("", 0, 0, 0, 0)
 
 
-def recorded(db: sqlite3.Connection) -> dict[str, Progress]:
-    return {name: Progress(*rest) for name, *rest in db.execute("SELECT * FROM segments")}
+def signatures(db: sqlite3.Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT name, signature FROM segments"))
+
+
+def of_segment(db: sqlite3.Connection, name: str) -> Progress:
+    row = db.execute("SELECT * FROM segments WHERE name = ?", (name,)).fetchone()
+    return Progress(*row[1:]) if row else NOT_STARTED
 
 
 def is_usable(db: sqlite3.Connection, layout: str) -> bool:
@@ -37,7 +42,7 @@ def backlog(db: sqlite3.Connection, layout: str, listed: dict[str, str]) -> int 
     """About how many bytes of the log the index lacks, or None if it is current."""
     if not is_usable(db, layout):
         return sum(map(files.size_from_signature, listed.values()))
-    done = recorded(db)
-    if {name: progress.signature for name, progress in done.items()} == listed:
+    if (done := signatures(db)) == listed:
         return None
-    return sum(max(files.size_from_signature(listed[name]) - done.get(name, NOT_STARTED).offset, 0) for name in listed)
+    changed = (name for name, signature in listed.items() if done.get(name) != signature)
+    return sum(max(files.size_from_signature(listed[name]) - of_segment(db, name).offset, 0) for name in changed)

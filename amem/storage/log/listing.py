@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 LOCAL = "local"
 # The folder for frequent local rows that no brief shows, such as events.
 ACTIVITY = "local/activity"
+CLOSE_AT_BYTES = 1 << 20
 
 
 def is_segment_name(name: str) -> bool:
@@ -77,15 +78,15 @@ def folders(home: Home, *, with_activity: bool = True) -> list[str]:
 
 def segments(home: Home, *, with_activity: bool = True) -> dict[str, str]:
     """Each segment's name relative to the home, with its file's signature. Conflict copies count as segments."""
-    return _segments_in(home, folders(home, with_activity=with_activity), with_copies=True)
+    return segments_in(home, folders(home, with_activity=with_activity), with_copies=True)
 
 
 def synced_segments(home: Home, space: Space) -> dict[str, str]:
     """Without conflict copies, whose names must not reach a remote."""
-    return _segments_in(home, synced_folders(space), with_copies=False)
+    return segments_in(home, synced_folders(space), with_copies=False)
 
 
-def _segments_in(home: Home, listed: list[str], *, with_copies: bool) -> dict[str, str]:
+def segments_in(home: Home, listed: list[str], *, with_copies: bool) -> dict[str, str]:
     found = {}
     for folder in listed:
         path = home.path(folder, "")
@@ -101,7 +102,8 @@ def digest(listed: dict[str, str]) -> str:
     import zlib
 
     size = sum(map(files.size_from_signature, listed.values()))
-    return f"{len(listed)}:{size}:{zlib.crc32(ascii(sorted(listed.items())).encode()):x}"
+    text = " ".join(map(" ".join, sorted(listed.items())))
+    return f"{len(listed)}:{size}:{zlib.crc32(text.encode(errors='backslashreplace')):x}"
 
 
 def stamp(listed: dict[str, str]) -> str:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from amem.base import files
 from amem.base.home import Home
 from amem.storage.log import listing, rows
-
-CLOSE_AT_BYTES = 1 << 20
+from amem.storage.log.listing import CLOSE_AT_BYTES as CLOSE_AT_BYTES
 
 
 class Contents(NamedTuple):
@@ -64,6 +63,8 @@ def append(home: Home, segment: str, lines: Sequence[bytes], *, flushed: bool = 
             raise
     finally:
         os.close(descriptor)
+    if size >= CLOSE_AT_BYTES:  # refilled by a sync, which amem.storage.log.relisting must be able to tell
+        os.utime(os.path.dirname(path))
 
 
 def flush(home: Home, segment: str) -> None:
