@@ -380,7 +380,7 @@ def test_the_hook_leaves_a_large_backlog_to_a_detached_job(a):
         a.plant("note", {**NOTE, "text": f"bulky {n}"}, padding="x" * 900_000)
     answer = a.hook()
     assert "amem brief" in answer["hookSpecificOutput"]["additionalContext"]
-    assert "index" in answer["systemMessage"]
+    assert "Be brief" in answer["hookSpecificOutput"]["additionalContext"]
 
     def is_indexed():
         with closing(sqlite3.connect(index_of(a))) as db:
