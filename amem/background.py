@@ -20,6 +20,8 @@ _RETRIES = 3
 
 def _sync(memory: Memory) -> None:
     if memory.sync.is_due():
+        if memory.sync.pause():  # this run skips a remote, and no later write may come to ask for another
+            files.touch(jobs.wanted_flag(Home(str(memory.home)), "sync"))
         memory.sync.run(only_due=True)
         memory.decisions.reroute()  # a question and the policy that allows it may have just met
 
@@ -28,6 +30,9 @@ def _before_sync(memory: Memory) -> None:
     wait = memory.sync.backoff()
     if wait <= _LONGEST_WAIT:
         time.sleep(wait + _GATHER_SECONDS)
+    # It looks up now and then, since a write to another space need not wait.
+    while (pause := memory.sync.pause()) and not memory.sync.can_send():
+        time.sleep(min(pause, 1))
 
 
 def _index(memory: Memory) -> None:

@@ -6,10 +6,12 @@ sync lock.
 
 import os
 import re
+import stat
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import sha1
 from typing import IO, NamedTuple
 
@@ -92,6 +94,10 @@ _FETCHED_MARKER = "refs/marker/e"
 _FETCHED = "refs/fetched/"
 _OUTGOING = "refs/outgoing/"
 _LOOSE_OBJECTS = 8
+# By default git maps whole packs and keeps large caches, so its memory would grow with the log.
+_MEMORY_LIMITS = (
+    "core.packedGitWindowSize=4m", "core.packedGitLimit=16m", "core.deltaBaseCacheLimit=16m", "pack.deltaCacheSize=16m",
+)  # fmt: skip
 _OVERRIDES = (
     f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.logAllRefUpdates=false", "gc.auto=0",
     "maintenance.auto=false", "fetch.writeCommitGraph=false", "push.gpgSign=false", "push.followTags=false",
@@ -104,12 +110,14 @@ _OVERRIDES = (
     "core.compression=1", "core.looseCompression=1", "pack.compression=1",
     # Nothing this large is a segment, so git streams it and seeks no deltas for it.
     "core.bigFileThreshold=8m",
+    *_MEMORY_LIMITS,
 )  # fmt: skip
 # Compressing ciphertext takes long and saves only what base64 added, so that is left to the repack.
 _SEALED_OVERRIDES = ("core.looseCompression=0", "pack.compression=0")
 _LONGEST_LINE = MAX_ROW_BYTES + 8
 _LONGEST_SEALED_LINE = MAX_ROW_BYTES * 4 // 3 + 64
 _DAMAGE = re.compile(rb"^(?:error|fatal): .*(?:corrupt|inflate|unable to (?:read|unpack)|bad (?:tree )?object)", re.M)
+_TREE_ENTRY = re.compile(rb"([0-7]+) ([^\0]*)\0(.{20})", re.S)
 _REPACK_AT_BYTES = 400_000
 _REPACK_AT_PACKS = 10
 
@@ -125,13 +133,31 @@ class Update(NamedTuple):
 
     writer: str
     expected: str  # the tip that was fetched; empty for a new branch
-    written: Mapping[str, bytes]
+    written: Mapping[str, str]  # name to staged blob
     # If set, the branch's history is dropped, and only these files (name to blob) are carried over.
     only: Mapping[str, str] | None = None
 
 
 def blob_id(data: bytes) -> str:
     return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+class Staging:
+    """The files of a coming push. They wait on disk, as the start of a script for `git fast-import`."""
+
+    def __init__(self, script: IO[bytes]) -> None:
+        self.script = script
+
+    def add(self, data: bytes) -> str:
+        """Returns the file's blob."""
+        self.script.writelines((b"blob\ndata %d\n" % len(data), data, b"\n"))
+        return blob_id(data)
+
+
+def _tree_entries(data: bytes) -> Iterator[tuple[str, str | None]]:
+    for entry in _TREE_ENTRY.finditer(data):
+        mode, name, object_id = entry.groups()
+        yield name.decode(errors="replace"), object_id.hex() if stat.S_ISREG(int(mode, 8) & 0o177777) else None
 
 
 def _bounded_lines(stream: IO[bytes], size: int, longest: int) -> Iterator[bytes]:
@@ -163,7 +189,7 @@ class Mirror:
         return Mirror(self._path, self._url, self._env, self._timeout, encrypted=True)
 
     def _run(
-        self, *arguments: str, feed: bytes = b"", output: IO[bytes] | None = None, remote: bool = False
+        self, *arguments: str, feed: bytes | IO[bytes] = b"", output: IO[bytes] | None = None, remote: bool = False
     ) -> "subprocess.CompletedProcess[bytes]":
         overrides = _OVERRIDES + _SEALED_OVERRIDES * self._encrypted
         options = [f"--git-dir={self._path}", *(word for override in overrides for word in ("-c", override))]
@@ -176,7 +202,7 @@ class Mirror:
         finally:
             self._waited += time.monotonic() - started
 
-    def _local(self, *arguments: str, feed: bytes = b"", output: IO[bytes] | None = None) -> bytes:
+    def _local(self, *arguments: str, feed: bytes | IO[bytes] = b"", output: IO[bytes] | None = None) -> bytes:
         result = self._run(*arguments, feed=feed, output=output)
         if result.returncode:
             raise DamagedMirrorError(result.stderr)
@@ -218,8 +244,11 @@ class Mirror:
 
         The tip is empty where the branch does not name a commit.
         """
+        # git passes no setting on to the process that serves a remote on this disk.
+        serving = [f"--upload-pack=git -c {' -c '.join(_MEMORY_LIMITS)} upload-pack"]
         result = self._run(
             "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules",
+            *serving * (remote_urls.local_path(self._url) is not None),
             "--", self._url, f"+{self.branches}*:{_FETCHED}*", *[_MARKER_REFSPEC] * self._encrypted, remote=True,
         )  # fmt: skip
         if result.returncode:
@@ -233,51 +262,65 @@ class Mirror:
         self.marker_tip = tips.get(_FETCHED_MARKER, ("", 0))[0]
         return {ref.removeprefix(_FETCHED): tip for ref, tip in tips.items() if ref.startswith(_FETCHED)}
 
-    def tree(self, tip: str) -> Iterator[tuple[str, str | None]]:
+    def tree(self, tip: str) -> list[tuple[str, str | None]]:
         """The names at the top of a commit, each with its blob if it is an ordinary file."""
-        for entry in self._local("ls-tree", "-z", tip).split(b"\0")[:-1]:
-            about, _, name = entry.decode(errors="replace").partition("\t")
-            mode, _, object_id = about.split()
-            yield name, object_id if mode in ("100644", "100755") else None
+        [entries] = self.trees([tip])
+        return entries
 
-    def read(self, blobs: Sequence[str]) -> Iterator[Iterator[bytes]]:
-        """Each blob's lines, valid until the next blob is yielded.
+    def trees(self, tips: Sequence[str]) -> Iterator[list[tuple[str, str | None]]]:
+        """The same for many commits, from one run of git."""
+        for stream, size in self._objects([f"{tip}^{{tree}}" for tip in tips], b"tree"):
+            yield list(_tree_entries(stream.read(size)))
 
-        They pass through a file, so a huge blob costs no memory.
-        """
-        if not blobs:
+    def read(self, blobs: Sequence[str]) -> Generator[Iterator[bytes], None, None]:
+        """Each blob's lines, valid until the next blob is yielded."""
+        for stream, size in self._objects(blobs, b"blob"):
+            yield _bounded_lines(stream, size, _LONGEST_SEALED_LINE if self._encrypted else _LONGEST_LINE)
+
+    def _objects(self, names: Sequence[str], kind: bytes) -> Iterator[tuple[IO[bytes], int]]:
+        """A stream at the start of each object, and its size. They pass through a file, which costs no memory."""
+        if not names:
             return
         with tempfile.TemporaryFile(dir=self._path) as stream:
-            self._local("cat-file", "--batch", feed="\n".join(blobs).encode() + b"\n", output=stream)
+            self._local("cat-file", "--batch", "--buffer", feed="\n".join(names).encode() + b"\n", output=stream)
             stream.seek(0)
-            for _ in blobs:
+            for _ in names:
                 header = stream.readline().split()
-                if header[1:2] != [b"blob"]:
+                if header[1:2] != [kind]:
                     raise DamagedMirrorError(b" ".join(header))
                 end = stream.tell() + int(header[2]) + 1
-                yield _bounded_lines(stream, int(header[2]), _LONGEST_SEALED_LINE if self._encrypted else _LONGEST_LINE)
+                yield stream, int(header[2])
                 stream.seek(end)
 
-    def push(self, updates: Sequence[Update], now: float) -> None:
+    @contextmanager
+    def staging(self) -> Iterator[Staging]:
+        with tempfile.TemporaryFile(dir=self._path) as script:
+            yield Staging(script)
+
+    def push(self, staged: Staging, updates: Sequence[Update], now: float) -> None:
         """Send all updates in one push. If a branch moved since the fetch, it is refused and no branch changes."""
-        self._push({f"{self.branches}{update.writer}": update for update in updates}, now)
+        self._push(staged, {f"{self.branches}{update.writer}": update for update in updates}, now)
 
     def push_branch(self, ref: str, written: Mapping[str, bytes], now: float, parent: str = "") -> None:
         """Push one commit to a branch that is no writer's. It is never forced."""
-        self._push({ref: Update("_other", parent, written)}, now)
+        with self.staging() as staged:
+            blobs = {name: staged.add(data) for name, data in written.items()}
+            self._push(staged, {ref: Update("_other", parent, blobs)}, now)
 
-    def _push(self, by_ref: Mapping[str, Update], now: float) -> None:
-        script, updates = [], by_ref.values()
+    def _push(self, staged: Staging, by_ref: Mapping[str, Update], now: float) -> None:
+        script, updates = staged.script, by_ref.values()
         for update in updates:
-            script.append(
+            script.write(
                 f"commit {_OUTGOING}{update.writer}\ncommitter amem <amem@localhost> {int(now)} +0000\n".encode()
             )
-            script.append(b"data 10\nSync rows\n")
+            script.write(b"data 10\nSync rows\n")
             if update.only is None and update.expected:
-                script.append(f"from {update.expected}\n".encode())
-            script += [f"M 100644 {blob} {name}\n".encode() for name, blob in (update.only or {}).items()]
-            for name, data in update.written.items():
-                script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name.encode(), len(data), data))
+                script.write(f"from {update.expected}\n".encode())
+            for name, blob in {**(update.only or {}), **update.written}.items():
+                script.write(f"M 100644 {blob} {name}\n".encode())
+        script.write(b"done\n")
+        script.flush()
+        os.lseek(script.fileno(), 0, os.SEEK_SET)  # git reads the descriptor, which a buffered seek may not move
         # A pack this small is unpacked at once, so compressing it would be wasted.
         small = sum(len(update.written) + 2 for update in updates) <= _LOOSE_OBJECTS
         importing = [
@@ -288,7 +331,7 @@ class Mirror:
             "--quiet",
             "--force",
         ]
-        self._local(*importing, "--done", feed=b"".join(script) + b"done\n")
+        self._local(*importing, "--done", feed=script)
 
         # A segment resembles only its own last version, which a window of one finds. A wider search is wasted.
         window = int(any(update.expected for update in updates))

@@ -9,7 +9,7 @@ from amem.storage import purge, writer_id
 from amem.storage.log import listing, rows, segments
 from amem.storage.log.segments import Contents
 from amem.storage.store import Store
-from amem.sync.git_transport import Update, blob_id
+from amem.sync.git_transport import Staging, Update
 from amem.sync.remote import WRITER_INFO, Remote
 from amem.sync.state import State
 from amem.version import VERSION
@@ -21,20 +21,26 @@ def own_writer_info(store: Store, space: Space) -> dict[str, str]:
 
 
 class Publication:
-    def __init__(self, store: Store, space: Space, remote: Remote, state: State) -> None:
+    def __init__(self, store: Store, space: Space, remote: Remote, state: State, staged: Staging) -> None:
+        self._staged = staged
         self._store = store
         self._remote = remote
         self._state = state
         self._space = space
         self._erased = purge.Erased(store.db(), space.name)
-        self._written: dict[str, dict[str, bytes]] = {}
+        # By writer and name: the blob of each file to push.
+        self._written: dict[str, dict[str, str]] = {}
         self._rewritten: set[str] = set()
         # What will be true once the push has gone through.
         self._after = State()
         self.sent = 0
-        self._compared = remote.read(remote.unsettled(listing.synced_segments(store.home, space)))
-        for segment, theirs in self._compared.items():
-            self._compare(segment, theirs)
+        self._compared = remote.unsettled(listing.synced_segments(store.home, space))
+        for segment, theirs in remote.read([name for name in self._compared if name not in remote.copied]):
+            self._compare(segment, *self._read_ours(segment), theirs)
+        for segment in filter(remote.copied.__contains__, self._compared):
+            signature, ours = self._read_ours(segment)
+            theirs = ours if signature == remote.copied[segment] else dict(remote.read([segment]))[segment]
+            self._compare(segment, signature, ours, theirs)
         self._add_writer_info()
 
     @property
@@ -45,10 +51,14 @@ class Publication:
     def held(self) -> dict[str, str]:
         return self._after.held
 
-    def _compare(self, segment: str, theirs: Contents) -> None:
+    def _read_ours(self, segment: str) -> tuple[str, Contents]:
         with self._store.writing():
-            signature = files.signature(self._store.home.path(segment))
-            ours = segments.read(self._store.home, segment)
+            return files.signature(self._store.home.path(segment)), segments.read(self._store.home, segment)
+
+    def _write(self, writer: str, name: str, lines: list[bytes]) -> None:
+        self._written.setdefault(writer, {})[name] = self._staged.add(self._remote.encode(writer, name, lines))
+
+    def _compare(self, segment: str, signature: str, ours: Contents, theirs: Contents) -> None:
         writer, name = segment.split("/")[-2:]
         erased = self._erased.ids
         unexplained_stubs = theirs.stubs - self._erased.explained
@@ -59,26 +69,26 @@ class Publication:
         lines = {row_id: line for row_id, line in theirs.lines.items() if row_id not in replaceable}
         exposed = (lines.keys() - theirs.stubs) & erased
         remnants = (purge.is_remnant(line, erased) for _, line in theirs.damaged)
-        if exposed or (erased and (self._remote.dropped[segment] or any(remnants))):
+        must_rewrite = exposed or (erased and (self._remote.dropped[segment] or any(remnants)))
+        if must_rewrite:
             self._rewritten.add(writer)
             lines.update({row_id: self._erased.stub_for(lines[row_id]) for row_id in exposed})
-            self._written.setdefault(writer, {})[name] = self._remote.encode(writer, name, lines.values())
 
         lacking = {i: line for i, line in ours.lines.items() if i not in lines and (i in erased or i not in ours.stubs)}
         if self._remote.is_encrypted and self._was_cut(segment, theirs):
             self._state.ignored.setdefault(segment, "has lost rows that it held before")
         held = self._screen(segment, ours, lacking)
-        if sending := [line for row_id, line in lacking.items() if row_id not in held]:
-            self.sent += len(sending)
-            self._written.setdefault(writer, {})[name] = self._remote.encode(writer, name, [*lines.values(), *sending])
+        sending = [line for row_id, line in lacking.items() if row_id not in held]
+        self.sent += len(sending)
+        if sending or must_rewrite:
+            self._write(writer, name, [*lines.values(), *sending])
 
         self._after.held.update(held)
         self._after.offered_bytes[segment] = files.size_from_signature(signature)
         if ours.lines:
             self._after.published_through[segment] = next(reversed(ours.lines))
         if not (held or unexplained_stubs) and lines.keys() <= ours.lines.keys():
-            data = self._written.get(writer, {}).get(name)
-            blob = self._remote.blobs.get(segment, "") if data is None else blob_id(data)
+            blob = self._written.get(writer, {}).get(name) or self._remote.blobs.get(segment, "")
             self._after.settled[segment] = [blob, signature]
 
     def _was_cut(self, segment: str, theirs: Contents) -> bool:
@@ -110,7 +120,7 @@ class Publication:
             there = self._remote.files(writer).get(WRITER_INFO)
             line = orjson.dumps(info)
             if info and not (self._remote.has_card(writer, line) if writer == me else there):
-                self._written.setdefault(writer, {})[WRITER_INFO] = self._remote.encode(writer, WRITER_INFO, [line])
+                self._write(writer, WRITER_INFO, [line])
 
     def updates(self) -> list[Update]:
         return [

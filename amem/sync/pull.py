@@ -1,7 +1,6 @@
 """Adding the remote's rows to the log. Rows are copied as bytes, and none is ever removed from the home."""
 
-from collections.abc import Collection, Mapping
-from itertools import groupby
+from collections.abc import Collection, Iterable, Sequence
 
 from amem.base import files
 from amem.base.home import Space
@@ -9,6 +8,7 @@ from amem.storage import writer_id
 from amem.storage.log import listing, segments
 from amem.storage.log.segments import Contents
 from amem.storage.store import Store
+from amem.sync.remote import Remote
 
 
 def _is_fork(ours: Contents, theirs: Contents) -> bool:
@@ -18,14 +18,14 @@ def _is_fork(ours: Contents, theirs: Contents) -> bool:
     return bool(only_ours) and len(only_theirs - theirs.stubs) > len(ours.damaged)
 
 
-def _heal_fork(store: Store, space: Space, writer: str, copies: Mapping[str, Contents]) -> None:
+def _heal_fork(store: Store, space: Space, writer: str, copies: Iterable[tuple[str, Contents]]) -> None:
     """Separate two homes that wrote under one writer id, by moving the rows that only we hold to our own folder."""
     home = store.home
     me = writer_id.writer(home)
     if me == writer:
         me = writer_id.writer(home, renew=True)
         store.notify(f"Another home writes as {writer}, so this one is now {me}. Nothing was lost.")
-    for segment, theirs in copies.items():
+    for segment, theirs in copies:
         ours = segments.read(home, segment)
         moving = [line for row_id, line in ours.lines.items() if row_id not in theirs.lines]
         if not moving:
@@ -40,38 +40,39 @@ def _heal_fork(store: Store, space: Space, writer: str, copies: Mapping[str, Con
         store.changed()
 
 
-def add_rows(store: Store, space: Space, copies: Mapping[str, Contents]) -> int:
+def add_rows(store: Store, space: Space, remote: Remote, names: Sequence[str]) -> int:
     """Append the remote's rows, except stubs, to the log. Returns how many were new to their segments."""
     received = 0
-    for writer, names in groupby(copies, key=listing.writer_of):
-        theirs = {name: copies[name] for name in names}
+    for name, theirs in remote.read(names):
+        if not theirs.lines:
+            continue
         with store.writing():
-            ours = {name: segments.read(store.home, name) for name in theirs if theirs[name].lines}
-            if writer and any(_is_fork(ours[name], theirs[name]) for name in ours):
-                _heal_fork(store, space, writer, theirs)
-            for name in ours:
-                new = theirs[name].lines.keys() - ours[name].lines.keys() - theirs[name].stubs
-                received += _append(store, name, theirs[name], new)
+            ours = segments.read(store.home, name)
+            if (writer := listing.writer_of(name)) and _is_fork(ours, theirs):
+                _heal_fork(store, space, writer, remote.read([n for n in names if listing.writer_of(n) == writer]))
+            received += _append(store, name, theirs, theirs.lines.keys() - ours.lines.keys() - theirs.stubs)
+            if not (ours.lines or ours.damaged or theirs.stubs or theirs.damaged):
+                remote.copied[name] = files.signature(store.home.path(name))
     return received
 
 
-def add_returned(store: Store, copies: Mapping[str, Contents], returned: Collection[str]) -> int:
+def add_returned(store: Store, remote: Remote, names: Sequence[str], returned: Collection[str]) -> int:
     """Append the rows that were moved out of the space and back in, where this home has only their stubs."""
     added = 0
-    for name, theirs in copies.items() if returned else ():
+    for name, theirs in remote.read(names) if returned else ():
         with store.writing():
             stubs = segments.read(store.home, name).stubs
             added += _append(store, name, theirs, (stubs & theirs.lines.keys() - theirs.stubs).intersection(returned))
     return added
 
 
-def add_stubs(store: Store, copies: Mapping[str, Contents], erased: Collection[str]) -> int:
+def add_stubs(store: Store, remote: Remote, erased: Collection[str]) -> int:
     """Append the stubs of purged and moved rows, and return how many were new.
 
     Call this after `add_rows`, since a stub counts only if a purge or a withdrawal names it.
     """
     added = 0
-    for name, theirs in copies.items():
+    for name, theirs in remote.read(sorted(remote.with_stubs)):
         if counted := theirs.stubs.intersection(erased):
             with store.writing():
                 added += _append(store, name, theirs, counted - segments.read(store.home, name).lines.keys())

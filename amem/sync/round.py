@@ -35,22 +35,23 @@ def _round(store: Store, space: Space, mirror: Mirror, state: State, cipher: Cip
     if cipher:
         _verify_marker(store, space, mirror, state, cipher.key)
     remote = Remote(mirror, space, state, tips, cipher)
-    copies = remote.read(remote.unsettled(listing.synced_segments(store.home, space)))
-    state.received += pull.add_rows(store, space, copies)
+    unsettled = remote.unsettled(listing.synced_segments(store.home, space))
+    state.received += pull.add_rows(store, space, remote, unsettled)
     erased = purge.Erased(store.db(), space.name)
-    state.received += pull.add_returned(store, copies, erased.explained - erased.ids)
+    state.received += pull.add_returned(store, remote, unsettled, erased.explained - erased.ids)
     purge.finish(store)
-    if pull.add_stubs(store, copies, purge.Erased(store.db(), space.name).explained):
+    if remote.with_stubs and pull.add_stubs(store, remote, purge.Erased(store.db(), space.name).explained):
         purge.finish(store)  # a stub names its origin, and this machine may have learned from the same one
-    publication = Publication(store, space, remote, state)
-    state.held.update(publication.held)
-    if publication.removes_text:
-        files.replace(space.purge_unsynced, b"", durable=True)
-    updates = publication.updates()
-    if not (cipher or tips):
-        marker.prepare_plain(mirror, space, will_push=bool(updates))
-    if updates:
-        mirror.push(updates, store.now())
+    with mirror.staging() as staged:
+        publication = Publication(store, space, remote, state, staged)
+        state.held.update(publication.held)
+        if publication.removes_text:
+            files.replace(space.purge_unsynced, b"", durable=True)
+        updates = publication.updates()
+        if not (cipher or tips):
+            marker.prepare_plain(mirror, space, will_push=bool(updates))
+        if updates:
+            mirror.push(staged, updates, store.now())
     publication.record()
     state.sent = publication.sent
 

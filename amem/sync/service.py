@@ -22,7 +22,7 @@ from amem.storage.spaces.tables import last_admission
 from amem.storage.store import Capability, Store, operation
 from amem.sync import auto, report
 from amem.sync.model import SyncStatus
-from amem.sync.state import State, load, trouble
+from amem.sync.state import State, has_unsent, load, trouble
 
 if TYPE_CHECKING:
     from amem.sync.encrypting import Encryption
@@ -188,7 +188,8 @@ class Sync(Capability):
         """Exchange rows with the remote of one space, or of each. `allow` names held rows to publish after all.
 
         A space that fails does not stop the others, and its error is raised at the end. `only_due` skips those that
-        wait out a failure. Unless `attended`, git never prompts, and gives up after the setting sync.timeout.
+        wait out a failure or a burst of pushes. Unless `attended`, git never prompts, and gives up after the setting
+        sync.timeout.
         """
         store = self._store
         if allow:
@@ -204,13 +205,17 @@ class Sync(Capability):
             remotes = [(each, url, load(each, url)) for each, url in self._remotes(space)]
             held = {row_id for _, _, state in remotes for row_id in state.held}
             allowed = [_held_id(held, typed) for typed in ([allow] if isinstance(allow, str) else allow)]
-            due = [(each, url, state) for each, url, state in remotes if not (only_due and self._backoff(state))]
+            due = [
+                (each, url, state)
+                for each, url, state in remotes
+                if not (only_due and (self._backoff(state) or self._pause(each, state)))
+            ]
             if len(due) > 1:  # moved rows should reach their new remote before they leave the old one
                 due.sort(key=lambda remote: -last_admission(store.db(), remote[0].name))
             for each, url, state in due:
                 state.allowed += [row_id for row_id in allowed if row_id in state.held]
                 try:
-                    self._run_space(each, self.mirror(url, attended=attended, space=each.name), state)
+                    self._run_space(each, self.mirror(url, attended=attended, space=each.name), state, paced=only_due)
                 except AmemError as error:
                     failed[each.name] = error
         if failed:
@@ -219,7 +224,7 @@ class Sync(Capability):
             store.notify(f"The clock of {count(ahead, 'row')} is over a year ahead, and is ignored. See `amem doctor`.")
         return self.status()
 
-    def _run_space(self, space: Space, mirror: Mirror, state: State) -> None:
+    def _run_space(self, space: Space, mirror: Mirror, state: State, *, paced: bool) -> None:
         from amem.sync import pattern_notices, round
 
         store = self._store
@@ -241,6 +246,8 @@ class Sync(Capability):
             raise
         else:
             state.failure, state.failures, state.last_success = {}, 0, float(store.now())
+            if paced and state.sent:
+                state.note_background_push(store.now())
         finally:
             state.save(space)
             if warning != trouble(store.home, space, state, store.now()):
@@ -276,6 +283,27 @@ class Sync(Capability):
     def _backoff(self, state: State) -> float:
         wait = backoff.delay(state.failures, first=2, longest=_LONGEST_BACKOFF)
         return backoff.remaining(wait, since=state.last_attempt, now=self._store.now())
+
+    @operation
+    def pause(self) -> float:
+        """Seconds until a remote that has just had a burst of background pushes may have the next; else 0."""
+        return min(filter(None, (self._pause(space, load(space, url)) for space, url in self._remotes())), default=0.0)
+
+    @operation
+    def can_send(self) -> bool:
+        """Whether a background sync would send rows now."""
+        states = [(space, load(space, url)) for space, url in self._remotes()]
+        return any(
+            has_unsent(self._store.home, space, state) and not (self._backoff(state) or self._pause(space, state))
+            for space, state in states
+        )
+
+    def _pause(self, space: Space, state: State) -> float:
+        pause = state.pause(self._store.now())
+        # Moved rows do not wait, or they could leave their old remote first.
+        if pause and last_admission(self._store.db(), space.name) >= int(state.last_attempt * 1000):
+            return pause * (not has_unsent(self._store.home, space, state))
+        return pause
 
     @operation
     def status(self) -> SyncStatus:

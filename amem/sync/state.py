@@ -17,6 +17,9 @@ from amem.base.privacy.display import count
 from amem.storage import writer_id
 from amem.storage.log import listing
 
+# GitHub recommends at most six pushes a minute to a repository.
+_PUSH_INTERVAL = 10.0
+
 
 @dataclass(eq=False, repr=False)  # each generated method costs every write a little start-up time
 class State:
@@ -45,6 +48,18 @@ class State:
     repaired: dict[str, list[Any]] = field(default_factory=dict)
     # The commit of the marker that was last verified, and the key check in it.
     marker: str = ""
+    # When the background pushes so far would have ended, had each taken a whole interval.
+    paced_until: float = 0.0
+
+    def pause(self, now: float) -> float:
+        """Seconds until the next background push: two may follow each other at once, and then one each interval."""
+        left = self.paced_until - _PUSH_INTERVAL - now
+        return left if 0 < left <= _PUSH_INTERVAL else 0.0  # any longer, and the clock has been set back
+
+    def note_background_push(self, now: float) -> None:
+        is_recent = now < self.paced_until <= now + 2 * _PUSH_INTERVAL
+        start = min(self.paced_until, now + _PUSH_INTERVAL) if is_recent else now
+        self.paced_until = float(start + _PUSH_INTERVAL)
 
     def note_repair(self, where: str, what: str, now: float) -> None:
         self.repaired = {**self.recent_repairs(now), where: [what, now]}
@@ -75,12 +90,18 @@ def load(space: Space, url: str) -> State:
 
 def _unsent_lines(home: Home, space: Space, state: State) -> Iterator[bytes]:
     writer = writer_id.recorded_writer(home)
-    for segment, signature in listing.synced_segments(home, space).items():
-        grew = files.size_from_signature(signature) > state.offered_bytes.get(segment, 0)
-        if grew and writer and listing.writer_of(segment) == writer:
+    folder = listing.writer_folder(space, writer or "")
+    for name in filter(listing.is_segment_name, files.names_in(home.path(folder)) if writer else ()):
+        segment = f"{folder}/{name}"
+        if files.size_from_signature(files.signature(home.path(segment))) > state.offered_bytes.get(segment, 0):
             with open(home.path(segment), "rb") as file:
                 file.seek(state.offered_bytes.get(segment, 0))
                 yield from (line for line in file if line.strip())
+
+
+def has_unsent(home: Home, space: Space, state: State) -> bool:
+    """Whether a sync would have new rows to offer. Those that it held back do not count."""
+    return any(_unsent_lines(home, space, state))
 
 
 def count_unsent(home: Home, space: Space, state: State) -> int:

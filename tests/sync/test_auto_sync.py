@@ -139,9 +139,10 @@ def test_offline_is_quiet_and_the_worker_tries_again(a, remote, line):
     assert (status(a).trouble, "Use pnpm" in on_remote(a, remote)) == (None, True)
 
 
-def test_a_worker_that_stays_offline_backs_off_and_ends(a, line, monkeypatch):
+@pytest.fixture
+def waits(a, monkeypatch):
+    """Workers run only when the test calls them, and their sleeps move machine a's clock. Lists those sleeps."""
     monkeypatch.setattr(jobs, "start", lambda *_: None)
-    line.down.touch()
     waits, opened = [], background.Memory.open
 
     class Time:
@@ -151,8 +152,62 @@ def test_a_worker_that_stays_offline_backs_off_and_ends(a, line, monkeypatch):
 
     monkeypatch.setattr(background, "time", Time)
     monkeypatch.setattr(
-        background.Memory, "open", lambda *at, **_: opened(*at, env=a.env, clock=lambda: time.time() + a.skew)
+        background.Memory,
+        "open",
+        lambda *at, **options: opened(*at, **{"env": a.env, "clock": lambda: time.time() + a.skew, **options}),
     )
+    return waits
+
+
+def seconds_to_send(machine, waits, text, **options):
+    """Write a note and let the worker finish. Returns how long it slept, beyond gathering writes."""
+    waits.clear()
+    machine.add(text, **options)
+    background.work(Home(str(machine.home)), "sync")
+    assert status(machine).waiting == 0
+    return sum(waits) - background._GATHER_SECONDS
+
+
+def test_a_long_burst_pushes_about_six_times_a_minute(a, line, waits):
+    began = time.time()
+    slept = [seconds_to_send(a, waits, f"Note {number}") for number in range(8)]
+    assert (slept[:2], max(slept) <= 10) == ([0, 0], True)
+    assert time.time() + a.skew - began >= 60
+    assert line.calls("receive-pack") == 8 + 1  # the first makes the default branch
+
+    with a.open(env={**a.env, "AMEM_NO_AUTO_SYNC": "1"}) as memory:
+        memory.notes.add("By hand")
+        assert (memory.sync.pause() > 0, memory.sync.run().sent) == (True, 1)
+    a.skew += 20
+    assert seconds_to_send(a, waits, "After a quiet spell") == 0
+
+
+def test_a_clock_that_was_ahead_during_a_burst_delays_nothing(a, line, waits):
+    a.skew = 100 * DAY
+    for number in range(2):
+        seconds_to_send(a, waits, f"Note {number}")
+    a.skew = 0
+    assert seconds_to_send(a, waits, "With the right time") == 0
+
+
+def test_a_burst_in_one_space_does_not_delay_another(a, remote, line, waits, tmp_path):
+    a.git("init", "--quiet", "--bare", str(work := tmp_path / "work.git"))
+    with a.open() as memory:
+        memory.spaces.add("work", match=["example.org/*"], remote=str(work))
+    for number in range(2):
+        seconds_to_send(a, waits, f"Note {number}")
+    a.add("Has to wait")
+    a.add("For work", scope="shared", space="work")
+    with a.open() as memory:
+        background._before_sync(memory)
+        background._sync(memory)
+    assert ("For work" in on_remote(a, work), "Has to wait" in on_remote(a, remote)) == (True, False)
+    background.work(Home(str(a.home)), "sync")
+    assert "Has to wait" in on_remote(a, remote)
+
+
+def test_a_worker_that_stays_offline_backs_off_and_ends(a, line, waits):
+    line.down.touch()
 
     def write(text):
         a.add(text)

@@ -107,11 +107,11 @@ def test_a_push_that_loses_a_race_is_tried_again(a, b, remote, clone, monkeypatc
     b.add("From b")
     push, pushes = Mirror.push, []
 
-    def overtaken(mirror, updates, now):
+    def overtaken(mirror, *arguments):
         pushes.append(mirror)
         if len(pushes) == 1:
             b.sync()
-        push(mirror, updates, now)
+        push(mirror, *arguments)
 
     monkeypatch.setattr(Mirror, "push", overtaken)
     assert a.sync().received == 1

@@ -60,7 +60,7 @@ def run(
     env: Mapping[str, str],
     *,
     cwd: str | None = None,
-    feed: bytes = b"",
+    feed: bytes | IO[bytes] = b"",
     timeout: float | None = 30,
     attended: bool = False,
     output: IO[bytes] | None = None,
@@ -71,7 +71,7 @@ def run(
             ["git", *arguments],
             cwd=cwd,
             env=_environment(env, attended=attended),
-            stdin=subprocess.PIPE,
+            stdin=subprocess.PIPE if isinstance(feed, bytes) else feed,
             stdout=output or subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=not attended,
@@ -81,7 +81,7 @@ def run(
         raise _missing() from error
     with process:
         try:
-            stdout, stderr = process.communicate(feed, timeout)
+            stdout, stderr = process.communicate(feed if isinstance(feed, bytes) else None, timeout)
         except subprocess.TimeoutExpired as error:
             _stop(process, attended=attended)
             raise SyncError(

@@ -161,11 +161,14 @@ def _print_move(report: MoveReport) -> None:
             f"Staying: {count(len(report.staying), 'shared note')} of yours, with the key of the project that you "
             f"were in: {ids}. `amem purge ID` erases one."
         )
-    for writer in report.old_writers:
+    old_writers = sorted(report.old_writers, key=lambda writer: writer.last_push or "", reverse=True)
+    for writer in old_writers[:_LINES_SHOWN]:
         terminal.say(
             f"{one_line(writer.name or writer.id)} runs amem {one_line(writer.version or '0.1.0')}, which would put "
             f"the rows back on the remote of {sources}. Upgrade it before it syncs again."
         )
+    if unnamed := old_writers[_LINES_SHOWN:]:
+        terminal.say(f"The same goes for {count(len(unnamed), 'more machine')}. `amem sync status --json` lists them.")
 
 
 def _preview_and_ask(refusal: RefusedError, show_preview: Callable[[], None]) -> None:

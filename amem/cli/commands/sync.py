@@ -1,20 +1,42 @@
 """`amem sync [init|status|off]`"""
 
+from collections import Counter
 from functools import partial
 
 import click
 
 from amem.base.privacy.display import SHORT_ID, count, one_line
-from amem.base.times import local_clock
+from amem.base.times import local_clock, local_date
 from amem.cli import keys, terminal
 from amem.cli.base import command
 from amem.memory import Memory
 from amem.sync.model import SpaceSync, SyncStatus, Writer
 
+_LINES_SHOWN = 8
+_SEE_ALL = "To list all: amem sync status --json"
+
 
 def _writer(writer: Writer) -> str:
     about = [f"amem {writer.version}" if writer.version else "", "this machine" if writer.this_machine else ""]
     return f"{writer.id}  {writer.name or 'unnamed'}" + (f" ({', '.join(filter(None, about))})" if any(about) else "")
+
+
+def _machines(writers: list[Writer]) -> str:
+    """Each container that ever synced is a writer. Of many, only this one and the latest to send rows are named."""
+    if len(writers) <= _LINES_SHOWN:
+        return "\n".join(map(_writer, writers))
+    ranked = sorted(writers, key=lambda writer: (writer.this_machine, writer.last_push or ""), reverse=True)
+    named, rest = ranked[: _LINES_SHOWN - 2], ranked[_LINES_SHOWN - 2 :]
+    versions = Counter(f"amem {writer.version}" if writer.version else "an unknown version" for writer in rest)
+    running = ", ".join(f"{number:,} on {version}" for version, number in versions.most_common(3))
+    latest = f", none of which has sent rows after {local_date(rest[0].last_push)}" if rest[0].last_push else ""
+    return "\n".join([*map(_writer, named), f"and {len(rest):,} more ({running}){latest}", _SEE_ALL])
+
+
+def _ignored(status: SpaceSync) -> list[str]:
+    if len(status.ignored) <= _LINES_SHOWN:
+        return status.ignored
+    return [*status.ignored[: _LINES_SHOWN - 1], f"and {len(status.ignored) - _LINES_SHOWN + 1:,} more. {_SEE_ALL}"]
 
 
 def _held(status: SpaceSync) -> list[str]:
@@ -41,7 +63,7 @@ def _sync_problems(status: SpaceSync) -> list[tuple[str, object]]:
     return [
         ("trouble", status.trouble and f"{status.trouble}\n{status.failure.hint if status.failure else ''}".strip()),
         ("held back", "\n".join(_held(status))),
-        ("ignored", "\n".join(status.ignored)),
+        ("ignored", "\n".join(_ignored(status))),
     ]
 
 
@@ -74,7 +96,7 @@ def _print_run(status: SyncStatus) -> None:
         terminal.out(f"Not sent: {_staying_answers(status)}")
     for line in _held(status):
         terminal.say(f"Held back: {line}")
-    for line in status.ignored:
+    for line in _ignored(status):
         terminal.say(f"Ignored on the remote: {line}.")
 
 
@@ -88,8 +110,8 @@ def sync(memory: Memory, allow: tuple[str, ...]) -> SyncStatus:
 
 def _print_init(status: SyncStatus) -> None:
     terminal.out(f"Syncing with {one_line(status.remote or '')}{', encrypted' * status.encrypted}.")
-    others = [_writer(writer) for writer in status.writers if not writer.this_machine]
-    terminal.fields([("other machines", "\n".join(others) or "none yet")])
+    others = [writer for writer in status.writers if not writer.this_machine]
+    terminal.fields([("other machines", _machines(others) or "none yet")])
     terminal.say("Next: amem sync")
 
 
@@ -126,7 +148,7 @@ def _progress_fields(status: SpaceSync) -> list[tuple[str, object]]:
 
 
 def _machines_field(status: SpaceSync) -> tuple[str, object]:
-    return "machines", "\n".join(map(_writer, status.writers if status.remote else ()))
+    return "machines", _machines(status.writers if status.remote else [])
 
 
 def _print_status(status: SyncStatus) -> None:

@@ -5,6 +5,9 @@ import { count, number, shortId, when, withCode } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { badge, button, card, empty, facts, notice, section } from "../lib/ui.js";
 
+// Each container that ever synced is a writer, so there may be hundreds.
+const CARDS_SHOWN = 9;
+
 const timeOr = (at, otherwise) => (at ? when(at) : otherwise);
 
 /** `sync` is that of one space. */
@@ -75,11 +78,19 @@ function remoteFacts(sync) {
 }
 
 function writerCards(sync, version) {
-  const writers = sync.writers.toSorted((a, b) => b.this_machine - a.this_machine);
-  return h(
-    "div.grid",
-    writers.map((writer) => writerCard(writer, sync, version)),
+  const writers = sync.writers.toSorted(
+    (a, b) => b.this_machine - a.this_machine || (b.last_push ?? "").localeCompare(a.last_push ?? ""),
   );
+  const grid = (some) =>
+    h(
+      "div.grid",
+      some.map((writer) => writerCard(writer, sync, version)),
+    );
+  const rest = writers.slice(CARDS_SHOWN);
+  return [
+    grid(writers.slice(0, CARDS_SHOWN)),
+    rest.length > 0 && h("details", h("summary", count(rest.length, "earlier writer")), grid(rest)),
+  ];
 }
 
 function spaceSection({ name, match, projects }, { sync, version }) {
