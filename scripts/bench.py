@@ -296,11 +296,13 @@ def bulk(scratch, programs, corpus):
 
 def main():
     parts = ["commands", "spaces", "cold", "failure", "ask", "push", "bulk", "chain", "sync", "encryption"]
+    parts += ["writers", "first-sync"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--rounds", type=int, default=31)
     parser.add_argument("--checkpoints", type=int, default=CHECKPOINTS)
+    parser.add_argument("--first-sync-notes", type=int, default=sync.FIRST_SYNC_NOTES)
     parser.add_argument("--events", type=int, default=EVENTS)
     parser.add_argument("--text", type=Path, metavar="FOLDER", help="take real text from its commits-*.jsonl.gz")
     parser.add_argument(
@@ -354,6 +356,10 @@ def main():
         if "encryption" in options.only:
             sync.encryption(scratch, programs, options.rounds, corpus)
             sync.growth(scratch, programs, encrypted=True)
+        for encrypted in (False, True) if "writers" in options.only else ():
+            sync.many_writers(scratch, programs, options.rounds, corpus, encrypted=encrypted)
+        if "first-sync" in options.only:
+            sync.first_syncs(scratch, programs, corpus, options.first_sync_notes)
 
 
 if __name__ == "__main__":

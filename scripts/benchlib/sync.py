@@ -160,7 +160,7 @@ def _with_peak_of_all(call):
     return running.result()._replace(megabytes=max(peak, running.result().megabytes))
 
 
-def first_syncs(scratch, programs, corpus, size=FIRST_SYNC_NOTES):
+def first_syncs(scratch, programs, corpus, size):
     site = Site(scratch / f"first-{size}", programs)
     corpus().write(notes := scratch / "first.jsonl", size)
     site.amem("import", notes)
