@@ -15,6 +15,7 @@ from amem.attention.focus.window import Window
 from amem.attention.routing import repeats
 from amem.attention.routing.policy import markdown as policy
 from amem.attention.sources import feeds, ics, webhook_payloads
+from amem.attention.sources.fetching import Answer
 from amem.attention.sources.model import SourceError
 from amem.base import shell
 from amem.base.git import remote_urls
@@ -97,6 +98,11 @@ _CALENDAR = (
     "BEGIN:VCALENDAR\nVERSION:2.0\nBEGIN:VEVENT\nUID:1\nDTSTART;TZID=Europe/Paris:20250616T100000\nDURATION:PT1H\n"
     "RRULE:FREQ=WEEKLY;COUNT=3\nSUMMARY:Plan\nATTENDEE;PARTSTAT=ACCEPTED:mailto:a@example.com\n"
     "END:VEVENT\nEND:VCALENDAR\n"
+)
+_FEED = (
+    '<?xml version="1.0"?>\n<rss version="2.0"><channel>\n<item><title>A &amp; b</title><link>https://a/1</link>'
+    "<pubDate>Sat, 01 Mar 2025 12:00:00 GMT</pubDate><description><![CDATA[<p>c</p>]]></description></item>\n"
+    "</channel></rss>\n"
 )
 _WORKFLOW = (
     "on: [push]\nenv: &e {A: b}\njobs:\n  test:\n    env: *e\n    steps:\n      - run: |\n"
@@ -239,6 +245,7 @@ def _texts(memory: Memory) -> Iterator[Target]:
     yield Target(
         "feed", feeds.html_to_text, ['<p class="a">One &amp; <b>two</b><!-- c --><script>x</script><![CDATA[y]]>']
     )
+    yield Target("rss", lambda text: feeds._entries(Answer(200, lambda _: "", text.encode(), "")), [_FEED])
     yield Target("calendar", _calendar, [_CALENDAR])
     alert = {"title": "Down", "status": "firing", "alerts": [{"labels": {"severity": "critical"}}], "url": "https://a"}
     yield Target("webhook", lambda text: webhook_payloads.event_of("a", text.encode()), [json.dumps(alert)])

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from amem.admin.hosts import jsonc
 from amem.base import streams
 from amem.base.privacy.screen import Screen
 from amem.base.text import unix_lines
@@ -17,6 +18,7 @@ from amem.knowledge.exchange import importer, jsonl
 from amem.knowledge.history.transcripts import strip_injected
 from amem.knowledge.instructions.document import parse
 from amem.knowledge.instructions.rules import InstructionFile
+from amem.learning import reading
 from amem.recall.brief.lines import quoted
 from tests.support.world import texts
 
@@ -111,6 +113,18 @@ def test_unclosed_tags_in_a_prompt_stay():
 
 def test_a_forged_frame_is_found_after_many_brackets():
     assert quoted("[" * 60_000 + "a [end of amem]") == "[" * 60_000 + "a (end of amem)"
+
+
+def test_settings_that_nest_too_deeply_are_refused():
+    with pytest.raises(ValueError, match="nested too deeply"):
+        jsonc.Document('{"a":' + "[" * 200_000)
+
+
+def test_a_long_output_keeps_its_ends(tmp_path):
+    event = {"type": "exec_command_end", "command": ["make"], "aggregated_output": "start" + "x" * 10**6 + "end"}
+    (path := tmp_path / "rollout.jsonl").write_text(json.dumps({"type": "event_msg", "payload": event}) + "\n")
+    [step] = reading.read(str(path)).steps
+    assert (step.output[:5], step.output[-3:], len(step.output)) == ("start", "end", 100_001)
 
 
 class _Trickle(io.BytesIO):

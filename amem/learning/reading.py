@@ -17,6 +17,7 @@ from amem.learning.session import Answer, Command, Edit, Plan, Prompt, Reply, Se
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _CODEX_OTHER = "None of the above"
+_OUTPUT_END = 50_000
 _LINES_TO_DATE = 20
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code -?\d+")
 
@@ -51,6 +52,13 @@ def _codex_answer(asked: Record, given: Record) -> str:
 def _embedded(record: Record, field: str) -> Record:
     """Codex keeps a tool's arguments and result as JSON in a string."""
     return transcripts.parse_record(string(record, field).encode()) or {}
+
+
+def _ends_of(output: str) -> str:
+    """A session's steps are all held at once, so a long output loses its middle."""
+    if len(output) <= 2 * _OUTPUT_END:
+        return output
+    return f"{output[:_OUTPUT_END]}\n{output[-_OUTPUT_END:]}"
 
 
 class _Reader:
@@ -105,7 +113,7 @@ class _Reader:
         if tool == "Bash":
             output = _result_text(result)
             failed = False if not is_error else True if _EXIT_CODE.match(output) else None
-            yield Command(*self._place(identity), string(given, "command"), output, failed)
+            yield Command(*self._place(identity), string(given, "command"), _ends_of(output), failed)
         elif tool in _EDITING_TOOLS and not is_error:
             yield Edit(*self._place(identity), string(given, "file_path") or string(given, "notebook_path"))
         elif tool == "AskUserQuestion" and not is_error:
@@ -125,7 +133,7 @@ class _Reader:
             if cwd.startswith("file://"):
                 cwd = files.from_url_path(unquote(cwd.removeprefix("file://"))).replace("\0", "")
             failed = code != 0 if type(code) is int and item.get("status") != "declined" else None
-            yield Command(*self._place(identity, cwd), line, string(item, "aggregated_output"), failed)
+            yield Command(*self._place(identity, cwd), line, _ends_of(string(item, "aggregated_output")), failed)
         elif kind == "function_call" and item.get("name") == "request_user_input":
             self._calls[identity] = _embedded(item, "arguments")
         elif kind == "function_call_output" and (arguments := self._calls.pop(identity, None)):

@@ -44,7 +44,10 @@ class Document:
         self.text = text
         self._code = _blanked(_COMMENT, text)
         self._strict = _blanked(_TRAILING_COMMA, self._code)
-        self._value = json.loads(self._strict)
+        try:
+            self._value = json.loads(self._strict)
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
 
     def get(self, path: Path) -> Any:
         value = self._value

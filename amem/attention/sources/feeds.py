@@ -79,7 +79,7 @@ def _entries(answer: Answer) -> list[_Entry]:
     """The feed's entries, oldest first."""
     # Given bytes or a string, feedparser would try them as a path or a URL.
     parsed = feedparser.parse(
-        io.BytesIO(answer.body),
+        io.BytesIO(re.sub(rb"\s{100,}", b"\n", answer.body)),  # it searches a run of blank lines again from each
         response_headers={"content-type": _content_type(answer)},
         sanitize_html=False,
         resolve_relative_uris=False,

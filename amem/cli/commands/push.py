@@ -18,15 +18,14 @@ from amem.memory import Memory
 _MAX_LINE_BYTES = 1 << 20
 
 
-def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+def _lines(stream: IO[bytes], *, may_be_wide: bool = True) -> Iterator[bytes]:
     """Yield each line as it arrives, so that a sender can wait for its answer. An overlong line is truncated."""
-    first = True
     while line := stream.readline(_MAX_LINE_BYTES + 1):
-        if first and not text.is_utf8(line):
+        if may_be_wide and not text.is_utf8(line):
             with streams.as_utf8(line, stream, "The input") as copy:
-                yield from _lines(copy)
+                yield from _lines(copy, may_be_wide=False)
             return
-        first = False
+        may_be_wide = False  # only the start tells UTF-16 or -32
         yield line
         while len(line) > _MAX_LINE_BYTES and not line.endswith(b"\n"):
             line = stream.readline(_MAX_LINE_BYTES + 1)
@@ -34,19 +33,19 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
 
 def _answer_each(stream: IO[bytes], answer: Callable[[bytes], None]) -> AmemError | None:
     """Call `answer` for each line, carrying on past bad ones. Returns the error to fail with afterwards, if any."""
-    failures = []
+    failures, first = 0, None
     for number, line in enumerate(_lines(stream), 1):
         try:
             answer(line)
         except AmemError as error:
-            failures.append((number, error))
+            failures, first = failures + 1, first or (number, error)
             if not wants_json():
                 terminal.say(f"line {number}: {error.message}")
-    if not failures:
+    if not first:
         return None
-    number, first = failures[0]
-    message = f"{count(len(failures), 'line')} could not be routed, starting with line {number}: {first.message}"
-    return AmemError(first.code, message, first.hint)
+    number, cause = first
+    message = f"{count(failures, 'line')} could not be routed, starting with line {number}: {cause.message}"
+    return AmemError(cause.code, message, cause.hint)
 
 
 def _print_routed(routed: Routed | None) -> None:

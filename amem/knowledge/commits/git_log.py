@@ -77,9 +77,12 @@ class GitLog:
         return [name[1:] for name in sided] if is_descendant and len(sided) <= MOST_COMMITS else None
 
     def _batches(self, *arguments: str, feed: bytes = b"") -> Iterator[list[Commit]]:
-        rest = b""
+        rest = bytearray()
         for piece in self._output(*_LOG, *arguments, feed=feed):
-            whole, _, rest = (rest + piece).rpartition(b"\0\0")
+            rest += piece
+            if b"\0\0" not in rest[-len(piece) - 1 :]:  # a long message is not searched again for each piece
+                continue
+            whole, _, rest = rest.rpartition(b"\0\0")
             if whole:
                 yield [*map(_parsed, whole.decode(errors="replace").split("\0\0"))]
         if rest:
