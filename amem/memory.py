@@ -95,6 +95,11 @@ class Memory:
         self._store.after_change = lambda _: None
         return self
 
+    def for_one_command(self) -> Self:
+        """For a few calls in quick succession. Only the first notices another program's edit of a full segment."""
+        self._store.index.is_for_one_command = True
+        return self
+
     def prepare(self) -> None:
         """Make the home now, which otherwise the first write does."""
         self._store.operate(self._store.start_home)

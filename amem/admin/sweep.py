@@ -100,6 +100,7 @@ def _shrink_index(store: Store) -> None:
     store.index.release()
     # While another process holds the index this cannot be done, and tomorrow will do as well.
     with suppress(sqlite3.OperationalError), closing(connection.connect(store.home.index, "mode=rw")) as db:
+        connection.merge_full_text(db)
         db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
         os.utime(store.home.index)  # tells other versions of amem that this one is in use
 

@@ -104,7 +104,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> AddedNote:
     if text is None and os.isatty(0):
         stored = edit_and_save("", lambda typed: memory.notes.add(typed, **fields))
     else:
-        stored = memory.notes.add(piped_text() if text in (None, "-") else str(text), **fields)
+        stored = memory.for_one_command().notes.add(piped_text() if text in (None, "-") else str(text), **fields)
     warn_if_over_budget(memory, stored)
     related = []
     with suppress(AmemError):  # the note is stored, so this must not look like a failure

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from contextlib import closing, suppress
 
 from amem.base import files
@@ -11,6 +12,8 @@ from amem.errors import OLDEST_SQLITE, unsupported_sqlite
 BUSY_SECONDS = 0.4
 _NETWORK_FILESYSTEMS = ("nfs", "cifs", "smb", "afs", "9p", "ceph", "lustre", "gpfs", "vboxsf", "virtiofs", "fuse.")
 _QUICKLY_COPIED_BYTES = 64 << 20
+_PAGES_MERGED_AT_ONCE = 500
+_PAUSE_SECONDS = 0.03
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 # Either can be left out of a build.
 _PROBES = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT * FROM json_each('[]')"}
@@ -84,6 +87,22 @@ def empty_wal(db: sqlite3.Connection) -> None:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         finally:
             db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+
+
+def merge_full_text(db: sqlite3.Connection) -> None:
+    """Merge each full-text table's parts into one. A look-up searches every part, and in a large home that adds up.
+
+    It goes in short transactions, with pauses in which a command can write.
+    """
+    for (table,) in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%fts5(%'").fetchall():
+        pages = -_PAGES_MERGED_AT_ONCE  # a negative number starts a merge of all parts
+        while True:
+            before = db.total_changes
+            db.execute(f"INSERT INTO {table}({table}, rank) VALUES ('merge', ?)", (pages,))
+            if db.total_changes - before < 2:
+                break
+            time.sleep(_PAUSE_SECONDS * (pages > 0))
+            pages = _PAGES_MERGED_AT_ONCE
 
 
 def is_damage(error: sqlite3.Error) -> bool:

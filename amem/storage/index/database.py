@@ -18,6 +18,11 @@ def _inode(path: str) -> str:
     return files.signature(path).rpartition(":")[2]
 
 
+def _version(db: sqlite3.Connection) -> tuple[sqlite3.Connection, int, int]:
+    """What differs after any write to a database, by this connection or another."""
+    return db, db.total_changes, db.execute("PRAGMA data_version").fetchone()[0]
+
+
 class Index:
     def __init__(self, home: Home, catalog: Catalog, max_backlog: int | None = None) -> None:
         self._home = home
@@ -35,12 +40,15 @@ class Index:
         self._retired: list[sqlite3.Connection] = []
         # The segments that the latest snapshot holds.
         self.held: dict[str, str] = {}
+        self._held_at: tuple[sqlite3.Connection, int, int] | None = None
         # The connection whose read transaction is open.
         self._open_snapshot: sqlite3.Connection | None = None
         # During a batch: the connection whose write transaction is open, and the segments that it lags behind.
         self._batch_db: sqlite3.Connection | None = None
         self._batch_segments: dict[str, str] = {}
         self._keep_wal = False
+        # Whether its operations follow each other at once, so that one look at every segment does for all of them.
+        self.is_for_one_command = False
 
     @property
     def log_stamp(self) -> str:
@@ -56,7 +64,22 @@ class Index:
         self.release()
         if self._copy and self._backlog(self._copy, listed) is None:
             return self._snapshot(self._copy)
-        return self._caught_up(listed)
+        return self._still_current(listed) or self._caught_up(listed)
+
+    def _still_current(self, listed: dict[str, str]) -> sqlite3.Connection | None:
+        """A new snapshot, if neither the log nor the index file has changed since the last."""
+        db, path = self._file, self._home.index
+        if not db or self._copy or self.held != listed or _inode(path) != self._file_inode:
+            return None
+        if self._idle_signature and files.signature(path) != self._idle_signature:
+            return None
+        with suppress(sqlite3.Error):
+            db.execute("BEGIN")
+            if self._held_at == _version(db):
+                self._open_snapshot, self._idle_signature = db, ""
+                return db
+        self.release()
+        return None
 
     @contextmanager
     def only_appending(self) -> Iterator[None]:
@@ -101,7 +124,7 @@ class Index:
 
     def _snapshot(self, db: sqlite3.Connection) -> sqlite3.Connection:
         db.execute("BEGIN")
-        self.held, self._open_snapshot = connection.segments_held(db), db
+        self.held, self._held_at, self._open_snapshot = connection.segments_held(db), _version(db), db
         return db
 
     def release(self) -> None:
@@ -117,7 +140,8 @@ class Index:
         noticing.
         """
         self.release()
-        self._listing.forget()
+        if not self.is_for_one_command:
+            self._listing.forget()
         while self._retired:
             self._retired.pop().close()
         if self._keep_wal:

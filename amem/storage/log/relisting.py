@@ -11,13 +11,13 @@ from amem.storage.log import listing
 _SETTLED_SECONDS = 3
 
 
-def _state(folder: str) -> tuple[int, list[str]] | None:
+def _state(folder: str) -> int | None:
     """What differs once a file in the folder is added, removed or replaced. None if that cannot be told."""
     try:
-        changed, names = os.stat(folder).st_mtime_ns, os.listdir(folder)
+        changed = os.stat(folder).st_mtime_ns
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return (changed, names) if time.time() - changed / 1e9 > _SETTLED_SECONDS else None
+    return changed if time.time() - changed / 1e9 > _SETTLED_SECONDS else None
 
 
 class Relisting:
@@ -29,7 +29,7 @@ class Relisting:
     def __init__(self, home: Home) -> None:
         self._home = home
         # By folder: its state, its segments, and those of them that may still grow.
-        self._known: dict[str, tuple[tuple[int, list[str]], dict[str, str], list[str]]] = {}
+        self._known: dict[str, tuple[int, dict[str, str], list[str]]] = {}
 
     def forget(self) -> None:
         self._known.clear()
@@ -47,7 +47,9 @@ class Relisting:
         state, known = _state(self._home.path(folder)) if is_long else None, self._known.get(folder)
         if known and known[0] == state:
             grown = {name: files.signature(self._home.path(name)) for name in known[2]}
-            if all(grown.values()):
+            # The next segment is looked for by name, since not every file system keeps a folder's time.
+            following = self._home.path(folder, f"{len(known[1]) + 1:06}.jsonl")
+            if all(grown.values()) and not os.access(following, os.F_OK):
                 return known[1] | grown
         listed = listing.segments_in(self._home, [folder], with_copies=True)
         if state:
