@@ -76,6 +76,21 @@ def _exit_at_once(code: object) -> None:
         os._exit(code or 0)
 
 
+def _run_command(arguments: list[str]) -> None:
+    from amem.base.deferred_imports import import_lightly
+
+    import_lightly("dataclasses", "uuid")  # orjson imports both
+    if arguments[:2] == ["note", "add"]:
+        from amem.cli import note_add
+
+        if fields := note_add.parse(arguments[2:]):
+            return note_add.run(arguments, fields)
+    import_lightly("click")
+    from amem.cli.main import run
+
+    return run(arguments)
+
+
 def main() -> None:
     # Start-up makes many objects and no garbage, so looking for cycles this often only costs time.
     gc.set_threshold(100_000, 20, 20)
@@ -87,13 +102,8 @@ def main() -> None:
 
         run(arguments[1:])
     else:
-        from amem.base.deferred_imports import import_command_libraries
-
-        import_command_libraries()
-        from amem.cli.main import run
-
         try:
-            run(arguments)
+            _run_command(arguments)
         except SystemExit as ended:
             _exit_at_once(ended.code)
             raise

@@ -107,8 +107,8 @@ def test_what_click_imports_and_hardly_uses_is_not_loaded(a, command):
 
 def test_a_deferred_module_works_as_the_real_one_and_is_not_left_in_its_place():
     script = """import sys
-from amem.base.deferred_imports import import_command_libraries
-import_command_libraries()
+from amem.base.deferred_imports import import_lightly
+import_lightly("click", "dataclasses")
 import click, dataclasses
 print("inspect" in sys.modules, click.Option(["-a"], help="One\\n    two").help.split("\\n"))
 point = dataclasses.make_dataclass("Point", ["x"])

@@ -1,4 +1,4 @@
-"""Importing click and dataclasses without the standard modules that they import but hardly use.
+"""Importing click, dataclasses and uuid without the standard modules that they import but hardly use.
 
 `inspect`, `platform` and `gettext` would add about one interpreter start to every command.
 """
@@ -37,7 +37,7 @@ def _cleandoc(text: str) -> object:
     return text if is_tidy else _when_called("inspect", "cleandoc")(text)  # type: ignore[operator]
 
 
-def import_command_libraries() -> None:
+def import_lightly(*names: str) -> None:
     """Only what is imported here gets a stand-in. Any later `import inspect` loads the real module."""
     stand_ins = [
         _Deferred("inspect", cleandoc=_cleandoc),
@@ -48,9 +48,8 @@ def import_command_libraries() -> None:
     for module in stand_ins:
         sys.modules.setdefault(module.__name__, module)
     try:
-        import dataclasses  # noqa: F401
-
-        import click  # noqa: F401
+        for name in names:
+            __import__(name)
     finally:
         for module in stand_ins:
             if sys.modules.get(module.__name__) is module:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -11,13 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from amem.base import actor
 from amem.base.when import spans
 from amem.cli import terminal
+from amem.cli.running import open_memory
 from amem.errors import AmemError, RefusedError
 
 if TYPE_CHECKING:
-    from amem.memory import Memory
+    pass
 
 R = TypeVar("R")
 JSON_WANTED = "amem.json"
@@ -130,15 +129,6 @@ class Group(_WithHelp, click.Group):
 
             ctx.fail(no_such_command(ctx, args[0], list(self._lazy)))
         return super().resolve_command(ctx, args)
-
-
-def open_memory(*, as_person: bool = False, notify: Callable[[str], None] = terminal.say) -> Memory:
-    from amem.memory import Memory
-
-    by = actor.from_environment(os.environ, at_terminal=terminal.is_interactive())
-    # A user-only action counts as the user's if they are at the terminal, or if --as-person says so.
-    # Never for the executor's program: it reads untrusted text, and runs with no user present.
-    return Memory.open(actor=actor.PERSON if as_person and by != actor.EXECUTOR else by, notify=notify)
 
 
 def command(

@@ -2,9 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import TypeVar
-
-import click
+from typing import TYPE_CHECKING, TypeVar
 
 from amem.base import files
 from amem.base.environment import KEY_VARIABLE
@@ -12,12 +10,16 @@ from amem.base.text import decode, unix_lines
 from amem.cli import terminal
 from amem.errors import AmemError, InputError
 from amem.knowledge.notes.model import Note
-from amem.memory import Memory
+
+if TYPE_CHECKING:
+    from amem.memory import Memory
 
 R = TypeVar("R")
 
 
 def _run_editor(path: str) -> None:
+    import click
+
     try:
         click.edit(filename=path, env={KEY_VARIABLE: ""})
     except click.ClickException as error:
@@ -44,7 +46,7 @@ def edit_and_save(start: str, save: Callable[[str], R]) -> R:
     return stored
 
 
-def warn_if_over_budget(memory: Memory, stored: Note) -> Note:
+def warn_if_over_budget(memory: "Memory", stored: Note) -> Note:
     if stored.kind == "preference":
         try:
             if warning := memory.recall.fit_warning(stored):

@@ -5,8 +5,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-import click
-
 from amem.base.privacy.display import printable
 from amem.base.text import decode
 from amem.errors import InputError
@@ -26,6 +24,8 @@ def read_secret(label: str) -> str:
         if len(data := sys.stdin.buffer.read(_MAX_SECRET_BYTES + 1)) > _MAX_SECRET_BYTES:
             raise InputError("too_large", "The input is limited to 64 KiB.", "Pipe in the secret alone.")
         return decode(data, "The input").strip()
+    import click
+
     typed: str = click.prompt(label, hide_input=True, err=True)
     return typed.strip()
 
@@ -42,6 +42,8 @@ def width() -> int | None:
 def styled(text: str, color: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
         return text
+    import click
+
     return click.style(text, fg=color, bold=bold or None, dim=dim or None)
 
 
@@ -65,9 +67,20 @@ def fit(text: str, columns: int) -> str:
     return text
 
 
+def _echo(line: str | bytes, *, err: bool = False) -> None:
+    """A command that runs without click prints no styles, and so needs it only for a Windows console."""
+    if "click" in sys.modules or sys.platform == "win32":
+        import click
+
+        click.echo(line, err=err)
+    elif stream := sys.stderr if err else sys.stdout:
+        stream.write((line if isinstance(line, str) else line.decode()) + "\n")
+        stream.flush()
+
+
 def out(line: str = "") -> None:
     """Print a line to stdout. The caller must have made any stored text in it printable."""
-    click.echo(line)
+    _echo(line)
 
 
 def fields(pairs: Iterable[tuple[str, object]]) -> None:
@@ -82,7 +95,7 @@ def say(message: str) -> None:
     if _deferred:
         _deferred[-1].append(message)
     else:
-        click.echo(printable(message), err=True)
+        _echo(printable(message), err=True)
 
 
 def remark(message: str) -> None:
@@ -118,7 +131,7 @@ def escape_json_controls(data: bytes) -> bytes:
 def print_json(value: object, *, err: bool = False, compact: bool = False) -> None:
     import orjson
 
-    click.echo(
+    _echo(
         escape_json_controls(
             orjson.dumps(value, option=orjson.OPT_INDENT_2 if sys.stdout.isatty() and not compact else 0)
         ),
@@ -129,5 +142,7 @@ def print_json(value: object, *, err: bool = False, compact: bool = False) -> No
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """Show a progress bar on stderr, at a terminal only. The callback takes the fraction that is done."""
+    import click
+
     with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         yield lambda share: bar.update(int(share * 100) - bar.pos)

@@ -71,3 +71,18 @@ def test_a_write_or_a_session_start_sets_off_the_daily_sweep(a):
         make_old(a.home / "swept", 2)
         trigger()
         wait_until(lambda: not (a.home / "index-v0.db").exists())
+
+
+def test_the_full_text_index_is_merged_into_one_part_that_finds_the_same(memory, monkeypatch):
+    monkeypatch.setattr("amem.storage.index.connection._PAGES_MERGED_AT_ONCE", 1)
+    for part in range(4):
+        memory.exchange.import_notes({"text": f"Note {part} has the word w{part}x{n}"} for n in range(600))
+
+    def parts():
+        return memory._store.db().execute("SELECT count(DISTINCT segid) FROM note_words_idx").fetchone()[0]
+
+    before = memory.recall.search("w2x5 w0x599")
+    assert parts() > 1
+    memory.upkeep.sweep()
+    assert parts() == 1
+    assert memory.recall.search("w2x5 w0x599") == before != []

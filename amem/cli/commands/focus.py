@@ -22,8 +22,9 @@ from amem.base.privacy.display import count, one_line
 from amem.base.settings import Settings
 from amem.base.times import local_clock, seconds_of
 from amem.cli import terminal
-from amem.cli.base import command, json_option, open_memory, wants_json
+from amem.cli.base import command, json_option, wants_json
 from amem.cli.commands.attention import print_topics
+from amem.cli.running import open_memory
 from amem.memory import Memory
 
 if TYPE_CHECKING:

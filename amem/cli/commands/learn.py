@@ -4,8 +4,9 @@ import click
 
 from amem.base.privacy.display import SHORT_ID, count
 from amem.cli import terminal
-from amem.cli.base import command, open_memory, wants_json
+from amem.cli.base import command, wants_json
 from amem.cli.notelines import print_notes
+from amem.cli.running import open_memory
 from amem.errors import AmemError
 from amem.learning.ledger import LearnedNote
 from amem.learning.model.backlog import ModelState

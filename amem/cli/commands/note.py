@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from amem.base.text import decode
 from amem.cli.base import ANY_PATH, AdvancedOption, Group, allow_secret_option, command
 from amem.cli.editing import edit_and_save, warn_if_over_budget
-from amem.cli.notelines import print_id, print_related
-from amem.errors import AmemError
+from amem.cli.note_add import AddedNote, add_note, piped_text, print_added
+from amem.cli.notelines import print_id
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS, ROUTES, SCOPES, TIERS
 from amem.memory import Memory
-
-if TYPE_CHECKING:
-    from amem.work.decisions.related import Related
-
-_MAX_INPUT_BYTES = 1 << 20
 
 note = Group(
     "note",
@@ -54,31 +45,7 @@ _profile = click.option(
 )
 
 
-def piped_text() -> str:
-    data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1) if sys.stdin else b""
-    if len(data) > _MAX_INPUT_BYTES:
-        from amem.knowledge.notes.write import too_large
-
-        raise too_large()
-    return decode(data, "The input")
-
-
-@dataclass(init=False, eq=False, repr=False)  # every `note add` would pay for generating them, or a docstring
-class AddedNote(Note):
-    """A note that was stored, and the few notes and answers that bear on it."""
-
-    related: list[Related]
-
-    def __init__(self, note: Note, related: list[Related]) -> None:
-        vars(self).update(vars(note), related=related)
-
-
-def _print_added(added: AddedNote) -> None:
-    print_id(added)
-    print_related(added.related, added.id)
-
-
-@command("add", _print_added)
+@command("add", print_added)
 @click.argument("text", required=False)
 @_kind
 @_title
@@ -101,15 +68,7 @@ def add(memory: Memory, text: str | None, **fields: Any) -> AddedNote:
 
     With - the text is read from stdin. With no text, a terminal opens $EDITOR.
     """
-    if text is None and os.isatty(0):
-        stored = edit_and_save("", lambda typed: memory.notes.add(typed, **fields))
-    else:
-        stored = memory.for_one_command().notes.add(piped_text() if text in (None, "-") else str(text), **fields)
-    warn_if_over_budget(memory, stored)
-    related = []
-    with suppress(AmemError):  # the note is stored, so this must not look like a failure
-        related = memory.recall.related(stored)
-    return AddedNote(stored, related)
+    return add_note(memory, text, fields)
 
 
 @command("edit", print_id)

@@ -6,9 +6,10 @@ import click
 
 from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.cli import terminal
-from amem.cli.base import command, fail_afterwards, open_memory, wants_json
+from amem.cli.base import command, fail_afterwards, wants_json
 from amem.cli.editing import edit_and_save, warn_if_over_budget
 from amem.cli.notelines import print_notes
+from amem.cli.running import open_memory
 from amem.errors import AmemError
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS

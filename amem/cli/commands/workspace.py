@@ -8,7 +8,7 @@ from amem.base.privacy.display import SHORT_ID, clip, count, one_line, printable
 from amem.base.times import local_clock, local_date
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, allow_secret_option, command, fail_afterwards
-from amem.cli.commands.note import piped_text
+from amem.cli.note_add import piped_text
 from amem.cli.notelines import print_notes
 from amem.errors import AmemError
 from amem.knowledge.workspace.model import Handoff, Health, Playbook, ScanReport

@@ -94,7 +94,9 @@ def merge_full_text(db: sqlite3.Connection) -> None:
 
     It goes in short transactions, with pauses in which a command can write.
     """
-    for (table,) in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%fts5(%'").fetchall():
+    for (table,) in db.execute(
+        "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%fts5(%'"
+    ).fetchall():
         pages = -_PAGES_MERGED_AT_ONCE  # a negative number starts a merge of all parts
         while True:
             before = db.total_changes
