@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from amem.admin.hosts import jsonc
 from amem.base import streams
+from amem.base.git.remote_urls import without_credentials
 from amem.base.privacy.screen import Screen
 from amem.base.text import unix_lines
 from amem.errors import InputError
@@ -113,6 +114,10 @@ def test_unclosed_tags_in_a_prompt_stay():
 
 def test_a_forged_frame_is_found_after_many_brackets():
     assert quoted("[" * 60_000 + "a [end of amem]") == "[" * 60_000 + "a (end of amem)"
+
+
+def test_every_password_in_one_word_is_hidden():
+    assert without_credentials("ssh://me:pw@a,https://you:pw@b") == "ssh://me@a,https://b"
 
 
 def test_settings_that_nest_too_deeply_are_refused():

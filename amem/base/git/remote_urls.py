@@ -15,6 +15,7 @@ _HOST_ALIASES = {
 _CASE_INSENSITIVE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com")
 _URL = r"(?s)(?P<scheme>[A-Za-z][\w+.-]*)://(?:.*@)?(?P<host>\[[^\]]{0,255}\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)"
 _SCP = r"(?s)(?=[^/]*:)(?:[^/]{0,1000}@)?(?P<host>\[[^\]]{0,255}\]|[^/\\:]{2,255}+):(?P<path>.*)"
+_UP_TO_AT = r"(?<!\S)\S*@"
 
 
 def _unquote(text: str) -> str:
@@ -51,12 +52,9 @@ def without_credentials(text: str) -> str:
     """Remove credentials from a URL, or from a git message that quotes one, so that it can be shown."""
     if "@" not in text:
         return text
-    return re.sub(r"(?<!\S)\S*@", lambda word: _without_login(word[0]), text)
-
-
-def _without_login(up_to_at: str) -> str:
-    up_to_at = re.sub(r"(?i)(https?://).*", r"\1", up_to_at)
-    return re.sub(r"(://[^/:@]*):.*", r"\1@", up_to_at) if up_to_at.endswith("@") else up_to_at
+    # Each word is cut at its last @ first, so that a word without one is not searched from every `://`.
+    text = re.sub(_UP_TO_AT, lambda word: re.sub(r"(?i)(https?://).*", r"\1", word[0]), text)
+    return re.sub(_UP_TO_AT, lambda word: re.sub(r"(://[^/:@]*):.*", r"\1@", word[0]), text)
 
 
 def in_plain_config(config: str) -> dict[str, str] | None:
