@@ -40,7 +40,7 @@ def _index(memory: Memory) -> None:
 
 
 def _sweep(memory: Memory) -> None:
-    memory.upkeep.sweep()
+    memory.upkeep.sweep(trust_clock=False)
 
 
 def _capture(memory: Memory) -> None:

@@ -23,7 +23,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="5b862c9e48c42a58",
+    layout="463d745ef0c70c8e",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -7,7 +7,7 @@ from amem.base import files
 from amem.base.actor import require_person
 from amem.base.privacy.display import SHORT_ID
 from amem.errors import NotFoundError, RefusedError
-from amem.storage import purge
+from amem.storage import purge, trash
 from amem.storage.index.query import id_range
 from amem.storage.purge import Purge, PurgeRule
 from amem.storage.store import Store
@@ -42,6 +42,20 @@ def _already_purged(store: Store, typed: str) -> list[str]:
     return matches if len(matches) == 1 else []
 
 
+def _restore_if_swept(store: Store, typed: str, *, confirmed: bool) -> None:
+    """Bring a swept row back from the trash, so that it is purged as any other is, with its copies."""
+    owner = _rule_for_prefix(store, typed)
+    start, end = id_range(typed, owner.prefix if owner else "")
+    is_indexed = "SELECT 1 FROM rows WHERE id >= ? AND id < ?"
+    if len(start) < SHORT_ID or store.db().execute(is_indexed, (start, end)).fetchone():
+        return
+    if trash.holds(store.home, start):
+        if not confirmed:
+            message = "This erases a row that has expired and lies in the trash, and cannot be undone."
+            raise RefusedError("confirmation_required", message, "Confirm with --yes.")
+        trash.restore(store)
+
+
 def _plan(store: Store, typed: str) -> list[Purge]:
     """What to purge: first the thing that `typed` names, then any copies of it."""
     rules, owner = store.catalog.purge_rules(), _rule_for_prefix(store, typed)
@@ -69,6 +83,7 @@ def finish(store: Store, sync: Sync) -> None:
 def run(store: Store, sync: Sync, typed: str, *, confirmed: bool) -> PurgeReport:
     require_person(store.actor, "purge a note")
     typed = typed.strip().strip("[]")
+    _restore_if_swept(store, typed, confirmed=confirmed)
     try:
         plan = _plan(store, typed)  # before the lock, since an id that names nothing must not create a home
     except NotFoundError:

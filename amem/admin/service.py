@@ -10,7 +10,6 @@ from amem.admin.status import Status, StatusProviders, gather
 from amem.admin.sweep import SweepReport
 from amem.base import files
 from amem.knowledge.projects.service import Projects
-from amem.learning import fading
 from amem.recall.service import Recall
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import ask
@@ -39,21 +38,26 @@ class Upkeep(Capability):
         """Check the home. With `fix`, repair what can be repaired without discarding a byte of the log."""
         diagnosis = doctor.diagnose(self._store, doctor.checks(self._store, self._projects, self._sync), fix=fix)
         if fix and diagnosis.ok:
-            self.sweep()
+            self.sweep(trust_clock=False)
         return diagnosis
 
     @operation
-    def sweep(self) -> SweepReport:
+    def sweep(self, *, trust_clock: bool = True) -> SweepReport:
         """Drop expired local rows and unused files, shrink the index, and route waiting questions again.
 
-        amem also runs this by itself once a day.
+        amem also runs this by itself once a day, without `trust_clock`: a jump of over a week is then believed
+        only once it has lasted three days.
         """
         if os.path.exists(self._store.home.purge_pending):
             purge.finish(self._store, self._sync)
-        report = sweep.run(self._store)
+        report = sweep.run(self._store, trust_clock=trust_clock)
         report.decided = [shown_id(state.id) for state in ask.reroute(self._store, self._projects)]
-        report.archived = fading.archive_unused(self._store)
         return report
+
+    @operation
+    def restore_swept(self) -> SweepReport:
+        """Put back what the sweeps of the last 14 days removed. What has expired goes again at the next sweep."""
+        return sweep.restore(self._store)
 
     @operation
     def reindex(self) -> Status:

@@ -77,6 +77,10 @@ class Home:
         # The folders that hold words from the log, and that a purge deletes.
         self.caches = (self.briefs, self.verdicts, self.vectors, self.sightings, self.commits)
         self.swept = self.path("swept")
+        self.sweep_clock = self.path("swept.json")
+        self.trash = self.path("trash")
+        # A flag file: unused parts of the index file may hold pieces of swept rows.
+        self.vacuum_pending = self.path("vacuum-pending")
         self.quarantine = self.path("quarantine")
         self.attempts = self.path("outbox-attempts.json")
         # A flag file: the outbox may not be empty.

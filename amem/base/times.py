@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, timedelta
 DAY = 86_400
 MONTH = 30 * DAY
 YEAR = 365 * DAY
+# A time further ahead than this was written by a wrong clock.
+CLOCK_TOLERANCE = 600
 _FOUR_CENTURIES = 146_097 * DAY
 _EPOCH = datetime(1970, 1, 1)
 # Windows converts local times only between these. Outside them, the offset at the nearer one holds.
@@ -17,6 +19,11 @@ def stamp(seconds: float) -> str:
     cycles, within = divmod(seconds, _FOUR_CENTURIES)
     year, *rest = time.gmtime(within)
     return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(year + 400 * int(cycles), *rest)
+
+
+def is_ahead(then: float, now: float) -> bool:
+    """Whether something that has happened is dated in the future. If it was to last for a while, it counts as over."""
+    return then > now + CLOCK_TOLERANCE
 
 
 def seconds_at(moment: datetime) -> float:

@@ -32,13 +32,13 @@ def settle_uses(store: Store) -> None:
     used.clear(store.home, ids)
 
 
-def _unused(store: Store) -> list[StoredNote]:
+def _unused(store: Store, as_of: float) -> list[StoredNote]:
     db, now = store.db(), store.now()
     ledger, wanted = Ledger(db, now), marks.subjects(db, USED)
     return [
         stored
         for stored in ledger.notes(("active", "unreviewed"))
-        if max(learned_at(stored), stored.touched) <= now - FADE_DAYS * times.DAY
+        if max(learned_at(stored), stored.touched) <= as_of - FADE_DAYS * times.DAY
         and stored.row["by"] == AUTOMATIC
         and stored.payload["kind"] != "preference"
         and not (ledger.is_kept(stored) or stored.confirmation or stored.id in wanted)
@@ -47,10 +47,17 @@ def _unused(store: Store) -> list[StoredNote]:
     ]
 
 
-def archive_unused(store: Store) -> list[str]:
+def bring_back(store: Store, ids: set[str]) -> None:
+    if ids:
+        with store.writing():
+            archived = Ledger(store.db(), store.now()).notes(("archived",))
+            mark_notes(store, rows.RESTORE, [stored for stored in archived if stored.id in ids], by=AUTOMATIC)
+
+
+def archive_unused(store: Store, as_of: float) -> list[str]:
     settle_uses(store)
-    if not _unused(store):
+    if not _unused(store, as_of):
         return []
     with store.writing():
-        mark_notes(store, rows.ARCHIVE, due := _unused(store), by=AUTOMATIC)
+        mark_notes(store, rows.ARCHIVE, due := _unused(store, as_of), by=AUTOMATIC)
     return [stored.id for stored in due]

@@ -222,6 +222,7 @@ def delete_caches(store: Store) -> None:
     copies.delete_of_caches(home)
     for cache in home.caches:
         files.remove_tree(cache)
+    files.remove_tree(home.trash)
     for name in files.names_in(home.sessions):
         if name.startswith(RECAPS_PREFIX):
             files.remove(os.path.join(home.sessions, name))

@@ -14,6 +14,8 @@ from amem.storage.store import Store
 
 # These tables depend on the order in which rows arrived, which a rebuild need not share.
 _BY_ARRIVAL = ("meta", "segments", "note_links")
+# So do the numbers in these columns, which are compared by the id of the row that they stand for.
+_SEQS = ("seq", "confirmation")
 
 
 def _queries(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
@@ -25,7 +27,7 @@ def _queries(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
             yield name, f"SELECT * FROM temp.{name}_terms"
         elif name not in _BY_ARRIVAL and not name.startswith(tuple(f"{table}_" for table in full_text)):
             columns = [column for _, column, *_ in db.execute(f"PRAGMA table_info({name})")]
-            shown = ", ".join("(SELECT id FROM rows WHERE seq = t.seq)" if c == "seq" else f't."{c}"' for c in columns)
+            shown = ", ".join(f"(SELECT id FROM rows WHERE seq = t.{c})" if c in _SEQS else f't."{c}"' for c in columns)
             yield name, f"SELECT {shown} FROM {name} t" + (" WHERE number" if "number" in columns else "")
 
 

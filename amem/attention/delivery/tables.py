@@ -17,6 +17,8 @@ _TABLES = (
     "CREATE TABLE outbox(seq INTEGER PRIMARY KEY, id TEXT UNIQUE)",
     # Rows of `delivery.message` and `delivery.end`. `message` is the row's own id, or the id that it ends.
     "CREATE TABLE deliveries(seq INTEGER PRIMARY KEY, at INT, message TEXT, ends INT)",
+    # Made from the start, since `enqueue` looks here.
+    "CREATE INDEX deliveries_ended ON deliveries(message) WHERE ends",
 )
 # For other capabilities, whose rows must not expire while they are in the outbox.
 UNSENT = "SELECT seq FROM outbox"
@@ -24,7 +26,10 @@ UNSENT = "SELECT seq FROM outbox"
 
 def enqueue(db: sqlite3.Connection, seq: int, row_id: str) -> None:
     """Add a row to the outbox if it is local. Nothing from a remote may ring the user's phone."""
-    db.execute("INSERT INTO outbox SELECT seq, ? FROM rows WHERE seq = ? AND local", (row_id, seq))
+    # A row that comes back from the trash is indexed after the one that ended it.
+    query = """INSERT INTO outbox SELECT seq, ?1 FROM rows WHERE seq = ?2 AND local
+        AND NOT EXISTS (SELECT 1 FROM deliveries WHERE message = ?1 AND ends)"""
+    db.execute(query, (row_id, seq))
 
 
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:

@@ -59,4 +59,5 @@ PROJECTION = Projection(
     indexes=_INDEXES,
     insert=_insert,
     expired=_expired,
+    recoverable=False,  # window titles are promised to be gone after a week
 )

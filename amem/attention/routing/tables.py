@@ -78,7 +78,7 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
 
 
 def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator[str]:
-    """Old events. Replaced state rows expire only along with them, since alone they are not worth an index rebuild."""
+    """Old events, and along with them the state rows that have been replaced."""
     old = f"SELECT id FROM events e CROSS JOIN rows USING (seq) WHERE e.at < ? AND seq NOT IN ({UNSENT})"
     if events := db.execute(old, (now - settings[ROUTING_KEEP_DAYS] * DAY,)).fetchall():
         replaced = """SELECT id FROM event_states s CROSS JOIN rows USING (seq)

@@ -6,6 +6,7 @@ from amem.admin.doctor.model import Diagnosis
 from amem.admin.purge import PurgeReport
 from amem.admin.status import Status
 from amem.admin.sweep import SweepReport
+from amem.base import times
 from amem.base.privacy.display import count, printable
 from amem.cli import terminal
 from amem.cli.base import command, confirm, fail_afterwards
@@ -75,7 +76,16 @@ def doctor(memory: Memory, fix: bool) -> Diagnosis:
 
 
 def _print_swept(report: SweepReport) -> None:
-    terminal.out(f"Swept {count(report.rows, 'expired row')} and {count(len(report.files), 'unused file')}.")
+    if report.restored:
+        terminal.out(f"Restored {count(report.restored, 'row')}. Any that has expired goes again at the next sweep.")
+        terminal.say("To keep a note, find it with `amem list --status expired`, and run `amem promote ID`.")
+    if report.rows or report.files or not report.restored:
+        terminal.out(f"Swept {count(report.rows, 'expired row')} and {count(len(report.files), 'unused file')}.")
+    if report.as_of:
+        terminal.say(
+            f"The clock has jumped since {times.local_date(report.as_of)}, so what expired after that stays for a few "
+            "days. If today's date is right, `amem sweep --trust-clock` removes it now."
+        )
     if report.archived:
         terminal.out(f"Archived {count(len(report.archived), 'learned note')} that nobody used: amem learn list --all")
     if report.decided:
@@ -83,6 +93,12 @@ def _print_swept(report: SweepReport) -> None:
 
 
 @command("sweep", _print_swept)
-def sweep(memory: Memory) -> SweepReport:
+@click.option("--trust-clock", is_flag=True, help="Believe the date, even if it has jumped by over a week.")
+@click.option("--restore", is_flag=True, help="Instead, put back what was swept in the last 14 days.")
+def sweep(memory: Memory, trust_clock: bool, restore: bool) -> SweepReport:
     """Drop what has expired and route waiting questions again, as happens daily."""
-    return memory.upkeep.sweep()
+    if not restore:
+        return memory.upkeep.sweep(trust_clock=trust_clock)
+    if not (report := memory.upkeep.restore_swept()).restored:
+        terminal.say("The trash held no rows to restore.")
+    return report

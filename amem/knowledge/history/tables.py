@@ -1,6 +1,9 @@
 """The row of a captured turn, and how it is indexed."""
 
+import json
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
@@ -8,7 +11,7 @@ from typing_extensions import TypedDict
 from amem.base import times
 from amem.base.settings import Settings
 from amem.knowledge.history.settings import CAPTURE_KEEP_DAYS
-from amem.storage.index.projection import Projection
+from amem.storage.index.projection import LEAVING, Projection
 from amem.storage.index.terms import TOKENIZER, searchable
 from amem.storage.log.rowtypes import RowType
 
@@ -45,6 +48,15 @@ def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> list[str
     return [row_id for (row_id,) in db.execute(old, (kept_since(now, settings),))]
 
 
+@contextmanager
+def _removing(db: sqlite3.Connection) -> Iterator[None]:
+    found = db.execute(f"SELECT seq, line FROM turns CROSS JOIN rows USING (seq) WHERE {LEAVING}")
+    if words := [(seq, searchable(json.loads(line)["payload"]["text"])) for seq, line in found]:
+        db.executemany("INSERT INTO turn_words(turn_words, rowid, body) VALUES ('delete', ?, ?)", words)
+        db.execute("INSERT INTO turn_words(turn_words) VALUES ('optimize')")  # until then the words are only marked
+    yield
+
+
 PROJECTION = Projection(
     types=(TURN,),
     tables=(
@@ -54,4 +66,5 @@ PROJECTION = Projection(
     indexes=("CREATE INDEX turns_by_origin ON turns(origin)",),
     insert=_insert,
     expired=_expired,
+    removing=_removing,
 )

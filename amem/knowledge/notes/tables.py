@@ -1,8 +1,10 @@
 """How rows about notes are indexed."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from amem.base import times
@@ -10,7 +12,7 @@ from amem.knowledge.instructions.keys import source_in
 from amem.knowledge.notes import rows
 from amem.knowledge.notes.rows import equality_key, number
 from amem.knowledge.notes.vocabulary import SHORT_TIER_DAYS
-from amem.storage.index.projection import Projection
+from amem.storage.index.projection import LEAVING, NeedsRebuildError, Projection
 from amem.storage.index.terms import TOKENIZER, searchable
 from amem.storage.log.rowtypes import LINK_FIELDS, ids_in
 
@@ -90,6 +92,19 @@ def index_marks(db: sqlite3.Connection, seq: int, targets: list[str]) -> None:
     _mark(db, seq, targets)
 
 
+def _words(seq: int, payload: dict[str, Any]) -> tuple[int, str, str, str]:
+    """A note's row in `note_words`. That table keeps no text, so deleting the row takes these same values."""
+    labels = ""
+    for label in (*payload.get("paths", ()), *payload.get("tags", ())):
+        labels += f"{label} "
+    if "topic" in payload:
+        labels += payload["topic"]
+    if "profile" in payload and payload["kind"] == "preference":
+        labels += f" {payload['profile']}"
+    title = payload.get("title", "")
+    return seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)
+
+
 def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
     notes, words = [], []
     paths: list[tuple[int, str, int]] = []
@@ -119,20 +134,13 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
             equality_key(payload), origin, digest,
             number(f"{project} {payload['session']}") if "session" in payload else 0,
         ))  # fmt: skip
-        labels = ""
         for path in payload.get("paths", ()):
             paths.append((seq, path, int("*" in path or "?" in path)))
-            labels += f"{path} "
         for tag in payload.get("tags", ()):
             tags.append((seq, tag.casefold()))
-            labels += f"{tag} "
-        if "topic" in payload:
-            labels += payload["topic"]
         if "profile" in payload and payload["kind"] == "preference":
-            labels += f" {payload['profile']}"
             db.execute("INSERT INTO note_profiles VALUES (?, ?)", (seq, payload["profile"]))
-        title = payload.get("title", "")
-        words.append((seq, title and searchable(title), searchable(payload["text"]), labels and searchable(labels)))
+        words.append(_words(seq, payload))
         if "topic" in payload and "route" in payload and payload["kind"] == "preference":
             db.execute("INSERT INTO note_routes VALUES (?)", (seq,))
         if "learned" in payload and "signature" in payload["learned"]:
@@ -181,7 +189,10 @@ def _settle(db: sqlite3.Connection, first_seq: int) -> None:
             EXISTS (SELECT 1 FROM note_links WHERE dst = r.id)
             OR EXISTS (SELECT 1 FROM note_marks WHERE target = r.id)
             OR EXISTS (SELECT 1 FROM purged WHERE target = r.id))"""
-    pending = {row_id for (row_id,) in db.execute(changed, (first_seq,))}
+    _refold(db, {row_id for (row_id,) in db.execute(changed, (first_seq,))})
+
+
+def _refold(db: sqlite3.Connection, pending: set[str]) -> None:
     if not pending:
         return
     from amem.knowledge.notes import chains
@@ -203,9 +214,39 @@ def _expired(db: sqlite3.Connection, now: float, _: object) -> Iterator[str]:
 
     due = {i for (i,) in db.execute("SELECT id FROM notes CROSS JOIN rows USING (seq) WHERE expires <= ?", (now,))}
     loader = chains.Loader(db)
+    ended: set[str] = set()
+    marks: set[str] = set()
     for chain in loader.each(due):
         if due.issuperset(loader.local.intersection(chain.versions)):
-            yield from loader.local.intersection([*chain.versions, *chain.marks])
+            ended.update(chain.versions)
+            marks.update(chain.marks)
+    yield from loader.local & ended
+    # A row that forgot several notes stays until the last of them goes.
+    targets = """SELECT t.id FROM rows r CROSS JOIN note_marks m USING (seq) CROSS JOIN rows t ON t.id = m.target
+        WHERE r.id = ?"""
+    yield from (mark for mark in loader.local & marks if all(i in ended for (i,) in db.execute(targets, (mark,))))
+
+
+@contextmanager
+def _removing(db: sqlite3.Connection) -> Iterator[None]:
+    if db.execute(f"SELECT 1 FROM note_following WHERE {LEAVING}").fetchone():
+        raise NeedsRebuildError  # `note_sources` does not say which note gave it which value
+    ids = "(SELECT id FROM leaving)"
+    neighbours = f"""SELECT dst FROM note_links WHERE {LEAVING} UNION SELECT src FROM note_links WHERE dst IN {ids}
+        UNION SELECT target FROM note_marks WHERE {LEAVING} EXCEPT SELECT id FROM leaving"""
+    affected = {row_id for (row_id,) in db.execute(neighbours)}
+    # A link between two imports of one source is in neither row, and goes with either.
+    db.execute(f"""DELETE FROM note_links WHERE dst IN {ids}
+        AND NOT instr((SELECT CAST(line AS TEXT) FROM rows WHERE seq = note_links.seq), dst)""")
+    counts = db.execute(f"SELECT project, status, kind, -count(*) FROM notes WHERE {LEAVING} GROUP BY 1, 2, 3")
+    db.executemany(_COUNT.format("?, ?, ?, ?"), counts.fetchall())
+    found = db.execute(f"SELECT seq, line FROM notes CROSS JOIN rows USING (seq) WHERE {LEAVING}")
+    if words := [_words(seq, json.loads(line)["payload"]) for seq, line in found]:
+        delete = "INSERT INTO note_words(note_words, rowid, title, body, labels) VALUES ('delete', ?, ?, ?, ?)"
+        db.executemany(delete, words)
+        db.execute("INSERT INTO note_words(note_words) VALUES ('optimize')")  # until then the words are only marked
+    yield
+    _refold(db, affected)
 
 
 PROJECTION = Projection(
@@ -225,4 +266,5 @@ PROJECTION = Projection(
     settle=_settle,
     adopt=_adopt,
     expired=_expired,
+    removing=_removing,
 )

@@ -39,7 +39,7 @@ _TABLES = (
 )
 _INDEXES = ("CREATE UNIQUE INDEX rows_by_id ON rows(id)",)
 # Part of the layout. Raise the number when what is indexed changes and no table does.
-SHAPE = (_TABLES, _INDEXES, 2)
+SHAPE = (_TABLES, _INDEXES, 3)
 _LARGEST_CLOCK = 2**63 - 1
 _is_row = payload_check.checker(rows.Row)
 # A quicker way to what `listing.segments` returns.

@@ -58,6 +58,7 @@ def is_on_network(path: str, mounts: str) -> bool:
 
 def prepare_for_writing(db: sqlite3.Connection, log_bytes: int) -> None:
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA secure_delete = FAST")  # or a page split leaves copies of rows that a sweep later removes
     db.execute("PRAGMA journal_size_limit = 1048576")
     # A server that only ever adds a few rows would fill a large cache too, in time.
     db.execute(f"PRAGMA cache_size = -{64000 if log_bytes > 100_000 else 2000}")

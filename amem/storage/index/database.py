@@ -2,14 +2,14 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from amem.base import files
 from amem.base.home import Home
 from amem.errors import BacklogError
 from amem.storage.index import connection, progress
-from amem.storage.index.projection import Catalog
+from amem.storage.index.projection import Catalog, NeedsRebuildError
 from amem.storage.log import listing
 from amem.storage.log.relisting import Relisting
 
@@ -102,6 +102,32 @@ class Index:
                     db.execute("COMMIT")
         finally:
             self._batch_db = None
+            self.release()
+
+    @contextmanager
+    def removing(self, ids: Collection[str], segments: Collection[str]) -> Iterator[None]:
+        """Take local rows out of the index, while the caller holds the write lock and drops them from these segments.
+
+        It is committed after the block. If that never happens, the index no longer matches the log and is rebuilt.
+        """
+        from amem.storage.index import catchup, removal
+
+        db, is_removed = self.current(), False
+        self.release()
+        try:
+            with suppress(sqlite3.OperationalError, NeedsRebuildError):
+                connection.prepare_for_writing(db, sum(files.size_from_signature(self.held[name]) for name in segments))
+                db.execute("PRAGMA secure_delete = ON")
+                db.execute("BEGIN IMMEDIATE")
+                if self._backlog(db, self.held) is None:
+                    removal.remove(db, self._catalog, ids, segments)
+                    is_removed = True
+            yield
+            with suppress(sqlite3.OperationalError):
+                if is_removed and catchup.extend(db, self._home, self._catalog):
+                    db.execute("COMMIT")
+                    self._wrote = self._wrote or db is self._file
+        finally:
             self.release()
 
     def appended_to(self, segments: list[str]) -> None:

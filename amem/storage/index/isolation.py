@@ -83,10 +83,11 @@ class Isolation:
         is_purge = row.get("op") == PURGE.op
         for field in _ACTING.intersection(payload):
             for target in ids_in(payload, field):
-                if not (holders := self._holders(target)):
+                holders = self._holders(target)
+                if not holders or self._is_local(target):  # a local row may be swept, and later restored
                     self._db.execute("INSERT OR IGNORE INTO awaited VALUES (?, ?)", (target, space))
-                    if is_purge or not (holders := self._purgers(target)):
-                        continue
+                if not holders and (is_purge or not (holders := self._purgers(target))):
+                    continue
                 # A purge hides a row everywhere, so it must come from every space that holds the row.
                 may_act = own.issuperset(holders) if is_purge else not own.isdisjoint(holders)
                 # A candidate that was queued before its project had a space is accepted into that space.

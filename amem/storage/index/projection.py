@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from amem.base.settings import Setting
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from amem.base.settings import Settings
     from amem.storage.log.rows import Row
     from amem.storage.log.rowtypes import RowType
@@ -17,6 +19,13 @@ if TYPE_CHECKING:
 
     # A row that is understood: its `seq` in the table `rows`, the row, and its `at` in Unix seconds.
     Entry = tuple[int, Row, int]
+
+# While a sweep removes rows, the table `leaving` has the `seq` and `id` of each. This condition selects them.
+LEAVING = "seq IN (SELECT seq FROM leaving)"
+
+
+class NeedsRebuildError(Exception):
+    """A row cannot be taken out of the index by itself."""
 
 
 class Projection(NamedTuple):
@@ -32,6 +41,10 @@ class Projection(NamedTuple):
 
     # The ids of the local rows that no longer matter at this time, for the sweep.
     expired: Callable[[sqlite3.Connection, float, Settings], Iterable[str]] | None = None
+    # Surrounds the deletion of expired rows from every table that has a `seq`, and takes back their other effects.
+    removing: Callable[[sqlite3.Connection], AbstractContextManager[None]] | None = None
+    # Whether expired rows lie in the trash for a while before they are gone.
+    recoverable: bool = True
     # Increase this when the same rows give different contents in unchanged tables. Every index is then rebuilt.
     revision: int = 0
     # The ops that may name the rows of any capability. After such a row, every projection settles.

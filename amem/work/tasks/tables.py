@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -130,4 +131,15 @@ def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator
     yield from _unapproved_proposals(db, now - settings[ROUTING_KEEP_DAYS] * times.DAY)
 
 
-PROJECTION = Projection(types=(*_SYNCED, *_LOCAL), tables=_TABLES, indexes=_INDEXES, insert=_insert, expired=_expired)
+@contextmanager
+def _removing(db: sqlite3.Connection) -> Iterator[None]:
+    leaving = "id IN (SELECT id FROM leaving)"
+    touched = db.execute(f"SELECT DISTINCT task FROM task_events WHERE {leaving}").fetchall()
+    db.execute(f"DELETE FROM task_local WHERE {leaving}")
+    db.execute(f"DELETE FROM task_events WHERE {leaving}")
+    db.executemany("DELETE FROM tasks WHERE id = ?", touched)
+    _refold(db, (task_id for (task_id,) in touched))
+    yield
+
+
+PROJECTION = Projection(types=(*_SYNCED, *_LOCAL), tables=_TABLES, indexes=_INDEXES, insert=_insert, expired=_expired, removing=_removing)
