@@ -57,7 +57,9 @@ def _expired_ids(store: Store, as_of: float) -> dict[str, bool]:
 
 def _segments_holding(home: Home, ids: set[str]) -> list[str]:
     local = (name for name in listing.segments(home) if ids and not listing.writer_of(name))
-    return [name for name in local if not ids.isdisjoint(map(bytes.decode, _ROW_ID.findall(files.read(home.path(name)))))]
+    return [
+        name for name in local if not ids.isdisjoint(map(bytes.decode, _ROW_ID.findall(files.read(home.path(name)))))
+    ]
 
 
 def _remove_expired_rows(store: Store, as_of: float) -> int:

@@ -72,7 +72,7 @@ class Recapper:
 
     def _since_purge(self, steps: Sequence[Step]) -> list[Step]:
         """What came before the last purge may hold its text, and so may a later summary of that."""
-        purged_at = purge.last_clock(self._store.db()) / 1000
+        purged_at = purge.last_time(self._store.db())
         later = [step for step in steps if step.at > purged_at]
         return later if len(later) == len(steps) else [step for step in later if not isinstance(step, Summary)]
 

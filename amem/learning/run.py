@@ -71,7 +71,7 @@ class Run:
 
     def allowed(self, steps: Sequence[Step]) -> list[Step]:
         """A session may outlast a `learn off`, and only `learn from` reads what it did meanwhile."""
-        pauses = mode.pauses(self.store.db()) if self.is_live else []
+        pauses = mode.pauses(self.store.db(), self.store.now()) if self.is_live else []
         return [step for step in steps if not (self.is_off(step.cwd) or any(int(step.at) in each for each in pauses))]
 
     def is_programs(self, transcript: str) -> bool:

@@ -137,7 +137,8 @@ class Learning(Capability):
         with store.writing():
             earlier = mode.choices(store.db())
             if {(row["payload"]["mode"], "declined" in row["payload"]) for row in earlier} != {(wanted, False)}:
-                store.append(store.draft(LEARNING, LearningPayload(mode=wanted, seen=[row["id"] for row in earlier])))
+                choice = LearningPayload(mode=wanted, seen=[row["id"] for row in earlier])
+                store.append(store.draft(LEARNING, choice, after=max((row["clock"] for row in earlier), default=0)))
                 store.changed(everywhere=True)
         return self.state()
 

@@ -46,7 +46,8 @@ def undo(store: Store, since: float, *, dry_run: bool) -> UndoReport:
         with store.writing():
             notes, questions, recapped, kept = _due(store, since)
             # First, so that `redo` also mends an undo that was killed half-way.
-            store.append(store.draft(UNDO, LearningMarkPayload(of=[*(n.id for n in notes), *questions, *recapped])))
+            undone = LearningMarkPayload(of=[*(n.id for n in notes), *questions, *recapped])
+            store.append(store.draft(UNDO, undone, after=marks.last_undo_clock(store.db())))
             mark_notes(store, rows.FORGET, notes)
             store.changed(everywhere=True)
     return UndoReport(_notes(store, notes), len(questions), len(recapped), kept)
@@ -60,7 +61,7 @@ def redo(store: Store) -> UndoReport:
         ids = marks.last_undone(store.db())
         notes = [each for each in queries.by_ids(store.db(), ids, store.now()) if each.status in _HIDDEN]
         mark_notes(store, rows.RESTORE, notes)
-        store.append(store.draft(REDO, LearningMarkPayload(of=ids)))
+        store.append(store.draft(REDO, LearningMarkPayload(of=ids), after=marks.last_undo_clock(store.db())))
         store.changed(everywhere=True)
     db, back = store.db(), set(ids)
     questions, recapped = answered.learned_since(db, 0), recaps.learned_since(store.home, db, 0)

@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from amem.base import files
+from amem.base import files, times
 from amem.base.actor import AUTOMATIC
 from amem.base.home import RECAPS_PREFIX, Home
 from amem.storage.index import connection
@@ -92,6 +92,14 @@ def last_clock(db: sqlite3.Connection) -> int:
     """The clock of the latest purge, or 0."""
     clock: int | None = db.execute("SELECT max(clock) FROM purged CROSS JOIN rows USING (seq)").fetchone()[0]
     return clock or 0
+
+
+def last_time(db: sqlite3.Connection) -> float:
+    """When the latest purge was made, or 0. Its clock has the milliseconds, but may run far ahead of its date."""
+    found = db.execute("SELECT clock, line FROM rows WHERE seq IN (SELECT seq FROM purged)")
+    return float(
+        max((min(clock / 1000, times.seconds_of(rows.parse(line)["at"]) + 1) for clock, line in found), default=0)
+    )
 
 
 def count_unexplained_stubs(store: Store) -> int:

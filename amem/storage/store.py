@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from amem.storage.spaces.placement import Placement
 
 _WRITE_LOCK_SECONDS = 30
+# The end of the year 9999. No row follows a higher clock, so clocks cannot be made to overflow.
+_LAST_CLOCK = 253_402_300_800_000
 
 
 class Draft(NamedTuple):
@@ -42,6 +44,8 @@ class Draft(NamedTuple):
     activity: bool
     # Empty unless the caller has chosen the space, which is otherwise chosen at the write.
     space: str
+    # The clock of a row that this one must be ordered after, however far ahead that is.
+    after: int = 0
 
     @property
     def op(self) -> str:
@@ -55,10 +59,31 @@ class Change(NamedTuple):
     outgoing: bool = False  # there is something new in the outbox
 
 
+class _Clocks:
+    """Gives new rows their clocks.
+
+    A clock over a year ahead is not followed, so that it does not spread to other machines. But a row that is ordered
+    before the one that it replaces has no effect. So a type that never syncs follows any clock, and so does a draft
+    that names one in `after`.
+    """
+
+    def __init__(self, db: sqlite3.Connection, now: float) -> None:
+        query = "SELECT coalesce(max(clock), 0) FROM rows WHERE clock <= ?"
+        self._plausible: int = db.execute(query, (int((now + times.YEAR) * 1000),)).fetchone()[0]
+        self._highest: int = db.execute(query, (_LAST_CLOCK,)).fetchone()[0]
+
+    def next(self, draft: Draft, now: float) -> int:
+        clock = self._plausible = max(int(now * 1000), self._plausible + 1)
+        if draft.activity or draft.row_type.local or clock <= draft.after <= _LAST_CLOCK:
+            clock = max(clock, self._highest + 1)
+        self._highest = max(self._highest, clock)
+        return clock
+
+
 class _Batch:
-    def __init__(self, writer: str, clock: int) -> None:
+    def __init__(self, writer: str, clocks: _Clocks) -> None:
         self.writer = writer
-        self.clock = clock
+        self.clocks = clocks
         self.unflushed: set[str] = set()
 
 
@@ -166,6 +191,7 @@ class Store:
         at: float | None = None,
         by: str = "",
         space: str = "",
+        after: int = 0,
     ) -> Draft:
         """Check a row against the minimum version and the secret screen.
 
@@ -174,7 +200,8 @@ class Store:
         self.floors.require(row_type.floor(payload), f"a {payload.get('kind', row_type.op)}")
         self.screen.check(payload)
         activity = activity or row_type.activity
-        return Draft(row_type, payload, at, by or self.actor, local or activity or row_type.local, activity, space)
+        local = local or activity or row_type.local
+        return Draft(row_type, payload, at, by or self.actor, local, activity, space, after)
 
     def space(self, name: str) -> Space:
         """The space of that name, which must be on this machine."""
@@ -224,13 +251,13 @@ class Store:
         with self.writing():
             now, batch = self.now(), self._batch
             writer = batch.writer if batch else writer_id.writer(self.home)
-            clock = batch.clock if batch else self._highest_clock(now)
+            clocks = batch.clocks if batch else _Clocks(self.db(), now)
             by_folder: dict[str, list[bytes]] = {}
             ids, is_quiet = [], all(draft.row_type.quiet for draft in drafts)
             placement = None if all(draft.activity for draft in drafts) else self.placement()
             folder_for = functools.cache(functools.partial(self._folder, writer))
             for draft in drafts:
-                clock = max(int(now * 1000), clock + 1)
+                clock = clocks.next(draft, now)
                 at = times.stamp(now if draft.at is None else draft.at)
                 parts = [(draft.space or PERSONAL, draft.payload)]
                 if placement and not draft.activity:
@@ -247,7 +274,6 @@ class Store:
                 can_wait = batch is not None and folder == listing.ACTIVITY
                 grown = segments.append_to_folder(self.home, folder, lines, flushed=not can_wait)
                 if batch:
-                    batch.clock = clock
                     batch.unflushed.update(grown * can_wait)
                     self.index.appended_to(grown)
                 if not is_quiet:
@@ -268,7 +294,7 @@ class Store:
 
         self._is_first_read = False  # it may erase, and a batch only appends
         with self.writing(), self.index.only_appending():
-            self._batch = batch = _Batch(writer_id.writer(self.home), self._highest_clock(self.now()))
+            self._batch = batch = _Batch(writer_id.writer(self.home), _Clocks(self.db(), self.now()))
             try:
                 yield
             finally:
@@ -276,13 +302,8 @@ class Store:
                 for segment in batch.unflushed:
                     segments.flush(self.home, segment)
 
-    def _highest_clock(self, now: float) -> int:
-        sane = "SELECT coalesce(max(clock), 0) FROM rows WHERE clock <= ?"
-        highest: int = self.db().execute(sane, (int((now + times.YEAR) * 1000),)).fetchone()[0]
-        return highest
-
     def rows_far_ahead(self) -> int:
-        ahead = "SELECT count(*) FROM rows WHERE clock > ?"
+        ahead = "SELECT count(*) FROM rows WHERE clock > ? AND NOT local"
         number: int = self.db().execute(ahead, (int((self.now() + times.YEAR) * 1000),)).fetchone()[0]
         return number
 

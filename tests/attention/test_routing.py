@@ -252,7 +252,7 @@ def test_events_are_swept_and_what_was_learned_stays(a):
     assert push(a, score=1).score == pytest.approx(0.65)
 
 
-def test_a_session_has_its_brief_while_the_index_is_rebuilt_after_a_sweep(a, monkeypatch):
+def test_a_session_has_its_brief_while_a_sweep_is_under_way(a, monkeypatch):
     with a.open(clock=lambda: time.time() - 31 * DAY) as memory:
         memory.routing.push("An old event")
     a.add("Use pnpm")

@@ -10,7 +10,7 @@ from amem.base.home import Home
 from amem.version import VERSION
 from scripts.previous_release import RELEASES, ROOT, STAND_IN, STAND_IN_VERSION, InstallError, install
 from tests.support.lessons import TEXT, teach
-from tests.support.world import Machine, texts
+from tests.support.world import Machine, files_holding, texts
 
 RULE = "Always answer in Korean"
 
@@ -195,3 +195,23 @@ def test_an_earlier_amem_reads_and_syncs_a_home_with_learned_notes(a, b, remote,
     a.run("sync", **any_earlier)
     b.sync(remote)
     assert b.json("learn")["mode"] == "auto" and texts(b.json("learn", "list")) == ["The tests need Valkey"]
+
+
+@pytest.mark.parametrize("any_earlier", RELEASES, indirect=True)
+def test_a_release_shares_a_swept_home_and_its_purge_voids_the_trash(a, any_earlier):
+    a.start_as_first_release()
+    a.skew = -20 * 86_400
+    a.add("Fleeting", tier="short")
+    with a.open() as memory:
+        promoted = memory.notes.promote(memory.notes.add("A quokka", tier="short").id)
+    assert texts(a.json("list", **any_earlier)) == ["A quokka"]
+    assert a.json("sweep", "--trust-clock")["rows"] == 2
+    assert texts(a.json("list", "--status", "all", **any_earlier)) == ["A quokka"]
+    assert a.json("sweep", "--restore")["restored"] == 2
+    assert a.json("sweep", **any_earlier)["rows"] == 2
+    assert [each for each in a.json("doctor", code=None)["findings"] if each["check"] == "index"] == []
+    a.add("Another quokka", tier="short")
+    assert a.json("sweep")["rows"] == 1
+    a.run("purge", promoted.id, "--yes", **any_earlier)
+    assert a.json("sweep", "--restore")["restored"] == 0
+    assert files_holding(a.home, "quokka") == []

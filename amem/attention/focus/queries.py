@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple
 from amem.attention.focus import rows
 from amem.attention.focus.rows import SightingPayload
 from amem.attention.focus.window import Window
+from amem.base.times import CLOCK_TOLERANCE, is_ahead
 from amem.storage.log.rowtypes import P, RowType
 
 # A longer gap between observations means that the monitor was not running.
@@ -55,22 +56,27 @@ def window_of(observation: SightingPayload) -> Window:
 def written(db: sqlite3.Connection, row_type: RowType[P], now: float | None = None, most: int = -1) -> list[Entry[P]]:
     """The rows of one type, newest first. With `now`, only the rows that have not expired."""
     query = """SELECT line FROM focus_rows f CROSS JOIN rows USING (seq)
-        WHERE op = ?1 AND (?2 IS NULL OR until IS NULL OR until > ?2) ORDER BY f.clock DESC LIMIT ?3"""
-    return list(_entries(db, query, row_type.op, now, most))
+        WHERE op = ?1 AND (?2 IS NULL OR until IS NULL OR until > ?2 AND f.at <= ?2 + ?4)
+        ORDER BY f.clock DESC LIMIT ?3"""
+    return list(_entries(db, query, row_type.op, now, most, CLOCK_TOLERANCE))
 
 
 def latest(db: sqlite3.Connection, row_type: RowType[P]) -> Entry[P] | None:
     return next(iter(written(db, row_type, most=1)), None)
 
 
+def _is_in_force(remark: rows.RemarkPayload, now: float) -> bool:
+    return remark["until"] > now and not is_ahead(remark["since"], now)
+
+
 def paused_until(db: sqlite3.Connection, now: float) -> float | None:
     pause = latest(db, rows.PAUSE)
-    return pause.payload["until"] if pause and pause.payload["until"] > now else None
+    return pause.payload["until"] if pause and _is_in_force(pause.payload, now) else None
 
 
 def said(db: sqlite3.Connection, session_id: str, now: float) -> rows.RemarkPayload | None:
     statement = latest(db, rows.SAY)
-    holds = statement and statement.payload["stint"] == session_id and statement.payload["until"] > now
+    holds = statement and statement.payload["stint"] == session_id and _is_in_force(statement.payload, now)
     return statement.payload if statement and holds and statement.payload.get("text") else None
 
 

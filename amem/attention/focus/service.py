@@ -129,7 +129,7 @@ class Focus(Capability):
             editing.switch(store, None)
         self._timer.tick()
         minutes = max(round((store.now() - session.since) / 60), 0)
-        return Stopped(session.profile.name, minutes, digests.held_since(store.db(), session.since))
+        return Stopped(session.profile.name, minutes, digests.held_since(store.db(), session.since, store.now()))
 
     @operation
     def tick(self) -> float | None:

@@ -5,6 +5,7 @@ import sqlite3
 from amem.attention.delivery.service import Delivery
 from amem.attention.routing import queries, reports, rows
 from amem.attention.routing.queries import Row
+from amem.base import times
 from amem.base.privacy.display import clip, count, one_line
 from amem.knowledge.profiles import active
 from amem.storage.log.rowtypes import RowType
@@ -38,8 +39,10 @@ def _was_held_back(event: Row) -> bool:
     return is_listed(event) and "level" not in event["payload"]
 
 
-def held_since(db: sqlite3.Connection, since: float) -> list[reports.DigestTopic]:
-    events = queries.kept_after(db, int(since * 1000) - 1)
+def held_since(db: sqlite3.Connection, since: float, now: float) -> list[reports.DigestTopic]:
+    # Clocks run ahead of the time once a wrong one was followed, so they only narrow the search.
+    later = queries.kept_after(db, int(since * 1000) - 1)
+    events = (row for row in later if int(since) <= times.seconds_of(row["at"]) <= now + times.CLOCK_TOLERANCE)
     held = [row for row in events if _was_held_back(row) and row["payload"]["route"] != "interrupt"]
     return reports.by_topic(db, held)
 

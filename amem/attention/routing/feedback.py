@@ -35,7 +35,7 @@ def give(store: Store, id: str, signal: str, mute: Callable[[str, str | None], o
     )
     if "scores" in event:
         payload["scores"] = event["scores"]
-    draft = store.draft(rows.FEEDBACK, payload)
+    draft = store.draft(rows.FEEDBACK, payload, after=queries.last_lesson_clock(store.db(), event["topic"]))
     if signal == "muted":
         # The rule names the topic, so it goes to the space that the feedback goes to.
         placement = store.placement()
@@ -76,4 +76,4 @@ def change_pin(store: Store, typed: str, *, add: bool) -> None:
         known = learning.topic(store.db(), name, store.now())
         if not (add and known.pin == "person"):
             payload["seen"] = known.removals
-            store.append(store.draft(rows.PIN, payload))
+            store.append(store.draft(rows.PIN, payload, after=queries.last_lesson_clock(store.db(), name)))

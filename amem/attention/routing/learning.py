@@ -43,12 +43,14 @@ class Topic:
         # The ids of the rows that removed a pin. A row that adds it back counts only if it has seen all of them.
         self.removals: list[str] = []
         self._interrupt_requests = 0
-        given = set()
+        given, at = set(), 0
         for row in ordered_rows:
-            payload, at = row["payload"], seconds_of(row["at"])
+            payload, written = row["payload"], seconds_of(row["at"])
+            # A date from a wrong clock must neither end a learned pin nor prolong it, so the row before lends its own.
+            at = written if written <= now + DAY else at
             self._lapse(at)
             if row["op"] == rows.PIN.op:
-                self._apply_pin(row["id"], payload, at)
+                self._apply_pin(row["id"], payload, written if payload["action"] == "add" else at)
             elif (signal_key := (payload["event"], payload["signal"])) not in given:  # a repeat adds nothing
                 given.add(signal_key)
                 self._apply_feedback(payload, at)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from amem.attention.routing import rows
+from amem.attention.routing import queries, rows
 from amem.attention.routing.model import Event, Judge, NoVerdictError, Verdict
 from amem.attention.routing.pipeline import RoutingRun
 from amem.attention.routing.scene import Scene
@@ -145,7 +145,8 @@ class Pusher:
                 renewal = rows.PinPayload(topic=pin.name, action="renew")
                 # Pins are in `personal`, whose remote must not learn the topics of another space.
                 local = store.space_of_project(payload.get("project")) != PERSONAL
-                store.append(store.draft(rows.PIN, renewal, local=local, by=AUTOMATIC))
+                after = queries.last_lesson_clock(store.db(), renewal["topic"])
+                store.append(store.draft(rows.PIN, renewal, local=local, by=AUTOMATIC, after=after))
         if run.route == "curate":
             payload["note"] = self._curate(verdict.remember if verdict and verdict.remember else event.summary, payload)
         elif run.route == "dispatch":

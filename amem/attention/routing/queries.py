@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 import orjson
@@ -77,6 +78,14 @@ def with_feedback(db: sqlite3.Connection, topic: str) -> Iterator[tuple[str, Row
 def feedback_and_pins(db: sqlite3.Connection, topic: str) -> Iterator[Row]:
     query = "SELECT line FROM lessons l CROSS JOIN rows r USING (seq) WHERE topic = ? ORDER BY l.clock, r.id"
     return _rows(db, query, topic)
+
+
+def last_lesson_clock(db: sqlite3.Connection, topic: str) -> int:
+    """The clock of the latest feedback or pin that bears on a topic. A pin of a glob may."""
+    query = "SELECT topic, max(clock) FROM lessons WHERE topic IS NOT NULL GROUP BY topic"
+    latest: dict[str, int] = dict(db.execute(query))
+    related = (name for name in latest if name == topic or fnmatchcase(topic, name) or fnmatchcase(name, topic))
+    return max(map(latest.__getitem__, related), default=0)
 
 
 def signals_on(db: sqlite3.Connection, event_id: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from amem.base import times
 from amem.base.home import Home
+from amem.knowledge.handoffs.tables import SHOWN_DAYS
 from amem.knowledge.learned import mode
 from amem.storage.index.query import Where, id_range
 
@@ -52,11 +53,14 @@ def live(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> li
     return [handoff for handoff in _select(db, where) if handoff.text]
 
 
-def _last_written(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> float:
-    """When the branch's handoff was last written or cleared."""
-    where = Where("h.branch = ?", (branch,)).among("h.project", project_keys)
-    query = f"SELECT coalesce(max(r.clock), 0) FROM handoffs h CROSS JOIN rows r USING (seq) WHERE {where.sql}"
-    return float(db.execute(query, where.values).fetchone()[0] / 1000)
+def _last_written(db: sqlite3.Connection, project_keys: Sequence[str], branch: str, now: float) -> float:
+    """When the branch's handoff was last written or cleared, leaving out any that is dated in the future."""
+    at = f"h.expires - {SHOWN_DAYS * times.DAY}"
+    where = Where(f"h.branch = ? AND {at} <= ?", (branch, now + times.CLOCK_TOLERANCE)).among("h.project", project_keys)
+    # The clock has the milliseconds, but may run far ahead of the date.
+    query = f"""SELECT coalesce(max(min(r.clock / 1000.0, {at} + 1)), 0)
+        FROM handoffs h CROSS JOIN rows r USING (seq) WHERE {where.sql}"""
+    return float(db.execute(query, where.values).fetchone()[0])
 
 
 def recapped(db: sqlite3.Connection, home: Home, project_keys: Sequence[str], now: float) -> list[StoredHandoff]:
@@ -65,10 +69,10 @@ def recapped(db: sqlite3.Connection, home: Home, project_keys: Sequence[str], no
         return []
     from amem.knowledge.handoffs import recaps
 
-    recent = [recap for recap in recaps.load(home, db, project_keys[0]) if recap.at + recaps.SHOWN_SECONDS > now]
+    recent = [recap for recap in recaps.load(home, db, project_keys[0]) if recaps.is_recent(recap, now)]
     found = []
     for branch in dict.fromkeys(recap.branch for recap in recent):
-        written = _last_written(db, project_keys, branch)
+        written = _last_written(db, project_keys, branch, now)
         for r in recaps.worth_telling([r for r in recent if r.branch == branch and r.at > written]):
             expires = int(r.at + recaps.SHOWN_SECONDS)
             found.append(StoredHandoff(r.id, r.project, branch, r.text, times.stamp(r.at), r.host, expires, [], True))

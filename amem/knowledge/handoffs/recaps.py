@@ -76,13 +76,18 @@ def learned_since(home: Home, db: sqlite3.Connection, since: float) -> list[str]
     return [recap.id for recap in _not_undone(db, _all(home)) if recap.stored >= since]
 
 
+def is_recent(recap: Recap, now: float) -> bool:
+    """One dated in the future is not, or it would stand for the last session until then."""
+    return now - SHOWN_SECONDS < recap.at <= now + times.CLOCK_TOLERANCE
+
+
 def save(home: Home, db: sqlite3.Connection, project_key: str, recaps: Sequence[Recap], now: float) -> None:
     """Keeps the newest of each branch. Hold the write lock from `load` until here."""
     by_branch: dict[str, int] = {}
     kept = []
-    for recap in sorted(recaps, key=lambda recap: -recap.at):
+    for recap in sorted((each for each in recaps if is_recent(each, now)), key=lambda recap: -recap.at):
         by_branch[recap.branch] = by_branch.get(recap.branch, 0) + 1
-        if by_branch[recap.branch] <= _KEPT_PER_BRANCH and recap.at + SHOWN_SECONDS > now:
+        if by_branch[recap.branch] <= _KEPT_PER_BRANCH:
             kept.append(recap._replace(stored=recap.stored or float(now))._asdict())
     files.write_json(home.recaps(project_key), {"purge": purge.last_clock(db), "recaps": kept})
 

@@ -28,6 +28,13 @@ def undone(db: sqlite3.Connection) -> dict[str, int]:
     return {subject: clock for subject, (op, clock) in last.items() if op == UNDO.op}
 
 
+def last_undo_clock(db: sqlite3.Connection) -> int:
+    """The clock of the latest undo or redo, which the next must follow."""
+    query = "SELECT coalesce(max(clock), 0) FROM learning_marks CROSS JOIN rows USING (seq) WHERE op IN (?, ?)"
+    clock: int = db.execute(query, (UNDO.op, REDO.op)).fetchone()[0]
+    return clock
+
+
 def is_undo_among(db: sqlite3.Connection, first_seq: int) -> bool:
     """Whether the rows from this one on hold an undo or a redo."""
     query = "SELECT 1 FROM learning_marks WHERE op IN (?, ?) AND seq >= ?"

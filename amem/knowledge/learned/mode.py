@@ -23,12 +23,19 @@ def current(db: sqlite3.Connection) -> Mode:
     return next((mode for mode in _MOST_CAUTIOUS_FIRST if mode in chosen), "off")
 
 
-def pauses(db: sqlite3.Connection) -> list[range]:
+def _pause(start: int, end: int, now: float) -> range:
+    """If a wrong clock dated one end in the future, its true time is unknown, and the pause counts as a day."""
+    if times.is_ahead(end, now):
+        return range(start, min(end, start + times.DAY))
+    return range(end - times.DAY if times.is_ahead(start, now) else start, end)
+
+
+def pauses(db: sqlite3.Connection, now: float) -> list[range]:
     """The seconds from each `learn off` to the choice that followed it."""
     query = "SELECT line FROM learning_modes CROSS JOIN rows USING (seq) ORDER BY clock, id"
     rows = [row for (line,) in db.execute(query) if not (row := json.loads(line))["payload"].get("declined")]
     return [
-        range(times.seconds_of(row["at"]), times.seconds_of(following["at"]))
+        _pause(times.seconds_of(row["at"]), times.seconds_of(following["at"]), now)
         for row, following in pairwise(rows)
         if row["payload"]["mode"] == "off"
     ]

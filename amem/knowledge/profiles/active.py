@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from typing import TYPE_CHECKING
 
+from amem.base.times import DAY
 from amem.knowledge.profiles import EVERYDAY
 
 if TYPE_CHECKING:
@@ -19,12 +20,16 @@ def _sessions_around(db: sqlite3.Connection, now: float) -> list[FocusSession]:
     return sessions.around(db, now)
 
 
+def _has_begun(session: FocusSession, now: float) -> bool:
+    """One that the user started has, even if the clock was set back since. But a timer must not run for days."""
+    if not session.clock:
+        return session.since <= now
+    return session.until == float("inf") or session.since <= now + DAY
+
+
 def session(db: sqlite3.Connection, now: float) -> FocusSession | None:
     """The current focus session, or None under `everyday`."""
-    # A session that the user started counts as begun, even if the clock has since been set back.
-    return next(
-        (each for each in _sessions_around(db, now) if (each.clock or each.since <= now) and now < each.until), None
-    )
+    return next((each for each in _sessions_around(db, now) if _has_begun(each, now) and now < each.until), None)
 
 
 def key(db: sqlite3.Connection, now: float) -> str:

@@ -11,6 +11,7 @@ import orjson
 
 from amem.base.hashing import sha256_hex
 from amem.base.home import Home
+from amem.base.times import DAY
 from amem.errors import StorageError
 from amem.storage import writer_id
 from amem.storage.log.listing import LOCAL
@@ -43,7 +44,8 @@ class Lease(NamedTuple):
     row: rows.LeasePayload
 
     def is_live(self, now: float) -> bool:
-        return now * 1000 < self.row["until"]
+        """One that a wrong clock dated days ahead would hold the task for as long, so it counts as expired."""
+        return 0 < self.row["until"] / 1000 - now <= self.row["seconds"] + DAY
 
 
 def _unended(db: sqlite3.Connection, condition: str, *values: object) -> dict[str, Lease]:

@@ -142,4 +142,6 @@ def _removing(db: sqlite3.Connection) -> Iterator[None]:
     yield
 
 
-PROJECTION = Projection(types=(*_SYNCED, *_LOCAL), tables=_TABLES, indexes=_INDEXES, insert=_insert, expired=_expired, removing=_removing)
+PROJECTION = Projection(
+    types=(*_SYNCED, *_LOCAL), tables=_TABLES, indexes=_INDEXES, insert=_insert, expired=_expired, removing=_removing
+)
