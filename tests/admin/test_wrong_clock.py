@@ -82,6 +82,15 @@ def test_what_a_lasting_wrong_clock_removed_comes_back_when_it_is_right(used):
     assert_whole(used)
 
 
+def test_a_row_that_was_swept_from_a_conflict_copy_can_be_restored(a):
+    a.add("A quokka", tier="short")
+    (a.home / "local" / "000001.jsonl").rename(a.home / "local" / "000001 (conflicted copy).jsonl")
+    with a.open() as memory:
+        a.skew = 15 * DAY
+        assert memory.upkeep.sweep().rows == 1
+    assert (daily_sweep(a, 0).restored, texts(a.notes())) == (1, ["A quokka"])
+
+
 @pytest.mark.parametrize("junk", ["", "[]", '{"believed": "soon", "jumped_to": null, "archived": 3}'])
 def test_a_damaged_record_of_the_clock_does_not_make_a_jump_believed(used, junk):
     (used.home / "swept.json").write_text(junk)
@@ -112,7 +121,7 @@ def test_the_digest_shows_what_came_after_one_read_in_the_future(a, jump):
 
 def profile_about(memory, about):
     memory.focus.add("deep", about=about)
-    return memory.focus.list()[-1].about == about
+    return [each.about for each in memory.focus.list() if each.name == "deep"] == [about]
 
 
 def profile_switch(memory, name):
@@ -132,7 +141,7 @@ def quiet_hours(memory, hours):
 
 # Each sets a value and tells whether it then holds.
 SETTERS = [
-    (lambda m, name: m.attention.set_scene(name).scene == name, "meeting", "idle"),
+    (lambda m, name: m.attention.set_scene(name).scene == name, "meeting", "deep_work"),
     (lambda m, on: bool(m.attention.set_shadow(on).shadow_until) == on, False, True),
     (lambda m, on: bool((m.attention.pin if on else m.attention.unpin)("ci")) == on, True, False),
     (lambda m, on: bool((m.focus.pause if on else m.focus.resume)().paused_until) == on, False, True),

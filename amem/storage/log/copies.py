@@ -64,7 +64,7 @@ def of_folder(folder: str) -> list[str]:
 def of_caches(home: Home) -> list[str]:
     """The paths of copied files and folders that hold words from the log. Nothing reads them."""
     is_copy = re.compile(r"(?!index-v\d+\.db(-wal|-shm|-journal)?$).*index-v\d+.*\.db|imported[\W_].*\.json").match
-    caches = [*home.caches, home.sessions, *(space.sync_git for space in home.spaces())]
+    caches = [*home.caches, home.sessions, home.trash, *(space.sync_git for space in home.spaces())]
     return [
         *(home.path(name) for name in files.names_in(home.root) if is_copy(name)),
         *(copy for folder in caches for copy in of_folder(folder)),
