@@ -40,7 +40,8 @@ def _batches(home: Home) -> list[_Batch]:
 def _contents(home: Home, batch: _Batch) -> Iterator[tuple[str, dict[str, bytes]]]:
     """Each file's rows by id, with the folder that they came from."""
     for folder in (listing.ACTIVITY, *map(listing.local_folder, home.spaces())):
-        for name in reversed(files.names_in(os.path.join(batch.folder, folder))):
+        names = files.names_in(os.path.join(batch.folder, folder))
+        for name in (name for name in reversed(names) if ".jsonl" in name):  # a segment, or a conflict copy of one
             data = files.read(os.path.join(batch.folder, folder, name))
             yield folder, segments.parse_lines(data.split(b"\n")).lines
 

@@ -133,7 +133,7 @@ def test_a_projects_last_row_and_one_of_two_imports_leave_no_trace(a, rebuilds):
     with a.open() as memory:
         memory.spaces.add("work", match="example.com/you/*", confirmed=True)
         memory.notes.add("The only row about this project", tier="short")
-        imported = {"kind": "fact", "scope": "shared", "tier": "long", "text": "Imported twice", "origin": "mem0:1"}
+        imported = {"kind": "finding", "scope": "shared", "tier": "long", "text": "Imported twice", "origin": "mem0:1"}
         a.plant("note", {**imported, "tier": "short"}, folder="../local")
         memory.notes.list()
         a.plant("note", imported)
