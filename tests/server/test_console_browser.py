@@ -112,6 +112,18 @@ def test_the_machines_page_has_a_section_for_each_space(a, page, remote, tmp_pat
     expect(page.get_by_text("Sent 0 rows, and received 0.")).to_be_visible()
 
 
+def test_the_machines_page_folds_away_all_but_the_latest_writers(a, page):
+    a.add("From here")
+    for number in range(11):
+        (a.home / "log" / f"container{number}").mkdir()
+    page.goto("/#/machines")
+    shown = page.locator(".machine:visible")
+    expect(shown).to_have_count(9)
+    expect(shown.first).to_contain_text("This machine")
+    page.get_by_text("3 earlier writers").click()
+    expect(shown).to_have_count(12)
+
+
 def test_candidates_disputes_tasks_and_machines(pair, page):
     a, b = pair
     note = a.add("Release on Tuesday")

@@ -28,8 +28,8 @@ def _machines(writers: list[Writer]) -> str:
     ranked = sorted(writers, key=lambda writer: (writer.this_machine, writer.last_push or ""), reverse=True)
     named, rest = ranked[: _LINES_SHOWN - 2], ranked[_LINES_SHOWN - 2 :]
     versions = Counter(f"amem {writer.version}" if writer.version else "an unknown version" for writer in rest)
-    running = ", ".join(f"{number:,} on {version}" for version, number in versions.most_common(3))
-    latest = f", none of which has sent rows after {local_date(rest[0].last_push)}" if rest[0].last_push else ""
+    running = ", ".join(f"{'all' if n == len(rest) else n} on {version}" for version, n in versions.most_common(3))
+    latest = f", last heard from on {local_date(rest[0].last_push)}" if rest[0].last_push else ""
     return "\n".join([*map(_writer, named), f"and {len(rest):,} more ({running}){latest}", _SEE_ALL])
 
 
