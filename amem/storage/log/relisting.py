@@ -2,6 +2,7 @@
 
 import os
 import time
+from typing import NamedTuple
 
 from amem.base import files
 from amem.base.home import Home
@@ -20,6 +21,16 @@ def _state(folder: str) -> int | None:
     return changed if time.time() - changed / 1e9 > _SETTLED_SECONDS else None
 
 
+class _Folder(NamedTuple):
+    """A folder as it was last listed. Its paths are kept, since joining them again costs as much as their stats."""
+
+    path: str
+    state: int
+    listed: dict[str, str]
+    growing: list[tuple[str, str]]  # the name and path of each segment that is not full
+    following: str  # the path that the next segment would have
+
+
 class Relisting:
     """Full segments are looked at again only if their folder has changed, as it does whenever amem changes one.
 
@@ -28,8 +39,7 @@ class Relisting:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        # By folder: its state, its segments, and those of them that may still grow.
-        self._known: dict[str, tuple[int, dict[str, str], list[str]]] = {}
+        self._known: dict[str, _Folder] = {}
 
     def forget(self) -> None:
         self._known.clear()
@@ -42,19 +52,20 @@ class Relisting:
         return found
 
     def _segments_in(self, folder: str) -> dict[str, str]:
-        # Most folders never fill a second segment, and are listed as quickly as they are checked.
-        is_long = os.access(self._home.path(folder, "000003.jsonl"), os.F_OK)
-        state, known = _state(self._home.path(folder)) if is_long else None, self._known.get(folder)
-        if known and known[0] == state:
-            grown = {name: files.signature(self._home.path(name)) for name in known[2]}
+        known = self._known.get(folder)
+        path = known.path if known else self._home.path(folder, "")
+        state = _state(path)
+        if known and known.state == state:
+            grown = {name: files.signature(file) for name, file in known.growing}
             # The next segment is looked for by name, since not every file system keeps a folder's time.
-            following = self._home.path(folder, f"{len(known[1]) + 1:06}.jsonl")
-            if all(grown.values()) and not os.access(following, os.F_OK):
-                return known[1] | grown
+            if all(grown.values()) and not os.access(known.following, os.F_OK):
+                return known.listed | grown
         listed = listing.segments_in(self._home, [folder], with_copies=True)
         if state:
             growing = [
-                name for name, each in listed.items() if files.size_from_signature(each) < listing.CLOSE_AT_BYTES
+                (name, path + name[len(folder) + 1 :])
+                for name, each in listed.items()
+                if files.size_from_signature(each) < listing.CLOSE_AT_BYTES
             ]
-            self._known[folder] = state, listed, growing
+            self._known[folder] = _Folder(path, state, listed, growing, f"{path}{len(listed) + 1:06}.jsonl")
         return listed
