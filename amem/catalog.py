@@ -23,7 +23,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="463d745ef0c70c8e",
+    layout="fa2b31193a29c51f",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -16,7 +16,13 @@ else:  # what importlib.machinery exports, without the millisecond that importin
     from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 
 _MOST_BYTECODE = 120_000
-_PURE_PYTHON = ("amem.", "click.", "json.", "sqlite3.")
+_PURE_PYTHON = ("amem.", "click.", "json.", "sqlite3.", "collections.", "re.")
+# The modules of the standard library that hooks and commands load, and that are written in Python.
+_STANDARD = frozenset({
+    "__future__", "_weakrefset", "collections", "contextlib", "copyreg", "dataclasses", "datetime", "enum", "fnmatch",
+    "functools", "importlib", "json", "keyword", "operator", "re", "reprlib", "sqlite3", "threading", "types", "typing",
+    "uuid", "warnings", "weakref",
+})  # fmt: skip
 
 
 class _Loader(SourceFileLoader):
@@ -47,13 +53,16 @@ class _Loader(SourceFileLoader):
 
 
 class _OwnModules:
-    """Finds a package's modules with one look each. Python's search adds a twentieth to a command's time."""
+    """Finds the modules that most commands load, with one look each. Python's search adds a tenth to their time."""
 
     @staticmethod
     def find_spec(name: str, path: "Sequence[str] | None", _target: object = None) -> "ModuleSpec | None":
-        if not (path and name.startswith(_PURE_PYTHON)):
+        if path and name.startswith(_PURE_PYTHON):
+            stem = f"{path[0]}{os.sep}{name.rpartition('.')[2]}"
+        elif name in _STANDARD and hasattr(os, "__file__"):
+            stem = os.__file__.removesuffix("os.py") + name
+        else:
             return None
-        stem = f"{path[0]}{os.sep}{name.rpartition('.')[2]}"
         for file, folders in ((f"{stem}.py", None), (f"{stem}{os.sep}__init__.py", [stem])):
             try:
                 loader = _Loader(name, file, os.stat(file))

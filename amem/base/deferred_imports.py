@@ -1,6 +1,6 @@
 """Importing click, dataclasses and uuid without the standard modules that they import but hardly use.
 
-`inspect`, `platform` and `gettext` would add about one interpreter start to every command.
+`inspect`, `copy`, `platform` and `gettext` would add about one interpreter start to every command.
 """
 
 import os
@@ -40,6 +40,7 @@ def _cleandoc(text: str) -> object:
 def import_lightly(*names: str) -> None:
     """Only what is imported here gets a stand-in. Any later `import inspect` loads the real module."""
     stand_ins = [
+        _Deferred("copy"),
         _Deferred("inspect", cleandoc=_cleandoc),
         _Deferred("gettext", gettext=_when_called("gettext", "gettext"), ngettext=_when_called("gettext", "ngettext")),
     ]

@@ -19,6 +19,8 @@ from amem.storage.log import listing
 
 # GitHub recommends at most six pushes a minute to a repository.
 _PUSH_INTERVAL = 10.0
+# What `listing.segments` returns, where the caller has it at hand.
+Listed = dict[str, str] | None
 
 
 @dataclass(eq=False, repr=False)  # each generated method costs every write a little start-up time
@@ -88,12 +90,14 @@ def load(space: Space, url: str) -> State:
     return state.for_remote(without_credentials(url))
 
 
-def _unsent_lines(home: Home, space: Space, state: State) -> Iterator[bytes]:
+def _unsent_lines(home: Home, space: Space, state: State, listed: Listed = None) -> Iterator[bytes]:
     writer = writer_id.recorded_writer(home)
     folder = listing.writer_folder(space, writer or "")
-    for name in filter(listing.is_segment_name, files.names_in(home.path(folder)) if writer else ()):
-        segment = f"{folder}/{name}"
-        if files.size_from_signature(files.signature(home.path(segment))) > state.offered_bytes.get(segment, 0):
+    if listed is None:
+        listed = listing.segments_in(home, [folder] if writer else [], with_copies=False)
+    for segment, signature in listed.items():
+        grew = files.size_from_signature(signature) > state.offered_bytes.get(segment, 0)
+        if grew and segment[:-13] == folder:  # not a conflict copy, whose name is longer
             with open(home.path(segment), "rb") as file:
                 file.seek(state.offered_bytes.get(segment, 0))
                 yield from (line for line in file if line.strip())
@@ -108,9 +112,9 @@ def count_unsent(home: Home, space: Space, state: State) -> int:
     return sum(1 for _ in _unsent_lines(home, space, state)) + len(state.held)
 
 
-def _oldest_unsent_at(home: Home, space: Space, state: State) -> float | None:
+def _oldest_unsent_at(home: Home, space: Space, state: State, listed: Listed) -> float | None:
     """When the oldest waiting row was written."""
-    for line in _unsent_lines(home, space, state):
+    for line in _unsent_lines(home, space, state, listed):
         try:
             return float(json.loads(line)["clock"] / 1000)
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
@@ -118,9 +122,9 @@ def _oldest_unsent_at(home: Home, space: Space, state: State) -> float | None:
     return None
 
 
-def trouble(home: Home, space: Space, state: State, now: float) -> tuple[str | None, float]:
+def trouble(home: Home, space: Space, state: State, now: float, listed: Listed = None) -> tuple[str | None, float]:
     """One line on what is wrong, if anything is, and when that would change by itself."""
-    oldest = _oldest_unsent_at(home, space, state)
+    oldest = _oldest_unsent_at(home, space, state, listed)
     overdue_at = float("inf") if oldest is None else oldest + times.DAY
     of_space = f" of the space {space.name}" * bool(home.added_spaces())
     waited = f"Rows{of_space} have waited since {times.day_at(oldest)}" if oldest and 0 < overdue_at <= now else ""

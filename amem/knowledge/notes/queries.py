@@ -171,9 +171,12 @@ def at_seq(db: sqlite3.Connection, seq: int, now: float) -> StoredNote:
     return StoredNote(db.execute(f"{_SELECT} WHERE n.seq = ?", (seq,)).fetchone(), now)
 
 
-def newest(db: sqlite3.Connection, where: Where, now: float, limit: int = -1) -> Iterator[StoredNote]:
+def newest(
+    db: sqlite3.Connection, where: Where, now: float, limit: int = -1, *, by_index: bool = True
+) -> Iterator[StoredNote]:
     """Yield notes newest first. The sort uses the narrow table, and a note is parsed only when it is consumed."""
-    query = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC, n.key LIMIT ?"
+    table = "notes n" if by_index else "notes n NOT INDEXED"
+    query = f"SELECT n.seq FROM {table} WHERE {where.sql} ORDER BY n.at DESC, n.clock DESC, n.key LIMIT ?"
     for (seq,) in db.execute(query, (*where.values, limit)):
         yield at_seq(db, seq, now)
 

@@ -257,7 +257,10 @@ class Notes(Capability):
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, LIVE)
         db = self._store.db()
-        found = queries.without_equals(db, queries.newest_first(db, where, now))
+        # With a tag or a path, start from the notes that have it, and not from all of the project's.
+        is_narrow = filters.get("tags") or filters.get("paths")
+        newest = queries.newest(db, where, now, by_index=False) if is_narrow else queries.newest_first(db, where, now)
+        found = queries.without_equals(db, newest)
         with self._freshness() as freshness:
             return [freshness.mark(stored).note() for stored in islice(found, filtering.check_limit(limit))]
 

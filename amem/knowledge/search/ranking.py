@@ -17,6 +17,7 @@ from amem.base.when import periods
 from amem.base.when.periods import Period
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.stored import StoredNote
+from amem.knowledge.notes.vocabulary import KINDS
 from amem.knowledge.search import query_terms
 from amem.knowledge.search.matching import Matches
 from amem.knowledge.search.query_terms import rough_stem
@@ -169,6 +170,7 @@ class Ranking:
             return []
         during = " OR ".join(["n.at >= ? AND n.at < ?"] * len(period.spans))
         where = self._where.also(during, *(moment for span in period.spans for moment in span))
+        where = where.among("n.kind", KINDS)  # so that the index gives a range of times
         newest = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at DESC LIMIT ?"
         return [seq for (seq,) in self._db.execute(newest, (*where.values, self._wanted or -1))]
 

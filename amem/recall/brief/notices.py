@@ -48,7 +48,8 @@ def sync_trouble(store: "Store") -> Notices:
         return Notices(broken)
     from amem.sync import state
 
-    found = [state.trouble(store.home, space, state.load(space, url), store.now()) for space, url in remotes]
+    listed = store.index.segments()
+    found = [state.trouble(store.home, space, state.load(space, url), store.now(), listed) for space, url in remotes]
     return Notices(broken + [line for line, _ in found if line], min(until for _, until in found))
 
 

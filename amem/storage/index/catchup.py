@@ -27,6 +27,9 @@ _TABLES = (
     # `space` is empty for an activity row.
     "CREATE TABLE rows(seq INTEGER PRIMARY KEY, id TEXT, clock INT, local INT, inert INT, space TEXT, line BLOB)",
     "CREATE INDEX rows_by_clock ON rows(clock)",
+    # Counting the rows would take a pass over them.
+    "CREATE TABLE row_count AS SELECT 0 AS number",
+    "CREATE TRIGGER row_deleted AFTER DELETE ON rows BEGIN UPDATE row_count SET number = number - 1; END",
     "CREATE INDEX rows_inert ON rows(seq) WHERE inert",
     "CREATE TABLE stubs(id TEXT PRIMARY KEY, origin TEXT) WITHOUT ROWID",
     # Filled by amem.storage.index.isolation: a row's further spaces, the rows of other spaces that a row names,
@@ -183,6 +186,7 @@ class _IndexingRun:
             self._next_seq += 1
         self._ids.update(found)
         self._db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", stored)
+        self._db.execute("UPDATE row_count SET number = number + ?", (len(stored),))
         self._db.executemany("INSERT OR IGNORE INTO space_projects VALUES (?, ?)", [(space, p) for p in projects if p])
         for key, entries in batches.items():
             self._used[key].insert(self._db, entries)

@@ -54,6 +54,10 @@ class Index:
     def log_stamp(self) -> str:
         return listing.stamp(self.held)
 
+    def segments(self) -> dict[str, str]:
+        """As `listing.segments`, and quicker after the first call in an operation."""
+        return self._listing.segments()
+
     def current(self) -> sqlite3.Connection:
         """A snapshot holding at least the log as it is now, until `release` or the next call."""
         if db := self._extended():
@@ -198,7 +202,7 @@ class Index:
 
     def row_counts(self) -> tuple[int, int, int]:
         """How many rows there are, how many of them this amem cannot read, and how many lines are damaged."""
-        query = """SELECT (SELECT count(*) FROM rows), (SELECT count(*) FROM rows WHERE inert),
+        query = """SELECT (SELECT number FROM row_count), (SELECT count(*) FROM rows WHERE inert),
             (SELECT coalesce(sum(damaged + torn), 0) FROM segments)"""
         counts: tuple[int, int, int] = self.current().execute(query).fetchone()
         return counts

@@ -101,9 +101,8 @@ def digest(listed: dict[str, str]) -> str:
     """A short string that changes whenever any of the listed segments does."""
     import zlib
 
-    size = sum(map(files.size_from_signature, listed.values()))
-    text = " ".join(map(" ".join, sorted(listed.items())))
-    return f"{len(listed)}:{size}:{zlib.crc32(text.encode(errors='backslashreplace')):x}"
+    data = " ".join(map(" ".join, sorted(listed.items()))).encode(errors="backslashreplace")
+    return f"{len(listed)}:{zlib.adler32(data):x}:{zlib.crc32(data):x}"
 
 
 def stamp(listed: dict[str, str]) -> str:
