@@ -173,7 +173,7 @@ def _huge(path, start, end=b""):
 
 @pytest.mark.parametrize("format", ["markdown", "instructions", "mem0"])
 def test_a_huge_file_that_is_read_whole_is_refused(a, tmp_path, format):
-    report, error = _capped(a, "import", "--from", format, _huge(tmp_path / "a", b'{"results": [{"memory": "a'))
+    report, error = _capped(a, "import", "--from", format, _huge(tmp_path / "big", b'{"results": [{"memory": "a'))
     assert (error["code"], "256 MiB" in error["message"], report) == ("too_large", True, {})
 
 
