@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
-from amem.base.privacy.display import SHORT_ID
+from amem.base.privacy.display import named
 from amem.errors import InputError, RefusedError
 from amem.knowledge.notes import near_duplicates, queries, rows, versions, write
 from amem.knowledge.notes.model import Note
@@ -66,7 +66,8 @@ def _plan(store: Store, scope: NoteWhere) -> list[tuple[list[StoredNote], Draft]
         try:
             plan.append((group, _merged(store, group)))
         except (InputError, RefusedError) as problem:
-            store.notify(f"{group[0].id[:SHORT_ID]} and its near-duplicates cannot be folded. {problem.message}")
+            first = named(group[0].id, group[0].payload["text"])
+            store.notify(f"{first} and its near-duplicates cannot be folded. {problem.message}")
     return plan
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from amem.base.arguments import several
 from amem.base.core_settings import BRIEF_BYTES, RECALL_SEMANTIC
-from amem.base.privacy.display import SHORT_ID
+from amem.base.privacy.display import SHORT_ID, some_named
 from amem.base.when import dates
 from amem.errors import invalid
 from amem.knowledge.notes import filters as filtering
@@ -226,7 +226,7 @@ class Recall(Capability):
         # A shared rule competes with the rules of every project.
         places = [note.project] if note.project else projects_with_preferences(db)
         advice = "Forget or shorten a preference, or raise the setting brief.bytes."
-        pushed: dict[str, None] = {}
+        pushed: dict[str, str] = {}
         for keys in [self._projects.describe(key).keys for key in places] or [[]]:
             live = preferences.live(db, keys, self._store.now(), note.profile)
             after = preferences.fill(live, budget, budget * preferences.SESSION_SHARE)
@@ -235,9 +235,9 @@ class Recall(Capability):
             )
             if any(rule.id == note.id for rule in after.dropped):
                 return f"This rule will not fit in the session brief. {advice}"
-            pushed.update((rule.id[:SHORT_ID], None) for rule in after.dropped if rule in before.shown)
+            pushed.update((rule.id, rule.payload["text"]) for rule in after.dropped if rule in before.shown)
         if pushed:
-            return f"This rule pushes {', '.join(pushed)} out of the session brief. {advice}"
+            return f"This rule pushes {some_named([*pushed.items()])} out of the session brief. {advice}"
         return None
 
     @operation

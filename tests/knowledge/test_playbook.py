@@ -87,3 +87,24 @@ def test_check_fails_until_the_file_is_written(a):
     a.run("playbook", "--write", "AGENTS.md", "--check")
     a.add("Use WAL", kind="decision")
     assert not playbook(a, check=True).up_to_date
+
+
+def test_findings_on_request_and_stale_notes_are_marked(a):
+    (a.cwd / "pay.py").write_text("def charge(): ...\n")
+    a.add("`charge` retries", paths="pay.py")
+    assert "retries" not in playbook(a).text
+    assert "- `charge` retries (pay.py)\n" in playbook(a, findings=True).text
+    (a.cwd / "pay.py").unlink()
+    assert "(pay.py) (stale" in playbook(a, findings=True).text
+
+
+def test_a_files_own_rules_are_not_copied_back_into_it(a, memory):
+    (a.cwd / "AGENTS.md").write_text("# Rules\n\n- Never push to main.\n")
+    memory.exchange.import_path("AGENTS.md")
+    memory.review.accept(memory.review.list()[0].id)
+    a.add("Use WAL", kind="decision")
+    playbook(a, "AGENTS.md")
+    written = (a.cwd / "AGENTS.md").read_text()
+    assert (written.count("Never push"), written.count("Use WAL")) == (1, 1)
+    assert playbook(a, check=True).up_to_date
+    assert "Never push" in playbook(a, "OTHER.md").text

@@ -2,6 +2,8 @@
 
 # How much of an id is printed.
 SHORT_ID = 8
+_NAME_BYTES = 60
+_MOST_NAMED = 3
 
 # C0 and C1 controls start escape sequences; the bidirectional overrides reorder what a reader sees.
 _CONTROLS = [*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F)]
@@ -35,3 +37,15 @@ def clip(text: str, limit: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def named(row_id: str, text: str) -> str:
+    """A note as a message names it: by its first words, which the reader knows, and the id that commands take."""
+    return f'"{clip(one_line(text), _NAME_BYTES)}" ({row_id[:SHORT_ID]})'
+
+
+def some_named(notes: list[tuple[str, str]]) -> str:
+    """Name the first few of these ids and texts, and count the rest."""
+    names = [named(*note) for note in notes[:_MOST_NAMED]]
+    names += [f"{len(notes) - _MOST_NAMED:,} more"] * (len(notes) > _MOST_NAMED)
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

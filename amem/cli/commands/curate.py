@@ -3,12 +3,15 @@
 `amem explain|stale|confirm|dispute|forget|restore|resolve|promote|decay|consolidate`
 """
 
+from typing import Any
+
 import click
 
 from amem.base.privacy.display import SHORT_ID, count, one_line, printable
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, allow_secret_option, command
+from amem.cli.filters import filter_options, is_confirmed, is_filtered, preview_options, say_way_back
 from amem.cli.notelines import print_disputes, print_id, print_notes, shown_space
 from amem.knowledge.notes.explain import AnchorState, Explanation, LearnedFrom, StaleNote
 from amem.knowledge.notes.model import Note
@@ -55,14 +58,23 @@ _ids_argument = click.argument("id", nargs=-1, required=True)
 
 
 @command("forget", print_notes)
-@_ids_argument
+@click.argument("id", nargs=-1)
 @click.option("--chain", is_flag=True, help="Forget every version, so that no earlier one comes back.")
-def forget(memory: Memory, id: tuple[str, ...], chain: bool) -> list[Note]:
-    """Take notes out of briefs and search. They can be restored."""
-    forgotten = memory.notes.forget(id, chain=chain)
-    if forgotten:
-        undone = forgotten if len(id) > 1 else forgotten[-1:]
-        terminal.say(f"To undo: amem restore {' '.join(note.id[:SHORT_ID] for note in undone)}")
+@filter_options(limit=0)
+@preview_options
+def forget(memory: Memory, id: tuple[str, ...], chain: bool, dry_run: bool, yes: bool, **filters: Any) -> list[Note]:
+    """Take notes out of briefs and search. They can be restored.
+
+    Give ids, or the filters of `amem list`. With filters, it shows what matches and asks first.
+    """
+    if bool(id) == is_filtered(filters):
+        raise click.UsageError("Give either ids, or filters such as --tag or --since.")
+    if dry_run or not id:
+        notes: list[Note] = [memory.notes.get(each) for each in id] if id else memory.notes.forget_matching(**filters)
+        if not is_confirmed("forget", "note", notes, dry_run=dry_run, yes=yes):
+            return notes
+    forgotten = memory.notes.forget(id or [note.id for note in notes], chain=chain)
+    say_way_back("restore", forgotten[-1:] if len(id) == 1 else forgotten)
     return forgotten
 
 

@@ -3,17 +3,19 @@
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 import click
 import orjson
 
 from amem.base.privacy.display import count, one_line
+from amem.base.times import local_clock
 from amem.cli import terminal
-from amem.cli.base import ANY_PATH, command, fail_afterwards
-from amem.cli.notelines import space_names
+from amem.cli.base import ANY_PATH, command, fail_afterwards, wants_json
+from amem.cli.notelines import print_notes, space_names
 from amem.errors import InputError
 from amem.knowledge.exchange.jsonl import Line
-from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, ImportReport
+from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, ImportReport, UndoReport
 from amem.knowledge.history.transcripts import is_transcript
 from amem.memory import Memory
 
@@ -74,8 +76,41 @@ def _import_path(
     return report
 
 
-@command("import", _print_report)
-@click.argument("path", type=click.Path(allow_dash=True, readable=False))
+def _print_undo(report: UndoReport) -> None:
+    if report.dry_run:
+        print_notes([*report.forgotten, *report.unqueued])
+    taken = f"{count(len(report.forgotten), 'note')} and {count(len(report.unqueued), 'queued rule')}"
+    did = "Would take" if report.dry_run else "Took"
+    terminal.out(f"{did} back {taken} from the import of {local_clock(report.imported_at)}.")
+    for heading, notes in (
+        ("Back in place of what replaced them", report.restored),
+        ("Kept, as edited since", report.kept),
+    ):
+        if notes:
+            terminal.out(f"{heading}:")
+            print_notes([replace(note, status="active") if note.status == "superseded" else note for note in notes])
+    if not report.dry_run and (report.forgotten or report.unqueued):
+        terminal.say("To bring them back, import the file again.")
+
+
+def _print_import(report: ImportReport | UndoReport) -> None:
+    if isinstance(report, UndoReport):
+        _print_undo(report)
+    else:
+        _print_report(report)
+
+
+def _undo(memory: Memory, path: str | None, format: str | None, dry_run: bool, yes: bool) -> UndoReport:
+    if path == "-" or format in _TRANSCRIPTS:
+        raise click.UsageError("--undo takes back notes and rules: those of the last import, or of a file or folder.")
+    if terminal.is_interactive() and not (dry_run or yes or wants_json()):
+        _print_undo(memory.exchange.undo_import(path, format=format, dry_run=True))
+        click.confirm("Go on?", err=True, abort=True)
+    return memory.exchange.undo_import(path, format=format, dry_run=dry_run)
+
+
+@command("import", _print_import)
+@click.argument("path", required=False, type=click.Path(allow_dash=True, readable=False))
 @click.option(
     "--from",
     "format",
@@ -84,7 +119,11 @@ def _import_path(
     help="Its format, if detected wrongly.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
-def import_notes(memory: Memory, path: str, format: str | None, dry_run: bool) -> ImportReport:
+@click.option("--undo", is_flag=True, help="Take back the last import, or the last one of PATH.")
+@click.option("--yes", "-y", is_flag=True, help="With --undo, do not ask at a terminal.")
+def import_notes(
+    memory: Memory, path: str | None, format: str | None, dry_run: bool, undo: bool, yes: bool
+) -> ImportReport | UndoReport:
     """Bring in another tool's memory, Markdown or JSONL. Importing twice adds nothing.
 
     PATH is a file, a folder, or - for stdin. What reads as a standing rule waits for `amem review`.
@@ -94,6 +133,10 @@ def import_notes(memory: Memory, path: str, format: str | None, dry_run: bool) -
     A JSONL line is an object with `text`, and optionally
     kind, title, at, scope, project, tier, origin, session, ref, paths and tags.
     """
+    if undo:
+        return _undo(memory, path, format, dry_run, yes)
+    if path is None:
+        raise click.UsageError("Missing argument 'PATH'.")
     with terminal.progress("Importing") as progress:
         if path == "-":
             report = memory.exchange.import_stream(sys.stdin.buffer, format=format, dry_run=dry_run, progress=progress)

@@ -2,47 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.times import local_date
 from amem.cli import terminal
-from amem.cli.base import ANY_PATH, command
+from amem.cli.base import command
+from amem.cli.filters import filter_options
 from amem.cli.notelines import print_notes
 from amem.knowledge.notes.model import Note
-from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
 
 if TYPE_CHECKING:
     from amem.knowledge.commits.model import CommitHit
     from amem.knowledge.history.model import Turn
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _filters(limit: int) -> Callable[[F], F]:
-    options = [
-        click.option("--kind", multiple=True, type=click.Choice(KINDS), help="Only this kind. Repeatable."),
-        click.option("--scope", type=click.Choice(SCOPES), help="Only this scope."),
-        click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat to require several."),
-        click.option("--path", "paths", multiple=True, type=ANY_PATH, help="Only about this file or folder."),
-        click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
-        click.option("--since", metavar="WHEN", help="A date, yesterday, last week, or a span such as 12h or 7d."),
-        click.option("--all-projects", is_flag=True, help="Include the notes of every project."),
-        click.option("--space", metavar="NAME", help="Only this space, with all its projects."),
-        click.option("--limit", type=click.IntRange(min=0), default=limit, show_default=True, help="0 for all."),
-    ]
-
-    def decorate(function: F) -> F:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
-    return decorate
 
 
 def _print_parts(hit: Hit) -> None:
@@ -121,7 +98,7 @@ def _search_commits(
 @click.option("--history", is_flag=True, help="Search captured conversations in place of notes.")
 @click.option("--commits", is_flag=True, help="Search git's history in place of notes. --path then ranks.")
 @click.option("--explain", is_flag=True, help="Show the parts of each note's score. --json always has them.")
-@_filters(limit=10)
+@filter_options(limit=10)
 def search(
     memory: Memory, query: tuple[str, ...], history: bool, commits: bool, explain: bool, **filters: Any
 ) -> Sequence[Hit | CheckpointHit | Turn | CommitHit]:
@@ -136,7 +113,7 @@ def search(
 
 
 @command("list", _print_found)
-@_filters(limit=50)
+@filter_options(limit=50)
 def list_notes(memory: Memory, **filters: Any) -> list[Note]:
     """List this project's notes and the shared ones, newest first."""
     return memory.notes.list(**filters)

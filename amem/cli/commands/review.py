@@ -1,20 +1,23 @@
 """Commands for reviewing candidates: `amem review [list|accept|reject]`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 import click
 
-from amem.base.privacy.display import SHORT_ID, count, one_line, printable
+from amem.base.privacy.display import SHORT_ID, count, named, one_line, printable, some_named
 from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards, wants_json
 from amem.cli.editing import edit_and_save, warn_if_over_budget
+from amem.cli.filters import filter_options, is_confirmed, is_filtered, preview_options, say_way_back
 from amem.cli.notelines import print_notes
 from amem.cli.running import open_memory
 from amem.errors import AmemError
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import KINDS
 from amem.memory import Memory
-from amem.work.review.service import Candidate
+from amem.work.review.service import Candidate, Reviewed
 
 _KEYS = "[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit"
 
@@ -24,7 +27,7 @@ def _print_waiting(waiting: Sequence[Note]) -> None:
     if not waiting:
         terminal.say("No candidates are waiting.")
     else:
-        terminal.say("For each: `amem review accept ID` or `amem review reject ID`. Both take --all.")
+        terminal.say("For each: `amem review accept ID` or `amem review reject ID`. Both take --all, or filters.")
 
 
 def _print_candidate(candidate: Candidate, position: str) -> None:
@@ -107,28 +110,45 @@ _ids = click.argument("ids", metavar="[ID]...", nargs=-1)
 _all = click.option("--all", "every", is_flag=True, help="Every waiting candidate, of all projects.")
 
 
-def _chosen(memory: Memory, ids: Sequence[str], every: bool) -> Sequence[str]:
-    if bool(ids) == every:
-        raise click.UsageError("Give either ids or --all.")
-    chosen = ids or [candidate.id for candidate in memory.review.list()]
-    if not chosen:
+def _previewed(
+    memory: Memory, verb: str, ids: Sequence[str], every: bool, dry_run: bool, yes: bool, filters: dict[str, Any]
+) -> tuple[Sequence[str], list[Note]]:
+    """The ids to act on and, where there is nothing to do but show them, the candidates."""
+    has_filters = is_filtered(filters)
+    if bool(ids) == (every or has_filters):
+        raise click.UsageError("Give either ids, or --all or filters such as --tag or --since.")
+    if ids and not dry_run:
+        return ids, []
+    filters = {**filters, "all_projects": every or filters["all_projects"]}
+    found: list[Note] = [memory.review.get(id) for id in ids] if ids else memory.review.matching(**filters)
+    if not (found or has_filters):
         terminal.say("No candidates are waiting.")
-    return chosen
+    elif is_confirmed(verb, "candidate", found, dry_run=dry_run, yes=yes or not has_filters):
+        return [candidate.id for candidate in found], []
+    return [], found
 
 
-def _apply_to_each(ids: Sequence[str], action: Callable[[str], Note]) -> list[Note]:
-    """Apply `action` to each id. A failure does not stop the rest, and fails the command afterwards."""
-    done, refused = [], []
-    for id in ids:
-        try:
-            done.append(action(id))
-        except AmemError as error:
-            refused.append((id, error))
-    if refused:
-        id, first = refused[0]
-        others = f" {count(len(refused) - 1, 'other')} failed too." if len(refused) > 1 else ""
-        fail_afterwards(AmemError(first.code, f"{id[:SHORT_ID]}: {first.message}{others}", first.hint))
-    return done
+def _reported(memory: Memory, reviewed: Reviewed) -> list[Note]:
+    """Fail the command afterwards if any candidate was refused, with one error for them all."""
+    for id, first in [*reviewed.refused.items()][:1]:
+        name = id[:SHORT_ID]
+        with suppress(AmemError):  # the id may name nothing
+            if first.code != "secret":
+                name = named(id, memory.review.get(id).text)
+        others = f" {count(len(reviewed.refused) - 1, 'other')} failed too." if len(reviewed.refused) > 1 else ""
+        fail_afterwards(AmemError(first.code, f"{name}: {first.message}{others}", first.hint))
+    return reviewed.done
+
+
+def _warn_of_left_out(memory: Memory) -> None:
+    if left_out := [each for each in memory.recall.budget().left_out if each.note.kind == "preference"]:
+        too_long = sum(each.reason == "too_long" for each in left_out)
+        which = some_named([(each.note.id, each.note.text) for each in left_out])
+        terminal.say(
+            f"The session brief has no room for {count(len(left_out), 'preference')}"
+            f"{f', {too_long} of them too long' * bool(too_long)}: {which}. "
+            "Those come only with a prompt that they match. Forget or shorten some, or raise the setting brief.bytes."
+        )
 
 
 @command("accept", print_notes, user_only=True)
@@ -136,24 +156,45 @@ def _apply_to_each(ids: Sequence[str], action: Callable[[str], Note]) -> list[No
 @_all
 @click.option("--kind", type=click.Choice(KINDS), help="Store them as this kind instead.")
 @click.option("--allow-secret", is_flag=True, help="Accept although the secret screen objects.")
-def accept_some(memory: Memory, ids: tuple[str, ...], every: bool, kind: str | None, allow_secret: bool) -> list[Note]:
-    """Store candidates as notes. A candidate that cannot be stored keeps waiting."""
-    chosen = _chosen(memory, ids, every)
-    accepted = _apply_to_each(chosen, lambda id: memory.review.accept(id, kind=kind, allow_secret=allow_secret))
+@filter_options(limit=0, kind_flag="--of-kind")
+@preview_options
+def accept_some(
+    memory: Memory, ids: tuple[str, ...], every: bool, kind: str | None, allow_secret: bool, dry_run: bool, yes: bool,
+    **filters: Any,
+) -> list[Note]:  # fmt: skip
+    """Store candidates as notes. A candidate that cannot be stored keeps waiting.
+
+    Give ids, --all, or the filters of `amem list`. With filters, it shows what matches and asks first.
+    """
+    filters["kind"] = filters.pop("of_kind")
+    chosen, shown = _previewed(memory, "accept", ids, every, dry_run, yes, filters)
+    if not chosen:
+        return shown
+    accepted = _reported(memory, memory.review.accept_all(chosen, kind=kind, allow_secret=allow_secret))
     if len(rules := [note for note in accepted if note.kind == "preference"]) == 1:
         warn_if_over_budget(memory, rules[0])
-    elif rules and (left_out := [each for each in memory.recall.budget().left_out if each.note.kind == "preference"]):
-        too_long = sum(each.reason == "too_long" for each in left_out)
-        terminal.say(
-            f"The session brief has no room for {count(len(left_out), 'preference')}, {too_long} of them too long. "
-            "Those come only with a prompt that they match. Forget or shorten some, or raise the setting brief.bytes."
-        )
+    elif rules:
+        _warn_of_left_out(memory)
+    if is_filtered(filters):
+        say_way_back("forget", accepted)
     return accepted
 
 
 @command("reject", print_notes)
 @_ids
 @_all
-def reject_some(memory: Memory, ids: tuple[str, ...], every: bool) -> list[Note]:
-    """Turn candidates down. The same words are not queued again."""
-    return _apply_to_each(_chosen(memory, ids, every), memory.review.reject)
+@filter_options(limit=0)
+@preview_options
+def reject_some(
+    memory: Memory, ids: tuple[str, ...], every: bool, dry_run: bool, yes: bool, **filters: Any
+) -> list[Note]:
+    """Turn candidates down. The same words are not queued again.
+
+    Give ids, --all, or the filters of `amem list`. With filters, it shows what matches and asks first.
+    """
+    chosen, shown = _previewed(memory, "reject", ids, every, dry_run, yes, filters)
+    if not chosen:
+        return shown
+    rejected = _reported(memory, memory.review.reject_all(chosen))
+    say_way_back("restore", rejected)
+    return rejected

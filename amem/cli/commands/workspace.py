@@ -103,14 +103,16 @@ def _print_playbook(playbook: Playbook) -> None:
 @click.option("--write", "file", metavar="FILE", type=ANY_PATH, help="Put it in this file's section.")
 @click.option("--check", is_flag=True, help="Write nothing, and fail if FILE (by default AGENTS.md) is out of date.")
 @click.option("--shared", is_flag=True, help="Include your shared notes, which are personal.")
-def playbook(memory: Memory, file: str | None, check: bool, shared: bool) -> Playbook:
+@click.option("--findings", is_flag=True, help="Include findings too.")
+def playbook(memory: Memory, file: str | None, check: bool, shared: bool, findings: bool) -> Playbook:
     """Print preferences, contracts, decisions and known failures as Markdown.
 
     This is for agents that have no hooks. Only one marked section of FILE is ever changed.
     """
-    result = memory.workspace.playbook(file, check=check, shared=shared)
+    result = memory.workspace.playbook(file, check=check, shared=shared, findings=findings)
     if check and not result.up_to_date:
         again = f"amem playbook --write {shlex.quote(result.file or '')}{' --shared' * shared}"
+        again += " --findings" * findings
         fail_afterwards(AmemError("out_of_date", f"The playbook in {result.file} is out of date.", f"Run `{again}`."))
     return result
 

@@ -5,7 +5,7 @@ A new item becomes a note, a changed item supersedes its earlier note, and a pre
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
@@ -69,12 +69,18 @@ class _Departed:
 class EarlierImports:
     """The notes that one format has already imported into one project."""
 
-    def __init__(self, db: sqlite3.Connection, format: str, project: str | None, now: float) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, format: str, project: str | None, now: float, undone: Container[str] = ()
+    ) -> None:
         self._db = db
         self._now = now
         self.by_origin: dict[str, list[StoredNote]] = defaultdict(list)
         self.wordings = set()
+        self.undone: dict[str, list[StoredNote]] = defaultdict(list)
         for stored in origins.from_format(db, format, versions.project_family(db, project), now):
+            if stored.id in undone:
+                self.undone[stored.payload["origin"]].append(stored)
+                continue
             self.by_origin[stored.payload["origin"]].append(stored)
             self.wordings.add(wording(stored.payload))
         self._in_group: dict[str, list[str]] = defaultdict(list)
@@ -209,7 +215,7 @@ class SourceImporter(Importer):
 
     def _earlier_in(self, project: str | None) -> EarlierImports:
         if project not in self._earlier:
-            self._earlier[project] = EarlierImports(self._db, self._format, project, self._store.now())
+            self._earlier[project] = EarlierImports(self._db, self._format, project, self._store.now(), self._undone)
         return self._earlier[project]
 
     def _edited_into(self, item: Item, earlier: EarlierImports, text: str) -> StoredNote | None:
@@ -217,7 +223,7 @@ class SourceImporter(Importer):
 
     def _make_digest_new(self, payload: dict[str, Any], earlier: EarlierImports) -> None:
         """Rows with one origin and digest are one version, so a text that returns needs a digest of its own."""
-        own = earlier.by_origin.get(payload["origin"], ())
+        own = [*earlier.by_origin.get(payload["origin"], ()), *earlier.undone.get(payload["origin"], ())]
         if same := {stored.payload["digest"] for stored in own if content_digest(stored) == payload["digest"]}:
             payload["digest"] += f".{len(same)}"
 
@@ -243,7 +249,7 @@ class SourceImporter(Importer):
     def _as_candidate(self, prepared: PreparedNote, replaced: list[StoredNote]) -> PreparedNote | None:
         payload: Any = prepared.payload
         payload["kind"] = "preference"
-        if versions.already_known(self._db, payload, self._store.now()):
+        if versions.already_known(self._db, payload, self._store.now(), self._undone):
             return None
         if replaced:
             # A waiting candidate is followed to its note, should it be accepted first.

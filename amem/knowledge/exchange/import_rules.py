@@ -100,7 +100,9 @@ class RuleImporter(SourceImporter):
     def _known_in(self, project: str | None) -> _KnownWords:
         if project not in self._known:
             now = self._store.now()
-            others = [EarlierImports(self._db, each, project, now) for each in FORMATS if each != self._format]
+            others = [
+                EarlierImports(self._db, each, project, now, self._undone) for each in FORMATS if each != self._format
+            ]
             self._known[project] = _KnownWords([self._earlier_in(project), *others])
         return self._known[project]
 

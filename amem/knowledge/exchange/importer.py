@@ -3,7 +3,7 @@
 import posixpath
 import re
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -83,6 +83,8 @@ class Importer:
         self._repeated_origins: set[int] = set()
         self._taken: set[int] = set()
         self._purged_origins: set[str] = set()
+        # Rows that `--undo` took back, which an import on purpose overlooks.
+        self._undone: set[str] = set()
         self._space_of_project = cache(store.space_of_project)
         self._spaces = {space.name for space in store.home.added_spaces()}
 
@@ -218,6 +220,7 @@ class Importer:
             self._locator.record()
         db = self._store.db()
         self._purged_origins = purge.origins(db)
+        self._undone = origins.undone(db) if self._locator.batch else set()
         return db
 
     def _write(self, items: list[PreparedNote]) -> None:
@@ -235,10 +238,36 @@ class Importer:
         if self._report.dry_run:
             self._report.planned += map(_planned, fresh)
         elif fresh:
+            for item in fresh if self._locator.batch else ():
+                item.payload["batch"] = self._locator.batch
             ids = store.append(*(item.draft for item in fresh))
+            if self._undone:
+                self._restore_undone(ids)
             archived = [i for i, item in zip(ids, fresh, strict=True) if item.archived and not item.draft.local]
             if archived:
                 store.append(store.draft(rows.ARCHIVE, MarkPayload(targets=archived), by=AUTOMATIC))
+
+    def _restore_undone(self, ids: list[str]) -> None:
+        """A row that repeats an undone one is folded as its copy, and so would be forgotten with it."""
+        from amem.knowledge.notes.set_status import mark_notes
+
+        db, now = self._store.db(), self._store.now()
+        mains = [versions.named(db, new.id, now) for new in queries.by_ids(db, ids, now) if new.status == "duplicate"]
+        mark_notes(self._store, rows.RESTORE, [main for main in mains if main.id in self._undone])
+
+    def written_before(self, lines: Iterable[jsonl.Numbered]) -> Iterator[StoredNote]:
+        """Yield the rows that amem 0.1.0 made of these lines. They name no import, so only their content tells."""
+        db, now = self._store.db(), self._store.now()
+        for _, line in lines:
+            with suppress(AmemError):  # a line that cannot be imported never was
+                if isinstance(line, dict) and "text" in line:
+                    item = self._prepare(line)
+                    family = versions.project_family(db, item.payload.get("project"))
+                    for stored in origins.with_source(db, *item.source, now):
+                        old = stored.payload
+                        is_same = old.get("copy_of") == item.payload.get("copy_of") and old.get("project", "") in family
+                        if is_same and "batch" not in old:
+                            yield stored
 
     def _admit(self, db: sqlite3.Connection, item: PreparedNote, *, may_be_here: bool) -> bool:
         taken = hash((item.key, item.payload.get("project")))
@@ -262,10 +291,12 @@ class Importer:
         # A source that changed its title or tags alone still supersedes its own earlier import.
         may_relabel = not item.exported_as and item.has_own_origin
         is_edited_export = item.exported_as and "copy_of" not in payload
-        known = origins.projects_with_source(db, origin, digest)
+        known = origins.projects_with_source(db, origin, digest, self._undone)
         # An edit of an export may change the title or tags alone, and then it equals what it replaces.
         if not is_edited_export:
-            known |= origins.projects_with_equal(db, item.key, unless_from=origin if may_relabel else None)
+            known |= origins.projects_with_equal(
+                db, item.key, self._undone, unless_from=origin if may_relabel else None
+            )
         if not known.isdisjoint(family):
             return False
         if item.exported_as and self._is_known(db, item.exported_as, purged_only=bool(is_edited_export)):

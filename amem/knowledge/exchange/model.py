@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from amem.knowledge.notes.model import Note
+
 FormatName = Literal[
     "jsonl", "amem-markdown", "claude-memory", "codex-memory", "instructions", "adr",
     "basic-memory", "markdown", "server-memory", "engram", "mem0",
@@ -52,6 +54,21 @@ class ImportReport:
     dry_run: bool = False
     # Filled by a dry run only.
     planned: list[Planned] = field(default_factory=list)
+
+
+@dataclass
+class UndoReport:
+    """What `import --undo` did or would do. Each note has the status that it had before."""
+
+    imported_at: str
+    forgotten: list[Note]
+    # Rules that no longer wait for review.
+    unqueued: list[Note]
+    # Earlier versions that the import had replaced.
+    restored: list[Note]
+    # Versions that were written after the import, and stay.
+    kept: list[Note]
+    dry_run: bool
 
 
 @dataclass

@@ -9,6 +9,7 @@ from amem.knowledge.exchange.formats.source import Item, Source
 from amem.knowledge.exchange.import_rules import FORMATS, Refresh, RuleImporter
 from amem.knowledge.exchange.model import ImportReport
 from amem.knowledge.exchange.source_project import SourceLocator
+from amem.knowledge.exchange.undo import abandoned_sources
 from amem.knowledge.instructions import places
 from amem.knowledge.instructions.checkout import CheckoutFiles, split_source
 from amem.knowledge.instructions.keys import CODEX_MEMORY, INSTRUCTIONS, source_in
@@ -99,13 +100,20 @@ class _Files:
         return item.fields["project"] is None or bool(root and places.is_inside(str(item.source.path), root))
 
 
+def _source_of(item: Item) -> tuple[str | None, bool] | None:
+    fields = item.fields
+    return (source_in(fields["origin"]), fields["project"] is None) if isinstance(fields, dict) else None
+
+
 def reread(
     store: Store, projects: Projects, checkout: CheckoutFiles, followed: list[Followed], *, saw_change: bool
 ) -> bool:
     """Returns whether it wrote. What cannot be imported is left for `amem import` to report."""
     locator, report = SourceLocator(store, projects, dry_run=False, is_quiet=True), ImportReport()
-    files = _Files(checkout, locator, followed)
+    abandoned = abandoned_sources(store.db(), [*checkout.project_keys], store.now())
+    files = _Files(checkout, locator, [each for each in followed if (each.source, each.is_shared) not in abandoned])
     for format in FORMATS:
         items = [*files.instructions()] if format == "instructions" else files.memories(format)
+        items = [item for item in items if _source_of(item) not in abandoned]
         RuleImporter(store, locator, report, Refresh(saw_change)).import_items(format, items)
     return bool(report.imported or report.queued)

@@ -11,12 +11,12 @@ from typing import IO, Any
 from amem.base import streams
 from amem.base.home import PERSONAL
 from amem.errors import InputError, one_of
-from amem.knowledge.exchange import inputs, jsonl
+from amem.knowledge.exchange import inputs, jsonl, undo
 from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
 from amem.knowledge.exchange.jsonl import Line
-from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport
+from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport, UndoReport
 from amem.knowledge.exchange.source_project import SourceLocator
-from amem.knowledge.notes import queries
+from amem.knowledge.notes import origins, queries
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN
@@ -67,8 +67,8 @@ class Exchange(Capability):
         super().__init__(store)
         self._projects = projects
 
-    def _locator(self, *, dry_run: bool = False) -> SourceLocator:
-        return SourceLocator(self._store, self._projects, dry_run=dry_run)
+    def _locator(self, *, dry_run: bool = False, path: Path = Path()) -> SourceLocator:
+        return SourceLocator(self._store, self._projects, dry_run=dry_run, batch=undo.new_batch(path))
 
     def _absolute(self, path: str | os.PathLike[str]) -> Path:
         """Make a path absolute and resolve its folder.
@@ -106,7 +106,7 @@ class Exchange(Capability):
             one_of("format", format, FORMAT_NAMES)
         elif file is not None and not inputs.is_markdown(path):
             format = _json_format(file.read(inputs.SNIFFED_BYTES))
-        locator, report = self._locator(dry_run=dry_run), ImportReport(dry_run=dry_run)
+        locator, report = self._locator(dry_run=dry_run, path=path), ImportReport(dry_run=dry_run)
         if file is None or format != "jsonl":
             from amem.knowledge.exchange.formats import registry
             from amem.knowledge.exchange.import_files import SourceImporter
@@ -131,6 +131,48 @@ class Exchange(Capability):
         report.formats.append("jsonl")
         with jsonl.opened(file or io.BytesIO(), name) as lines:
             return Importer(self._store, locator, report).run(lines, progress)
+
+    @operation
+    def undo_import(
+        self, path: str | os.PathLike[str] | None = None, *, format: str | None = None, dry_run: bool = False
+    ) -> UndoReport:
+        """Take back the notes and queued rules of this machine's last import, or of the last import of `path`.
+
+        What they replaced comes back, and what was edited since stays. Importing the file again brings them back.
+        """
+        undoing = undo.Undoing(self._store)
+        if path is None:
+            return undoing.run(undoing.of_last_import, dry_run=dry_run)
+        full, name = self._absolute(path), os.fspath(path)
+        return undoing.run(lambda: undoing.of_file(full, name, self._imported_from(full, format)), dry_run=dry_run)
+
+    def _imported_from(self, path: Path, format: str | None) -> list[StoredNote]:
+        """The rows that a file's name and content point to, whichever import, machine or release wrote them."""
+        from amem.knowledge.exchange.formats import registry
+
+        store, db, now = self._store, self._store.db(), self._store.now()
+        locator = SourceLocator(store, self._projects, dry_run=True, is_quiet=True)
+        if not path.exists():
+            name, keys = locator.name_of(path, path.parent), self._projects.keys_here()
+            followed = origins.from_live_sources(db, queries.visible_from(keys), now)
+            return [stored for stored in followed if stored.payload.get("ref") == name]
+        found: list[StoredNote] = []
+        with suppress(InputError):  # it has become unreadable, and its path may still tell
+            data = None if path.is_dir() else inputs.read_bytes(path, str(path))
+            for each, sources in registry.sources_at(path, data, format, locator).items():
+                if each == "jsonl":
+                    with jsonl.opened(io.BytesIO(data or b""), str(path)) as lines:
+                        found += Importer(store, locator, ImportReport(dry_run=True)).written_before(lines())
+                    continue
+                places: dict[str | None, set[str]] = {}
+                for item in registry.read(each, sources):
+                    if isinstance(item.fields, dict) and "origin" in item.fields:
+                        places.setdefault(item.fields.get("project"), set()).add(item.group or item.fields["origin"])
+                for project, wanted in places.items():
+                    for stored in origins.from_format(db, each, project_family(db, project), now):
+                        origin = stored.payload["origin"]
+                        found += [stored] * (origin in wanted or origin[: origin.rfind("#") + 1] in wanted)
+        return found
 
     @operation
     def discover(self) -> list[FoundSource]:
@@ -162,8 +204,14 @@ class Exchange(Capability):
         self, path: str | os.PathLike[str], *, progress: Callable[[float], None] = lambda _: None
     ) -> ImportReport:
         """Import a JSONL file."""
-        with inputs.opened(self._absolute(path), os.fspath(path)) as file:
-            return self.import_stream(file, source=os.fspath(path), progress=progress)
+        full = self._absolute(path)
+        with inputs.opened(full, os.fspath(path)) as file:
+
+            def from_start() -> ImportReport:  # an operation may be run again
+                file.seek(0)
+                return self._import(full, file, os.fspath(path), "jsonl", False, progress)
+
+            return self._store.operate(from_start)
 
     def import_stream(
         self,

@@ -23,7 +23,11 @@ def _folder_named(slug: str, under: Path) -> Path | None:
 class SourceLocator:
     """Locates the files of one import. A project is given as its key, and None stands for shared."""
 
-    def __init__(self, store: Store, projects: Projects, *, dry_run: bool, is_quiet: bool = False) -> None:
+    def __init__(
+        self, store: Store, projects: Projects, *, dry_run: bool, is_quiet: bool = False, batch: str = ""
+    ) -> None:
+        # The name of the import. A refresh has none.
+        self.batch = batch
         self._is_quiet = is_quiet
         self._store = store
         self._projects = projects

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 _DIGESTED = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")
 
 
-def _was_reworded_in_review(payload: Mapping[str, Any]) -> bool:
+def was_reworded_in_review(payload: Mapping[str, Any]) -> bool:
     """A candidate keeps its origin when it is accepted with other words, so only the hashes tell."""
-    if not payload.get("reviewed"):
+    if not (payload.get("reviewed") and "origin" in payload):
         return False
     if payload["origin"].startswith(TEXT_ORIGIN):
         return not payload["origin"].endswith(text_hash(payload["text"]))
@@ -38,7 +38,7 @@ def _was_reworded_in_review(payload: Mapping[str, Any]) -> bool:
 def source_of(note: StoredNote) -> str | None:
     """The instruction or auto-memory file that the note was imported from. None for the user's own words."""
     source = source_in(note.payload.get("origin", ""))
-    return note.payload.get("ref", source) if source and not _was_reworded_in_review(note.payload) else None
+    return note.payload.get("ref", source) if source and not was_reworded_in_review(note.payload) else None
 
 
 def imported_files(

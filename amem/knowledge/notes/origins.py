@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
 from amem.knowledge.notes import queries
@@ -16,20 +16,53 @@ def present(db: sqlite3.Connection, column: Literal["key", "origin"], numbers: l
     return {number for (number,) in db.execute(query, (json.dumps(numbers),))}
 
 
-def projects_with_source(db: sqlite3.Connection, origin: int, digest: int) -> set[str]:
+def undone(db: sqlite3.Connection) -> set[str]:
+    """Return the ids of the rows that `import --undo` took back, and that nobody has marked since."""
+    query = """WITH undos AS (SELECT seq, clock FROM rows
+            WHERE seq IN (SELECT seq FROM note_marks) AND instr(CAST(line AS TEXT), '"undone":true'))
+        SELECT m.target FROM undos u CROSS JOIN note_marks m USING (seq) WHERE NOT EXISTS (
+            SELECT 1 FROM note_marks o CROSS JOIN rows r USING (seq) WHERE o.target = m.target AND r.clock > u.clock)"""
+    return {target for (target,) in db.execute(query)}
+
+
+def batches(db: sqlite3.Connection, writer: str | None) -> list[str]:
+    """Return the names of a writer's imports, newest first."""
+    query = """SELECT json_extract(CAST(r.line AS TEXT), '$.payload.batch') AS batch
+        FROM notes n CROSS JOIN rows r USING (seq)
+        WHERE n.origin IS NOT NULL AND batch IS NOT NULL AND json_extract(CAST(r.line AS TEXT), '$.writer') = ?
+        GROUP BY batch ORDER BY min(n.clock) DESC"""
+    return [name for (name,) in db.execute(query, (writer,))]
+
+
+def in_batch(db: sqlite3.Connection, start: str, now: float) -> list[StoredNote]:
+    """Return the rows of the imports whose names start like this, and the notes that their candidates became."""
+    return queries.select(db, NoteWhere("n.origin IS NOT NULL").mentioning(f'"batch":"{start}'), now)
+
+
+def with_source(db: sqlite3.Connection, origin: int, digest: int, now: float) -> list[StoredNote]:
+    return queries.select(db, NoteWhere("n.origin = ? AND n.digest = ?", (origin, digest)), now)
+
+
+def _projects(db: sqlite3.Connection, condition: str, values: Sequence[object], ignored: Container[str]) -> set[str]:
+    query = f"SELECT project, (SELECT id FROM rows WHERE seq = n.seq) FROM notes n WHERE {condition}"
+    return {project for project, row_id in db.execute(query, values) if row_id not in ignored}
+
+
+def projects_with_source(db: sqlite3.Connection, origin: int, digest: int, ignored: Container[str] = ()) -> set[str]:
     """Return the projects into which exactly this version of a source has been imported."""
-    query = "SELECT project FROM notes WHERE origin = ? AND digest = ?"
-    return {project for (project,) in db.execute(query, (origin, digest))}
+    return _projects(db, "origin = ? AND digest = ?", (origin, digest), ignored)
 
 
-def projects_with_equal(db: sqlite3.Connection, key: int, *, unless_from: int | None = None) -> set[str]:
+def projects_with_equal(
+    db: sqlite3.Connection, key: int, ignored: Container[str] = (), *, unless_from: int | None = None
+) -> set[str]:
     """Return the projects that have, or had, a note with this equality key.
 
     A note from the origin `unless_from` does not count while it is active, superseded or a duplicate.
     """
-    query = """SELECT project FROM notes WHERE key = ?1 AND seq NOT IN (SELECT seq FROM note_candidates)
+    condition = """key = ?1 AND seq NOT IN (SELECT seq FROM note_candidates)
         AND NOT (?2 IS NOT NULL AND origin IS ?2 AND status IN ('active', 'superseded', 'duplicate'))"""
-    return {project for (project,) in db.execute(query, (key, unless_from))}
+    return _projects(db, condition, (key, unless_from), ignored)
 
 
 def from_origin(db: sqlite3.Connection, origin: int, projects: Sequence[str], now: float) -> list[StoredNote]:

@@ -41,6 +41,9 @@ class NoteWhere(Where):
     def without_preferences(self) -> Self:
         return self.also("n.kind != 'preference'")
 
+    def written_after(self, clock: int) -> Self:
+        return self.also("n.clock > ?", clock)
+
     def long_term(self) -> Self:
         return self.also("n.expires IS NULL")
 

@@ -74,6 +74,8 @@ class NotePayload(_Retires):
     seen: NotRequired[list[str]]
     origin: NotRequired[str]
     digest: NotRequired[str]
+    # The import that wrote it, for `import --undo`. A refresh of an instruction file names none.
+    batch: NotRequired[str]
     # The exported version that this row is an unchanged import of.
     copy_of: NotRequired[str]
     # The user accepted it in review, although `by` names the agent that proposed it.
@@ -89,6 +91,8 @@ class CandidatePayload(NotePayload):
 class MarkPayload(TypedDict):
     targets: list[str]
     seen: NotRequired[list[str]]
+    # On a forget that takes an import back. The user has not turned the words down, so they may be imported again.
+    undone: NotRequired[bool]
 
 
 class ResolvePayload(MarkPayload):
@@ -120,7 +124,7 @@ DISPUTE = RowType("note.dispute", DisputePayload)
 ATTACHED = (CONFIRM.op, DISPUTE.op)
 
 # Fields that belong to one version, and are not copied to the next.
-VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "copy_of", "reviewed", "would_supersede")
+VERSION_FIELDS = (*LINK_FIELDS, "seen", "origin", "digest", "batch", "copy_of", "reviewed", "would_supersede")
 
 
 def number(text: str) -> int:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from amem.base.actor import require_person
 from amem.base.arguments import several
-from amem.base.privacy.display import SHORT_ID
+from amem.base.privacy.display import SHORT_ID, some_named
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.filters import Filters
@@ -155,13 +155,22 @@ class Notes(Capability):
         forgotten, released = self._status_editor().forget(id, whole_chain=chain)
         if not forgotten:
             self._store.notify(f"{'That note was' if len(several(id)) == 1 else 'Those were'} already forgotten.")
-        for note in released:
-            short = note.id[:SHORT_ID]
+        if released:
+            which = some_named([(note.id, note.text) for note in released])
+            again = f"version {which}, which is" if len(released) == 1 else f"versions {which}, which are"
             self._store.notify(
-                f"This released the earlier version {short}, which is live again. "
-                f"To drop every version: amem forget {short} --chain"
+                f"This released the earlier {again} live again. "
+                f"To drop every version: amem forget {' '.join(note.id[:SHORT_ID] for note in released)} --chain"
             )
         return forgotten
+
+    @operation
+    def forget_matching(
+        self, *, apply: bool = False, chain: bool = False, limit: int = 0, **filters: Unpack[Filters]
+    ) -> builtins.list[Note]:
+        """The notes that `list` gives for these filters, forgotten if `apply` is set."""
+        found = self.list(limit=limit, **filters)
+        return self.forget([note.id for note in found], chain=chain) if apply and found else found
 
     @operation
     def restore(self, id: str) -> Note:
@@ -172,10 +181,10 @@ class Notes(Capability):
     def restore_all(self, ids: Sequence[str]) -> builtins.list[Note]:
         """Restore several notes or, if one is refused, none."""
         notes = self._status_editor().restore(ids)
-        for note in notes:
-            if note.status == "superseded":
-                which = "It" if len(notes) == 1 else note.id[:SHORT_ID]
-                self._store.notify(f"{which} is no longer forgotten, but a later version still supersedes it.")
+        if superseded := [(note.id, note.text) for note in notes if note.status == "superseded"]:
+            verb, them = ("is", "it") if len(superseded) == 1 else ("are", "each")
+            which = "It" if len(notes) == 1 else some_named(superseded)
+            self._store.notify(f"{which} {verb} no longer forgotten, but a later version still supersedes {them}.")
         return notes
 
     @operation

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from amem.base import times
 from amem.base.actor import AUTOMATIC
 from amem.base.arguments import several
-from amem.base.privacy.display import SHORT_ID
+from amem.base.privacy.display import SHORT_ID, some_named
 from amem.errors import RefusedError, invalid
 from amem.knowledge.anchors import Anchor, history, spans
 from amem.knowledge.anchors.check import Place
@@ -182,7 +182,9 @@ _TARGETS_PER_ROW = 1000
 _HIDDEN = ("forgotten", "archived", "rejected")
 
 
-def mark_notes(store: Store, row_type: RowType[MarkPayload], targets: Sequence[StoredNote], by: str = "") -> None:
+def mark_notes(
+    store: Store, row_type: RowType[MarkPayload], targets: Sequence[StoredNote], by: str = "", *, undone: bool = False
+) -> None:
     """Forget, restore or archive these versions. Hold the write lock."""
     # A synced row must not name local notes, so a promoted chain needs a synced mark and a local one.
     for local in (False, True):
@@ -191,6 +193,8 @@ def mark_notes(store: Store, row_type: RowType[MarkPayload], targets: Sequence[S
         if batches:
             seen = chains.seen_in_batches(store.db(), batches, local=local)
             payloads = [MarkPayload(targets=ids, seen=each) for ids, each in zip(batches, seen, strict=True)]
+            for payload in payloads if undone else ():
+                payload["undone"] = True
             store.append(*(store.draft(row_type, payload, local=local, by=by) for payload in payloads))
     lessons = [s for s in targets if s.is_candidate and "learned" in s.payload and "origin" in s.payload]
     for space in sorted({lesson.space for lesson in lessons}) if row_type is rows.FORGET else ():
@@ -231,9 +235,10 @@ class StatusEditor(NoteAction):
                 raise ineligible(f"{expired} has expired.", f"Keep it with `amem promote {expired}`.")
             hidden = [stored for stored in named if stored.status in _HIDDEN]
             mark_notes(self._store, rows.RESTORE, hidden)
-            for stored in named:
-                if stored.status not in _HIDDEN:
-                    self._store.notify(f"{short_id(stored)} is {stored.status}: there was nothing to restore.")
+            if shown := [stored for stored in named if stored.status not in _HIDDEN]:
+                which = some_named([(stored.id, stored.payload["text"]) for stored in shown])
+                state = f"is {shown[0].status}" if len(shown) == 1 else "were not hidden"
+                self._store.notify(f"{which} {state}: there was nothing to restore.")
         return [self._notes([stored.id])[0] for stored in named]
 
     def resolve(self, typed: str) -> Note:

@@ -1,7 +1,7 @@
 """Finding the version that an id stands for, and linking a new version to those it replaces."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from amem.knowledge.notes import queries, rows
@@ -85,7 +85,9 @@ def to_replace(db: sqlite3.Connection, candidate: StoredNote, now: float) -> lis
     return [head for head in heads if head.status in CURRENT]
 
 
-def already_known(db: sqlite3.Connection, payload: NotePayload, now: float) -> StoredNote | None:
+def already_known(
+    db: sqlite3.Connection, payload: NotePayload, now: float, ignored: Container[str] = ()
+) -> StoredNote | None:
     """Return the note that makes a new candidate pointless, if there is one.
 
     That is a live equal, a candidate with the same words waiting in this project, or one rejected in any project.
@@ -94,7 +96,7 @@ def already_known(db: sqlite3.Connection, payload: NotePayload, now: float) -> S
     if live := queries.equals(db, rows.equality_key(payload), family, now):
         return live[-1]
     for candidate in queries.select(db, queries.NoteWhere().proposed_as(rows.wording_key(payload["text"])), now):
-        if rows.conditions_of(candidate.payload) != rows.conditions_of(payload):
+        if candidate.id in ignored or rows.conditions_of(candidate.payload) != rows.conditions_of(payload):
             continue
         is_here = candidate.payload.get("project", queries.SHARED) in family
         if candidate.status == "rejected" or (candidate.status == "unreviewed" and is_here):

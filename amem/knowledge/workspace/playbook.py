@@ -1,7 +1,7 @@
 """Rendering notes as a Markdown playbook, and keeping it in a marked section of the user's file.
 
-The text depends on the notes alone: no id, age, order of arrival or state of the checkout. Every byte of the file
-outside the section stays.
+The text holds no id, age or order of arrival, so checkouts of one commit get the same. Every byte of the file outside
+the section stays.
 """
 
 import os
@@ -13,7 +13,10 @@ from amem.base import files, userfiles
 from amem.base.privacy.display import clip, one_line
 from amem.base.text import decode, encode_like, is_utf8, unix_lines
 from amem.errors import InputError
+from amem.knowledge.instructions.checkout import CheckoutFiles, Imported
+from amem.knowledge.instructions.keys import words_key
 from amem.knowledge.notes import queries
+from amem.knowledge.notes.live_sources import source_of
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.workspace.model import Playbook
@@ -80,7 +83,10 @@ def update(path: str, name: str, section: str, *, write: bool) -> bool:
     return after == before
 
 
-_HEADINGS = {"preference": "Preferences", "contract": "Contracts", "decision": "Decisions", "fail": "Known failures"}
+_HEADINGS = {
+    "preference": "Preferences", "contract": "Contracts", "decision": "Decisions", "fail": "Known failures",
+    "finding": "Findings",
+}  # fmt: skip
 _OPENING = "## Playbook\n\nWritten by `amem playbook` from recorded notes. Edits to this section are overwritten."
 _NOTE_BYTES = 1000
 _PATHS_BYTES = 200
@@ -99,14 +105,36 @@ def _item(stored: StoredNote) -> str:
         text = clip(text, _NOTE_BYTES)
     title = f"**{one_line(payload['title'])}**: " if payload.get("title") else ""
     places = clip(one_line(", ".join(sorted(payload.get("paths", ()))) or payload.get("ref", "")), _PATHS_BYTES)
-    remarks = "".join(f" ({remark})" for remark in (places, "disputed" * (stored.status == "disputed")) if remark)
+    doubts = "disputed" * (stored.status == "disputed"), "stale: check before relying on it" * bool(stored.stale)
+    remarks = "".join(f" ({remark})" for remark in (places, *doubts) if remark)
     return f"- {_escaped(title + text + remarks)}"
 
 
-def render(db: sqlite3.Connection, projects: Sequence[str], now: float) -> Playbook:
+def select(db: sqlite3.Connection, projects: Sequence[str], now: float, *, findings: bool) -> list[StoredNote]:
     where = queries.NoteWhere().long_term().in_projects(projects).stored_as(LIVE)
     where = where.outside_profiles()  # a file cannot change with the active profile
-    notes = queries.select(db, where.of_kinds([*_HEADINGS]).for_agents(), now)
+    kinds = [kind for kind in _HEADINGS if findings or kind != "finding"]
+    return queries.select(db, where.of_kinds(kinds).for_agents(), now)
+
+
+def not_in_file(notes: Sequence[StoredNote], path: str, checkout: CheckoutFiles) -> list[StoredNote]:
+    """Leave out the notes that were imported from this file, and those whose words it has outside the section."""
+    target = os.path.realpath(path)
+    contents = checkout.reader.contents(target)
+
+    def is_its_own(stored: StoredNote) -> bool:
+        payload = stored.payload
+        if source_of(stored):
+            imported = Imported(payload, None)
+            source = checkout.path_of(imported.source, imported.is_shared)
+            return imported.is_repeated_in(contents, []) or bool(source and os.path.realpath(source) == target)
+        words = words_key(payload["text"])
+        return words in contents.texts or words in contents.cores
+
+    return [stored for stored in notes if not is_its_own(stored)]
+
+
+def render(notes: Sequence[StoredNote]) -> Playbook:
     blocks, ids = [_OPENING], []
     for kind, heading in _HEADINGS.items():
         items = {_item(stored): stored.id for stored in notes if stored.payload["kind"] == kind}

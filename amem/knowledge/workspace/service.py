@@ -7,8 +7,10 @@ from amem.base import times
 from amem.base.git.repository import Repository
 from amem.base.when import dates
 from amem.errors import InputError
+from amem.knowledge.instructions.checkout import CheckoutFiles
 from amem.knowledge.notes.queries import SHARED
 from amem.knowledge.notes.service import Notes
+from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.workspace import playbook
 from amem.knowledge.workspace.handoff import Handoffs
@@ -72,22 +74,33 @@ class Workspace(Capability):
 
     @operation
     def playbook(
-        self, file: str | os.PathLike[str] | None = None, *, check: bool = False, shared: bool = False
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        check: bool = False,
+        shared: bool = False,
+        findings: bool = False,
     ) -> Playbook:
         """Preferences, contracts, decisions and known failures as Markdown, written to `file` if one is given.
 
         `check` only compares, by default with the root's AGENTS.md. `shared` adds the user's shared notes.
+        `findings` adds findings. Stale notes are marked, and the file's own rules are left out.
         """
         if not shared:
             self._repository()
         keys = [*self._projects.keys_here(), *([SHARED] if shared else [])]
-        result = playbook.render(self._store.db(), keys, self._store.now())
+        store, projects = self._store, self._projects
+        notes = playbook.select(store.db(), keys, store.now(), findings=findings)
         if file is None and check:
-            file = os.path.relpath(os.path.join(self._repository().root, _USUAL_PLAYBOOK), self._projects.cwd)
-        if file is not None:
-            name = os.fspath(file)
-            path = os.path.join(self._projects.cwd, os.path.expanduser(name))
-            result.file = os.fsencode(name).decode(errors="replace")
+            file = os.path.relpath(os.path.join(self._repository().root, _USUAL_PLAYBOOK), projects.cwd)
+        path = None if file is None else os.path.join(projects.cwd, os.path.expanduser(file))
+        if path and os.path.isfile(path):
+            checkout = CheckoutFiles(store.home, projects.repository, projects.keys_here(), store.env)
+            notes = playbook.not_in_file(notes, path, checkout)
+        with Freshness.here(store.home, projects, thorough=True) as freshness:
+            result = playbook.render([freshness.mark(stored) for stored in notes])
+        if file is not None and path:
+            result.file = os.fsencode(file).decode(errors="replace")
             result.up_to_date = playbook.update(path, result.file, result.text, write=not check)
             result.written = not (check or result.up_to_date)
         return result

@@ -1,17 +1,19 @@
 """`memory.review`: proposing, listing, accepting and rejecting candidates."""
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Any, Literal, Unpack, cast
 
 from amem.base import times
 from amem.base.actor import require_person
 from amem.base.arguments import several
 from amem.base.privacy.display import SHORT_ID
-from amem.errors import RefusedError
+from amem.errors import AmemError, RefusedError
 from amem.knowledge.learned import mode
+from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes import queries, rows, versions, write
+from amem.knowledge.notes.filters import Filters
 from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.set_status import StatusEditor
@@ -40,6 +42,13 @@ class Proposal:
     # `stored` means that review was skipped. With `known` and `rejected` nothing was written: `note` is the old one.
     outcome: Outcome
     note: Note
+
+
+@dataclass
+class Reviewed:
+    done: list[Note]
+    # By the id as it was given.
+    refused: dict[str, AmemError]
 
 
 class Review(Capability):
@@ -102,10 +111,19 @@ class Review(Capability):
     @operation
     def list(self) -> builtins.list[Candidate]:
         """The waiting candidates of all projects, oldest first, but for rules that have left their file here."""
+        return [self._described(stored) for stored in self._waiting(queries.NoteWhere())]
+
+    @operation
+    def matching(self, *, limit: int = 0, **filters: Unpack[Filters]) -> builtins.list[Note]:
+        """The waiting candidates that meet the filters of `notes.list`, oldest first. `limit` keeps the newest."""
+        found = self._waiting(filtering.where(filters, self._projects, self._store.now(), ["unreviewed"]))
+        return [stored.note() for stored in found[-(filtering.check_limit(limit) or 0) :]]
+
+    def _waiting(self, where: queries.NoteWhere) -> builtins.list[StoredNote]:
         store, projects = self._store, self._projects
         sources = LiveSources(store.home, lambda: (projects.repository, projects.keys_here()), store.env, "")
-        waiting = queries.select(store.db(), queries.NoteWhere().unreviewed(), store.now())
-        return [self._described(stored) for stored in waiting if not sources.has_left(stored)]
+        waiting = queries.select(store.db(), where.unreviewed(), store.now())
+        return [stored for stored in waiting if not sources.has_left(stored)]
 
     @operation
     def get(self, id: str) -> Candidate:
@@ -125,6 +143,32 @@ class Review(Capability):
         require_person(self._store.actor, "accept a candidate")
         changes = {"text": text, "kind": kind, "allow_secret": allow_secret or None}
         return self._changes().accept(id, {field: value for field, value in changes.items() if value is not None})
+
+    @operation
+    def accept_all(self, ids: Sequence[str], *, kind: str | None = None, allow_secret: bool = False) -> Reviewed:
+        """Accept each candidate. One that is refused keeps waiting, and does not stop the rest."""
+        require_person(self._store.actor, "accept a candidate")
+        return self._each(ids, lambda id: self.accept(id, kind=kind, allow_secret=allow_secret))
+
+    @operation
+    def reject_all(self, ids: Sequence[str]) -> Reviewed:
+        """Reject each candidate. One that is refused does not stop the rest."""
+        return self._each(ids, self.reject)
+
+    def _each(self, ids: Sequence[str], action: Callable[[str], Note]) -> Reviewed:
+        result, remarks, store = Reviewed([], {}), builtins.list[str](), self._store
+        notify, store.notify = store.notify, remarks.append
+        try:
+            for id in several(ids):
+                try:
+                    result.done.append(action(id))
+                except AmemError as error:
+                    result.refused[id] = error
+        finally:
+            store.notify = notify
+        for remark in dict.fromkeys(remarks):  # what holds for every candidate is said once
+            notify(remark)
+        return result
 
     @operation
     def reject(self, id: str) -> Note:
