@@ -22,18 +22,29 @@ if TYPE_CHECKING:
     from amem.recall.brief.cache import SessionStart
 
 _TOLD_REMEMBERED = 500
+_MOST_TOLD = 3
 
 
 def _not_yet_told(home: Home, once: dict[str, str]) -> list[str]:
     path = home.path("told.json")
     told = files.read_cache(path) if once else {}
     fresh = [key for key in once if key not in told]
+    pairs = [key for key in fresh if key.startswith("conflict ")]
+    rules = [key for key in fresh if key not in pairs]
     if fresh:
         try:
-            files.write_json(path, dict.fromkeys([*told, *fresh][-_TOLD_REMEMBERED:], True))
+            files.write_json(path, dict.fromkeys([*told, *rules, *pairs[:_MOST_TOLD]][-_TOLD_REMEMBERED:], True))
         except OSError:
             pass  # better told twice than never
-    return [once[key] for key in fresh]
+    messages = [once[key] for key in rules[:_MOST_TOLD]]
+    if len(rules) > _MOST_TOLD:
+        messages.append(
+            f"Agents wrote {len(rules)} new preferences in all. To see them: amem list --kind preference --limit 0"
+        )
+    messages += [once[key] for key in pairs[:_MOST_TOLD]]
+    if len(pairs) > _MOST_TOLD:
+        messages.append(f"Of {len(pairs)} such pairs, the rest will be named at later session starts.")
+    return messages
 
 
 def _prebuilt(home: Home, event: Event) -> SessionStart | None:

@@ -99,7 +99,7 @@ def test_add_warns_of_a_rule_that_will_not_fit_or_pushes_one_out(a, memory):
     oldest = prefer(memory, "First")
     add = ("note", "add", "--kind", "preference")
     assert "brief" not in a.run(*add, "Second").stderr
-    assert f"pushes {oldest.id[:8]} out" in a.run(*add, "Third").stderr
+    assert f'pushes "First" ({oldest.id[:8]}) out' in a.run(*add, "Third").stderr
     assert "over 240 bytes" in memory.recall.fit_warning(prefer(memory, "x" * 241))
     assert "will not fit in the session brief" in memory.recall.fit_warning(prefer(memory, "y" * 200))
     assert memory.recall.fit_warning(memory.notes.add("z" * 300)) is None

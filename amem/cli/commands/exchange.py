@@ -93,9 +93,9 @@ def _print_undo(report: UndoReport) -> None:
         terminal.say("To bring them back, import the file again.")
 
 
-def _print_import(report: ImportReport | UndoReport) -> None:
-    if isinstance(report, UndoReport):
-        _print_undo(report)
+def _print_import(report: ImportReport) -> None:
+    if report.undone:
+        _print_undo(report.undone)
     else:
         _print_report(report)
 
@@ -123,7 +123,7 @@ def _undo(memory: Memory, path: str | None, format: str | None, dry_run: bool, y
 @click.option("--yes", "-y", is_flag=True, help="With --undo, do not ask at a terminal.")
 def import_notes(
     memory: Memory, path: str | None, format: str | None, dry_run: bool, undo: bool, yes: bool
-) -> ImportReport | UndoReport:
+) -> ImportReport:
     """Bring in another tool's memory, Markdown or JSONL. Importing twice adds nothing.
 
     PATH is a file, a folder, or - for stdin. What reads as a standing rule waits for `amem review`.
@@ -134,7 +134,7 @@ def import_notes(
     kind, title, at, scope, project, tier, origin, session, ref, paths and tags.
     """
     if undo:
-        return _undo(memory, path, format, dry_run, yes)
+        return ImportReport(dry_run=dry_run, undone=_undo(memory, path, format, dry_run, yes))
     if path is None:
         raise click.UsageError("Missing argument 'PATH'.")
     with terminal.progress("Importing") as progress:

@@ -39,6 +39,21 @@ class Planned:
 
 
 @dataclass
+class UndoReport:
+    """What `import --undo` did or would do. Each note has the status that it had before."""
+
+    imported_at: str
+    forgotten: list[Note]
+    # Rules that no longer wait for review.
+    unqueued: list[Note]
+    # Earlier versions that the import had replaced.
+    restored: list[Note]
+    # Versions that were written after the import, and stay.
+    kept: list[Note]
+    dry_run: bool
+
+
+@dataclass
 class ImportReport:
     imported: int = 0
     # How many of the imported notes superseded an earlier import of the same origin.
@@ -54,21 +69,8 @@ class ImportReport:
     dry_run: bool = False
     # Filled by a dry run only.
     planned: list[Planned] = field(default_factory=list)
-
-
-@dataclass
-class UndoReport:
-    """What `import --undo` did or would do. Each note has the status that it had before."""
-
-    imported_at: str
-    forgotten: list[Note]
-    # Rules that no longer wait for review.
-    unqueued: list[Note]
-    # Earlier versions that the import had replaced.
-    restored: list[Note]
-    # Versions that were written after the import, and stay.
-    kept: list[Note]
-    dry_run: bool
+    # Filled by `amem import --undo` only.
+    undone: UndoReport | None = None
 
 
 @dataclass
