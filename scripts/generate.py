@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Write amem/catalog.py, contracts/ and the references in docs/. With --check, only name the files that are stale."""
+"""Write amem/catalog.py, amem/mcp/opening.json, contracts/, the hosts' plugins and the references in docs/.
+
+With --check, only name the files that are stale.
+"""
 
 import argparse
 import hashlib
@@ -14,10 +17,12 @@ from types import SimpleNamespace
 from typing import Annotated, Any, Literal, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
 import click
+import mcp_opening
 from pydantic import Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict
 
+from amem.admin.hosts import plugins
 from amem.attention.routing.jsonl import Case, EventLine, FeedbackLine, Meta
 from amem.cli.main import root
 from amem.cli.replay_run import Answer
@@ -356,7 +361,9 @@ def changes(folder: Path = ROOT) -> dict[str, str | None]:
     wanted = {
         **dict.fromkeys(present),
         **contracts(),
+        **plugins.repository_files(),
         "amem/catalog.py": catalog(),
+        "amem/mcp/opening.json": mcp_opening.recorded(),
         "contracts/openapi.json": _text(api_document()),
         "docs/cli.md": reference(),
         "docs/mcp-tools.md": tool_reference(),

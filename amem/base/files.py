@@ -188,9 +188,11 @@ def storage_error(error: OSError, root: str) -> StorageError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return StorageError("disk_full", f"No room to write: {cause}.", "Free some space and try again.")
     if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-        return StorageError(
-            "read_only",
-            f"amem may not use its home: {cause}.",
-            f"Allow reading and writing {root} (in an agent's sandbox, add it as a writable folder).",
-        )
+        hint = f"Allow reading and writing {root} (in an agent's sandbox, add it as a writable folder)."
+        if "CODEX_THREAD_ID" in os.environ:
+            hint = (
+                "In Codex's sandbox, use amem's MCP tools, or have the user run `amem setup codex` and start a new "
+                f"session. That adds {root} to sandbox_workspace_write.writable_roots."
+            )
+        return StorageError("read_only", f"amem may not use its home: {cause}.", hint)
     return StorageError("storage", f"{cause}.", f"Check that {root} is a folder, then run `amem doctor`.")

@@ -4,6 +4,7 @@ import os
 
 from amem.base.home import Home, is_switched_off
 from amem.errors import AmemError
+from amem.hooks.duplicates import Firing
 from amem.hooks.host import Event
 
 # By name: the module, its function, and the event that fires it in Claude Code.
@@ -34,6 +35,9 @@ def run(arguments: list[str]) -> None:
         may_start_home = name == "prompt" and "remember" in event.text("prompt").lower()
         if is_switched_off(os.environ) or not (home.started or may_start_home):
             return
+        firing = Firing(home, event, name, arguments) if home.started else None
+        if firing and firing.is_duplicate():
+            return
         try:
             respond = getattr(__import__(f"amem.hooks.{module}", fromlist=[function]), function)
             event.answer(event_name, *respond(home, event))
@@ -41,6 +45,8 @@ def run(arguments: list[str]) -> None:
             if name == "session-start":  # once a session is enough to hear of it
                 event.answer(event_name, for_person=f"amem: {error}")
             _warn(f"{error.code}: {error}")
+        if firing:
+            firing.finish()
     except Exception as error:
         _warn(f"the hook failed ({type(error).__name__}: {error}). Run `amem doctor`.")
     finally:

@@ -9,20 +9,25 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 from amem.attention.routing.vocabulary import Urgency
 from amem.base.when import spans
 from amem.knowledge.notes.vocabulary import Kind, Scope
+from amem.mcp.wire import without_half_pairs
 from amem.work.decisions.vocabulary import CLASSES
 
 MOST_HITS = 20
 
 
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str) and not value.strip()
+
+
 def _as_list(value: object) -> object:
     """Accept a list in each form that models send: an array, an array written in a string, or one string."""
-    if not isinstance(value, str):
-        return value
-    try:
-        parsed = json.loads(value)
-    except (ValueError, RecursionError):
-        parsed = None
-    return parsed if isinstance(parsed, list) else [value] * bool(value.strip())
+    if isinstance(value, str):
+        try:
+            parsed = json.loads(without_half_pairs(value))
+        except (ValueError, RecursionError):
+            parsed = None
+        value = parsed if isinstance(parsed, list) else [value]
+    return [item for item in value if item is not None and not _is_blank(item)] if isinstance(value, list) else value
 
 
 def _split(values: object) -> object:
@@ -61,8 +66,14 @@ class Arguments(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_is_absent(cls, given: dict[str, object]) -> dict[str, object]:
-        return {name: value for name, value in given.items() if value is not None}
+    def _empty_is_absent(cls, given: dict[str, object]) -> dict[str, object]:
+        """Some models fill in every argument. A required one stays, so that the error says that it is empty."""
+        required = {name for name, field in cls.model_fields.items() if field.is_required()}
+        return {
+            name: value
+            for name, value in given.items()
+            if value is not None and (name in required or not _is_blank(value))
+        }
 
 
 class BriefArguments(Arguments):

@@ -7,7 +7,7 @@ import json
 import logging
 import os
 from functools import partial
-from typing import Any
+from typing import IO, Any, cast
 
 import anyio
 from mcp import MCPError, types
@@ -19,6 +19,7 @@ from amem.errors import AmemError
 from amem.mcp import calls
 from amem.mcp.session import Session
 from amem.mcp.tools import INSTRUCTIONS, TOOLS
+from amem.mcp.wire import Wire
 from amem.version import VERSION
 
 Context = ServerRequestContext[Any]
@@ -66,7 +67,7 @@ async def _call_tool(session: Session, context: Context, request: types.CallTool
     return types.CallToolResult(content=[content], structured_content=json.loads(data))
 
 
-async def _run() -> None:
+async def run(stdin: anyio.AsyncFile[str], stdout: anyio.AsyncFile[str]) -> None:
     server = Server(
         "amem",
         version=VERSION,
@@ -74,11 +75,12 @@ async def _run() -> None:
         on_list_tools=_list_tools,
         on_call_tool=partial(_call_tool, Session()),
     )
-    async with stdio_server() as (requests, responses):
+    async with stdio_server(stdin, stdout) as (requests, responses):
         await server.run(requests, responses, server.create_initialization_options())
 
 
-def serve() -> None:
+def serve(wire: Wire) -> None:
     """Serve MCP requests until stdin is closed."""
     logging.basicConfig(level=logging.DEBUG if os.environ.get("AMEM_DEBUG") else logging.WARNING)
-    anyio.run(_run)
+    stream = anyio.wrap_file(cast("IO[str]", wire))
+    anyio.run(run, stream, stream)

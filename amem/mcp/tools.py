@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from pydantic import TypeAdapter
 
 from amem.attention.routing.model import Routed
+from amem.errors import RefusedError
 from amem.knowledge.history.model import Turn
 from amem.mcp.arguments import (
     Arguments,
@@ -91,6 +92,9 @@ def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
 
 def amem_remember(memory: Memory, given: RememberArguments) -> RememberResult:
     """Propose a lasting note for the user to review. Not for secrets, task progress or what the code already says."""
+    if memory.projects.is_off():
+        hint = "Go on without it. Only the user can switch it on again, with `amem project on` or by unsetting AMEM_OFF."
+        raise RefusedError("project_off", "The user has switched amem off here, so nothing was kept.", hint)
     proposal = memory.review.propose(**given.model_dump(exclude={"cwd"}, exclude_defaults=True))
     note = proposal.note
     related = [] if proposal.outcome == "rejected" else memory.recall.related(note)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from amem.admin.doctor.model import Symptom
-from amem.admin.hosts import commands, hook_entries, plan, test_run
+from amem.admin.hosts import commands, hook_entries, plan, plugins, sandbox, test_run
 from amem.admin.hosts.hook_entries import Entry
 from amem.admin.hosts.jsonc import Document
 from amem.admin.hosts.known import HOSTS, Host, Place
-from amem.admin.hosts.service import launcher_of
+from amem.admin.hosts.service import Hosts, launcher_of
 from amem.admin.hosts.settings_file import SettingsFile
 from amem.errors import AmemError
 from amem.knowledge.learned import mode
@@ -70,9 +70,37 @@ def _places(store: Store, projects: Projects) -> Iterator[tuple[Host, Place, boo
             yield host, of_project, True
 
 
+def _of_plugin(store: Store, projects: Projects, host: Host) -> Iterator[Symptom]:
+    if not shutil.which("amem", path=store.env.get("PATH", "")):
+        remedy = f"Put amem on PATH, or run `amem setup {host.name}`, whose commands are absolute."
+        yield Symptom(f"{host.title}'s amem plugin does nothing, since amem is not on PATH.", remedy)
+        return
+    for entry in {entry.command: entry for entry in plugins.hook_entries_of(host)}.values():
+        if failure := test_run.failure(host, entry, store.home, store.env, projects.cwd):
+            remedy = "Upgrade or reinstall the amem that is first on PATH."
+            yield Symptom(f"The {entry.event} hook of {host.title}'s amem plugin {failure.rstrip('.')}.", remedy)
+
+
+def _with_plugin(store: Store, projects: Projects) -> list[Host]:
+    root = projects.repository.root if projects.repository else projects.cwd
+    return [host for host in HOSTS.values() if plugins.is_installed(host, store.env, root)]
+
+
+def _sandbox(store: Store) -> Iterator[Symptom]:
+    host = HOSTS[sandbox.HOST]
+    file = SettingsFile(host.places(store.env, None).servers.path)
+    with file.parsing():
+        if sandbox.lacks(store.home.root, file.text or ""):
+            message = f"`amem note add` and `amem ask` fail in Codex's sandbox: {file.path} does not let it write the home."
+            remedy = f"{_remedy(host, in_project=False)} The MCP tools work without it."
+            yield Symptom(message, remedy, severity="warning")
+
+
 def installed_hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
     for host, place, in_project in _places(store, projects):
         yield from _in_file(store, host, place, projects.cwd, in_project=in_project)
+    for host in _with_plugin(store, projects):
+        yield from _of_plugin(store, projects, host)
 
 
 def outdated_setup(store: Store, projects: Projects) -> Iterator[Symptom]:
@@ -82,3 +110,12 @@ def outdated_setup(store: Store, projects: Projects) -> Iterator[Symptom]:
             if lacks := " and ".join(hook_entries.outdated(host, _document(place), learns=learns)):
                 message = f"{host.title} needs setting up again: in {place.path}, {lacks}."
                 yield Symptom(message, _remedy(host, in_project=in_project), severity="warning")
+    hosts = Hosts(store, projects)
+    for host in _with_plugin(store, projects):
+        if hosts.is_set_up(host.name):
+            message = f"{host.title} has amem both from setup and as a plugin. Hooks speak once, but each starts twice."
+            remedy = f"Keep one: run `amem setup {host.name} --undo` or `{plugins.UNINSTALL[host.name]}`."
+            yield Symptom(message, remedy, severity="warning")
+    if sandbox.HOST in hosts.connected():
+        with suppress(AmemError):
+            yield from _sandbox(store)

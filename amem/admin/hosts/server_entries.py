@@ -49,9 +49,16 @@ def _changes(launcher: Launcher, entry: dict[str, Any], *, toml: bool) -> dict[s
         wanted["env"] = {**env, "AMEM_HOME": launcher.home}
     elif "AMEM_HOME" in env:
         wanted["env"] = {name: value for name, value in env.items() if name != "AMEM_HOME"}
-    if toml and not entry:  # Codex passes on only the variables that are named
-        wanted["env_vars"] = ["AMEM_OFF", *(["AMEM_HOME", "XDG_DATA_HOME"] if launcher == PORTABLE else [])]
+    if toml:  # Codex passes on only the variables that are named
+        if not isinstance(named := entry.get("env_vars", []), list):
+            raise ValueError("the env_vars of the server amem is not a list")
+        needed = ["AMEM_OFF", "AMEM_KEY", *(["AMEM_HOME", "XDG_DATA_HOME"] if launcher == PORTABLE else [])]
+        wanted["env_vars"] = [*named, *(name for name in needed if name not in named)]
     return {key: value for key, value in wanted.items() if entry.get(key) != value}
+
+
+def new_entry(launcher: Launcher, *, toml: bool) -> dict[str, Any]:
+    return _changes(launcher, {}, toml=toml)
 
 
 def _parses_as(text: str, original: str, servers: dict[str, Any]) -> bool:

@@ -4,9 +4,10 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 
-from amem.admin.hosts import commands, hook_entries, plan, server_entries, skill
+from amem.admin.hosts import commands, hook_entries, plan, plugins, sandbox, server_entries, skill
 from amem.admin.hosts.commands import Launcher
 from amem.admin.hosts.jsonc import Document
 from amem.admin.hosts.known import HOSTS, Host, Places
@@ -33,10 +34,24 @@ class Hosts(Capability):
         return [name for name, host in HOSTS.items() if host.is_installed(self._store.env)]
 
     def connected(self, *, hook: str = "") -> list[str]:
-        """The hosts whose settings, the user's or this project's, have amem's hooks, or the one that is named."""
+        """The hosts whose settings, the user's or this project's, have amem's plugin, its hooks or the one named."""
+        return [
+            name
+            for name, host in HOSTS.items()
+            if self.is_set_up(name, hook=hook)
+            or (self._has_plugin(host) and hook in ("", *(each.name for each in host.hooks)))
+        ]
+
+    def is_set_up(self, host: str, *, hook: str = "") -> bool:
+        """Whether a host's settings have amem's hooks, or the one that is named. A plugin does not count."""
+        return any(self._has_hooks(HOSTS[host], root, hook) for root in (None, self._root()))
+
+    def _root(self) -> str:
         repository = self._projects.repository
-        roots = (None, repository.root if repository else self._projects.cwd)
-        return [name for name, host in HOSTS.items() if any(self._has_hooks(host, root, hook) for root in roots)]
+        return repository.root if repository else self._projects.cwd
+
+    def _has_plugin(self, host: Host) -> bool:
+        return plugins.is_installed(host, self._store.env, self._root())
 
     def _has_hooks(self, host: Host, root: str | None, hook: str) -> bool:
         with suppress(AmemError, OSError):  # `amem doctor` names a file that cannot be read
@@ -55,11 +70,13 @@ class Hosts(Capability):
         apply: bool = False,
         program: Sequence[str] = (),
         mcp: bool | None = None,
+        keep_sandbox: bool = False,
     ) -> list[HostSetup]:
         """Report what connecting a host, or each installed one, would change. With `apply`, make the changes.
 
         `program` is how hosts start amem, by default as this one was. `mcp` says whether to register the server,
         by default if its extra is installed. A host whose files cannot be used has an `error`, and is left alone.
+        `keep_sandbox` does not add the home to the folders that Codex's sandbox may write.
         """
         names = [host] if host else self.installed()
         if not names:
@@ -67,30 +84,34 @@ class Hosts(Capability):
             raise NotFoundError("no_host", "No agent host was found on this machine.", hint)
         launcher = launcher_of(self._store, program)
         with_server = find_spec("mcp") is not None if mcp is None else mcp
-        return [self._change(name, project, launcher, with_server=with_server, write=apply) for name in names]
+        return [self._change(name, project, launcher, with_server=with_server, write=apply, keep_sandbox=keep_sandbox) for name in names]
 
     @operation
-    def undo(self, host: str | None = None, *, project: bool = False) -> list[HostSetup]:
-        """Take amem's entries out of a host's files, or out of every host's."""
+    def undo(self, host: str | None = None, *, project: bool = False, apply: bool = True) -> list[HostSetup]:
+        """Take amem's entries out of a host's files, or out of every host's. Without `apply`, only report them."""
         launcher = launcher_of(self._store)
-        results = [self._change(name, project, launcher, write=True, undo=True) for name in ([host] if host else HOSTS)]
-        return [result for result in results if host or result.changes or result.error]
+        results = [self._change(name, project, launcher, write=apply, undo=True) for name in ([host] if host else HOSTS)]
+        return [result for result in results if host or result.changes or result.error or result.steps]
 
     def _places(self, host: Host, project: bool) -> Places:
-        env, repository = self._store.env, self._projects.repository
+        env = self._store.env
         if not project:
             return host.places(env, None)
-        root = repository.root if repository else self._projects.cwd
+        root = self._root()
         if os.path.realpath(os.path.join(root, f".{host.name}")) == os.path.realpath(host.user_folder(env)):
             raise invalid(f"{root} holds your own settings, not a project's.", "Go to a project, or drop --project.")
         return host.places(env, root)
 
     def _change(
-        self, name: str, project: bool, launcher: Launcher, *, write: bool, with_server: bool = True, undo: bool = False
+        self, name: str, project: bool, launcher: Launcher, *, write: bool, with_server: bool = True, undo: bool = False, keep_sandbox: bool = False
     ) -> HostSetup:
         host = HOSTS[one_of("host", name, tuple(HOSTS))]
         places = self._places(host, project)
         parts = plan.parts(host, places, launcher, with_server=with_server)
+        has_sandbox = host.name == sandbox.HOST
+        if has_sandbox and not project:  # a project's file may be committed, and so cannot name the home
+            add_root = str if keep_sandbox else partial(sandbox.add, self._store.home.root)
+            parts[places.servers].append(plan.Part(add_root, sandbox.remove))
         result = HostSetup(host.name, host.title)
         try:
             edits = plan.edits(parts, UndoRecord(self._store.home), undo=undo)
@@ -104,9 +125,30 @@ class Hosts(Capability):
             if not undo:
                 result.steps = [*host.steps, *(host.project_steps if project else ())]
                 result.steps += self._manual_steps(host, places, launcher, with_server=with_server)
+                if has_sandbox:
+                    result.steps += self._sandbox_steps(host, edits)
+            if self._has_plugin(host):
+                why = "Its plugin is still installed" if undo else "Its plugin is installed too, and one of the two is enough"
+                result.steps.append(f"{why}. To remove it: {plugins.UNINSTALL[host.name]}")
         except AmemError as error:
             result.error = Refusal(error.code, error.message, error.hint)
         return result
+
+    def _sandbox_steps(self, host: Host, edits: list[plan.Edit]) -> Iterator[str]:
+        home, file = self._store.home.root, SettingsFile(host.places(self._store.env, None).servers.path)
+        planned = next((edit for edit in edits if edit.file.path == file.path), None)
+        before, after = (planned.file.text, planned.text) if planned else (file.text, file.text)
+        with suppress(ValueError):
+            if sandbox.lacks(home, after or ""):
+                yield (
+                    f"For `amem note add` and `amem ask` in Codex's sandbox, add {home} to "
+                    f"sandbox_workspace_write.writable_roots in {file.path}. The MCP tools work without it."
+                )
+            elif sandbox.lacks(home, before or ""):
+                yield (
+                    f"Check that you want sandboxed commands to write {home}. `amem note add` and `amem ask` need it, "
+                    "but it holds amem's settings too. --keep-sandbox leaves this change out."
+                )
 
     def _manual_steps(self, host: Host, places: Places, launcher: Launcher, *, with_server: bool) -> Iterator[str]:
         hooks, servers, skill_text = (SettingsFile(place.path).text or "" for place in places)

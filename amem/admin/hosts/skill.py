@@ -1,6 +1,6 @@
 """The skill that tells an agent when to search, and what is worth remembering."""
 
-from amem.admin.hosts.commands import Launcher
+from amem.admin.hosts.commands import PORTABLE, Launcher
 
 _MARK = "<!-- Written by `amem setup`. Delete this line to keep your own changes. -->"
 _TEXT = """\
@@ -72,6 +72,10 @@ def add(launcher: Launcher, text: str, *, with_server: bool) -> str:
         search = f"Call `amem_search`, then `amem_show` for a whole note. Without those tools:\n\n{search}"
         remember = f"Call `amem_remember`, which queues the note for the user's review. Without it:\n\n{remember}"
     return _TEXT.format(mark=_MARK, amem=amem, search=search, remember=remember, ask=ask)
+
+
+def for_plugin() -> str:
+    return add(PORTABLE, "", with_server=True).replace(_MARK, "<!-- Written by scripts/generate.py. -->")
 
 
 def remove(text: str) -> str:

@@ -5,7 +5,6 @@
 
 import click
 
-from amem.base.extras import requiring_extra
 from amem.cli import terminal
 from amem.hooks.main import HOOKS, run
 
@@ -26,8 +25,9 @@ def mcp() -> None:
 
     It needs the extra `mcp`.
     """
-    with requiring_extra("mcp", "The MCP server"):
-        from amem.mcp.server import serve
+    from amem.mcp import opening
+
+    opening.require_sdk()
     if terminal.is_interactive():
         terminal.say("Waiting for an MCP client on stdin. An agent's host runs this command; Ctrl-D ends it.")
-    serve()
+    opening.serve()

@@ -1,6 +1,7 @@
 """`amem setup`"""
 
 import shlex
+from collections.abc import Callable
 from functools import partial
 
 import click
@@ -124,7 +125,7 @@ def _join_each(memory: Memory, urls: tuple[str, ...], *, yes: bool) -> list[Spac
 
 
 def _set_up_and_join(
-    memory: Memory, host: str | None, urls: tuple[str, ...], *, project: bool, dry_run: bool, yes: bool
+    memory: Memory, set_up: Callable[..., list[HostSetup]], urls: tuple[str, ...], *, dry_run: bool, yes: bool
 ) -> list[HostSetup]:
     """Asks nothing that it can do without: a container's start-up command may have a terminal that nobody watches.
 
@@ -132,7 +133,7 @@ def _set_up_and_join(
     """
     results: list[HostSetup] = []
     try:
-        results = memory.hosts.setup(host, project=project, apply=not dry_run)
+        results = set_up(apply=not dry_run)
     except NotFoundError as error:
         fail_afterwards(error)
     _fail_for_hosts(results)
@@ -156,12 +157,13 @@ def _set_up_and_join(
 @click.argument("host", required=False, type=click.Choice(list(HOSTS), case_sensitive=False))
 @click.option("--project", is_flag=True, help="Use this project's settings instead of your own.")
 @click.option("--apply", is_flag=True, help="Write the changes without a confirmation.")
-@click.option("--undo", is_flag=True, help="Take amem's entries out again.")
+@click.option("--undo", is_flag=True, help="Take amem's entries out again. Implies --apply, unless --dry-run is given.")
 @click.option(
     "--sync", "urls", metavar="URL", multiple=True, help="Also join this remote and pull it. Implies --apply."
 )
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--yes", is_flag=True, help="With --sync: replace another remote, or use one that has other branches.")
+@click.option("--keep-sandbox", is_flag=True, help="Do not let commands in Codex's sandbox write amem's home.")
 def setup(
     memory: Memory,
     host: str | None,
@@ -171,6 +173,7 @@ def setup(
     urls: tuple[str, ...],
     dry_run: bool,
     yes: bool,
+    keep_sandbox: bool,
 ) -> list[HostSetup]:
     """Connect an agent: hooks, the MCP server and a skill.
 
@@ -178,9 +181,9 @@ def setup(
     With --sync it readies a new machine or container in one step.
     """
     for is_clash, flags in (
-        (apply and undo, "--apply or --undo"),
         (urls and undo, "--sync or --undo"),
-        (dry_run and (apply or undo), f"--dry-run or {'--apply' if apply else '--undo'}"),
+        (keep_sandbox and undo, "--keep-sandbox or --undo"),
+        (dry_run and apply, "--dry-run or --apply"),
     ):
         if is_clash:
             raise click.UsageError(f"Give {flags}, not both.", click.get_current_context())
@@ -188,15 +191,15 @@ def setup(
         raise click.UsageError(
             "--yes goes with --sync. To write without asking, give --apply.", click.get_current_context()
         )
+    set_up = partial(memory.hosts.setup, host, project=project, keep_sandbox=keep_sandbox)
     if urls:
-        return _set_up_and_join(memory, host, urls, project=project, dry_run=dry_run, yes=yes)
-    hosts = memory.hosts
-    results = hosts.undo(host, project=project) if undo else hosts.setup(host, project=project, apply=apply)
+        return _set_up_and_join(memory, set_up, urls, dry_run=dry_run, yes=yes)
+    results = memory.hosts.undo(host, project=project, apply=not dry_run) if undo else set_up(apply=apply)
     if not wants_json():
         _print_diffs(results)
-        may_ask = _may_ask() and not dry_run
+        may_ask = _may_ask() and not (dry_run or undo)
         if any(map(_is_pending, results)) and may_ask and click.confirm("Write these changes?", err=True):
-            results = hosts.setup(host, project=project, apply=True)
+            results = set_up(apply=True)
         _print_outcome(results, undo=undo, to_write="Replace --dry-run with --apply" if dry_run else "Add --apply")
         if not undo:
             may_ask = may_ask and not any(map(_is_pending, results))
