@@ -17,7 +17,6 @@ from types import SimpleNamespace
 from typing import Annotated, Any, Literal, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
 import click
-import mcp_opening
 from pydantic import Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict
@@ -30,6 +29,7 @@ from amem.cli.sections import SECTIONS
 from amem.knowledge.commits.model import CommitHit
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.history.model import Turn
+from amem.mcp import record_opening
 from amem.mcp.tools import TOOLS, with_news
 from amem.recall.brief.cache_schema import CuratedSidecar, PreferencesSidecar
 from amem.server.web.app import openapi
@@ -363,7 +363,7 @@ def changes(folder: Path = ROOT) -> dict[str, str | None]:
         **contracts(),
         **plugins.repository_files(),
         "amem/catalog.py": catalog(),
-        "amem/mcp/opening.json": mcp_opening.recorded(),
+        "amem/mcp/opening.json": record_opening.recorded(),
         "contracts/openapi.json": _text(api_document()),
         "docs/cli.md": reference(),
         "docs/mcp-tools.md": tool_reference(),

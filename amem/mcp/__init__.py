@@ -1,1 +1,1 @@
-"""The MCP server. Only `server` imports the SDK, which is an extra, and `opening` answers while that loads."""
+"""The MCP server. The SDK is an extra and slow to import, so `opening` answers first and then loads `server`."""

@@ -54,7 +54,7 @@ def repository_files() -> dict[str, str]:
             "owner": {"name": "amem"},
             "plugins": [{"name": "amem", "description": _DESCRIPTION, "source": f"./{claude.rstrip('/')}"}],
         },
-        f"{claude}.claude-plugin/plugin.json": {**about, "author": {"name": "amem"}},
+        f"{claude}.claude-plugin/plugin.json": {**about, "author": {"name": "amem"}, "license": "MIT"},
         f"{claude}.mcp.json": servers,
         ".agents/plugins/marketplace.json": {
             "name": "amem",

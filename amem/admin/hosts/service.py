@@ -124,9 +124,9 @@ class Hosts(Capability):
             result.changes = [edit.describe() for edit in edits]
             if not undo:
                 result.steps = [*host.steps, *(host.project_steps if project else ())]
-                result.steps += self._manual_steps(host, places, launcher, with_server=with_server)
                 if has_sandbox:
                     result.steps += self._sandbox_steps(host, edits)
+                result.steps += self._manual_steps(host, places, launcher, with_server=with_server)
             if self._has_plugin(host):
                 why = "Its plugin is still installed" if undo else "Its plugin is installed too, and one of the two is enough"
                 result.steps.append(f"{why}. To remove it: {plugins.UNINSTALL[host.name]}")

@@ -1,4 +1,4 @@
-"""Recording the SDK's answers to a client's first requests, which amem/mcp/opening.py then gives without it."""
+"""Recording the SDK's answers to a client's first requests, for scripts/generate.py to write to opening.json."""
 
 import json
 from typing import Any
