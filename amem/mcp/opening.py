@@ -1,8 +1,8 @@
 """Answering a client's first requests without the SDK.
 
-Importing the SDK takes over a second, and Codex starts its turn without a server that is that late. So the handshake and
-the list of tools come from opening.json, where scripts/generate.py has recorded the SDK's own answers. The first message
-that is anything else, or is in any way unusual, hands the connection to the SDK for good.
+Importing the SDK takes over a second, and Codex starts its turn without a server that is that late. So the handshake
+and the list of tools come from opening.json, where scripts/generate.py has recorded the SDK's own answers. The first
+message that is anything else, or is in any way unusual, hands the connection to the SDK for good.
 """
 
 import json

@@ -93,7 +93,9 @@ def amem_show(memory: Memory, given: ShowArguments) -> ShowResult:
 def amem_remember(memory: Memory, given: RememberArguments) -> RememberResult:
     """Propose a lasting note for the user to review. Not for secrets, task progress or what the code already says."""
     if memory.projects.is_off():
-        hint = "Go on without it. Only the user can switch it on again, with `amem project on` or by unsetting AMEM_OFF."
+        hint = (
+            "Go on without it. Only the user can switch it on again, with `amem project on` or by unsetting AMEM_OFF."
+        )
         raise RefusedError("project_off", "The user has switched amem off here, so nothing was kept.", hint)
     proposal = memory.review.propose(**given.model_dump(exclude={"cwd"}, exclude_defaults=True))
     note = proposal.note

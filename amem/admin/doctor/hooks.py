@@ -91,7 +91,9 @@ def _sandbox(store: Store) -> Iterator[Symptom]:
     file = SettingsFile(host.places(store.env, None).servers.path)
     with file.parsing():
         if sandbox.lacks(store.home.root, file.text or ""):
-            message = f"`amem note add` and `amem ask` fail in Codex's sandbox: {file.path} does not let it write the home."
+            message = (
+                f"`amem note add` and `amem ask` fail in Codex's sandbox: {file.path} does not let it write the home."
+            )
             remedy = f"{_remedy(host, in_project=False)} The MCP tools work without it."
             yield Symptom(message, remedy, severity="warning")
 

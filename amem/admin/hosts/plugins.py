@@ -76,7 +76,9 @@ def _switches(path: str) -> dict[str, bool]:
     """Whether each of amem's plugins that a settings file names, from whichever marketplace, is enabled."""
     with suppress(AmemError, OSError, ValueError):  # `amem doctor` names a file that cannot be read
         text = SettingsFile(path).text or ""
-        listed = tomllib.loads(text).get("plugins") if path.endswith(".toml") else Document(text).get(("enabledPlugins",))
+        listed = (
+            tomllib.loads(text).get("plugins") if path.endswith(".toml") else Document(text).get(("enabledPlugins",))
+        )
         return {
             name: bool(value.get("enabled", True) if isinstance(value, dict) else value)
             for name, value in (listed.items() if isinstance(listed, dict) else ())
@@ -86,13 +88,13 @@ def _switches(path: str) -> dict[str, bool]:
 
 
 def is_installed(host: Host, env: Mapping[str, str], project_root: str) -> bool:
-    folder = host.user_folder(env)
+    folder, in_project = host.user_folder(env), os.path.join(project_root, f".{host.name}")
     if host.name == "gemini":
         return os.path.isdir(os.path.join(folder, "extensions", "amem"))
-    # A later file overrides an earlier one.
-    paths = {
-        "claude": [(folder, "settings.json")]
-        + [(project_root, ".claude", name) for name in ("settings.json", "settings.local.json")],
-        "codex": [(folder, "config.toml"), (project_root, ".codex", "config.toml")],
-    }.get(host.name, [])
-    return any({name: on for path in paths for name, on in _switches(os.path.join(*path)).items()}.values())
+    if host.name not in FOLDERS:
+        return False
+    name = host.servers_file if host.name == "codex" else host.hooks_file
+    switches = _switches(os.path.join(folder, name)) | _switches(os.path.join(in_project, name))
+    if host.personal_hooks_file:
+        switches |= _switches(os.path.join(in_project, host.personal_hooks_file))
+    return any(switches.values())

@@ -84,13 +84,18 @@ class Hosts(Capability):
             raise NotFoundError("no_host", "No agent host was found on this machine.", hint)
         launcher = launcher_of(self._store, program)
         with_server = find_spec("mcp") is not None if mcp is None else mcp
-        return [self._change(name, project, launcher, with_server=with_server, write=apply, keep_sandbox=keep_sandbox) for name in names]
+        return [
+            self._change(name, project, launcher, with_server=with_server, write=apply, keep_sandbox=keep_sandbox)
+            for name in names
+        ]
 
     @operation
     def undo(self, host: str | None = None, *, project: bool = False, apply: bool = True) -> list[HostSetup]:
         """Take amem's entries out of a host's files, or out of every host's. Without `apply`, only report them."""
         launcher = launcher_of(self._store)
-        results = [self._change(name, project, launcher, write=apply, undo=True) for name in ([host] if host else HOSTS)]
+        results = [
+            self._change(name, project, launcher, write=apply, undo=True) for name in ([host] if host else HOSTS)
+        ]
         return [result for result in results if host or result.changes or result.error or result.steps]
 
     def _places(self, host: Host, project: bool) -> Places:
@@ -103,7 +108,15 @@ class Hosts(Capability):
         return host.places(env, root)
 
     def _change(
-        self, name: str, project: bool, launcher: Launcher, *, write: bool, with_server: bool = True, undo: bool = False, keep_sandbox: bool = False
+        self,
+        name: str,
+        project: bool,
+        launcher: Launcher,
+        *,
+        write: bool,
+        with_server: bool = True,
+        undo: bool = False,
+        keep_sandbox: bool = False,
     ) -> HostSetup:
         host = HOSTS[one_of("host", name, tuple(HOSTS))]
         places = self._places(host, project)
@@ -128,7 +141,11 @@ class Hosts(Capability):
                     result.steps += self._sandbox_steps(host, edits)
                 result.steps += self._manual_steps(host, places, launcher, with_server=with_server)
             if self._has_plugin(host):
-                why = "Its plugin is still installed" if undo else "Its plugin is installed too, and one of the two is enough"
+                why = (
+                    "Its plugin is still installed"
+                    if undo
+                    else "Its plugin is installed too, and one of the two is enough"
+                )
                 result.steps.append(f"{why}. To remove it: {plugins.UNINSTALL[host.name]}")
         except AmemError as error:
             result.error = Refusal(error.code, error.message, error.hint)
