@@ -6,6 +6,7 @@ Nothing here logs or quotes a URL, which may be a secret. It needs no extra, but
 
 import base64
 import io
+import re
 import socket
 import ssl
 import string
@@ -14,6 +15,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from email.message import Message
+from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from http.client import HTTPConnection, HTTPException, HTTPResponse, responses
 from typing import Any, NamedTuple, TypeVar, cast
@@ -88,6 +90,16 @@ class Origin(NamedTuple):
 
 def phrase(status: int) -> str:
     return responses.get(status, "")
+
+
+def retry_after(value: str, now: float) -> float:
+    """The seconds that a Retry-After header asks for, as a number or as a date. 0 if it is neither."""
+    if re.fullmatch(r"[0-9]{1,11}(\.[0-9]+)?", value):
+        return float(value)
+    try:
+        return max(mktime_tz(date) - now, 0) if (date := parsedate_tz(value)) else 0
+    except (ValueError, OverflowError):
+        return 0
 
 
 def basic_login(url: str) -> str:

@@ -135,6 +135,7 @@ def _attempt(open_memory: Callable[[], Memory], work: Callable[[Memory], _Outcom
 
 
 _TICK_SECONDS = 0.2
+_LONGEST_REPLY_WAIT = 60
 # After a stop, the batch has this long to finish, and then its acknowledgement has as long again.
 _GRACE_SECONDS = 0.8
 
@@ -152,7 +153,7 @@ _DEFAULT_TIMING = Timing()
 
 
 def _safe_message(error: Exception) -> str:
-    if isinstance(error, RejectedError) and error.status == 409:
+    if isinstance(error, RejectedError) and error.status == 409 and "webhook" not in str(error):
         return f"{error} (only one program can listen to a bot)"
     # The text of any other exception may quote a message or the token.
     return str(error) if isinstance(error, ChannelError | AmemError) else type(error).__name__
@@ -266,10 +267,19 @@ class _Listener:
         self._offset = update["update_id"] + 1
         for reply in replies:
             try:
-                reply()
+                self._send(reply)
             except ChannelError as error:
                 if "message is not modified" not in str(error):  # a double tap
                     self._report(f"A reply did not reach Telegram: {error}")
+
+    def _send(self, reply: Reply) -> None:
+        """Telegram takes about one message a second in a chat, which the replies to a backlog exceed."""
+        try:
+            reply()
+        except ChannelError as error:
+            if not 0 < error.retry_after <= _LONGEST_REPLY_WAIT or self._stop.wait(error.retry_after):
+                raise
+            reply()
 
     def _acknowledge(self, bot: Bot) -> None:
         offset, self._offset = self._offset, None

@@ -11,7 +11,8 @@ from amem.storage.spaces.tables import SPACES_SINCE
 from amem.storage.store import Store
 from amem.sync import keys, marker
 from amem.sync.cipher import Cipher
-from amem.sync.git_transport import MARKER_BRANCH, RACE, Mirror
+from amem.sync.git_errors import RACE
+from amem.sync.git_transport import MARKER_BRANCH, Mirror
 from amem.sync.keys import Key, Keyring
 from amem.sync.remote import WRITER_INFO
 

@@ -1,4 +1,4 @@
-"""Fetching from and pushing to the remote, and turning git's failures into errors with a next step.
+"""Fetching from and pushing to the remote.
 
 The work is done in sync.git, a bare repository driven by plumbing commands alone. It is a cache, used only under the
 sync lock.
@@ -11,78 +11,17 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from hashlib import sha1
+from itertools import islice
 from typing import IO, NamedTuple
 
 from amem.base import files
 from amem.base.git import command, remote_urls
-from amem.base.git.remote_urls import without_credentials
-from amem.base.privacy.display import clip, one_line
+from amem.base.privacy.display import SHORT_ID
 from amem.errors import SyncError
-from amem.storage.log.rows import MAX_ROW_BYTES
-
-RACE = "sync_race"
-_CAUSES = (
-    (
-        r"Unable to create '[^']*\.lock'",
-        "sync_locked",
-        "If no other push is running, a killed one left that lock file: delete it on the remote.",
-    ),
-    (
-        r"'refs/heads/amem' exists",
-        "branch_clash",
-        "Rename the remote's branch `amem`, or use another remote.",
-    ),
-    (
-        r"stale info|fetch first|\[rejected\] \(non-fast-forward\)|cannot lock ref|failed to update ref"
-        r"|reference already exists|incorrect old value",
-        RACE,
-        "Other machines kept pushing at the same moment. Run `amem sync` again.",
-    ),
-    (
-        r"denying non-fast-forward|force.push|protected branch",
-        "sync_refused",
-        "A purge must rewrite the branches amem/* or amem-sealed/*. Allow forced pushes to them on the remote.",
-    ),
-    (
-        r"Host key verification failed",
-        "sync_auth",
-        "Run `amem sync` once in a terminal, to check and accept the host's key.",
-    ),
-    (
-        r"Permission denied \(|Authentication failed|could not read (Username|Password)|error: 40[13]",
-        "sync_auth",
-        "Background syncs cannot prompt. Load your key into ssh-agent, or set up a git credential helper.",
-    ),
-    (
-        r"does not appear to be a git repository|[Rr]epository.* not found",
-        "sync_no_remote",
-        "Nothing is lost. If it is on a disk that is away, try again when it is back. Otherwise create it "
-        "(`git init --bare PATH`, or an empty private repository), or correct the URL.",
-    ),
-    (
-        r"Could not resolve|Connection (refused|timed out|reset|closed)|unreachable|No route"
-        r"|(Failed|unable) to connect",
-        "sync_offline",
-        "Nothing is lost: the rows go out with the next sync that gets through.",
-    ),
-)
-
-
-def explain(action: str, output: str) -> SyncError:
-    lines = [line for line in without_credentials(output).splitlines() if line.strip()]
-    for pattern, code, hint in _CAUSES:
-        for line in lines:
-            if re.search(pattern, line):
-                return SyncError(code, f"git could not {action}: {clip(one_line(line), 300)}", hint)
-    said = " ".join(line for line in lines if not line.startswith(("hint:", "To ", "Done")))
-    return SyncError(
-        "sync_failed",
-        f"git could not {action}: {clip(one_line(said), 300)}",
-        "Nothing is lost. Check the remote with `amem doctor`, then run `amem sync` again.",
-    )
-
+from amem.storage.log.rows import MAX_ROW_BYTES, bare, verified_id
+from amem.sync.git_errors import explain
 
 BRANCHES = "refs/heads/amem/"
 PLACEHOLDER_BRANCH = f"{BRANCHES}0"
@@ -205,7 +144,7 @@ class Mirror:
     def _local(self, *arguments: str, feed: bytes | IO[bytes] = b"", output: IO[bytes] | None = None) -> bytes:
         result = self._run(*arguments, feed=feed, output=output)
         if result.returncode:
-            raise DamagedMirrorError(result.stderr)
+            raise command.ownership_error(result.stderr.decode(errors="replace")) or DamagedMirrorError(result.stderr)
         return result.stdout
 
     def prepare(self) -> None:
@@ -225,9 +164,16 @@ class Mirror:
         files.make_folder(self._path)
         self._local("init", "--quiet", "--bare", "--template=")
 
+    def _row_at(self, commit: str, name: str, number: int) -> str:
+        """The short id of the row on a line that the remote complained of, or "" if that names none."""
+        with suppress(DamagedMirrorError), closing(self.read([f"{commit}:{name}"])) as blobs:
+            line = next(islice(next(blobs), max(number - 1, 0), None), b"")
+            return (verified_id(bare(line)) or "")[:SHORT_ID]
+        return ""
+
     def _failure(self, action: str, output: bytes) -> SyncError:
         """The error for a failed exchange with the remote. The cause may be damage in sync.git itself."""
-        error = explain(action, output.decode(errors="replace"))
+        error = explain(action, output.decode(errors="replace"), self._row_at)
         if _DAMAGE.search(output):
             return DamagedMirrorError(error.message.encode())
         self._local("fsck", "--connectivity-only", "--no-dangling", "--no-progress")

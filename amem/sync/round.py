@@ -10,7 +10,7 @@ from amem.errors import SyncError
 from amem.storage import merging, purge
 from amem.storage.log import listing
 from amem.storage.store import Store
-from amem.sync import git_transport, keys, marker, pull
+from amem.sync import git_errors, keys, marker, pull
 from amem.sync.cipher import Cipher
 from amem.sync.git_transport import DamagedMirrorError, Mirror
 from amem.sync.publish import Publication
@@ -76,7 +76,7 @@ def run(store: Store, space: Space, mirror: Mirror, state: State) -> None:
                     raise
                 mirror.reset()
             except SyncError as error:
-                if error.code not in (git_transport.RACE, "sync_locked") or attempt == _ATTEMPTS:
+                if error.code not in (git_errors.RACE, "sync_locked") or attempt == _ATTEMPTS:
                     raise
                 time.sleep(random.uniform(0, 0.1 * attempt))
     finally:

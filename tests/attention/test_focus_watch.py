@@ -21,6 +21,7 @@ from amem.attention.focus.windows.settings import ACTIVITYWATCH_URL
 from amem.attention.focus.windows.watcher import Watcher
 from amem.base.settings import Settings
 from amem.errors import AmemError
+from tests.support.origins import origin
 from tests.support.servers import HOST, program, serving, unavailable
 from tests.support.world import wait_until
 
@@ -411,3 +412,13 @@ def test_the_command_on_activitywatch_ends_at_ctrl_c(a, memory, activity):
         process.send_signal(signal.SIGINT)
         assert process.communicate() == ("", "Watching the front window through ActivityWatch. Ctrl-C stops it.\n")
         assert process.returncode == 0
+
+
+def test_activitywatch_is_sent_its_api_key():
+    with origin() as site:
+        site.put("/api/0/info", json.dumps({"hostname": "here"}))
+        site.put("/api/0/buckets/", status=401)
+        for key, says in (("", "asks for an API key"), ("k3y", "refused the API key")):
+            with pytest.raises(AmemError, match=says):
+                ActivityWatch(site.url, 180, time.time, key).front()
+        assert [request["Authorization"] for request in site.requests] == [None, None, "Bearer k3y", "Bearer k3y"]

@@ -198,3 +198,33 @@ def test_a_providers_usual_key_is_not_sent_to_another_url():
 def test_a_price_is_set_like_any_setting(a):
     a.run("config", "set", "judge.price_in", "0.15")
     assert "0.15" in a.run("config", "get", "judge.price_in").stdout
+
+
+@pytest.mark.parametrize(("model", "think"), [("qwen3:8b", False), ("gpt-oss:20b", "low")])
+def test_ollama_is_bounded_in_thinking_and_tokens(model, think):
+    with endpoint(reply(kind="ollama"), kind="ollama", model=model) as (judge, requests):
+        judge()
+    assert (requests[0][2]["think"], requests[0][2]["options"]) == (think, {"temperature": 0, "num_predict": 2000})
+
+
+def test_ollama_is_given_room_for_a_long_prompt():
+    request = client.PROVIDERS["ollama"].request(client.Task("Read it.", max_tokens=8000), "word " * 6000, "m")
+    assert request["options"]["num_ctx"] == 32_768
+
+
+@pytest.mark.parametrize(
+    ("kind", "planned", "says"),
+    [
+        ("ollama", (200, {"message": {"content": ""}, "done_reason": "length"}), "out of tokens"),
+        ("openai", (200, {"choices": [{"message": {"content": "{"}, "finish_reason": "length"}]}), "out of tokens"),
+        ("anthropic", (200, {"content": [], "stop_reason": "max_tokens"}), "out of tokens"),
+        ("openai", (200, {"choices": [{"message": {"content": None, "refusal": "No."}}]}), "declined"),
+        ("openai", (429, {"error": {"type": "insufficient_quota", "message": "None left"}}), "Add credit"),
+        ("openai", (429, {}, ("retry-after-ms", "60000.5")), "429"),
+        ("openai", (503, {}, ("Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT")), "503"),
+    ],
+)
+def test_what_would_fail_again_is_asked_once(kind, planned, says):
+    with endpoint(planned, kind=kind) as (judge, requests), pytest.raises(NoVerdictError, match=says):
+        judge()
+    assert len(requests) == 1

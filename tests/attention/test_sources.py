@@ -344,3 +344,27 @@ def test_news_belongs_to_no_project_and_a_bare_guid_is_no_link(a, memory, change
     assert memory.projects.current()
     assert changes(rss(*posts([1], link="")), rss(*posts([2, 1], link=""))) == ["Post 2"]
     assert [(event.get("project"), event.get("detail", "")) for event in events(a)] == [(None, "")]
+
+
+@pytest.mark.parametrize(
+    ("said", "code"), [("You have exceeded a secondary rate limit.", "rate_limited"), ("Forbidden", "source_refused")]
+)
+def test_githubs_secondary_limit_is_told_from_a_refused_token(memory, site, said, code):
+    site.put(FIRST_PAGE, "[]")
+    memory.sources.add_github(token=SECRET, api=site.url)
+    body = gzip.compress(json.dumps({"message": said}).encode())
+    site.put(FIRST_PAGE, body, 403, X_RateLimit_Remaining=4000, Content_Encoding="gzip")
+    assert memory.sources.poll(force=True)[0].source.failure.code == code
+    memory.sources.poll(force=True)
+    assert len(site.requests) == (2 if code == "rate_limited" else 3)
+
+
+@pytest.mark.parametrize(("kind", "body"), [("feed", rss()), ("calendar", ics())], ids=["feed", "calendar"])
+def test_a_source_that_is_gone_is_left_alone_for_a_day(a, memory, site, kind, body):
+    getattr(memory.sources, f"add_{kind}")(site.put("/it", body))
+    site.put("/it", status=410)
+    assert memory.sources.poll(force=True)[0].source.failure.code == "source_gone"
+    a.skew = DAY / 2
+    assert memory.sources.poll() == []
+    site.put("/it", body)
+    assert memory.sources.poll(force=True)[0].source.failure is None

@@ -8,6 +8,7 @@ import pytest
 
 from amem.attention.delivery.channels import telegram as channel
 from amem.attention.delivery.model import LEVELS, ChannelError, Message
+from amem.base import jobs
 from amem.base.settings import Settings
 from tests.support.telegram_server import CHAT, TOKEN, failure, labels, telegram_server
 
@@ -128,3 +129,31 @@ def test_waiting_for_a_chat_tells_silence_from_failure(telegram, settings):
     telegram.webhook = True
     with pytest.raises(ChannelError, match="webhook is active"):
         channel.wait_for_chat(settings, {}, "81c2", 600)
+
+
+@pytest.mark.parametrize(
+    ("fault", "says"),
+    [
+        (failure(400, "Bad Request: group chat was upgraded", migrate_to_chat_id=-1001234), "--chat=-1001234"),
+        (failure(403, "Forbidden: bot was blocked by the user"), "blocked by the user; unblock the bot"),
+    ],
+)
+def test_a_chat_that_cannot_be_written_to_says_what_to_do(telegram, settings, fault, says):
+    telegram.faults["sendMessage"] = [fault]
+    with pytest.raises(ChannelError, match=says):
+        channel.send(ALERT, settings, {}, 0)
+
+
+def test_a_flood_limit_pauses_every_waiting_message(a, memory, telegram):
+    telegram.configure(memory)
+    telegram.faults["sendMessage"] = [failure(429, "Too Many Requests: retry after 30", retry_after=30)]
+    sender = memory.delivery.sender
+    with jobs.worker_lock(memory._store.home, "deliver"):  # no other sender gets a turn
+        for number in range(3):
+            memory.delivery.send(f"Message {number}", topic="test")
+        assert sender._round() > 25 and sender._round() > 25
+        assert len(telegram.calls) == 1
+        a.skew = 31
+        while sender._round() is not None:
+            pass
+    assert len(telegram.sent) == 3

@@ -303,3 +303,11 @@ def test_from_pairing_to_an_answer(a, memory):
             wait_until(lambda: not telegram.pending)
     assert memory.decisions.get(asked.id).choice == "Postgres"
     assert events(a) == [f"The question {asked.id} waits for you"]
+
+
+def test_a_reply_waits_out_a_flood_limit(a, telegram):
+    telegram.faults["sendMessage"] = [failure(429, "Too Many Requests: retry after 1", retry_after=1)]
+    telegram.write("The disk is full")
+    with listening(a) as reports:
+        wait_until(telegram.replies)
+    assert not reports

@@ -12,6 +12,7 @@ from amem.base.git import command
 from amem.base.home import Space
 from amem.base.privacy.display import count
 from amem.errors import AmemError
+from amem.knowledge.projects.service import Projects
 from amem.storage.floors import NEW_CURATED_FLOOR
 from amem.storage.index import connection
 from amem.storage.store import Store
@@ -102,6 +103,12 @@ def git_program(store: Store) -> Iterator[Symptom]:
             f"git is {version[0] if version else 'missing'}. Sync needs it, and so do projects without a remote.",
             "Install git {}.{} or later, and put it on PATH.".format(*_OLDEST_GIT),
         )
+
+
+def checkout(store: Store, projects: Projects) -> Iterator[Symptom]:
+    if projects.repository and (error := command.refusal_of(projects.repository.root, store.env)):
+        effect = "Notes still work, but nothing that needs the checkout's history does."
+        yield Symptom(f"{error.message} {effect}", error.hint, severity="warning")
 
 
 def remote(store: Store, sync: Sync, space: Space) -> Iterator[Symptom]:

@@ -38,7 +38,7 @@ def checks(store: Store, projects: Projects, sync: Sync) -> dict[str, Check]:
         "settings": lambda: environment.config(store),
         "floors": lambda: environment.floors(store),
         "sqlite": environment.sqlite,
-        "git": lambda: environment.git_program(store),
+        "git": lambda: chain(environment.git_program(store), environment.checkout(store, projects)),
     }
     hooks: dict[str, Check] = {"hooks": lambda: _hooks(store, projects), "setup": lambda: _setup(store, projects)}
     if not store.home.started:

@@ -168,6 +168,11 @@ class OutboxSender:
                 del waiting[row_id]
             except ChannelError as error:
                 waiting[row_id] = waiting[row_id].after_failure(str(error), store.now(), error.retry_after)
+                if error.retry_after:  # every channel asked for a pause, which holds for the other messages too
+                    paused = Attempts().after_failure(str(error), store.now(), error.retry_after)
+                    due_too = {i: each.failures for i, each in waiting.items() if not each.left(store.now())}
+                    waiting |= {i: paused._replace(failures=failures or 1) for i, failures in due_too.items()}
+                    break
             if time.monotonic() - began > _ROUND_SECONDS:
                 break
         waits = [each.left(store.now()) for each in waiting.values()]

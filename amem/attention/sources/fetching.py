@@ -4,12 +4,12 @@ import re
 import time
 import zlib
 from collections.abc import Callable, Mapping
-from email.utils import mktime_tz, parsedate_tz
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from amem.attention.sources import addresses
-from amem.attention.sources.model import SourceError
+from amem.attention.sources.model import GONE, SourceError
 from amem.base import http
 from amem.base.times import DAY
 
@@ -36,10 +36,11 @@ class Answer(NamedTuple):
         return int(value) if value.isascii() and value.isdigit() and len(value) < 12 else 0
 
     def failure(self, now: float) -> SourceError:
-        date = parsedate_tz(self.header("Retry-After"))
-        wait = min(mktime_tz(date) - now if date else self.number("Retry-After"), DAY)
+        wait = min(http.retry_after(self.header("Retry-After"), now), DAY)
         said = f"The server answered {self.status} {http.phrase(self.status)}".strip() + "."
-        if self.status == 429 or self.status >= 500:
+        if self.status == 410:
+            return SourceError(GONE, said, "It was withdrawn for good. Remove the source, or add its new address.")
+        if self.status in (408, 429) or self.status >= 500:
             return SourceError("source_unavailable", said, "Try again later.", wait=wait)
         return SourceError("source_refused", said, "Check the address, which may have been withdrawn.", wait=wait)
 
@@ -100,7 +101,7 @@ class Fetcher:
         url = own
         for _ in range(_MAX_REDIRECTS + 1):
             authorization = {"Authorization": credentials} if credentials and same_origin(own, url) else {}
-            answer = self._once(url, {**headers, **authorization})
+            answer = self._once(url, {**headers, **authorization}, is_api=bool(token))
             if answer.status not in (301, 302, 303, 307, 308) or not answer.header("Location"):
                 return answer
             url = urljoin(url, answer.header("Location"))
@@ -108,7 +109,8 @@ class Fetcher:
                 break
         raise SourceError("source_refused", "Its redirects lead nowhere.", "Give the address at which it is now.")
 
-    def _once(self, url: str, headers: Mapping[str, str]) -> Answer:
+    def _once(self, url: str, headers: Mapping[str, str], *, is_api: bool) -> Answer:
+        """The body of a failure is read only from an API, which may give its reason nowhere else."""
         is_local = addresses.is_loopback(urlsplit(url).hostname or "")
         response = http.request(
             "GET",
@@ -117,14 +119,18 @@ class Fetcher:
             proxy="" if is_local else http.proxy_for(url, self._env, also_http=True),
             deadline=self._deadline,
             max_bytes=MAX_BYTES,
-            body_only_if_ok=True,
+            body_only_if_ok=not is_api,
         )
+        encoding = response.header("Content-Encoding").lower()
         if response.status != 200:
-            return Answer(response.status, response.header, b"", "")
+            reason = b""
+            with suppress(zlib.error, SourceError):
+                reason = _unpacked(response.body, encoding)
+            return Answer(response.status, response.header, reason, "")
         if len(response.body) > MAX_BYTES:
             raise too_large()
         if response.is_partial:
             raise EOFError
-        body = _unpacked(response.body, response.header("Content-Encoding").lower())
+        body = _unpacked(response.body, encoding)
         next_page = _next_page(response.header("Link"))
         return Answer(200, response.header, body, next_page and urljoin(url, next_page))

@@ -70,7 +70,9 @@ def _rate_limit_wait(answer: Answer, now: float) -> float:
 
 def _failure(answer: Answer, now: float) -> SourceError:
     failure = answer.failure(now)
-    wait = max(failure.wait, _rate_limit_wait(answer, now), _LEAST_LIMIT_WAIT * (answer.status == 429))
+    # A secondary limit may be a 403 with no header to tell it from a refused token.
+    is_limited = answer.status == 429 or (answer.status == 403 and b"rate limit" in answer.body.lower())
+    wait = max(failure.wait, _rate_limit_wait(answer, now), _LEAST_LIMIT_WAIT * is_limited)
     if answer.status in (403, 429) and wait:
         return SourceError("rate_limited", "GitHub's rate limit is reached.", "Wait until it is lifted.", wait=wait)
     if answer.status in (401, 403):

@@ -10,6 +10,8 @@ GITHUB_API = "https://api.github.com"
 # The most events of one topic in one poll. One of them lists the remaining items, in up to LIST_BYTES.
 MOST_EVENTS = 10
 LIST_BYTES = 16_000
+# The code of the failure for HTTP 410, by which a publisher asks readers to stop polling.
+GONE = "source_gone"
 
 
 class SourceError(AmemError):

@@ -8,10 +8,11 @@ from typing import Any
 from amem.attention.routing import queries
 from amem.attention.routing.service import Routing
 from amem.attention.routing.tables import duplicate_key
-from amem.attention.sources.model import News, Progress, Reading, Source, SourceError
+from amem.attention.sources.model import GONE, News, Progress, Reading, Source, SourceError
 from amem.attention.sources.state import Folder, mark
 from amem.base import backoff
 from amem.base.extras import requiring_extra
+from amem.base.times import DAY
 from amem.errors import AmemError, InputError
 from amem.storage.store import Store
 
@@ -110,7 +111,7 @@ class Poll:
         now, failures = self._store.now(), self._progress.failures + 1
         wait = error.wait if isinstance(error, SourceError) else 0
         failed = replace(self._progress, failures=failures, failure=[error.code, error.message, error.hint])
-        next_poll = now + max(wait, _retry_after(self._source, failures))
+        next_poll = now + max(wait, _retry_after(self._source, failures), DAY * (error.code == GONE))
         self._save(replace(failed, last_poll=now, next_poll=next_poll, not_before=now + wait))
 
     def _refresh_meetings(self) -> None:

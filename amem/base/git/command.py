@@ -1,6 +1,7 @@
 """Running git with the user's credentials and URL rules, but none of their repository's state."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -34,6 +35,23 @@ def _environment(env: Mapping[str, str], *, attended: bool) -> dict[str, str]:
 
 def _missing() -> SyncError:
     return SyncError("git_missing", "git was not found.", "Install git and put it on PATH.")
+
+
+def ownership_error(output: str) -> SyncError | None:
+    """The error for git's refusal of a repository that another user owns, if its `output` has one."""
+    if not (found := re.search(r"(?:dubious ownership in repository at |unsafe repository \()'(.+)'", output)):
+        return None
+    import shlex
+
+    from amem.base.privacy.display import one_line
+
+    folder = one_line(found[1])
+    return SyncError(
+        "dubious_ownership",
+        f"git refuses to use {folder}, because another user owns it.",
+        "Make it yours, or if you trust its owner, run this on the machine that has it: "
+        f"git config --global --add safe.directory {shlex.quote(folder)}",
+    )
 
 
 def _stop(process: "subprocess.Popen[bytes]", *, attended: bool) -> None:
@@ -135,3 +153,11 @@ def ask(root: str, env: Mapping[str, str], *arguments: str) -> str | None:
     except SyncError:
         return None
     return None if result.returncode else result.stdout.decode(errors="replace").strip()
+
+
+def refusal_of(root: str, env: Mapping[str, str]) -> SyncError | None:
+    """The error if git refuses a checkout for its owner. To `ask`, such a checkout looks like an empty one."""
+    try:
+        return ownership_error(run(["rev-parse", "--git-dir"], env, cwd=root).stderr.decode(errors="replace"))
+    except SyncError:
+        return None

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from amem.base import backoff, http
 from amem.base.llm.errors import ModelError, RetryableError
-from amem.base.llm.providers import PROVIDERS, Provider, Task
+from amem.base.llm.providers import OUT_OF_TOKENS, PROVIDERS, REFUSED, Provider, Task
 from amem.base.privacy.display import clip, one_line
 
 T = TypeVar("T")
@@ -109,6 +109,13 @@ def _parsed(body: bytes) -> Any:
         return None
 
 
+def _asked_wait(response: http.Response) -> float:
+    milliseconds = response.header("Retry-After-Ms")  # OpenAI's finer form
+    if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", milliseconds):
+        return float(milliseconds) / 1000
+    return http.retry_after(response.header("Retry-After"), time.time())
+
+
 def _status_error(endpoint: Endpoint, response: http.Response) -> ModelError:
     role, status = endpoint.role, response.status
     cause = f"The {role} answered HTTP {status}"
@@ -118,11 +125,14 @@ def _status_error(endpoint: Endpoint, response: http.Response) -> ModelError:
         return ModelError(f"{cause}, a redirect, which is never followed. Set {role}.url to the final address.")
     reply = _parsed(response.body)
     said = reply.get("error") if isinstance(reply, dict) else None
+    is_out_of_credit = isinstance(said, dict) and "insufficient_quota" in (said.get("type"), said.get("code"))
     said = said.get("message") if isinstance(said, dict) else said
     if isinstance(said, str):
         cause += f": {clip(endpoint.shown(said), 200).rstrip('.')}"
+    if is_out_of_credit or status == 402:  # OpenAI sends it as 429, but waiting does not help
+        return ModelError(f"{cause}. Add credit to the account, or raise its spending limit.")
     if status in (408, 429) or status >= 500:
-        wait = float(asked) if (asked := response.header("Retry-After")).isdecimal() else 0
+        wait = _asked_wait(response)
         return RetryableError(f"{cause}. If it lasts, check the service and your quota.", wait)
     return ModelError(f"{cause}. Check {role}.kind, {role}.url and {role}.model.")
 
@@ -157,10 +167,18 @@ def _tokens(provider: Provider, reply: Any) -> list[int]:
         return [0, 0]
 
 
-def _text(endpoint: Endpoint, reply: Any) -> str:
+def _text(endpoint: Endpoint, task: Task, reply: Any) -> str:
     """The reply's text, without the <think> block that some models put first."""
     role = endpoint.role
     try:
+        ending = PROVIDERS[endpoint.kind].ending(reply)
+        if ending in OUT_OF_TOKENS:
+            raise ModelError(
+                f"The {role} ran out of tokens ({task.max_tokens:,} at most) before its {task.name} was complete. "
+                f"Set {role}.model to one that reasons less."
+            )
+        if ending in REFUSED:
+            raise ModelError(f"The {role} declined to answer about this text. If it lasts, try another {role}.model.")
         return re.sub(r"(?s)\A\s*<think>.*?</think>", "", PROVIDERS[endpoint.kind].text(reply)).strip()
     except _MALFORMED_REPLY_ERRORS:
         raise RetryableError(f"The {role}'s reply holds no answer. Check {role}.kind and {role}.url.") from None
@@ -181,7 +199,8 @@ def _ask(endpoint: Endpoint, task: Task, message: str, parse: Callable[[str], T]
     deadline = time.monotonic() + endpoint.timeout
     provider = PROVIDERS[endpoint.kind]
     json_format = {} if task.schema is None else provider.json_format(task)
-    body = json.dumps({"model": endpoint.model, **provider.request(task, message), **json_format}).encode()
+    request = provider.request(task, message, endpoint.model)
+    body = json.dumps({"model": endpoint.model, **request, **json_format}).encode()
     tokens_in = tokens_out = failures = 0
     while True:
         try:
@@ -190,7 +209,7 @@ def _ask(endpoint: Endpoint, task: Task, message: str, parse: Callable[[str], T]
             tokens_in += read
             tokens_out += written
             cost = (tokens_in * endpoint.prices[0] + tokens_out * endpoint.prices[1]) / 1_000_000
-            return Reply(parse(_text(endpoint, reply)), tokens_in, tokens_out, cost)
+            return Reply(parse(_text(endpoint, task, reply)), tokens_in, tokens_out, cost)
         except RetryableError as error:
             failures += 1
             pause = max(backoff.delay(failures, first=_FIRST_PAUSE, longest=_LONGEST_PAUSE, factor=3), error.wait)

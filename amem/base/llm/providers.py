@@ -11,7 +11,7 @@ class Task(NamedTuple):
     schema: Mapping[str, object] | None = None
     # What the answer is called, in the request and in errors. One word.
     name: str = "answer"
-    # Room for a model that reasons before it answers. Ollama keeps its own limit.
+    # Room for a model that reasons before it answers.
     max_tokens: int = 2000
 
 
@@ -21,16 +21,41 @@ class Provider(NamedTuple):
     key_env: str
     path: str
     headers: Mapping[str, str]
-    # Builds the request body, except for the model's name.
-    request: Callable[[Task, str], dict[str, object]]
+    # Builds the request body, except for the model's name, from the task, the message and that name.
+    request: Callable[[Task, str, str], dict[str, object]]
     # Builds the extra request fields for a task that has a schema.
     json_format: Callable[[Task], dict[str, object]]
     text: Callable[[Any], Any]
     tokens: Callable[[Any], tuple[Any, Any]]
+    # Why the model stopped, in the provider's words.
+    ending: Callable[[Any], Any]
+
+
+# The endings after which the same request would end the same way.
+OUT_OF_TOKENS = ("length", "max_tokens", "model_context_window_exceeded")
+REFUSED = ("refusal", "content_filter")
+_OLLAMA_SMALLEST_CONTEXT = 4096
+_BYTES_PER_TOKEN = 3
 
 
 def _chat(task: Task, message: str) -> list[dict[str, str]]:
     return [{"role": "system", "content": task.instructions}, {"role": "user", "content": message}]
+
+
+def _ollama_request(task: Task, message: str, model: str) -> dict[str, object]:
+    """By default Ollama lets a model think and write without end, and silently cuts a prompt to fit its context."""
+    options = {"temperature": 0, "num_predict": task.max_tokens}
+    needed = len((task.instructions + message).encode(errors="replace")) // _BYTES_PER_TOKEN + task.max_tokens
+    if needed > _OLLAMA_SMALLEST_CONTEXT:
+        options["num_ctx"] = 1 << (needed - 1).bit_length()  # few sizes, since each change reloads the model
+    # gpt-oss cannot stop thinking, and ignores `false`. Models that do not think refuse a level.
+    think = "low" if "gpt-oss" in model.lower() else False
+    return {"messages": _chat(task, message), "stream": False, "think": think, "options": options}
+
+
+def _openai_ending(reply: Any) -> Any:
+    choice = reply["choices"][0]
+    return "refusal" if choice["message"].get("refusal") else choice.get("finish_reason")
 
 
 PROVIDERS = {
@@ -39,21 +64,18 @@ PROVIDERS = {
         key_env="",
         path="/api/chat",
         headers={},
-        request=lambda task, message: {
-            "messages": _chat(task, message),
-            "stream": False,
-            "options": {"temperature": 0},
-        },
+        request=_ollama_request,
         json_format=lambda task: {"format": task.schema},
         text=lambda reply: reply["message"]["content"],
         tokens=lambda reply: (reply.get("prompt_eval_count"), reply.get("eval_count")),
+        ending=lambda reply: reply.get("done_reason"),
     ),
     "openai": Provider(
         url="https://api.openai.com",
         key_env="OPENAI_API_KEY",
         path="/v1/chat/completions",
         headers={},
-        request=lambda task, message: {
+        request=lambda task, message, _: {
             "messages": _chat(task, message),
             "max_completion_tokens": task.max_tokens,
         },
@@ -65,13 +87,14 @@ PROVIDERS = {
         },
         text=lambda reply: reply["choices"][0]["message"]["content"],
         tokens=lambda reply: (reply["usage"].get("prompt_tokens"), reply["usage"].get("completion_tokens")),
+        ending=_openai_ending,
     ),
     "anthropic": Provider(
         url="https://api.anthropic.com",
         key_env="ANTHROPIC_API_KEY",
         path="/v1/messages",
         headers={"anthropic-version": "2026-10-21"},
-        request=lambda task, message: {
+        request=lambda task, message, _: {
             "system": task.instructions,
             "messages": [{"role": "user", "content": message}],
             "max_tokens": task.max_tokens,
@@ -79,5 +102,6 @@ PROVIDERS = {
         json_format=lambda task: {"output_config": {"format": {"type": "json_schema", "schema": task.schema}}},
         text=lambda reply: "".join(block["text"] for block in reply["content"] if block["type"] == "text"),
         tokens=lambda reply: (reply["usage"].get("input_tokens"), reply["usage"].get("output_tokens")),
+        ending=lambda reply: reply.get("stop_reason"),
     ),
 }

@@ -51,6 +51,8 @@ class GitLog:
         try:
             yield from command.stream([*_SETTINGS, *arguments, "--"], self._env, self._root, feed)
         except subprocess.CalledProcessError as error:
+            if refused := command.ownership_error(error.stderr.decode(errors="replace")):
+                raise InputError(refused.code, refused.message, refused.hint) from error
             said = clip(one_line(error.stderr.decode(errors="replace")), _ERROR_BYTES)
             raise InputError(
                 "git_failed", f"git cannot read the history here: {said}", "Check that `git log` works in this folder."

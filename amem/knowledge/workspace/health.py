@@ -43,6 +43,8 @@ def read_churn(repository: Repository, env: Mapping[str, str], since: int) -> Ch
     if not (result.stdout or repository.commit() or repository.uses_reftable):
         return Churn([], "none")
     if result.returncode:
+        if refused := command.ownership_error(result.stderr.decode(errors="replace")):
+            raise refused
         return Churn([], "unreadable")
     commits: dict[str, list[str]] = {}
     paths: list[str] = []

@@ -107,6 +107,10 @@ class Bot(NamedTuple):
             raise ChannelError(f"the answer (HTTP {response.status}) is not the Bot API's", wait)
         if response.status in (401, 404):
             description = "the bot's token is not accepted; run `amem connect telegram`"
+        elif type(moved_to := field(reply, "parameters", "migrate_to_chat_id")) is int:
+            description = f"the group has become a supergroup; run `amem connect telegram --chat={moved_to}`"
+        elif response.status == 403:
+            description = f"{description}; unblock the bot and press Start, or add it to the group again"
         description = clip(one_line(description).replace(self.token.rpartition(":")[2], "…"), 200)
         raise RejectedError(response.status, f"HTTP {response.status}: {description}", wait)
 

@@ -1,21 +1,13 @@
 """The webhook channel: a POST that is signed according to Standard Webhooks."""
 
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 
 from amem.attention.delivery import standard_webhooks
 from amem.attention.delivery.channels import post
 from amem.attention.delivery.model import ChannelError, Message
 from amem.attention.delivery.settings import TIMEOUT, WEBHOOK_SECRET, WEBHOOK_URL
-from amem.base import times
+from amem.base import http, times
 from amem.base.settings import Settings
-
-
-def _retry_after_seconds(retry_after: str, now: float) -> float:
-    try:
-        return float(retry_after) if retry_after.isdecimal() else parsedate_to_datetime(retry_after).timestamp() - now
-    except (ValueError, OverflowError):
-        return 0
 
 
 def send(message: Message, settings: Settings, env: Mapping[str, str], now: float) -> None:
@@ -34,5 +26,5 @@ def send(message: Message, settings: Settings, env: Mapping[str, str], now: floa
     answer = post.post_json(url, body, headers, env, settings[TIMEOUT])
     if not 200 <= answer.status < 300:
         raise ChannelError(
-            f"the receiver answered {answer.status}", _retry_after_seconds(answer.header("Retry-After"), now)
+            f"the receiver answered {answer.status}", http.retry_after(answer.header("Retry-After"), now)
         )

@@ -35,8 +35,9 @@ def _short_hostname(hostname: object) -> str:
 class ActivityWatch:
     name = "ActivityWatch"
 
-    def __init__(self, url: str, idle_seconds: float, clock: Callable[[], float]) -> None:
+    def __init__(self, url: str, idle_seconds: float, clock: Callable[[], float], key: str = "") -> None:
         self._url = url
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._idle_seconds = idle_seconds
         self._now = clock
         self._buckets: dict[str, list[str]] = {}
@@ -101,10 +102,17 @@ class ActivityWatch:
         response = http.request(
             "GET",
             f"{self._url.rstrip('/')}/api/0/{path}",
+            headers=self._headers,
             deadline=time.monotonic() + _TIMEOUT_SECONDS,
             max_bytes=_MOST_BYTES,
             body_only_if_ok=True,
         )
+        if response.status == 401:
+            raise AmemError(
+                "activitywatch_key",
+                "ActivityWatch refused the API key." if self._headers else "ActivityWatch asks for an API key.",
+                "Give the api_key from its server's config.toml to `amem config set activitywatch.key -`.",
+            )
         if response.status != 200:
             raise self._bad_answer_error(f"HTTP status {response.status}")
         return json.loads(response.body[:_MOST_BYTES])

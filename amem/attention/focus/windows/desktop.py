@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from amem.attention.focus.windows.activitywatch import ActivityWatch
 from amem.attention.focus.windows.model import SOURCES, Source
-from amem.attention.focus.windows.settings import ACTIVITYWATCH_URL, IDLE_SECONDS
+from amem.attention.focus.windows.settings import ACTIVITYWATCH_KEY, ACTIVITYWATCH_URL, IDLE_SECONDS
 from amem.base.environment import without_keys
 from amem.base.extras import requiring_extra
 from amem.base.settings import Settings
@@ -22,7 +22,9 @@ def usual_source(env: Mapping[str, str], platform: str = sys.platform) -> str:
 
 def open_source(name: str | None, env: Mapping[str, str], settings: Settings) -> Source:
     if one_of("source of windows", name or usual_source(env), SOURCES) == "activitywatch":
-        return ActivityWatch(settings[ACTIVITYWATCH_URL], settings[IDLE_SECONDS], time.time)
+        return ActivityWatch(
+            settings[ACTIVITYWATCH_URL], settings[IDLE_SECONDS], time.time, settings[ACTIVITYWATCH_KEY]
+        )
     if not env.get("DISPLAY"):
         raise invalid("DISPLAY is not set.", "Run it on your X11 desktop, or use --source activitywatch.")
     with requiring_extra("serve", "Watching X11"):

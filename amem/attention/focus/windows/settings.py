@@ -27,6 +27,14 @@ ACTIVITYWATCH_URL: Setting[str] = Setting(
     _is_on_this_machine,
     guarded=True,
 )
+ACTIVITYWATCH_KEY: Setting[str] = Setting(
+    "activitywatch.key",
+    "",
+    "ActivityWatch's API key, if its server asks for one.",
+    "the api_key in the server's config.toml",
+    lambda key: key.isascii() and key.isprintable(),
+    secret=True,
+)
 IDLE_SECONDS = Span(
     "focus.idle_seconds", 180, "Seconds without keyboard or mouse after which you count as away.", 30, 7200
 )
