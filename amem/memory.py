@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from amem.base.llm.client import Endpoint
     from amem.knowledge.commits.service import Commits
     from amem.knowledge.exchange.service import Exchange
+    from amem.knowledge.exchange.work import Work
     from amem.knowledge.history.model import Turn
     from amem.knowledge.history.service import History
     from amem.knowledge.notes.explain import NoteWithChain
@@ -255,7 +256,12 @@ class Memory:
     def exchange(self) -> Exchange:
         from amem.knowledge.exchange.service import Exchange
 
-        return Exchange(self._store, self.projects)
+        def work() -> Work:
+            from amem.work.exchange.service import WorkExchange
+
+            return WorkExchange(self._store)
+
+        return Exchange(self._store, self.projects, work)
 
     @cached_property
     def hosts(self) -> Hosts:

@@ -93,11 +93,20 @@ def _print_undo(report: UndoReport) -> None:
         terminal.say("To bring them back, import the file again.")
 
 
+def _work_counts(report: ImportReport | ExportReport) -> list[str]:
+    numbers = {"question": report.questions, "task": report.tasks, "handoff": report.handoffs}
+    return [count(number, noun) for noun, number in numbers.items() if number]
+
+
 def _print_import(report: ImportReport) -> None:
     if report.undone:
         _print_undo(report.undone)
-    else:
-        _print_report(report)
+        return
+    _print_report(report)
+    if work := _work_counts(report):
+        terminal.out(f"{'Would add' if report.dry_run else 'Added'} {', '.join(work)}.")
+    if report.tasks:
+        terminal.say("A task's check command runs only after `amem task approve`.")
 
 
 def _undo(memory: Memory, path: str | None, format: str | None, dry_run: bool, yes: bool) -> UndoReport:
@@ -109,7 +118,7 @@ def _undo(memory: Memory, path: str | None, format: str | None, dry_run: bool, y
     return memory.exchange.undo_import(path, format=format, dry_run=dry_run)
 
 
-@command("import", _print_import)
+@command("import", _print_import, user_only=True)
 @click.argument("path", required=False, type=click.Path(allow_dash=True, readable=False))
 @click.option(
     "--from",
@@ -152,7 +161,8 @@ def _print_export(result: list[Line] | ExportReport) -> None:
         for name in result.kept:
             terminal.say(f"Left {name} as it is: it was written or edited by someone else.")
         removed = f", and removed {count(result.removed, 'outdated file')}" if result.removed else ""
-        terminal.out(f"Exported {count(result.notes, 'note')} to {one_line(result.path)}{removed}.")
+        written = ", ".join([count(result.notes, "note"), *_work_counts(result)])
+        terminal.out(f"Exported {written} to {one_line(result.path)}{removed}.")
         return
     if not result:
         terminal.remark("There are no notes to export.")
@@ -166,8 +176,14 @@ def _print_export(result: list[Line] | ExportReport) -> None:
 @click.option("--format", type=click.Choice(["jsonl", "markdown"]), help="jsonl unless given.")
 @click.option("--project", help="Only this project: a checkout's folder, a remote URL or a key.")
 @click.option("--space", metavar="NAME", help="Only this space.")
+@click.option("--include", multiple=True, metavar="KINDS", help="Also questions, tasks, handoffs, or all. JSONL only.")
 def export(
-    memory: Memory, path: str | None, format: str | None, project: str | None, space: str | None
+    memory: Memory,
+    path: str | None,
+    format: str | None,
+    project: str | None,
+    space: str | None,
+    include: tuple[str, ...],
 ) -> list[Line] | ExportReport:
     """Write the notes of all projects as JSONL, or as a Markdown folder for Obsidian. Both import back.
 
@@ -180,7 +196,9 @@ def export(
             raise click.UsageError(
                 "This would write one JSONL file. For Markdown: amem export --format markdown FOLDER"
             )
-        return memory.exchange.export_path(path, format=format or "jsonl", space=space, project=project)
+        return memory.exchange.export_path(
+            path, format=format or "jsonl", space=space, project=project, include=include
+        )
     if format == "markdown":
         raise click.UsageError("Markdown needs a folder: amem export --format markdown FOLDER")
-    return memory.exchange.export(space=space, project=project)
+    return memory.exchange.export(space=space, project=project, include=include)

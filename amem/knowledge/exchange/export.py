@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
@@ -16,6 +17,7 @@ from amem.errors import RefusedError
 from amem.knowledge.exchange.formats import amem_markdown
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import ExportReport
+from amem.knowledge.exchange.work import WORK_KINDS
 from amem.knowledge.notes.vocabulary import KINDS
 from amem.storage.log.rows import MAX_ROW_BYTES
 
@@ -37,7 +39,9 @@ def file(path: Path, notes: list[Line]) -> ExportReport:
         raise RefusedError("exists", f"{path} exists, and is not an earlier export.", "Give another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
     files.replace(str(path.resolve()), b"".join(orjson.dumps(line) + b"\n" for line in notes), durable=True)
-    return ExportReport(str(path), len(notes))
+    kinds = Counter(line["kind"] for line in notes)
+    questions, tasks, handoffs = (kinds.pop(kind, 0) for kind in WORK_KINDS)
+    return ExportReport(str(path), kinds.total(), questions=questions, tasks=tasks, handoffs=handoffs)
 
 
 def _safe(text: str) -> str:

@@ -14,13 +14,14 @@ import orjson
 from amem.base.actor import AUTOMATIC, PERSON, require_person
 from amem.base.git import remote_urls
 from amem.base.home import PERSONAL
-from amem.base.privacy.screen import Screen
+from amem.base.privacy.screen import Screen, drop_private
 from amem.base.when import dates
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import Action, BadLine, ImportReport, Planned
 from amem.knowledge.exchange.source_project import SourceLocator
+from amem.knowledge.exchange.work import WORK_KINDS, Work, WorkItem
 from amem.knowledge.notes import origins, queries, rows, versions, write
 from amem.knowledge.notes.rows import MarkPayload, NotePayload
 from amem.knowledge.notes.stored import StoredNote
@@ -34,9 +35,8 @@ EXPORT_ORIGIN = "amem:"
 _BATCH = 10_000
 _BATCH_BYTES = 8 << 20
 _MOST_ERRORS_LISTED = 100_000
-_SECRET_HINT = (
-    'Take it out or wrap it in <private>...</private>. For a false alarm, add "allow_secret": true to the line.'
-)
+_SECRET_HINT = "Take it out or wrap it in <private>...</private>."
+_FALSE_ALARM_HINT = ' For a false alarm, add "allow_secret": true to the line.'
 
 
 class PreparedNote(NamedTuple):
@@ -74,8 +74,13 @@ def _planned(item: PreparedNote) -> Planned:
 class Importer:
     _takes_relative_dates = True
 
-    def __init__(self, store: Store, locator: SourceLocator, report: ImportReport) -> None:
+    def __init__(
+        self, store: Store, locator: SourceLocator, report: ImportReport, work: Callable[[], Work] | None = None
+    ) -> None:
         self._store = store
+        # Without it, only notes are taken.
+        self._work = cache(work) if work else None
+        self._work_ids: set[str] = set()
         self._locator = locator
         self._report = report
         self._families: dict[str | None, list[str]] = {}
@@ -98,10 +103,13 @@ class Importer:
             try:
                 if isinstance(line, AmemError):
                     raise line
+                if self._work and line.get("kind") in WORK_KINDS:
+                    self._add_work(self._work(), line)
+                    continue
                 items.append(self._prepare(line))
                 size += len(orjson.dumps(line))
             except AmemError as error:
-                self._reject(number, error)
+                self._reject(number, error, is_note=isinstance(line, AmemError) or line.get("kind") not in WORK_KINDS)
             if len(items) == _BATCH or size > _BATCH_BYTES:
                 self._write(items)
                 items, size = [], 0
@@ -117,19 +125,57 @@ class Importer:
         total = 0
         for _, line in lines:
             total += 1
+            if isinstance(line, dict) and line.get("kind") == "task" and "id" in line:
+                self._work_ids.add(line["id"])
             if isinstance(line, dict) and "origin" in line:
                 origin = hash(line["origin"])
                 (self._repeated_origins if origin in seen else seen).add(origin)
         return total
 
-    def _reject(self, number: int, error: AmemError) -> None:
+    def _reject(self, number: int, error: AmemError, *, is_note: bool = True) -> None:
         errors = self._report.errors
         if len(errors) < _MOST_ERRORS_LISTED:
-            hint = _SECRET_HINT if error.code == "secret" else error.hint
+            hint = _SECRET_HINT + _FALSE_ALARM_HINT * is_note if error.code == "secret" else error.hint
             errors.append(BadLine(number, error.code, error.message, hint))
         elif len(errors) == _MOST_ERRORS_LISTED:
             message = f"Only the first {_MOST_ERRORS_LISTED:,} bad lines are listed."
             errors.append(BadLine(number, "too_large", message, "Correct those and import the file again."))
+
+    def _author(self, named: str) -> str:
+        """A file may say that an agent wrote something, but an agent's import is never credited to the user."""
+        return named[:40] if self._store.actor == PERSON else self._store.actor
+
+    def _add_work(self, work: Work, line: Line) -> None:
+        fields: dict[str, Any] = {**line}
+        self._set_project(fields)
+        project, by = fields.get("project") if fields["scope"] == "project" else None, line.get("by", PERSON)
+        for name in (by, project or ""):
+            _refuse_credential(name)
+        item = WorkItem(
+            kind=line["kind"],
+            text=line["text"],
+            id=line.get("id", ""),
+            project=project,
+            space=self._space_for(fields, is_exported="checksum" in line),
+            at=_time(line["at"], self._store.now()) if "at" in line else None,
+            by=self._author(by),
+            paths=line.get("paths", []),
+            because=line.get("because", ""),
+            details=line.get("details", {}),
+            ids_in_file=self._work_ids,
+        )
+        report = self._report
+        with self._writing():
+            if not report.dry_run:
+                self._locator.record()
+            if not work.add(item, dry_run=report.dry_run):
+                report.skipped += 1
+                return
+        report.questions += item.kind == "question"
+        report.tasks += item.kind == "task"
+        report.handoffs += item.kind == "handoff"
+        if report.dry_run:
+            report.planned.append(Planned("add", item.kind, project, None, drop_private(item.text)))
 
     def _prepare(self, line: Line, row_type: RowType[Any] = rows.NOTE) -> PreparedNote:
         fields: dict[str, Any] = {"kind": "finding", "tier": "long", **line}
@@ -137,6 +183,8 @@ class Importer:
         at, by, status = fields.pop("at", None), fields.pop("by", PERSON), fields.pop("status", None)
         is_exported = checksum is not None and re.fullmatch("[0-9a-f]{32}", exported_id) is not None
         is_copy = is_exported and checksum == jsonl.checksum_of(fields)
+        if (cause := fields.pop("because", None)) and self._work:
+            fields["because"] = self._work().question_id(cause)
         self._set_project(fields)
         space = self._space_for(fields, is_exported=is_exported)
         if not fields.get("allow_secret"):
@@ -156,8 +204,7 @@ class Importer:
             payload,
             local=payload["tier"] == "short",
             at=None if at is None else _time(at, self._store.now() if self._takes_relative_dates else None),
-            # A file may say that an agent wrote a note, but an agent's import is never credited to the user.
-            by=by[:40] if self._store.actor == PERSON else self._store.actor,
+            by=self._author(by),
             space=space,
         )
         key, source = rows.equality_key(payload), rows.source_key(payload)

@@ -1,4 +1,4 @@
-"""amem's own import and export format: one JSON object for each note."""
+"""amem's own import and export format: one JSON object for each note, question, task or handoff."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +13,7 @@ from typing_extensions import TypedDict
 from amem.base import streams
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange import inputs
+from amem.knowledge.exchange.work import WORK_KINDS, WorkKind
 from amem.knowledge.notes.vocabulary import Kind, Scope, Tier
 from amem.storage.log import rows
 
@@ -21,7 +22,7 @@ class Line(TypedDict):
     """A line of `amem import` and `amem export`. Null is the same as absent."""
 
     text: str
-    kind: NotRequired[Kind]
+    kind: NotRequired[Literal[Kind, WorkKind]]
     title: NotRequired[str]
     at: NotRequired[str | float]
     scope: NotRequired[Scope]
@@ -46,6 +47,10 @@ class Line(TypedDict):
     allow_secret: NotRequired[bool]
     digest: NotRequired[str]
     checksum: NotRequired[str]
+    # The id of the exported question that it follows from.
+    because: NotRequired[str]
+    # The rest of a question, a task or a handoff.
+    details: NotRequired[dict[str, Any]]
 
 
 # A line's number, with its note or what is wrong with it.
@@ -99,8 +104,11 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
         fields.pop("route", None)
     if fields.get("kind") != "preference":
         fields.pop("profile", None)
-    if not isinstance(fields.get("space"), str):
-        fields.pop("space", None)
+    for name in ("space", "because"):
+        if not isinstance(fields.get(name), str):
+            fields.pop(name, None)
+    if fields.get("kind") not in WORK_KINDS:
+        fields.pop("details", None)
     if fields.get("status") != "archived":
         fields.pop("status", None)
     return fields

@@ -69,6 +69,9 @@ class ImportReport:
     dry_run: bool = False
     # Filled by a dry run only.
     planned: list[Planned] = field(default_factory=list)
+    questions: int = 0
+    tasks: int = 0
+    handoffs: int = 0
     # Filled by `amem import --undo` only.
     undone: UndoReport | None = None
 
@@ -89,3 +92,6 @@ class ExportReport:
     removed: int = 0
     # Files left as they are, because someone else wrote or edited them.
     kept: list[str] = field(default_factory=list)
+    questions: int = 0
+    tasks: int = 0
+    handoffs: int = 0

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
@@ -10,17 +10,19 @@ from typing import IO, Any
 
 from amem.base import streams
 from amem.base.home import PERSONAL
-from amem.errors import InputError, one_of
+from amem.errors import InputError, invalid, one_of
 from amem.knowledge.exchange import inputs, jsonl, undo
 from amem.knowledge.exchange.importer import EXPORT_ORIGIN, Importer
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, FoundSource, ImportReport, UndoReport
 from amem.knowledge.exchange.source_project import SourceLocator
+from amem.knowledge.exchange.work import Work, kinds_named
 from amem.knowledge.notes import origins, queries
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN
 from amem.knowledge.projects.service import Projects
+from amem.storage.index.query import spaces_holding
 from amem.storage.store import Capability, Store, operation
 
 _EXPORTED = ("text", "kind", "title", "scope", "project", "tier", "session", "ref", "paths", "tags", "allow_secret")
@@ -35,7 +37,7 @@ def _lasting_key(family: list[str]) -> str:
     return min(family, key=lambda key: (key.startswith(UNBORN), key.startswith(ROOT_COMMIT)))
 
 
-def _line(stored: StoredNote, project_key: Callable[[str], str]) -> Line:
+def _line(stored: StoredNote, project_key: Callable[[str], str], *, with_cause: bool) -> Line:
     payload = stored.payload
     line: Any = {name: payload[name] for name in (*_EXPORTED, *_PREFERENCE_FIELDS) if payload.get(name)}
     if "project" in line:
@@ -43,10 +45,23 @@ def _line(stored: StoredNote, project_key: Callable[[str], str]) -> Line:
     line.update(at=stored.row["at"], by=stored.row["by"], id=payload.get("copy_of", stored.id))
     line["origin"] = payload.get("origin", EXPORT_ORIGIN + line["id"])
     line["digest"] = payload.get("digest", jsonl.digest_of(payload))
+    if with_cause and "because" in payload:
+        line["because"] = payload["because"]
     if stored.space != PERSONAL:
         line["space"] = stored.space
     if stored.status == "archived":
         line["status"] = "archived"
+    line["checksum"] = jsonl.checksum_of(line)
+    exported: Line = line
+    return exported
+
+
+def _work_line(line: Any, space: str, project_key: Callable[[str], str]) -> Line:
+    line["scope"] = "project" if "project" in line else "shared"
+    if "project" in line:
+        line["project"] = project_key(line["project"])
+    if space != PERSONAL:
+        line["space"] = space
     line["checksum"] = jsonl.checksum_of(line)
     exported: Line = line
     return exported
@@ -63,8 +78,9 @@ def _json_format(start: bytes) -> str:
 class Exchange(Capability):
     """An import adds what it can and reports the rest. Running it again adds nothing."""
 
-    def __init__(self, store: Store, projects: Projects) -> None:
+    def __init__(self, store: Store, projects: Projects, work: Callable[[], Work]) -> None:
         super().__init__(store)
+        self._work = work
         self._projects = projects
 
     def _locator(self, *, dry_run: bool = False, path: Path = Path()) -> SourceLocator:
@@ -130,7 +146,7 @@ class Exchange(Capability):
                 return report
         report.formats.append("jsonl")
         with jsonl.opened(file or io.BytesIO(), name) as lines:
-            return Importer(self._store, locator, report).run(lines, progress)
+            return Importer(self._store, locator, report, self._work).run(lines, progress)
 
     @operation
     def undo_import(
@@ -249,7 +265,7 @@ class Exchange(Capability):
         checked = [jsonl.checked(number, dict(note)) for number, note in enumerate(notes, 1)]
         store = self._store
         return store.operate(
-            lambda: Importer(store, self._locator(), ImportReport()).run(lambda: checked, lambda _: None)
+            lambda: Importer(store, self._locator(), ImportReport(), self._work).run(lambda: checked, lambda _: None)
         )
 
     def export_path(
@@ -259,30 +275,45 @@ class Exchange(Capability):
         format: str = "jsonl",
         space: str | None = None,
         project: str | None = None,
+        include: str | Sequence[str] = (),
     ) -> ExportReport:
         """Write the export to a JSONL file, or to a folder of Markdown."""
         from amem.knowledge.exchange import export
 
         write = export.folder if one_of("format", format, ("jsonl", "markdown")) == "markdown" else export.file
+        if format == "markdown" and kinds_named(include):
+            raise invalid("A Markdown export holds notes only.", "Export questions, tasks and handoffs as JSONL.")
         try:
-            return write(self._absolute(path), self.export(space=space, project=project))
+            return write(self._absolute(path), self.export(space=space, project=project, include=include))
         except OSError as error:
             message = f"{error.filename or os.fspath(path)} cannot be written: {error.strerror}."
             raise InputError("unwritable_file", message, "Export to another place.") from error
 
     @operation
-    def export(self, *, space: str | None = None, project: str | None = None) -> list[Line]:
+    def export(
+        self, *, space: str | None = None, project: str | None = None, include: str | Sequence[str] = ()
+    ) -> list[Line]:
         """The live and archived notes, in the order they were written: all, or those of one space or project.
 
         `project` is a key, a checkout's folder or a remote URL, and leaves out the shared notes.
+        `include` names any of `questions`, `tasks` and `handoffs`, or `all`. Those come before the notes.
         """
         db, now = self._store.db(), self._store.now()
         where = queries.NoteWhere().with_status(CURRENT, now).without_candidates()
         if space is not None:
             where = where.in_space(self._store.space(space).name)
+        kinds = kinds_named(include)
+        others = [found for kind in kinds for found in self._work().lines(kind)]
         if project is not None:
-            key = self._projects.key_for(project, [*queries.project_keys(db)])
-            where = where.in_projects(self._projects.describe(key).keys)
+            known = {*queries.project_keys(db), *(line["project"] for line, _ in others if "project" in line)}
+            keys = self._projects.describe(self._projects.key_for(project, sorted(known))).keys
+            where = where.in_projects(keys)
+            others = [(line, row_id) for line, row_id in others if line.get("project") in keys]
         standing = queries.select(db, where, now)
         project_key = cache(lambda key: _lasting_key(project_family(db, key)))
-        return [_line(stored, project_key) for stored in queries.without_equals(db, reversed(standing))][::-1]
+        work = [_work_line(line, spaces_holding(db, row_id)[0], project_key) for line, row_id in others]
+        distinct = queries.without_equals(db, reversed(standing))
+        notes = [_line(stored, project_key, with_cause="question" in kinds) for stored in distinct][::-1]
+        return [
+            line for line in work if space is None or line.get("space", PERSONAL) == self._store.space(space).name
+        ] + notes

@@ -53,6 +53,16 @@ def live(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> li
     return [handoff for handoff in _select(db, where) if handoff.text]
 
 
+def all_live(db: sqlite3.Connection) -> list[StoredHandoff]:
+    """Return the current handoffs of every project and branch, newest first."""
+    return [handoff for handoff in _select(db, _LIVE) if handoff.text]
+
+
+def of_branch(db: sqlite3.Connection, project_keys: Sequence[str], branch: str) -> list[StoredHandoff]:
+    """Return every row of the branch, even those that were replaced or that only clear."""
+    return _select(db, Where().among("h.project", project_keys).also("h.branch = ?", branch))
+
+
 def _last_written(db: sqlite3.Connection, project_keys: Sequence[str], branch: str, now: float) -> float:
     """When the branch's handoff was last written or cleared, leaving out any that is dated in the future."""
     at = f"h.expires - {SHOWN_DAYS * times.DAY}"

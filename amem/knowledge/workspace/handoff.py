@@ -12,7 +12,7 @@ from amem.storage.index.query import spaces_holding
 from amem.storage.store import Draft, Store
 
 
-def _checked(text: str) -> str:
+def checked_text(text: str) -> str:
     try:
         return write.build_payload({"text": text, "kind": "finding", "tier": "long", "scope": "shared"})["text"]
     except InputError as error:
@@ -44,7 +44,7 @@ class Handoffs:
         ]  # fmt: skip
 
     def write(self, text: str, *, allow_secret: bool) -> Handoff:
-        payload = HandoffPayload(project="", text=_checked(text))
+        payload = HandoffPayload(project="", text=checked_text(text))
         if allow_secret:
             payload["allow_secret"] = True
         row_id = self._append(payload)

@@ -114,7 +114,7 @@ def _earlier(same_words: Sequence[State], payload: AskPayload) -> State | None:
     return same_words[-1] if same_words and "key" not in payload else None
 
 
-def _inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
+def inherit_holds(payload: AskPayload, waiting: Sequence[State]) -> None:
     """Copy the flags and gravest classes of waiting questions in the same words, so a new key cannot bypass them."""
     for state in waiting:
         if state.inputs.get("irreversible"):
@@ -144,7 +144,7 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, b
         same_words = queries.asked(db, Where("wording = ?", (question_key(payload["question"]),)), family)
         if earlier := _earlier(same_words, payload):
             return earlier, False
-        _inherit_holds(payload, [state for state in same_words if state.status == "asked"])
+        inherit_holds(payload, [state for state in same_words if state.status == "asked"])
         if (repository := projects.repository) and (commit := repository.commit()):
             payload["commit"] = commit
         payload["holds"] = holds(db, Policy(db), payload, family, store.now())
