@@ -141,3 +141,16 @@ def test_many_released_versions_are_one_warning_with_their_words(a):
             memory.notes.edit(memory.notes.add(f"old {number}").id, f"new {number}")
         memory.notes.forget_matching(kind="finding", apply=True)
     assert len(said) == 1 and said[0].count('"old ') == 3 and "and 2 more" in said[0]
+
+
+def test_a_rule_that_was_queued_before_the_import_stays(a, memory):
+    file = a.cwd / "CLAUDE.md"
+    file.write_text(RULES)
+    memory.exchange.import_path("CLAUDE.md")
+    file.write_text(RULES + "- Always sign your commits.\n")
+    assert len(waiting(memory)) == 3
+    file.write_text(file.read_text() + "- Never vendor a library.\n")
+    memory.exchange.import_path("CLAUDE.md")
+    memory.review.accept_all([candidate.id for candidate in memory.review.list()])
+    (taken,) = memory.exchange.undo_import().forgotten
+    assert "vendor" in taken.text and len(a.notes()) == 3 and waiting(memory) == []

@@ -83,7 +83,14 @@ class Undoing:
         db, now = self._store.db(), self._store.now()
         sources, start = {_source(stored) for stored in batch}, batch[0].row["clock"]
         later = origins.from_live_sources(db, queries.NoteWhere().written_after(start), now)
-        return [*batch, *(s for s in later if "batch" not in s.payload and _source(s) in sources)]
+        added = {stored.id: stored for stored in batch}
+        for stored in later:
+            payload = stored.payload
+            # A rule that was queued before this import, and only accepted after it, is not its own.
+            is_older = "from" in payload and "reviewed" in payload and added.keys().isdisjoint(payload["from"])
+            if "batch" not in payload and _source(stored) in sources and not is_older:
+                added[stored.id] = stored
+        return [*added.values()]
 
     def of_last_import(self) -> _Plan:
         db, now = self._store.db(), self._store.now()
