@@ -59,8 +59,11 @@ def test_commands_and_their_flags_exist(page):
 
 
 def test_nothing_installs_amem_by_bare_name():
+    """amem@amem is the plugin in the repository's own marketplace."""
     for path in (*PAGES, *ROOT.glob("amem/**/*.py")):
-        assert not re.search(r"""(install|uvx|pipx run|uv add) +(-\S+ +)*["']?amem\b(?!\S* @|-\d)""", text_of(path))
+        assert not re.search(
+            r"""\b(install|uvx|pipx run|uv add) +(-\S+ +)*["']?amem\b(?!\S* @|-\d|@amem)""", text_of(path)
+        )
 
 
 def test_the_readme_lists_every_page():

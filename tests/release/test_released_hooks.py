@@ -157,8 +157,8 @@ def test_setup_brings_a_releases_hooks_up_to_date_when_the_doctor_asks(a, old, h
     written = set_up(a, old, host, "user")
     [path] = [path for path in written if " hook prompt" in path.read_text()]
     before = json.loads(path.read_text())["hooks"]
-    [finding] = advice()
-    assert f"amem setup {host}" in str(finding)
+    # Codex also lacks the writable root.
+    assert [f"amem setup {host}" in str(finding) for finding in advice()] == [True] * (1 + (host == "codex"))
     a.run("setup", host, "--apply")
     assert gains in path.read_text() and advice() == hook_findings(a) == []
     after = json.loads(path.read_text())["hooks"]
