@@ -33,7 +33,7 @@ from amem.knowledge.workspace.scan.facts import Manifest
 from amem.learning import cue, reading
 from amem.learning.failures import calls, signature
 from amem.work.decisions.classify.classify import classes_of
-from tests.support.import_samples import SAMPLES
+from tests.support.import_samples import ASCIIDOC_ADR, REST_ADR, SAMPLES
 
 _NOW = 1_750_000_000
 # The monitor cuts a window's title to this.
@@ -193,6 +193,13 @@ def _files(memory: Memory, folder: Path) -> Iterator[Target]:
     for format, (name, text, _) in SAMPLES.items():
         samples = [text, _RULES] if format in ("instructions", "markdown") else [text]
         yield Target(format, partial(_import, memory, folder / format / name, format), samples)
+    yield Target("rest", partial(_import, memory, folder / "rest" / "1-a.rst", "adr"), [REST_ADR])
+    yield Target("asciidoc", partial(_import, memory, folder / "adoc" / "1-a.adoc", "adr"), [ASCIIDOC_ADR])
+    record = "# 1. Fila\n\n- **Data:** 1 de maio de 2025\n| Estado | Substituído por ADR-2 被 3 取代 |\n## Decisão\n"
+    yield Target("adr-words", partial(_import, memory, folder / "words" / "1-a.md", "adr"), [record])
+    summary = "v1\n\n## User preferences\n\n- Short answers\n"
+    yield Target("codex-v2", partial(_import, memory, folder / "v2" / "memory_summary.md", "codex-memory"), [summary])
+    yield Target("gemini-memory", partial(_import, memory, folder / "g" / "MEMORY.md", "gemini-memory"), [_RULES])
     line = json.dumps(
         {"text": _PROSE[0], "at": "2025-03-01", "tags": ["a"], "paths": ["a/b.py"], "project": "git@h:a/b"}
     )

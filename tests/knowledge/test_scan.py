@@ -205,7 +205,7 @@ def test_decisions_are_those_of_an_import(a, imported_first):
     write(a, {"docs/adr/1-a.md": record("Use npm", "Accepted"), "docs/adr/9-z.md": record("Use Perl", "Proposed")})
     if imported_first:
         run_import()
-    assert actions(a) == ["update" if imported_first else "add"]
+    assert actions(a) == ([] if imported_first else ["add"])
     assert run_import().updated == 0
     assert [(note.title, note.paths) for note in a.notes()] == [("Use npm", ["docs/adr/1-a.md"])]
     write(a, {"docs/adr/1-a.md": record("Use npm", "Superseded by 2")})

@@ -13,6 +13,14 @@ ENGRAM = {
     ],
     "prompts": None,
 }
+REST_ADR = (
+    ".. _adr-1:\n\n==========\nADR-1: XML\n==========\n\n:Status: Accepted\n:Date: 2025-03-01 (from memory)\n\n"
+    "..\n   a comment\n\nContext\n-------\n\nNobody reads it.\n\n2. Decision\n-----------\n\nDrop ``feed.xml``.\n"
+)
+ASCIIDOC_ADR = (
+    "= ADR-2: Kafka\n:toc:\n:revdate: 2025-03-01\n\n// a comment\n== Status\n\nAkzeptiert\n\n== Kontext\n\n"
+    "[source,sh]\n----\n== kein Titel\n----\n\n== Entscheidung\n\n* Wir nehmen Kafka.\n"
+)
 SAMPLES = {
     "instructions": (
         "CLAUDE.md",
@@ -55,6 +63,18 @@ SAMPLES = {
         '{"type":"entity","name":"api","entityType":"service","observations":["is written in Go"]}\n'
         '{"type":"relation","from":"api","to":"db","relationType":"reads_from"}\n',
         [("finding", "api reads from db"), ("finding", "api: is written in Go")],
+    ),
+    "memory-bank": (
+        "activeContext.md",
+        "# Active Context\n\n_What is going on._\n\n## Decisions\n\n- Tokens replace cookies\n\n## Next\n\n[To do]\n",
+        [("decision", "Tokens replace cookies")],
+    ),
+    "beads": (
+        "issues.jsonl",
+        '{"id":"app-1","title":"Slow cart","status":"open","priority":1,"issue_type":"bug",'
+        '"comments":[{"text":"Only on Mondays"}],"created_at":"2025-03-01T10:00:00.123456789Z"}\n'
+        '{"id":"app-2","title":"Gone","status":"tombstone","priority":2}\n',
+        [("fail", "Slow cart (open)\n\nComment: Only on Mondays")],
     ),
     "engram": ("engram.json", json.dumps(ENGRAM, indent=2), [("fail", "Two writers deadlock")]),
     "mem0": (

@@ -32,16 +32,26 @@ def _print_report(report: ImportReport) -> None:
         terminal.out(terminal.fit(f"{planned.action:8}{planned.kind:11}{said}", terminal.width() or 160))
     if len(report.planned) > _PLANNED_SHOWN:
         terminal.out(f"... and {len(report.planned) - _PLANNED_SHOWN:,} more, which --json lists.")
-    updated = f" ({report.updated:,} superseding an earlier import)" if report.updated else ""
-    added = count(report.imported, "note") + (f" and {count(report.turns, 'turn')}" if report.turns else "")
+    terminal.out(summary(report))
     if report.dry_run:
-        rules = f", queue {count(report.queued, 'rule')} for review" if report.queued else ""
-        terminal.out(f"Would import {added}{updated}{rules}, and skip {report.skipped:,} already known.")
         terminal.say(f"Read as {', '.join(report.formats)}. Nothing was written.")
-        return
-    terminal.out(f"Imported {added}{updated}, skipped {report.skipped:,} already known.")
+
+
+def summary(report: ImportReport) -> str:
+    """What an import did, or would do. It opens with what happened, and leaves out what did not."""
+    if report.is_empty:
+        return f"Found nothing to import. {report.reason or 'It has no turns that are recent enough to keep.'}"
+    imported, queued, skipped = ("import", "queue", "skip") if report.dry_run else ("imported", "queued", "skipped")
+    added = [count(number, what) for number, what in ((report.imported, "note"), (report.turns, "turn")) if number]
+    updated = f" ({report.updated:,} superseding an earlier import)" if report.updated else ""
+    parts = [f"{imported} {' and '.join(added)}{updated}"] if added else []
     if report.queued:
-        terminal.out(f"Queued {count(report.queued, 'rule')} for `amem review`.")
+        parts.append(f"{queued} {count(report.queued, 'rule')} for `amem review`")
+    if not parts:
+        known = f"{count(report.skipped, 'item')} already known"
+        return f"Nothing new: {known}." if report.skipped else "Nothing could be imported."
+    said = ", ".join([*parts, *([f"{skipped} {report.skipped:,} already known"] if report.skipped else [])])
+    return f"Would {said}." if report.dry_run else f"{said[0].upper()}{said[1:]}."
 
 
 def _failure(report: ImportReport) -> InputError:
@@ -69,7 +79,7 @@ def _import_path(
     if has_transcripts and (memory.history.is_on() or not report.formats):
         captured = memory.history.import_path(path, dry_run=dry_run)
         report.formats.append(format or "transcript")
-        report.turns = captured.turns
+        report.turns, report.reason = captured.turns, None
         report.skipped += captured.skipped
         for problem in captured.problems[:_ERRORS_SHOWN]:
             terminal.say(problem)
@@ -137,8 +147,9 @@ def import_notes(
 
     PATH is a file, a folder, or - for stdin. What reads as a standing rule waits for `amem review`.
 
-    Formats: claude-memory, codex-memory, instructions (CLAUDE.md, AGENTS.md, rule files), adr, basic-memory,
-    server-memory, engram, mem0, markdown, amem-markdown, claude-transcript, codex-transcript and jsonl.
+    Formats: claude-memory, codex-memory, gemini-memory, instructions (CLAUDE.md, AGENTS.md, rule files), adr,
+    memory-bank, basic-memory, server-memory, engram, mem0, claude-mem, beads, markdown, amem-markdown,
+    claude-transcript, codex-transcript and jsonl.
     A JSONL line is an object with `text`, and optionally
     kind, title, at, scope, project, tier, origin, session, ref, paths and tags.
     """

@@ -64,8 +64,9 @@ def _import(memory: Memory, path: str, format: str) -> None:
         return
     for failure in report.errors:
         terminal.say(f"{failure.place}: {failure.message}")
-    rules = f", and queued {count(report.queued, 'rule')} for `amem review`" if report.queued else ""
-    terminal.out(f"Imported {count(report.imported, 'note')} from {printable(path)}{rules}.")
+    from amem.cli.commands.exchange import summary
+
+    terminal.out(f"{printable(path)}: {summary(report)}")
 
 
 def _offer_imports(memory: Memory, *, ask: bool) -> None:

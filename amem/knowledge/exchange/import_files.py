@@ -3,17 +3,20 @@
 A new item becomes a note, a changed item supersedes its earlier note, and a preference is queued for review.
 """
 
+import re
 import sqlite3
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping
 from difflib import SequenceMatcher
-from itertools import islice
+from functools import cached_property
+from itertools import islice, takewhile
 from typing import Any
 
 from amem.base import times
 from amem.errors import AmemError
 from amem.knowledge.exchange import jsonl
-from amem.knowledge.exchange.formats.source import Item
+from amem.knowledge.exchange.formats.source import Former, Item
 from amem.knowledge.exchange.importer import Importer, PreparedNote
 from amem.knowledge.exchange.model import BadLine
 from amem.knowledge.notes import chains, origins, queries, rows, versions
@@ -24,6 +27,8 @@ from amem.knowledge.notes.versions import CURRENT
 _MIN_SIMILARITY = 0.6
 # Comparing takes the square of the length, so an item's start is compared with the few that share its rarest words.
 _COMPARED_WORDS, _COMPARED_ITEMS, _MOST_VOTES = 300, 20, 400
+# The share of an item's words that a note must have held for the user's verdict on that note to cover it.
+_MIN_OVERLAP = 0.8
 # How far a secret is looked for, to name its line: past front matter and comments, and along each line.
 _MOST_SKIPPED_LINES, _MOST_SEARCHED = 500, 10_000
 
@@ -39,6 +44,10 @@ def wording(payload: Mapping[str, Any]) -> tuple[int, tuple[str, ...], tuple[str
 
 def _words(text: str) -> list[str]:
     return text.casefold().split()[:_COMPARED_WORDS]
+
+
+def _vocabulary(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 class _Departed:
@@ -75,8 +84,8 @@ class EarlierImports:
         self._db = db
         self._now = now
         self.by_origin: dict[str, list[StoredNote]] = defaultdict(list)
-        self.wordings = set()
         self.undone: dict[str, list[StoredNote]] = defaultdict(list)
+        self.wordings: set[tuple[object, ...]] = set()
         for stored in origins.from_format(db, format, versions.project_family(db, project), now):
             if stored.id in undone:
                 self.undone[stored.payload["origin"]].append(stored)
@@ -87,6 +96,17 @@ class EarlierImports:
         for origin in self.by_origin:
             self._in_group[origin[: origin.rfind("#") + 1]].append(origin)
         self._gone: dict[str, _Departed] = {}
+
+    @cached_property
+    def _sorted_origins(self) -> list[str]:
+        return sorted(self.by_origin)
+
+    def with_sections(self, origin: str) -> list[StoredNote]:
+        """The latest import of this origin, and of each section of it."""
+        known, prefix = self._sorted_origins, f"{origin}#"
+        following = (known[at] for at in range(bisect_left(known, prefix), len(known)))
+        names = [origin, *takewhile(lambda name: name.startswith(prefix), following)]
+        return [self.by_origin[name][-1] for name in names if self.by_origin.get(name)]
 
     def head(self, stored: StoredNote) -> StoredNote:
         return (
@@ -112,6 +132,26 @@ class EarlierImports:
         return self._gone[group].take_closest(text)
 
 
+class _FormerNotes:
+    """What has become of the notes that an earlier import made of the same words, elsewhere."""
+
+    def __init__(self, earlier: EarlierImports, origin: str) -> None:
+        self.standing: list[StoredNote] = []
+        self._turned_down: set[str] = set()
+        for stored in earlier.with_sections(origin):
+            if earlier.last_import(stored) is not stored:
+                continue
+            if stored.status in CURRENT:
+                self.standing.append(stored)
+            elif stored.status != "unreviewed":
+                self._turned_down |= _vocabulary(f"{stored.payload.get('title', '')} {stored.payload['text']}")
+
+    def were_turned_down(self, text: str) -> bool:
+        """Whether the user has forgotten or rewritten a note with these words."""
+        words = _vocabulary(text) if self._turned_down else set()
+        return bool(words) and len(words & self._turned_down) >= _MIN_OVERLAP * len(words)
+
+
 _SECRET_HINT = "Take it out or wrap it in <private>...</private>."
 
 
@@ -128,20 +168,58 @@ class SourceImporter(Importer):
             return
         self._format = format
         self._earlier: dict[str | None, EarlierImports] = {}
+        self._former_imports: dict[tuple[str, str | None], EarlierImports] = {}
+        self._former_notes: dict[Former, _FormerNotes] = {}
         self._present = {item.fields["origin"] for item in items if isinstance(item.fields, dict)}
         self._uses = Counter((p.payload["origin"], p.payload.get("project")) for _, p in ready)
         with self._writing():
             self._db = self._begin()
             fresh: list[PreparedNote] = []
+            # The origins that the unwritten rows have or replace.
+            pending: set[str] = set()
             for item, prepared in ready:
-                if item.replaces and not self._report.dry_run:  # it needs the ids of what it replaces
+                if not (pending.isdisjoint(item.replaces) or self._report.dry_run):  # it needs their ids
                     self._append(fresh)
-                    self._db, self._earlier, fresh = self._store.db(), {}, []
-                if admitted := self._row_to_write(item, prepared):
+                    self._db, self._earlier, fresh, pending = self._store.db(), {}, [], set()
+                if admitted := self._admitted(item, prepared):
                     fresh.append(admitted)
+                    pending.update([admitted.payload["origin"], *item.replaces])
                 else:
                     self._report.skipped += 1
             self._append(fresh)
+
+    def _admitted(self, item: Item, prepared: PreparedNote) -> PreparedNote | None:
+        payload: Any = prepared.payload
+        is_new = not self._earlier_in(payload.get("project")).by_origin.get(payload["origin"])
+        if is_new and item.formerly and self._former(item.formerly).were_turned_down(item.core or payload["text"]):
+            return None
+        if admitted := self._row_to_write(item, prepared):
+            self._take_over(item, admitted)
+            if item.is_anchored and not admitted.archived and "paths" not in payload:
+                # After the digest was taken, which must be the same wherever the file is imported from.
+                payload.update(self._locator.anchor_to(item.source.path))
+        return admitted
+
+    def _former(self, former: Former) -> _FormerNotes:
+        if former not in self._former_notes:
+            key = former.origin.partition(":")[0], former.project
+            if key not in self._former_imports:
+                self._former_imports[key] = EarlierImports(self._db, *key, self._store.now(), self._undone)
+            self._former_notes[former] = _FormerNotes(self._former_imports[key], former.origin)
+        return self._former_notes[former]
+
+    def _take_over(self, item: Item, admitted: PreparedNote) -> None:
+        """Let the first new item of a source replace the notes that held its words before."""
+        payload: Any = admitted.payload
+        if not item.formerly or not (notes := self._former(item.formerly)).standing:
+            return
+        if admitted.draft.op == rows.CANDIDATE.op:
+            payload["would_supersede"] = [*payload.get("would_supersede", ()), *(old.id for old in notes.standing)]
+        else:
+            replaced = queries.by_ids(self._db, payload.get("supersedes", ()), self._store.now())
+            versions.link(self._db, payload, [*replaced, *notes.standing])
+            self._report.updated += not replaced
+        notes.standing = []
 
     def _import_export(self, items: list[Item]) -> None:
         """Import amem's own Markdown export, whose pages hold the same fields as exported JSONL lines."""
@@ -190,6 +268,8 @@ class SourceImporter(Importer):
         turned_down = [stored for stored in own if stored.status in ("forgotten", "rejected")]
         if any(stored in same or wording(stored.payload) == wording(payload) for stored in turned_down):
             return None
+        if own and own[-1].status not in (*CURRENT, "unreviewed") and self._is_only_recut(item, earlier, own[-1]):
+            return None
         own = [stored for stored in own if stored not in turned_down] or own
         before = earlier.last_import(own[-1]) if own else None
         if before:
@@ -213,9 +293,17 @@ class SourceImporter(Importer):
         self._report.updated += bool(replaced)
         return prepared
 
+    def _is_only_recut(self, item: Item, earlier: EarlierImports, stored: StoredNote) -> bool:
+        """Whether the user changed this note, and the item differs from it only because amem now reads more."""
+        is_users = stored.status in ("forgotten", "rejected") or "origin" not in earlier.head(stored).payload
+        return is_users and any(cut.text == stored.payload["text"] for cut in item.earlier_cuts)
+
     def _earlier_in(self, project: str | None) -> EarlierImports:
         if project not in self._earlier:
             self._earlier[project] = EarlierImports(self._db, self._format, project, self._store.now(), self._undone)
+            if self._format == "gemini-memory":  # amem 0.1.0 took it for Claude Code's
+                taken = EarlierImports(self._db, "claude-memory", project, self._store.now(), self._undone)
+                self._earlier[project].wordings |= taken.wordings
         return self._earlier[project]
 
     def _edited_into(self, item: Item, earlier: EarlierImports, text: str) -> StoredNote | None:

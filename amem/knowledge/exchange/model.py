@@ -8,6 +8,7 @@ from amem.knowledge.notes.model import Note
 FormatName = Literal[
     "jsonl", "amem-markdown", "claude-memory", "codex-memory", "instructions", "adr",
     "basic-memory", "markdown", "server-memory", "engram", "mem0",
+    "gemini-memory", "memory-bank", "claude-mem", "beads",
 ]  # fmt: skip
 FORMAT_NAMES: tuple[FormatName, ...] = get_args(FormatName)
 Action = Literal["add", "update", "archive", "queue"]
@@ -74,6 +75,12 @@ class ImportReport:
     handoffs: int = 0
     # Filled by `amem import --undo` only.
     undone: UndoReport | None = None
+    # Set when the source held nothing at all: why not.
+    reason: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.imported or self.skipped or self.queued or self.turns or self.errors)
 
 
 @dataclass

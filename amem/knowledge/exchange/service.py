@@ -68,11 +68,23 @@ def _work_line(line: Any, space: str, project_key: Callable[[str], str]) -> Line
 
 
 def _json_format(start: bytes) -> str:
-    if inputs.is_jsonl(start):
+    if inputs.is_jsonl(start) and not (inputs.is_sqlite(start) or inputs.is_beads(start)):
         return "jsonl"
     from amem.knowledge.exchange.formats import registry
 
     return registry.json_format(start)
+
+
+def _is_unknown(report: ImportReport, start: bytes) -> bool:
+    """Whether a file that was taken for JSON notes is something else, and not such a file with mistakes."""
+    if report.imported or report.skipped or report.queued or not report.errors:
+        return False
+    if any(error.code not in ("bad_line", "bad_encoding", "too_large") for error in report.errors):
+        return False
+    if report.formats != ["jsonl"]:
+        return len(report.errors) > 1 and all(error.message.startswith("It is not") for error in report.errors)
+    lacks_text = all(error.message.startswith("`text`: Field required") for error in report.errors)
+    return lacks_text or not inputs.is_jsonl(start)
 
 
 class Exchange(Capability):
@@ -104,7 +116,7 @@ class Exchange(Capability):
         progress: Callable[[float], None] = lambda _: None,
     ) -> ImportReport:
         """Import a file or folder in any known format. A dry run writes nothing, and lists what it would do."""
-        full = self._absolute(path)
+        full = inputs.store_in(self._absolute(path))
         with nullcontext() if os.path.isdir(full) else inputs.opened(full, os.fspath(path)) as file:
             return self._import(full, file, os.fspath(path), format, dry_run, progress)
 
@@ -120,21 +132,37 @@ class Exchange(Capability):
         """Import one seekable file or, if `file` is None, the folder at `path`."""
         if format is not None:
             one_of("format", format, FORMAT_NAMES)
-        elif file is not None and not inputs.is_markdown(path):
-            format = _json_format(file.read(inputs.SNIFFED_BYTES))
+        if format or file is None or inputs.is_markdown(path) or inputs.is_other_markup(path):
+            return self._import_as(path, file, name, format, dry_run, progress)
+        start = file.read(inputs.FIRST_LINE_BYTES)
+        report = self._import_as(path, file, name, _json_format(start), dry_run, progress)
+        if _is_unknown(report, start):
+            raise inputs.unknown_format(name)
+        return report
+
+    def _import_as(
+        self,
+        path: Path,
+        file: IO[bytes] | None,
+        name: str,
+        format: str | None,
+        dry_run: bool,
+        progress: Callable[[float], None],
+    ) -> ImportReport:
         locator, report = self._locator(dry_run=dry_run, path=path), ImportReport(dry_run=dry_run)
         if file is None or format != "jsonl":
             from amem.knowledge.exchange.formats import registry
             from amem.knowledge.exchange.import_files import SourceImporter
             from amem.knowledge.exchange.import_rules import FORMATS, RuleImporter
 
-            data = None if file is None else inputs.read_whole(file, name)
+            # SQLite reads a database itself, whatever its size.
+            data = None if file is None else b"" if format == "claude-mem" else inputs.read_whole(file, name)
             found = registry.sources_at(path, data, format, locator)
             if not found:
                 raise InputError(
                     "nothing_to_import",
                     f"{name} holds no {format or 'Markdown'} files that can be imported as a folder.",
-                    "Give a JSON or JSONL file by its own path.",
+                    "Give a JSON, JSONL or SQLite file by its own path. Hidden folders are not searched.",
                 )
             if "jsonl" not in found:
                 for done, (each, sources) in enumerate(found.items()):
@@ -143,10 +171,15 @@ class Exchange(Capability):
                     importer = RuleImporter if each in FORMATS else SourceImporter
                     importer(self._store, locator, report).import_items(each, list(registry.read(each, sources)))
                 progress(1)
+                if report.errors and report.errors[0].code == "unknown_format":
+                    raise InputError("unknown_format", report.errors[0].message, report.errors[0].hint)
+                report.reason = registry.why_empty(found) if report.is_empty else None
                 return report
         report.formats.append("jsonl")
         with jsonl.opened(file or io.BytesIO(), name) as lines:
-            return Importer(self._store, locator, report, self._work).run(lines, progress)
+            Importer(self._store, locator, report, self._work).run(lines, progress)
+        report.reason = "It is empty." if report.is_empty else None
+        return report
 
     @operation
     def undo_import(
@@ -159,7 +192,7 @@ class Exchange(Capability):
         undoing = undo.Undoing(self._store)
         if path is None:
             return undoing.run(undoing.of_last_import, dry_run=dry_run)
-        full, name = self._absolute(path), os.fspath(path)
+        full, name = inputs.store_in(self._absolute(path)), os.fspath(path)
         return undoing.run(lambda: undoing.of_file(full, name, self._imported_from(full, format)), dry_run=dry_run)
 
     def _imported_from(self, path: Path, format: str | None) -> list[StoredNote]:

@@ -1,23 +1,46 @@
 """Finding the project that an imported file belongs to, and a name for the file that is the same on every machine."""
 
-from pathlib import Path
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from amem.base.git.repository import Repository
-from amem.knowledge.instructions.places import UserFolders, main_checkout, slug_of
+from amem.knowledge.instructions.places import CLINE_USER_FOLDERS, UserFolders, main_checkout, slug_of
 from amem.knowledge.notes import queries
+from amem.knowledge.notes.write import EvidenceCollector
 from amem.knowledge.projects import checkouts, identity
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 
+_SESSIONS_READ, _SESSION_START_BYTES = 50, 64 << 10
 
-def _folder_named(slug: str, under: Path) -> Path | None:
-    """Find the folder that a slug stands for. A slug has lost its separators, so existing folders are searched."""
+
+def _folders_named(slug: str, under: Path) -> Iterator[Path]:
+    """Search the disk for the folders that a slug may stand for. It has only their ASCII letters and digits."""
     try:
         children = sorted(child for child in under.iterdir() if f"{slug}-".startswith(f"{slug_of(child)}-"))
     except OSError:
-        return None
-    exact = [child for child in children if slug_of(child) == slug and child.is_dir()]
-    return next(iter(exact), None) or next(filter(None, (_folder_named(slug, child) for child in children)), None)
+        return
+    for child in children:
+        if slug_of(child) != slug:
+            yield from _folders_named(slug, child)
+        elif child.is_dir():
+            yield child
+
+
+def _session_folders(project_folder: Path) -> set[str]:
+    """The folders in which the sessions were started that Claude Code keeps beside a memory."""
+    found = set()
+    for path in islice(filter(Path.is_file, project_folder.glob("*.jsonl")), _SESSIONS_READ):
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            if cwd := re.search(rb'"cwd": ?("(?:[^"\\]|\\.){1,4096}+")', file.read(_SESSION_START_BYTES)):
+                found.add(json.loads(cwd[1]))
+    return {folder for folder in found if slug_of(folder)[:200] == project_folder.name[:200]}
 
 
 class SourceLocator:
@@ -34,12 +57,13 @@ class SourceLocator:
         self._dry_run = dry_run
         self._keys: dict[str, str] = {}
         self._used: list[Repository] = []
-        self._slugs: dict[str, Path | None] = {}
+        self._slugs: dict[Path, list[Path]] = {}
         self._notified: set[str] = set()
         self.cwd = Path(projects.cwd)
         self.user = user = UserFolders(store.env)
         self.user_home = Path(user.home)
         self.claude, self.codex, self.gemini = Path(user.claude), Path(user.codex), Path(user.gemini)
+        self.copilot = Path(user.copilot)
         self.repository = projects.repository
         self.here = self.project_of(self.cwd)
 
@@ -47,6 +71,23 @@ class SourceLocator:
         if message not in self._notified and not self._is_quiet:
             self._notified.add(message)
             self._store.notify(message)
+
+    def notify_unplaced(self, counts: Counter[str]) -> None:
+        """Say how many notes go to shared because their projects, counted here by name, are not known."""
+        if counts:
+            names = ", ".join(self._store.screen.redact(name)[:40] for name, _ in counts.most_common(5))
+            self.notify_once(
+                f"Notes of projects that amem does not know are shared, and tagged with the name ({counts.total():,}: "
+                f"{names}{', ...' if len(counts) > 5 else ''}). "
+                "Importing again inside a repository moves its notes there."
+            )
+
+    def anchor_to(self, path: Path) -> dict[str, Any]:
+        """The fields that anchor a note to this file, if it is in the current checkout."""
+        is_here = self.repository and self.project_of(path.parent) == self.here
+        if self._dry_run or not (self.repository and is_here and path.resolve().is_relative_to(self.repository.root)):
+            return {}
+        return EvidenceCollector(self._store, self._projects).fields([str(path)])
 
     def project_of(self, folder: Path) -> str | None:
         repository = Repository.find(str(folder))
@@ -79,17 +120,36 @@ class SourceLocator:
     def main_checkout(self) -> Path | None:
         return Path(main_checkout(self.repository)) if self.repository else None
 
-    def folder_of_slug(self, slug: str) -> Path | None:
-        if slug not in self._slugs:
-            main = self.main_checkout()
-            # A long slug is cut at 200 characters and given a hash.
-            found = main if main and slug[:200] == slug_of(main)[:200] else _folder_named(slug, Path(self.cwd.anchor))
-            self._slugs[slug] = found or (main if main and slug.endswith(f"-{slug_of(main.name)}") else None)
-        return self._slugs[slug]
+    def folders_of_slug(self, project_folder: Path) -> list[Path]:
+        """The folders that one of Claude Code's project folders may stand for. Several mean that it is ambiguous."""
+        if project_folder not in self._slugs:
+            self._slugs[project_folder] = self._find_slug(project_folder.name, _session_folders(project_folder))
+        return self._slugs[project_folder]
+
+    def _find_slug(self, slug: str, used: set[str]) -> list[Path]:
+        main = self.main_checkout()
+        found = {folder.resolve() for folder in _folders_named(slug, Path(self.cwd.anchor))}
+        if main and len(slug) > 200 and slug[:200] == slug_of(main)[:200]:  # a long slug is cut, and given a hash
+            found.add(main)
+        if used:
+            found &= {Path(folder).resolve() for folder in used}
+        if found or not main:
+            return sorted(found)
+        # It is from another machine, or the checkout has moved. Only a name that the slug kept can be recognised.
+        if used:
+            return [main] if {PureWindowsPath(folder).name for folder in used} == {main.name} else []
+        return [main] if main.name.isascii() and slug.endswith(f"-{slug_of(main.name)}") else []
 
     def agent_folder(self, path: Path) -> tuple[str, Path] | None:
         """The usual name and the real place of the user-level folder that holds this file."""
-        for name, folder in (("~/.claude", self.claude), ("~/.codex", self.codex), ("~/.gemini", self.gemini)):
+        folders = {
+            "~/.claude": self.claude,
+            "~/.codex": self.codex,
+            "~/.gemini": self.gemini,
+            "~/.copilot": self.copilot,
+        }
+        folders |= {f"~/{name}": self.user_home / name for name in CLINE_USER_FOLDERS}
+        for name, folder in folders.items():
             for spelling in (folder, folder.resolve()):
                 if path.is_relative_to(spelling):
                     return name, spelling
@@ -99,6 +159,15 @@ class SourceLocator:
         """Return the file's path in its agent's folder, its repository or the imported folder. It is never absolute."""
         if agent := self.agent_folder(path):
             return f"{agent[0]}/{path.relative_to(agent[1]).as_posix()}"
+        return self._name_by_place(path, root)
+
+    def first_name_of(self, path: Path, root: Path) -> str:
+        """The name that amem 0.1.0 gave the file. It knew fewer agents' folders."""
+        agent = self.agent_folder(path)
+        is_known = agent and agent[1] in (self.claude, self.codex, self.gemini)
+        return self.name_of(path, root) if is_known else self._name_by_place(path, root)
+
+    def _name_by_place(self, path: Path, root: Path) -> str:
         if repository := Repository.find(str(path.parent)):
             return (path.parent.resolve() / path.name).relative_to(repository.root).as_posix()
         if not path.is_relative_to(root):

@@ -101,7 +101,8 @@ class CheckoutFiles:
         if recorded := self._recorded_path(source, is_shared):
             return recorded
         if format == CODEX_MEMORY:
-            return self._user.path_of("~/.codex/memories/MEMORY.md")
+            place = "memories_v2/memory_summary.md" if name == "memory_summary.md" else "memories/MEMORY.md"
+            return self._user.path_of(f"~/.codex/{place}")
         if format == CLAUDE_MEMORY:
             owner, _, name = name.rpartition("/")
             is_here = not owner or owner in map(short_hash, self.project_keys)

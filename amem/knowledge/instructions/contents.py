@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Raise it when files are cut differently: they are then read again, and their notes brought up to date.
 READER = 2
+_LISTS = ("MEMORY.md", "memory_summary.md")
 _MAX_BYTES = 2**20
 _MAX_REMEMBERED = 4000
 
@@ -56,7 +57,7 @@ def _read(path: str, format: str) -> dict[str, Any]:
     if format != INSTRUCTIONS:
         from amem.knowledge.instructions import memories
 
-        keys = [words_key(each) for each in memories.texts(text, is_list=os.path.basename(path) == "MEMORY.md")]
+        keys = [words_key(each) for each in memories.texts(text, is_list=os.path.basename(path) in _LISTS)]
         return {"texts": keys, "cores": dict.fromkeys(keys, 0)}
     from amem.knowledge.instructions.rules import InstructionFile
 

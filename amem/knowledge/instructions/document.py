@@ -22,6 +22,9 @@ _OWN_SECTION = re.compile(
 )
 # The last choice takes all that follows an unclosed comment, so that each later `<!--` does not search it again.
 _COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->|(<!--.*)", re.S)
+# An entry of front matter. A capital and three words before the colon make a sentence.
+_ENTRY = re.compile(r"""\s*+(?![A-Z]\S*+ \S++ \S[^:]*+:)(?:\{|["']?[\w$@][^:]{0,80}:(?!//))""")
+_MOST_FRONT_MATTERS = 4
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
 # A heading is repeated in every note under it. A longer one is a paragraph with a line below.
 _LONGEST_HEADING = 1000
@@ -147,9 +150,19 @@ def _by_line(text: str) -> dict[str, Any]:
     return meta
 
 
+def _is_prose(block: str) -> bool:
+    """Whether the lines between two `---` are text between horizontal rules."""
+    lines = [line for line in block.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+    if not lines:
+        return False
+    has_stray = any(not (line[0] in " \t-]}" or _ENTRY.match(line)) for line in lines)
+    # Agents do write a `description` that runs on without an indent.
+    return not _ENTRY.match(lines[0]) or (has_stray and lines[0].lstrip()[0].isupper())
+
+
 def front_matter(text: str) -> tuple[dict[str, Any], int]:
     """Return the front matter's keys and values, and the offset at which it ends."""
-    if not (found := _FRONT_MATTER.match(text)):
+    if not (found := _FRONT_MATTER.match(text)) or _is_prose(found[1] or ""):
         return {}, 0
     import yaml
 
@@ -162,6 +175,17 @@ def front_matter(text: str) -> tuple[dict[str, Any], int]:
         meta = {}
     meta = meta or _by_line(given)
     return meta, found.end() if meta or not given.strip() else 0
+
+
+def _stacked_front_matter(text: str) -> tuple[dict[str, Any], int]:
+    """Tools put a block of their own before the author's. The author's values count, but the tool's id stays."""
+    meta, end = front_matter(text)
+    for _ in range(_MOST_FRONT_MATTERS - 1):
+        if not (end and re.match(r"\s*+---[ \t]*+\n[a-z][\w-]*+:", text[end:])):
+            break
+        more, length = front_matter(text[end:])
+        meta, end = meta | more | {key: meta[key] for key in meta.keys() & {"permalink"}}, end + length
+    return meta, end
 
 
 def _blanked(text: str) -> str:
@@ -217,7 +241,7 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
 
 
 def parse(text: str) -> Document:
-    meta, end = front_matter(text)
+    meta, end = _stacked_front_matter(text)
     text = _blanked(text[:end]) + _OWN_SECTION.sub(lambda found: _blanked(found[0]), text[end:])
     lines = _public_lines(_COMMENT.sub(lambda found: found[1] or found[2] or _blanked(found[0]), text))
     return Document(meta, lines, list(_blocks(lines)))

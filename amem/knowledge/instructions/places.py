@@ -14,15 +14,18 @@ if TYPE_CHECKING:
 
 NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", ".cursorrules")
 COPILOT_FILE = ".github/copilot-instructions.md"
-RULE_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions")
+# Cline's may be one file or a folder.
+CLINE_RULES = ".clinerules"
+CLINE_USER_FOLDERS = ("Documents/Cline/Rules", "Cline/Rules")
+RULE_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions", CLINE_RULES, ".cline/rules")
 DEEPEST_IMPORT = 4
-_AGENT_FOLDERS = (".claude", ".cursor", ".github")
+_AGENT_FOLDERS = (".claude", ".cursor", ".github", CLINE_RULES, ".cline")
 _EVERY_FILE = ("*", "**", "**/*", "**/*.*", "*.*", ".")
 
 
 def slug_of(path: os.PathLike[str] | str) -> str:
-    """Claude Code's name for a project's folder."""
-    return re.sub("[^A-Za-z0-9]", "-", str(path))
+    """Claude Code's name for a project's folder. JavaScript counts a character beyond U+FFFF as two."""
+    return re.sub("[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", str(path))
 
 
 def main_checkout(repository: Repository) -> str:
@@ -33,8 +36,12 @@ def main_checkout(repository: Repository) -> str:
 def is_instruction_file(name: str) -> bool:
     """Whether a host would load a file of this name, which is a path with forward slashes."""
     base = posixpath.basename(name).lower()
-    is_named = base in (posixpath.basename(COPILOT_FILE), *map(str.lower, NAMES))
-    return is_named or base.endswith(".mdc") or any(f"/{folder}/" in f"/{name}" for folder in RULE_FOLDERS)
+    if base in (posixpath.basename(COPILOT_FILE), CLINE_RULES, *map(str.lower, NAMES)):
+        return True
+    if any(f"/{CLINE_RULES}/{folder}/" in f"/{name}" for folder in ("workflows", "hooks", "skills")):
+        return False
+    folders = (*RULE_FOLDERS, *CLINE_USER_FOLDERS)
+    return base.endswith((".mdc", ".instructions.md")) or any(f"/{folder}/" in f"/{name}" for folder in folders)
 
 
 def folder_covered(name: str) -> str:
@@ -77,7 +84,9 @@ class UserFolders:
     def path_of(self, name: str) -> str:
         """Where a name that starts with `~/` is on this machine."""
         top, _, rest = name[2:].partition("/")
-        moved = {".claude": self.claude, ".codex": self.codex, ".gemini": self.gemini}.get(top)
+        moved = {".claude": self.claude, ".codex": self.codex, ".gemini": self.gemini, ".copilot": self.copilot}.get(
+            top
+        )
         return os.path.abspath(os.path.join(moved, rest) if moved else os.path.join(self.home, name[2:]))
 
     def import_target(self, importer: str, target: str) -> str:

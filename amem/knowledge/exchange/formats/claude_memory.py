@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from amem.errors import InputError
 from amem.knowledge.exchange.formats.source import EarlierCut, Item, Source, kind_of
 from amem.knowledge.instructions import memories
 from amem.knowledge.instructions.keys import short_hash
 
+ALONE = "Import its memory folder by itself, from inside the repository that it belongs to."
 _TYPES = ("user", "feedback", "project", "reference")
 _INDEX_ENTRY = re.compile(r"\W{0,40}\[[^\]]*+\]\([^):]+\.md\)")
 
@@ -35,24 +37,29 @@ def _place(source: Source) -> tuple[str | None, str]:
     locator, index = source.locator, _slug_folder(source)
     if index is None:
         return locator.here, locator.here or ""
-    if folder := locator.folder_of_slug(source.path.parts[index]):
-        project = locator.project_of(folder)
-        return project, project or ("~" if folder == locator.user_home.resolve() else folder.name)
-    if len(source.root.parts) <= index:
-        raise InputError(
-            "no_project",
-            "The folder that this memory is about is not on this machine.",
-            "Import its memory folder by itself, from inside the repository that it belongs to.",
-        )
+    folders = locator.folders_of_slug(Path(*source.path.parts[: index + 1]))
+    is_alone = len(source.root.parts) > index
+    if len(folders) > 1 and not (is_alone and locator.here):
+        named = " or ".join(map(str, folders[:5]))
+        raise InputError("no_project", f"The name of this memory's folder is ambiguous: it may be {named}.", ALONE)
+    if len(folders) == 1:
+        project = locator.project_of(folders[0])
+        return project, project or ("~" if folders[0] == locator.user_home.resolve() else folders[0].name)
+    if not is_alone:
+        raise InputError("no_project", "The folder that this memory is about is not on this machine.", ALONE)
     return locator.here, locator.here or ""
 
 
 def read(source: Source) -> Iterator[Item]:
-    document, (project, owner) = source.document, _place(source)
+    return items(source, "claude-memory", *_place(source))
+
+
+def items(source: Source, format: str, project: str | None, owner: str) -> Iterator[Item]:
+    document = source.document
     label = document.value("type").lower()
     project = None if label == "user" else project
-    ref = f"claude-memory:{source.path.name}"
-    origin = ref if project else f"claude-memory:{short_hash(owner)}/{source.path.name}"
+    ref = f"{format}:{source.path.name}"
+    origin = ref if project else f"{format}:{short_hash(owner)}/{source.path.name}"
     if source.path.name == "MEMORY.md":
         for line, headings, text in document.excerpts():
             if not _INDEX_ENTRY.match(text):

@@ -1,4 +1,7 @@
-"""Codex's memories: a note for each bullet of MEMORY.md. Its other files are summaries or drafts of that one."""
+"""Codex's memories: a note for each bullet of MEMORY.md. Its other files are summaries or drafts of that one.
+
+`memories_v2` has no MEMORY.md, so there the summary is read.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +12,8 @@ from amem.knowledge.instructions.memories import without_task_numbers
 
 _GROUP = re.compile(r"(?im)^#\s*task group:\s*")
 _KINDS = {"user preferences": "preference", "reusable knowledge": "finding", "failures": "fail"}
+# Its last section, "What's in Memory", only points to other files.
+_SUMMARY_KINDS = {"user profile": "finding", "user preferences": "preference", "general tips": "finding"}
 
 
 def claims(source: Source) -> bool:
@@ -27,7 +32,21 @@ def _project(source: Source, cwd: str) -> tuple[str | None, list[str]]:
     return project, [] if project else [name]
 
 
+def _summary(source: Source) -> Iterator[Item]:
+    name = "codex-memory:memory_summary.md"
+    for line, headings, text in source.document.excerpts():
+        if section := next((heading for heading in headings if heading.lower() in _SUMMARY_KINDS), None):
+            kind = _SUMMARY_KINDS[section.lower()]
+            yield source.unnamed_item(line, name, None, text=without_task_numbers(text), kind=kind, ref=name)
+
+
 def read(source: Source) -> Iterator[Item]:
+    folder = source.path.parent
+    if source.path.name == "memory_summary.md" and (
+        folder.name == "memories_v2" or not (folder / "MEMORY.md").exists()
+    ):
+        yield from _summary(source)
+        return
     projects: dict[str, tuple[str | None, list[str]]] = {}
     for line, headings, text in source.document.excerpts():
         if not headings or not _GROUP.match(f"# {headings[0]}"):

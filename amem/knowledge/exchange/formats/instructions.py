@@ -88,6 +88,7 @@ def _items(
         )  # fmt: skip
         first, last = bisect_right(starts, rule.lines.start) - 1, bisect_right(starts, rule.lines.stop - 1)
         item.core = rule.core
+        item.formerly = None if source.path.name in places.NAMES else source.as_plain_markdown
         if len(rule.text) <= _LONGEST_NOTE:
             words = _Words.of(rule.text)
             item.earlier_cuts = [cuts[at] for at in range(max(first, 0), last) if cut_words[at].overlaps(words)]

@@ -26,7 +26,9 @@ def read(source: Source) -> Iterator[Item]:
     }
     if len(document.body) <= _LONG_CHARACTERS:
         if document.body:
-            yield source.item(1, origin, project, text=document.body, title=title, **fields)
+            yield source.item(
+                1, origin, project, text=document.body.removeprefix("---\n").lstrip(), title=title, **fields
+            )
         return
     used: Counter[str] = Counter()
     for line, (heading,), text in (section for section in document.sections() if section.text):

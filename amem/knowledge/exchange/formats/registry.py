@@ -9,16 +9,20 @@ from amem.knowledge.exchange.formats import (
     adr,
     amem_markdown,
     basic_memory,
+    beads,
+    claude_mem,
     claude_memory,
     codex_memory,
     engram,
+    gemini_memory,
     instructions,
     markdown,
     mem0,
+    memory_bank,
     server_memory,
 )
 from amem.knowledge.exchange.formats.source import Item, Source
-from amem.knowledge.exchange.inputs import is_jsonl, is_markdown, opening_keys
+from amem.knowledge.exchange.inputs import is_beads, is_jsonl, is_markdown, is_other_markup, is_sqlite, opening_keys
 from amem.knowledge.exchange.source_project import SourceLocator
 from amem.knowledge.instructions.places import is_instruction_file
 
@@ -27,22 +31,52 @@ _MARKDOWN = {
     "amem-markdown": amem_markdown,
     "instructions": instructions,
     "codex-memory": codex_memory,
+    "gemini-memory": gemini_memory,
     "claude-memory": claude_memory,
     "adr": adr,
+    "memory-bank": memory_bank,
     "basic-memory": basic_memory,
     "markdown": markdown,
 }
 _JSON = {"engram": engram, "server-memory": server_memory, "mem0": mem0}
-_AGENT_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".github")
+_AGENT_FOLDERS = (".claude", ".cursor", ".codex", ".gemini", ".github", ".cline", ".clinerules", ".copilot")
+_READERS = _MARKDOWN | _JSON | {"beads": beads, "claude-mem": claude_mem}
+_WHY_EMPTY = {
+    "instructions": "it holds only headings, comments, links or what a tool generated",
+    "codex-memory": "Codex's notes are the bullets of MEMORY.md, or of the summary in memories_v2, and there are none",
+    "claude-memory": "it is only an index. Import the folder that holds the topic files",
+    "gemini-memory": "it is only an index. Import the folder that holds the topic files",
+    "adr": "it holds only templates and index pages",
+    "memory-bank": "it holds only the template's headings and placeholders",
+    "engram": "it has no observations, or only deleted ones. Sessions and prompts are not imported",
+    "claude-mem": "it has no observations. Prompts and session summaries are not imported",
+    "mem0": "it has no memories, or only deleted ones",
+    "server-memory": "it has no entities or relations",
+    "beads": "it has no issues, or only deleted and temporary ones",
+}
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "vendor", "plugins", "worktrees")
 
 
+def why_empty(found: dict[str, list[Source]]) -> str:
+    """Why these files gave no items."""
+    format, sources = next(iter(found.items()))
+    if format != "claude-mem" and not any(source.text.strip() for source in sources):
+        return "It is empty."
+    return f"Read as {format}, {_WHY_EMPTY.get(format, 'it has no text besides headings, front matter and comments')}."
+
+
 def json_format(data: bytes) -> str:
+    if is_sqlite(data):
+        return "claude-mem"
+    if is_beads(data):
+        return "beads"
     keys = set() if is_jsonl(data) else opening_keys(data)
     return next((name for name, module in _JSON.items() if not keys.isdisjoint(module.IDENTIFYING_KEYS)), "jsonl")
 
 
 def detect(source: Source) -> str:
+    if is_other_markup(source.path):
+        return "adr" if _is_readable(source) and adr.claims(source) else "markdown"
     if not is_markdown(source.path):
         return json_format(source.data)
     try:
@@ -63,10 +97,18 @@ def _files(folder: Path, locator: SourceLocator) -> Iterator[Path]:
                 yield path
 
 
+def _json_files(paths: Iterator[Path], folder: Path, format: str, locator: SourceLocator) -> list[Source]:
+    sources = (Source(path, folder, locator) for path in paths if path.suffix in (".json", ".jsonl"))
+    return [source for source in sources if detect(source) == format]
+
+
 def _in_folder(folder: Path, format: str | None, locator: SourceLocator) -> dict[str, list[Source]]:
     paths = _files(folder, locator)
-    wanted = (p for p in paths if (p.suffix in (".json", ".jsonl") if format in _JSON else is_markdown(p)))
-    sources = [Source(path, folder, locator) for path in wanted]
+    if format and format in (*_JSON, "beads"):
+        return {format: found_json} if (found_json := _json_files(paths, folder, format, locator)) else {}
+    sources = [Source(path, folder, locator) for path in paths if is_markdown(path) or is_other_markup(path)]
+    # Of reStructuredText and AsciiDoc, a folder gives only its decision records: the rest is a manual.
+    sources = [source for source in sources if is_markdown(source.path) or detect(source) == "adr"]
     if format == "markdown":
         return {format: sources} if sources else {}
     found: dict[str, list[Source]] = {}
@@ -94,7 +136,7 @@ def _in_folder(folder: Path, format: str | None, locator: SourceLocator) -> dict
 def sources_at(path: Path, data: bytes | None, format: str | None, locator: SourceLocator) -> dict[str, list[Source]]:
     """Group the sources by format: the one file with this data or, if `data` is None, the files of a folder."""
     if data is None:
-        return {} if format == "jsonl" else _in_folder(path, format, locator)
+        return {} if format in ("jsonl", "claude-mem") else _in_folder(path, format, locator)
     source = Source(path, path.parent, locator)
     source.data = data
     return {format or detect(source): [source]}
@@ -116,6 +158,6 @@ def read(format: str, sources: list[Source]) -> Iterator[Item]:
 
 def read_one(format: str, source: Source) -> Iterator[Item]:
     try:
-        yield from (_MARKDOWN | _JSON)[format].read(source)
+        yield from _READERS[format].read(source)
     except AmemError as error:
         yield Item(source, 1, error)

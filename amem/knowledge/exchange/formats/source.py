@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from amem.base.text import decode_document, without_bom
 from amem.errors import AmemError, InputError
+from amem.knowledge.exchange.formats.to_markdown import to_markdown
 from amem.knowledge.exchange.inputs import read_bytes
 from amem.knowledge.exchange.source_project import SourceLocator
 from amem.knowledge.instructions.document import Document, parse
@@ -33,6 +34,13 @@ class EarlierCut(NamedTuple):
     title: str = ""
 
 
+class Former(NamedTuple):
+    """Where an earlier import may have put an item's words: in another project, or read as another format."""
+
+    project: str | None
+    origin: str
+
+
 @dataclass
 class Item:
     """One note found in a source, or the error that was found in its place."""
@@ -44,12 +52,15 @@ class Item:
     # For an item that is identified by its words: the prefix that its origin shares with its siblings'.
     group: str = ""
     # The origins of other items that this one supersedes. They must be yielded before it.
-    replaces: Sequence[str] = ()
+    replaces: list[str] = field(default_factory=list)
     # Whether it is from a dump with reliable dates, so that an old dump cannot undo a newer one.
     is_snapshot: bool = False
     # For a rule: its text without the heading that only names its topic.
     core: str = ""
     earlier_cuts: Sequence[EarlierCut] = ()
+    formerly: Former | None = None
+    # Whether its note is anchored to its file, if that is in this checkout.
+    is_anchored: bool = False
 
 
 @dataclass
@@ -81,7 +92,13 @@ class Source:
 
     @cached_property
     def document(self) -> Document:
-        return parse(self.text.replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page, it would hide a bullet
+        text = self.text.replace("\N{NO-BREAK SPACE}", " ")  # pasted from a web page, it would hide a bullet
+        return parse(to_markdown(text, self.path.suffix))
+
+    @cached_property
+    def as_plain_markdown(self) -> Former:
+        """Where its note is if it was imported before amem knew its format."""
+        return Former(self.locator.here, f"markdown:{self.locator.first_name_of(self.path, self.root)}")
 
     @cached_property
     def records(self) -> list[tuple[int, Any]]:
@@ -112,10 +129,10 @@ class Source:
         scope = "project" if project else "shared"
         return Item(self, line, {"ref": self.name, "origin": origin, "scope": scope, "project": project, **fields})
 
-    def unnamed_item(self, line: int, group: str, project: str | None, /, **fields: Any) -> Item:
+    def unnamed_item(self, line: int, group: str, project: str | None, /, known_by: str = "", **fields: Any) -> Item:
         """An item such as a bullet, known by its words so that inserting or moving others leaves it alone."""
         group = f"{TEXT_ORIGIN}{group}#"
-        item = self.item(line, group + text_hash(fields["text"]), project, **fields)
+        item = self.item(line, group + text_hash(known_by or fields["text"]), project, **fields)
         item.group = group
         return item
 
@@ -135,6 +152,11 @@ def fields_of(value: object) -> dict[str, Any]:
     """An object's fields that have a value, by lower-case name."""
     given = value if isinstance(value, dict) else {}
     return {name.strip().lower(): item for name, item in given.items() if item not in (None, "")}
+
+
+def text_of(value: object) -> str:
+    """A text or a number as text. Anything else is empty, so that no note says `None` or shows a Python dict."""
+    return str(value).strip() if type(value) in (str, int, float) else ""
 
 
 def listed(value: object) -> list[Any]:

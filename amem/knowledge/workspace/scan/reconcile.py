@@ -49,6 +49,7 @@ class Reconciler(SourceImporter):
         reported = len(self._result.changes)
         admitted = self._version(item, prepared)
         if admitted:
+            self._take_over(item, admitted)
             is_new = "supersedes" not in admitted.payload
             self._report_change("retire" if admitted.archived else "add" if is_new else "update", admitted.payload)
         self._result.unchanged += reported == len(self._result.changes)
@@ -74,9 +75,9 @@ class Reconciler(SourceImporter):
                 return admitted
             if prepared.archived or not (standing and standing[-1] in same):
                 return None
-            if standing[-1].payload.get("paths"):
+            if standing[-1].payload.get("paths"):  # amem 0.1.0 imported a decision without an anchor
                 self._confirm_if_due(standing[-1])
-                return None
+            return None
         if same:  # rows with one origin and digest are one version
             payload["digest"] += f".{len({stored.payload['digest'] for stored in same})}"
         versions.link(self._db, payload, standing)

@@ -30,7 +30,9 @@ def _latest_decisions(items: list[Item]) -> list[Item]:
 
 
 def _decisions(root: Path, locator: SourceLocator) -> list[Item]:
-    folders = {(root / name).resolve() for name in adr.FOLDERS if is_inside(root / name, root)}
+    # By inode, since one folder may have two names: through a link, or where case does not matter.
+    present = [(root / name).resolve() for name in reversed(adr.FOLDERS) if is_inside(root / name, root)]
+    folders = {folder.stat().st_ino: folder for folder in present}.values()
     found = (registry.sources_at(folder, None, "adr", locator).get("adr", []) for folder in sorted(folders))
     return [item for sources in found for item in registry.read("adr", sources)]
 
