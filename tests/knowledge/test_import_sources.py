@@ -25,7 +25,7 @@ def test_checkouts_that_claude_names_alike_are_not_guessed(a):
     memory = save(projects / slug_of(first) / "memory/billing.md", "Invoices go out on the 5th.").parent
     (error,) = bring(a, projects).errors
     assert "ambiguous" in error.message and str(first) in error.message and str(second) in error.message
-    assert [planned.project for planned in bring(a, memory, dry_run=True).planned] == [APP]
+    assert [error.code for error in bring(a, memory).errors] == ["no_project"]
     save(memory.parent / "s.jsonl", json.dumps({"cwd": str(first)}))
     assert [planned.project for planned in bring(a, memory, dry_run=True).planned] == [None]
 
@@ -71,6 +71,11 @@ def test_supersession_in_other_languages(a, status):
     save(a.cwd / "adr/0002-x.md", "# Y\n\nStatus: Aceito\n\n## Decision\n\nNew\n")
     bring(a, "adr")
     assert texts(a.notes()) == ["New"] and texts(a.notes(status="superseded")) == ["Old"]
+
+
+def test_english_topics_are_not_taken_for_foreign_fields(a):
+    bring(a, "adr/1-x.md", "# X\n\n## Decision\n\nS3.\n\n## Data\n\nIt is large.\n\n## State\n\nNone is kept.\n")
+    assert texts(a.notes()) == ["S3.\n\n## Data\n\nIt is large.\n\n## State\n\nNone is kept."]
 
 
 @pytest.mark.parametrize("scans_first", [False, True])
@@ -176,7 +181,8 @@ def test_engram_supersession_and_global_scope(a, was_imported):
 
 
 def test_codex_v2_and_gemini_memories_are_found_and_followed(a):
-    summary = "v1\n\n## User preferences\n\n- Short answers\n\n## General Tips\n\n- CI is slow\n\n## What's in Memory\n\n- x\n"
+    summary = "v1\n\n## User preferences\n\n- Short answers\n\n## General Tips\n\n- CI is slow\n\n"
+    summary += "## What's in Memory\n\n- x\n"
     save(a.user_home / ".codex/memories_v2/memory_summary.md", summary)
     for name, root in (("app", a.cwd.resolve()), ("other", "/gone/other")):
         save(a.user_home / f".gemini/tmp/{name}/.project_root", str(root))
@@ -195,13 +201,13 @@ def test_codex_v2_and_gemini_memories_are_found_and_followed(a):
 def test_claude_mem_is_read_while_in_use_and_left_as_it_was(a):
     path = a.user_home / ".claude-mem/claude-mem.db"
     path.parent.mkdir(parents=True)
-    add = "INSERT INTO observations VALUES (?, ?, 'bugfix', 'Lock', ?, '[\"One writer\"]', '[\"a.py\", \"/b\"]', '2025-03-01')"
+    add = "INSERT INTO observations VALUES (?, ?, 'bugfix', 'Lock', ?, '[\"One writer\"]', '[\"a.py\", \"/b\"]', ?)"
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("CREATE TABLE observations (id, project, type, title, narrative, facts, files_modified, created_at)")
-        db.execute(add, (1, "app/branch", "It hung"))
+        db.execute(add, (1, "app/branch", "It hung", "2025-03-01"))
         db.execute("BEGIN IMMEDIATE")
-        db.execute(add, (2, "elsewhere", "It leaked"))
+        db.execute(add, (2, "elsewhere", "It leaked", "2025-03-02"))
         assert bring(a, path).imported == 1
         db.execute("COMMIT")
     before = path.read_bytes()

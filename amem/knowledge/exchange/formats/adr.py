@@ -57,13 +57,15 @@ def _take_fields(text: str, given: dict[str, tuple[str, str]]) -> str:
     """Put the label and value of a record's status and date into `given`, and return the text without their lines."""
 
     def take(field: re.Match[str]) -> str:
-        if (part := words.part_named(field[1])) in ("status", "date"):
+        if part := words.field_named(field[1], field[2]):
             given[part] = field[1], field[2].strip()
             return ""
         if re.match(r"\d{4}-\d\d-\d\d\W*$", field[2].strip()):
             given.setdefault("any date", (field[1], field[2].strip()))
-        elif words.PREDECESSORS.match(line := f"{words.plain(field[1])} {field[2]}") or words.SUCCESSORS.match(line):
-            given.setdefault("link", ("", line if re.search(r"\d", line) else ""))
+        elif re.search(r"\d", line := f"{words.plain(field[1])} {field[2]}") and (
+            words.PREDECESSORS.match(line) or words.SUCCESSORS.match(line)
+        ):
+            given["link" if words.PREDECESSORS.match(line) else "successor"] = "", line
         return field[0]
 
     for row in _ROW.finditer(text):
@@ -90,20 +92,21 @@ def _record(source: Source) -> _Record:
     parts = []
     for section in document.sections():
         heading, text = section.headings[0].strip("*_: "), section.text
-        part = words.part_named(heading)
-        if heading in ("", opening.strip("*_: ")) and part not in ("status", "date"):
+        part = words.field_named(heading, text)
+        if heading in ("", opening.strip("*_: ")) and not part:
             parts.append(_take_fields(text, given))
-        elif part in ("status", "date"):
+        elif part:
             given[part] = heading, text
-        elif part == "decision":
+        elif words.part_named(heading) == "decision":
             parts.insert(0, text)  # a brief shows only the start
         else:
             parts.append(f"## {heading}\n\n{text}")
     title = re.sub(r"(?i)^(?:\[?adr[-_ ]?\d+\W+|\d+[.:]\s+)", "", document.value("title") or opening)
-    status = document.value("status") or given.get("status", ("", ""))[1]
+    said = {name: value for name, (_, value) in given.items()}
+    status = [document.value("status") or said.get("status"), said.get("link"), said.get("successor")]
     return _Record(
         source, int(numbered[1]) if numbered else None, title or source.path.stem, _date(source, given),
-        f"{status}\n{given.get('link', ('', ''))[1]}".strip(), "\n\n".join(filter(None, parts)),
+        "\n".join(filter(None, status)), "\n\n".join(filter(None, parts)),
     )  # fmt: skip
 
 

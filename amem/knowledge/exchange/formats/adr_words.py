@@ -10,12 +10,12 @@ from amem.errors import InputError
 Part = Literal["status", "date", "context", "decision"]
 
 _NAMES: dict[Part, str] = {
-    "status": "status,state,estado,estatus,situação,statut,état,stato,stav,tila,durum,статус,состояние,стан,"
+    "status": "status,estado,estatus,situação,statut,état,stato,stav,tila,durum,статус,состояние,стан,"
     "ステータス,状態,状态,狀態,상태,trạng thái",
     "date": "date,data,fecha,datum,dato,päivämäärä,tarih,tanggal,дата,日付,決定日,作成日,日期,날짜,일자,ngày",
     "context": "context,contexto,contexte,contesto,kontext,kontekst,konteks,bağlam,контекст,コンテキスト,背景,上下文,"
     "맥락,배경,컨텍스트,bối cảnh",
-    "decision": "decision,decisions,decision outcome,decisão,decisión,décision,decisione,entscheidung,besluit,"
+    "decision": "decision,decision outcome,decisão,decisión,décision,decisione,entscheidung,besluit,"
     "beslissing,beslut,beslutning,päätös,decyzja,rozhodnutí,karar,keputusan,решение,рішення,決定,決定事項,"
     "決定内容,判断,决策,决定,決策,결정,결정 사항,quyết định",
 }
@@ -49,7 +49,7 @@ IS_STATUS = re.compile(rf"(?i)\W*(?:{_ACCEPTED}|{_NOT_ACCEPTED}|{_SUPERSEDED})\w
 SUPERSEDED = re.compile(rf"(?im){_SUPERSEDED}|{_SUPERSEDED_AFTER}|被.{{0,80}}(?:取代|替代)|已(?:取代|替代)\W*$|대체됨")
 # In each of these, one group holds the words that name other records.
 SUCCESSORS = re.compile(
-    rf"(?i)(?:{_SUPERSEDED})\W+(?:(?:{_BY})\b|(?=adr|\d))(.*)|被(.{{1,80}})(?:取代|替代)|(adr[-_ ]?\d{{1,9}}).{{0,80}}?"
+    rf"(?i)(?:{_SUPERSEDED})\W+(?:{_BY})\b(.*)|被(.{{1,80}})(?:取代|替代)|(adr[-_ ]?\d{{1,9}}).{{0,80}}?"
     rf"(?:{_SUPERSEDED_AFTER})"
 )
 PREDECESSORS = re.compile(rf"(?i)(?:{_SUPERSEDES})(.*)")
@@ -74,6 +74,13 @@ def plain(label: str) -> str:
 def part_named(label: str) -> Part | None:
     """The part that a heading or label names, perhaps in two languages, as in `決定 / Decision`."""
     return next(filter(None, (_PARTS.get(plain(each)) for each in re.split(r"[/(（]", label[:200]))), None)
+
+
+def field_named(label: str, value: str) -> Part | None:
+    """Whether this is the status or the date. `Data` is a date in Portuguese, and a topic in English."""
+    part = part_named(label)
+    is_date = part == "date" and (plain(label) == "date" or (len(value) <= 60 and re.search(r"\d{4}", value)))
+    return part if part == "status" or is_date else None
 
 
 def part_begun(heading: str) -> Part | None:

@@ -39,7 +39,7 @@ def _place(source: Source) -> tuple[str | None, str]:
         return locator.here, locator.here or ""
     folders = locator.folders_of_slug(Path(*source.path.parts[: index + 1]))
     is_alone = len(source.root.parts) > index
-    if len(folders) > 1 and not (is_alone and locator.here):
+    if len(folders) > 1 and not (is_alone and locator.main_checkout() in folders):
         named = " or ".join(map(str, folders[:5]))
         raise InputError("no_project", f"The name of this memory's folder is ambiguous: it may be {named}.", ALONE)
     if len(folders) == 1:

@@ -12,7 +12,7 @@ from amem.knowledge.instructions.document import Excerpt
 FOLDERS = ("memory-bank", "cline_docs")
 _NAMES = ("projectbrief", "productcontext", "activecontext", "systempatterns", "techcontext", "decisionlog")
 # The templates describe each file and section in italics or brackets.
-_PLACEHOLDER = re.compile(r"\s*(?:_[^_]+_|\*[^*]+\*|\[[^\]]*\]|[-*]|)\s*")
+_PLACEHOLDER = re.compile(r"_[^_]+_|\*[^*]+\*|\[[^\]]*\]|[-*]")
 _ABOUT_THE_FILE = re.compile(r"(?i)\W*(?:purpose\W+)?this (?:file|document|page)\b|\W*last updated\b.{0,60}$")
 _DECISIONS = re.compile(r"(?i)(?<!open )(?<!pending )\bdecisions?\b(?! (?:needed|pending|to\b))")
 _PROBLEMS = re.compile(r"(?i)\bknown (?:issues|problems|bugs)\b|\b(?:gotchas|pitfalls)\b")
@@ -24,7 +24,10 @@ def _name(source: Source) -> str:
 
 def claims(source: Source) -> bool:
     folder, name = source.path.parent, _name(source)
-    if folder.name.lower().replace("_", "-").lstrip(".") in ("memory-bank", "cline-docs"):
+    if (
+        folder.name.lower().replace("_", "-").lstrip(".") in ("memory-bank", "cline-docs")
+        and not (folder / ".git").exists()
+    ):
         return name != "readme"
     return name in _NAMES or (name == "progress" and (folder / "activeContext.md").is_file())
 
