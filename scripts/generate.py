@@ -22,6 +22,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict
 
 from amem.admin.hosts import plugins
+from amem.attention.delivery.openclaw_files import MessageFile, ResultFile, TaskFile
 from amem.attention.routing.jsonl import Case, EventLine, FeedbackLine, Meta
 from amem.cli.main import root
 from amem.cli.replay_run import Answer
@@ -229,6 +230,9 @@ def contracts() -> dict[str, str]:
         "brief-preferences": ("brief-preferences.json", schema_of(PreferencesSidecar)),
         "line": ("A line of amem import and amem export", schema_of(Line)),
         "event-line": ("A line of the input of amem push", schema_of(EventLine)),
+        "openclaw-task": ("inbox/task-ID.json, which amem writes for OpenClaw", schema_of(TaskFile)),
+        "openclaw-result": ("outbox/result-ID.json, which OpenClaw writes for amem", schema_of(ResultFile)),
+        "openclaw-message": ("outbox/message-ID.json, which amem writes for OpenClaw", schema_of(MessageFile)),
         "replay-meta": ("A line of amem replay's input whose type is meta", schema_of(Meta)),
         "replay-case": ("A line of amem replay's input whose type is case", schema_of(Case)),
         "replay-feedback": ("A line of amem replay's input whose type is feedback", schema_of(FeedbackLine)),

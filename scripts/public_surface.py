@@ -341,8 +341,8 @@ def python_names(guide: str) -> Items:
 
 # Whether programs write it, read it, or both. A release reads the rows of a later one, and the reverse.
 _DIRECTIONS = {
-    r"mcp/.+-input|event-line|replay-.+": ("takes",),
-    r"mcp/.+|cli/.+|error": ("gives",),
+    r"mcp/.+-input|event-line|replay-.+|openclaw-result": ("takes",),
+    r"mcp/.+|cli/.+|error|openclaw-.+": ("gives",),
     r"line|row|stub|formats": ("takes", "gives"),
     r"brief-.+": (),  # caches, which are not public
 }

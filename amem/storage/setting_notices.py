@@ -23,6 +23,7 @@ ANNOUNCED = _NEVER_SHOWN | {
     PRIVACY_DENY.key,
     *("judge.kind", "judge.url", "judge.model", "judge.key_env", "learn.model", "focus.send_titles"),
     *("delivery.channels", "telegram.url", "telegram.token", "telegram.chat", "webhook.url"),
+    *("executor.kind", "openclaw.folder"),
 }
 _EARLIER_DENY_LIST = "privacy-deny-before.txt"
 _LONGEST_VALUE = 300

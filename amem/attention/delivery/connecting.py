@@ -20,6 +20,7 @@ OPTIONS: dict[str, dict[str, Setting[Any]]] = {
     "desktop": {},
     "webhook": {"url": keys.WEBHOOK_URL, "secret": keys.WEBHOOK_SECRET},
     "telegram": {"url": keys.TELEGRAM_URL, "token": keys.TELEGRAM_TOKEN, "chat": keys.TELEGRAM_CHAT},
+    "openclaw": {"folder": keys.OPENCLAW_FOLDER},
 }
 
 
@@ -85,6 +86,11 @@ def connect(store: Store, channel: str, values: Values, prompt: Callable[[str], 
             secret = _prepare_webhook(store, values)
         elif channel == "telegram":
             _prepare_telegram(store, values, prompt)
+        elif channel == "openclaw":
+            from amem.attention.delivery.openclaw_files import location
+
+            # Saved, since a server may not have the variables that name OpenClaw's profile.
+            values[keys.OPENCLAW_FOLDER] = location(store.settings.with_values(values), store.env)
         sender.send(test, [channel], store.settings.with_values(values), store.env, store.now())
     except ChannelError as error:
         hint = f"Fix that, and run `amem connect {channel}` again."

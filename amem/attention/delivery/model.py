@@ -12,7 +12,13 @@ if TYPE_CHECKING:
 Level = Literal["terminal", "desktop", "silent", "vibrate", "ring"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 # The strongest level of each channel, the weakest channel first.
-REACH: dict[str, Level] = {"terminal": "terminal", "desktop": "desktop", "webhook": "ring", "telegram": "ring"}
+REACH: dict[str, Level] = {
+    "terminal": "terminal",
+    "desktop": "desktop",
+    "webhook": "ring",
+    "telegram": "ring",
+    "openclaw": "ring",
+}
 
 
 class Message(NamedTuple):

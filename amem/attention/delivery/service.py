@@ -103,6 +103,7 @@ class Delivery(Capability):
         token: str | None = None,
         chat: int | None = None,
         prompt: Callable[[str], None] | None = None,
+        folder: str | None = None,
     ) -> Connected:
         """Set a channel up and send a test through it. `prompt` is called with any instructions for the user."""
         from amem.attention.delivery import connecting
@@ -110,7 +111,9 @@ class Delivery(Capability):
         store = self._store
         require_person(store.actor, "connect a channel")
         one_of("channel", channel, tuple(REACH))
-        values = connecting.validate_options(channel, {"url": url, "secret": secret, "token": token, "chat": chat})
+        values = connecting.validate_options(
+            channel, {"url": url, "secret": secret, "token": token, "chat": chat, "folder": folder}
+        )
         made = connecting.connect(store, channel, values, prompt or store.notify)
         store.set(CHANNELS, channels := [name for name in REACH if name in (channel, *store.settings[CHANNELS])])
         self.retry()

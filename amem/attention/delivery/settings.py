@@ -1,5 +1,7 @@
 """The settings of delivery, most of which `amem connect` sets."""
 
+import os
+
 from amem.attention.delivery.model import REACH
 from amem.base.settings import Setting, Span, is_web_url
 
@@ -19,6 +21,14 @@ CHANNELS: Setting[list[str]] = Setting(
     guarded=True,
 )
 TIMEOUT = Span("delivery.timeout", 10, "Seconds that a channel has to take one message.", 1, 120)
+OPENCLAW_FOLDER: Setting[str] = Setting(
+    "openclaw.folder",
+    "",
+    "The folder of files shared with OpenClaw. If empty, amem in OpenClaw's default workspace.",
+    "an absolute path",
+    lambda path: not path or (path.isprintable() and os.path.isabs(os.path.expanduser(path))),
+    guarded=True,
+)
 TELEGRAM_URL: Setting[str] = Setting(
     "telegram.url",
     "https://api.telegram.org",

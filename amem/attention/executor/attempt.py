@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from amem.attention.executor.command import UnsafeCommandError, build_argv, build_prompt
 from amem.attention.executor.records import LEASE_SECONDS, DueTask, ExecutorRecords, Result
@@ -15,6 +16,9 @@ from amem.storage.store import Store
 from amem.work.tasks import programs
 from amem.work.tasks.model import ACCEPT_SECONDS
 from amem.work.tasks.service import Tasks
+
+if TYPE_CHECKING:
+    from amem.attention.executor.openclaw import OpenClaw
 
 _CHECK_SECONDS = 1
 _STOPPED = Result("stopped", "amem was stopped, so this attempt does not count.")
@@ -28,7 +32,11 @@ class _StoppedError(Exception):
 
 
 class Attempt:
-    def __init__(self, store: Store, tasks: Tasks, due: DueTask, folder: str, stop: threading.Event) -> None:
+    def __init__(
+        self, store: Store, tasks: Tasks, due: DueTask, folder: str, stop: threading.Event, openclaw: "OpenClaw | None"
+    ) -> None:
+        """With `openclaw`, that does the work in place of the configured program."""
+        self._openclaw = openclaw
         self._store = store
         self._tasks = tasks
         self._due = due
@@ -42,7 +50,7 @@ class Attempt:
         """Claim the task, work on it and record the result. Does nothing if the task is no longer free."""
         prompt = build_prompt(self._tasks.get(self._id), self._records.event(self._id))
         command, seconds = self._store.settings[COMMAND], self._store.settings[TIMEOUT]
-        if not command.strip() or (token := self._records.begin(self._due, self._folder)) is None:
+        if not (self._openclaw or command.strip()) or (token := self._records.begin(self._due, self._folder)) is None:
             return
         try:
             result = self._work(token, command, prompt, seconds)
@@ -66,11 +74,14 @@ class Attempt:
         run = partial(
             programs.run, folder=self._folder, env=env, umask=umask, meanwhile=partial(self._keep_lease, token)
         )
-        try:
-            argv, stdin = build_argv(command, prompt, env)
-        except UnsafeCommandError as error:
-            return Result("failed", f"The executor was not started: {error}.")
-        work = run(argv, seconds=seconds, screen=self._store.screen, stdin=stdin)
+        if self._openclaw:
+            work = self._openclaw.run(self._due, prompt, self._folder, seconds, partial(self._keep_lease, token))
+        else:
+            try:
+                argv, stdin = build_argv(command, prompt, env)
+            except UnsafeCommandError as error:
+                return Result("failed", f"The executor was not started: {error}.")
+            work = run(argv, seconds=seconds, screen=self._store.screen, stdin=stdin)
         what = f"The executor {work.what}."
         self._keep_lease(token, now=True)
         task = self._tasks.get(self._id)

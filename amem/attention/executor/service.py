@@ -1,11 +1,12 @@
 """`memory.executor`: running approved tasks, and handing them to the user when that fails."""
 
 import threading
+from typing import TYPE_CHECKING
 
 from amem.attention.delivery.service import Delivery
 from amem.attention.executor.attempt import Attempt
 from amem.attention.executor.records import DueTask, ExecutorRecords, Result
-from amem.attention.executor.settings import ATTEMPTS, COMMAND
+from amem.attention.executor.settings import ATTEMPTS, COMMAND, KIND
 from amem.base import files
 from amem.base.locks import Lock
 from amem.base.privacy.display import clip, count, one_line
@@ -15,6 +16,9 @@ from amem.storage.store import Capability, Store, operation
 from amem.work.tasks import dispatches
 from amem.work.tasks.model import Task
 from amem.work.tasks.service import Tasks
+
+if TYPE_CHECKING:
+    from amem.attention.executor.openclaw import OpenClaw
 
 _TOPIC = "amem.task"
 _TITLE_BYTES = 200
@@ -55,7 +59,8 @@ class Executor(Capability):
         Does nothing if no executor is configured, or while another process runs tasks in this home. Setting `stop` ends
         the running program within a second, and that attempt is not counted.
         """
-        return (self._run_locked("", stop or threading.Event()) or []) if self._due("") else []
+        has_work = self._due("") or ((openclaw := self._openclaw()) and openclaw.has_files())
+        return (self._run_locked("", stop or threading.Event()) or []) if has_work else []
 
     def run(self, id: str | None = None) -> list[Task]:
         """Like `run_due`, for all tasks or for one, but it fails with the reason where nothing can run."""
@@ -67,7 +72,7 @@ class Executor(Capability):
         if not self._due(prefix):
             if task:
                 raise _why_not_due(task)
-            return []
+            return self.run_due()  # OpenClaw's files may still need tidying
         if (worked := self._run_locked(prefix, threading.Event())) is None:
             hint = "It takes each task that is due in turn. Follow it with `amem task list`."
             raise RefusedError("executor_busy", "Another amem is running tasks in this home.", hint)
@@ -75,7 +80,19 @@ class Executor(Capability):
 
     @operation
     def _is_configured(self) -> bool:
-        return bool(self._store.settings[COMMAND].strip())
+        return self._store.settings[KIND] == "openclaw" or bool(self._store.settings[COMMAND].strip())
+
+    @operation
+    def _openclaw(self) -> "OpenClaw | None":
+        if self._store.settings[KIND] != "openclaw":
+            return None
+        from amem.attention.executor.openclaw import OpenClaw  # it loads pydantic
+
+        return OpenClaw(self._store)
+
+    def _tidy(self) -> None:
+        if openclaw := self._openclaw():
+            openclaw.tidy(self._due(""))
 
     def _due(self, prefix: str) -> list[DueTask]:
         due = self._records.due() if self._is_configured() else []
@@ -88,21 +105,26 @@ class Executor(Capability):
             return None
         worked: dict[str, None] = {}
         try:
+            self._tidy()
             while not stop.is_set() and (due := self._due(prefix)):
                 worked[due[0].state["id"]] = None
                 self._advance(due[0], stop)
+                self._tidy()
         finally:
             lock.release()
         return [*map(self._tasks.get, worked)]
 
     def _advance(self, due: DueTask, stop: threading.Event) -> None:
         """Take the task's next step. Each step is chosen from the log, so a crash between steps is harmless."""
-        state, dispatch = due
+        (state, dispatch), openclaw = due, self._openclaw()
         task_id, last = state["id"], next(reversed(dispatch.attempts), None)
         if state["status"] == "unverified":
             self._hand_over(task_id, "the executor has finished, and no command checks its work")
         elif dispatch.unfinished is not None:  # we have the lock, so its runner is dead
-            self._records.finish(task_id, dispatch.unfinished, Result("interrupted", "amem ended while it ran."))
+            result = Result("interrupted", "amem ended while it ran.")
+            if openclaw and openclaw.is_awaited(due):
+                result = Result("stopped", "amem ended while OpenClaw had the task, so this attempt does not count.")
+            self._records.finish(task_id, dispatch.unfinished, result)
         elif dispatch.used and last and self._records.was_overridden(task_id, last):
             self._hand_over(task_id, "its lease was overridden")
         elif dispatch.used >= self._store.settings[ATTEMPTS]:
@@ -111,7 +133,7 @@ class Executor(Capability):
             self._hand_over(task_id, "amem knows no checkout of its project on this machine; run `amem brief` in one")
         else:
             self._store.notify(f"Working on {self._tasks.get(task_id).id} in {one_line(folder)}")
-            Attempt(self._store, self._tasks, due, folder, stop).run()
+            Attempt(self._store, self._tasks, due, folder, stop, openclaw).run()
 
     @operation
     def _folder(self, due: DueTask) -> str | None:

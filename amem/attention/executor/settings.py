@@ -13,6 +13,14 @@ COMMAND: Setting[str] = Setting(
     command.is_valid_template,
     guarded=True,
 )
+KIND: Setting[str] = Setting(
+    "executor.kind",
+    "command",
+    "What works on approved dispatch tasks: executor.command, or OpenClaw through files in openclaw.folder.",
+    "command or openclaw",
+    lambda kind: kind in ("command", "openclaw"),
+    guarded=True,
+)
 ATTEMPTS = whole_number("executor.attempts", 3, "Tries at a task before it goes to you.", 1, 20)
 TIMEOUT = Span("executor.timeout", 1800, "Seconds that the program may take for one attempt.", 1, DAY)
 ATTEMPTS.guarded = TIMEOUT.guarded = True

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from amem.attention.delivery.settings import CHANNELS, OPENCLAW_FOLDER
 from amem.attention.routing.push import topic_of
 from amem.attention.routing.service import Routing
 from amem.attention.routing.vocabulary import URGENCIES
@@ -111,10 +112,16 @@ class Sources(Capability):
         """Poll the due sources, or with `force` all that are not rate-limited. A source's failure is in its result.
 
         A source that another process is polling is skipped. With `force`, that process is waited for instead.
+        Without a name, the events that a connected OpenClaw has left are routed too.
         """
         folders = [self._named(name)] if name else every_folder(self._store.home)
         folders.sort(key=lambda folder: folder.progress().failures)  # those that may hang go last
-        return [polled for folder in folders if (polled := self._poll(folder, force))]
+        polls = [polled for folder in folders if (polled := self._poll(folder, force))]
+        if not name and "openclaw" in self._store.settings_or_defaults(CHANNELS)[0][CHANNELS]:
+            from amem.attention.sources import openclaw
+
+            openclaw.collect(self._store, self._routing)
+        return polls
 
     @operation
     def meeting(self) -> Meeting | None:
@@ -123,9 +130,15 @@ class Sources(Capability):
 
     @operation
     def trouble(self) -> str | None:
-        """A line for `amem status` if any source failed when it was last polled."""
+        """A line for `amem status` if any source failed when it was last polled, or OpenClaw left a bad file."""
         failing = [status.name for status in self.list() if status.failure]
-        return f"Polling fails for {', '.join(failing)}. See `amem source`." if failing else None
+        lines = [f"Polling fails for {', '.join(failing)}. See `amem source`." if failing else None]
+        settings, problem = self._store.settings_or_defaults(OPENCLAW_FOLDER)
+        if not problem and (settings[OPENCLAW_FOLDER] or settings.given.get("executor.kind") == "openclaw"):
+            from amem.attention.sources import openclaw
+
+            lines.append(openclaw.trouble(self._store))
+        return " ".join(filter(None, lines)) or None
 
     def _poll(self, folder: Folder, force: bool) -> Polled | None:
         store, lock = self._store, folder.lock(_LOCK_SECONDS if force else 0)

@@ -1,5 +1,6 @@
 """Commands for delivery channels: `amem connect|outbox`."""
 
+import os
 from typing import Any
 
 import click
@@ -15,9 +16,8 @@ from amem.memory import Memory
 
 def _print_connected(done: Connected) -> None:
     is_on = done.channel in done.channels
-    terminal.out(
-        f"{done.channel} is connected, and a test message was delivered." if is_on else f"{done.channel} is off."
-    )
+    tested = "is in its outbox, for OpenClaw to send" if done.channel == "openclaw" else "was delivered"
+    terminal.out(f"{done.channel} is connected, and a test message {tested}." if is_on else f"{done.channel} is off.")
     if done.secret:
         terminal.out(f"Your receiver can check signatures with this secret: {done.secret}")
     if is_on and done.channel == "telegram":
@@ -30,6 +30,7 @@ def _print_connected(done: Connected) -> None:
 @click.option("--secret", help="A webhook's signing secret; - reads stdin. One is made if there is none.")
 @click.option("--token", help="A Telegram bot's token; - reads stdin.")
 @click.option("--chat", type=int, help="The Telegram chat. Without it, you pair one by sending a code.")
+@click.option("--folder", type=click.Path(), help="The folder shared with OpenClaw. By default, amem in its workspace.")
 @click.option("--off", is_flag=True, help="Stop using the channel.")
 def connect(memory: Memory, channel: str, off: bool, **given: Any) -> Connected:
     """Set up a channel through which interrupts reach you, and test it."""
@@ -40,6 +41,8 @@ def connect(memory: Memory, channel: str, off: bool, **given: Any) -> Connected:
     read: dict[str, Any] = {
         name: terminal.read_secret(name) if value == "-" else value for name, value in given.items()
     }
+    if read["folder"]:
+        read["folder"] = os.path.abspath(os.path.expanduser(read["folder"]))
     return memory.delivery.connect(channel, **read, prompt=lambda line: click.echo(printable(line), err=True))
 
 
