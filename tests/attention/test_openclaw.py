@@ -76,7 +76,7 @@ def running(a):
 
 
 def rejected(shared):
-    return sorted(path.name.partition("-")[2] for path in shared.glob("rejected/*"))
+    return sorted(path.name.partition("-")[2] for path in shared.glob("rejected/*") if path.suffix != ".why")
 
 
 def test_connecting_needs_a_workspace_or_a_folder(a):
@@ -161,6 +161,7 @@ def test_a_bad_result_is_set_aside_and_the_next_attempt_is_a_new_request(a, memo
     assert first["id"] != second["id"] and why in second["prompt"]
     assert statuses(memory.tasks.get(task)) == ["failed", "unchecked"]
     assert len(rejected(shared)) == 1 and why in str(a.notices)
+    assert why in next(shared.glob("rejected/*.why")).read_text()
 
 
 def test_a_task_that_is_cancelled_or_not_taken_leaves_the_inbox(a, memory, shared):

@@ -18,7 +18,18 @@ from tests.support import forks
 LONG = os.environ.get("AMEM_TEST_LONG") == "1"
 DAY = 86_400
 ORIGIN = "git@example.com:you/app.git"
-_INHERITED_PREFIXES = ("AMEM_", "GIT_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "SSH_")
+_INHERITED_PREFIXES = (
+    "AMEM_",
+    "GIT_",
+    "XDG_",
+    "CLAUDE",
+    "CODEX_",
+    "GEMINI_",
+    "CURSOR_",
+    "COPILOT_",
+    "OPENCLAW_",
+    "SSH_",
+)
 
 
 def isolated_env(user_home):

@@ -31,6 +31,7 @@ from amem.errors import AmemError
 M = TypeVar("M", bound=BaseModel)
 
 TASK, MESSAGE, RESULT, EVENT = "task-", "message-", "result-", "event-"
+REASON = ".why"
 MAX_BYTES = 1024 * 1024
 # A writer that does not rename its file into place has this long to finish it.
 _WRITING_SECONDS = 5
@@ -174,6 +175,7 @@ class SharedFolder:
         kept = os.path.join(self.rejected, f"{os.urandom(4).hex()}-{name}")
         with suppress(FileNotFoundError):  # another amem was first
             os.replace(path, kept)
+            files.replace(kept + REASON, f"It was set aside, because {why}.\n".encode())  # a server prints no notices
             self._report(f"OpenClaw's file {name} was set aside, because {why}. It is now {kept}")
 
     def waiting(self, prefix: str) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from amem.attention.delivery.openclaw_files import EVENT, SharedFolder, UnusableFileError, location, parse
+from amem.attention.delivery.openclaw_files import EVENT, REASON, SharedFolder, UnusableFileError, location, parse
 from amem.attention.routing import queries
 from amem.attention.routing.jsonl import EventLine
 from amem.attention.routing.service import Routing
@@ -59,6 +59,6 @@ def collect(store: Store, routing: Routing) -> None:
 
 def trouble(store: Store) -> str | None:
     folder = _folder(store)
-    if not (names := files.names_in(folder.rejected)):
+    if not (names := [name for name in files.names_in(folder.rejected) if not name.endswith(REASON)]):
         return None
     return f"{count(len(names), 'file')} from OpenClaw could not be used. Read and empty {folder.rejected}"
