@@ -14,6 +14,9 @@ MARKERS = {
     "CODEX_THREAD_ID": "codex",
     "GEMINI_CLI": "gemini",
     "CURSOR_AGENT": "cursor",
+    "COPILOT_CLI": "copilot",
+    "OPENCODE": "opencode",
+    "OPENCLAW_SHELL": "openclaw",
     "CLAUDECODE": "claude",
 }
 

@@ -34,6 +34,14 @@ _MARKERS = {
     "CURSOR_AGENT": "cursor",
     "CLAUDECODE": "claude",
 }
+# Copilot's own names for the fields that others spell as Claude Code does.
+_CAMEL_CASE = {
+    "sessionId": "session_id",
+    "hookEventName": "hook_event_name",
+    "transcriptPath": "transcript_path",
+    "toolName": "tool_name",
+    "toolArgs": "tool_input",
+}
 
 
 def _chunk(timeout: float) -> bytes:
@@ -88,9 +96,15 @@ def _host_of_transcript(path: str) -> str:
 class Event:
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
+        for theirs, ours in _CAMEL_CASE.items():
+            if theirs in fields:
+                fields.setdefault(ours, fields[theirs])
+        if "agentName" in fields:  # Copilot does not name this event, and sends it with the parent's session
+            fields.setdefault("hook_event_name", "SubagentStart")
+            fields["session_id"] = self.text("agent_id")
         self.name = self.text("hook_event_name")
         # Cursor names its events in camelCase, and runs a user's hooks outside the project.
-        self.is_cursor = "cursor_version" in fields or self.name[:1].islower()
+        self.is_cursor = "cursor_version" in fields or (self.name[:1].islower() and "amem_host" not in fields)
         roots = fields.get("workspace_roots")
         root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
         self.cwd = files.from_url_path(self.text("cwd") or root or ".").replace("\0", "")
@@ -105,11 +119,13 @@ class Event:
 
     @property
     def host(self) -> str:
-        """Which program sent this: claude, codex, gemini, cursor or copilot. Empty if nothing tells.
+        """Which program sent this: the name that `amem setup` has for it. Empty if nothing tells.
 
         The payload counts before the environment, because one host may run in another's shell.
         """
         fields = self.fields
+        if host := self.text("amem_host"):  # from a plugin that setup wrote
+            return host
         if "sessionId" in fields or "hookEventName" in fields:
             return "copilot"
         if self.is_cursor:
@@ -128,6 +144,23 @@ class Event:
             return next((host for host in marked if host in ("gemini", "copilot")), unmarked)
         return next(marked, "")
 
+    @property
+    def is_vs_code(self) -> bool:
+        """Its host is copilot, like that of Copilot CLI."""
+        return "hookEventName" in self.fields or "github.copilot-chat" in self.text("transcript_path").lower()
+
+    @property
+    def reaches_model(self) -> bool:
+        """Whether the host passes this event's context on. What it drops must not count as shown."""
+        return not (self.name == "UserPromptSubmit" and self.is_vs_code)
+
+    @property
+    def reaches_person(self) -> bool:
+        """Whether the host shows a message. `amem doctor` does not."""
+        if "amem_rehearsal" in self.fields:
+            return False
+        return self.is_vs_code or self.host not in ("cursor", "copilot", "opencode", "openclaw")
+
     def answer(self, default_name: str, context: str = "", for_person: str = "") -> None:
         """`context` goes to the model. With nothing to say, nothing is printed."""
         output: dict[str, Any] = {}
@@ -137,6 +170,9 @@ class Event:
                 output["continue"] = True
         elif context:
             output["hookSpecificOutput"] = {"hookEventName": self.name or default_name, "additionalContext": context}
+            # Copilot CLI reads the nested one before a tool, and this one elsewhere. Codex rejects unknown keys.
+            if self.host == "copilot":
+                output["additionalContext"] = context
         if for_person and not self.is_cursor:
             output["systemMessage"] = for_person
         if output:

@@ -37,6 +37,12 @@ def failed_output(event: Event) -> str:
         return ""
     if error := event.text("error") or event.text("error_message"):
         return error
+    if isinstance(result := fields.get("tool_result"), dict):
+        # Copilot CLI calls any command that ran a success, and ends its output with the exit code.
+        printed, _, ending = str(result.get("text_result_for_llm")).rpartition("\n<")
+        return printed if "exit code " in ending and not ending.rstrip().endswith("exit code 0>") else ""
+    if event.is_vs_code and "terminal" not in event.text("tool_name").lower():  # it ignores matchers
+        return ""
     response = fields.get("tool_response")
     if not isinstance(response, dict):
         return "" if _passed_in_transcript(event) else event.text("tool_response")

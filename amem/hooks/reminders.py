@@ -119,7 +119,7 @@ def on_prompt(home: Home, event: Event) -> tuple[str, str]:
         from amem.hooks import remember
 
         return remember.respond(home, event, words)
-    if not home.started:
+    if not (home.started and event.reaches_model):
         return _NOTHING
     # `@src/db.py` hands the agent a file, and no tool hook fires for it.
     mentioned = [word[1:].rstrip(".,;:?!)") for word in prompt.split() if word.startswith("@")]

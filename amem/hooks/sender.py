@@ -15,6 +15,9 @@ _AGENT_SHELLS = {
     "CODEX_THREAD_ID": "codex",
     "GEMINI_CLI": "gemini",
     "CURSOR_AGENT": "cursor",
+    "COPILOT_CLI": "copilot",
+    "OPENCODE": "opencode",
+    "OPENCLAW_SHELL": "openclaw",
     # Claude Code sets the first of these for its own hooks too. It sets this one only if it inherited the first.
     "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS": "program",
     "AMEM_EXECUTOR": "program",
@@ -23,7 +26,7 @@ _AGENT_SHELLS = {
 
 def is_program(event: Event, env: Mapping[str, str]) -> bool:
     """True in a subagent, and in a host that another agent or amem's executor runs. `claude -p` alone is the user's."""
-    if event.text("agent_id"):
+    if event.text("agent_id") or event.fields.get("amem_from_other"):
         return True
     shells = {host for name, host in _AGENT_SHELLS.items() if env.get(name, "0") not in ("", "0")}
     is_other_thread = "codex" in shells and env["CODEX_THREAD_ID"] != event.text("session_id")

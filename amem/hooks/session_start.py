@@ -185,9 +185,8 @@ def _tell_session(home: Home, event: Event, session: Session) -> tuple[str, str]
         session.settle()
     _request_jobs(home, start)
     sidecar.current(home, Repository.find(event.cwd), os.environ)  # so that the first file finds git's history read
-    # Neither Cursor nor `amem doctor` shows the person a message, so they must not use up one that is told once.
-    is_unseen = event.is_cursor or "amem_rehearsal" in event.fields
-    messages = start.messages + ([] if is_unseen else notices.take(home) + _not_yet_told(home, start.once))
+    # A host that shows the person no message must not use up one that is told once.
+    messages = start.messages + (notices.take(home) + _not_yet_told(home, start.once) if event.reaches_person else [])
     return text, "\n".join(f"amem: {message}" for message in messages)
 
 

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
     from amem.hooks.host import Event
 
-_PATH_FIELDS = ("file_path", "absolute_path", "notebook_path", "target_file", "path")
-_COMMAND_FIELDS = ("command", "cmd", "patch", "input")
+_PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "path")
+_COMMAND_FIELDS = ("command", "cmd", "patch", "patchText", "input")
 _FOLDER_FIELDS = ("workdir", "dir_path", "working_directory", "cwd")
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 _MOST_FILES = 20
@@ -38,6 +38,8 @@ class ToolCall:
         folder = next((fields[name] for name in _FOLDER_FIELDS if isinstance(fields.get(name), str)), "")
         self._cwd = os.path.join(event.cwd, folder.replace("\0", ""))
         paths = [fields[name] for name in _PATH_FIELDS if isinstance(fields.get(name), str)]
+        if isinstance(listed := fields.get("files"), list):
+            paths += [path for path in listed if isinstance(path, str)]
         # Each as its words.
         self.commands: list[list[str]] = []
         for name in () if paths else _COMMAND_FIELDS:

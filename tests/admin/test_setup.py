@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -21,6 +20,7 @@ from amem.hooks.main import HOOKS
 from tests.support.world import Machine, files_holding
 
 SCRIPT = Path(sysconfig.get_path("scripts")) / "amem"
+WITH_PROJECTS = [host for host in HOSTS if host != "openclaw"]
 OTHER = {"hooks": [{"type": "command", "command": "echo other"}]}
 SETTINGS = json.dumps({"model": "x", "hooks": {"SessionStart": [OTHER]}}, indent=2) + "\n"
 COMMENTED = (
@@ -87,8 +87,7 @@ def test_twice_over_other_hooks_in_a_path_with_a_space_is_one_working_entry_and_
     assert snapshot(machine) == before
 
 
-@pytest.mark.parametrize("project", [False, True])
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(("host", "project"), [*((h, False) for h in HOSTS), *((h, True) for h in WITH_PROJECTS)])
 def test_a_preview_writes_nothing_and_undo_removes_what_setup_created(a, host, project):
     before = snapshot(a)
     preview = setup(a, host, project=project, apply=False)
@@ -265,20 +264,12 @@ def test_a_credential_in_the_settings_is_neither_shown_nor_copied(a):
 
 
 def test_files_that_may_be_committed_hold_nothing_of_this_machine(a):
-    for host in HOSTS:
+    for host in WITH_PROJECTS:
         assert "AMEM_HOME=" in setup(a, host, project=True).steps[-1]
     for path in (a.home, SCRIPT):
         assert files_holding(a.cwd, str(path)) == [a.cwd / ".claude/settings.local.json"]
     with a.open(a.user_home) as memory, pytest.raises(AmemError, match="your own settings"):
         memory.hosts.setup("codex", project=True)
-
-
-def test_a_missing_amem_blocks_nobody(a):
-    setup(a, "gemini", project=True)
-    setup(a, "gemini", program=["/uninstalled/amem"])
-    for folder in (a.cwd, a.user_home):
-        done = fire(a, commands(folder / ".gemini/settings.json")[0], path=os.path.dirname(shutil.which("env")))
-        assert (done.returncode, done.stdout) == (0, "")
 
 
 @pytest.mark.parametrize("answer", ["y", "n"])

@@ -163,8 +163,8 @@ def test_setup_brings_a_releases_hooks_up_to_date_when_the_doctor_asks(a, old, h
     assert gains in path.read_text() and advice() == hook_findings(a) == []
     after = json.loads(path.read_text())["hooks"]
     assert ("SubagentStart" in after) == (host in ("claude", "codex"))
-    if host == "codex":  # which trusts a hook by its definition and position
-        assert [*after.items()][: len(before)] == [*before.items()]
+    assert [*after][: len(before)] == [*before]
+    assert all("|| true" in command for _, command in hooks_in([path]).values())
     a.run("setup", host, "--undo")
     assert [path for path in written if path.exists()] == []
 

@@ -27,6 +27,7 @@ _INHERITED_PREFIXES = (
     "GEMINI_",
     "CURSOR_",
     "COPILOT_",
+    "OPENCODE",
     "OPENCLAW_",
     "SSH_",
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from amem.admin.doctor.model import Symptom
-from amem.admin.hosts import commands, hook_entries, plan, plugins, sandbox, test_run
+from amem.admin.hosts import commands, hook_entries, js_plugin, openclaw, plan, plugins, sandbox, test_run
 from amem.admin.hosts.hook_entries import Entry
 from amem.admin.hosts.jsonc import Document
 from amem.admin.hosts.known import HOSTS, Host, Place
@@ -19,8 +19,9 @@ from amem.storage.store import Store
 
 
 def _reason_not_to_run(store: Store, host: Host, place: Place, entry: Entry, *, in_project: bool) -> str:
-    expected = plan.launcher_for(place, launcher_of(store)).hook(entry.call.name, failure_blocks=host.failure_blocks)
-    if in_project and entry.command != expected:  # a cloned repository could call any program "amem"
+    expected = plan.launcher_for(place, launcher_of(store)).hook(entry.call.name)
+    # A cloned repository could call any program "amem".
+    if in_project and commands.unguarded(entry.command) != commands.unguarded(expected):
         return "are not the ones that this amem writes"
     if place.shared:
         return "" if shutil.which("amem", path=store.env.get("PATH", "")) else "need amem on PATH"
@@ -32,15 +33,15 @@ def _remedy(host: Host, *, in_project: bool) -> str:
     return f"Run `amem setup {host.name}{' --project' if in_project else ''}` to see the change, and --apply it."
 
 
-def _document(place: Place) -> Document:
+def _document(host: Host, place: Place) -> Document:
     file = SettingsFile(place.path)
     with file.parsing():
-        return Document(file.text or "")
+        return hook_entries.document_of(host, file.text or "")
 
 
 def _in_file(store: Store, host: Host, place: Place, cwd: str, *, in_project: bool) -> Iterator[Symptom]:
     try:
-        document = _document(place)
+        document = _document(host, place)
     except AmemError as error:
         yield Symptom(error.message, f"Correct it: {host.title} may be running none of its hooks.", severity="warning")
         return
@@ -66,7 +67,7 @@ def _places(store: Store, projects: Projects) -> Iterator[tuple[Host, Place, boo
         own = host.places(store.env, None).hooks
         yield host, own, False
         of_project = host.places(store.env, repository.root if repository else projects.cwd).hooks
-        if os.path.realpath(of_project.path) != os.path.realpath(own.path):
+        if host.project_folder is not None and os.path.realpath(of_project.path) != os.path.realpath(own.path):
             yield host, of_project, True
 
 
@@ -105,11 +106,25 @@ def installed_hooks(store: Store, projects: Projects) -> Iterator[Symptom]:
         yield from _of_plugin(store, projects, host)
 
 
+def _plugin_faults(store: Store, host: Host, place: Place) -> Iterator[str]:
+    text = SettingsFile(place.path).text or ""
+    if js_plugin.is_outdated(host, text):
+        yield "the plugin is not the one that this amem writes"
+    if host.name == "openclaw" and js_plugin.launcher_in(text):
+        settings = SettingsFile(host.places(store.env, None).servers.path)
+        with settings.parsing():
+            if not openclaw.is_enabled(settings.text or ""):
+                yield f"the plugin is not allowed to run by {settings.path}"
+
+
 def outdated_setup(store: Store, projects: Projects) -> Iterator[Symptom]:
     learns = mode.current(store.db()) != "off"
     for host, place, in_project in _places(store, projects):
         with suppress(AmemError):  # the check of the hooks names a file that cannot be read
-            if lacks := " and ".join(hook_entries.outdated(host, _document(place), learns=learns)):
+            lacks = " and ".join(hook_entries.outdated(host, _document(host, place), learns=learns))
+            if host.has_plugin:
+                lacks = " and ".join(_plugin_faults(store, host, place))
+            if lacks:
                 message = f"{host.title} needs setting up again: in {place.path}, {lacks}."
                 yield Symptom(message, _remedy(host, in_project=in_project), severity="warning")
     hosts = Hosts(store, projects)

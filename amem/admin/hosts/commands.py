@@ -13,6 +13,9 @@ from amem.base.home import Home
 
 _IF_INSTALLED = "! command -v amem >/dev/null || "
 _NEVER_FAILING = " || true"
+# PowerShell 5 has no `||`. This suits it and Git Bash, and to cmd.exe it is three more arguments, which a hook ignores.
+_NEVER_FAILING_ON_WINDOWS = " ; exit 0"
+_GROUP = ("{ ", "; }")
 
 
 def this_program() -> tuple[str, ...]:
@@ -40,11 +43,24 @@ class Launcher:
         pin = ["env", f"AMEM_HOME={self.home}"] if self.home and os.name != "nt" else []
         return shlex.join([*pin, *self.program, *arguments])
 
-    def hook(self, name: str, *, failure_blocks: bool) -> str:
-        command = self.shell("hook", name)
-        if self == PORTABLE:  # whoever else clones the project may have no amem
-            return _IF_INSTALLED + command
-        return command + _NEVER_FAILING if failure_blocks and os.name != "nt" else command
+    def hook(self, name: str, *, grouped: bool = False) -> str:
+        """A command that exits 0 even if amem is missing or broken, since hosts take a failure as a refusal.
+
+        `grouped` is for a host that appends a here-document, which would otherwise go to `true`.
+        """
+        if os.name == "nt":
+            return self.windows_hook(name)
+        # Whoever else clones the project may have no amem, and should hear nothing of it.
+        command = (_IF_INSTALLED if self == PORTABLE else "") + self.shell("hook", name) + _NEVER_FAILING
+        return command.join(_GROUP) if grouped else command
+
+    def windows_hook(self, name: str) -> str:
+        program, *arguments = self.program
+        # PowerShell takes a command that starts with a quote for a string, so the quotes start after the drive.
+        drive, slash, rest = program.partition("/")
+        if shlex.quote(program) != program:
+            program = f'{drive}{slash}"{rest}"' if slash else f'"{program}"'
+        return " ".join([program, *arguments, "hook", name]) + _NEVER_FAILING_ON_WINDOWS
 
 
 PORTABLE = Launcher(("amem",))
@@ -70,12 +86,23 @@ def amem_arguments(words: Sequence[object]) -> list[object]:
     return []
 
 
+def unguarded(command: str) -> str:
+    """A hook's command without what any release's setup puts around it, so that its failure shows."""
+    if command.startswith(_GROUP[0]) and command.endswith(_GROUP[1]):
+        command = command.removeprefix(_GROUP[0]).removesuffix(_GROUP[1])
+    return command.removeprefix(_IF_INSTALLED).removesuffix(_NEVER_FAILING).removesuffix(_NEVER_FAILING_ON_WINDOWS)
+
+
+def can_fail(command: str) -> bool:
+    return not command.removesuffix(_GROUP[1]).endswith((_NEVER_FAILING, _NEVER_FAILING_ON_WINDOWS))
+
+
 def hook_call(handler: object) -> HookCall | None:
     """Parse a handler that runs one amem hook and nothing else. None for any other, such as the user's own pipeline."""
     if not isinstance(handler, dict) or not isinstance(command := handler.get("command"), str) or "args" in handler:
         return None
     try:
-        words = shlex.split(command.removeprefix(_IF_INSTALLED).removesuffix(_NEVER_FAILING))
+        words = shlex.split(unguarded(command))
     except ValueError:
         return None
     if words[:1] == ["env"]:

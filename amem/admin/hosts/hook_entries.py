@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from amem.admin.hosts.commands import HookCall, Launcher, hook_call
+from amem.admin.hosts import js_plugin
+from amem.admin.hosts.commands import PORTABLE, HookCall, Launcher, can_fail, hook_call
 from amem.admin.hosts.jsonc import Document, Path
 from amem.admin.hosts.known import Hook, Host
 
@@ -20,11 +21,16 @@ def _members(document: Document, path: Path) -> list[Path]:
     return [(*path, position) for position in range(len(value))] if isinstance(value, list) else []
 
 
+def document_of(host: Host, text: str) -> Document:
+    """A hooks file's settings. For a plugin, those of a file that would run the same commands."""
+    return Document(js_plugin.as_settings(host, text) if host.has_plugin else text)
+
+
 def installed(host: Host, document: Document) -> Iterator[Entry]:
     events = document.get(("hooks",))
     for event in events if isinstance(events, dict) else ():
         for member in _members(document, ("hooks", event)):
-            for path in [member] if host.flat else _members(document, (*member, "hooks")):
+            for path in [member] if host.flat or host.has_plugin else _members(document, (*member, "hooks")):
                 if call := hook_call(handler := document.get(path)):
                     yield Entry(path, event, handler["command"], call)
 
@@ -50,6 +56,8 @@ def _former_matchers(hook: Hook, host: Host, document: Document) -> Iterator[Pat
 def outdated(host: Host, document: Document, *, learns: bool) -> Iterator[str]:
     """What an earlier release's setup left this host without."""
     names = {entry.call.name for entry in installed(host, document)}
+    if any(can_fail(entry.command) for entry in installed(host, document)):
+        yield "a hook may block the agent if amem is missing or broken"
     for hook in host.hooks:
         is_for_learning = learns and names and hook.name in ("stop", "failure")
         if ((hook.is_new and hook.name in names) or is_for_learning) and not _entries_of(hook, host, document):
@@ -68,14 +76,17 @@ def add(host: Host, launcher: Launcher, text: str) -> str:
     if host.flat and document.get(("version",)) is None:
         document.set(("version",), 1)
     for hook in host.hooks:
-        command = launcher.hook(hook.name, failure_blocks=host.failure_blocks)
+        command = launcher.hook(hook.name, grouped=host.run_by_cursor)
         present = _entries_of(hook, host, document)
         for path in list(_former_matchers(hook, host, document)):
             document.set(path, hook.matcher)
         for entry in present:
             document.set((*entry.path, "command"), command)
         if not present:
-            handler = {"command": command, "timeout": hook.seconds * host.timeout_units_per_second}
+            handler = {"command": command, host.timeout_key: hook.seconds * host.timeout_units_per_second}
+            if host.name == "copilot":  # a committed file can serve Windows too, through a command of its own
+                on_windows = {"powershell": launcher.windows_hook(hook.name)} if launcher == PORTABLE else {}
+                handler = {"type": "command", **handler, **on_windows}
             matcher = {"matcher": hook.matcher} if hook.matcher else {}
             body = handler if host.flat else {"hooks": [{"type": "command", **handler}]}
             document.append(("hooks", hook.event), {**matcher, **body})

@@ -49,22 +49,37 @@ class Host:
     moved_by: tuple[str, ...] = ()
     # A project's hooks file that is not meant to be committed.
     personal_hooks_file: str = ""
-    # If set, the servers file is beside the host's folder rather than in it, and has this name in a project.
+    # The servers file from a project's root, if it is not `servers_file` in the host's folder.
     project_servers_file: str = ""
+    servers_beside_folder: bool = False
     # Whether handlers are listed directly under their event, not in groups. Such a file also has a version.
     flat: bool = False
     timeout_units_per_second: int = 1
-    # Whether a hook that fails, such as a missing command, blocks every prompt.
-    failure_blocks: bool = False
+    timeout_key: str = "timeout"
+    # Whether Cursor runs these hooks. It passes the input as a here-document after the command.
+    run_by_cursor: bool = False
+    # Whether the hooks file is a JavaScript plugin that setup generates, rather than settings.
+    has_plugin: bool = False
+    # The key under which its JSON settings list MCP servers.
+    servers_key: tuple[str, ...] = ("mcpServers",)
+    # Its folders in the user's home and in a project, if not `.NAME`. None if it has no settings for a project.
+    home_folder: str = ""
+    project_folder: str | None = ""
+    # A variable that stands in for the first part of `home_folder`, or for the home, and what follows its value.
+    parent_moved_by: tuple[str, ...] = ()
+    # A variable that names the user's servers file.
+    servers_moved_by: str = ""
     # The keys and the value in its hooks file that switch all hooks off.
     off_switch: tuple[tuple[str, ...], bool] | None = None
 
     def _moved_to(self, env: Mapping[str, str]) -> str:
-        value = self.moved_by and env.get(self.moved_by[0])
-        return os.path.abspath(os.path.join(os.path.expanduser(value), *self.moved_by[1:])) if value else ""
+        return _named_by(env, self.moved_by) or _named_by(env, self.parent_moved_by)
 
     def user_folder(self, env: Mapping[str, str]) -> str:
-        return self._moved_to(env) or os.path.join(_user_home(env), f".{self.name}")
+        return self._moved_to(env) or os.path.join(_user_home(env), self.home_folder or f".{self.name}")
+
+    def folder_in(self, project_root: str) -> str:
+        return os.path.join(project_root, self.project_folder or f".{self.name}")
 
     def is_installed(self, env: Mapping[str, str]) -> bool:
         on_path = (shutil.which(program, path=env.get("PATH", "")) for program in self.programs)
@@ -72,17 +87,22 @@ class Host:
 
     def places(self, env: Mapping[str, str], project_root: str | None) -> Places:
         shared = project_root is not None
-        folder = os.path.join(project_root, f".{self.name}") if project_root else self.user_folder(env)
+        folder = self.folder_in(project_root) if project_root else self.user_folder(env)
         hooks = Place(os.path.join(folder, self.hooks_file), shared)
         if shared and self.personal_hooks_file:
             hooks = Place(os.path.join(folder, self.personal_hooks_file), shared=False)
-        if not self.project_servers_file:
-            servers = os.path.join(folder, self.servers_file)
-        elif project_root:
+        if project_root and self.project_servers_file:
             servers = os.path.join(project_root, self.project_servers_file)
-        else:
+        elif self.servers_beside_folder:
             servers = os.path.join(self._moved_to(env) or _user_home(env), self.servers_file)
+        else:
+            servers = _named_by(env, (self.servers_moved_by,)) or os.path.join(folder, self.servers_file)
         return Places(hooks, Place(servers, shared), Place(os.path.join(folder, "skills", "amem", "SKILL.md"), shared))
+
+
+def _named_by(env: Mapping[str, str], variable_and_path: tuple[str, ...]) -> str:
+    value = variable_and_path and env.get(variable_and_path[0])
+    return os.path.abspath(os.path.join(os.path.expanduser(value), *variable_and_path[1:])) if value else ""
 
 
 def _user_home(env: Mapping[str, str]) -> str:
@@ -112,6 +132,8 @@ _ALL = (
         moved_by=("CLAUDE_CONFIG_DIR",),
         personal_hooks_file="settings.local.json",
         project_servers_file=".mcp.json",
+        servers_beside_folder=True,
+        run_by_cursor=True,
         off_switch=(("disableAllHooks",), True),
     ),
     Host(
@@ -154,7 +176,6 @@ _ALL = (
         steps=("Start a new session. Hooks and MCP servers run only in folders that you have trusted.",),
         moved_by=("GEMINI_CLI_HOME", ".gemini"),
         timeout_units_per_second=1000,
-        failure_blocks=True,
         off_switch=(("hooksConfig", "enabled"), False),
     ),
     Host(
@@ -175,6 +196,70 @@ _ALL = (
         steps=("Restart Cursor. If it also loads Claude Code's hooks, the brief may come twice.",),
         project_steps=("Trust the workspace, or its hooks do not run.",),
         flat=True,
+        run_by_cursor=True,
+    ),
+    Host(
+        "copilot",
+        "GitHub Copilot",
+        programs=("copilot",),
+        # By Claude Code's names, which VS Code knows too. None is PreToolUse, the one event whose failure denies a call.
+        hooks=(
+            Hook("session-start", "SessionStart"),
+            Hook("prompt", "UserPromptSubmit"),
+            Hook("file", "PostToolUse", "Read|Edit|Write|Bash"),
+            Hook("failure", "PostToolUse", "Bash"),
+            Hook("compact", "PreCompact"),
+            Hook("session-end", "SessionEnd"),
+            Hook("session-start", "SubagentStart"),
+        ),
+        hooks_file=os.path.join("hooks", "amem.json"),
+        servers_file="mcp-config.json",
+        steps=("Start a new session.",),
+        project_steps=("Trust the folder in Copilot, or it does not read the project's hooks and servers.",),
+        moved_by=("COPILOT_HOME",),
+        project_folder=".github",
+        project_servers_file=os.path.join(".github", "mcp.json"),
+        flat=True,
+        timeout_key="timeoutSec",
+        off_switch=(("disableAllHooks",), True),
+    ),
+    Host(
+        "opencode",
+        "OpenCode",
+        programs=("opencode",),
+        hooks=(
+            Hook("session-start", "experimental.chat.system.transform"),
+            Hook("prompt", "chat.message"),
+            Hook("file", "tool.execute.after"),
+            Hook("failure", "tool.execute.after"),
+        ),
+        hooks_file=os.path.join("plugins", "amem.js"),
+        servers_file="opencode.json",
+        steps=("Restart OpenCode.",),
+        has_plugin=True,
+        servers_key=("mcp",),
+        home_folder=os.path.join(".config", "opencode"),
+        parent_moved_by=("XDG_CONFIG_HOME", "opencode"),
+    ),
+    Host(
+        "openclaw",
+        "OpenClaw",
+        programs=("openclaw",),
+        hooks=(
+            Hook("session-start", "before_prompt_build"),
+            Hook("prompt", "before_prompt_build"),
+            Hook("file", "tool result"),
+            Hook("failure", "tool result"),
+        ),
+        hooks_file=os.path.join("extensions", "amem", "index.js"),
+        servers_file="openclaw.json",
+        steps=("Restart OpenClaw's gateway. If its settings have `plugins.allow`, add amem to that list.",),
+        moved_by=("OPENCLAW_STATE_DIR",),
+        has_plugin=True,
+        servers_key=("mcp", "servers"),
+        project_folder=None,
+        parent_moved_by=("OPENCLAW_HOME", ".openclaw"),
+        servers_moved_by="OPENCLAW_CONFIG_PATH",
     ),
 )
 HOSTS = {host.name: host for host in _ALL}

@@ -1,5 +1,6 @@
 """Working out every edit for a host before any is made, and then making all of them or none."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from difflib import unified_diff
 from functools import partial
 from typing import NamedTuple
 
-from amem.admin.hosts import hook_entries, server_entries, skill
+from amem.admin.hosts import hook_entries, js_plugin, openclaw, server_entries, skill
 from amem.admin.hosts.commands import PORTABLE, Launcher
 from amem.admin.hosts.known import Host, Place, Places
 from amem.admin.hosts.model import FileChange
@@ -30,12 +31,18 @@ def launcher_for(place: Place, launcher: Launcher) -> Launcher:
 
 def parts(host: Host, places: Places, launcher: Launcher, *, with_server: bool) -> dict[Place, list[Part]]:
     toml = places.servers.path.endswith(".toml")
-    add_server = partial(server_entries.add, launcher_for(places.servers, launcher), toml=toml)
-    remove_server = partial(server_entries.remove, toml=toml)
-    add_hooks = partial(hook_entries.add, host, launcher_for(places.hooks, launcher))
+    add_server = partial(server_entries.add, launcher_for(places.servers, launcher), toml=toml, key=host.servers_key)
+    remove_server = partial(server_entries.remove, toml=toml, key=host.servers_key)
+    hooks = js_plugin if host.has_plugin else hook_entries
+    add_hooks = partial(hooks.add, host, launcher_for(places.hooks, launcher))
     add_skill = partial(skill.add, launcher_for(places.skill, launcher), with_server=with_server)
-    by_place = {places.hooks: [Part(add_hooks, partial(hook_entries.remove, host))]}
+    by_place = {places.hooks: [Part(add_hooks, partial(hooks.remove, host))]}
     by_place.setdefault(places.servers, []).append(Part(add_server if with_server else remove_server, remove_server))
+    if host.name == "openclaw":
+        by_place[places.servers].append(Part(openclaw.enable, openclaw.disable))
+        for name, contents in openclaw.MANIFESTS.items():
+            place = Place(os.path.join(os.path.dirname(places.hooks.path), name), shared=False)
+            by_place[place] = [Part(partial(openclaw.add_manifest, contents), openclaw.remove_manifest)]
     return {**by_place, places.skill: [Part(add_skill, skill.remove)]}
 
 

@@ -7,9 +7,11 @@ from typing import Any
 import tomlkit
 
 from amem.admin.hosts.commands import PORTABLE, Launcher, amem_arguments
-from amem.admin.hosts.jsonc import Document
+from amem.admin.hosts.jsonc import Document, Path
 
-_IN_JSON = ("mcpServers", "amem")
+_IN_JSON = ("mcpServers",)
+# The entries under this key have the command and its arguments in one list, and `environment` for `env`.
+_IN_OPENCODE = ("mcp",)
 _IN_TOML = "mcp_servers"
 # Matches an amem table, from the blank line before it to its last setting. Later comments belong to what follows.
 _TOML_TABLES = re.compile(
@@ -30,12 +32,20 @@ def _toml_servers(text: str) -> dict[str, Any]:
     return servers
 
 
-def _entry(text: str, *, toml: bool) -> Any:
-    return _toml_servers(text).get("amem") if toml else Document(text).get(_IN_JSON)
+def _entry(text: str, *, toml: bool, key: Path) -> Any:
+    entry = _toml_servers(text).get("amem") if toml else Document(text).get((*key, "amem"))
+    if key == _IN_OPENCODE and isinstance(entry, dict) and isinstance(words := entry.get("command"), list) and words:
+        return {"command": words[0], "args": words[1:], "env": entry.get("environment")}
+    return entry
 
 
-def is_name_taken(text: str, *, toml: bool) -> bool:
-    entry = _entry(text, toml=toml)
+def _for_opencode(launcher: Launcher, changes: dict[str, Any]) -> dict[str, Any]:
+    environment = {"environment": changes["env"]} if "env" in changes else {}
+    return {"type": "local", "command": [*launcher.program, "mcp"], **environment} if changes else {}
+
+
+def is_name_taken(text: str, *, toml: bool, key: Path = _IN_JSON) -> bool:
+    entry = _entry(text, toml=toml, key=key)
     return entry is not None and not _is_ours(entry)
 
 
@@ -100,24 +110,24 @@ def _remove_from_toml(text: str) -> str:
     return _checked(tomlkit.dumps(document), text, others)
 
 
-def add(launcher: Launcher, text: str, *, toml: bool) -> str:
-    entry = _entry(text, toml=toml)
+def add(launcher: Launcher, text: str, *, toml: bool, key: Path = _IN_JSON) -> str:
+    entry = _entry(text, toml=toml, key=key)
     if entry is not None and not _is_ours(entry):
         return text
     changes = _changes(launcher, entry or {}, toml=toml)
     if toml:
         return _set_in_toml(text, changes) if changes else text
     document = Document(text)
-    for key, value in changes.items():
-        document.set((*_IN_JSON, key), value)
+    for name, value in (_for_opencode(launcher, changes) if key == _IN_OPENCODE else changes).items():
+        document.set((*key, "amem", name), value)
     return document.text
 
 
-def remove(text: str, *, toml: bool) -> str:
-    if not _is_ours(_entry(text, toml=toml)):
+def remove(text: str, *, toml: bool, key: Path = _IN_JSON) -> str:
+    if not _is_ours(_entry(text, toml=toml, key=key)):
         return text
     if toml:
         return _remove_from_toml(text)
     document = Document(text)
-    document.remove(_IN_JSON)
+    document.remove((*key, "amem"))
     return document.text

@@ -2,14 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 
-from amem.admin.hosts import commands, hook_entries, plan, plugins, sandbox, server_entries, skill
+from amem.admin.hosts import commands, hook_entries, js_plugin, plan, plugins, sandbox, server_entries, skill
 from amem.admin.hosts.commands import Launcher
-from amem.admin.hosts.jsonc import Document
 from amem.admin.hosts.known import HOSTS, Host, Places
 from amem.admin.hosts.model import HostSetup, Refusal
 from amem.admin.hosts.settings_file import SettingsFile
@@ -22,6 +21,10 @@ from amem.storage.store import Capability, Store, operation
 def launcher_of(store: Store, program: Sequence[str] = ()) -> Launcher:
     home = "" if store.home.root == commands.default_home(store.env) else store.home.root
     return Launcher(tuple(program) or commands.this_program(), home)
+
+
+def _usable(names: Iterable[str], *, project: bool) -> list[str]:
+    return [name for name in names if not project or HOSTS[name].project_folder is not None]
 
 
 class Hosts(Capability):
@@ -57,7 +60,7 @@ class Hosts(Capability):
         with suppress(AmemError, OSError):  # `amem doctor` names a file that cannot be read
             file = SettingsFile(host.places(self._store.env, root).hooks.path)
             with file.parsing():
-                entries = hook_entries.installed(host, Document(file.text or ""))
+                entries = hook_entries.installed(host, hook_entries.document_of(host, file.text or ""))
                 return any(hook in ("", entry.call.name) for entry in entries)
         return False
 
@@ -78,7 +81,7 @@ class Hosts(Capability):
         by default if its extra is installed. A host whose files cannot be used has an `error`, and is left alone.
         `keep_sandbox` does not add the home to the folders that Codex's sandbox may write.
         """
-        names = [host] if host else self.installed()
+        names = [host] if host else _usable(self.installed(), project=project)
         if not names:
             hint = f"Name one to set it up anyway: amem setup {'|'.join(HOSTS)}"
             raise NotFoundError("no_host", "No agent host was found on this machine.", hint)
@@ -93,17 +96,18 @@ class Hosts(Capability):
     def undo(self, host: str | None = None, *, project: bool = False, apply: bool = True) -> list[HostSetup]:
         """Take amem's entries out of a host's files, or out of every host's. Without `apply`, only report them."""
         launcher = launcher_of(self._store)
-        results = [
-            self._change(name, project, launcher, write=apply, undo=True) for name in ([host] if host else HOSTS)
-        ]
+        names = [host] if host else _usable(HOSTS, project=project)
+        results = [self._change(name, project, launcher, write=apply, undo=True) for name in names]
         return [result for result in results if host or result.changes or result.error or result.steps]
 
     def _places(self, host: Host, project: bool) -> Places:
         env = self._store.env
         if not project:
             return host.places(env, None)
+        if host.project_folder is None:
+            raise invalid(f"{host.title} has no settings for one project.", "Drop --project.")
         root = self._root()
-        if os.path.realpath(os.path.join(root, f".{host.name}")) == os.path.realpath(host.user_folder(env)):
+        if os.path.realpath(host.folder_in(root)) == os.path.realpath(host.user_folder(env)):
             raise invalid(f"{root} holds your own settings, not a project's.", "Go to a project, or drop --project.")
         return host.places(env, root)
 
@@ -169,12 +173,14 @@ class Hosts(Capability):
 
     def _manual_steps(self, host: Host, places: Places, launcher: Launcher, *, with_server: bool) -> Iterator[str]:
         hooks, servers, skill_text = (SettingsFile(place.path).text or "" for place in places)
-        if hook_entries.is_switched_off(host, Document(hooks)):
+        if hook_entries.is_switched_off(host, hook_entries.document_of(host, hooks)):
             yield f"Switch hooks on: {places.hooks.path} turns all of them off."
         if not with_server:
             yield "For MCP tools, add the extra `mcp` to your installation, and run `amem setup` again."
-        elif server_entries.is_name_taken(servers, toml=places.servers.path.endswith(".toml")):
+        elif server_entries.is_name_taken(servers, toml=places.servers.path.endswith(".toml"), key=host.servers_key):
             yield f"Another server is named amem in {places.servers.path}. Rename it, and run `amem setup` again."
+        if host.has_plugin and not js_plugin.is_ours(hooks):
+            yield f"{places.hooks.path} is your own, so keep it up to date yourself."
         if not skill.is_ours(skill_text):
             yield f"{places.skill.path} is your own, so keep it up to date yourself."
         shared = any(place.shared for place in places)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from amem.admin.hosts.commands import unguarded
 from amem.admin.hosts.hook_entries import Entry
 from amem.admin.hosts.known import Hook, Host
 from amem.base import files, process_group
@@ -17,7 +18,9 @@ from amem.base.privacy.display import clip, one_line
 
 def _input(host: Host, entry: Entry, session: str, cwd: str) -> dict[str, Any]:
     common = {"hook_event_name": entry.event, "transcript_path": None, "amem_rehearsal": True}
-    where = {"conversation_id": session, "workspace_roots": [cwd]} if host.flat else {"session_id": session, "cwd": cwd}
+    where: dict[str, Any] = {"session_id": session, "cwd": cwd, "amem_host": host.name}
+    if host.name == "cursor":
+        where = {"conversation_id": session, "workspace_roots": [cwd]}
     by_hook: dict[str, dict[str, Any]] = {
         "session-start": {"source": "startup"},
         "prompt": {"prompt": "Does the hook answer?"},
@@ -46,7 +49,7 @@ def failure(host: Host, entry: Entry, home: Home, env: Mapping[str, str], cwd: s
     seconds = Hook(entry.call.name, entry.event).seconds
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        entry.command,
+        unguarded(entry.command),
         shell=True,
         cwd=cwd,
         env={**without_keys(env), "AMEM_HOME": home.root, "AMEM_NO_AUTO_SYNC": "1"},
