@@ -10,7 +10,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-_AGENT_PREFIXES = ("AMEM_", "GIT_", "XDG_", "PYTHON", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "OPENCODE", "OPENCLAW_")
+_AGENT_PREFIXES = (
+    "AMEM_",
+    "GIT_",
+    "XDG_",
+    "PYTHON",
+    "CLAUDE",
+    "CODEX_",
+    "GEMINI_",
+    "CURSOR_",
+    "COPILOT_",
+    "OPENCODE",
+    "OPENCLAW_",
+)
 
 
 class Run(NamedTuple):

@@ -72,14 +72,18 @@ def test_doctor_asks_for_setup_while_a_hook_can_block(a):
     assert setup(a, "codex").written and advice(a) == []
 
 
-@pytest.mark.parametrize(("marker", "by"), [("COPILOT_CLI", "copilot"), ("OPENCODE", "opencode"), ("OPENCLAW_SHELL", "openclaw")])
+@pytest.mark.parametrize(
+    ("marker", "by"), [("COPILOT_CLI", "copilot"), ("OPENCODE", "opencode"), ("OPENCLAW_SHELL", "openclaw")]
+)
 def test_a_marker_names_the_agent(a, marker, by):
     assert a.json("note", "add", "x", env={marker: "exec"})["by"] == by
 
 
 def answer(machine, name, **fields):
     given = json.dumps({"cwd": str(machine.cwd), "timestamp": AT, **fields})
-    done = subprocess.run([SCRIPT, "hook", name], input=given, env=machine.env, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [SCRIPT, "hook", name], input=given, env=machine.env, capture_output=True, text=True, check=True
+    )
     assert not done.stderr
     return json.loads(done.stdout or "{}")
 
@@ -125,7 +129,8 @@ DRIVERS = {
     "openclaw": """
         const on = {}, at = { sessionId: "s", sessionKey: process.argv[3] };
         plugin.default.register({ on: (n, f) => (on[n] = f), registerAgentToolResultMiddleware: (f) => (on.tool = f) });
-        const built = await on.before_prompt_build({ prompt: question }, { ...at, workspaceDir: process.cwd() });
+        await on.before_prompt_build({ prompt: question }, { ...at, workspaceDir: process.cwd() });
+        const built = await on.before_prompt_build({ prompt: "thanks" }, at);
         const after = await on.tool({ toolName: "read", args: { path: "pay.py" }, result: { content: [] } }, at);
         const texts = [built?.appendSystemContext, built?.prependContext, after?.result.content[0].text];
         console.log(JSON.stringify(texts.map((text) => text ?? "")));
@@ -150,7 +155,9 @@ def test_a_plugin_brings_the_brief_and_notes_and_does_nothing_without_amem(a, ho
         memory.notes.add(BEARING)
         memory.notes.add("Amounts are cents", paths=["pay.py"])
         for n in range(70):  # so that the brief has no room for those two
-            memory.notes.add(f"Service{n} keeps port {9000 + n} open for client{n}, probe{n} and gateway{n}", kind="contract")
+            memory.notes.add(
+                f"Service{n} keeps port {9000 + n} open for client{n}, probe{n} and gateway{n}", kind="contract"
+            )
     setup(a, host)
     system, prompt, result = drive(a, host)
     assert "Korean" in system and BEARING in prompt and "cents" in result

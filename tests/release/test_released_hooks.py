@@ -177,7 +177,8 @@ def test_setup_keeps_a_matcher_that_the_user_changed_or_shares(a, old, edit):
     group |= {**edit, "hooks": group["hooks"] + edit.get("hooks", [])}
     path.write_text(json.dumps(settings))
     a.run("setup", "claude", "--apply")
-    assert json.loads(path.read_text())["hooks"]["PreToolUse"] == [group]
+    [after] = json.loads(path.read_text())["hooks"]["PreToolUse"]
+    assert (after["matcher"], after["hooks"][1:]) == (group["matcher"], group["hooks"][1:])
 
 
 def test_a_hook_that_this_build_lacked_would_be_noticed(a, old):

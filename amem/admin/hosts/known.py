@@ -202,7 +202,7 @@ _ALL = (
         "copilot",
         "GitHub Copilot",
         programs=("copilot",),
-        # By Claude Code's names, which VS Code knows too. None is PreToolUse, the one event whose failure denies a call.
+        # By Claude Code's names, which VS Code knows too. None is PreToolUse, whose failure denies a call.
         hooks=(
             Hook("session-start", "SessionStart"),
             Hook("prompt", "UserPromptSubmit"),
