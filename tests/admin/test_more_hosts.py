@@ -15,7 +15,7 @@ from amem.hooks.outcome import failed_output
 from tests.admin.test_setup import SCRIPT, commands, findings, put, setup, undo
 
 SHELLS = [shell for name in ("sh", "bash", "zsh") if (shell := shutil.which(name))]
-WITH_COMMANDS = [name for name, host in HOSTS.items() if not host.has_plugin]
+WITH_COMMANDS = [name for name, host in HOSTS.items() if not host.has_js_plugin]
 QUESTION = "why do the billing webhooks time out in staging?"
 BEARING = "The billing webhooks time out in staging because the proxy buffers them"
 AT = "2026-05-08T13:56:00Z"

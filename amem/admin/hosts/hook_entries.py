@@ -23,14 +23,14 @@ def _members(document: Document, path: Path) -> list[Path]:
 
 def document_of(host: Host, text: str) -> Document:
     """A hooks file's settings. For a plugin, those of a file that would run the same commands."""
-    return Document(js_plugin.as_settings(host, text) if host.has_plugin else text)
+    return Document(js_plugin.as_settings(host, text) if host.has_js_plugin else text)
 
 
 def installed(host: Host, document: Document) -> Iterator[Entry]:
     events = document.get(("hooks",))
     for event in events if isinstance(events, dict) else ():
         for member in _members(document, ("hooks", event)):
-            for path in [member] if host.flat or host.has_plugin else _members(document, (*member, "hooks")):
+            for path in [member] if host.flat or host.has_js_plugin else _members(document, (*member, "hooks")):
                 if call := hook_call(handler := document.get(path)):
                     yield Entry(path, event, handler["command"], call)
 

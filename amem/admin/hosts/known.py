@@ -59,7 +59,7 @@ class Host:
     # Whether Cursor runs these hooks. It passes the input as a here-document after the command.
     run_by_cursor: bool = False
     # Whether the hooks file is a JavaScript plugin that setup generates, rather than settings.
-    has_plugin: bool = False
+    has_js_plugin: bool = False
     # The key under which its JSON settings list MCP servers.
     servers_key: tuple[str, ...] = ("mcpServers",)
     # Its folders in the user's home and in a project, if not `.NAME`. None if it has no settings for a project.
@@ -236,7 +236,7 @@ _ALL = (
         hooks_file=os.path.join("plugins", "amem.js"),
         servers_file="opencode.json",
         steps=("Restart OpenCode.",),
-        has_plugin=True,
+        has_js_plugin=True,
         servers_key=("mcp",),
         home_folder=os.path.join(".config", "opencode"),
         parent_moved_by=("XDG_CONFIG_HOME", "opencode"),
@@ -255,7 +255,7 @@ _ALL = (
         servers_file="openclaw.json",
         steps=("Restart OpenClaw's gateway. If its settings have `plugins.allow`, add amem to that list.",),
         moved_by=("OPENCLAW_STATE_DIR",),
-        has_plugin=True,
+        has_js_plugin=True,
         servers_key=("mcp", "servers"),
         project_folder=None,
         parent_moved_by=("OPENCLAW_HOME", ".openclaw"),

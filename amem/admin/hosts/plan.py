@@ -33,7 +33,7 @@ def parts(host: Host, places: Places, launcher: Launcher, *, with_server: bool) 
     toml = places.servers.path.endswith(".toml")
     add_server = partial(server_entries.add, launcher_for(places.servers, launcher), toml=toml, key=host.servers_key)
     remove_server = partial(server_entries.remove, toml=toml, key=host.servers_key)
-    hooks = js_plugin if host.has_plugin else hook_entries
+    hooks = js_plugin if host.has_js_plugin else hook_entries
     add_hooks = partial(hooks.add, host, launcher_for(places.hooks, launcher))
     add_skill = partial(skill.add, launcher_for(places.skill, launcher), with_server=with_server)
     by_place = {places.hooks: [Part(add_hooks, partial(hooks.remove, host))]}

@@ -179,7 +179,7 @@ class Hosts(Capability):
             yield "For MCP tools, add the extra `mcp` to your installation, and run `amem setup` again."
         elif server_entries.is_name_taken(servers, toml=places.servers.path.endswith(".toml"), key=host.servers_key):
             yield f"Another server is named amem in {places.servers.path}. Rename it, and run `amem setup` again."
-        if host.has_plugin and not js_plugin.is_ours(hooks):
+        if host.has_js_plugin and not js_plugin.is_ours(hooks):
             yield f"{places.hooks.path} is your own, so keep it up to date yourself."
         if not skill.is_ours(skill_text):
             yield f"{places.skill.path} is your own, so keep it up to date yourself."
