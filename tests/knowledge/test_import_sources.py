@@ -230,7 +230,7 @@ def test_a_bead_that_is_closed_leaves_the_live_notes(a):
     assert "Closed: Indexed" in a.notes(status="archived")[0].text
 
 
-def test_the_output_says_what_happened(a):
+def test_the_output_says_what_happened(a, b):
     def said(name, text):
         save(a.cwd / name, text)
         result = a.run("import", name)
@@ -239,6 +239,10 @@ def test_the_output_says_what_happened(a):
     assert said(".clinerules", "- Always write in English\n").startswith("Queued 1 rule for `amem review`.\n")
     assert said(".clinerules", "- Always write in English\n").startswith("Nothing new: 1 item already known.")
     assert said("a.jsonl", "\n").startswith("Found nothing to import. It is empty.")
+    a.run("ask", "Which port?")
+    a.run("export", "--include", "questions", "all.jsonl")
+    question = next(line for line in (a.cwd / "all.jsonl").read_text().splitlines() if "Which port" in line)
+    assert b.run("import", save(b.cwd / "q.jsonl", question)).stdout == "Imported 1 question.\n"
     assert "only an index" in said("MEMORY.md", "- [Db](db.md)\n")
     page = {"count": 3, "next": "https://example.com/?page=2", "results": [{"id": "1", "memory": "Is in Oslo"}]}
     assert "incomplete: it holds 1 of 3" in said("m.json", json.dumps(page))

@@ -43,8 +43,9 @@ def summary(report: ImportReport) -> str:
         return f"Found nothing to import. {report.reason or 'It has no turns that are recent enough to keep.'}"
     imported, queued, skipped = ("import", "queue", "skip") if report.dry_run else ("imported", "queued", "skipped")
     added = [count(number, what) for number, what in ((report.imported, "note"), (report.turns, "turn")) if number]
+    added += _work_counts(report)
     updated = f" ({report.updated:,} superseding an earlier import)" if report.updated else ""
-    parts = [f"{imported} {' and '.join(added)}{updated}"] if added else []
+    parts = [f"{imported} {', '.join([added[0] + updated, *added[1:]])}"] if added else []
     if report.queued:
         parts.append(f"{queued} {count(report.queued, 'rule')} for `amem review`")
     if not parts:
@@ -113,8 +114,6 @@ def _print_import(report: ImportReport) -> None:
         _print_undo(report.undone)
         return
     _print_report(report)
-    if work := _work_counts(report):
-        terminal.out(f"{'Would add' if report.dry_run else 'Added'} {', '.join(work)}.")
     if report.tasks:
         terminal.say("A task's check command runs only after `amem task approve`.")
 

@@ -79,8 +79,13 @@ class ImportReport:
     reason: str | None = None
 
     @property
+    def has_items(self) -> bool:
+        work = self.questions + self.tasks + self.handoffs
+        return bool(self.imported or self.skipped or self.queued or self.turns or work)
+
+    @property
     def is_empty(self) -> bool:
-        return not (self.imported or self.skipped or self.queued or self.turns or self.errors)
+        return not (self.has_items or self.errors)
 
 
 @dataclass

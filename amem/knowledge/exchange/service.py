@@ -77,7 +77,7 @@ def _json_format(start: bytes) -> str:
 
 def _is_unknown(report: ImportReport, start: bytes) -> bool:
     """Whether a file that was taken for JSON notes is something else, and not such a file with mistakes."""
-    if report.imported or report.skipped or report.queued or not report.errors:
+    if report.has_items or not report.errors:
         return False
     if any(error.code not in ("bad_line", "bad_encoding", "too_large") for error in report.errors):
         return False
