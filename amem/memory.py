@@ -231,7 +231,10 @@ class Memory:
 
             return len(answered.unsent(self._store.db()))
 
-        return Sync(self._store, self.projects.cwd, count_unsent_answers)
+        def prepare() -> None:
+            self.projects.publish_spellings(lambda: self.notes.count_by_project())
+
+        return Sync(self._store, self.projects.cwd, count_unsent_answers, prepare)
 
     @cached_property
     def spaces(self) -> Spaces:

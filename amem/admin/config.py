@@ -5,10 +5,11 @@ from typing import Any
 
 from amem.base import settings
 from amem.base.actor import require_person
-from amem.base.core_settings import SYNC_REMOTE
+from amem.base.core_settings import PROJECTS_OFF, SYNC_REMOTE
 from amem.base.git import remote_urls
 from amem.base.settings import Setting, Value
 from amem.errors import invalid
+from amem.knowledge.projects import off_periods
 from amem.learning.model.settings import MODEL
 from amem.storage import floors
 from amem.storage.floors import Floor
@@ -61,6 +62,12 @@ class Config(Capability):
     def _save(self, setting: Setting[Any], value: Value | None) -> SettingValue:
         if setting.key.startswith("judge.") and self._store.settings_or_defaults(MODEL)[0][MODEL] == "judge":
             require_person(self._store.actor, f"change {setting.key} while whole sessions are sent to the judge")
+        if setting is PROJECTS_OFF:
+            with self._store.writing():
+                before = self._store.settings_or_defaults(PROJECTS_OFF)[0][PROJECTS_OFF]
+                off_periods.record(
+                    self._store.home, before, value if isinstance(value, list) else [], self._store.now()
+                )
         self._store.set(setting, value)
         return self.get(setting.key)
 

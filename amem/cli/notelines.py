@@ -11,6 +11,7 @@ from amem.base.privacy.display import SHORT_ID, clip, one_line, titled
 from amem.cli import terminal
 from amem.cli.terminal import styled
 from amem.knowledge.notes.model import Note
+from amem.knowledge.projects import checkouts
 
 if TYPE_CHECKING:
     from amem.knowledge.notes.explain import Dispute
@@ -26,17 +27,21 @@ def space_names() -> list[str]:
     return [space.name for space in Home.locate(os.environ).spaces()]
 
 
+def shown_project(key: str | None) -> str:
+    return one_line(checkouts.shown_name(Home.locate(os.environ), key)) if key else ""
+
+
 def shown_space(note: Note) -> str:
     """Empty in a home with only `personal`, whose user need not know of spaces."""
     return note.space if len(space_names()) > 1 else ""
 
 
-def _flags(note: Note, *, with_project: bool) -> list[str]:
+def _flags(note: Note, project: str) -> list[str]:
     flags = [note.status] * (note.status != "active") + ["stale"] * note.stale + ["short"] * (note.tier == "short")
     flags += [one_line(f"{note.topic} -> {note.route}")] * bool(note.route)
     flags += [one_line(f"profile {note.profile}")] * bool(note.profile)
     shared = "shared" if note.space == PERSONAL else f"shared, in {note.space}"
-    return [*flags, *([shared] if note.scope == "shared" else [one_line(note.project or "")] * with_project)]
+    return [*flags, *([shared] if note.scope == "shared" else [project] * bool(project))]
 
 
 def print_disputes(disputes: Sequence["Dispute"]) -> None:
@@ -47,7 +52,7 @@ def print_disputes(disputes: Sequence["Dispute"]) -> None:
 def print_id(note: Note) -> None:
     terminal.out(note.id)
     # Say where it went: the default scope depends on the folder, and a preference in the wrong scope goes unnoticed.
-    place = "all your projects" if note.scope == "shared" else one_line(note.project or "")
+    place = "all your projects" if note.scope == "shared" else shown_project(note.project)
     place += f", in the space {space}" if (space := shown_space(note)) else ""
     wider = note.kind == "preference" and note.scope != "shared"
     step = f" For all projects: amem note move {note.id[:SHORT_ID]} --scope shared" * wider
@@ -84,7 +89,8 @@ def _text(note: Note, columns: int | None) -> str:
 
 def print_notes(notes: Sequence[Note], after_each: Callable[[Any], None] = lambda _: None) -> None:
     columns = terminal.width()
-    with_project = len({note.project for note in notes} - {None}) > 1
+    keys = {note.project for note in notes} - {None}
+    projects = {key: shown_project(key) for key in keys} if len(keys) > 1 else {}
     for note in notes:
         age = times.age(times.seconds_of(note.at), time.time())
         parts = [
@@ -93,7 +99,7 @@ def print_notes(notes: Sequence[Note], after_each: Callable[[Any], None] = lambd
             (age.ljust(8), None),
         ]
         parts = parts[:1] if columns and columns < _NARROW else parts
-        flags = "".join(f"[{flag}] " for flag in _flags(note, with_project=with_project))
+        flags = "".join(f"[{flag}] " for flag in _flags(note, projects.get(note.project, "")))
         used = sum(len(part) + 2 for part, _ in parts)
         text = flags + _text(note, columns and max(columns - used - len(flags), 1))
         terminal.out("".join(f"{styled(part, color)}  " for part, color in parts) + text)

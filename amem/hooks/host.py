@@ -164,6 +164,10 @@ class Event:
     def answer(self, default_name: str, context: str = "", for_person: str = "") -> None:
         """`context` goes to the model. With nothing to say, nothing is printed."""
         output: dict[str, Any] = {}
+        if ("<" in context or ">" in context) and self.host == "gemini":
+            from amem.base.privacy import agent_frame
+
+            context = agent_frame.for_escaping_host(context)
         if context and self.is_cursor:
             output["additional_context"] = context
             if self.name == "beforeSubmitPrompt":

@@ -16,7 +16,10 @@ _REREAD_BYTES = 64 << 10
 
 
 def _follow_gemini(session: Session, event: Event, path: str) -> bool:
-    """Note any compression since the last look. Returns whether the event may be a subagent's."""
+    """Note any compression since the last look. Returns whether the event may be a subagent's.
+
+    Such an event is given the `agent_id` that other hosts send, so that what it is shown has a record of its own.
+    """
     from amem.hooks import transcript
 
     start = session.read_up_to(path)
@@ -24,7 +27,8 @@ def _follow_gemini(session: Session, event: Event, path: str) -> bool:
         session.remember_read(path, transcript.size(path))
         return False
     data, end = transcript.read(path, start)
-    if "tool_name" in event.fields and transcript.is_gemini_delegating(data):
+    if "tool_name" in event.fields and (delegation := transcript.gemini_delegation(data)):
+        event.fields["agent_id"] = delegation
         return True
     kept = transcript.kept_by_gemini(data)
     if kept is not None:
@@ -38,7 +42,7 @@ def _follow_gemini(session: Session, event: Event, path: str) -> bool:
 def text(home: Home, event: Event) -> str:
     """Unframed, and as a rule empty. Call it before reading the session's record, which a compression resets."""
     session, host, path = Session(home, event), event.host, event.text("transcript_path")
-    if host == "gemini" and path and _follow_gemini(session, event, path):
+    if host == "gemini" and path and (event.text("agent_id") or _follow_gemini(session, event, path)):
         return ""
     # Codex skips SubagentStart until the user has trusted it, but a subagent's task is also a prompt.
     is_new_subagent = host == "codex" and event.text("agent_id") and "prompt" in event.fields and not session.shown()

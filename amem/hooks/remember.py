@@ -32,8 +32,9 @@ def respond(home: Home, event: Event, words: str) -> tuple[str, str]:
             words, session=event.text("session_id") or event.text("conversation_id")
         )
         short_id, kind = note.id[:SHORT_ID], "preference" if note.kind == "preference" else "note"
+        place = memory.projects.shown_name(note.project) if note.project else "all projects"
         told = f"{'Remembered' if is_new else 'Already remembered'} as {kind} {short_id}"
-        told += f", for {note.project or 'all projects'}. To take it back: amem forget {short_id}"
+        told += f", for {place}. To take it back: amem forget {short_id}"
         conflicts = [_conflict(each, short_id) for each in memory.recall.related(note) if each.conflicts]
         return short_id, kind, "\n".join(filter(None, [told, *conflicts, memory.recall.fit_warning(note)]))
 

@@ -70,12 +70,15 @@ def kept_by_gemini(data: bytes) -> str | None:
         last = {mark: at if at < end else data.rfind(mark, 0, end) for mark, at in last.items()}
         try:
             if _is_gemini_summary(json.loads(data[end : data.find(b"\n", found)])):
-                return said_by_amem(data[end:]).replace("&lt;", "<").replace("&gt;", ">")
+                return agent_frame.without_entities(said_by_amem(data[end:]))
         except (ValueError, RecursionError):
             pass
     return None
 
 
-def is_gemini_delegating(data: bytes) -> bool:
-    """Whether the last message calls a subagent, whose tool hooks look just like its parent's."""
-    return _GEMINI_DELEGATES in data[data.rfind(b'\n{"id":') + 1 :]
+def gemini_delegation(data: bytes) -> str:
+    """The last message's id, if it calls a subagent, whose tool hooks look just like its parent's. Else empty."""
+    last = data[data.rfind(b'\n{"id":') + 1 :]
+    if _GEMINI_DELEGATES not in last:
+        return ""
+    return last.partition(b'"id":"')[2].partition(b'"')[0][:80].decode(errors="replace") or "subagent"

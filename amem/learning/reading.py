@@ -1,16 +1,17 @@
-"""Reading a transcript of Claude Code or Codex as a session."""
+"""Reading a transcript of Claude Code, Codex or Gemini CLI as a session."""
 
 import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from urllib.parse import unquote
 
 from amem.base import files
 from amem.base.actor import PERSON
 from amem.errors import InputError
-from amem.knowledge.history import transcripts
+from amem.knowledge.history import gemini, transcripts
 from amem.knowledge.history.prompts import PLAN, typed
 from amem.knowledge.history.transcripts import Record, part, string
 from amem.learning.session import Answer, Command, Edit, Plan, Prompt, Reply, Session, Step, Summary
@@ -19,6 +20,10 @@ _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _CODEX_OTHER = "None of the above"
 _OUTPUT_END = 50_000
 _LINES_TO_DATE = 20
+_GEMINI_EDITING_TOOLS = ("write_file", "replace")
+_GEMINI_SHELL_END = re.compile(
+    r"^(?:Exit Code: (-?\d+)|(Signal: .*|Background PIDs: .*|Process Group PGID: .*))\n?", re.M
+)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code -?\d+")
 
 
@@ -61,14 +66,27 @@ def _ends_of(output: str) -> str:
     return f"{output[:_OUTPUT_END]}\n{output[-_OUTPUT_END:]}"
 
 
+def _gemini_output(call: Record) -> tuple[str, bool | None]:
+    """A shell call's output, and whether it failed. Its status is `success` whatever the command's exit code."""
+    responses = (part(part(each, "functionResponse"), "response") for each in _records(call, "result"))
+    text = "".join(string(each, "output") or string(each, "error") for each in responses)
+    text = text.removeprefix("<untrusted_context>\n").partition("\n</untrusted_context>")[0]
+    code = next((code for code, _ in reversed(_GEMINI_SHELL_END.findall(text)) if code), "0")
+    has_ended = text.startswith("Output: ") and call.get("status") != "cancelled"
+    return _GEMINI_SHELL_END.sub("", text).removeprefix("Output: ").rstrip(), code != "0" if has_ended else None
+
+
 class _Reader:
     def __init__(self, path: str) -> None:
         self.session = Session("", "claude", path)
-        self._speech = transcripts.Reader()
+        self._speech = transcripts.Reader.of(path)
         self._branch = ""
         self._at = int(os.path.getmtime(path))
+        self._fraction = 0.0
         # By id, the tool calls that wait for their result.
         self._calls: dict[str, Record] = {}
+        # Gemini CLI writes a finished call again with each later call of the same message.
+        self._finished: set[str] = set()
 
     def _place(self, identity: str, cwd: str = "") -> tuple[str, int, str, str]:
         return identity, self._at, cwd or self._speech.cwd, self._branch
@@ -80,19 +98,43 @@ class _Reader:
                 yield Answer(*self._place(f"{identity} {number}"), question, labels, answer)
 
     def read(self, record: Record) -> None:
-        message = self._speech.read(record)
-        self._at = transcripts.time_of(record) or self._at
+        messages = self._speech.read(record)
+        if at := transcripts.time_of(record):
+            self._at, self._fraction = at, transcripts.fraction_of(record)
         self._branch = (
             string(record, "gitBranch") or string(part(part(record, "payload"), "git"), "branch") or self._branch
         )
-        if message and message.by != PERSON:
-            kind = Plan if message.text.startswith(PLAN) else Reply
-            self.session.steps.append(kind(*self._place(message.identity), message.text.removeprefix(PLAN)))
-        elif message and (words := typed(message.text)):
-            self.session.steps.append(Prompt(*self._place(message.identity), words))
+        for message in messages:
+            if message.at:
+                self._at, self._fraction = message.at, message.fraction
+            place, fraction = self._place(message.identity), self._fraction
+            if message.by != PERSON:
+                kind = Plan if message.text.startswith(PLAN) else Reply
+                self.session.steps.append(kind(*place, message.text.removeprefix(PLAN), fraction=fraction))
+            elif words := typed(message.text):
+                self.session.steps.append(Prompt(*place, words, fraction=fraction))
         if not (record.get("isSidechain") or self._speech.is_subagent):
-            self.session.steps += self._codex(record) if "payload" in record else self._claude(record)
+            host = self._gemini if self._speech.conversation else self._codex if "payload" in record else self._claude
+            self.session.steps += (replace(step, fraction=self._fraction) for step in host(record))
         self.session.id = self._speech.session
+
+    def _gemini(self, record: Record) -> Iterator[Step]:
+        self.session.host = "gemini"
+        for call in (call for message in gemini.messages_in(record) for call in _records(message, "toolCalls")):
+            identity, tool, given, status = string(call, "id"), call.get("name"), part(call, "args"), call.get("status")
+            if status not in ("success", "error", "cancelled") or identity in self._finished:
+                continue
+            self._finished.add(identity)
+            if at := transcripts.time_of(call):
+                self._at, self._fraction = at, transcripts.fraction_of(call)
+            if tool == "run_shell_command":
+                output, failed = _gemini_output(call)
+                folder = string(given, "dir_path")
+                cwd = folder and os.path.normpath(os.path.join(self._speech.cwd, folder))
+                failed = None if given.get("is_background") else failed
+                yield Command(*self._place(identity, cwd), string(given, "command"), _ends_of(output), failed)
+            elif tool in _GEMINI_EDITING_TOOLS and status == "success":
+                yield Edit(*self._place(identity), string(given, "file_path"))
 
     def _claude(self, record: Record) -> Iterator[Step]:
         if record.get("isCompactSummary"):

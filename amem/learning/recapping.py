@@ -135,7 +135,7 @@ class Recapper:
             self._save(session, fresh)
 
     def finish(self) -> None:
-        """Where the transcript could not be read, as Gemini CLI's cannot, the stop hook's own fields have to do."""
+        """Where the transcript could not be read, as Cursor's cannot, the stop hook's own fields have to do."""
         run, store = self._run, self._store
         session_id, cwd, reply = (string(run.turn, field) for field in ("session", "cwd", "reply"))
         prompt = typed(string(run.turn, "prompt"))

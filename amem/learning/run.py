@@ -19,7 +19,7 @@ from amem.learning.model.backlog import ModelState
 from amem.learning.model.learner import ModelLearner
 from amem.learning.model.settings import MODEL
 from amem.learning.recapping import Recapper
-from amem.learning.session import IDLE_SECONDS, Answer, Prompt, Session, Step
+from amem.learning.session import IDLE_SECONDS, Answer, Prompt, Session, Step, Summary
 from amem.storage.store import Store
 
 
@@ -72,7 +72,20 @@ class Run:
     def allowed(self, steps: Sequence[Step]) -> list[Step]:
         """A session may outlast a `learn off`, and only `learn from` reads what it did meanwhile."""
         pauses = mode.pauses(self.store.db(), self.store.now()) if self.is_live else []
+        steps = self.outside_off_periods(steps)
         return [step for step in steps if not (self.is_off(step.cwd) or any(int(step.at) in each for each in pauses))]
+
+    def outside_off_periods(self, steps: Sequence[Step]) -> list[Step]:
+        """Without what was done while a project was off, and without the host's later summaries, which retell it."""
+        periods = {cwd: self.projects(cwd).off_periods() for cwd in {step.cwd for step in steps}}
+        kept, was_off = [], False
+        for step in steps:
+            # A session that began in a project is about it, wherever its shell goes.
+            if any(step.at + step.fraction in periods[cwd] for cwd in (step.cwd, steps[0].cwd)):
+                was_off = True
+            elif not (was_off and isinstance(step, Summary)):
+                kept.append(step)
+        return kept
 
     def is_programs(self, transcript: str) -> bool:
         return os.path.exists(waiting.program_mark(self.store.home, transcript))

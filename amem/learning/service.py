@@ -171,7 +171,7 @@ class Learning(Capability):
         if not transcripts.is_transcript(path):
             raise InputError(
                 "not_a_transcript",
-                f"{path} holds no transcript of Claude Code or Codex.",
+                f"{path} holds no transcript of Claude Code, Codex or Gemini CLI.",
                 "Give a file or folder under ~/.claude/projects or ~/.codex/sessions.",
             )
         files = [*filter(os.path.isfile, transcripts.files_under(path))] if os.path.isdir(path) else [path]

@@ -14,6 +14,8 @@ class Step:
     cwd: str
     # Empty if the transcript does not say.
     branch: str
+    # The part of a second after `at`.
+    fraction: float = field(default=0, kw_only=True, compare=False)
 
 
 @dataclass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -33,10 +33,13 @@ _LONGEST_BACKOFF = 15 * 60
 
 
 class Sync(Capability):
-    def __init__(self, store: Store, cwd: str, count_unsent_answers: Callable[[], int]) -> None:
+    def __init__(
+        self, store: Store, cwd: str, count_unsent_answers: Callable[[], int], prepare: Callable[[], None]
+    ) -> None:
         super().__init__(store)
         self._count_unsent_answers = count_unsent_answers
         self._cwd = cwd
+        self._prepare = prepare
 
     def lock(self) -> Lock:
         return Lock(self._store.home.lock("sync"), wait=self._store.settings[SYNC_TIMEOUT] + 30)
@@ -200,6 +203,8 @@ class Sync(Capability):
             step = _set_remote_command(space or PERSONAL)
             raise SyncError("sync_not_set_up", "No remote is set.", f"Run `{step}` with any git remote.")
         store.start_home()
+        with suppress(AmemError, OSError):  # what stops a write must not stop the exchange
+            self._prepare()
         with self.lock():
             store.reload()  # a space may have gone, or changed its remote, during the wait
             remotes = [(each, url, load(each, url)) for each, url in self._remotes(space)]

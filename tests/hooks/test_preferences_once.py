@@ -167,6 +167,25 @@ def test_a_gemini_subagent_does_not_take_what_its_parent_is_owed(a, rule):
     assert RULE in agent.read("other.py")
 
 
+def test_a_gemini_subagent_does_not_use_up_its_parents_file_notes(a, rule):
+    agent = Agent(a, "gemini")
+    agent.start()
+    note = a.add("Mind the cache", paths=["cache.py"])
+    for message in ("c", "d"):
+        agent.record({"id": message, "toolCalls": [{"name": "invoke_agent"}]})
+        assert note.text in agent.read("cache.py")
+        assert agent.read("cache.py") == ""
+    agent.record({"id": "e", "type": "gemini"})
+    assert note.text in agent.read("cache.py")
+
+
+def test_only_gemini_is_told_how_it_escapes_a_note(a):
+    a.add("Return Vec<Row> && keep &lt; in HTML")
+    told = Agent(a, "gemini").start()
+    assert "&lt; stands for the less-than sign" in told and "Vec<Row> && keep &amp;lt; in" in told
+    assert "less-than" not in Agent(a, "codex", session_id="other").start()
+
+
 def test_a_resumed_gemini_session_gets_the_brief_and_an_old_compression_does_not_repeat_it(a, rule):
     agent = Agent(a, "gemini")
     agent.start()

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections import namedtuple
 
 from amem.base import files
 
+# These two tables are part of `literal_key`, and must not change.
 _HOST_ALIASES = {
     "ssh.github.com": "github.com",
     "www.github.com": "github.com",
@@ -13,9 +15,25 @@ _HOST_ALIASES = {
     "ssh.dev.azure.com": "dev.azure.com",
 }
 _CASE_INSENSITIVE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com")
-_URL = r"(?s)(?P<scheme>[A-Za-z][\w+.-]*)://(?:.*@)?(?P<host>\[[^\]]{0,255}\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)"
-_SCP = r"(?s)(?=[^/]*:)(?:[^/]{0,1000}@)?(?P<host>\[[^\]]{0,255}\]|[^/\\:]{2,255}+):(?P<path>.*)"
+
+_MORE_HOST_ALIASES = {
+    "www.gitlab.com": "gitlab.com",
+    "www.bitbucket.org": "bitbucket.org",
+    "ssh.bitbucket.org": "bitbucket.org",
+    "vs-ssh.visualstudio.com": "dev.azure.com",
+    "hf.co": "huggingface.co",
+}
+_PUBLIC_HOSTS = (*_CASE_INSENSITIVE_HOSTS, "codeberg.org", "git.sr.ht", "gitee.com", "huggingface.co")
+_OLD_AZURE = ".visualstudio.com"
+_BITBUCKET_SSH_PORT = "7999"
+_URL = (
+    r"(?s)(?P<scheme>[A-Za-z][\w+.-]*)://(?:(?P<user>.*)@)?"
+    r"(?P<host>\[[^\]]{0,255}\]|[^/:]*)(?::(?P<port>\d*))?(?P<path>[^?#]*)"
+)
+_SCP = r"(?s)(?=[^/]*:)(?:(?P<user>[^/]{0,1000})@)?(?P<host>\[[^\]]{0,255}\]|[^/\\:]{2,255}+):(?P<path>.*)"
 _UP_TO_AT = r"(?<!\S)\S*@"
+
+Address = namedtuple("Address", "scheme user host port path")
 
 
 def _unquote(text: str) -> str:
@@ -31,21 +49,80 @@ def local_path(url: str) -> str | None:
     return None if re.match(_URL, url) or re.match(_SCP, url) else os.path.expanduser(url)
 
 
-def project_key(url: str, root: str) -> str:
-    """One key for the ssh, https and scp spellings of a repository, with no credentials in it."""
-    url = url.strip()
-    if (path := local_path(url)) is not None:
-        path = os.path.realpath(os.path.join(root, path)).replace(os.sep, "/")
-        return "file:" + os.fsencode(path.removesuffix("/.git").removesuffix(".git")).decode(errors="replace")
+def address(url: str) -> Address | None:
+    """None for a folder on this machine."""
+    if local_path(url) is not None:
+        return None
     parts = re.match(_URL, url) or re.match(_SCP, url)
     assert parts
-    host = _HOST_ALIASES.get(parts["host"].lower(), parts["host"].lower())
-    path = re.sub("/+", "/", _unquote(parts["path"])).strip("/").removeprefix("~/")
+    found = parts.groupdict("")
+    path = re.sub("/+", "/", _unquote(found["path"])).strip("/").removeprefix("~/")
+    return Address(
+        found.get("scheme", "ssh").lower(), found["user"], found["host"].lower(), found.get("port", ""), path
+    )
+
+
+def is_public_host(host: str) -> bool:
+    return _MORE_HOST_ALIASES.get(host, _HOST_ALIASES.get(host, host)) in _PUBLIC_HOSTS
+
+
+def _plain_key(host: str, path: str) -> str:
+    host = _HOST_ALIASES.get(host, host)
     if host in _CASE_INSENSITIVE_HOSTS:
         path = path.lower()
     if host == "dev.azure.com":
         path = path.removeprefix("v3/").replace("/_git/", "/")
     return f"{host}/{path.removesuffix('.git').rstrip('/')}"
+
+
+def _azure_path(at: Address) -> str:
+    """ORGANIZATION/PROJECT/REPOSITORY. The older hosts have the organization in their name, or as the user."""
+    path: str = at.path.lower()
+    if path.startswith("v3/"):
+        return path
+    if at.host.endswith(_OLD_AZURE):
+        organization = (
+            at.user.partition(":")[0].lower() if at.host == f"vs-ssh{_OLD_AZURE}" else at.host.partition(".")[0]
+        )
+        path = f"{organization}/{path.removeprefix('defaultcollection/')}"
+    words = [word for word in path.split("/") if word not in ("_git", "_ssh", "_optimized", "_full")]
+    # The project may be left out where the repository has its name.
+    is_short = len(words) == 2 and path.endswith(f"/_git/{words[1]}")
+    return "/".join([words[0], words[1].removesuffix(".git"), words[1]] if is_short else words)
+
+
+def _self_hosted_path(at: Address) -> str:
+    """Bitbucket Server ignores case, and has /scm/ in its https URLs alone. Elsewhere, scm may be a group's name."""
+    is_bitbucket = "bitbucket" in at.host or "stash" in at.host
+    if at.scheme.startswith("http") and "gitlab" not in at.host:
+        found = re.fullmatch(r"(?:([^/]+)/)?scm/([^/]+/[^/]+)", at.path.lower())
+        if found and (is_bitbucket or found[1] in (None, "bitbucket", "stash", "git")):
+            return found[2]
+    return str(at.path.lower() if is_bitbucket or at.port == _BITBUCKET_SSH_PORT else at.path)
+
+
+def key_of(at: Address) -> str:
+    at = at._replace(host=at.host.removesuffix("."))
+    host = _MORE_HOST_ALIASES.get(at.host, _HOST_ALIASES.get(at.host, at.host))
+    if host == "dev.azure.com" or host.endswith(_OLD_AZURE):
+        return _plain_key("dev.azure.com", _azure_path(at))
+    if host.endswith(".googlesource.com"):  # Gerrit puts a/ before the path to ask for a login
+        return _plain_key(host, at.path.removeprefix("a/"))
+    return _plain_key(host, at.path if host in _PUBLIC_HOSTS else _self_hosted_path(at))
+
+
+def project_key(url: str, root: str) -> str:
+    """One key for the ssh, https and scp spellings of a repository, with no credentials in it."""
+    if at := address(url.strip()):
+        return key_of(at)
+    path = os.path.realpath(os.path.join(root, local_path(url.strip()) or "")).replace(os.sep, "/")
+    return "file:" + os.fsencode(path.removesuffix("/.git").removesuffix(".git")).decode(errors="replace")
+
+
+def literal_key(url: str, root: str) -> str:
+    """The key that amem 0.1.0 gives this URL. Notes are stored under it, so it must never change."""
+    at = address(url.strip())
+    return _plain_key(at.host, at.path) if at else project_key(url, root)
 
 
 def without_credentials(text: str) -> str:

@@ -9,6 +9,7 @@ from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, allow_secret_option, command
 from amem.cli.commands.decide import print_question
+from amem.cli.notelines import shown_project
 from amem.memory import Memory
 from amem.work.decisions.autonomy import CAPS, AutonomyReport, Rule
 from amem.work.decisions.change import Change
@@ -23,7 +24,11 @@ _class = click.argument("of_class", metavar="CLASS", type=click.Choice(CLASSES))
 
 def _rule(rule: Rule) -> str:
     what = f"{rule.value} {rule.of_class}" if rule.of_class else f"{rule.setting.replace('_', ' ')} {rule.value}"
-    return one_line(what + (f" at {rule.path}" if rule.path else "") + (f" in {rule.project}" if rule.project else ""))
+    return one_line(
+        what
+        + (f" at {rule.path}" if rule.path else "")
+        + (f" in {shown_project(rule.project)}" if rule.project else "")
+    )
 
 
 def _print_report(report: AutonomyReport) -> None:

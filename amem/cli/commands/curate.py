@@ -12,7 +12,7 @@ from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, allow_secret_option, command
 from amem.cli.filters import filter_options, is_confirmed, is_filtered, preview_options, say_way_back
-from amem.cli.notelines import print_disputes, print_id, print_notes, shown_space
+from amem.cli.notelines import print_disputes, print_id, print_notes, shown_project, shown_space
 from amem.knowledge.notes.explain import AnchorState, Explanation, LearnedFrom, StaleNote
 from amem.knowledge.notes.model import Note
 from amem.memory import Memory
@@ -160,7 +160,8 @@ def _print_explanation(note: Explanation) -> None:
     evidence = note.evidence
     about = [
         ("id", note.id), ("kind", note.kind), ("status", note.status), ("stale", note.reason),
-        ("project", note.project), ("space", shown_space(note)), ("written", local_clock(evidence.written)),
+        ("project", shown_project(note.project)), ("space", shown_space(note)),
+        ("written", local_clock(evidence.written)),
         ("by", evidence.agent + ", accepted in review" * evidence.reviewed), ("writer", evidence.writer),
         ("source", evidence.source), *_learned_fields(evidence.learned), ("ref", note.ref), ("because", note.because),
         ("confirmed", evidence.confirmed and f"{local_clock(evidence.confirmed)} by {evidence.confirmed_by}"),

@@ -12,7 +12,7 @@ from amem.base.privacy.display import count, one_line
 from amem.base.times import local_clock
 from amem.cli import terminal
 from amem.cli.base import ANY_PATH, command, fail_afterwards, wants_json
-from amem.cli.notelines import print_notes, space_names
+from amem.cli.notelines import print_notes, shown_project, space_names
 from amem.errors import InputError
 from amem.knowledge.exchange.jsonl import Line
 from amem.knowledge.exchange.model import FORMAT_NAMES, ExportReport, ImportReport, UndoReport
@@ -28,7 +28,7 @@ def _print_report(report: ImportReport) -> None:
     for error in report.errors[:_ERRORS_SHOWN]:
         terminal.say(f"{error.place}: {error.message}")
     for planned in report.planned[:_PLANNED_SHOWN]:
-        said = one_line(f"{planned.project or 'shared'}  {planned.text[:200]}")
+        said = one_line(f"{shown_project(planned.project) or 'shared'}  {planned.text[:200]}")
         terminal.out(terminal.fit(f"{planned.action:8}{planned.kind:11}{said}", terminal.width() or 160))
     if len(report.planned) > _PLANNED_SHOWN:
         terminal.out(f"... and {len(report.planned) - _PLANNED_SHOWN:,} more, which --json lists.")

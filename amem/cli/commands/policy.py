@@ -11,6 +11,7 @@ from amem.base.text import decode
 from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.editing import edit_and_save
+from amem.cli.notelines import shown_project
 from amem.errors import InputError
 from amem.memory import Memory
 
@@ -22,7 +23,9 @@ def _print_policy(report: PolicyReport) -> None:
 
 
 def _rule(verb: str, rule: RoutingRule) -> str:
-    where = f" in {rule.project}" * bool(rule.project) + f" (profile {rule.profile})" * bool(rule.profile)
+    where = f" in {shown_project(rule.project)}" * bool(rule.project) + f" (profile {rule.profile})" * bool(
+        rule.profile
+    )
     return f"{verb} {rule.id[:SHORT_ID]}: {rule.topic} -> {rule.route}{where}"
 
 

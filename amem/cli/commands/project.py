@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import click
 
-from amem.base.privacy.display import count, one_line
+from amem.base.privacy.display import count
 from amem.cli import terminal
 from amem.cli.base import command
+from amem.cli.notelines import shown_project
+from amem.knowledge.projects.checkouts import is_url_key
 from amem.knowledge.projects.service import Project
 from amem.memory import Memory
 
@@ -23,10 +25,11 @@ class ProjectReport:
 def project_fields(project: Project | None) -> list[tuple[str, object]]:
     if not project:
         return [("project", "none: outside a git repository, notes are shared")]
+    here = shown_project(project.key)
     suggestion = "Run `amem project link` if it is the same project, or `amem project unlink` if not."
     return [
-        ("project", project.key),
-        ("linked", "\n".join(project.linked)),
+        ("project", here + " (no remote)" * (not is_url_key(project.key))),
+        ("linked", "\n".join(dict.fromkeys(name for name in map(shown_project, project.linked) if name != here))),
         ("origin was", project.previous and f"{project.previous}\n{suggestion}"),
     ]
 
@@ -36,9 +39,11 @@ def _print_project(project: Project) -> None:
 
 
 def _print_report(report: ProjectReport) -> None:
-    known = "\n".join(f"{one_line(key)} ({count(number, 'note')})" for key, number in report.notes.items())
+    known = "\n".join(f"{shown_project(key)} ({count(number, 'note')})" for key, number in report.notes.items())
     hooks = "silenced, by `amem project off` or AMEM_OFF" if report.off else ""
-    terminal.fields([*project_fields(report.project), ("hooks", hooks), ("all projects", known)])
+    upstream = report.project.upstream if report.project and not report.project.previous else None
+    fork = f"{upstream}\nTo share its notes: amem project link" if upstream and report.notes.get(upstream) else ""
+    terminal.fields([*project_fields(report.project), ("fork of", fork), ("hooks", hooks), ("all projects", known)])
 
 
 @command(
@@ -57,7 +62,8 @@ def project(memory: Memory) -> ProjectReport:
 def link(memory: Memory, other: str | None) -> Project:
     """Join this project with another, so that they share notes on every machine.
 
-    OTHER is a checkout's folder, a remote URL or a key; by default, this checkout's earlier origin.
+    OTHER is a checkout's folder, a remote URL or a key; by default, this checkout's earlier origin, or else its
+    remote `upstream`.
     """
     return memory.projects.link(other)
 

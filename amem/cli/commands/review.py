@@ -11,7 +11,7 @@ from amem.cli import terminal
 from amem.cli.base import command, fail_afterwards, wants_json
 from amem.cli.editing import edit_and_save, warn_if_over_budget
 from amem.cli.filters import filter_options, is_confirmed, is_filtered, preview_options, say_way_back
-from amem.cli.notelines import print_notes
+from amem.cli.notelines import print_notes, shown_project
 from amem.cli.running import open_memory
 from amem.errors import AmemError
 from amem.knowledge.notes.model import Note
@@ -32,7 +32,7 @@ def _print_waiting(waiting: Sequence[Note]) -> None:
 
 def _print_candidate(candidate: Candidate, position: str) -> None:
     """Print everything that accepting the candidate would store, uncut."""
-    place = candidate.project or "shared by all projects"
+    place = shown_project(candidate.project) or "shared by all projects"
     about = one_line(f"{position}  {candidate.id[:SHORT_ID]}  {candidate.kind} from {candidate.by}, {place}")
     terminal.out("\n" + terminal.styled(about, bold=True))
     labels = {"title": candidate.title or "", "paths": ", ".join(candidate.paths), "tags": ", ".join(candidate.tags)}

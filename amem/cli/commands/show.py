@@ -10,7 +10,7 @@ from amem.cli import terminal
 from amem.cli.base import command
 from amem.cli.commands.attention import print_why
 from amem.cli.commands.decide import print_question
-from amem.cli.notelines import print_disputes, print_notes, print_related, shown_space
+from amem.cli.notelines import print_disputes, print_notes, print_related, shown_project, shown_space
 from amem.cli.tasklines import print_task
 from amem.knowledge.history.model import Turn
 from amem.knowledge.notes.explain import NoteWithChain
@@ -22,7 +22,7 @@ from amem.work.tasks.model import Task
 def _print_note(note: NoteWithChain) -> None:
     terminal.fields([
         ("id", note.id), ("kind", note.kind), ("status", note.status), ("scope", note.scope),
-        ("project", note.project), ("space", shown_space(note)), ("tier", note.tier),
+        ("project", shown_project(note.project)), ("space", shown_space(note)), ("tier", note.tier),
         ("at", local_clock(note.at)), ("by", one_line(note.by)),
         ("paths", "\n".join(map(one_line, note.paths))), ("tags", one_line(", ".join(note.tags))),
         ("ref", one_line(note.ref or "")), ("title", one_line(note.title or "")),
@@ -54,7 +54,8 @@ def _print_shown(shown: NoteWithChain | Turn | Checkpoint | Why | Task) -> None:
         _print_note(shown)
         return
     terminal.fields([
-        ("id", shown.id), ("kind", shown.kind), ("session", one_line(shown.session)), ("project", shown.project),
+        ("id", shown.id), ("kind", shown.kind), ("session", one_line(shown.session)),
+        ("project", shown_project(shown.project)),
         ("at", local_clock(shown.at)), ("by", one_line(shown.by)),
     ])  # fmt: skip
     terminal.out(f"\n{printable(shown.text)}")

@@ -12,6 +12,7 @@ from amem.base.privacy.display import SHORT_ID, count, one_line
 from amem.base.times import local_clock
 from amem.cli import keys, terminal
 from amem.cli.base import command, confirm, wants_json
+from amem.cli.notelines import shown_project
 from amem.errors import RefusedError
 from amem.memory import Memory
 
@@ -46,7 +47,7 @@ def _print_space(space: SpaceInfo) -> None:
     terminal.fields([
         ("space", space.name),
         ("matches", _lines([*space.match, *rest]) or none),
-        ("projects", _lines(space.projects) or "none known yet"),
+        ("projects", _lines([*map(shown_project, space.projects)]) or "none known yet"),
         ("remote", remote_line(space)),
         ("to send", f"{count(space.waiting, 'row')}. To sync now: amem sync" * bool(space.waiting)),
         ("to move", to_move_line(space)),
@@ -151,7 +152,7 @@ def _print_move(report: MoveReport) -> None:
         terminal.fields([
             ("from", sources),
             ("to", report.space + ", which has no remote: they will be on this machine only" * report.only_here),
-            ("projects", _lines(report.projects)),
+            ("projects", _lines([*map(shown_project, report.projects)])),
             ("rows", f"{report.rows:,}"),
             ("notes", f"{report.notes:,}, counting each version{shared}" * bool(report.notes)),
         ])  # fmt: skip

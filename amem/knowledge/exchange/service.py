@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from amem.base import streams
+from amem.base.actor import AUTOMATIC
 from amem.base.home import PERSONAL
 from amem.errors import InputError, invalid, one_of
 from amem.knowledge.exchange import inputs, jsonl, undo
@@ -20,6 +21,7 @@ from amem.knowledge.exchange.work import Work, kinds_named
 from amem.knowledge.notes import origins, queries
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT, project_family
+from amem.knowledge.projects import links
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN
 from amem.knowledge.projects.service import Projects
 from amem.storage.index.query import spaces_holding
@@ -29,12 +31,12 @@ _EXPORTED = ("text", "kind", "title", "scope", "project", "tier", "session", "re
 _PREFERENCE_FIELDS = ("topic", "route", "profile")
 
 
-def _lasting_key(family: list[str]) -> str:
+def _lasting_key(family: list[str], aliases: set[str]) -> str:
     """Pick the linked key that a fresh clone would have.
 
     An export has no links, so notes from before the first commit or remote must go under that key.
     """
-    return min(family, key=lambda key: (key.startswith(UNBORN), key.startswith(ROOT_COMMIT)))
+    return min(family, key=lambda key: (key.startswith(UNBORN), key.startswith(ROOT_COMMIT), key in aliases))
 
 
 def _line(stored: StoredNote, project_key: Callable[[str], str], *, with_cause: bool) -> Line:
@@ -343,7 +345,8 @@ class Exchange(Capability):
             where = where.in_projects(keys)
             others = [(line, row_id) for line, row_id in others if line.get("project") in keys]
         standing = queries.select(db, where, now)
-        project_key = cache(lambda key: _lasting_key(project_family(db, key)))
+        aliases = {link.old for link in links.in_force(db) if link.by == AUTOMATIC}
+        project_key = cache(lambda key: _lasting_key(project_family(db, key), aliases))
         work = [_work_line(line, spaces_holding(db, row_id)[0], project_key) for line, row_id in others]
         distinct = queries.without_equals(db, reversed(standing))
         notes = [_line(stored, project_key, with_cause="question" in kinds) for stored in distinct][::-1]

@@ -11,6 +11,7 @@ from amem.knowledge.history.model import HistoryReport
 from amem.knowledge.history.settings import CAPTURE_KEEP_DAYS
 from amem.knowledge.history.tables import TURN, TurnPayload, kept_since
 from amem.knowledge.history.transcripts import Message
+from amem.knowledge.projects.off_periods import OffPeriods
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Draft, Store
 
@@ -21,6 +22,7 @@ _SESSION_BYTES = 100
 class _Folder(NamedTuple):
     project: str | None
     is_off: bool
+    was_off: OffPeriods
 
 
 class Capture:
@@ -37,7 +39,7 @@ class Capture:
         if cwd not in self._folders:
             projects = Projects.of_transcript(self._store, cwd)
             project = projects.current()
-            self._folders[cwd] = _Folder(project.key if project else None, projects.is_off())
+            self._folders[cwd] = _Folder(project.key if project else None, projects.is_off(), projects.off_periods())
         return self._folders[cwd]
 
     def _bookmark(self, transcript: str) -> transcripts.Bookmark:
@@ -72,7 +74,8 @@ class Capture:
         drafts: dict[str, Draft] = {}
         for origin, message in by_origin.items():
             at = min(message.at or undated, now)
-            if origin not in known and at >= oldest and (draft := self._draft(message, origin, at)):
+            is_wanted = at >= oldest and at + message.fraction not in self._folder(message.cwd).was_off
+            if origin not in known and is_wanted and (draft := self._draft(message, origin, at)):
                 drafts[origin] = draft
             if origin in known or origin in drafts:
                 found.bookmark.last_origin = origin

@@ -11,6 +11,7 @@ _NOTICES = (
     "[Request interrupted", "[SYSTEM NOTIFICATION", "Stop hook feedback:", "Operation stopped by hook",
     "This session is being continued",
 )  # fmt: skip
+_STEERING = "User steering update:\n<user_input>"
 _REMEMBER = "remember"
 # How Claude Code hands the agent its own plan, once the user has approved it.
 PLAN = "Implement the following plan:\n\n"
@@ -18,10 +19,18 @@ PLAN = "Implement the following plan:\n\n"
 _AUTOMATIC_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 
 
+def steering(prompt: str) -> str | None:
+    """What the user typed during a turn of Gemini CLI, which wraps it in an instruction."""
+    if not prompt.startswith(_STEERING):
+        return None
+    return prompt.removeprefix(_STEERING).rpartition("</user_input>")[0].strip() or None
+
+
 def typed(prompt: str, source: str = "") -> str | None:
     """The user's own words, or None if this is a notification or another program's message."""
     if source in _AUTOMATIC_SOURCES or prompt.lstrip().startswith(_NOTICES):
         return None
+    prompt = steering(prompt) or prompt
     words, position = [], 0
     while opening := _ENVELOPE.match(prompt, position):
         closing = f"</{opening[1]}>"

@@ -59,8 +59,8 @@ class History(Capability):
         else:
             raise InputError(
                 "not_a_transcript",
-                f"{path} is not a transcript of Claude Code or Codex.",
-                "Give a file or folder under ~/.claude/projects or ~/.codex/sessions.",
+                f"{path} is not a transcript of Claude Code, Codex or Gemini CLI.",
+                "Give a file or folder under ~/.claude/projects, ~/.codex/sessions or ~/.gemini/tmp.",
             )
         for problem in capture.report.problems:
             self._store.notify(problem)

@@ -1,4 +1,4 @@
-"""Reading what the user and the agent said from a Claude Code or Codex transcript.
+"""Reading what the user and the agent said from a transcript of Claude Code, Codex or Gemini CLI.
 
 Text that the host or amem injected into a message is left out. A bookmark lets the next read resume where the last one
 stopped.
@@ -11,7 +11,8 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field
 from datetime import UTC
 from hashlib import sha256
 from itertools import islice
@@ -25,14 +26,14 @@ from amem.base.home import Home
 from amem.base.privacy import agent_frame
 from amem.base.when import dates
 from amem.errors import AmemError, InputError
-from amem.knowledge.history import prompts
+from amem.knowledge.history import gemini, prompts
 
 _INJECTED_TAGS = (
     "system-reminder", "local-command-stdout", "local-command-stderr", "local-command-caveat", "command-message",
     "bash-input", "bash-stdout", "bash-stderr", "task-notification", "teammate-message", "persisted-output",
     "user-prompt-submit-hook", "session-start-hook", "ide_opened_file", "ide_selection", "ide_diagnostics",
     "environment_context", "user_instructions", "user_shell_command", "turn_aborted", "subagent_notification",
-    "hook_prompt", "oai-mem-citation",
+    "hook_prompt", "oai-mem-citation", "hook_context",
 )  # fmt: skip
 _TAG = "|".join(_INJECTED_TAGS)
 _INJECTED = re.compile(
@@ -145,6 +146,8 @@ class Message(NamedTuple):
     session: str
     cwd: str
     at: int | None
+    # The part of a second after `at`.
+    fraction: float = 0
 
 
 def origin_of(identity: str) -> str:
@@ -186,6 +189,11 @@ def time_of(record: Record) -> int | None:
         return None
 
 
+def fraction_of(record: Record) -> float:
+    found = re.search(r":\d\d(\.\d{1,6})", string(record, "timestamp"))
+    return float(found[1]) if found else 0
+
+
 def _is_from_program(record: Record) -> bool:
     """Newer versions of Claude Code say who sent a message that is not the user's, such as a peer or a timer."""
     return (
@@ -216,12 +224,30 @@ class Reader:
     messages: int = 0
     # Checksums of what was typed since the agent last spoke. The queue's line and an attachment may both hold it.
     mid_turn: tuple[int, ...] = ()
+    # Set once a header has shown that the transcript is Gemini CLI's.
+    conversation: gemini.Conversation | None = None
 
-    def read(self, record: Record) -> Message | None:
-        message = self._codex(record) if "payload" in record else self._claude(record)
-        if not (message and message.text) or (message.by == PERSON and prompts.typed(message.text) is None):
-            return None
-        return message
+    @classmethod
+    def of(cls, transcript: str) -> "Reader":
+        return cls(cwd=gemini.project_root(transcript))
+
+    def read(self, record: Record) -> list[Message]:
+        if gemini.is_header(record):
+            self.conversation = self.conversation or gemini.Conversation()
+            self.session, self.is_subagent = string(record, "sessionId"), record.get("kind") == "subagent"
+        if self.conversation:
+            found = [] if self.is_subagent else [*self._gemini(self.conversation, record)]
+        else:
+            message = self._codex(record) if "payload" in record else self._claude(record)
+            found = [message._replace(fraction=fraction_of(record))] if message else []
+        return [each for each in found if each.text and not (each.by == PERSON and prompts.typed(each.text) is None)]
+
+    def _gemini(self, conversation: gemini.Conversation, record: Record) -> Iterator[Message]:
+        for message, is_users, words in conversation.read(record):
+            self.cwd = self.cwd or string({"": conversation.workspace}, "")
+            identity, said = f"{self.session} {string(message, 'id')}", strip_injected(string({"": words}, ""))
+            by = PERSON if is_users else "gemini"
+            yield Message(identity, by, said, self.session, self.cwd, time_of(message), fraction_of(message))
 
     def _place(self, record: Record) -> str:
         self.messages += 1
@@ -270,6 +296,8 @@ class Reader:
 
 
 def _is_host_record(record: Record) -> bool:
+    if gemini.is_header(record):
+        return True
     if string(record, "type") in _CLAUDE_SPEAKERS:
         return isinstance(record.get("message"), dict)
     return record.get("type") in ("session_meta", "event_msg") and isinstance(record.get("payload"), dict)
@@ -358,6 +386,8 @@ def read_from(transcript: str, bookmark: Bookmark) -> ReadResult:
         if _crc_before(stream, bookmark.offset) != bookmark.crc:
             bookmark = Bookmark(bookmark.keep_days)
             stream.seek(0)
+        if not bookmark.offset:
+            bookmark.reader = Reader.of(transcript)
         reading = ReadResult([], [], bookmark)
         for line in lines(stream):
             # The host may still be writing a line that has no end, so the bookmark stays before it.
@@ -365,8 +395,7 @@ def read_from(transcript: str, bookmark: Bookmark) -> ReadResult:
             if is_whole:
                 bookmark.offset, bookmark.line = stream.tell(), bookmark.line + 1
             if (record := parse_record(line)) is not None:
-                if message := (bookmark.reader if is_whole else replace(bookmark.reader)).read(record):
-                    reading.messages.append(message)
+                reading.messages += (bookmark.reader if is_whole else deepcopy(bookmark.reader)).read(record)
             elif is_whole and text.decode(line, transcript, "replace").strip():
                 reading.damaged_lines.append(bookmark.line)
             if not is_whole:

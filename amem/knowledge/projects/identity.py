@@ -8,6 +8,7 @@ from amem.base.git import remote_urls
 from amem.base.git.repository import Repository
 from amem.errors import SyncError
 from amem.knowledge.projects import checkouts
+from amem.knowledge.projects.aliases import Resolver
 from amem.knowledge.projects.checkouts import ROOT_COMMIT, UNBORN, Checkout
 from amem.storage import writer_id
 
@@ -32,9 +33,7 @@ def _remote_urls(repository: Repository, env: Mapping[str, str]) -> dict[str, st
     return {name[len("remote.") : -len(".url")]: url for name, _, url in entries if url}
 
 
-def _key(repository: Repository, urls: dict[str, str] | None, known: Checkout | None, env: Mapping[str, str]) -> str:
-    if urls:
-        return remote_urls.project_key(urls.get("origin") or urls[min(urls)], repository.root)
+def _key_without_remote(repository: Repository, known: Checkout | None, env: Mapping[str, str]) -> str:
     if known and known.key.startswith(ROOT_COMMIT):
         return known.key
     if repository.commit() or repository.uses_reftable:
@@ -50,12 +49,27 @@ def _key(repository: Repository, urls: dict[str, str] | None, known: Checkout | 
 
 def identify(repository: Repository, known: Checkout | None, env: Mapping[str, str]) -> Checkout:
     """Work out the checkout's key. If git fails, the known key stays, and an empty stamp makes the next call retry."""
-    urls = _remote_urls(repository, env)
-    key = known.key if known and urls is None else _key(repository, urls, known, env)
-    previous = None
+    urls, resolver = _remote_urls(repository, env), Resolver(repository, env)
+    if urls:
+        origin = urls.get("origin") or urls[min(urls)]
+        found = Checkout(resolver.key(origin))
+        if (literal := remote_urls.literal_key(origin, repository.root)) != found.key:
+            found.literal = literal
+        if "upstream" in urls and (upstream := resolver.key(urls["upstream"])) != found.key:
+            found.upstream = upstream
+        found.watched = [*dict.fromkeys(resolver.read)]
+    else:
+        found = Checkout(known.key if known and urls is None else _key_without_remote(repository, known, env))
+    git_failed = urls is None or resolver.has_failed
     if known:
-        previous = known.key if checkouts.is_url_key(known.key) and known.key != key else known.previous
-    git_failed = urls is None or (key.startswith(UNBORN) and repository.commit() is not None)
-    return Checkout(
-        key, None if previous == key else previous, "" if git_failed else checkouts.stamp_of(repository, key)
-    )
+        if resolver.has_failed and found.key == known.literal:
+            found.key = known.key
+        if git_failed and found.key == known.key:
+            found.literal = known.literal
+        has_changed, had_remote = known.key not in (found.key, found.literal), checkouts.is_url_key(known.key)
+        previous = known.key if has_changed and had_remote else known.previous
+        found.previous = None if previous == found.key else previous
+        found.earlier = known.earlier + [known.key] * (has_changed and not had_remote)
+    if not (git_failed or (found.key.startswith(UNBORN) and repository.commit() is not None)):
+        found.stamp = checkouts.stamp_of(repository, found.key, found.watched)
+    return found

@@ -4,6 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from amem.base.actor import AUTOMATIC
+from amem.knowledge.projects.checkouts import is_url_key
 
 
 class LinkRow(NamedTuple):
@@ -31,11 +32,22 @@ def in_force(db: sqlite3.Connection) -> list[LinkRow]:
     return [row for rows in latest(db).values() if all(row.joins for row in rows) for row in rows]
 
 
+def unpublished(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    """The automatic links from one spelling of a remote to another that only this machine has."""
+    query = "SELECT id FROM project_links CROSS JOIN rows USING (id) WHERE NOT local"
+    synced = {row_id for (row_id,) in db.execute(query)}
+    return [
+        (rows[0].old, rows[0].new)
+        for rows in latest(db).values()
+        if all(row.joins and row.by == AUTOMATIC and is_url_key(row.old) and row.id not in synced for row in rows)
+    ]
+
+
 def family(links: list[LinkRow], key: str) -> list[str]:
     """Return the key, followed by the linked keys whose notes it sees.
 
-    An automatic link leads from a key without a remote to its successor. Forks share a root commit, so
-    it is followed forward only while there is a single successor, and never joins two URLs.
+    An automatic link leads from a key without a remote, or from an alias, to its successor. Forks share a root commit
+    and machines may give an alias two meanings, so it is followed forward only while there is a single successor.
     """
     keys = [key]
     for known in keys:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from amem.base.actor import AUTOMATIC
 from amem.base.core_settings import PROJECTS_OFF
@@ -12,6 +14,9 @@ from amem.errors import InputError, NotFoundError, invalid
 from amem.knowledge.projects import checkouts, links, paths
 from amem.knowledge.projects.checkouts import Checkout
 from amem.storage.store import Capability, Store, operation
+
+if TYPE_CHECKING:
+    from amem.knowledge.projects.off_periods import OffPeriods
 
 
 @dataclass
@@ -23,6 +28,8 @@ class Project:
     linked: list[str]
     # The key under the checkout's earlier origin, until the user links or dismisses it.
     previous: str | None
+    # The key of the remote `upstream`, until the user has linked the two.
+    upstream: str | None = None
 
     @property
     def keys(self) -> list[str]:
@@ -80,7 +87,7 @@ class Projects(Capability):
     def current(self) -> Project | None:
         """The project of the working folder; None outside a repository."""
         checkout = self.checkout()
-        return self.describe(checkout.key, checkout.previous) if checkout else None
+        return self.describe(checkout.key, checkout.previous, checkout.upstream) if checkout else None
 
     def key_here(self) -> str | None:
         return checkout.key if (checkout := self.checkout()) else None
@@ -101,14 +108,21 @@ class Projects(Capability):
         """Map each project key, linked ones too, to a checkout on this machine in which amem has been used."""
         found: dict[str, str] = {}
         for folder in checkouts.folders(self._store.home):
-            repository = Repository.find(folder) if os.path.isdir(folder) else None
-            if repository and repository.root == folder and (checkout := self.checkout(repository)):
+            if (repository := self._repository_at(folder)) and (checkout := self.checkout(repository)):
                 found = dict.fromkeys(self.describe(checkout.key).keys, folder) | found
         return found
 
-    def describe(self, key: str, previous: str | None = None) -> Project:
+    def describe(self, key: str, previous: str | None = None, upstream: str | None = None) -> Project:
         keys = links.family(links.in_force(self._store.db()), key)
-        return Project(key, keys[1:], None if previous in keys else previous)
+        is_settled = not upstream or upstream in keys or frozenset((key, upstream)) in links.latest(self._store.db())
+        return Project(key, keys[1:], None if previous in keys else previous, None if is_settled else upstream)
+
+    def shown_name(self, key: str) -> str:
+        """What people read in place of a key: for a project without a remote, its folder's name."""
+        return checkouts.shown_name(self._store.home, key)
+
+    def folder_names(self) -> dict[str, str]:
+        return checkouts.folder_names(self._store.home)
 
     def checkout(self, repository: Repository | None = None) -> Checkout | None:
         repository = repository or self.repository
@@ -121,13 +135,60 @@ class Projects(Capability):
 
         found = identity.identify(repository, known, self._store.env)
         try:
+            if found.literal and self._store.home.started and not self._link_spelling(found.literal, found.key):
+                found.key, found.literal = found.literal, None
             if known and known.key != found.key and not checkouts.is_url_key(known.key):
                 self._write(known.key, found.key, joins=True, by=AUTOMATIC)
             if self._store.home.started:
                 checkouts.save(self._store.home, repository, found)
-        except OSError:
-            return known or found  # a read-only home: the notes are still under the known key
+        except OSError:  # a read-only home: the notes are still under the earlier key
+            return known or (Checkout(found.literal) if found.literal else found)
         return found
+
+    def _link_spelling(self, literal: str, key: str) -> bool:
+        """Link the key of an origin's spelling to the repository's. Returns whether the checkout may take the latter.
+
+        Through the link, the notes, the space patterns and `project off` of the one hold for the other. The checkout
+        keeps its literal key if the user has undone the link, or if patterns put the two in different spaces.
+        """
+        with self._store.writing():
+            if frozenset((literal, key)) not in links.latest(self._store.db()):
+                self._write_spelling(literal, key, local=True)
+            return len(self._spaces_matching(literal, key)) < 2 and literal in self.describe(key).keys
+
+    def _spaces_matching(self, *keys: str) -> set[str]:
+        placement = self._store.placement()
+        return {space for key in keys if placement and (space := placement.matched(key))}
+
+    def _write_spelling(self, literal: str, key: str, *, local: bool) -> None:
+        from amem.knowledge.projects.tables import LINK, LinkPayload
+
+        space = min(self._spaces_matching(literal) or self._spaces_matching(key), default=PERSONAL)
+        payload = LinkPayload(old=literal, new=key, seen=[])
+        self._store.append(self._store.draft(LINK, payload, by=AUTOMATIC, local=local, space=space))
+
+    @operation
+    def publish_spellings(self, with_notes: Callable[[], Collection[str]]) -> None:
+        """Before a sync, copy the links between spellings into the log, for the machines that lack the spelling.
+
+        A link names its repository, so it waits until the project has notes, or a space's pattern claims it.
+        """
+        for folder in checkouts.folders(self._store.home):  # also those that were last used under amem 0.1.0
+            if repository := self._repository_at(folder):
+                self.checkout(repository)
+        if not links.unpublished(self._store.db()):
+            return
+        noted = with_notes()
+        with self._store.writing():
+            for literal, key in links.unpublished(self._store.db()):
+                spaces = self._spaces_matching(literal, key)
+                if len(spaces) == 1 or (not spaces and (literal in noted or key in noted)):
+                    self._write_spelling(literal, key, local=False)
+
+    @staticmethod
+    def _repository_at(folder: str) -> Repository | None:
+        repository = Repository.find(folder) if os.path.isdir(folder) else None
+        return repository if repository and repository.root == folder else None
 
     def required(self) -> Checkout:
         checkout = self.checkout()
@@ -162,8 +223,13 @@ class Projects(Capability):
         if (at_root or name == ".") and repository and (checkout := self.checkout(repository)):
             return checkout.key
         ending = [key for key in known if key.endswith(f"/{name}")]
-        if len(ending) == 1:
-            return ending[0]
+        if not all(map(checkouts.is_url_key, known)):
+            names = self.folder_names()
+            ending += [key for key in known if name in (names.get(key), checkouts.short_key(key))]
+        if ending and set(ending) <= set(self.describe(ending[0]).keys):
+            # Of one project's keys, the one that took the place of the others.
+            replaced = {link.old for link in links.in_force(self._store.db())}
+            return min(ending, key=replaced.__contains__)
         if name.startswith((checkouts.UNBORN, checkouts.ROOT_COMMIT)) or re.match(r"file:(/(?!/)|[A-Za-z]:/)", name):
             return name
         if remote_urls.local_path(name) != name or os.path.isfile(os.path.join(folder, "HEAD")):
@@ -178,7 +244,9 @@ class Projects(Capability):
 
     @operation
     def link(self, other: str | None = None) -> Project:
-        """Join this project and another into one. Without a name, the other is this checkout's earlier origin."""
+        """Join this project and another into one. By default, that is the checkout's earlier origin or its upstream."""
+        if other is None and (project := self.current()) and not project.previous:
+            other = project.upstream
         here, key = self._pair(other)
         if key == here.key:
             raise invalid("That is this project.", "Name the other one, by its folder or its remote URL.")
@@ -197,8 +265,12 @@ class Projects(Capability):
             )
         if direct:
             self._write(key, here.key, joins=False)
-        if key == here.previous and (repository := self.repository):
-            checkouts.save(self._store.home, repository, Checkout(here.key, None, here.stamp))
+        if key in (here.previous, here.literal) and (repository := self.repository):
+            if key == here.literal:
+                here.key, here.literal = key, None
+            else:
+                here.previous = None
+            checkouts.save(self._store.home, repository, here)
             self._store.changed()
         return self.describe(here.key)
 
@@ -209,23 +281,36 @@ class Projects(Capability):
         listed = project and not set(project.keys).isdisjoint(self._store.settings[PROJECTS_OFF])
         return is_switched_off(self._store.env) or bool(listed)
 
+    def off_periods(self) -> "OffPeriods":
+        """When this project was off. It says nothing of the present, which `is_off` does."""
+        from amem.knowledge.projects.off_periods import OffPeriods
+
+        home = self._store.home
+        edited = os.path.getmtime(home.config) if os.path.exists(home.config) else self._store.now()
+        return OffPeriods.of(home, self.keys_here(), edited)
+
     @operation
     def switch(self, *, on: bool) -> Project:
         """Silence hooks and capture for this project on this machine, or let them run again."""
+        from amem.knowledge.projects import off_periods
+
         self.required()
         with self._store.writing():
             here = self.required()
             project = self.describe(here.key, here.previous)
             self._store.reload()
-            others = [key for key in self._store.settings[PROJECTS_OFF] if key not in project.keys]
-            self._store.set(PROJECTS_OFF, (others if on else [*others, here.key]) or None)
+            before = self._store.settings[PROJECTS_OFF]
+            others = [key for key in before if key not in project.keys]
+            after = others if on else [*others, here.key]
+            off_periods.record(self._store.home, before, after, self._store.now())
+            self._store.set(PROJECTS_OFF, after or None)
         return project
 
     def _pair(self, other: str | None) -> tuple[Checkout, str]:
         here = self.required()
         known = [*self.describe(here.key).linked, *filter(None, [here.previous])]
         if other is not None:
-            return here, self.key_for(other, known)
+            return here, self.key_for(other, [*known, *filter(None, [here.upstream])])
         if not here.previous and len(known) != 1:
             raise invalid("No other project was named.", "Give its folder, its remote URL or its key.")
         return here, here.previous or known[0]

@@ -144,7 +144,9 @@ def load(
             if name == CURATED and section["handoffs"] and repository:
                 section = _for_branch(section, place, repository)
             is_fresh = section["bound_to"] == wanted and section["built"] <= now < section["expires"]
-            if not is_fresh or not is_intact(section):
+            # Not in the binding, or a clone without that remote would void the other's sidecars.
+            lacks_fork = name == CURATED and checkout and checkout.upstream not in (None, section.get("upstream"))
+            if lacks_fork or not is_fresh or not is_intact(section):
                 return None
             sections.append(section)
         return SessionStart(*sections)

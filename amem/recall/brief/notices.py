@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from amem.base import times
-from amem.base.privacy.display import clip, count
+from amem.base.privacy.display import clip, count, one_line
 from amem.base.times import DAY
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.vocabulary import LIVE
@@ -62,6 +62,17 @@ def origin_changed(store: "Store", project: "Project | None") -> list[str]:
     if not any(queries.newest(store.db(), there, store.now(), limit=1)):
         return []
     return [f"This checkout's origin changed. `amem project link` brings along the notes of {project.previous}."]
+
+
+def fork_offer(store: "Store", project: "Project | None") -> dict[str, str]:
+    """What to tell the user once, if this is a fork of a project that has notes."""
+    if not (project and project.upstream) or project.previous:
+        return {}
+    there = queries.NoteWhere().in_projects(store.names_of_project(project.upstream)).stored_as(LIVE)
+    if not any(queries.newest(store.db(), there, store.now(), limit=1)):
+        return {}
+    offer = f"This is a fork of {one_line(project.upstream)}, which has notes. To share them: amem project link"
+    return {f"fork:{zlib.crc32(ascii((project.key, project.upstream)).encode()):08x}": offer}
 
 
 class News(NamedTuple):

@@ -22,7 +22,7 @@ from amem.knowledge.projects.paths import signature
 from amem.knowledge.projects.service import Projects
 from amem.recall.brief import assemble, branch, cache, conflicts
 from amem.recall.brief import preferences as rules
-from amem.recall.brief.notices import News, Notices, origin_changed, question_reminders, sync_trouble
+from amem.recall.brief.notices import News, Notices, fork_offer, origin_changed, question_reminders, sync_trouble
 from amem.recall.brief.ranking import Focus
 from amem.storage.store import Store
 from amem.sync import auto
@@ -96,7 +96,7 @@ def run(store: Store, projects: Projects, host: str = "", pace: Pace = "usual") 
     bound_to = cache.binding(store.home, checkout)
     store.reload()
     settings, problem = store.settings_or_defaults(BRIEF_BYTES, SYNC_AUTO, SYNC_REMOTE, PROJECTS_OFF)
-    project = projects.describe(checkout.key, checkout.previous) if checkout else None
+    project = projects.describe(checkout.key, checkout.previous, checkout.upstream) if checkout else None
     keys = project.keys if project else []
     notices = Notices() if problem else sync_trouble(store)
     lines = [*notices.lines, *origin_changed(store, project)]
@@ -159,7 +159,9 @@ def run(store: Store, projects: Projects, host: str = "", pace: Pace = "usual") 
         "has_unread_sources": refresh.is_due(store, repository, keys),
         "once": rules.announcements(live, sections.rule_ids)
         | rules.announcements(rules.outside_slot(db, keys, now, profile), ())
-        | conflicts.announcements(parts.conflicts),
+        | conflicts.announcements(parts.conflicts)
+        | fork_offer(store, project),
+        "upstream": checkout.upstream if checkout else None,
         "messages": ([f"{problem} Until then, the defaults apply."] if problem else [])
         + _review_reminder(db)
         + question_reminders(db, keys),

@@ -45,6 +45,8 @@ def build(
         checkout = identity.identify(repository, known, env)
     with closing(excerpt.index_of(home, catalog, _WANTED, _IF_NAMED)) as db:
         keys = links.family(links.in_force(db), checkout.key) if checkout else []
+        if checkout and checkout.literal:  # its link may not be written yet
+            keys = [*dict.fromkeys([*keys, *links.family(links.in_force(db), checkout.literal)])]
         if known and not checkouts.is_url_key(known.key):  # the link to the first remote may not be written yet
             keys = [*dict.fromkeys([*keys, known.key])]
         profile = active.key(db, now)

@@ -144,7 +144,9 @@ class Plan:
         if not project:
             return []
         if not (repository and checkout and checkout.key in project_family(self._store.db(), project)):
-            self._store.notify(f"This is not a checkout of {project}, so its commits were not looked at.")
+            self._store.notify(
+                f"This is not a checkout of {projects.shown_name(project)}, so its commits were not looked at."
+            )
             return []
         refs = [*(stored.payload.get("ref") for stored in self._versions), *(task.commit for task in self._tasks)]
         return touched_commits(repository.root, self._store.env, states, [ref for ref in refs if ref])

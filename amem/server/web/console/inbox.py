@@ -19,6 +19,8 @@ class Counts:
     needs_you: int
     new_decisions: int
     new_learned: int
+    # By key, what to call the projects that have no remote.
+    folder_names: dict[str, str]
 
 
 class Acceptance(BaseModel):
@@ -32,7 +34,9 @@ def get_counts(site: CurrentSite) -> Counts:
     """Count what waits for the user, the newly decided questions and the newly learned notes."""
     with open_in_project(site) as memory:
         learned = len(memory.learning.list(new=True))
-        return Counts(memory.inbox(limit=0).count(), memory.decisions.count_new(), learned)
+        return Counts(
+            memory.inbox(limit=0).count(), memory.decisions.count_new(), learned, memory.projects.folder_names()
+        )
 
 
 @router.get("/inbox")

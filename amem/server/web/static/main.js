@@ -3,6 +3,7 @@
 import { ignoreRepeats } from "./lib/acting.js";
 import { get, isLoggedIn, logIn } from "./lib/api.js";
 import { h, patch } from "./lib/dom.js";
+import { setFolderNames } from "./lib/format.js";
 import { listenForKeys } from "./lib/keys.js";
 import { follow } from "./lib/live.js";
 import { link, place, refresh } from "./lib/route.js";
@@ -56,6 +57,7 @@ function load() {
     if (mine !== latestLoad) return latestLoad;
     state.failure = data.reason;
     state.counts = counts.value ?? state.counts;
+    setFolderNames(state.counts?.folder_names);
     if (!data.reason) state.loaded = { data: data.value, params };
     draw(arrival?.resetFields);
     const isUndisturbed = document.activeElement === document.querySelector("h1");

@@ -11,8 +11,17 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1).r
 export const who = (by) => (by === "person" ? "you" : by);
 export const shortId = (id) => id.slice(0, 8);
 
+let folderNames = new Map();
+
+export function setFolderNames(names = {}) {
+  folderNames = new Map(Object.entries(names));
+}
+
+/** A project without a remote goes by its folder's name, or else by the start of its key. */
+export const fullProjectName = (key) => folderNames.get(key) ?? key.replace(/^((?:commit|local):\w{8})\w+$/, "$1");
+
 export function projectName(key) {
-  return key ? h("span", { title: key }, key.includes("/") ? key.split("/").at(-1) : key.slice(0, 15)) : "shared";
+  return key ? h("span", { title: key }, fullProjectName(key).split("/").at(-1)) : "shared";
 }
 
 export function when(at) {

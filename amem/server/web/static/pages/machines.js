@@ -1,7 +1,7 @@
 import { perform } from "../lib/acting.js";
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, number, shortId, when, withCode } from "../lib/format.js";
+import { count, fullProjectName, number, shortId, when, withCode } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { badge, button, card, empty, facts, notice, section } from "../lib/ui.js";
 
@@ -98,7 +98,7 @@ function spaceSection({ name, match, projects }, { sync, version }) {
   const keys = (list) => list.map((key) => h("div", h("code", key)));
   const pairs = [
     ["Matches", [...keys(match), ...(name === "personal" ? ["Whatever no other space matches"] : [])]],
-    ["Projects", projects.length ? keys(projects) : "None known yet"],
+    ["Projects", projects.length ? keys(projects.map(fullProjectName)) : "None known yet"],
     ...remoteFacts(own),
   ];
   const machines = own.remote && writerCards(own, version);

@@ -3,7 +3,7 @@
 import { complain, openDialog, openForm, perform, report } from "../lib/acting.js";
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { projectName, sentence, shortId, when, who } from "../lib/format.js";
+import { fullProjectName, projectName, sentence, shortId, when, who } from "../lib/format.js";
 import { link } from "../lib/route.js";
 import { badge, button, facts, field, meta, notice, select, text } from "../lib/ui.js";
 import { profileBadge, profilePicker } from "./profiles.js";
@@ -97,7 +97,7 @@ function noteFields(note, ...more) {
 
 /** A project goes by its last part, unless another has that too. */
 export function projectOptions(projects) {
-  const last = (key) => key.split("/").at(-1);
+  const last = (key) => fullProjectName(key).split("/").at(-1);
   const name = (key) =>
     projects.some((other) => other.key !== key && last(other.key) === last(key)) ? key : last(key);
   return projects.map(({ key, has_checkout }) => [key, `${name(key)}${has_checkout ? "" : " (no checkout here)"}`]);
@@ -159,7 +159,7 @@ function evidence(note) {
   return facts([
     ["Written", [when(evidence.written), ` by ${who(evidence.agent)}`, evidence.reviewed && ", and accepted by you"]],
     ["Confirmed", evidence.confirmed && [when(evidence.confirmed), ` by ${who(evidence.confirmed_by)}`]],
-    ["Project", note.project ?? "Shared by all projects"],
+    ["Project", note.project ? fullProjectName(note.project) : "Shared by all projects"],
     ["Space", note.space !== "personal" && note.space],
     ["Files", evidence.anchors.map(anchor)],
     [
