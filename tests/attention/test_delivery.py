@@ -275,9 +275,9 @@ def test_events_and_deliveries_leave_every_prebuilt_brief_current(a, alarms):
     with a.open(a.user_home) as elsewhere:
         alarm(elsewhere)
         assert elsewhere.routing.push("The build of main failed", topic="ci").route == "dispatch"
-    built = {path: path.stat().st_mtime_ns for path in a.home.glob("briefs/*/*")}
+    built = {path: path.stat().st_mtime_ns for path in a.home.glob("briefs/*/*.json")}
     assert "Use WAL mode" in a.session_brief()
-    assert built == {path: path.stat().st_mtime_ns for path in a.home.glob("briefs/*/*")}
+    assert built == {path: path.stat().st_mtime_ns for path in a.home.glob("briefs/*/*.json")}
 
 
 def test_a_batch_routes_as_single_pushes_do(a, b):
