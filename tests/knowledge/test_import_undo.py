@@ -154,3 +154,12 @@ def test_a_rule_that_was_queued_before_the_import_stays(a, memory):
     memory.review.accept_all([candidate.id for candidate in memory.review.list()])
     (taken,) = memory.exchange.undo_import().forgotten
     assert "vendor" in taken.text and len(a.notes()) == 3 and waiting(memory) == []
+
+
+def test_one_warning_about_many_files_is_summed_up(a, memory):
+    for number in range(10):
+        (a.cwd / f"part{number}").mkdir()
+        (a.cwd / f"part{number}" / "data.bin").write_text("x")
+        (a.cwd / f"part{number}" / "CLAUDE.md").write_text(f"@data.bin\n\n- Always test part {number}.\n")
+    memory.exchange.import_path(".")
+    assert len(a.notices) == 4 and "10 like this" in a.notices[-1]

@@ -172,6 +172,7 @@ class Exchange(Capability):
                     report.formats.append(each)
                     importer = RuleImporter if each in FORMATS else SourceImporter
                     importer(self._store, locator, report).import_items(each, list(registry.read(each, sources)))
+                locator.sum_up()
                 progress(1)
                 if report.errors and report.errors[0].code == "unknown_format":
                     raise InputError("unknown_format", report.errors[0].message, report.errors[0].hint)

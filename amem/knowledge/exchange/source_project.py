@@ -17,6 +17,8 @@ from amem.knowledge.projects import checkouts, identity
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 
+_ENDING, _MOST_ALIKE = 25, 3
+
 _SESSIONS_READ, _SESSION_START_BYTES = 50, 64 << 10
 
 
@@ -59,6 +61,7 @@ class SourceLocator:
         self._used: list[Repository] = []
         self._slugs: dict[Path, list[Path]] = {}
         self._notified: set[str] = set()
+        self._alike: dict[str, list[str]] = {}
         self.cwd = Path(projects.cwd)
         self.user = user = UserFolders(store.env)
         self.user_home = Path(user.home)
@@ -70,7 +73,21 @@ class SourceLocator:
     def notify_once(self, message: str) -> None:
         if message not in self._notified and not self._is_quiet:
             self._notified.add(message)
-            self._store.notify(message)
+            # Messages of one kind start with their file, and end in the same words.
+            alike = self._alike.setdefault(message[-_ENDING:], [])
+            alike.append(message)
+            if len(alike) <= _MOST_ALIKE:
+                self._store.notify(message)
+
+    def sum_up(self) -> None:
+        """Count the messages that were held back because several like them had been given."""
+        for alike in self._alike.values():
+            if len(alike) > _MOST_ALIKE:
+                self._store.notify(
+                    f"{alike[-1]} That makes {len(alike):,} like this, not all shown."
+                    if len(alike) > _MOST_ALIKE + 1
+                    else alike[-1]
+                )
 
     def notify_unplaced(self, counts: Counter[str]) -> None:
         """Say how many notes go to shared because their projects, counted here by name, are not known."""
