@@ -89,6 +89,12 @@ def test_an_ssh_alias_is_followed_and_a_detour_is_not(a, host, config, expected)
     assert not (folder / "ran").exists()
 
 
+@pytest.mark.parametrize("prefix", ["gh/", "gh://", "gh.work:", "git@work.github.com:"])
+def test_a_shorthand_may_look_like_a_path_or_a_host(a, prefix):
+    a.git("config", "--global", "url.https://github.com/.insteadOf", prefix)
+    assert key_of(a, a.repository("short", f"{prefix}acme/app")) == APP
+
+
 def test_a_mirror_does_not_split_a_project(a):
     for number, url in enumerate((URL, "git@github.com:acme/app.git")):
         a.git("config", "--global", "--add", "url.https://mirror.example.com/gh/.insteadOf", url[:-12])

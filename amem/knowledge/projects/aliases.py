@@ -44,6 +44,13 @@ def _stands_for(alias: str, host: str) -> bool:
     return remote_urls.is_public_host(host) or is_decorated
 
 
+def _may_be_shorthand(address: remote_urls.Address) -> bool:
+    if address.scheme in _GIT_SCHEMES or _is_nearby(address.host) or remote_urls.is_public_host(address.host):
+        return False
+    # As in gh:, gh.work: or git@work.github.com:. Asking git about every ssh URL would slow a checkout's first hook.
+    return not (_is_domain(address.host) and address.user) or remote_urls.is_public_host(address.host.partition(".")[2])
+
+
 class Resolver:
     """Gives the remotes of one checkout their keys. The usual URLs need no file and no process."""
 
@@ -84,14 +91,14 @@ class Resolver:
 
     def _expanded(self, url: str) -> str:
         address = remote_urls.address(url)
-        if address and (address.scheme in _GIT_SCHEMES or _is_domain(address.host) or _is_nearby(address.host)):
+        if address and not _may_be_shorthand(address):
             return url
         if not address and (os.path.isabs(url) or url.startswith(("file://", "."))):
             return url
         prefix = max(filter(url.startswith, self._rewrites), key=len, default=None)
         expanded = url if prefix is None else self._rewrites[prefix] + url[len(prefix) :]
         target = remote_urls.address(expanded)
-        return expanded if target and not _is_nearby(target.host) else url
+        return expanded if target and _stands_for(address.host if address else "", target.host) else url
 
     def key(self, url: str) -> str:
         url = self._expanded(url.strip())

@@ -61,6 +61,8 @@ class CuratedSidecar(_Sidecar):
     by_host: bool
     # Whether such a file has changed since it was last read for new rules.
     has_unread_sources: bool
+    # The key of the remote `upstream` of the checkout that it was built in.
+    upstream: str | None
     auto_sync: bool
     # Whether learning is on.
     learns: bool
