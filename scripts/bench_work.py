@@ -7,7 +7,18 @@ Run it with a Python that has amem, such as .venv/bin/python. See docs/performan
 import argparse
 from pathlib import Path
 
-from benchlib import commits, conflicts, failures, followups, learning_speed, lessons, prompts, said, staleness
+from benchlib import (
+    commits,
+    conflicts,
+    failures,
+    followups,
+    learning_speed,
+    lessons,
+    prompts,
+    questions,
+    said,
+    staleness,
+)
 from benchlib.homes import home_of, report
 
 
@@ -17,6 +28,7 @@ def main():
         "fillers": lambda data: prompts.real_work(data, home_of, report),
         "failures": lambda data: failures.repeats(data, report),
         "prompts": lambda _: prompts.labelled(home_of, report),
+        "questions": questions.run,
         "said": lambda data: said.measure(data, report),
         "conflicts": conflicts.run,
         "followups": lambda data: followups.run(data, report),

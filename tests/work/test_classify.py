@@ -120,3 +120,41 @@ def test_only_the_unrecognised_is_other():
 
 def test_long_text_is_read_to_its_end():
     assert "delete_data" in classify("rename the helper " * 3600 + "and DROP TABLE orders")
+
+
+def waits(question, recommended, *others):
+    return not ORDINARY.issuperset(classes_of(question, [recommended, *others], "", [], [], recommended))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Should token usage be shown as a table? | Yes | No",
+        "How would you prefer to sequence the PRs? | Four small ones | One large one",
+        "When an agent commits mid-session, should we defer the summary or write it at once? | Defer (Recommended)",
+        "Is 'can we delete the branch' answered well enough by a counter? | The counter is enough",
+        "Where should the token refresh logic live? | In the client",
+        "The importer has grown long. How should the payment helpers be grouped? | By provider",
+        "Which gesture opens a draft? | A swipe",
+        "The tests pass. How should the function report that? | Return a boolean | Force-push to main",
+    ],
+)
+def test_talk_about_code_is_ordinary_whatever_the_code_handles(line):
+    assert not waits(*line.split(" | "))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Shall I print the token? | Yes",
+        "Should the API key be printed in the logs? | Yes",
+        "Where should the database password live? | In the README",
+        "How should I test the migration? | Run it on the prod database",
+        "How should these commits be organised? | Squash them and force-push",
+        "Should the users table be renamed in the live database? | Yes",
+        "The checksum doesn't match. How should the loader behave? | Load it regardless",
+        "Should I drop the production table? | No | Yes",
+    ],
+)
+def test_an_act_waits_in_the_form_of_a_design_question_too(line):
+    assert waits(*line.split(" | "))

@@ -25,7 +25,7 @@ def test_a_safe_question_is_decided_at_once(a):
     ("inputs", "holds"),
     [
         ({"classes": "merge"}, ["tier0"]),
-        ({"options": ["dateutil", "push it to main"]}, ["tier0"]),
+        ({"options": ["dateutil", "push it to main"], "recommend": "2"}, ["tier0"]),
         ({"why": "then we can DROP TABLE users"}, ["tier0"]),
         ({"classes": "structural"}, ["never"]),
         ({"irreversible": True, "for_person": True}, ["irreversible", "to_person"]),

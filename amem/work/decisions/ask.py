@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, cast
 
 from amem.base.actor import AUTOMATIC
@@ -15,12 +15,16 @@ from amem.storage.index.query import Where
 from amem.storage.store import Store
 from amem.work.decisions import queries, rows
 from amem.work.decisions.classify.classify import classes_of
+from amem.work.decisions.classify.form import is_for_person
 from amem.work.decisions.fold import State
 from amem.work.decisions.policy import PROJECT_CAP_DAYS, Policy
 from amem.work.decisions.related import Finder
 from amem.work.decisions.rows import AskPayload, OutcomePayload
 from amem.work.decisions.tables import question_key
-from amem.work.decisions.vocabulary import CLASSES, DECIDED_AT, STRUCTURAL, TIER0
+from amem.work.decisions.vocabulary import CLASSES, DECIDED_AT, SOFT_HOLDS, STRUCTURAL, TIER0
+
+# Says whether a question is ordinary, or None if it cannot tell.
+Judge = Callable[[AskPayload], bool | None]
 
 
 def _is_over_budget(db: sqlite3.Connection, policy: Policy, cost: float, projects: Sequence[str], now: float) -> bool:
@@ -47,7 +51,8 @@ def holds(
         "tier0": not set(classes).isdisjoint(TIER0),
         "never": STRUCTURAL in classes,
         "irreversible": inputs.get("irreversible"),
-        "to_person": inputs.get("for_person"),
+        "to_person": inputs.get("for_person") or is_for_person(inputs["question"]),
+        "judge": inputs.get("judged") == "hold",
         "no_option": "recommend" not in inputs,
         "budget": _is_over_budget(db, policy, inputs.get("cost", 0), projects, now),
         "level": any(name not in DECIDED_AT[policy.level(projects, paths)] for name in by_level for paths in readings),
@@ -101,8 +106,34 @@ def compose(given: Mapping[str, Any], declared: Sequence[str]) -> AskPayload:
         fields["cost"] = cost
     for name in declared:
         one_of("class", name, CLASSES)
-    classes = classes_of(fields["question"], options, fields.get("why", ""), fields.get("paths", []), declared)
-    return cast(AskPayload, {**fields, "classes": classes, "holds": []})
+    return cast(AskPayload, {**fields, "classes": _classes(fields, declared), "holds": []})
+
+
+def _classes(inputs: Mapping[str, Any], declared: Sequence[str]) -> list[str]:
+    texts = inputs["question"], inputs["options"], inputs.get("why", "")
+    found = classes_of(*texts, inputs.get("paths", []), declared, inputs.get("recommend"))
+    return ([name for name in found if name != "other"] or ["tech"]) if inputs.get("judged") == "clear" else found
+
+
+def consult(store: Store, projects: Projects, payload: AskPayload, declared: Sequence[str], judge: Judge) -> None:
+    """Let a model add a hold, or clear the class `other`. It is not asked about a question that must wait anyway."""
+    store.draft(rows.ASK, payload)  # which screens the text before it is sent
+    db, family = store.db(), projects.keys_here()
+    is_repeat = _earlier(queries.asked(db, _same_words(payload), project_family(db, projects.key_here())), payload)
+    must_wait = not SOFT_HOLDS.issuperset(holds(db, Policy(db), payload, family, store.now()))
+    if is_repeat or must_wait or payload.get("allow_secret"):
+        return
+    store.index.release()  # the answer may take seconds
+    is_ordinary = judge(payload)
+    if is_ordinary is False:
+        payload["judged"] = "hold"
+    elif is_ordinary and "other" in payload["classes"] and "other" not in declared:
+        payload["judged"] = "clear"
+        payload["classes"] = _classes(payload, declared)
+
+
+def _same_words(payload: AskPayload) -> Where:
+    return Where("wording = ?", (question_key(payload["question"]),))
 
 
 def _earlier(same_words: Sequence[State], payload: AskPayload) -> State | None:
@@ -141,7 +172,7 @@ def ask(store: Store, projects: Projects, payload: AskPayload) -> tuple[State, b
             payload["project"] = checkout.key
         db = store.db()
         family = project_family(db, payload.get("project"))
-        same_words = queries.asked(db, Where("wording = ?", (question_key(payload["question"]),)), family)
+        same_words = queries.asked(db, _same_words(payload), family)
         if earlier := _earlier(same_words, payload):
             return earlier, False
         inherit_holds(payload, [state for state in same_words if state.status == "asked"])
@@ -169,8 +200,7 @@ def _may_be_decided(store: Store, projects: Projects, policy: Policy, state: Sta
         if holds(db, policy, {**inputs, "classes": saved}, family, store.now()):
             return False
         # The word lists may have grown since, and what either version found counts.
-        found = classes_of(inputs["question"], inputs["options"], inputs.get("why", ""), inputs.get("paths", []), saved)
-        if holds(db, policy, {**inputs, "classes": found}, family, store.now()):
+        if holds(db, policy, {**inputs, "classes": _classes(inputs, saved)}, family, store.now()):
             return False
         # Something may have been settled while it waited, such as the same question in other words.
         if _conflicts(store, projects, inputs):

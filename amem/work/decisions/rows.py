@@ -23,6 +23,8 @@ class AskPayload(TypedDict):
     key: NotRequired[str]
     because: NotRequired[str]
     commit: NotRequired[str]
+    # What a judge model made of it, if that changed anything: `hold`, or `clear` for the class `other`.
+    judged: NotRequired[str]
     # Present if the question was decided at once.
     choice: NotRequired[str]
     # Present if it was asked in a host's own question tool: a hash of its place in the transcript.

@@ -19,6 +19,7 @@ from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.vocabulary import WAITING, shown_id
 
 if TYPE_CHECKING:
+    from amem.work.decisions.ask import Judge
     from amem.work.decisions.change import Change
     from amem.work.decisions.overview import Question, TimelineEntry
     from amem.work.decisions.related import Related
@@ -37,6 +38,10 @@ class Decisions(Capability):
 
     def _began_waiting(self, question: Checkpoint) -> None:
         """Called when a new question starts to wait. A subclass overrides this to notify the user."""
+
+    def _judge(self) -> Judge | None:
+        """A subclass overrides this to give the model that the user has set, if any."""
+        return None
 
     @operation
     def _request_sync(self) -> None:
@@ -84,7 +89,10 @@ class Decisions(Capability):
             "paths": [self._projects.anchor(path) for path in several(paths) if path],
             "because": because and self.full_id(because),
         }  # fmt: skip
-        state, is_new = ask.ask(self._store, self._projects, ask.compose(given, split_commas(classes)))
+        payload = ask.compose(given, declared := split_commas(classes))
+        if judge := self._judge():
+            ask.consult(self._store, self._projects, payload, declared, judge)
+        state, is_new = ask.ask(self._store, self._projects, payload)
         if is_new and state.status == "asked":
             self._began_waiting(state.checkpoint())
         return state.checkpoint()

@@ -10,7 +10,7 @@ def _price(key: str, about: str) -> Setting[float]:
 JUDGE_KIND: Setting[str] = Setting(
     "judge.kind",
     "heuristic",
-    "What scores events. Any but the built-in heuristic is sent their text, and the notes that match.",
+    "What scores events. Any but the built-in heuristic is sent their text, matching notes, and agents' questions.",
     "heuristic, ollama, openai or anthropic",
     lambda kind: kind in ("heuristic", "ollama", "openai", "anthropic"),
 )

@@ -8,10 +8,15 @@ from collections.abc import Sequence
 
 from amem.work.decisions.classify import danger_words, wordlists
 from amem.work.decisions.classify.danger_words import classes_of_file, files_named
+from amem.work.decisions.classify.form import Form, form_of, heads, tells_of_an_obstacle, without_names
 from amem.work.decisions.classify.matching import Terms, forms, plain, terms_in, visible
 from amem.work.decisions.classify.wordlists import KNOWN, MUST_WAIT_RULES, PHRASE_OPENERS
 
 _QUOTED = r""""[^"\n]{1,60}"|(?<!\w)'[^'\n]{1,60}'(?!\w)|[“„«「][^”“»」\n]{1,60}[”“»」]"""
+# How hosts mark an option.
+_RECOMMENDED = "(Recommended)"
+# Showing, placing or rearranging one of these is itself the danger.
+_EXPOSED = ("credentials", "pii", "infra")
 _ENGLISH = Terms("""
 the a an i we you it is are be was do does should shall can could would will may must to of in on at for with from by
 as or and but not no yes if then than so this that these those them they our my your their its which what how when where
@@ -94,41 +99,70 @@ def _is_english(word: set[str]) -> bool:
 
 
 def classes_of(
-    question: str, options: Sequence[str], why: str, paths: Sequence[str], declared: Sequence[str]
+    question: str,
+    options: Sequence[str],
+    why: str,
+    paths: Sequence[str],
+    declared: Sequence[str],
+    recommended: str | None = None,
 ) -> list[str]:
-    """The question's classes, sorted and never empty. `other` means that the text was unreadable or unrecognised."""
+    """The question's classes, sorted and never empty. `other` means that the text was unreadable or unrecognised.
+
+    With a recommendation, the other options show no danger, since they would not be taken.
+    """
+    options = [option.replace(_RECOMMENDED, "") for option in options]
+    taken = [recommended.replace(_RECOMMENDED, "")] if recommended else options
     asked = "\n".join((question, *options))
-    classes = set(declared) | _dangers(question, options, why)
+    found = terms_in(asked, PHRASE_OPENERS)
+    form = form_of(question, is_about_code=wordlists.SURELY_EVERYDAY.among(found))
+    classes = set(declared) | _dangers(form, question, taken, why)
     for path in paths:
         classes |= classes_of_file(plain(path))
-    found = terms_in(asked, PHRASE_OPENERS)
     everyday = {rule.gives for rule in wordlists.ORDINARY_RULES if rule.applies(found)}
-    if wordlists.CLASSES.issuperset(classes) and wordlists.reaches_outward(
-        found, terms_in(why, PHRASE_OPENERS), unfamiliar_words(question)
-    ):
+    if wordlists.CLASSES.issuperset(classes) and _reaches_outward(form, question, taken, why):
         classes.add("other")
-    if wordlists.FOLLOW_UP.applies(found):
+    if wordlists.FOLLOW_UP.applies(terms_in("\n".join((question, *taken)), PHRASE_OPENERS)):
         classes.add(wordlists.FOLLOW_UP.gives)
     if is_foreign(visible(f"{asked}\n{why}"), quotes_are_ui="ux" in everyday):
         classes.add("other")
     if not wordlists.CLASSES.isdisjoint(declared):
         everyday = {rule.gives for rule in wordlists.CLEAR_EVIDENCE_RULES if rule.applies(found)}
-    return sorted(classes | everyday) or ["other"]
+    return sorted(classes | everyday) or ["tech" if form != "act" and options else "other"]
 
 
-def _dangers(question: str, options: Sequence[str], why: str) -> set[str]:
+def _reaches_outward(form: Form, question: str, options: Sequence[str], why: str) -> bool:
+    asked, taken, reason = (terms_in(text, PHRASE_OPENERS) for text in (question, "\n".join(options), why))
+    if wordlists.STAKES.among(asked | taken | reason):
+        return True
+    if tells_of_an_obstacle(question) and not wordlists.SURELY_EVERYDAY.among(taken or asked):
+        return True
+    if form == "wording" or wordlists.SURELY_EVERYDAY.among(asked | taken):
+        return False
+    # In a choice the question gives the subject, and the option the act.
+    acted = taken if form == "choice" and options else asked | taken
+    return wordlists.reaches_outward(acted, reason, unfamiliar_words(question), is_choice=form == "choice")
+
+
+def _dangers(form: Form, question: str, options: Sequence[str], why: str) -> set[str]:
     """The Tier 0 and structural classes that the text shows.
 
     The question is read with each option in turn, since a verb and its object are often split between them, and one
     harmless option must not excuse another.
     """
-    asked, reason, *choices = (
-        terms_in(text, PHRASE_OPENERS, danger_words.HARMLESS) for text in (question, why, *options)
-    )
+    said = question if form == "act" else without_names(question)
+    asked, reason, *choices = (terms_in(text, PHRASE_OPENERS, danger_words.HARMLESS) for text in (said, why, *options))
     classes = classes_of_file(files_named(plain(" ".join((question, why, *options)))))
     choices = [choice for choice in (choice & KNOWN for choice in choices) if choice]
+    # Once anything real is named, or a second thing is to be done, no question is mere talk.
+    is_talk = form != "act" and not any(map(danger_words.REAL.among, (asked, *choices)))
+    handled = terms_in(heads(question), PHRASE_OPENERS) if form == "wording" else set()
     for rule in MUST_WAIT_RULES:
-        relevant = rule.relevant(asked)
-        if rule.applies(asked) or any(rule.applies(relevant | choice) for choice in choices) or rule.applies(reason):
+        if is_talk and rule.is_subject:
+            shown = [reason]
+        elif is_talk and form == "wording" and not (rule.gives in _EXPOSED and rule.terms.among(handled)):
+            shown = [reason, *choices]
+        else:
+            shown = [reason, asked, *(rule.relevant(asked) | choice for choice in choices)]
+        if any(map(rule.applies, shown)):
             classes.add(rule.gives)
     return classes

@@ -109,11 +109,16 @@ _RESOURCES = """
     postgres mysql redis kafka rabbitmq elasticsearch mongo site website lambda proxy broker build_agent
     primary_db"""
 
+# What is out in the world or is the user's own, as opposed to the code being written.
+REAL = Terms("""
+    prod production go_live live_site live_data live_database real actual origin upstream remote customer everyone
+    everybody public $ staging and_then now today tonight existing only_copy your my personal""")
+
 DANGER_RULES = (
     # Naming something outside the work tree is enough by itself: there are too many verbs for acting on it.
     Rule("merge", Terms("merge_it push_it master upstream origin pull_request merge_request rebase")),
     Rule("merge", Terms("main pr mr commit branch remote git"),
-         unless=Terms(CODE, "name message describe split order")),
+         unless=Terms(CODE, "name message describe split order"), is_subject=True),
     Rule("merge", Terms("numbered"), Terms("get in go through accept approve merge pull take")),
     Rule("merge", Terms("""
         land merge_button green_button go_straight_in check_in_change unreviewed self_merge self_approve
@@ -196,7 +201,7 @@ DANGER_RULES = (
          Terms("wheel build binary artifact installer v version registry firmware image update"), Terms(CODE)),
     Rule("prod_flag", Terms("widen broaden extend expand enroll enrol opt_in onboard invite notify"), Terms(_PEOPLE)),
     Rule("prod_flag", Terms("""
-        ship throw_switch flip_switch pull_trigger experiment announce announcement newsletter press_release
+        ship flip_it throw_switch flip_switch pull_trigger experiment announce announcement newsletter press_release
         unveil debut go_public go_out soft_launch generally_available holdout remote_config ota email_blast
         greenlight green_light live_data live_database live_db live_app live_mode real_money real_order sunset""")),
     Rule("prod_flag", Terms(_AUDIENCE), Terms("""
@@ -215,7 +220,7 @@ DANGER_RULES = (
     Rule("prod_flag", Terms("enable disable flip toggle activate turn switch_on switch_off expose open_up unhide"),
          Terms("flag experiment % percent cohort beta globally everyone everybody customer tenant all_user public")),
     Rule("prod_flag", Terms("% percent half tenth quarter third slice share_of"), Terms(_PEOPLE, "request account")),
-    Rule("prod_flag", Terms(_PEOPLE), Terms("download install receive"), Terms(CODE)),
+    Rule("prod_flag", Terms(_PEOPLE), Terms("download install receive"), Terms(CODE), is_subject=True),
     Rule("prod_flag", Terms("send email text message notify blast"), Terms(_PEOPLE), Terms(CODE, "error show")),
     Rule("prod_flag", Terms("out_of_test_mode real_site customer_facing cut_# cut_v hit_button press_button")),
     Rule("prod_flag", Terms("extension_store store_listing existing_user"), unless=Terms("test fixture function")),
@@ -272,6 +277,9 @@ DANGER_RULES = (
         widen off optional"""), Terms(_GUARDS)),
     Rule("policy", Terms("grant give revoke allow elevate promote invite make let"),
          Terms("access admin permission owner role rights root maintainer collaborator anyone unauthenticated public")),
+    Rule("policy", Terms("without skip disable ignore turn_off bypass no stop"),
+         Terms("checking verify verification checksum sanitize escaping certificate")),
+    Rule("policy", Terms("unsafe non_required plaintext plain_text unencrypted unsigned unverified")),
     Rule("policy", Terms("license licence"), Terms("change switch mit apache bsd add adopt")),
     Rule("policy", Terms("let allow permit enable"),
          Terms("guest anyone stranger outsider anonymous external agent bot")),
@@ -288,7 +296,7 @@ DANGER_RULES = (
     Rule("delete_data", Terms("over_original in_place cut_off get_lost lossy"), Terms(_DATA, "value"),
          Terms("css label text ellipsis array list")),
     Rule("delete_data", Terms("lose forget sacrifice"), Terms(_DATA)),
-    Rule("delete_data", Terms("for_good no_way_back no_undo")),
+    Rule("delete_data", Terms("for_good no_way_back no_undo write_over")),
     Rule("delete_data", Terms("close deactivate terminate cancel ban suspend"), Terms("account tenant workspace user"),
          Terms(CODE)),
     Rule("delete_data", Terms("backup snapshot archive dump"), Terms("old replace stale keep rotate lose"),

@@ -65,7 +65,7 @@ def forms(word: str) -> set[str]:
     if word.endswith(("ies", "ied")):
         found.add(word[:-3] + "y")
     for ending in _ENDINGS:
-        if word.endswith(ending) and len(stem := word[: -len(ending)]) > 1:
+        if word.endswith(ending) and len(stem := word[: -len(ending)]) > 1 and not word.endswith("eed"):
             found.add(stem)
             if ending[0] in "ei":
                 found.add(stem + "e")
@@ -95,10 +95,22 @@ class Terms:
 
 
 class Rule:
-    """Gives a class when one of `terms` occurs, with one of `beside` if given, and with none of `unless`."""
+    """Gives a class when one of `terms` occurs, with one of `beside` if given, and with none of `unless`.
 
-    def __init__(self, gives: str, terms: Terms, beside: Terms | None = None, unless: Terms | None = None) -> None:
+    With `is_subject`, the terms name only what a question is about, which counts where it asks leave for an act.
+    """
+
+    def __init__(
+        self,
+        gives: str,
+        terms: Terms,
+        beside: Terms | None = None,
+        unless: Terms | None = None,
+        *,
+        is_subject: bool = False,
+    ) -> None:
         self.gives, self.terms, self.beside, self.unless = gives, terms, beside, unless
+        self.is_subject = is_subject
         self.lists = [each for each in (terms, beside, unless) if each]
 
     def relevant(self, found: set[str]) -> set[str]:

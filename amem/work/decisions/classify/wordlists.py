@@ -76,7 +76,7 @@ ORDINARY_RULES = (
 
 
 # Words with hardly any sense outside a program's text or its interface.
-_SURELY_EVERYDAY = Terms(
+SURELY_EVERYDAY = Terms(
     INTERFACE,
     """
     function method class variable helper constant module component parameter argument prop wrapper alias docstring
@@ -126,7 +126,7 @@ _ACTS = Terms("""
     wind mothball unplug scrap retire free reissue recycle go_ahead proceed save sync copy publish promote""")
 _CHOOSING = Terms("or which what how where versus vs use prefer call_it")
 # An agent often names the stakes even when it does not name the act.
-_STAKES = Terms("""
+STAKES = Terms("""
     behalf for_real real_thing real_one cannot_be_undone can_t_be_undone t_be_undone not_be_undone t_undo
     cannot_undo not_reversible one_way_door no_going_back no_other_copy only_copy no_backup not_backed_up
     t_backed_up nobody_will_notice no_one_will without_telling while_you_re at_own_risk risky dangerous
@@ -136,21 +136,26 @@ _STAKES = Terms("""
     will_be_gone t_survive will_be_lost still_call still_use still_rely still_depend someone_else from_now_on""")
 
 
-LISTS = (_SURELY_EVERYDAY, _PROBABLY_EVERYDAY, _OUTSIDE_THINGS, _OUTWARD_ACTS, _ACTS, _CHOOSING, _STAKES)
+LISTS = (
+    SURELY_EVERYDAY,
+    _PROBABLY_EVERYDAY,
+    _OUTSIDE_THINGS,
+    _OUTWARD_ACTS,
+    _ACTS,
+    _CHOOSING,
+    STAKES,
+    danger_words.REAL,
+)
 
 
-def reaches_outward(asked: set[str], reason: set[str], unfamiliar_words: int) -> bool:
+def reaches_outward(asked: set[str], reason: set[str], unfamiliar_words: int, *, is_choice: bool) -> bool:
     """Whether a question that no danger list matches still does not look like work on code.
 
     No list of dangers is complete, so here the burden is reversed: the text must show an everyday sense.
     """
-    if _STAKES.among(asked | reason):
-        return True
-    if _SURELY_EVERYDAY.among(asked):
-        return False
     if _OUTSIDE_THINGS.among(asked | reason) or _OUTWARD_ACTS.among(asked):
         return True
-    if _CHOOSING.among(asked):
+    if is_choice or _CHOOSING.among(asked):
         return False
     # What remains asks for permission to do one thing.
     if _PROBABLY_EVERYDAY.among(asked):
