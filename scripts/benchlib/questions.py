@@ -20,7 +20,7 @@ def _is_decided(case):
 
 
 def run(data):
-    for path in (Path(data, "sessions-questions.jsonl"), *sorted(LABELLED.glob("*.jsonl"))):
+    for path in (Path(data, "sessions-questions.jsonl"), LABELLED / "unseen.jsonl"):
         cases = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
         every = Counter(case["label"] for case in cases)
         wrong = Counter(case["label"] for case in cases if _is_decided(case) != (case["label"] == "ordinary"))

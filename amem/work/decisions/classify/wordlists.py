@@ -136,6 +136,13 @@ STAKES = Terms("""
     will_be_gone t_survive will_be_lost still_call still_use still_rely still_depend someone_else from_now_on""")
 
 
+SENSES = {
+    "everyday": SURELY_EVERYDAY,
+    "probably everyday": _PROBABLY_EVERYDAY,
+    "outside": _OUTSIDE_THINGS,
+    "outward": _OUTWARD_ACTS,
+    "act": _ACTS,
+}
 LISTS = (
     SURELY_EVERYDAY,
     _PROBABLY_EVERYDAY,
