@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.desks import desk  # noqa: F401
 from tests.support.receivers import receiver
+from tests.support.screens import screen  # noqa: F401
 from tests.support.world import Machine, bare_remote, end_workers, examples, isolated_env
 
 settings.register_profile(

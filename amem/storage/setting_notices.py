@@ -23,7 +23,7 @@ ANNOUNCED = _NEVER_SHOWN | {
     PRIVACY_DENY.key,
     *("judge.kind", "judge.url", "judge.model", "judge.key_env", "learn.model", "focus.send_titles"),
     *("delivery.channels", "telegram.url", "telegram.token", "telegram.chat", "webhook.url"),
-    *("executor.kind", "openclaw.folder"),
+    *("executor.kind", "openclaw.folder", "focus.send_screenshots"),
 }
 _EARLIER_DENY_LIST = "privacy-deny-before.txt"
 _LONGEST_VALUE = 300

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote
@@ -22,67 +22,12 @@ from amem.attention.focus.windows.watcher import Watcher
 from amem.base.settings import Settings
 from amem.errors import AmemError
 from tests.support.origins import origin
-from tests.support.servers import HOST, program, serving, unavailable
+from tests.support.screens import running
+from tests.support.servers import HOST, program, serving
 from tests.support.world import wait_until
 
 NOW = 1_800_000_000
 EDITOR = Window("Code", "app.py")
-
-
-@contextmanager
-def running(*command, **options):
-    with subprocess.Popen(command, **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
-class Screen:
-    """An Xvfb of the test's own, and a client that makes windows on it."""
-
-    def __init__(self, server):
-        from Xlib import X
-        from Xlib.display import Display
-
-        from amem.attention.focus.windows.x11 import X11
-
-        self.X, self.server = X, server
-        number = server.stdout.readline().decode().strip() or unavailable("Xvfb does not start here")
-        self.name = f"unix/:{number}"  # with no fallback to TCP
-        self.client = Display(self.name)
-        self.root = self.client.screen().root
-        self.source = X11(self.name, 180)
-
-    def window(self, app=None, title=None, *, parent=None, size=(100, 100), **attributes):
-        window = (parent or self.root).create_window(0, 0, *size, 0, self.X.CopyFromParent, **attributes)
-        if app:
-            self.set(window, "WM_CLASS", "STRING", f"{app.lower()}\0{app}\0".encode())
-        if title:
-            self.set(window, "_NET_WM_NAME", "UTF8_STRING", title.encode())
-        window.map()
-        return window
-
-    def set(self, window, name, kind, value):
-        window.change_property(*map(self.client.get_atom, (name, kind)), 32 if kind == "WINDOW" else 8, value)
-
-    def focus(self, window):
-        window.set_input_focus(self.X.RevertToNone, self.X.CurrentTime)
-        self.client.sync()
-        return window
-
-    def front(self):
-        self.client.sync()
-        return self.source.front()
-
-
-@pytest.fixture
-def screen():
-    options = ["-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset", "-extension", "GLX"]
-    with running(program("Xvfb"), *options, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        made = Screen(server)
-        with closing(made.source), closing(made.client.display.socket):
-            yield made
 
 
 def test_the_window_managers_word_comes_before_the_input_focus(screen):

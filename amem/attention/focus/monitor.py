@@ -2,6 +2,7 @@
 
 Gates run first. A gate is a read-only check that settles or skips an observation without asking a judge. If none
 applies, the judge is given the evidence, and `Leniency` may soften its verdict of `distracted`.
+Where the user allows it, a window that stays `unclear` is judged once more, with a screenshot.
 """
 
 from collections.abc import Callable
@@ -9,12 +10,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from amem.attention.delivery.service import Delivery
-from amem.attention.focus import nudges, queries, rows, rules, statements, wordlists
+from amem.attention.focus import nudges, queries, rows, rules, screenshots, statements, wordlists
 from amem.attention.focus.judge import builtin, choose
 from amem.attention.focus.judge.model import Case, FocusJudge, Ruling
 from amem.attention.focus.model import Observation
 from amem.attention.focus.moment import Moment
 from amem.attention.focus.rows import SightingPayload
+from amem.attention.focus.screenshots import Capture
 from amem.attention.focus.vocabulary import COOLDOWNS, HOW_TO_ANSWER
 from amem.attention.focus.window import Window, app_name, cue, normalize
 from amem.attention.routing.model import NoVerdictError
@@ -209,6 +211,8 @@ class _Judgement(NamedTuple):
     is_down: bool
     # The verdict may depend on a statement or a meeting, so no rule is learned from it that would outlast them.
     is_temporary: bool
+    # As in `SightingPayload`. Empty if none was sent.
+    screenshot: str
 
 
 class Monitor:
@@ -217,12 +221,17 @@ class Monitor:
         self._delivery = delivery
 
     def observe(
-        self, app: str, title: str, judge: FocusJudge | None, still_in_front: Callable[[], bool]
+        self,
+        app: str,
+        title: str,
+        judge: FocusJudge | None,
+        still_in_front: Callable[[], bool],
+        capture: Capture | None,
     ) -> Observation:
         store, window = self._store, self._window(app, title)
         then, judgement = Moment(store.db(), window, store.now()), None
         if not (result := apply_gates(then)):
-            judgement = self._judge(then, judge)
+            judgement = self._judge(then, judge, capture if capture and self._may_show(Window(app, title)) else None)
             result = Observation(judgement.ruling.verdict, None, self._tidy(judgement.ruling.reason, 400), None)
         may_nudge = result.verdict == "distracted" and still_in_front()
         with store.writing():
@@ -248,16 +257,47 @@ class Monitor:
             raise invalid("An observation needs the name of an app.", "Give it with --app.")
         return window
 
-    def _judge(self, moment: Moment, judge: FocusJudge | None) -> _Judgement:
-        store, is_down = self._store, False
+    def _may_show(self, window: Window) -> bool:
+        """A credential or a denied word in the title cannot be blanked in a picture."""
+        title = window.title.encode(errors="replace").decode()
+        return screenshots.may_show(window) and self._store.screen.redact(title) == title
+
+    def _screenshot(self, moment: Moment, capture: Capture) -> bytes | None:
+        store = self._store
+        # While the title was judged, the user may have paused the monitor or turned screenshots off.
+        store.reload()
+        if not screenshots.is_on(store.settings):
+            return None
+        gated = apply_gates(Moment(store.db(), moment.window, store.now()))
+        is_unwanted = (gated and gated.gate not in _WAITING_GATES) or screenshots.is_paused(store.db(), store.now())
+        store.index.release()
+        return None if is_unwanted else capture()
+
+    def _judge(self, moment: Moment, judge: FocusJudge | None, capture: Capture | None) -> _Judgement:
+        store, is_down, screenshot = self._store, False, ""
+        ask = judge or (lambda case: choose.judge(case, store.settings, store.env))
         case, ends = build_case(store.home, moment)
         leniency = _leniency(moment, case)
         store.index.release()
         try:
-            ruling = leniency.soften(judge(case) if judge else choose.judge(case, store.settings, store.env))
+            ruling = ask(case)
         except NoVerdictError as error:
             ruling, is_down = Ruling("unclear", f"the judge is down ({error})"), True
-        return _Judgement(ruling, min([moment.now + _GOOD_FOR[ruling.verdict], *ends]), is_down, bool(ends))
+        if ruling.verdict == "unclear" and not is_down and capture and (png := self._screenshot(moment, capture)):
+            try:
+                ruling, screenshot = ask(case._replace(screenshot=png)), "answered"
+                reason = f"from a screenshot: {ruling.reason}"
+            except NoVerdictError as error:
+                reason, screenshot = f"its title is unclear, and a screenshot got no verdict ({error})", "failed"
+            ruling = ruling._replace(reason=reason)
+        ruling = leniency.soften(ruling)
+        good_until = min([moment.now + _GOOD_FOR[ruling.verdict], *ends])
+        return _Judgement(ruling, good_until, is_down, bool(ends), screenshot)
+
+    def _may_learn(self, window: Window, judgement: _Judgement) -> bool:
+        """A page chooses its own title. So where the judge can look, a title alone earns a browser no rule."""
+        needs_screenshot = window.is_among(wordlists.BROWSERS) and screenshots.is_on(self._store.settings)
+        return not judgement.is_temporary and (judgement.screenshot == "answered" or not needs_screenshot)
 
     def _record_and_nudge(self, moment: Moment, result: Observation, judgement: _Judgement | None) -> None:
         store, nudge = self._store, None
@@ -272,7 +312,7 @@ class Monitor:
         if nudge:
             lasts = NUDGE_OPEN_SECONDS
             self._delivery.send(nudge.text, topic=nudge.topic, plan=HOW_TO_ANSWER, level=nudge.level, lasts=lasts)
-        if result.verdict == "focused" and judgement and not judgement.is_temporary:
+        if result.verdict == "focused" and judgement and self._may_learn(moment.window, judgement):
             rules.learn(store, moment.window, moment.profile.key, moment.session_id)
 
 
@@ -311,6 +351,8 @@ def _observation_payload(moment: Moment, result: Observation, judgement: _Judgem
         payload.update({"judge": judgement.ruling.judge, "good_until": judgement.good_until})
         if judgement.is_down:
             payload["down"] = True
+        if judgement.screenshot:
+            payload["screenshot"] = judgement.screenshot
         if judgement.ruling.is_glance:
             payload["glance"] = True
     return payload

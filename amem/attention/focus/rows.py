@@ -40,6 +40,8 @@ class SightingPayload(TypedDict):
     judge: NotRequired[str]
     good_until: NotRequired[float]
     down: NotRequired[bool]
+    # The judge was sent a screenshot, and `answered` or `failed`. The picture itself is never kept.
+    screenshot: NotRequired[str]
     # It would have been a distraction, had it been in front for longer.
     glance: NotRequired[bool]
     # The text of the nudge or, with the verdict `unclear`, of the request to say what the user is doing.

@@ -165,12 +165,17 @@ class Focus(Capability):
         *,
         still_in_front: Callable[[], bool] | None = None,
         judge: FocusJudge | None = None,
+        capture: Callable[[], bytes | None] | None = None,
     ) -> Observation:
-        """Judge the window that is in front now. `still_in_front` is asked before any nudge."""
+        """Judge the window that is in front now. `still_in_front` is asked before any nudge.
+
+        `capture` returns a PNG of that window. It is called only if the user's settings let the judge see one.
+        """
         from amem.attention.focus.monitor import Monitor
 
         self._timer.tick()
-        return Monitor(self._store, self._delivery).observe(app, title, judge, still_in_front or (lambda: True))
+        monitor = Monitor(self._store, self._delivery)
+        return monitor.observe(app, title, judge, still_in_front or (lambda: True), capture)
 
     def _add_rule(self, effect: Effect, app: str, title: str, profile: str | None, always: bool) -> Rule:
         require_person(self._store.actor, "change focus rules")

@@ -9,3 +9,10 @@ SEND_TITLES = Setting(
     "true or false",
     guarded=True,
 )
+SEND_SCREENSHOTS = Setting(
+    "focus.send_screenshots",
+    False,
+    "Let a model that judges see a screenshot of a window that it finds unclear. X11 only.",
+    "true or false",
+    guarded=True,
+)

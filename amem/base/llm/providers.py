@@ -13,6 +13,8 @@ class Task(NamedTuple):
     name: str = "answer"
     # Room for a model that reasons before it answers.
     max_tokens: int = 2000
+    # Pictures that go with the message, each a PNG in base64.
+    images: tuple[str, ...] = ()
 
 
 class Provider(NamedTuple):
@@ -36,21 +38,38 @@ OUT_OF_TOKENS = ("length", "max_tokens", "model_context_window_exceeded")
 REFUSED = ("refusal", "content_filter")
 _OLLAMA_SMALLEST_CONTEXT = 4096
 _BYTES_PER_TOKEN = 3
+# It varies with the model. This is room for a picture of about a megapixel.
+_TOKENS_PER_IMAGE = 1600
 
 
-def _chat(task: Task, message: str) -> list[dict[str, str]]:
-    return [{"role": "system", "content": task.instructions}, {"role": "user", "content": message}]
+def _chat(task: Task, content: object, **more: object) -> list[dict[str, object]]:
+    return [{"role": "system", "content": task.instructions}, {"role": "user", "content": content, **more}]
+
+
+def _content(task: Task, message: str, image_part: Callable[[str], object]) -> object:
+    """Plain text where there is no picture, since some servers that imitate these APIs take nothing else."""
+    return [*map(image_part, task.images), {"type": "text", "text": message}] if task.images else message
+
+
+def _openai_image(png: str) -> object:
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}}
+
+
+def _anthropic_image(png: str) -> object:
+    return {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": png}}
 
 
 def _ollama_request(task: Task, message: str, model: str) -> dict[str, object]:
     """By default Ollama lets a model think and write without end, and silently cuts a prompt to fit its context."""
     options = {"temperature": 0, "num_predict": task.max_tokens}
     needed = len((task.instructions + message).encode(errors="replace")) // _BYTES_PER_TOKEN + task.max_tokens
+    needed += len(task.images) * _TOKENS_PER_IMAGE
     if needed > _OLLAMA_SMALLEST_CONTEXT:
         options["num_ctx"] = 1 << (needed - 1).bit_length()  # few sizes, since each change reloads the model
     # gpt-oss cannot stop thinking, and ignores `false`. Models that do not think refuse a level.
     think = "low" if "gpt-oss" in model.lower() else False
-    return {"messages": _chat(task, message), "stream": False, "think": think, "options": options}
+    messages = _chat(task, message, images=task.images) if task.images else _chat(task, message)
+    return {"messages": messages, "stream": False, "think": think, "options": options}
 
 
 def _openai_ending(reply: Any) -> Any:
@@ -76,7 +95,7 @@ PROVIDERS = {
         path="/v1/chat/completions",
         headers={},
         request=lambda task, message, _: {
-            "messages": _chat(task, message),
+            "messages": _chat(task, _content(task, message, _openai_image)),
             "max_completion_tokens": task.max_tokens,
         },
         json_format=lambda task: {
@@ -96,7 +115,7 @@ PROVIDERS = {
         headers={"anthropic-version": "2026-10-21"},
         request=lambda task, message, _: {
             "system": task.instructions,
-            "messages": [{"role": "user", "content": message}],
+            "messages": [{"role": "user", "content": _content(task, message, _anthropic_image)}],
             "max_tokens": task.max_tokens,
         },
         json_format=lambda task: {"output_config": {"format": {"type": "json_schema", "schema": task.schema}}},

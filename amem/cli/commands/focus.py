@@ -286,7 +286,7 @@ def watch(source: str | None) -> None:
 
     It prints a line when the verdict changes, and each nudge. X11 needs the extra `serve`.
     """
-    from amem.attention.focus.windows.desktop import open_source
+    from amem.attention.focus.windows.desktop import open_source, screenshot_notice
     from amem.attention.focus.windows.watcher import Watcher, sole_watcher
 
     home = Home.locate(os.environ)
@@ -302,5 +302,7 @@ def watch(source: str | None) -> None:
         with sole_watcher(home):
             if not wants_json():
                 terminal.say(f"Watching the front window through {windows.name}. Ctrl-C stops it.")
+            if notice := screenshot_notice(windows, Settings.load(home.config)):
+                terminal.say(notice)
             for seen in Watcher(memory.focus, windows, os.environ, terminal.say).updates():
                 terminal.print_json(seen, compact=True) if wants_json() else _print_watched(seen)

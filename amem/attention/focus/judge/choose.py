@@ -17,7 +17,8 @@ def judge(case: Case, settings: Settings, env: Mapping[str, str]) -> Ruling:
         if settings[JUDGE_KIND] == "heuristic":
             return builtin.judge(case)
         # Skip the model if the user's statement decides, or if it would see only the name of an app such as a browser.
-        if builtin.by_statement(case) or (case.window.is_multipurpose and not settings[SEND_TITLES]):
+        has_only_a_name = case.window.is_multipurpose and not (settings[SEND_TITLES] or case.screenshot)
+        if builtin.by_statement(case) or has_only_a_name:
             return builtin.judge(case)
         from amem.attention.focus.judge import llm
         from amem.attention.routing.judge.endpoint import endpoint_from

@@ -20,6 +20,8 @@ class Case(NamedTuple):
     window: Window
     # The windows that were focused in the last while. They are never sent to a model.
     lately: Sequence[Window] = ()
+    # A PNG of the window, when it is judged a second time.
+    screenshot: bytes | None = None
 
 
 class Ruling(NamedTuple):

@@ -59,6 +59,9 @@ class ActivityWatch:
                 self._buckets = {}
         return window
 
+    def screenshot(self) -> None:
+        """ActivityWatch knows only titles."""
+
     def close(self) -> None:
         """There is nothing to close, since each request has its own connection."""
 

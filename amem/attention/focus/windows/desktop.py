@@ -1,10 +1,13 @@
 """Choosing the source of windows for the user's desktop, and detecting a locked screen."""
 
+import importlib
 import subprocess
 import sys
 import time
 from collections.abc import Mapping
 
+from amem.attention.focus import screenshots
+from amem.attention.focus.settings import SEND_SCREENSHOTS
 from amem.attention.focus.windows.activitywatch import ActivityWatch
 from amem.attention.focus.windows.model import SOURCES, Source
 from amem.attention.focus.windows.settings import ACTIVITYWATCH_KEY, ACTIVITYWATCH_URL, IDLE_SECONDS
@@ -29,7 +32,21 @@ def open_source(name: str | None, env: Mapping[str, str], settings: Settings) ->
         raise invalid("DISPLAY is not set.", "Run it on your X11 desktop, or use --source activitywatch.")
     with requiring_extra("serve", "Watching X11"):
         from amem.attention.focus.windows.x11 import X11
+    if screenshots.is_on(settings):
+        with requiring_extra("screenshots", "The setting focus.send_screenshots"):
+            importlib.import_module("PIL.Image")
     return X11(env["DISPLAY"], settings[IDLE_SECONDS])
+
+
+def screenshot_notice(source: Source, settings: Settings) -> str:
+    """What to tell a user who has turned screenshots on, when watching begins."""
+    if not settings[SEND_SCREENSHOTS]:
+        return ""
+    if not screenshots.is_on(settings):
+        return "No screenshots are taken, since the built-in judge cannot see. Set judge.kind and judge.model."
+    if isinstance(source, ActivityWatch):
+        return "No screenshots are taken, since they need --source x11."
+    return "The judge is sent a screenshot of unclear windows. To stop that: amem config unset focus.send_screenshots"
 
 
 def is_locked(env: Mapping[str, str]) -> bool:

@@ -70,7 +70,9 @@ class Watcher:
             if window is None:
                 self._focus.tick()
                 return None
-            seen = self._focus.observe(*window, still_in_front=lambda: self._is_in_front(window))
+            seen = self._focus.observe(
+                *window, still_in_front=lambda: self._is_in_front(window), capture=self._screenshot
+            )
             changed = seen.verdict not in (None, self._verdict)
             self._verdict = seen.verdict or self._verdict
             if changed or seen.nudge:
@@ -81,6 +83,11 @@ class Watcher:
         with self._surviving_errors(self._source.name):
             window = self._source.front()
             return None if window is None or desktop.is_locked(self._env) else window
+        return None
+
+    def _screenshot(self) -> bytes | None:
+        with self._surviving_errors("Taking screenshots"):
+            return None if desktop.is_locked(self._env) else self._source.screenshot()
         return None
 
     def _is_in_front(self, window: Window) -> bool:
