@@ -53,12 +53,13 @@ def print_tasks(tasks: Sequence[Task]) -> None:
         terminal.say("No tasks. Add one with `amem task add TITLE`.")
 
 
-def print_task(task: Task) -> None:
+def print_task(task: Task, origin: Sequence[tuple[str, str | None]] = ()) -> None:
     terminal.out(one_line(f"{task.id} {task.title}"))
     # Unprintable characters are shown as escapes, so that the user sees all of the command that they approve.
     argv = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shlex.join(task.accept))
     terminal.fields([
         ("status", task.status),
+        *origin,
         ("token", task.token),
         ("paths", one_line(", ".join(task.paths))),
         ("after", one_line(", ".join(task.after))),

@@ -113,6 +113,7 @@ def serve(
         if not (open_browser and isinstance(theirs, int)):
             message = f"This home is being served already{f', on port {theirs}' * bool(theirs)}."
             raise RefusedError("already_serving", message, "`amem serve --open` opens its console.")
+        site.tokens.ensure()  # deleting a token revokes it, and the running server reads the new one
         announce(_link(site, theirs))
         return _open_console(site, theirs)
 

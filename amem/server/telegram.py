@@ -40,6 +40,8 @@ class _Outcome(NamedTuple):
     remove_buttons: bool = False
     # Whether to post the text in the chat too, since a toast fades.
     post_to_chat: bool = False
+    # The buttons under that post.
+    keyboard: telegram.Keyboard | None = None
 
 
 def _is_home_failure(error: AmemError) -> bool:
@@ -62,8 +64,13 @@ def _answer(memory: Memory, tap: telegram.Tap) -> _Outcome:
     asked = memory.decisions.get(tap.target)
     if asked.status not in WAITING:
         return _Outcome(f"{asked.id} was already {asked.status}: {asked.choice}", remove_buttons=True)
+    if tap.value == telegram.DECLINE:
+        return _Outcome(f"{asked.id} still waits.", remove_buttons=True)
     if (option := telegram.option_with_hash(tap.value, asked.options)) is None:
         return _Outcome(f"That is not an option of {asked.id} now. Answer it with `amem answer`.")
+    if tap.kind != telegram.CONFIRM and (risks := memory.decisions.risks(asked.id, option)):
+        text = f"Not answered yet. Take care: {'; '.join(risks)}.\n\nYour answer: {telegram.fit(option, 1000)}"
+        return _Outcome(f"{text}\n\n{asked.question}", post_to_chat=True, keyboard=telegram.confirmation_keyboard(tap))
     answered = memory.decisions.answer(asked.id, option)
     return _Outcome(f"Answered {answered.id}: {answered.choice}", remove_buttons=True, post_to_chat=True)
 
@@ -103,7 +110,7 @@ class Chat(NamedTuple):
 
     def _on_tap(self, query: dict[str, Any], open_memory: Callable[[], Memory]) -> list[Reply]:
         tap, number = telegram.Tap.read(query.get("data")), query["message"]["message_id"]
-        if tap and tap.kind == telegram.ANSWER:
+        if tap and tap.kind in (telegram.ANSWER, telegram.CONFIRM):
             outcome = _attempt(open_memory, partial(_answer, tap=tap))
         elif tap and tap.kind == telegram.FEEDBACK and tap.value in telegram.SIGNALS:
             outcome = _attempt(open_memory, partial(_give_feedback, tap=tap))
@@ -121,7 +128,7 @@ class Chat(NamedTuple):
         except ChannelError:  # a tap that waited for the server to start is too old for a toast
             was_told = False
         if outcome.post_to_chat or not was_told:
-            self.bot.say(self.id, outcome.text, quiet=True, reply_to=message)
+            self.bot.say(self.id, outcome.text, quiet=True, keyboard=outcome.keyboard, reply_to=message)
 
 
 def _attempt(open_memory: Callable[[], Memory], work: Callable[[Memory], _Outcome]) -> _Outcome:

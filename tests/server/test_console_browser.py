@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import browsers
-from tests.support.browsers import MARKUP, card, press, watched_page
+from tests.support.browsers import MARKUP, card, press, settled, watched_page
 from tests.support.lessons import QUOTE, teach
 from tests.support.servers import HOST, serving
 from tests.support.world import LONG, converge, texts, wait_until
@@ -52,6 +52,7 @@ def test_questions_are_answered_by_keyboard_and_tier_0_is_left(a, page):
         expect(card(page, "How many columns?")).to_be_focused()
         page.keyboard.down("2")
         expect(card(page, "Which plan?")).to_be_focused()
+        settled(page)
         page.keyboard.down("2")  # still held
         page.keyboard.up("2")
         press(page, "Take the recommendations")
@@ -139,8 +140,11 @@ def test_candidates_disputes_tasks_and_machines(pair, page):
         agent.routing.push("Fix the stock test", topic="ci.flaky")
         agent.tasks.add("Tidy up", accept=["make", "two words"])
 
+        expect(card(page, "Tidy up")).to_be_visible()
+        settled(page)
         card(page, "A good idea").press("a")
         expect(card(page, "Something poor")).to_be_focused()
+        settled(page)
         page.keyboard.press("r")
         press(page.locator(".side", has_text="Thursday"), "Keep this one")
         expect(card(page, "Tidy up")).to_contain_text('make "two words"')
@@ -198,6 +202,7 @@ def test_direction_is_previewed_applied_and_undone(a, page):
         page.keyboard.type("gd")
         press(page, "Change direction")
         dialog = page.get_by_role("dialog")
+        dialog.get_by_label("List").check()
         press(dialog, "Preview")
         expect(dialog).to_contain_text("The grid has 12 columns")
         assert memory.decisions.count_new() == 1 and memory.decisions.get(decision.id).choice == "Grid"
@@ -295,7 +300,7 @@ def test_stored_markup_is_shown_as_text(a, page):
         page.goto(f"/#/{view}")
         expect(page.locator(".view")).to_contain_text("<b>bold</b>")
         assert page.locator("main img").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= 320, view
+        assert page.evaluate("document.getElementById('app').scrollWidth") <= 320, view
 
 
 def test_loading_failure_and_recovery(page):

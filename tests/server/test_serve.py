@@ -50,6 +50,15 @@ def test_an_interrupt_survives_a_dead_receiver_and_a_killed_server(a, hook):
     assert [message["event_id"] for message in hook.taken] == [routed["id"], beside["id"]]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the browser is `true`")
+def test_open_makes_a_new_token_after_it_was_deleted(a):
+    with served(a) as web:
+        (a.home / "serve.token").unlink()
+        printed = a.run("serve", "--open", env={"BROWSER": "true"}).stdout
+        token = printed.partition("#token=")[2].split()[0]
+        assert web.get("/v1/counts", headers={"Authorization": f"Bearer {token}"}).status_code == 200
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the browser is a shell script")
 def test_open_logs_in_without_putting_the_token_on_a_command_line(a, tmp_path):
     opened, browser = tmp_path / "opened", tmp_path / "browser"

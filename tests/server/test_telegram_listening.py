@@ -311,3 +311,19 @@ def test_a_reply_waits_out_a_flood_limit(a, telegram):
     with listening(a) as reports:
         wait_until(telegram.replies)
     assert not reports
+
+
+def test_a_dangerous_answer_takes_a_tap_on_another_message(a, memory, telegram):
+    asked = memory.decisions.ask("Drop the production table?", ["Drop it", "Keep it"], irreversible=True)
+    sent = deliver(a, telegram, "M-1", question=asked.id, options=tuple(asked.options))
+    for _ in range(2):
+        telegram.tap(sent, "Drop it")
+    settle(a, telegram)
+    first, second = telegram.replies()
+    assert "it cannot be undone" in first["text"] and "Your answer: Drop it" in first["text"]
+    telegram.tap(first, "Cancel")
+    settle(a, telegram)
+    assert (memory.decisions.get(asked.id).status, labels(first)) == ("asked", [])
+    telegram.tap(second, "Confirm answer")
+    assert settle(a, telegram) == []
+    assert memory.decisions.get(asked.id).choice == "Drop it"

@@ -59,3 +59,8 @@ def press(within, name):
 
 def card(page, words):
     return page.get_by_role("article").filter(has_text=words)
+
+
+def settled(page):
+    """Wait until the cards that have just moved take keys again. A click waits for that by itself."""
+    expect(page.locator("[data-settling]")).to_have_count(0)

@@ -49,6 +49,12 @@ def get(db: sqlite3.Connection, typed: str) -> Row:
     return row
 
 
+def proposing(db: sqlite3.Connection, task_ids: Sequence[str]) -> list[Row]:
+    """The events that proposed these tasks."""
+    query = """SELECT line FROM events e CROSS JOIN rows USING (seq) WHERE e.route != 'drop' AND e.route = 'dispatch'"""
+    return [row for row in _rows(db, query) if row["payload"].get("task") in task_ids] if task_ids else []
+
+
 def same_within_a_day(db: sqlite3.Connection, duplicate_key: int, now: float) -> Row | None:
     """An event with this duplicate key within a day of `now`.
 

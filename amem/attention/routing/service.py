@@ -83,6 +83,14 @@ class Routing(Capability):
         return reports.why(db, queries.get(db, id))
 
     @operation
+    def task_events(self, task_ids: Sequence[str]) -> dict[str, Why]:
+        """By task id, the event that proposed each of these tasks, if this machine still has it."""
+        from amem.attention.routing import reports
+
+        db = self._store.db()
+        return {row["payload"]["task"]: reports.why(db, row) for row in queries.proposing(db, task_ids)}
+
+    @operation
     def trouble(self) -> str | None:
         """A line for `amem status` if the judge was down when it was last asked."""
         last = queries.last_judged(self._store.db())

@@ -99,6 +99,7 @@ def _lines(*pairs: tuple[str, str]) -> str:
 def _print_change(change: Change) -> None:
     name = change.checkpoint.id
     followers = [
+        ("withdraws", "\n".join(map(one_line, change.withdrawn_directions))),
         ("forgets", _lines(*((note.id[:SHORT_ID], note.text) for note in change.notes))),
         ("cancels", _lines(*((task.id, f"({task.status}) {task.title}") for task in change.tasks))),
         ("asks again", _lines(*((each.id, each.question) for each in change.checkpoints))),
@@ -108,12 +109,13 @@ def _print_change(change: Change) -> None:
     terminal.fields([
         ("question", _lines((name, change.checkpoint.question))),
         ("from", None if change.applied else change.checkpoint.choice),
-        ("to", change.choice), ("direction", change.say), *followers,
+        ("to", change.choice), *(("direction", said) for said in change.directions), *followers,
         ("takes back", None if any(listed for _, listed in followers) else "nothing"),
         ("re-plans", one_line(", ".join(change.replan))), ("preview", change.preview),
     ])  # fmt: skip
     if change.applied:
-        terminal.say(f"Changed. For {UNDO_SECONDS // 60} minutes you can take that back: amem undo {name}")
+        way_back = f"amem undo {name} --change {change.preview}"
+        terminal.say(f"Changed. For {UNDO_SECONDS // 60} minutes you can take that back: {way_back}")
     else:
         words = ["amem", "change", name, "--choice", change.choice, *(["--say", change.say] if change.say else [])]
         terminal.say(f"Nothing has changed yet. To apply it: {shlex.join([*words, '--apply', change.preview])}")
@@ -139,6 +141,7 @@ def change(
 
 @command("undo", print_question, user_only=True)
 @click.argument("id")
-def undo(memory: Memory, id: str) -> Checkpoint:
+@click.option("--change", metavar="PREVIEW", help="Only if the last change is the one made from this preview.")
+def undo(memory: Memory, id: str, change: str | None) -> Checkpoint:
     """Reverse a change of direction, within ten minutes."""
-    return memory.decisions.undo(id)
+    return memory.decisions.undo(id, change=change)

@@ -12,7 +12,7 @@ from amem.cli import terminal
 from amem.cli.base import ANY_PATH, allow_secret_option, command, seconds
 from amem.cli.notelines import print_related
 from amem.memory import Memory
-from amem.work.decisions.model import Checkpoint
+from amem.work.decisions.model import Checkpoint, Outcome
 from amem.work.decisions.related import Related
 from amem.work.decisions.vocabulary import CLASSES, HOLDS, WAITING
 
@@ -33,18 +33,20 @@ def print_questions(questions: Sequence[Checkpoint]) -> None:
         )
 
 
+def _chosen(step: Outcome) -> str:
+    direction = f', adding "{step.say}"' if step.say and step.say != step.choice else ""
+    return f": {step.choice}{direction}" if step.choice else ""
+
+
 def print_question(each: Checkpoint) -> None:
     options = [
         f"{number}. {one_line(option)}{' (recommended)' * (option == each.recommend)}"
         for number, option in enumerate(each.options, 1)
     ]
-    history = [
-        one_line(f"{local_clock(step.at)} {step.action} by {step.by}" + (f": {step.choice}" if step.choice else ""))
-        for step in each.history
-    ]
+    history = [one_line(f"{local_clock(step.at)} {step.action} by {step.by}{_chosen(step)}") for step in each.history]
     terminal.fields([
         ("id", each.id), ("status", each.status), ("question", each.question), ("options", "\n".join(options)),
-        ("choice", each.choice), ("direction", each.say if each.say != each.choice else None), ("why", each.why),
+        ("choice", each.choice), *(("direction", said) for said in each.directions), ("why", each.why),
         ("classes", ", ".join(each.classes)),
         ("holds", "\n".join(f"{hold}: {HOLDS.get(hold, 'a newer amem knows why')}" for hold in each.holds)),
         ("paths", "\n".join(each.paths)), ("because", each.because),

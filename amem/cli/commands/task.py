@@ -1,9 +1,11 @@
 """Commands for tasks: `amem task` and its subcommands."""
 
+from dataclasses import dataclass
 from math import ceil
 
 import click
 
+from amem.base.privacy.display import one_line
 from amem.cli import terminal
 from amem.cli.base import allow_secret_option, command, fail_afterwards, seconds, wants_json
 from amem.cli.tasklines import print_task, print_tasks
@@ -56,11 +58,32 @@ def list_task(memory: Memory, status: str | None, all_projects: bool, limit: int
     return memory.tasks.list(status=status, all_projects=all_projects)[: limit or None]
 
 
-@command("show", print_task)
+@dataclass
+class ProposingEvent:
+    id: str
+    source: str
+    summary: str
+    detail: str | None
+
+
+@dataclass
+class ShownTask(Task):
+    event: ProposingEvent | None
+
+
+def _print_shown(shown: ShownTask) -> None:
+    event = shown.event
+    origin = [("source", one_line(f"{event.source} ({event.id})")), ("detail", event.detail)] if event else []
+    print_task(shown, origin)
+
+
+@command("show", _print_shown)
 @_id
-def show_task(memory: Memory, id: str) -> Task:
-    """Show a task, with its command and outcomes."""
-    return memory.tasks.get(id)
+def show_task(memory: Memory, id: str) -> ShownTask:
+    """Show a task, with its command, its outcomes, and the event that proposed it."""
+    found = memory.tasks.get(id)
+    why = memory.routing.task_events([found.id]).get(found.id)
+    return ShownTask(**vars(found), event=ProposingEvent(why.id, why.source, why.summary, why.detail) if why else None)
 
 
 @command("claim", print_task)
@@ -135,9 +158,10 @@ def override_task(memory: Memory, id: str, why: str) -> Task:
 @command("approve", print_task, user_only=True)
 @_id
 @click.option("--accept", metavar="COMMAND", help="Must pass for the task to be done. Runs without a shell.")
-def approve_task(memory: Memory, id: str, accept: str | None) -> Task:
+@allow_secret_option
+def approve_task(memory: Memory, id: str, accept: str | None, allow_secret: bool) -> Task:
     """Open a proposed task, or let a task's acceptance command run on this machine."""
-    return memory.tasks.approve(id, accept)
+    return memory.tasks.approve(id, accept, allow_secret=allow_secret)
 
 
 @command("accept", print_task, user_only=True)

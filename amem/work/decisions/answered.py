@@ -98,10 +98,10 @@ def send(store: Store) -> int:
         return 0
     with store.writing():
         for state in (states := unsent(store.db())):
-            row = state.standing[0]
-            answer: Any = {key: value for key, value in row["payload"].items() if key in _ANSWER_FIELDS}
-            answer |= {"checkpoint": _synced_id(store, state), "seen": state.outcome_ids}
-            store.append(store.draft(rows.ANSWER, answer, at=times.seconds_of(row["at"]), by=PERSON))
+            links = {"checkpoint": _synced_id(store, state), "seen": state.outcome_ids}
+            for row in state.in_force:
+                answer: Any = {key: value for key, value in row["payload"].items() if key in _ANSWER_FIELDS} | links
+                store.append(store.draft(rows.ANSWER, answer, at=times.seconds_of(row["at"]), by=PERSON))
     return len(states)
 
 

@@ -8,7 +8,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Literal
 
@@ -24,7 +24,7 @@ from amem.knowledge.notes.versions import CURRENT, project_family
 from amem.knowledge.projects.service import Projects
 from amem.storage.index.query import Where, spaces_holding
 from amem.storage.store import Store
-from amem.work.decisions import queries, rows
+from amem.work.decisions import queries, risks, rows
 from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.rows import ChangePayload, NewTask, UndoPayload
@@ -99,6 +99,9 @@ class Change:
     commits: list[Commit]
     # The agents whose work followed from it.
     replan: list[str]
+    # The directions that hold afterwards, and those that go with the old choice.
+    directions: list[str] = field(default_factory=list)
+    withdrawn_directions: list[str] = field(default_factory=list)
 
 
 def _digest(facts: object, digits: int) -> str:
@@ -151,8 +154,14 @@ class Plan:
         refs = [*(stored.payload.get("ref") for stored in self._versions), *(task.commit for task in self._tasks)]
         return touched_commits(repository.root, self._store.env, states, [ref for ref in refs if ref])
 
+    def risks(self) -> list[str]:
+        return [] if self._choice == self._state.choice else risks.of_answer(self._state, self._choice)
+
     def describe(self, *, applied: bool) -> Change:
         workers = {*self._workers, *(s.row["by"] for s in self._versions), *(t.holder or PERSON for t in self._tasks)}
+        state, added = self._state, [self._say] if self._say and self._say != self._choice else []
+        kept = state.directions_for(self._choice)
+        before = [each for row in state.standing for each in state.directions_for(row["payload"]["choice"])]
         return Change(
             preview=self.preview,
             applied=applied,
@@ -164,6 +173,8 @@ class Plan:
             checkpoints=[each.checkpoint() for each in self._reopened],
             commits=self._commits,
             replan=sorted(workers - {PERSON, AUTOMATIC}),
+            directions=list(dict.fromkeys([*kept, *added])),
+            withdrawn_directions=[each for each in dict.fromkeys(before) if each not in (*kept, *added)],
         )
 
     def _new_tasks(self) -> list[NewTask]:
@@ -233,13 +244,21 @@ def refusal(state: State, preview: str) -> RefusedError:
     )
 
 
-def undo(store: Store, state: State) -> None:
+def undo(store: Store, state: State, preview: str | None) -> None:
+    """Undo the change that was made from `preview`, or with None the last one."""
     name = shown_id(state.id)
     if not state.changes:
         raise RefusedError(
             "nothing_to_undo", f"{name} is {state.status}, with no change to undo.", f"See `amem show {name}`."
         )
-    change, db = state.changes[-1], store.db()
+    meant = [row for row in state.changes if preview in (None, row["payload"]["preview"])]
+    if not meant:
+        raise RefusedError(
+            "already_changed",
+            f"That is not the last change of {name}, so it was not undone.",
+            f"See `amem show {name}`.",
+        )
+    change, db = meant[-1], store.db()
     if store.now() - times.seconds_of(change["at"]) > UNDO_SECONDS:
         raise RefusedError(
             "undo_expired",

@@ -65,16 +65,19 @@ class State:
         """Whether the question is waiting, and a change of policy could decide it."""
         return self.status == "asked" and SOFT_HOLDS.issuperset(self.holds)
 
-    def _settle(self) -> Status:
+    def _not_undone(self) -> list[Row]:
         undone = {row["payload"]["undoes"] for row in self.rows.values() if row["op"] == UNDO.op}
-        in_force = [row for row in self.rows.values() if row["id"] not in undone]
+        return [row for row in self.rows.values() if row["id"] not in undone]
+
+    def _settle(self) -> Status:
+        in_force = self._not_undone()
         # The user's choice overrides any automatic one, whatever either had seen and whatever the clocks say.
         if by_user := self._not_superseded([row for row in in_force if row["op"] in (ANSWER.op, CHANGE.op)]):
             self.standing = [row for row in by_user if self.is_own(row)]
             if not self.standing:
                 self.holds = ["taken_back"]
                 return "asked"
-            if len({(row["payload"]["choice"], row["payload"].get("say")) for row in self.standing}) > 1:
+            if len({row["payload"]["choice"] for row in self.standing}) > 1:
                 return "disputed"
             return "changed" if self.changes else "answered"
         holds = list(dict.fromkeys(hold for row in self.asks for hold in row["payload"]["holds"]))
@@ -90,9 +93,39 @@ class State:
     def choice(self) -> str | None:
         return self.standing[0]["payload"]["choice"] if self.standing and self.status != "disputed" else None
 
+    def _rows_with_words(self, choice: str | None) -> list[Row]:
+        """The user's rows whose words go with this choice. They add up, until a later row chooses another."""
+        by_user = [row for row in self._not_undone() if row["op"] in (ANSWER.op, CHANGE.op)]
+        alike = {row["id"] for row in by_user if self.is_own(row) and row["payload"]["choice"] == choice}
+        withdrawn = reach((row["id"] for row in by_user if row["id"] not in alike), self._saw)
+        return [row for row in by_user if row["id"] in alike - withdrawn and row["payload"].get("say")]
+
+    @property
+    def in_force(self) -> list[Row]:
+        """The rows that a copy of the outcome needs: those that stand, and earlier ones whose directions still hold."""
+        worded = [row for each in self.standing for row in self._rows_with_words(each["payload"]["choice"])]
+        ids = {row["id"] for row in (*self.standing, *worded)}
+        return [row for row in self.rows.values() if row["id"] in ids]
+
+    def _words(self, choice: str | None) -> list[str]:
+        return list(dict.fromkeys(row["payload"]["say"] for row in self._rows_with_words(choice)))
+
+    def _say(self, choice: str | None) -> str | None:
+        """An answer in the user's own words is its own direction, until they add one."""
+        words = self._words(choice)
+        return "\n".join([each for each in words if each != choice] or words) or None
+
+    def directions_for(self, choice: str | None) -> list[str]:
+        """What the user has added to a choice that stands, or to one side of a dispute. Oldest first."""
+        return [each for each in self._words(choice) if each != choice]
+
+    @property
+    def directions(self) -> list[str]:
+        return self.directions_for(self.choice)
+
     @property
     def say(self) -> str | None:
-        return self.standing[0]["payload"].get("say") if self.choice is not None else None
+        return self._say(self.choice)
 
     @property
     def options(self) -> list[str]:
@@ -105,6 +138,11 @@ class State:
         if not self.is_own(row):
             return Outcome("undone" if row["op"] == UNDO.op else "taken_back", None, None, row["by"], row["at"])
         return Outcome(_ACTIONS[row["op"]], payload.get("choice"), payload.get("say"), row["by"], row["at"])
+
+    def _side(self, row: Row) -> Outcome:
+        side = self._outcome(row)
+        side.say = self._say(side.choice)
+        return side
 
     def checkpoint(self) -> Checkpoint:
         inputs, author = self.inputs, (self.standing or self.asks)[0]
@@ -126,6 +164,7 @@ class State:
             key=inputs.get("key"),
             because=shown_id(inputs["because"]) if "because" in inputs else None,
             at=author["at"],
-            sides=[self._outcome(row) for row in self.standing] if self.status == "disputed" else [],
+            sides=[self._side(row) for row in self.standing] if self.status == "disputed" else [],
             history=[self._outcome(row) for row in outcomes],
+            directions=self.directions,
         )

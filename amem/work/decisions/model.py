@@ -1,6 +1,6 @@
 """Questions as programs see them. The attributes are the keys of `--json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from amem.work.decisions.vocabulary import Status
 
@@ -33,7 +33,7 @@ class Checkpoint:
     # The reasons why the question waits: keys of vocabulary.HOLDS.
     holds: list[str]
     recommend: str | None
-    # The user's direction, in their own words.
+    # The user's own words: their `directions`, each starting a line, or else an answer that was no option.
     say: str | None
     project: str | None
     paths: list[str]
@@ -44,3 +44,5 @@ class Checkpoint:
     sides: list[Outcome]
     # Oldest first.
     history: list[Outcome]
+    # What the user has added to the choice that stands, oldest first.
+    directions: list[str] = field(default_factory=list, kw_only=True)

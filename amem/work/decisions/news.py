@@ -12,6 +12,7 @@ from amem.work.decisions.vocabulary import shown_id
 _QUESTION_BYTES = 160
 _CHOICE_BYTES = 300
 _SIDES = 3
+_DIRECTIONS = 3
 
 
 class News(NamedTuple):
@@ -25,6 +26,16 @@ def _quote(text: str, limit: int = _CHOICE_BYTES) -> str:
     return f'"{clip(one_line(text), limit)}"'
 
 
+def _directions(directions: list[str]) -> str:
+    """The newest is new to the agent, so it gets the most room."""
+    if not directions:
+        return ""
+    *earlier, newest = directions[-_DIRECTIONS:]
+    quoted = [*(_quote(each, _CHOICE_BYTES // len(earlier)) for each in earlier), _quote(newest)]
+    left_out = len(directions) - len(quoted)
+    return f", adding {' and '.join(quoted)}" + f" to {left_out} earlier (see `amem show`)" * bool(left_out)
+
+
 def _verdict(state: State, *, was_undone: bool) -> str:
     if state.status == "disputed":
         choices = list(dict.fromkeys(row["payload"]["choice"] for row in state.standing))[:_SIDES]
@@ -33,8 +44,7 @@ def _verdict(state: State, *, was_undone: bool) -> str:
     if state.choice is None:
         return "was taken back, and waits for the user" if "taken_back" in state.holds else "waits for the user"
     verb = "stands again as" if was_undone else state.status.replace("changed", "changed to")
-    direction = f", adding {_quote(state.say)}" if state.say and state.say != state.choice else ""
-    return f"{verb} {_quote(state.choice)}{direction}"
+    return f"{verb} {_quote(state.choice)}{_directions(state.directions)}"
 
 
 def of(state: State) -> News | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from amem.base import times
 from amem.storage.index.query import Where
-from amem.work.decisions import queries
+from amem.work.decisions import queries, risks
 from amem.work.decisions.fold import State
 from amem.work.decisions.model import Checkpoint
 from amem.work.decisions.related import Related
@@ -26,6 +26,11 @@ class Question(Checkpoint):
     tier0: bool
     # Whether `take_recommendations` would answer it.
     may_take: bool
+    irreversible: bool
+    cost: float
+    # Why any answer needs a second step, and by option, the further reasons of those that have some.
+    risks: list[str]
+    option_risks: dict[str, list[str]]
 
 
 @dataclass
@@ -34,6 +39,8 @@ class TimelineEntry(Checkpoint):
     new: bool
     # Set while its last change can be undone.
     undo_until: str | None
+    # Names that change, for `undo`.
+    undo_change: str | None
 
 
 def _is_tier0(checkpoint: Checkpoint) -> bool:
@@ -41,25 +48,47 @@ def _is_tier0(checkpoint: Checkpoint) -> bool:
     return "tier0" in checkpoint.holds or not set(TIER0).isdisjoint(checkpoint.classes)
 
 
-def may_take(checkpoint: Checkpoint) -> bool:
-    needs_a_look = _is_tier0(checkpoint) or "conflict" in checkpoint.holds
-    return checkpoint.status == "asked" and checkpoint.recommend is not None and not needs_a_look
+def may_take(state: State) -> bool:
+    recommended = state.inputs.get("recommend")
+    if state.status != "asked" or recommended is None or "conflict" in state.holds:
+        return False
+    return not risks.of_answer(state, recommended)
 
 
-def question(checkpoint: Checkpoint, related: Sequence[Related] = ()) -> Question:
+def question(state: State, related: Sequence[Related] = ()) -> Question:
+    checkpoint = state.checkpoint()
     reasons = [_HOLDS_ADDRESSED_TO_USER.get(hold, "a newer amem knows why") for hold in checkpoint.holds]
     reasons += [f'{each.short_id} says "{each.text}"' for each in related if each.conflicts]
-    return Question(**vars(checkpoint), reasons=reasons, tier0=_is_tier0(checkpoint), may_take=may_take(checkpoint))
+    return Question(
+        **vars(checkpoint),
+        reasons=reasons,
+        tier0=_is_tier0(checkpoint),
+        may_take=may_take(state),
+        irreversible=risks.is_irreversible(state),
+        cost=risks.cost(state),
+        risks=risks.of_question(state),
+        option_risks={option: found for option in state.options if (found := risks.of_option(state, option))},
+    )
 
 
-def _undo_until(state: State, now: float) -> str | None:
+def _entry(state: State, now: float, *, is_new: bool) -> TimelineEntry:
     until = times.seconds_of(state.changes[-1]["at"]) + UNDO_SECONDS if state.changes else 0
-    return times.stamp(until) if until >= now else None
+    return TimelineEntry(
+        **vars(state.checkpoint()),
+        new=is_new,
+        undo_until=times.stamp(until) if until >= now else None,
+        undo_change=state.changes[-1]["payload"]["preview"] if until >= now else None,
+    )
+
+
+def _unseen(db: sqlite3.Connection) -> set[str]:
+    return {row_id for (row_id,) in db.execute("SELECT id FROM checkpoints WHERE is_new")}
+
+
+def entry(db: sqlite3.Connection, state: State, now: float) -> TimelineEntry:
+    return _entry(state, now, is_new=state.id in _unseen(db))
 
 
 def timeline(db: sqlite3.Connection, now: float, *, new: bool, limit: int | None) -> list[TimelineEntry]:
-    unseen = {row_id for (row_id,) in db.execute("SELECT id FROM checkpoints WHERE is_new")}
-    return [
-        TimelineEntry(**vars(state.checkpoint()), new=state.id in unseen, undo_until=_undo_until(state, now))
-        for state in queries.select(db, Where("n.is_new") if new else Where(), limit)
-    ]
+    unseen, states = _unseen(db), queries.select(db, Where("n.is_new") if new else Where(), limit)
+    return [_entry(state, now, is_new=state.id in unseen) for state in states]

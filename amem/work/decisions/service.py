@@ -12,6 +12,7 @@ from amem.base.arguments import several
 from amem.errors import RefusedError, invalid
 from amem.knowledge.notes.filters import check_limit, split_commas
 from amem.knowledge.projects.service import Projects
+from amem.storage.index.query import Where
 from amem.storage.store import Capability, Store, operation
 from amem.work.decisions import queries, rows, summary
 from amem.work.decisions.fold import State
@@ -150,13 +151,19 @@ class Decisions(Capability):
             raise invalid("That names none of the options.", f"Give one ({numbered}), or your own words with --say.")
         with store.writing():
             state = self._state(id)
-            if state.status in ("answered", "changed") and (state.choice, state.say) == (chosen, said):
+            is_known = state.choice == chosen and said in (None, chosen, *state.directions)
+            if state.status in ("answered", "changed") and is_known:
                 return state.checkpoint()
             if state.status not in WAITING and (state.status != "decided" or state.choice != chosen):
+                flag = (
+                    "--say TEXT`, which adds it"
+                    if state.choice == chosen
+                    else "--choice CHOICE`, which shows that work first"
+                )
                 raise RefusedError(
                     "already_decided",
                     f"{shown_id(state.id)} is {state.status} already, and work may have followed from it.",
-                    f"Run `amem change {shown_id(state.id)} --choice CHOICE`, which shows that work first.",
+                    f"Run `amem change {shown_id(state.id)} {flag}.",
                 )
             payload = rows.OutcomePayload(checkpoint=state.id, choice=chosen, seen=state.outcome_ids)
             if said:
@@ -174,11 +181,13 @@ class Decisions(Capability):
         *,
         say: str | None = None,
         apply: str | None = None,
+        by_number: bool = True,
         allow_secret: bool = False,
     ) -> Change:
         """Preview another choice, which need not be an option. With `apply`, a preview's id, make the change.
 
-        `say` alone keeps the choice and adds direction, which takes nothing back.
+        `say` alone keeps the choice and adds direction, which takes nothing back. Without `by_number`, a choice such as
+        "2" means just that, and not the second option.
         """
         from amem.work.decisions import change
         from amem.work.decisions.ask import option_named, tidied
@@ -192,7 +201,8 @@ class Decisions(Capability):
         typed = None if choice is None else tidied("choice", choice)
 
         def plans(state: State) -> builtins.list[change.Plan]:
-            chosen = option_named(typed, options) or typed if typed else said and state.choice
+            named = option_named(typed, options) if typed and (by_number or not typed.isdecimal()) else None
+            chosen = named or typed or (said and state.choice)
             # Given only a preview's id, it can still be told which option that was for.
             choices = [chosen] if chosen else options if apply and not said else []
             if not choices:
@@ -200,7 +210,10 @@ class Decisions(Capability):
             return [change.Plan(store, self._projects, state, each, said) for each in choices]
 
         if apply is None:
-            return plans(state)[0].describe(applied=False)
+            previewed = plans(state)[0]
+            if risks := previewed.risks():
+                store.notify(f"Take care: {'; '.join(risks)}.")
+            return previewed.describe(applied=False)
         require_person(store.actor, "change direction")
         with store.writing():
             state = self._state(id)
@@ -211,14 +224,17 @@ class Decisions(Capability):
         return plan.describe(applied=True)
 
     @operation
-    def undo(self, id: str) -> Checkpoint:
-        """Reverse the question's last change, and restore all that it took back. Allowed for ten minutes."""
-        from amem.work.decisions import change
+    def undo(self, id: str, *, change: str | None = None) -> Checkpoint:
+        """Reverse the question's last change, and restore all that it took back. Allowed for ten minutes.
+
+        With `change`, the id of the preview that was applied, it is refused if that is no longer the last.
+        """
+        from amem.work.decisions.change import undo
 
         require_person(self._store.actor, "undo a change")
         self._state(id)  # so that a wrong id makes no home
         with self._store.writing():
-            change.undo(self._store, self._state(id))
+            undo(self._store, self._state(id), change and change.strip().lower())
         return self.get(id)
 
     @operation
@@ -243,19 +259,26 @@ class Decisions(Capability):
         """The questions that wait for the user in every project, disputes included, oldest first."""
         from amem.work.decisions import overview
 
-        waiting = reversed(self.list(asked=True, all_projects=True, limit=0))
+        waiting = reversed(queries.select(self._store.db(), Where("n.status IN ('asked', 'disputed')")))
         return [overview.question(each, self.related(each.id) if "conflict" in each.holds else ()) for each in waiting]
 
     @operation
+    def risks(self, id: str, choice: str) -> builtins.list[str]:
+        """Why this answer deserves a second look, in words. Empty unless it is Tier 0, irreversible or costly."""
+        from amem.work.decisions import risks
+
+        return risks.of_answer(self._state(id), choice)
+
+    @operation
     def take_recommendations(self, ids: Sequence[str]) -> builtins.list[Checkpoint]:
-        """Answer these questions as recommended, and return them. Skips any that is Tier 0, conflicts or is settled."""
+        """Answer these questions as recommended, and return them. Skips any that has risks, conflicts or is settled."""
         from amem.work.decisions import overview
 
         require_person(self._store.actor, "answer a question")
         asked = [self.full_id(id) for id in ids]  # a wrong id answers none
         with self._store.writing():
-            current = map(self.get, dict.fromkeys(asked))
-            return [self.answer(each.id, each.recommend) for each in current if overview.may_take(each)]
+            current = map(self._state, dict.fromkeys(asked))
+            return [self.answer(each.id, each.inputs["recommend"]) for each in current if overview.may_take(each)]
 
     @operation
     def timeline(self, *, new: bool = False, limit: int = 50) -> builtins.list[TimelineEntry]:
@@ -263,6 +286,12 @@ class Decisions(Capability):
         from amem.work.decisions import overview
 
         return overview.timeline(self._store.db(), self._store.now(), new=new, limit=check_limit(limit))
+
+    @operation
+    def timeline_entry(self, id: str) -> TimelineEntry:
+        from amem.work.decisions import overview
+
+        return overview.entry(self._store.db(), self._state(id), self._store.now())
 
     @operation
     def count_new(self) -> int:

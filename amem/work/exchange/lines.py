@@ -28,7 +28,7 @@ def _questions(db: sqlite3.Connection) -> Iterator[Found]:
         inputs, ask = state.inputs, state.asks[0]
         answers = [
             {"action": _ACTIONS.get(row["op"], "decided"), **_filled(row["payload"], "choice", "say"), "at": row["at"]}
-            for row in state.standing
+            for row in state.in_force
         ]
         details = {name: inputs.get(name) for name in QuestionDetails.__annotations__}
         details.update(status=state.status, answers=answers, local=state.id in state.local)

@@ -1,14 +1,14 @@
 """`memory.review`: proposing, listing, accepting and rejecting candidates."""
 
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Unpack, cast
 
 from amem.base import times
 from amem.base.actor import require_person
 from amem.base.arguments import several
-from amem.base.privacy.display import SHORT_ID
+from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.errors import AmemError, RefusedError
 from amem.knowledge.learned import mode
 from amem.knowledge.notes import filters as filtering
@@ -138,11 +138,48 @@ class Review(Capability):
         return Candidate(**vars(stored.note()), supersedes=replaced, similar=[n for n in similar if n not in replaced])
 
     @operation
-    def accept(self, id: str, *, text: str | None = None, kind: str | None = None, allow_secret: bool = False) -> Note:
-        """Make a candidate a note, with another text or kind if given. If that is refused, it keeps waiting."""
+    def accept(
+        self,
+        id: str,
+        *,
+        text: str | None = None,
+        kind: str | None = None,
+        title: str | None = None,
+        allow_secret: bool = False,
+    ) -> Note:
+        """Make a candidate a note, with another text, kind or title if given. If that is refused, it keeps waiting.
+
+        If it has been accepted meanwhile, the note is edited instead.
+        """
         require_person(self._store.actor, "accept a candidate")
-        changes = {"text": text, "kind": kind, "allow_secret": allow_secret or None}
-        return self._changes().accept(id, {field: value for field, value in changes.items() if value is not None})
+        given = {"text": text, "kind": kind, "title": title}
+        edits: dict[str, Any] = {field: value for field, value in given.items() if value is not None}
+        editor = self._changes()
+        if not edits:
+            return editor.accept(id, {"allow_secret": True} if allow_secret else {})
+        editor.candidate(id)  # so that a wrong id makes no home
+        with self._store.writing():
+            if (candidate := editor.candidate(id)).status == "accepted":
+                return self._edit_accepted(candidate, edits, allow_secret)
+            return editor.accept(id, edits | ({"allow_secret": True} if allow_secret else {}))
+
+    def _edit_accepted(self, candidate: StoredNote, edits: dict[str, Any], allow_secret: bool) -> Note:
+        editor = self._changes()
+        note = editor.editable(candidate.id)
+        proposed, current = (cast(Mapping[str, Any], each.payload) for each in (candidate, note))
+        edits = {field: value for field, value in edits.items() if value.strip() != current.get(field, "").strip()}
+        if not edits:
+            return note.note()
+        if any(current.get(field) != proposed.get(field) for field in edits):
+            theirs = clip(one_line(current["text"]), 200)
+            raise RefusedError(
+                "already_changed",
+                f'It was accepted meanwhile, with another edit: "{theirs}". Yours was not stored.',
+                f"To replace that one, run `amem note edit {note.id[:SHORT_ID]}`.",
+            )
+        edited = editor.revise(note.id, edits, allow_secret=allow_secret)
+        self._store.notify("It had been accepted meanwhile, so your edit is a new version of that note.")
+        return edited
 
     @operation
     def accept_all(self, ids: Sequence[str], *, kind: str | None = None, allow_secret: bool = False) -> Reviewed:

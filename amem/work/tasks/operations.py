@@ -81,23 +81,27 @@ def warn_of_shell_syntax(store: Store, argv: list[str]) -> None:
         store.notify(f"The command runs without a shell, so {word} is a plain argument. To use a shell: sh -c '...'")
 
 
-def approval(context: TaskContext, state: State, argv: list[str], *, own: bool) -> Draft:
+def approval(context: TaskContext, state: State, argv: list[str], *, own: bool, allow_secret: bool = False) -> Draft:
     """Draft the row that approves `argv`. `own` says that the task's synced row already holds this argv."""
     payload = rows.ApprovalPayload(task=state["id"], seal=leases.approval_digest(context.store.home, argv))
     if not state["project"]:
         payload["folder"] = context.projects.cwd
     if not own:
         payload["accept"] = argv
+        if allow_secret:
+            payload["allow_secret"] = True
     return context.store.draft(rows.APPROVE, payload)
 
 
-def _open_proposal(context: TaskContext, state: State, argv: list[str] | None) -> None:
+def _open_proposal(context: TaskContext, state: State, argv: list[str] | None, allow_secret: bool) -> None:
     store = context.store
     payload = rows.TaskPayload(title=state["title"], task=state["id"])
     if state["project"]:
         payload["project"] = state["project"]
     if argv:
         payload["accept"] = argv
+    if allow_secret:
+        payload["allow_secret"] = True
     # The local rows come first: should the last write be lost, the task is still a proposal.
     local = [approval(context, state, argv, own=True)] if argv else []
     if dispatches.was_proposed_here(store.db(), state):
@@ -105,12 +109,12 @@ def _open_proposal(context: TaskContext, state: State, argv: list[str] | None) -
     store.append(*local, store.draft(rows.ADD, payload))
 
 
-def approve(context: TaskContext, task_id: str, argv: list[str] | None) -> None:
+def approve(context: TaskContext, task_id: str, argv: list[str] | None, *, allow_secret: bool = False) -> None:
     store, name = context.store, label(task_id)
     with store.writing():
         state = queries.by_prefix(store.db(), task_id)
         if state["status"] == "proposed":
-            _open_proposal(context, state, argv)
+            _open_proposal(context, state, argv, allow_secret)
         elif argv and state["status"] in ("done", "cancelled"):
             raise RefusedError("not_open", f"{name} is {state['status']}.", "Add a new task with that command.")
         else:
@@ -118,7 +122,7 @@ def approve(context: TaskContext, task_id: str, argv: list[str] | None) -> None:
             if not (command := argv or (standing["accept"] if standing else state["accept"])):
                 hint = "Give one with --accept. Or once it is reported done, `amem task accept` finishes it."
                 raise invalid(f"{name} has no acceptance command.", hint)
-            store.append(approval(context, state, command, own=command == state["accept"]))
+            store.append(approval(context, state, command, own=command == state["accept"], allow_secret=allow_secret))
     if argv:
         warn_of_shell_syntax(store, argv)
 

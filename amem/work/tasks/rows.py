@@ -85,6 +85,7 @@ class ApprovalPayload(TypedDict):
     folder: NotRequired[str]
     # The command, where the user gave one that is not the task's own. It holds on this machine alone.
     accept: NotRequired[list[str]]
+    allow_secret: NotRequired[bool]
 
 
 class DispatchPayload(TypedDict):

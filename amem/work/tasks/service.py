@@ -161,14 +161,15 @@ class Tasks(Capability):
         return self.get(task_id)
 
     @operation
-    def approve(self, id: str, accept: str | Sequence[str] | None = None) -> Task:
+    def approve(self, id: str, accept: str | Sequence[str] | None = None, *, allow_secret: bool = False) -> Task:
         """Open a proposed task, or let a task's acceptance command run on this machine.
 
         `accept` gives a proposed task its command. For any other task it replaces the command, on this machine alone.
         """
         require_person(self._store.actor, "approve a task")
         task_id = self._full_id(id)
-        operations.approve(self._context, task_id, None if accept is None else inputs.argv(accept))
+        argv = None if accept is None else inputs.argv(accept)
+        operations.approve(self._context, task_id, argv, allow_secret=allow_secret)
         return self.get(task_id)
 
     @operation

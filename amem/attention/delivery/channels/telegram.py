@@ -160,7 +160,9 @@ class Bot(NamedTuple):
         self.updates(offset, 0, 1)
 
 
-FEEDBACK, ANSWER = "f", "a"
+FEEDBACK, ANSWER, CONFIRM = "f", "a", "c"
+# The value of the button that declines to confirm.
+DECLINE = "no"
 SIGNALS = {"acted": "Acted on it", "read": "Seen", "should_not_interrupt": "Not worth it", "muted": "Mute topic"}
 _LABEL_UNITS = 60
 
@@ -209,6 +211,12 @@ def inline_keyboard(message: Message) -> Keyboard:
         feedback = [Tap(FEEDBACK, message.id, signal).button(SIGNALS[signal]) for signal in signals]
         rows += [feedback[:2], feedback[2:]]
     return rows
+
+
+def confirmation_keyboard(answer: Tap) -> Keyboard:
+    """Declining comes last, since the bottom of the chat is where a second tap would land."""
+    confirm = answer._replace(kind=CONFIRM)
+    return [[confirm.button("Confirm answer")], [confirm._replace(value=DECLINE).button("Cancel")]]
 
 
 def without_buttons(kind: str, shown: Keyboard) -> Keyboard:

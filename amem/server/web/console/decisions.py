@@ -21,6 +21,13 @@ class Answer(BaseModel):
 class Direction(Answer):
     # A preview's id. Without it, nothing changes.
     apply: Text | None = None
+    # Whether a choice such as "2" names the second option.
+    by_number: bool = True
+
+
+class Undo(BaseModel):
+    # The id of the preview that was applied. Without it, the last change is undone, whichever that is.
+    change: Text | None = None
 
 
 @router.get("/decisions")
@@ -30,6 +37,12 @@ def list_decisions(site: CurrentSite, new: bool = False, limit: Limit = 50) -> l
         return memory.decisions.timeline(new=new, limit=limit)
 
 
+@router.get("/decisions/{id}")
+def get_decision(site: CurrentSite, id: Text) -> TimelineEntry:
+    with open_in_project(site) as memory:
+        return memory.decisions.timeline_entry(id)
+
+
 @router.post("/decisions/seen")
 def mark_seen(site: CurrentSite, given: Ids) -> Done[None]:
     return run_action(site, lambda m: m.decisions.mark_looked(given.ids))
@@ -37,7 +50,7 @@ def mark_seen(site: CurrentSite, given: Ids) -> Done[None]:
 
 @router.post("/decisions/take-recommendations")
 def take_recommendations(site: CurrentSite, given: Ids) -> Done[list[Checkpoint]]:
-    """Answer these questions as recommended, if they still wait. Tier 0 questions are skipped."""
+    """Answer these questions as recommended, if they still wait. Tier 0, irreversible and costly ones are skipped."""
     return run_action(site, lambda m: m.decisions.take_recommendations(given.ids))
 
 
@@ -54,5 +67,5 @@ def change_direction(site: CurrentSite, id: Text, given: Direction) -> Done[Chan
 
 
 @router.post("/decisions/{id}/undo")
-def undo_change(site: CurrentSite, id: Text) -> Done[Checkpoint]:
-    return run_action(site, lambda m: m.decisions.undo(id))
+def undo_change(site: CurrentSite, id: Text, given: Undo | None = None) -> Done[Checkpoint]:
+    return run_action(site, lambda m: m.decisions.undo(id, change=given.change if given else None))

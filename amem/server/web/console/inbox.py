@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from amem.admin.overview import Inbox
+from amem.attention.routing.reports import Why
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import Kind
 from amem.server.web.console.common import Done, Limit, Text, open_in_project, run_action
@@ -23,9 +24,17 @@ class Counts:
     folder_names: dict[str, str]
 
 
+@dataclass
+class InboxPage(Inbox):
+    # By task id, the event that proposed it.
+    task_events: dict[str, Why]
+
+
 class Acceptance(BaseModel):
     text: Text | None = None
     kind: Kind | None = None
+    # An empty title removes the candidate's.
+    title: Text | None = None
     allow_secret: bool = False
 
 
@@ -40,10 +49,11 @@ def get_counts(site: CurrentSite) -> Counts:
 
 
 @router.get("/inbox")
-def get_inbox(site: CurrentSite, limit: Limit = 50) -> Inbox:
+def get_inbox(site: CurrentSite, limit: Limit = 50) -> InboxPage:
     """Everything that waits for the user, in every project. `limit` applies to candidates only."""
     with open_in_project(site) as memory:
-        return memory.inbox(limit)
+        inbox = memory.inbox(limit)
+        return InboxPage(**vars(inbox), task_events=memory.routing.task_events([task.id for task in inbox.tasks]))
 
 
 @router.post("/candidates/{id}/accept")

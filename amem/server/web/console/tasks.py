@@ -13,6 +13,7 @@ router = APIRouter(prefix="/tasks/{id}")
 class Approval(BaseModel):
     # An acceptance command, split as a shell would split it.
     accept: Text | None = None
+    allow_secret: bool = False
 
 
 class Ruling(BaseModel):
@@ -21,7 +22,7 @@ class Ruling(BaseModel):
 
 @router.post("/approve")
 def approve_task(site: CurrentSite, id: Text, given: Approval) -> Done[Task]:
-    return run_action(site, lambda m: m.tasks.approve(id, given.accept), lambda m: m.tasks.get(id).project)
+    return run_action(site, lambda m: m.tasks.approve(id, **given.model_dump()), lambda m: m.tasks.get(id).project)
 
 
 @router.post("/accept")

@@ -7,6 +7,8 @@ import { setFolderNames } from "./lib/format.js";
 import { listenForKeys } from "./lib/keys.js";
 import { follow } from "./lib/live.js";
 import { link, place, refresh } from "./lib/route.js";
+import { settleMoved } from "./lib/settling.js";
+import { dismissToast, dropUntrueToast } from "./lib/toasts.js";
 import { actions, button, problem } from "./lib/ui.js";
 import { PAGES } from "./pages/index.js";
 import { applyTheme, loading, loggedOut, shell } from "./shell.js";
@@ -45,7 +47,8 @@ function draw(resetFields) {
     failure && !isSaidAlready && h("div.failure", problem(failure), retry),
     loaded ? h("div.view", viewOf(page, loaded)) : !failure && loading(),
   ];
-  patch(root, [shell(state, loaded && page.action?.(loaded.data, loaded.params), content)], resetFields);
+  const action = loaded && page.action?.(loaded.data, loaded.params);
+  settleMoved(() => patch(root, [shell(state, action, content)], resetFields));
 }
 
 /** Of several loads under way, only the last one asked for is drawn. */
@@ -59,10 +62,13 @@ function load() {
     state.counts = counts.value ?? state.counts;
     setFolderNames(state.counts?.folder_names);
     if (!data.reason) state.loaded = { data: data.value, params };
+    const wasEmpty = !document.querySelector("main .card");
     draw(arrival?.resetFields);
-    const isUndisturbed = document.activeElement === document.querySelector("h1");
-    if (arrival?.focus && (isUndisturbed || arrival.isAskedFor)) document.querySelector(arrival.focus)?.focus();
+    const isUndisturbed = document.activeElement.matches("h1, body, nav.pages a");
+    const focus = arrival?.focus ?? (wasEmpty && page.focus?.({}));
+    if (focus && (isUndisturbed || arrival?.isAskedFor)) document.querySelector(focus)?.focus();
     arrival = null;
+    if (!data.reason) dropUntrueToast();
   });
   return (latestLoad = mine);
 }
@@ -72,10 +78,11 @@ function navigate(focus) {
   arrival = { resetFields: true, focus, isAskedFor: Boolean(focus) };
   if (page !== state.page) {
     Object.assign(state, { page, loaded: null, failure: null });
-    arrival.focus ??= page.focus;
+    arrival.focus ??= page.focus?.(place().params);
+    dismissToast();
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     draw();
-    scrollTo(0, 0);
+    for (const scroller of [window, root]) scroller.scrollTo(0, 0);
     document.querySelector("h1").focus({ preventScroll: true });
   }
   load();
@@ -92,6 +99,15 @@ async function start(loginFailure) {
   else draw();
 }
 
+/** Leaves nothing of the home on the page, and lets no load that is under way bring it back. */
+function clear(loginFailure) {
+  Object.assign(state, { page: null, loaded: null, counts: null, loginFailure });
+  latestLoad = Promise.resolve();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.remove();
+  dismissToast();
+  draw();
+}
+
 function search() {
   const box = document.querySelector("input[name=q]");
   if (box) return box.focus();
@@ -101,13 +117,13 @@ function search() {
 
 addEventListener("hashchange", () => start());
 addEventListener("amem:refresh", ({ detail: done }) => load().then(done));
-addEventListener("amem:logout", ({ detail: loginFailure }) => {
-  Object.assign(state, { page: null, loaded: null, counts: null, loginFailure });
-  for (const element of document.querySelectorAll("dialog, .toast")) element.remove();
-  draw();
+addEventListener("amem:logout", ({ detail: loginFailure }) => clear(loginFailure));
+// Another tab logged in or out, or changed the theme.
+addEventListener("storage", ({ key }) => {
+  applyTheme();
+  if (!isLoggedIn()) clear(state.loginFailure);
+  else if (key === "amem.token") start();
 });
-// Another tab logged in or out.
-addEventListener("storage", ({ key }) => (key === "amem.token" ? start() : applyTheme()));
 
 applyTheme();
 ignoreRepeats();

@@ -1,31 +1,17 @@
 // Running actions and reporting the outcome: toasts, and dialogs that keep what was typed.
 
 import { h, patch } from "./dom.js";
-import { withCode } from "./format.js";
 import { icon } from "./icons.js";
 import { refresh } from "./route.js";
+import { settle } from "./settling.js";
+import { toast } from "./toasts.js";
 import { button, problem } from "./ui.js";
 
-const TOAST_MS = 6000;
-const MOST_TOASTS = 3;
+export { toast };
 
-/** A toast that offers an action or reports a problem stays until it is dismissed or pushed out. */
-export function toast(message, { tone, action, lasting = Boolean(tone || action) } = {}) {
-  const shelf = document.getElementById("toasts");
-  const dismiss = () => element.remove();
-  const element = h(
-    "div.toast",
-    { "data-tone": tone },
-    h("p", withCode(message)),
-    action && button(action.label, (event) => action.run(event).then(dismiss), "quiet"),
-    button(icon("close"), dismiss, "quiet.square", { "aria-label": "Dismiss" }),
-  );
-  shelf.append(element);
-  if (shelf.children.length > MOST_TOASTS) shelf.firstChild.remove();
-  if (!lasting) setTimeout(dismiss, TOAST_MS);
+export function complain({ code, message, hint }) {
+  toast(`${message} ${hint ?? ""}`, { tone: "red", untilOnline: code === "offline" });
 }
-
-export const complain = (failure) => toast(`${failure.message} ${failure.hint ?? ""}`, { tone: "red" });
 
 export function report(message, done, action) {
   const notices = done?.notices ?? [];
@@ -63,19 +49,28 @@ async function redraw() {
   const index = cards().findIndex((card) => card.contains(document.activeElement));
   await refresh();
   if (document.activeElement !== document.body) return;
-  (cards()[Math.min(index, cards().length - 1)] ?? document.querySelector("h1"))?.focus({ preventScroll: index < 0 });
+  const next = cards()[Math.min(index, cards().length - 1)];
+  if (next) settle(next);
+  (next ?? document.querySelector("h1"))?.focus({ preventScroll: index < 0 });
 }
 
-/** An event handler. `message` may be a function of the answer, and `undo` is another `perform`. */
-export function perform(work, message, undo) {
+/** The words of the card or sheet that a control belongs to. */
+const subjectOf = (control) => control.closest(".card, dialog")?.querySelector(".text")?.textContent.slice(0, 200);
+
+/**
+ * An event handler. `message` may be a function of the answer, and `undo` is another `perform`. The offer to undo is
+ * withdrawn once `applies()` resolves to false.
+ */
+export function perform(work, message, undo, applies) {
   return (event) => {
     event.preventDefault();
     const control = event.currentTarget;
     return once(control.closest(".card") ?? control, async () => {
+      const action = undo && { label: "Undo", run: undo, subject: subjectOf(control), applies };
       try {
         const done = await work(control);
         control.closest("dialog")?.close();
-        report(typeof message === "function" ? message(done) : message, done, undo && { label: "Undo", run: undo });
+        report(typeof message === "function" ? message(done) : message, done, action);
       } catch (failure) {
         const dialog = control.closest("dialog");
         if (dialog) patch(dialog.querySelector(".problems"), [problem(failure)]);
@@ -140,5 +135,14 @@ export function openForm(title, content, submitLabel, submit) {
   first.focus();
   if (first.matches("textarea")) first.selectionStart = first.value.length;
   else first.select?.(); // so that typing replaces a default
+  return dialog;
+}
+
+/** A second step that no repeated key or click can take: the focus starts on Cancel, and the buttons settle first. */
+export function openConfirmation(title, content, submitLabel, submit) {
+  const dialog = openForm(title, content, submitLabel, submit);
+  dialog.querySelector("[type=submit]").classList.replace("primary", "danger");
+  dialog.querySelector(".dialog-foot button").focus();
+  settle(dialog);
   return dialog;
 }

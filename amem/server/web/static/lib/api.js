@@ -1,11 +1,12 @@
 // Calls to amem, with the user's token.
 
+import { forConsole } from "./hints.js";
 import { keep, recall } from "./storage.js";
 
 export class Failure extends Error {
   constructor({ code, message, hint }) {
     super(message);
-    Object.assign(this, { code, hint });
+    Object.assign(this, { code, hint: hint && forConsole(hint, code) });
   }
 }
 
@@ -25,7 +26,11 @@ async function call(path, options, token = recall("token")) {
   } catch {
     throw new Failure({ code: "offline", message: "amem is not answering.", hint: "Start it with `amem serve`." });
   }
-  if (response.ok) return JSON.parse(body);
+  if (response.ok) {
+    const answer = JSON.parse(body);
+    if (answer?.notices) answer.notices = answer.notices.map((notice) => forConsole(notice)).filter(Boolean);
+    return answer;
+  }
   const isExplained = response.headers.get("Content-Type")?.includes("json");
   const unexplained = { code: "failed", message: `amem failed (${response.status}).`, hint: "See its terminal." };
   const failure = new Failure(isExplained ? JSON.parse(body).error : unexplained);

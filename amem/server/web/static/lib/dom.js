@@ -27,7 +27,7 @@ const identity = (node) => `${node.nodeName} ${node.key ?? node.classList?.[0] ?
 
 function patchElement(old, fresh, resetFields) {
   // Whether an element is open or busy depends on the user's actions, so new data must not reset it.
-  const kept = ["open", "style", "data-busy"];
+  const kept = ["open", "style", "data-busy", "data-settling"];
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && !kept.includes(name)) old.removeAttribute(name);
   }

@@ -5,13 +5,18 @@ import { dayName, projectName, sentence, when, who } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { link } from "../lib/route.js";
 import { actions, badge, button, card, empty, limitOf, meta, section, showMore, text } from "../lib/ui.js";
-import { changeDirection, undoChange } from "../parts/change.js";
+import { changeDirection, directions, undoChange } from "../parts/change.js";
 
 const TONES = { decided: "grey", answered: "green", changed: "blue", asked: "amber", disputed: "amber" };
 
 function history({ history }) {
-  const step = ({ action, by, at, choice }) =>
-    h("li", meta(`${sentence(action)} by ${who(by)}`, when(at)), choice && text(choice));
+  const step = ({ action, by, at, choice, say }) =>
+    h(
+      "li",
+      meta(`${sentence(action)} by ${who(by)}`, when(at)),
+      choice && text(choice),
+      say && say !== choice && h("div.quote", text(say)),
+    );
   return history.length > 1 && h("details", h("summary", "History"), h("ol.rows", history.map(step)));
 }
 
@@ -38,16 +43,14 @@ function entry(decision) {
           "span",
         ),
       ),
-    decision.say &&
-      decision.say !== decision.choice &&
-      h("div.quote", h("p.small", "Your direction"), text(decision.say)),
+    directions(decision.directions),
     decision.why && decision.choice === decision.recommend && h("div.muted", text(decision.why)),
     history(decision),
     actions(
       isWaiting
-        ? h("a.button", { href: link("needs-you") }, "Answer it")
+        ? h("a.button", { href: link("needs-you", { question: decision.id }) }, "Answer it")
         : button("Change direction", () => changeDirection(decision)),
-      decision.undo_until && button("Undo the change", undoChange(decision), "quiet"),
+      decision.undo_until && button("Undo the change", undoChange(decision, decision.undo_change), "quiet"),
       decision.undo_until && h("span.small", "ends ", when(decision.undo_until)),
     ),
   );

@@ -4,7 +4,7 @@
 //   load(params)               fetches its data; called again whenever the home changes, so it must write nothing
 //   view(data, params)         its elements
 // and optionally action(data, params) for a button beside the heading, `count` for a number of /v1/counts to show
-// in the menu, and `focus`, a selector for what takes the focus on arrival.
+// in the menu, and focus(params), a selector for what takes the focus on arrival, or when the page stops being empty.
 
 import attention from "./attention.js";
 import decisions from "./decisions.js";

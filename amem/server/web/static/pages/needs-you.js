@@ -1,7 +1,7 @@
-import { openForm, perform, report } from "../lib/acting.js";
+import { openConfirmation, openForm, perform, report } from "../lib/acting.js";
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { command, count, projectName, sentence, when, who, withCode } from "../lib/format.js";
+import { command, count, number, projectName, sentence, when, who, withCode } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import {
   actions,
@@ -10,8 +10,10 @@ import {
   card,
   empty,
   field,
+  input,
   limitOf,
   meta,
+  notice,
   section,
   select,
   showMore,
@@ -22,30 +24,61 @@ import { editCandidate, noteMeta, noteText, textArea } from "../parts/note.js";
 const keyed = (key) => ({ "data-key": key, "aria-keyshortcuts": key });
 const hint = (key) => h("kbd", { "aria-hidden": true }, key);
 
+const warning = (risks) => risks.length > 0 && notice("red", `Take care: ${risks.join("; ")}.`);
+const risksOf = (question, choice) => [
+  ...question.risks,
+  ...(Object.hasOwn(question.option_risks, choice) ? question.option_risks[choice] : []),
+];
+
 function answerInWords(question) {
   const options = [["", "None of them"], ...question.options.map((option) => [option, option])];
+  const warned = h("div", { role: "status" }, warning(question.risks));
+  const onchange = ({ target }) => warned.replaceChildren(warning(risksOf(question, target.value)) || "");
   const content = [
     text(question.question),
-    question.options.length > 0 && field("Option", select({ name: "choice" }, options)),
+    question.options.length > 0 && field("Option", select({ name: "choice", onchange }, options)),
     field("Your answer or direction", textArea("say")),
+    warned,
   ];
   openForm("Answer in your own words", content, "Answer", async (given) => {
     report("Answered.", await post(`/decisions/${question.id}/answer`, { ...given, choice: given.choice || null }));
   });
 }
 
+function confirmAnswer(question, choice) {
+  const content = [
+    text(question.question),
+    h("p", "Your answer: ", text(choice, "strong")),
+    warning(risksOf(question, choice)),
+    h("p.small", "An agent may act on it at once."),
+  ];
+  openConfirmation("Confirm this answer", content, "Confirm answer", async () => {
+    report(`Answered: ${choice}`, await post(`/decisions/${question.id}/answer`, { choice }));
+  });
+}
+
 function option(question, choice, index) {
   const key = index < 9 ? String(index + 1) : null;
   const side = question.sides.find((each) => each.choice === choice);
-  const onclick = perform(() => post(`/decisions/${question.id}/answer`, { choice }), `Answered: ${choice}`);
+  const onclick = risksOf(question, choice).length
+    ? () => confirmAnswer(question, choice)
+    : perform(() => post(`/decisions/${question.id}/answer`, { choice }), `Answered: ${choice}`);
   return h(
     "button.option",
     { type: "button", key: choice, onclick, ...keyed(key) },
     key && hint(key),
     text(choice, "span"),
+    Object.hasOwn(question.option_risks, choice) && badge("Tier 0", "red"),
     side
       ? badge(`Chosen by ${who(side.by)}`, "amber")
       : choice === question.recommend && badge("Recommended", "accent"),
+  );
+}
+
+function sideDirections({ sides }) {
+  const directed = new Map(sides.filter(({ say, choice }) => say && say !== choice).map((each) => [each.choice, each]));
+  return [...directed.values()].map(({ choice, say }) =>
+    h("div.quote", h("p.small", `Your direction with “${choice}”`), text(say)),
   );
 }
 
@@ -56,6 +89,8 @@ function questionCard(question) {
     question.question,
     meta(
       question.tier0 && badge("Tier 0", "red"),
+      question.irreversible && badge("Irreversible", "red"),
+      question.cost > 0 && badge(`Costs ${number(question.cost)}`, "amber"),
       question.status === "disputed" && badge("Disputed", "amber"),
       question.status === "asked" && `Asked by ${who(question.by)}`,
       projectName(question.project),
@@ -69,6 +104,7 @@ function questionCard(question) {
         "div.options",
         question.options.map((each, index) => option(question, each, index)),
       ),
+    sideDirections(question),
     h(
       "div.card-foot",
       h("p.small", `Waits because ${reasons.join("; ")}.`),
@@ -76,6 +112,7 @@ function questionCard(question) {
     ),
   );
   content.classList.add("question");
+  content.dataset.id = question.id;
   return content;
 }
 
@@ -84,7 +121,8 @@ function takeRecommendations(questions) {
   const left = questions.length - taken.length;
   const row = (question) =>
     h("li", text(question.question), h("p.choice", icon("check"), text(question.recommend, "span")));
-  const rest = `${count(left, "question")} will still wait: Tier 0, disputed, or with nothing recommended.`;
+  const which = "Tier 0, irreversible, costly, in dispute or conflict, or with nothing recommended";
+  const rest = `${count(left, "question")} will still wait: ${which}.`;
   const content = [h("ul.rows", taken.map(row)), left > 0 && h("p.small", rest)];
   openForm("Take the recommendations", content, `Answer ${count(taken.length, "question")}`, async () => {
     const done = await post("/decisions/take-recommendations", { ids: taken.map(({ id }) => id) });
@@ -95,7 +133,8 @@ function takeRecommendations(questions) {
 function candidateCard(note) {
   const accept = () => post(`/candidates/${note.id}/accept`, {});
   const restore = perform(() => post(`/notes/${note.id}/restore`), "It waits for review again.");
-  const reject = perform(() => post(`/candidates/${note.id}/reject`), "Rejected.", restore);
+  const isRejected = async () => (await get(`/notes/${note.id}`)).status === "rejected";
+  const reject = perform(() => post(`/candidates/${note.id}/reject`), "Rejected.", restore, isRejected);
   const related = (label, notes) => notes.map((other) => h("div.quote", h("p.small", label), noteText(other)));
   return card(
     note.id,
@@ -140,23 +179,17 @@ function disputeCard({ sides, reasons }) {
 }
 
 function approveWithCommand(task) {
-  const input = h("input", {
-    name: "accept",
-    required: true,
-    autofocus: true,
-    autocomplete: "off",
-    placeholder: "pytest -q",
-  });
+  const accept = input("accept", { required: true, autofocus: true, placeholder: "pytest -q" });
   const about =
     "It runs on this machine, without a shell. The task is done only if it passes; with none, you have the last word.";
   const content = [
     text(task.title),
-    field("Acceptance command", input),
+    field("Acceptance command", accept),
     h("p.small", about),
     !task.project && whereItRuns(task),
   ];
-  openForm("Approve with a check", content, "Approve", async ({ accept }) => {
-    report("Approved.", await post(`/tasks/${task.id}/approve`, { accept }));
+  openForm("Approve with a check", content, "Approve", async (given) => {
+    report("Approved.", await post(`/tasks/${task.id}/approve`, given));
   });
 }
 
@@ -172,7 +205,16 @@ function attempt({ number, what, output }) {
   return output ? h("details", h("summary", summary), h("pre", output)) : h("p.small", summary);
 }
 
-function taskCard(task) {
+function proposedBy({ id, source, topic, summary, detail }, title) {
+  return h(
+    "div.quote",
+    meta(`Source: ${source}`, h("code", topic), h("code", id)),
+    summary !== title && text(summary),
+    detail && (detail.length > 400 ? h("details", h("summary", "Detail"), h("pre", detail)) : text(detail)),
+  );
+}
+
+function taskCard(task, event) {
   const call = (verb, message, body) => perform(() => post(`/tasks/${task.id}/${verb}`, body), message);
   const isReported = ["unverified", "conflict"].includes(task.status);
   const labels = { proposed: "Proposed", unverified: "Reported done", conflict: "Results conflict" };
@@ -190,12 +232,13 @@ function taskCard(task) {
     task.title,
     meta(
       badge(task.handover ? "Handed over to you" : (labels[task.status] ?? "Command to approve"), "blue"),
-      `From ${who(task.by)}`,
+      !event && `From ${who(task.by)}`,
       projectName(task.project),
       when(task.at),
       h("code", task.id),
     ),
     text(task.title, "h3"),
+    event && proposedBy(event, task.title),
     task.handover && text(task.handover),
     task.attempts.map(attempt),
     task.accept.length > 0 &&
@@ -226,12 +269,12 @@ export default {
   icon: "inbox",
   key: "n",
   count: "needs_you",
-  focus: ".card.question",
+  focus: ({ question }) => `.card.question${question ? `[data-id="${CSS.escape(question)}"]` : ""}`,
   load: (params) => get("/inbox", { limit: limitOf(params) }),
   action: ({ questions }) =>
     questions.some((question) => question.may_take) &&
     button([icon("check"), "Take the recommendations"], () => takeRecommendations(questions), "primary"),
-  view({ questions, candidates, unreviewed, disputes, tasks }, params) {
+  view({ questions, candidates, unreviewed, disputes, tasks, task_events }, params) {
     const sections = [
       ["Questions", questions.length, questions.map(questionCard)],
       [
@@ -240,7 +283,7 @@ export default {
         [candidates.map(candidateCard), unreviewed > candidates.length && showMore(candidates.length, params)],
       ],
       ["Disputes", disputes.length, disputes.map(disputeCard)],
-      ["Tasks", tasks.length, tasks.map(taskCard)],
+      ["Tasks", tasks.length, tasks.map((task) => taskCard(task, task_events[task.id]))],
     ].filter(([, total]) => total);
     if (sections.length) return sections.map(([title, total, cards]) => section(title, { total }, cards));
     return empty(

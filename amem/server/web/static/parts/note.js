@@ -121,14 +121,21 @@ export function editNote(note) {
   const before = parsed(Object.fromEntries(new FormData(dialog.querySelector("form"))));
 }
 
+/** Only what changed is sent, so an untouched field cannot take back someone else's edit. */
 export function editCandidate(note) {
   const content = [
     field("Text", textArea("text", note.text)),
-    field("Kind", select({ name: "kind" }, KINDS, note.kind)),
+    h(
+      "div.columns",
+      field("Kind", select({ name: "kind" }, KINDS, note.kind)),
+      field("Title", h("input", { name: "title", value: note.title, autocomplete: "off" }), "optional"),
+    ),
   ];
-  openForm("Edit and accept", content, "Accept", async (given) =>
-    report("Accepted.", await post(`/candidates/${note.id}/accept`, given)),
-  );
+  const dialog = openForm("Edit and accept", content, "Accept", async (given) => {
+    const changes = Object.entries(given).filter(([name, value]) => value !== before[name]);
+    report("Accepted.", await post(`/candidates/${note.id}/accept`, Object.fromEntries(changes)));
+  });
+  const before = Object.fromEntries(new FormData(dialog.querySelector("form")));
 }
 
 export function learnedSource({ how, session, at, quote }) {
