@@ -219,7 +219,11 @@ def _files(memory: Memory, folder: Path) -> Iterator[Target]:
 def _texts(memory: Memory) -> Iterator[Target]:
     yield Target("screen", Screen(["acme corp", "acme"]).redact, [_SECRETS])
     yield Target("prompt", _each(transcripts.strip_injected, prompts.typed, prompts.to_remember, cue.is_due), _PROMPTS)
-    yield Target("shell", _each(lambda line: shell.commands(line, "/a"), calls.calls_in), [_SHELL])
+    yield Target(
+        "shell",
+        _each(lambda line: [shell.written(words, line) for words, _ in shell.commands(line, "/a")], calls.calls_in),
+        [_SHELL],
+    )
     yield Target("failure", _each(signature.errors_in, signature.has_red_test), _FAILURES)
     yield Target("search", memory.recall.search, _PROSE)
     when = _each(

@@ -73,6 +73,7 @@ class Home:
         self.models = self.path("models.json")
         self.verdicts = self.path("verdicts")
         self.sessions = self.path("sessions")
+        self.holders = self.path("holders")
         self.sightings = self.path("sightings")
         # The folders that hold words from the log, and that a purge deletes.
         self.caches = (self.briefs, self.verdicts, self.vectors, self.sightings, self.commits)

@@ -16,6 +16,7 @@ _TOKEN = "|".join([
     r"""['"].*""",  # a quote that is never closed
 ])  # fmt: skip
 _QUOTING = r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)"""
+_REDIRECTED = r""">[ \t]*+('[^'\n]*'|"[^"\n]*"|[^\s;&|()<>`'"]+)"""
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _KEYWORDS = ("do", "then", "else", "if", "elif", "while", "until", "!", "{", "$")
 
@@ -56,3 +57,17 @@ def commands(line: str | list[str], cwd: str) -> list[tuple[list[str], str]]:
             is_elsewhere = flags == "-C" and words[0] in ("git", "make")
             found.append(([words[0], *words[3:]], os.path.join(cwd, words[2])) if is_elsewhere else (words, cwd))
     return found[:_MOST_COMMANDS]
+
+
+def written(words: list[str], line: str) -> list[str]:
+    """The files that one of the commands of `line` plainly writes or removes. What a script does is not seen."""
+    targets = {_unquoted(word) for word in re.findall(_REDIRECTED, line[:_MOST_CHARACTERS])}
+    redirected = [word for word in words[1:] if word in targets]
+    program, *rest = words[1:] if words[0] == "git" and words[1:2] in (["rm"], ["mv"], ["restore"]) else words
+    named = [word for word in rest if not word.startswith("-") and word not in targets]
+    program = os.path.basename(program)
+    if program in ("sed", "perl") and any(re.match(r"--in-place|-[Enprsuz0]*i", word) for word in rest):
+        return redirected + [word for word in named if word][1:]  # the first is the script
+    if program in ("rm", "mv", "restore", "tee", "touch"):
+        return redirected + named
+    return redirected + (named[-1:] if program == "cp" else [])

@@ -6,6 +6,7 @@ import os
 import time
 from functools import partial
 
+from amem.base.files import names_in
 from amem.base.git.repository import Repository
 from amem.base.privacy import agent_frame
 from amem.errors import BacklogError
@@ -146,6 +147,28 @@ def _checkouts_of(file: str, cwd_root: str | None) -> list[str | None]:
     return roots or [None]
 
 
+def _held_path_warnings(home: Home, event: Event, call: touched.ToolCall, cwd_root: str | None) -> list[str]:
+    """For each project in which the call edits a path of another's task. With no task held, this lists one folder."""
+    tokens = [name for name in names_in(home.holders) if name.isdecimal()]
+    if not (tokens and (edited := call.edited_files())):
+        return []
+    from amem.recall import held_paths
+    from amem.work.tasks.holders import is_another_session
+
+    by_root: dict[str | None, dict[str, str]] = {}
+    for file in edited:
+        for root in _checkouts_of(file, cwd_root):
+            by_root.setdefault(root or cwd_root, {})[file.replace(os.sep, "/")] = anchor(file, event.cwd, root)
+    session = event.text("session_id") or event.text("conversation_id")
+    is_anothers = partial(is_another_session, home, host=event.host, session=session, env=os.environ)
+    find = partial(held_paths.at_edit, home=home, tokens=tokens, is_anothers=is_anothers)
+    projects = [*by_root.items()][:_MOST_PROJECTS]
+    try:
+        return [_remind(home, event, root or event.cwd, partial(find, files=files))[0] for root, files in projects]
+    except BacklogError:
+        return []  # the notes that were found must still be told
+
+
 def on_file(home: Home, event: Event) -> tuple[str, str]:
     call = touched.ToolCall(event)
     if not (call.files or call.commands):
@@ -161,4 +184,5 @@ def on_file(home: Home, event: Event) -> tuple[str, str]:
         find = partial(reminders.at_tool_call, commands=call.commands if root == cwd_root else (), paths=paths)
         return _remind(home, event, root or event.cwd, find, paths=paths)[0]
 
-    return agent_frame.framed(*(from_project(*each) for each in [*by_root.items()][:_MOST_PROJECTS])), ""
+    notes = [from_project(*each) for each in [*by_root.items()][:_MOST_PROJECTS]]
+    return agent_frame.framed(*_held_path_warnings(home, event, call, cwd_root), *notes), ""

@@ -14,6 +14,8 @@ _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "targ
 _COMMAND_FIELDS = ("command", "cmd", "patch", "patchText", "input")
 _FOLDER_FIELDS = ("workdir", "dir_path", "working_directory", "cwd")
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+# Hosts name their tools freely, but every one that changes a file has one of these in its name.
+_EDITING_TOOLS = ("edit", "write", "replace", "patch", "create", "insert", "delete")
 _MOST_FILES = 20
 _MOST_WORDS = 200
 
@@ -40,13 +42,27 @@ class ToolCall:
         paths = [fields[name] for name in _PATH_FIELDS if isinstance(fields.get(name), str)]
         if isinstance(listed := fields.get("files"), list):
             paths += [path for path in listed if isinstance(path, str)]
+        is_edit = any(word in event.text("tool_name").lower() for word in _EDITING_TOOLS)
+        self._edited = [*paths] if is_edit and fields.get("command") != "view" else []
+        self._scripts: list[tuple[str, list[tuple[list[str], str]]]] = []
         # Each as its words.
         self.commands: list[list[str]] = []
         for name in () if paths else _COMMAND_FIELDS:
             paths += self._read_command(fields.get(name))
+        self.files = self._absolute(paths)
+
+    def _absolute(self, paths: list[str]) -> list[str]:
         usable = [os.path.abspath(os.path.join(self._cwd, path)) for path in paths if path and path.isprintable()]
-        # Absolute paths.
-        self.files = list(dict.fromkeys(usable))[:_MOST_FILES]
+        return list(dict.fromkeys(usable))[:_MOST_FILES]
+
+    def edited_files(self) -> list[str]:
+        """Those that the call changes, creates or deletes, as far as its words show."""
+        paths = [*self._edited]
+        for line, commands in self._scripts:
+            from amem.base import shell
+
+            paths += [os.path.join(cwd, name) for words, cwd in commands for name in shell.written(words, line)]
+        return self._absolute(paths)
 
     def _read_command(self, given: object) -> list[str]:
         parts = [part for part in (given if isinstance(given, list) else [given]) if isinstance(part, str)]
@@ -56,7 +72,10 @@ class ToolCall:
 
         if patch := next((part for part in parts if "*** Begin Patch" in part), ""):
             before = shell.commands(patch.partition("*** Begin Patch")[0], self._cwd)  # such as `cd sub && apply_patch`
-            return [os.path.join(before[-1][1] if before else self._cwd, path) for path in _patched(patch)]
+            patched = [os.path.join(before[-1][1] if before else self._cwd, path) for path in _patched(patch)]
+            self._edited += patched
+            return patched
         found = shell.commands(parts if len(parts) > 1 else parts[0], self._cwd)
+        self._scripts.append((" ".join(parts), found))
         self.commands += [words for words, _ in found]
         return [path for words, cwd in found for path in files_among(words, cwd)]

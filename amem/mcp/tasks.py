@@ -92,5 +92,7 @@ def amem_task(memory: Memory, given: TaskArguments) -> TaskResult:
         # Cycles and conflicts come first, so that the limit does not cut them off.
         found = sorted(memory.tasks.list(), key=lambda task: not (task.cycle or task.status == "conflict"))
         return TaskResult([_sanitized(t, _LISTED_BYTES) for t in found[:_MOST_TASKS]], len(found[_MOST_TASKS:]))
+    if given.action == "claim":
+        options["session"] = ""  # a server outlives the session whose id is in its environment
     action = getattr(memory.tasks, "get" if given.action == "show" else given.action)
     return TaskResult([_sanitized(action(**options), _WHOLE_BYTES)], 0)

@@ -164,7 +164,7 @@ class Recall(Capability):
         """What an agent should know here, ranked for an intent and the files at hand."""
         from amem.base.privacy import agent_frame
         from amem.knowledge.handoffs.queries import for_briefs
-        from amem.recall.brief import assemble, cache, preferences
+        from amem.recall.brief import assemble, cache, preferences, tasks
         from amem.recall.brief.model import Brief
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
@@ -179,6 +179,7 @@ class Recall(Capability):
             self._focus(intent or "", several(paths)),
             [*sync_trouble(self._store).lines, *origin_changed(self._store, project)],
             cache.folder(self._store.home, self._projects.checkout()) if self._store.home.started else None,
+            tasks.open_tasks(self._store, project.keys if project else []),
         )
         db, now = self._store.db(), self._store.now()
         with Freshness.here(self._store.home, self._projects) as freshness:

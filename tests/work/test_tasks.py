@@ -336,9 +336,14 @@ def test_bad_input_is_refused_before_anything_is_made(a, tasks):
     assert code(tasks.add, "Work") == "floor_required"
 
 
-def test_a_claim_loads_no_briefs_and_a_note_no_tasks(a, tasks):
+def test_a_claim_loads_no_briefs_and_a_note_only_what_its_brief_says_of_tasks(a, tasks):
+    a.add("The first write builds the index")
+    without = imported(a, "note", "add", "Use ruff")
+    assert [name for name in without if name.startswith("amem.work.tasks.")] == ["amem.work.tasks.queries"]
     tasks.add("Work")
-    assert not [name for name in imported(a, "note", "add", "Use uv") if name.startswith("amem.work.tasks")]
+    modules = imported(a, "note", "add", "Use uv")
+    assert not {"amem.work.tasks.service", "amem.work.tasks.operations", "inspect"} & {*modules}
+    assert not packages(modules) & NEVER_ON_A_HOT_PATH
     modules = imported(a, "task", "claim")
     assert not packages(modules) & NEVER_ON_A_HOT_PATH and "amem.recall" not in modules
 

@@ -17,6 +17,7 @@ from amem.recall.brief.lines import NOTE_BYTES, note_line, quoted, size
 from amem.recall.brief.notices import News, news, with_decisions
 from amem.recall.brief.preferences import Slot, fill
 from amem.recall.brief.ranking import Focus, Pool, Ranked
+from amem.recall.brief.tasks import OpenTasks
 
 _NOTES_HEADING = "## Notes\n"
 _HANDOFF_SHARE = 0.3
@@ -32,6 +33,7 @@ _WHOLE_NOTE_SHARE = 1 / 6
 _SCOPED_RULES_SHARE = 0.4
 _CONFLICTS_SHARE = 0.25
 _DECISIONS_SHARE = 0.1
+_TASKS_SHARE = 0.15
 _SCOPES_SHARE = 0.1
 _TOPICS_SHARE = 0.05
 _NOTES_NAMED = 30
@@ -45,6 +47,7 @@ class Request(NamedTuple):
     notices: Sequence[str] = ()
     # Where the project's sidecars are, if anything may be kept there.
     folder: str | None = None
+    tasks: OpenTasks = OpenTasks()
 
 
 class Sections(NamedTuple):
@@ -150,6 +153,8 @@ def gather(
     latest = news(db, request.project_keys, now, min(room, max(int(budget * _NEWS_SHARE), _LEAST_NEWS_BYTES)))
     decisions_room = min(room - size(latest.text), int(budget * _DECISIONS_SHARE))
     latest = with_decisions(latest, db, request.project_keys, now, decisions_room, request.focus.intent or None)
+    tasks = request.tasks.section(min(room - size(latest.text), int(budget * _TASKS_SHARE)))
+    latest = News(latest.text + tasks, latest.ids, min(latest.until, request.tasks.until))
     room -= size(latest.text)
     notices = ""
     for notice in request.notices:

@@ -24,6 +24,7 @@ from amem.recall.brief import assemble, branch, cache, conflicts
 from amem.recall.brief import preferences as rules
 from amem.recall.brief.notices import News, Notices, fork_offer, origin_changed, question_reminders, sync_trouble
 from amem.recall.brief.ranking import Focus
+from amem.recall.brief.tasks import open_tasks
 from amem.storage.store import Store
 from amem.sync import auto
 
@@ -116,7 +117,13 @@ def run(store: Store, projects: Projects, host: str = "", pace: Pace = "usual") 
     changed = branch.changed(db, keys, repository, store.env, folder) if store.home.started else branch.Changed()
     focus = Focus(changed=changed.paths)
     request = assemble.Request(
-        keys, settings[BRIEF_BYTES], rules.SESSION_SHARE, focus, lines, folder if store.home.started else None
+        keys,
+        settings[BRIEF_BYTES],
+        rules.SESSION_SHARE,
+        focus,
+        lines,
+        folder if store.home.started else None,
+        open_tasks(store, keys),
     )
     source_files = _source_signatures(store, keys, repository)
     sources = LiveSources(store.home, lambda: (repository, keys), store.env, host)

@@ -51,9 +51,23 @@ def _glob_overlaps(glob: str, other: str) -> bool:
     return not both_files or ours[-1].endswith(theirs[-1]) or theirs[-1].endswith(ours[-1])
 
 
+def _folded(path: str) -> str:
+    """Many file systems ignore case and Unicode form."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def covers(paths: Iterable[str], file: str) -> bool:
+    """Whether a task's paths name this file, whose own name is never a glob."""
+    file = _folded(file)
+    return any(
+        _contains(path, file)
+        or any(fnmatchcase(part, path.replace("**/", "*").rstrip("/")) for part in folders_of(file))
+        for path in map(_folded, paths)
+    )
+
+
 def _paths_overlap(one: str, other: str) -> bool:
-    # Many file systems ignore case and Unicode form.
-    one, other = (unicodedata.normalize("NFC", path).casefold() for path in (one, other))
+    one, other = _folded(one), _folded(other)
     if _contains(one, other) or _contains(other, one):
         return True
     return any(_WILDCARD.search(glob) and _glob_overlaps(glob, rest) for glob, rest in ((one, other), (other, one)))

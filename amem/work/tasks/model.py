@@ -9,6 +9,8 @@ ACCEPT_SECONDS = 600
 
 @dataclass
 class TaskOutcome:
+    """One report of how a task ended."""
+
     id: str
     status: str
     by: str
@@ -34,6 +36,8 @@ class Attempt:
 
 @dataclass
 class Task:
+    """A task with its lease, approval and attempts on this machine."""
+
     id: str
     title: str
     status: str

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
 from amem.base import times
-from amem.base.actor import AUTOMATIC
+from amem.base.actor import AUTOMATIC, EXECUTOR
 from amem.errors import NotFoundError, RefusedError, invalid
 from amem.knowledge.projects.service import Projects
 from amem.storage import writer_id
 from amem.storage.store import Draft, Store
-from amem.work.tasks import dispatches, inputs, leases, queries, rows, tables
+from amem.work.tasks import dispatches, holders, inputs, leases, queries, rows, tables
 from amem.work.tasks.board import Board
 from amem.work.tasks.fold import State
 from amem.work.tasks.model import Task
@@ -193,7 +193,9 @@ def _record_wait(context: TaskContext, board: Board, state: State, holder: str) 
         context.store.append(*drafts)
 
 
-def claim(context: TaskContext, typed: str | None, holder: str, seconds: int, *, take: bool) -> Task:
+def claim(
+    context: TaskContext, typed: str | None, holder: str, seconds: int, *, take: bool, session: str | None = None
+) -> Task:
     store, keys = context.store, context.project_keys()
     store.screen.check({"holder": holder})
     if typed is not None:
@@ -231,6 +233,8 @@ def claim(context: TaskContext, typed: str | None, holder: str, seconds: int, *,
             task.elsewhere = False
         endings = [store.draft(rows.RELEASE, ending, by=AUTOMATIC) for ending in lapsed]
         store.append(*endings, store.draft(rows.LEASE, lease))
+        by = EXECUTOR if holder == EXECUTOR else store.actor
+        holders.record(store.home, lease["token"], by, session, store.env)
     return task
 
 

@@ -9,7 +9,7 @@ from amem.errors import RefusedError, invalid, one_of
 from amem.knowledge.notes.queries import question_id
 from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
-from amem.work.tasks import inputs, leases, operations, queries, rows
+from amem.work.tasks import holders, inputs, leases, operations, queries, rows
 from amem.work.tasks.model import ACCEPT_SECONDS, LEASE_SECONDS, STATUSES, Task
 from amem.work.tasks.operations import TaskContext
 from amem.work.tasks.rows import label
@@ -85,10 +85,22 @@ class Tasks(Capability):
         return [task for task in tasks if status in (None, "all", task.status)]
 
     @operation
-    def claim(self, id: str | None = None, *, holder: str = "", ttl: int = LEASE_SECONDS, take: bool = False) -> Task:
-        """Lease this task, or the oldest that is free, for `ttl` seconds. `take` moves it from another machine."""
+    def claim(
+        self,
+        id: str | None = None,
+        *,
+        holder: str = "",
+        ttl: int = LEASE_SECONDS,
+        take: bool = False,
+        session: str | None = None,
+    ) -> Task:
+        """Lease this task, or the oldest that is free, for `ttl` seconds. `take` moves it from another machine.
+
+        `session` is the id that the holder's hooks get, which then do not warn it of its own paths. By default it is
+        that of the agent's shell. If it is empty, the holder is known by its process.
+        """
         holder = inputs.text("holder", holder) or self._store.actor
-        return operations.claim(self._context, id, holder, inputs.seconds("lease", ttl), take=take)
+        return operations.claim(self._context, id, holder, inputs.seconds("lease", ttl), take=take, session=session)
 
     @operation
     def renew(self, id: str, *, token: int, ttl: int | None = None) -> Task:
@@ -110,6 +122,7 @@ class Tasks(Capability):
             if leases.ending(db, task_id, token) != (rows.RELEASE.op, ending):
                 self._context.require_lease(db, queries.by_prefix(db, task_id), token)
                 store.append(store.draft(rows.RELEASE, ending))
+                holders.forget(store.home, token)
             return self.get(task_id)
 
     @operation
@@ -123,6 +136,7 @@ class Tasks(Capability):
             if why := inputs.text("reason", why):
                 ending["why"] = why
             store.append(store.draft(rows.OVERRIDE, ending))
+            holders.forget(store.home, lease.row["token"])
             return self.get(task_id)
 
     @operation
@@ -143,7 +157,9 @@ class Tasks(Capability):
         """
         commit = None if commit is None else inputs.commit(commit)
         report = operations.Report(inputs.token(token), inputs.text("result", result), commit, allow_secret)
-        return self.get(operations.complete(self._context, id, report, inputs.seconds("time limit", timeout)))
+        task_id = operations.complete(self._context, id, report, inputs.seconds("time limit", timeout))
+        holders.forget(self._store.home, token)
+        return self.get(task_id)
 
     @operation
     def cancel(self, id: str) -> Task:
@@ -157,7 +173,10 @@ class Tasks(Capability):
                 if state["status"] != "open":
                     which = "is proposed" if state["status"] == "proposed" else "was reported done"
                     require_person(store.actor, f"cancel a task that {which}")
+                lease = leases.live(store.db(), task_id, store.now())
                 store.append(store.draft(rows.CANCEL, rows.TaskMarkPayload(task=task_id, seen=state["latest"])))
+                if lease:
+                    holders.forget(store.home, lease.row["token"])
         return self.get(task_id)
 
     @operation
