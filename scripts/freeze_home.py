@@ -248,9 +248,17 @@ def spaces(scene: Scene) -> None:
     one.notes.add("Short-lived within a space", tier="short")
 
 
+def feedback_undone(scene: Scene) -> None:
+    attention = scene.one.attention
+    attention.pin("frozen.undone")
+    event = scene.one.routing.push("A replica fell behind", topic="frozen.undone.replica")
+    attention.feedback(event.id, "should_not_interrupt")
+    attention.undo_feedback(event.id, "should_not_interrupt")
+
+
 CHAPTERS: list[Callable[[Scene], None]] = [
     notes, review, history, handoff, evidence, tasks, decisions, policy, routing, delivery, focus, learning, learned,
-    spaces,
+    spaces, feedback_undone,
 ]  # fmt: skip
 
 

@@ -55,8 +55,9 @@ def _give_feedback(memory: Memory, tap: telegram.Tap) -> _Outcome:
         return _Outcome(
             "Recorded, but this machine no longer has that event, so nothing is learned.", remove_buttons=True
         )
-    if given.signal == "muted":
-        return _Outcome(f"Muted {given.topic}. `amem policy edit` undoes that.", remove_buttons=True, post_to_chat=True)
+    if given.effects:
+        undo = f"`amem feedback {given.id} {given.signal} --undo` takes that back."
+        return _Outcome(" ".join([*given.effects, undo]), remove_buttons=True, post_to_chat=True)
     return _Outcome(f"Recorded for {given.topic}: {telegram.SIGNALS[given.signal].lower()}.", remove_buttons=True)
 
 

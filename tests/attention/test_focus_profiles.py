@@ -74,6 +74,15 @@ def test_what_was_held_back_arrives_once_at_the_end(hook, desk):
     assert said(hook) == ["Held back during Coding: 2 events"]
 
 
+def test_what_came_before_a_profile_is_counted_apart(hook, desk):
+    desk.memory.routing.push("Lunch is at noon")
+    desk.now += 60
+    desk.begin()
+    desk.memory.routing.push("Please review my plan")
+    desk.focus.stop()
+    assert said(hook) == ["Held back during Coding: 1 event. From before: 1 event"]
+
+
 def test_a_timed_profile_warns_and_extends_once_while_focused(hook, desk):
     desk.begin(duration="50m")
     assert desk.workers == ["focus"]

@@ -28,7 +28,7 @@ def test_a_newcomer_adds_starts_pauses_and_stops_by_keyboard(a, page):
     keys.press("Control+a")
     keys.type("50m\n")
     now = page.get_by_role("region", name="Now")
-    expect(now).to_contain_text("ends in 49 minutes")
+    expect(now).to_contain_text("ends in 50 minutes")
     expect(page.get_by_role("button", name="Stop Coding")).to_be_focused()
 
     with a.open() as memory:

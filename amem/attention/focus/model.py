@@ -61,6 +61,24 @@ class Rule:
     profile: str | None
     # When it lapses, if it was learned.
     until: str | None
+    # Its `*` or `?` is no wildcard, since amem 0.1.0 added it.
+    literal: bool = False
+    # The id of a block rule that takes every window of this allow rule. Only a list of rules has it.
+    overridden_by: str | None = None
+
+
+@dataclass
+class Allowable:
+    """The window that `fine` would allow."""
+
+    # Given to `fine`, it allows this window, whatever has been seen since.
+    id: str
+    app: str
+    # None for the whole app.
+    title: str | None
+    # The nudge about it, until the user has answered.
+    nudge: str | None
+    at: str
 
 
 @dataclass

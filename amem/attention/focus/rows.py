@@ -13,6 +13,8 @@ class RulePayload(TypedDict):
     effect: Literal["allow", "block"]
     app: NotRequired[str]
     title: NotRequired[str]
+    # `*` and `?` in them are wildcards. In the rules that amem 0.1.0 added they stand for themselves.
+    wildcards: NotRequired[bool]
     # Without a profile, the rule applies in every profile.
     profile: NotRequired[str]
     # Only a learned rule expires. Such a rule is local, and its `title` is a whole normalized title.

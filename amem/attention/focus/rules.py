@@ -1,6 +1,7 @@
 """Focus rules that allow or block windows: the user's, which sync, and those learned on this machine."""
 
 import sqlite3
+from dataclasses import replace
 
 from amem.attention.focus import queries, rows
 from amem.attention.focus.model import Rule
@@ -8,6 +9,7 @@ from amem.attention.focus.queries import Entry
 from amem.attention.focus.rows import RulePayload
 from amem.attention.focus.vocabulary import Effect
 from amem.attention.focus.window import Window, app_name, has_phrase, normalize
+from amem.attention.routing.patterns import has_wildcard, occurs_in
 from amem.base import times
 from amem.base.actor import AUTOMATIC
 from amem.errors import NotFoundError, invalid
@@ -22,7 +24,7 @@ _LEARNED_SECONDS = 4 * 3600
 
 def equality_key(rule: RulePayload) -> tuple[object, ...]:
     where = app_name(rule.get("app", "")), normalize(rule.get("title", ""))
-    return rule["effect"], *where, rule.get("profile"), "until" in rule
+    return rule["effect"], *where, rule.get("profile"), "until" in rule, rule.get("wildcards", False)
 
 
 def standing(db: sqlite3.Connection, now: float) -> list[Stored]:
@@ -33,13 +35,28 @@ def standing(db: sqlite3.Connection, now: float) -> list[Stored]:
 
 def listed(db: sqlite3.Connection, now: float) -> list[Rule]:
     once = {equality_key(rule.payload): rule for rule in reversed(standing(db, now))}
-    return [shown(rule) for rule in sorted(once.values(), key=lambda rule: rule.clock)]
+    every = sorted(once.values(), key=lambda rule: rule.clock)
+    return [
+        replace(shown(rule), overridden_by=next((each.id[:8] for each in every if _overrides(each.payload, rule.payload)), None))
+        for rule in every
+    ]
+
+
+def _overrides(block: RulePayload, allow: RulePayload) -> bool:
+    if (block["effect"], allow["effect"]) != ("block", "allow") or block.get("profile") not in (None, allow.get("profile")):
+        return False
+    return _fits(block, Window(allow.get("app", ""), allow.get("title", "")))
+
+
+def _has_wildcard(rule: RulePayload) -> bool:
+    return has_wildcard(rule.get("app", "") + rule.get("title", ""))
 
 
 def shown(rule: Stored) -> Rule:
     given = rule.payload
     until = times.stamp(given["until"]) if "until" in given else None
-    return Rule(rule.id[:8], given["effect"], given.get("app"), given.get("title"), given.get("profile"), until)
+    is_literal = _has_wildcard(given) and not (until or given.get("wildcards"))
+    return Rule(rule.id[:8], given["effect"], given.get("app"), given.get("title"), given.get("profile"), until, is_literal)
 
 
 def _fits(rule: RulePayload, window: Window) -> bool:
@@ -47,8 +64,10 @@ def _fits(rule: RulePayload, window: Window) -> bool:
         app, title = window.context
         return rule.get("app") == app and rule.get("title", title) == title
     app, title = app_name(rule.get("app", "")), normalize(rule.get("title", ""))
-    fits_app = not app or has_phrase(app_name(window.app), app)
-    return bool(app or title) and fits_app and (not title or has_phrase(normalize(window.title), title))
+    wanted = [(pattern, text) for pattern, text in ((app, app_name(window.app)), (title, normalize(window.title))) if pattern]
+    if rule.get("wildcards"):
+        return bool(wanted) and all(occurs_in(pattern, text) for pattern, text in wanted)
+    return bool(wanted) and all(has_phrase(text, phrase) for phrase, text in wanted)
 
 
 def _in_force(db: sqlite3.Connection, profile: str, now: float) -> list[Stored]:
@@ -69,6 +88,8 @@ def add(store: Store, effect: Effect, app: str, title: str, profile: str | None)
         rule["title"] = title
     if len(rule) == 1:
         raise invalid("A rule needs an app, words of a title, or both.", "Give --app NAME or --title WORDS.")
+    if _has_wildcard(rule):
+        rule["wildcards"] = True
     if profile:
         rule["profile"] = profile
     draft = store.draft(rows.RULE, rule)
@@ -77,15 +98,20 @@ def add(store: Store, effect: Effect, app: str, title: str, profile: str | None)
         return shown(same[0] if same else Entry(store.append(draft)[0], 0, rule))
 
 
-def remove(store: Store, typed: str) -> Rule:
-    every, prefix = standing(store.db(), store.now()), typed.strip().lower()
-    found = [rule for rule in every if prefix and rule.id.startswith(prefix)]
+def find(store: Store, typed: str) -> Stored:
+    prefix = typed.strip().lower()
+    found = [rule for rule in standing(store.db(), store.now()) if prefix and rule.id.startswith(prefix)]
     if len(found) != 1:
         code, many = ("ambiguous_id", "Several rules have") if found else ("not_found", "No rule has")
         raise NotFoundError(code, f"{many} an id that starts with {typed[:40]!r}.", "`amem focus rules` lists them.")
-    duplicates = [rule.id for rule in every if equality_key(rule.payload) == equality_key(found[0].payload)]
-    store.append(store.draft(rows.REMOVAL, rows.RemovalPayload(rules=duplicates), activity="until" in found[0].payload))
-    return shown(found[0])
+    return found[0]
+
+
+def remove(store: Store, typed: str) -> Rule:
+    found, every = find(store, typed), standing(store.db(), store.now())
+    duplicates = [rule.id for rule in every if equality_key(rule.payload) == equality_key(found.payload)]
+    store.append(store.draft(rows.REMOVAL, rows.RemovalPayload(rules=duplicates), activity="until" in found.payload))
+    return shown(found)
 
 
 def learn(store: Store, window: Window, profile: str, session_id: str) -> None:

@@ -9,7 +9,7 @@ from amem.attention.delivery.service import Delivery
 from amem.attention.delivery.settings import CHANNELS
 from amem.attention.focus import queries, report, rows, rules
 from amem.attention.focus.judge.model import FocusJudge
-from amem.attention.focus.model import Allowance, DayReport, FocusState, Observation, Profile, Rule, Stopped
+from amem.attention.focus.model import Allowable, Allowance, DayReport, FocusState, Observation, Profile, Rule, Stopped
 from amem.attention.focus.templates import TEMPLATES
 from amem.attention.focus.timer import Timer
 from amem.attention.focus.vocabulary import COOLDOWNS, Effect
@@ -18,7 +18,7 @@ from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import jobs, times
 from amem.base.actor import require_person
 from amem.base.when import dates, spans
-from amem.errors import NotFoundError, invalid, one_of
+from amem.errors import InputError, NotFoundError, invalid, one_of
 from amem.knowledge.notes.service import Notes
 from amem.knowledge.profiles import EVERYDAY, active, editing, sessions
 from amem.knowledge.profiles.sessions import Definition, FocusSession, key_of
@@ -58,13 +58,20 @@ class Focus(Capability):
         daily: str | None = None,
         cadence: str | None = None,
         template: str | None = None,
+        only_new: bool = False,
     ) -> Profile:
-        """Define a profile, or change the given fields of an existing one. An empty `about` or `daily` clears it."""
+        """Define a profile, or change the given fields of an existing one. An empty `about` or `daily` clears it.
+
+        With `only_new`, a name that is taken is an error.
+        """
         store = self._store
         require_person(store.actor, "define a profile")
         model = TEMPLATES[one_of("template", template, tuple(TEMPLATES))] if template else None
         name = editing.name(name or template or "")
-        old = sessions.all_profiles(store.db()).get(key_of(name)) or Definition(
+        known = sessions.all_profiles(store.db()).get(key_of(name))
+        if known and only_new:
+            raise invalid(f"There is already a profile named {known.name}.", "Choose another name, or edit that one.")
+        old = known or Definition(
             name, scene=model.scene if model else sessions.DEFAULT_SCENE
         )
         payload = ProfilePayload(
@@ -199,6 +206,15 @@ class Focus(Capability):
         return rules.listed(self._store.db(), self._store.now())
 
     @operation
+    def edit_rule(self, id: str, effect: Effect, *, app: str = "", title: str = "", profile: str | None = None) -> Rule:
+        """Put a rule in the place of another. Without a profile it is for all."""
+        old = rules.find(self._store, id)
+        new = self._add_rule(effect, app, title, profile, always=not profile)
+        if rules.equality_key(rules.find(self._store, new.id).payload) != rules.equality_key(old.payload):
+            rules.remove(self._store, old.id)
+        return new
+
+    @operation
     def remove_rule(self, id: str) -> Rule:
         require_person(self._store.actor, "change focus rules")
         return rules.remove(self._store, id)
@@ -229,11 +245,20 @@ class Focus(Capability):
         self._store.append(self._store.draft(rows.PAUSE, self._remark(0)))
         return self.state()
 
+    def _allowable(self, observation: queries.ObservationEntry) -> Allowable:
+        db, now, seen = self._store.db(), self._store.now(), observation.payload
+        window = queries.window_of(seen)
+        # A block by title shows that this app is used for several things, like a browser.
+        rule = rules.rule_for(db, window, active.key(db, now), now)
+        by_title = window.is_multipurpose or (rule and "title" in rule.payload)
+        is_answered = observation.clock < queries.latest_clock(db, rows.FINE, rows.SAY)
+        nudge = None if is_answered else seen.get("nudge")
+        return Allowable(observation.id, window.app, window.title if by_title else None, nudge, times.stamp(seen["time"]))
+
     @operation
-    def fine(self, reason: str | None = None) -> Allowance:
-        """Briefly allow the window that was last nudged or found unclear, or else the last window that was seen."""
-        store, remark = self._store, self._remark(_ALLOWANCE_SECONDS, reason)
-        db, since = store.db(), store.now() - _ANSWERED_WITHIN
+    def allowable(self) -> Allowable | None:
+        """The window that was last nudged or found unclear, or else the last window that was seen."""
+        db, since = self._store.db(), self._store.now() - _ANSWERED_WITHIN
         unanswered = "time > ? AND s.clock > ? AND "
         answered = queries.latest_clock(db, rows.FINE)
         # By now the user is in a terminal or the console, which is not what they mean.
@@ -242,21 +267,34 @@ class Focus(Capability):
             *queries.observations(db, unanswered + "verdict IN ('unclear', 'tolerated')", since, answered, most=1),
             *queries.observations(db, "time > ? AND app != ''", since, most=20),
         ]
-        window = next((w for each in candidates if not (w := queries.window_of(each.payload)).is_own), None)
-        if not window:
+        return next((self._allowable(each) for each in candidates if not queries.window_of(each.payload).is_own), None)
+
+    @operation
+    def app_in_front(self) -> str | None:
+        """The app that the observation in `state` is about."""
+        seen = queries.recent(self._store.db(), self._store.now())
+        return (seen["app"] or None) if seen else None
+
+    @operation
+    def fine(self, reason: str | None = None, *, window: str | None = None) -> Allowance:
+        """Briefly allow the window that `allowable` gives now, or the one that it gave with the id `window`."""
+        store, remark = self._store, self._remark(_ALLOWANCE_SECONDS, reason)
+        if window:
+            seen = queries.last(store.db(), "rows.id = ? AND app != ''", window)
+            allowed = self._allowable(seen) if seen else None
+        else:
+            allowed = self.allowable()
+        if not allowed:
             raise NotFoundError(
                 "nothing_observed",
                 "The monitor has seen no window in the last 15 minutes.",
                 "To allow one ahead of time, use `amem focus allow` or `amem focus say`.",
             )
-        # A block by title shows that this app is used for several things, like a browser.
-        profile_key = active.key(db, store.now())
-        rule = rules.rule_for(db, window, profile_key, store.now())
-        remark["app"] = window.app
-        if window.is_multipurpose or (rule and "title" in rule.payload):
-            remark["title"] = window.title
+        remark["app"] = allowed.app
+        if allowed.title is not None:
+            remark["title"] = allowed.title
         store.append(store.draft(rows.FINE, remark))
-        return Allowance(window.app, remark.get("title"), times.stamp(remark["until"]))
+        return Allowance(allowed.app, allowed.title, times.stamp(remark["until"]))
 
     @operation
     def report(self, day: str | None = None) -> DayReport:

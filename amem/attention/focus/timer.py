@@ -102,7 +102,7 @@ class Timer:
 
     def _end(self, progress: PhasePayload) -> None:
         editing.end_if_removed(self._store)
-        digests.send(self._store, self._delivery, f"Held back during {progress['profile']}")
+        digests.send(self._store, self._delivery, f"Held back during {progress['profile']}", progress["since"])
         self._record({**progress, "phase": "ended"})
 
     def _record(self, progress: PhasePayload) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 from amem.attention.routing import digests, feedback, learning, queries, reports, rows, scene
 from amem.attention.routing.policy import current
 from amem.attention.routing.policy.service import RoutingPolicy
-from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, SceneReport
+from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, PinException, SceneReport
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import times
 from amem.base.actor import PERSON, require_person
@@ -31,7 +31,12 @@ class Attention(Capability):
     @operation
     def feedback(self, id: str, signal: str) -> Feedback:
         """Say how an event should have been treated. Feedback on an unknown event is kept, and teaches nothing."""
-        return feedback.give(self._store, id, signal, self._policy.mute)
+        return feedback.give(self._store, self._policy, id, signal)
+
+    @operation
+    def undo_feedback(self, id: str, signal: str) -> Feedback:
+        """Take a signal back, with all that it did to weights, pins and rules."""
+        return feedback.take_back(self._store, self._policy, id, signal)
 
     @operation
     def digest(self, *, peek: bool = False) -> Digest:
@@ -69,8 +74,22 @@ class Attention(Capability):
         """This machine's events, newest first, each with why it was routed so. A limit of 0 gives all."""
         db = self._store.db()
         routes = [one_of("route", route, ROUTES)] if route else ROUTES
-        found = queries.newest(db, routes, check_limit(limit))
-        return [ListedEvent(**vars(reports.why(db, row)), question=self._question_of(row)) for row in found]
+        return self._listed(queries.newest(db, routes, check_limit(limit)))
+
+    @operation
+    def explain(self, ids: Sequence[str]) -> list[ListedEvent]:
+        """These events, as `events` lists them."""
+        return self._listed([queries.get(self._store.db(), id) for id in ids])
+
+    def _listed(self, events: list[queries.Row]) -> list[ListedEvent]:
+        db = self._store.db()
+        policy = current.load(db, self._projects.keys_here(), self._store.now())
+        rules = {topic: policy.rule_for(topic) for topic in {row["payload"]["topic"] for row in events}}
+        muted = {topic for topic, rule in rules.items() if rule and rule.route == "drop"}
+        return [
+            ListedEvent(**vars(reports.why(db, row)), question=self._question_of(row), muted=row["payload"]["topic"] in muted)
+            for row in events
+        ]
 
     def _question_of(self, event: queries.Row) -> str | None:
         id = event["payload"].get("question")
@@ -119,8 +138,13 @@ class Attention(Capability):
         return feedback.pins(self._store.db(), self._store.now())
 
     @operation
+    def pin_exceptions(self) -> list[PinException]:
+        """The topics that feedback has taken out of the user's pins, and the pins that it has lately removed."""
+        return feedback.pin_exceptions(self._store.db(), self._store.now())
+
+    @operation
     def pin(self, topic: str) -> list[Pin]:
-        """Make events of this topic or glob interrupt without being judged."""
+        """Make events of this topic or glob, and of its subtopics, interrupt without being judged."""
         feedback.change_pin(self._store, topic, add=True)
         return self.pins()
 

@@ -4,11 +4,12 @@ All three are computed from synced rows, so every machine learns the same.
 """
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from amem.attention.routing import queries, rows
+from amem.attention.routing.patterns import covers
 from amem.attention.routing.vocabulary import DIMENSIONS, RATES
 from amem.base.times import DAY, day_at, midnight, seconds_of
 
@@ -40,6 +41,9 @@ class Topic:
         self.pin: str | None = None  # "person" or "learned"
         self.pinned_at = 0
         self.renewed_at = 0
+        self.has_subtopics = False
+        # When feedback removed the user's own pin, until the pin is changed again.
+        self.unpinned_at: int | None = None
         # The ids of the rows that removed a pin. A row that adds it back counts only if it has seen all of them.
         self.removals: list[str] = []
         self._interrupt_requests = 0
@@ -56,6 +60,12 @@ class Topic:
                 self._apply_feedback(payload, at)
         self._lapse(now)
 
+    def matches(self, name: str) -> bool:
+        """Whether this topic's pin is for `name`. A learned pin is no pattern, whatever characters its topic has."""
+        if name == self.name or self.pin != "person":
+            return name == self.name
+        return covers(self.name, name) if self.has_subtopics else fnmatchcase(name, self.name)
+
     def _set_pin(self, pin: str | None, at: int = 0) -> None:
         self.pin, self.pinned_at, self.renewed_at, self._interrupt_requests = pin, at, at, 0
 
@@ -68,13 +78,17 @@ class Topic:
             self.renewed_at = max(self.renewed_at, at)
         elif payload["action"] == "remove":
             self._set_pin(None)
+            self.unpinned_at = None
             self.removals = [*(i for i in self.removals if i not in payload.get("seen", ())), row_id]
         elif set(self.removals).issubset(payload.get("seen", ())):  # a concurrent removal beats an add
             self._set_pin("person", at)
+            self.has_subtopics, self.unpinned_at = payload.get("subtopics", False), None
 
     def _apply_feedback(self, payload: Mapping[str, Any], at: int) -> None:
         signal, scores = payload["signal"], payload.get("scores")
         if signal == "should_not_interrupt":
+            if self.pin == "person":
+                self.unpinned_at = at
             self._set_pin(None)
         elif signal == "should_interrupt" and not self.pin and payload.get("route") != "interrupt":
             self._interrupt_requests += 1
@@ -96,29 +110,60 @@ def every_topic(db: sqlite3.Connection, now: float) -> list[Topic]:
     return [topic(db, name, now) for (name,) in names]
 
 
-def pin_over(db: sqlite3.Connection, own: Topic, now: float) -> Topic | None:
-    """The topic whose pin applies: `own`, or else a glob that the user pinned.
+class PinException(NamedTuple):
+    """A topic that `should_not_interrupt` on these events took out of a pin. If it is the pin's own, the pin is gone."""
 
-    A glob does not apply if the user has since given `should_not_interrupt` on this topic.
-    """
+    topic: str
+    pin: str
+    events: list[str]
+    at: int
+
+
+def _pins_over(db: sqlite3.Connection, name: str, now: float) -> Iterator[tuple[Topic, PinException | None]]:
+    """The user's wider pins that match a topic, each with the exception that feedback has made since it was added."""
+    added = "SELECT topic, max(clock) FROM lessons WHERE what = 'add' AND event IS NULL GROUP BY topic"
+    refused = f"""SELECT event, min(at) FROM {queries.LESSONS}
+        WHERE topic = ? AND what = 'should_not_interrupt' AND clock > ? GROUP BY event"""
+    for glob, clock in db.execute(added).fetchall():
+        if glob != name and covers(glob, name) and (wider := topic(db, glob, now)).matches(name):
+            events = dict(db.execute(refused, (name, clock)))
+            yield wider, PinException(name, glob, [*events], min(events.values())) if events else None
+
+
+def pin_over(db: sqlite3.Connection, own: Topic, now: float) -> Topic | None:
+    """The topic whose pin applies: `own`, or else a wider one to which this topic is no exception."""
     if own.pin:
         return own
-    added = "SELECT topic, max(clock) FROM lessons WHERE what = 'add' AND event IS NULL GROUP BY topic"
-    refused = "SELECT 1 FROM lessons WHERE topic = ? AND what = 'should_not_interrupt' AND clock > ?"
-    for glob, clock in db.execute(added).fetchall():
-        covers = glob != own.name and fnmatchcase(own.name, glob)
-        if covers and (wider := topic(db, glob, now)).pin and not db.execute(refused, (own.name, clock)).fetchone():
-            return wider
-    return None
+    return next((wider for wider, exception in _pins_over(db, own.name, now) if not exception), None)
+
+
+def exceptions_for(db: sqlite3.Connection, own: Topic, now: float) -> list[PinException]:
+    """How feedback keeps the user's pins from a topic. A pin that it removed is mentioned for 30 days."""
+    if pin_over(db, own, now):
+        return []
+    found = [exception for _, exception in _pins_over(db, own.name, now) if exception]
+    if own.unpinned_at and now - own.unpinned_at <= PIN_LAPSES_AFTER:
+        # Any later `should_not_interrupt` would remove the pin again, so all of them stand in its way.
+        later = f"""SELECT DISTINCT event FROM {queries.LESSONS} WHERE topic = ?1 AND what = 'should_not_interrupt'
+            AND clock > (SELECT max(clock) FROM lessons WHERE topic = ?1 AND what = 'add')"""
+        events = [event for (event,) in db.execute(later, (own.name,))]
+        found.append(PinException(own.name, own.name, events, own.unpinned_at))
+    return found
+
+
+def exceptions(db: sqlite3.Connection, now: float) -> list[PinException]:
+    refused = f"SELECT DISTINCT topic FROM {queries.LESSONS} WHERE what = 'should_not_interrupt' AND topic IS NOT NULL"
+    names = sorted(name for (name,) in db.execute(refused))
+    return [exception for name in names for exception in exceptions_for(db, topic(db, name, now), now)]
 
 
 def adjustment(db: sqlite3.Connection, now: float) -> float:
     """The amount that feedback from the local days before today adds to every threshold."""
-    days = """SELECT count(DISTINCT event) FILTER (WHERE route = 'interrupt'),
+    days = f"""SELECT count(DISTINCT event) FILTER (WHERE route = 'interrupt'),
             count(DISTINCT event) FILTER (WHERE route = 'interrupt' AND what IN ('dismissed_fast', 'timeout')),
             count(DISTINCT event) FILTER (WHERE route = 'digest'),
             count(DISTINCT event) FILTER (WHERE route = 'digest' AND what = 'acted')
-        FROM lessons WHERE what IN ('acted', 'read', 'dismissed_fast', 'timeout') AND at < ?
+        FROM {queries.LESSONS} WHERE what IN ('acted', 'read', 'dismissed_fast', 'timeout') AND at < ?
         GROUP BY date(at, 'unixepoch', 'localtime') ORDER BY min(at)"""
     total, reach = 0.0, _THRESHOLD_RANGE[1] - _THRESHOLD_RANGE[0]
     for interrupts, dismissed, digests, acted in db.execute(days, (midnight(day_at(now)),)):
@@ -144,6 +189,12 @@ def in_words(db: sqlite3.Connection, now: float) -> list[str]:
             sentences.append(f"{topic.name} is pinned, {'from your feedback' if topic.pin == 'learned' else 'by you'}.")
         if abs(factor - 1) >= _NOTABLE_DRIFT:
             sentences.append(f"Events of {topic.name} score about {factor:.2f} times what they did at first.")
+    for each in exceptions(db, now):
+        sentences.append(
+            f"Your feedback removed your pin of {each.pin}."
+            if each.topic == each.pin
+            else f"{each.topic} is an exception to the pin {each.pin}, from your feedback."
+        )
     if by := adjustment(db, now):
         sentences.append(f"All thresholds have moved by {by:+.2f}.")
     return sentences

@@ -42,6 +42,7 @@ class RoutingRun:
         self._steps: list[StepPayload] = []
         self.route: Route | None = None
         self.fired_pin: learning.Topic | None = None
+        self._excepted_from = ""
         self.facts: dict[str, Any] = {}
         for stage in (self._hard_rules, self._pins, self._likeness):
             if not self.route:
@@ -53,6 +54,9 @@ class RoutingRun:
     def _settle(self, stage: int, check: str, route: Route, reason: str, **facts: object) -> None:
         if self.event.question and route in ("drop", "curate", "dispatch"):
             route, reason = "digest", f"{reason}, but a waiting question is always put to you"
+        if self._excepted_from and route in ("drop", "curate") and "repeats" not in facts:
+            # The user said that it should not interrupt, which is far from saying that they never want to see it.
+            route, reason = "digest", f"{reason}, but you had pinned {self._excepted_from}, so it is kept"
         if route == "interrupt" and scene.shadow_left(self._db, self._now):
             route, reason, facts = (
                 "digest",
@@ -87,7 +91,10 @@ class RoutingRun:
     def _pins(self) -> None:
         self.fired_pin = learning.pin_over(self._db, self._topic, self._now)
         if not self.fired_pin:
-            return self._record_step(2, "pins", "the topic is not pinned")
+            if not (exceptions := learning.exceptions_for(self._db, self._topic, self._now)):
+                return self._record_step(2, "pins", "the topic is not pinned")
+            self._excepted_from = exceptions[0].pin
+            return self._record_step(2, "pins", f"your feedback took this topic out of the pin {self._excepted_from}")
         how = "by you" if self.fired_pin.pin == "person" else "from your feedback"
         return self._settle(2, "pins", "interrupt", f"{self.fired_pin.name} is pinned, {how}")
 

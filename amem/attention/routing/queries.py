@@ -3,11 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
 import orjson
 
+from amem.attention.routing.patterns import covers
 from amem.attention.routing.vocabulary import PREFIX
 from amem.base.times import DAY
 from amem.errors import NotFoundError
@@ -15,6 +15,9 @@ from amem.storage.index.query import id_range
 
 Row = dict[str, Any]
 _RECENT_COMPARED = 50
+# Stands for the table `lessons`, without the feedback that was taken back.
+LESSONS = """(SELECT * FROM lessons WHERE event IS NULL
+    OR seq NOT IN (SELECT rows.seq FROM withdrawn_lessons CROSS JOIN rows ON rows.id = lesson))"""
 
 
 def shown_id(row_id: str) -> str:
@@ -76,13 +79,13 @@ def recent(db: sqlite3.Connection, topic: str, numbers: int, now: float, seconds
 
 def with_feedback(db: sqlite3.Connection, topic: str) -> Iterator[tuple[str, Row]]:
     """The latest signals on this machine's events of the topic, each with its event, newest first."""
-    query = """SELECT l.what, r.line FROM lessons l CROSS JOIN rows r ON r.id = l.event CROSS JOIN events e
+    query = f"""SELECT l.what, r.line FROM {LESSONS} l CROSS JOIN rows r ON r.id = l.event CROSS JOIN events e
         WHERE l.topic = ? AND e.seq = r.seq ORDER BY l.clock DESC LIMIT ?"""
     return ((signal, json.loads(line)) for signal, line in db.execute(query, (topic, _RECENT_COMPARED)))
 
 
 def feedback_and_pins(db: sqlite3.Connection, topic: str) -> Iterator[Row]:
-    query = "SELECT line FROM lessons l CROSS JOIN rows r USING (seq) WHERE topic = ? ORDER BY l.clock, r.id"
+    query = f"SELECT line FROM {LESSONS} l CROSS JOIN rows r USING (seq) WHERE topic = ? ORDER BY l.clock, r.id"
     return _rows(db, query, topic)
 
 
@@ -90,12 +93,19 @@ def last_lesson_clock(db: sqlite3.Connection, topic: str) -> int:
     """The clock of the latest feedback or pin that bears on a topic. A pin of a glob may."""
     query = "SELECT topic, max(clock) FROM lessons WHERE topic IS NOT NULL GROUP BY topic"
     latest: dict[str, int] = dict(db.execute(query))
-    related = (name for name in latest if name == topic or fnmatchcase(topic, name) or fnmatchcase(name, topic))
+    related = (name for name in latest if name == topic or covers(name, topic) or covers(topic, name))
     return max(map(latest.__getitem__, related), default=0)
 
 
 def signals_on(db: sqlite3.Connection, event_id: str) -> list[str]:
-    return [what for (what,) in db.execute("SELECT what FROM lessons WHERE event = ? ORDER BY clock", (event_id,))]
+    query = f"SELECT what FROM {LESSONS} WHERE event = ? ORDER BY clock"
+    return [what for (what,) in db.execute(query, (event_id,))]
+
+
+def feedback_rows(db: sqlite3.Connection, typed: str, signal: str) -> list[Row]:
+    """The rows that give a signal on the events whose id starts so, even events of another machine or long gone."""
+    query = f"SELECT line FROM {LESSONS} CROSS JOIN rows USING (seq) WHERE what = ? AND instr(event, ?) = 1"
+    return list(_rows(db, query, signal, bare_id(typed))) if bare_id(typed) else []
 
 
 def kept_after(db: sqlite3.Connection, clock: int, *, newest_first: bool = False) -> Iterator[Row]:

@@ -31,7 +31,7 @@ ROLES = {
         overnight currently still remains remain looks look looking seems seem appears appear
         everywhere fully perfectly completely totally really just fyi of on in for from during across
         any at_all whatsoever since last latest morning evening night afternoon hour day week daily
-        hourly nightly weekly routine periodic scheduled regular automated overall monitored end side
+        hourly nightly weekly monthly routine periodic scheduled regular automated overall monitored end side
         front
     """,
     "A": "all everything every things",
@@ -157,6 +157,11 @@ SPECIFICS = """
 one two three four five six seven eight nine ten eleven twelve twice hundred thousand million all some staging
 dev main master primary replica east west north south today tomorrow yesterday except but
 """
+# A job that recurs is expected to go well, whatever it is called. One that was run once, such as a biopsy, is news.
+_SCHEDULE = "hourly|daily|nightly|weekly|monthly|routine|periodic|scheduled|regular|cron"
+_MONITOR = "health ?checks?|heartbeats?|watchdog|probes?"
+# Words that qualify an outcome, and so cannot be part of a job's name.
+_HEDGE = r"\w+(?:ly|ed)|almost|half|part|partial|less|maybe|somewhat|seldom|once|soon|yet|only|slow|late|lost|missing"
 
 
 _LONGEST_EMPTY_REPORT = 300
@@ -206,8 +211,35 @@ def _roles_of(words: list[str]) -> Iterator[str]:
         words = words[length:]
 
 
+def _is_name(words: list[str]) -> bool:
+    telling = {*_by_word(OUTCOMES), *SPECIFICS.split()}
+    return all(
+        re.fullmatch(r"[a-z][a-z0-9]+", word)
+        and _roles().get(word, "S") == "S"
+        and word not in telling
+        and not re.fullmatch(_HEDGE, word)
+        for word in words
+    )
+
+
+def _without_job_name(clause: str) -> list[str]:
+    """The words of a clause, with "check" for the name of a recurring job, as in "nightly backup complete"."""
+    words = clause.split()
+    for start, end in ((start, start + length) for start in range(3) for length in (3, 2, 1)):
+        before, after = words[:start], words[end:]
+        outcome = "".join(_roles_of(after))
+        is_scheduled = before and re.fullmatch(_SCHEDULE, before[-1]) and re.match("[SDG]", outcome)
+        is_monitor = re.match(rf"(?:{_MONITOR})\b", " ".join(after)) and re.search("[DG]", outcome)
+        if (is_scheduled or is_monitor) and _is_name(words[start:end]):
+            return [*before, "check", *after]
+    return words
+
+
 def says_nothing(text: str) -> bool:
-    """Whether some clause says that all is well, and no clause says more. Any unknown word makes this false."""
+    """Whether some clause says that all is well, and no clause says more. 
+
+    Any unknown word makes this false, except in the name of a recurring job.
+    """
     if len(text) > _LONGEST_EMPTY_REPORT:
         return False
     text = unicodedata.normalize("NFKC", text).lower()
@@ -219,6 +251,8 @@ def says_nothing(text: str) -> bool:
     clauses = []
     for part in text.split(","):
         roles = "".join(_roles_of(part.split())).replace("-", "")
+        if "?" in roles:
+            roles = "".join(_roles_of(_without_job_name(part))).replace("-", "")
         if "?" in roles:
             return False
         clauses += roles.split("&")

@@ -1,11 +1,12 @@
 """Reports on routed events: explanations, digests, pins and counts. The attributes are the keys of `--json`."""
 
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from amem.attention.routing import queries
 from amem.attention.routing.model import Routed
+from amem.attention.routing.policy.model import Override
 from amem.attention.routing.queries import Row, shown_id
 from amem.base.times import DAY
 from amem.knowledge.notes.vocabulary import ROUTES, Route
@@ -49,6 +50,8 @@ class Why(Routed):
 class ListedEvent(Why):
     # The words of the question that it announces, which the event's own row never holds.
     question: str | None
+    # A rule drops its topic now.
+    muted: bool = False
 
 
 @dataclass
@@ -58,6 +61,9 @@ class Feedback:
     # None for an event that this machine does not know.
     topic: str | None
     pinned: bool
+    # What it did to pins and rules, in sentences.
+    effects: list[str] = field(default_factory=list)
+    taken_back: bool = False
 
 
 @dataclass
@@ -105,6 +111,21 @@ class Pin:
     since: str
     # When a learned pin lapses, unless it fires first.
     lapses: str | None
+    # False for a learned pin, and for one that amem 0.1.0 added.
+    subtopics: bool = False
+    # The topics that feedback has taken out of it.
+    exceptions: list[str] = field(default_factory=list)
+    overridden_by: list[Override] = field(default_factory=list)
+
+
+@dataclass
+class PinException:
+    topic: str
+    # The same as `topic` if the feedback removed the pin itself.
+    pin: str
+    since: str
+    # Taking back `should_not_interrupt` on these events ends it.
+    events: list[str]
 
 
 @dataclass

@@ -87,10 +87,18 @@ class FeedbackPayload(TypedDict):
     threshold: NotRequired[float]
 
 
+class WithdrawalPayload(TypedDict):
+    """The feedback rows that the user took back."""
+
+    targets: list[str]
+
+
 class PinPayload(TypedDict):
     topic: str
     action: Literal["add", "remove", "renew"]
     seen: NotRequired[list[str]]
+    # It covers subtopics, as a rule does. The pins that amem 0.1.0 added do not.
+    subtopics: NotRequired[bool]
 
 
 EVENT = RowType("event", EventPayload, activity=True)
@@ -99,4 +107,5 @@ DIGEST = RowType("event.digest", DigestPayload, activity=True)
 DIGEST_SENT = RowType("event.sent", DigestPayload, activity=True)
 SHADOW = RowType("event.shadow", ShadowPayload, activity=True)
 FEEDBACK = RowType("feedback", FeedbackPayload, floor=lambda _: SINCE)
+WITHDRAWAL = RowType("feedback.undo", WithdrawalPayload, floor=lambda _: SINCE, divisible="targets")
 PIN = RowType("pin", PinPayload, floor=lambda _: SINCE, personal=True)

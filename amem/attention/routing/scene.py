@@ -82,7 +82,7 @@ def shadow_left(db: sqlite3.Connection, now: float) -> tuple[float, int] | None:
     if not (row and row["payload"]["on"]) or is_ahead(seconds_of(row["at"]), now):
         return None
     ends = seconds_of(row["at"]) + SHADOW_DAYS * DAY
-    given = "SELECT count(*) FROM lessons WHERE event IS NOT NULL AND (clock > ? OR at BETWEEN ? AND ?)"
+    given = f"SELECT count(*) FROM {queries.LESSONS} WHERE event IS NOT NULL AND (clock > ? OR at BETWEEN ? AND ?)"
     since = (row["clock"], seconds_of(row["at"]) + 1, now)  # feedback syncs, so it follows no clock that is far ahead
     signals = SHADOW_SIGNALS - db.execute(given, since).fetchone()[0] if now < ends else 0
     return (ends, signals) if signals > 0 else None

@@ -25,6 +25,8 @@ _TABLES = (
     # Feedback and pins, which are folded together by topic. `what` is the signal or the action.
     """CREATE TABLE lessons(
         seq INTEGER PRIMARY KEY, at INT, clock INT, topic TEXT, what TEXT, event TEXT, route TEXT)""",
+    # The ids of the feedback rows that were taken back.
+    "CREATE TABLE withdrawn_lessons(seq INT, lesson TEXT)",
 )
 _INDEXES = (
     "CREATE INDEX events_by_sameness ON events(sameness, at) WHERE repeats IS NULL",
@@ -69,6 +71,8 @@ def _insert(db: sqlite3.Connection, entries: "list[Entry]") -> None:
         elif row["op"] == rows.FEEDBACK.op:
             feedback = (seq, at, clock, payload.get("topic"), payload["signal"], payload["event"], payload.get("route"))
             db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", feedback)
+        elif row["op"] == rows.WITHDRAWAL.op:
+            db.executemany("INSERT INTO withdrawn_lessons VALUES (?, ?)", [(seq, id) for id in payload["targets"]])
         elif row["op"] == rows.PIN.op:
             pin = (seq, at, clock, payload["topic"], payload["action"])
             db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, NULL, NULL)", pin)
@@ -87,7 +91,7 @@ def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator
 
 
 PROJECTION = Projection(
-    types=(rows.EVENT, rows.SCENE, rows.DIGEST, rows.DIGEST_SENT, rows.SHADOW, rows.FEEDBACK, rows.PIN),
+    types=(rows.EVENT, rows.SCENE, rows.DIGEST, rows.DIGEST_SENT, rows.SHADOW, rows.FEEDBACK, rows.WITHDRAWAL, rows.PIN),
     tables=_TABLES,
     indexes=_INDEXES,
     insert=_insert,

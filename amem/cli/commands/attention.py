@@ -66,16 +66,20 @@ def why(memory: Memory, id: str) -> Why:
 
 
 def _print_feedback(given: Feedback) -> None:
-    pinned = f" {one_line(given.topic or '')} is pinned." * given.pinned
-    terminal.out(f"Recorded {given.signal} for {one_line(given.id)}.{pinned}")
+    did = f"{'Took back' if given.taken_back else 'Recorded'} {given.signal} for {given.id}."
+    effects = given.effects or [f"{given.topic} is pinned."] * given.pinned
+    terminal.out(one_line(" ".join([did, *effects])))
+    if given.effects and not given.taken_back:
+        terminal.say(f"To take it back: amem feedback {given.id} {given.signal} --undo")
 
 
 @command("feedback", _print_feedback, user_only=True)
 @click.argument("id")
 @click.argument("signal", type=click.Choice(SIGNALS))
-def feedback(memory: Memory, id: str, signal: str) -> Feedback:
+@click.option("--undo", is_flag=True, help="Take the signal back, with what it did to weights, pins and rules.")
+def feedback(memory: Memory, id: str, signal: str, undo: bool) -> Feedback:
     """Say how an event should have been treated, so that routing learns."""
-    return memory.attention.feedback(id, signal)
+    return (memory.attention.undo_feedback if undo else memory.attention.feedback)(id, signal)
 
 
 def _print_scene(report: SceneReport) -> None:
@@ -107,11 +111,18 @@ def shadow(memory: Memory, state: str | None) -> SceneReport:
     return report
 
 
+def _about_pin(pin: Pin) -> str:
+    remarks = [
+        f"learned; lapses {local_clock(pin.lapses)} unless it fires" if pin.lapses else "yours",
+        "without subtopics, until you add it again" * (not (pin.subtopics or pin.learned or pin.topic.endswith("*"))),
+        f"except {', '.join(pin.exceptions)}, from your feedback" * bool(pin.exceptions),
+        *map(str, pin.overridden_by),
+    ]
+    return one_line("; ".join(filter(None, remarks)))
+
+
 def _print_pins(listed: list[Pin]) -> None:
-    terminal.fields(
-        (one_line(p.topic), f"learned; lapses {local_clock(p.lapses)} unless it fires" if p.lapses else "yours")
-        for p in listed
-    )
+    terminal.fields((one_line(pin.topic), _about_pin(pin)) for pin in listed)
     if not listed:
         terminal.say("No topic is pinned. To have one always interrupt: amem pins add TOPIC")
 
@@ -125,7 +136,7 @@ def pins(memory: Memory) -> list[Pin]:
 @command("add", _print_pins, user_only=True)
 @click.argument("topic")
 def add(memory: Memory, topic: str) -> list[Pin]:
-    """Pin a topic or a glob."""
+    """Pin a topic or a glob, with its subtopics."""
     return memory.attention.pin(topic)
 
 

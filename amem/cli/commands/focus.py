@@ -91,7 +91,11 @@ def _print_profile(profile: Profile) -> None:
 )
 def add(memory: Memory, name: str | None, **fields: Any) -> Profile:
     """Define a profile, or change one. An empty --about or --daily clears that field."""
-    return memory.focus.add(name, **fields)
+    known = {each.name.casefold() for each in memory.focus.list()}
+    profile = memory.focus.add(name, **fields)
+    if profile.name.casefold() in known:
+        terminal.say(f"{one_line(profile.name)} was already a profile, so only what you gave has changed.")
+    return profile
 
 
 @command("start", print_state, user_only=True)
@@ -186,7 +190,9 @@ def resume(memory: Memory) -> FocusState:
 def _rule_line(rule: Rule) -> str:
     what = " with ".join(filter(None, [rule.app, rule.title and f'"{rule.title}" in the title']))
     learned = f", learned, until {local_clock(rule.until)}" if rule.until else ""
-    return one_line(f"{rule.id} {rule.effect} {what} (in {rule.profile or 'every profile'}{learned})")
+    remarks = ", with * and ? as plain characters" * rule.literal
+    remarks += f", overridden by {rule.overridden_by}" * bool(rule.overridden_by)
+    return one_line(f"{rule.id} {rule.effect} {what} (in {rule.profile or 'every profile'}{learned}{remarks})")
 
 
 def _print_rule(rule: Rule) -> None:
@@ -201,7 +207,7 @@ def _rule_options(function: F) -> F:
     for option in (
         click.option("--always", is_flag=True, help="Apply in every profile (the default when none is active)."),
         click.option("--profile", metavar="NAME", help="The profile it applies in; the active one by default."),
-        click.option("--title", default="", help="Words of a window's title (not a URL), in any case."),
+        click.option("--title", default="", help="Words of a window's title (not a URL), in any case. * and ? are wildcards."),
         click.option("--app", default="", help="An app's name, or a word of it."),
     ):
         function = option(function)

@@ -4,9 +4,9 @@ import re
 import sqlite3
 import time
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from amem.attention.routing.patterns import covers
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.vocabulary import LIVE, Route
@@ -33,12 +33,6 @@ class QuietHours(NamedTuple):
     # Both sorted. Hours are written 23:00-08:00.
     hours: tuple[str, ...] = ()
     whitelist: tuple[str, ...] = ()
-
-
-def covers(glob: str, topic: str) -> bool:
-    """Whether `glob` matches the topic or one of its parents, as `ci` covers `ci.build`."""
-    topic = topic.lower()
-    return fnmatchcase(topic, glob) or fnmatchcase(topic, f"{glob}.*")
 
 
 def _specificity(glob: str, topic: str) -> tuple[int, bool]:

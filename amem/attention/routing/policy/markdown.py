@@ -5,7 +5,7 @@ be read, that is an error. Text that is only informative is written in comments 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -201,11 +201,17 @@ def _rule(rule: Rule) -> str:
     return f"{what}  <!-- {rule.id[:SHORT_ID]}{', disputed' * bool(rule.dispute)}: {said} -->"
 
 
-def markdown(policy: Policy, learned: Sequence[str]) -> str:
+def markdown(policy: Policy, learned: Sequence[str], remarks: Mapping[str, str] | None = None) -> str:
+    """`remarks` are by the id of a rule, and follow it as a comment."""
+
+    def line(rule: Rule) -> str:
+        remark = one_line((remarks or {}).get(rule.id, "")).replace("-->", "->")
+        return f"{_rule(rule)} <!-- {remark} -->" if remark else _rule(rule)
+
     rules = sorted(policy.rules, key=lambda rule: (rule.project, rule.glob, rule.route, rule.id))
     items = {
-        MUTED: [_rule(rule) for rule in rules if rule.route == "drop"],
-        RULES: [_rule(rule) for rule in rules if rule.route != "drop"],
+        MUTED: [line(rule) for rule in rules if rule.route == "drop"],
+        RULES: [line(rule) for rule in rules if rule.route != "drop"],
         QUIET: [*map(one_line, policy.quiet.hours), *(f"except {one_line(glob)}" for glob in policy.quiet.whitelist)],
         SCENE_THRESHOLDS: [f"{scene} = {value:g}" for scene, value in policy.thresholds.items()],
         LEARNED: [one_line(line).removeprefix("- ") for line in learned],

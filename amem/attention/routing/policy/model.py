@@ -6,6 +6,23 @@ from amem.knowledge.notes.vocabulary import Route
 
 
 @dataclass
+class Override:
+    """A rule that takes events from a pin or from another rule."""
+
+    id: str
+    topic: str
+    route: Route
+    project: str | None
+    profile: str | None
+    # False if it takes only some of the topics, or only in its project or profile.
+    wholly: bool
+
+    def __str__(self) -> str:
+        where = "".join(f" in {name}" for name in (self.project, self.profile) if name)
+        return f"{'' if self.wholly else 'partly '}overridden by the rule that sends {self.topic} to {self.route}{where}"
+
+
+@dataclass
 class RoutingRule:
     id: str
     topic: str
@@ -16,6 +33,8 @@ class RoutingRule:
     disputed: bool
     # If set, the rule applies only while this focus profile is active.
     profile: str | None = None
+    # Filled in only where the whole policy is listed.
+    overridden_by: list[Override] = field(default_factory=list)
 
 
 @dataclass

@@ -1,16 +1,17 @@
 """`memory.policy`: reading and changing the routing policy."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from amem.attention.routing import learning, vocabulary
-from amem.attention.routing.policy import current, markdown
+from amem.attention.routing.policy import current, markdown, overrides
 from amem.attention.routing.policy.current import Policy, QuietHours, Rule
 from amem.attention.routing.policy.markdown import Document, Entry
 from amem.attention.routing.policy.model import PolicyChange, PolicyReport, RoutingRule
 from amem.attention.routing.policy.tables import POLICY, PolicyPayload
 from amem.base.actor import require_person
 from amem.base.privacy.display import count
-from amem.errors import AmemError
+from amem.errors import AmemError, NotFoundError
 from amem.knowledge.notes import rows, write
 from amem.knowledge.notes.filters import split_commas
 from amem.knowledge.notes.model import Note
@@ -31,6 +32,10 @@ def _wording(topic: str, route: str) -> str:
     return f"Mute {topic}" if route == "drop" else f"Route {topic} to {route}"
 
 
+def _muting(topic: str) -> Entry:
+    return Entry(glob(literal(topic)), "drop")
+
+
 class RoutingPolicy(Capability):
     """Rules, quiet hours and thresholds. All of them sync."""
 
@@ -45,13 +50,15 @@ class RoutingPolicy(Capability):
     @operation
     def get(self) -> PolicyReport:
         policy, learned = self._whole(), learning.in_words(self._store.db(), self._store.now())
+        rules = [replace(_shown(rule), overridden_by=overrides.of_rule(policy, rule)) for rule in policy.rules]
+        remarks = {rule.id: str(other) for rule in rules for other in rule.overridden_by if other.wholly}
         return PolicyReport(
-            rules=[*map(_shown, policy.rules)],
+            rules=rules,
             quiet_hours=[*policy.quiet.hours],
             whitelist=[*policy.quiet.whitelist],
             thresholds=dict(policy.thresholds),
             learned=learned,
-            markdown=markdown.markdown(policy, learned),
+            markdown=markdown.markdown(policy, learned, remarks),
         )
 
     @operation
@@ -64,11 +71,50 @@ class RoutingPolicy(Capability):
     @operation
     def mute(self, topic: str, space: str | None = None) -> Note:
         """Add a shared rule that drops this topic and its subtopics. A `*` in `topic` is not a wildcard."""
-        wanted = Entry(glob(literal(topic)), "drop")
-        if known := [rule for rule in self._whole().rules if Entry.of(rule) == wanted]:
+        wanted = _muting(topic)
+        if known := self._rules_like(wanted):
             return self._notes.get(known[0].id)
         text = _wording(wanted.glob, "drop")
         return self._notes.add(text, kind="preference", scope="shared", topic=wanted.glob, route="drop", space=space)
+
+    def _rules_like(self, entry: Entry) -> list[Rule]:
+        return [rule for rule in self._whole().rules if Entry.of(rule) == entry]
+
+    @operation
+    def unmute(self, topic: str) -> None:
+        """Remove the rule that `mute` added, if it is still there."""
+        with self._store.writing():
+            self._remove(self._rules_like(_muting(topic)))
+
+    @operation
+    def set_rule(self, topic: str, route: str, *, profile: str = "", id: str | None = None) -> PolicyChange:
+        """Add a shared rule, or change the one with this id. It replaces any rule for the same topic, project and profile."""
+        require_person(self._store.actor, "change the routing policy")
+        topic, rules = glob(topic), self._whole().rules
+        edited = [rule for rule in rules if rule.id == id]
+        if id and not edited:
+            raise NotFoundError("not_found", "That rule was changed or removed meanwhile.", "Look at the rules again.")
+        place = (topic, edited[0].project if edited else "", profile and sessions.key_of(profile))
+        same = [rule for rule in rules if (rule.glob, rule.project, rule.profile) == place and rule.id != id]
+        if not (replaced := [*edited, *same]):
+            text = _wording(topic, route)
+            note = self._notes.add(text, kind="preference", scope="shared", topic=topic, route=route, profile=profile)
+        elif [(rule.glob, rule.route, rule.profile) for rule in replaced] == [(topic, route, place[2])]:
+            return PolicyChange()
+        else:
+            old, *others = replaced
+            # Words of the user's own stay, while amem's would now be untrue.
+            is_generated = old.text in (_wording(old.glob, old.route), f"Route {old.glob} to {old.route}")
+            note = self._notes.edit(
+                old.id,
+                _wording(topic, route) if is_generated else None,
+                topic=topic,
+                route=route,
+                profile=None if place[2] == old.profile else profile,
+                supersedes=[rule.id for rule in others],
+            )
+        added = [_shown(rule) for rule in self._whole().rules if rule.id == note.id]
+        return PolicyChange(added, [*map(_shown, replaced)])
 
     @operation
     def set_quiet_hours(self, hours: str | None, whitelist: str | Sequence[str] = ()) -> PolicyChange:

@@ -7,11 +7,12 @@ from pydantic import BaseModel
 
 from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.focus.model import Profile
-from amem.attention.routing.policy.model import PolicyReport
-from amem.attention.routing.reports import DayOfRoutes, DigestTopic, ListedEvent, Pin, SceneReport
+from amem.attention.routing.policy.model import PolicyChange, PolicyReport
+from amem.attention.routing.reports import DayOfRoutes, DigestTopic, Feedback, ListedEvent, Pin, PinException, SceneReport
 from amem.knowledge.notes.vocabulary import Route
 from amem.server.web.console.common import Done, Ids, Limit, Text, open_in_project, run_action
 from amem.server.web.site import CurrentSite
+from amem.work.decisions.model import Checkpoint
 
 router = APIRouter()
 
@@ -31,6 +32,29 @@ class Rules:
     policy: PolicyReport
     pins: list[Pin]
     profiles: list[Profile]
+    exceptions: list[PinException]
+
+
+@dataclass
+class DigestOverview:
+    # Grouped by topic, and within one oldest first.
+    events: list[ListedEvent]
+    questions: list[Checkpoint]
+    new_decisions: int
+
+
+class GivenSignal(BaseModel):
+    signal: Text
+    # False takes it back.
+    given: bool
+
+
+class RuleDefinition(BaseModel):
+    topic: Text
+    route: Route
+    profile: Text = ""
+    # The rule to change. Without it, a shared rule is added.
+    id: Text | None = None
 
 
 class Pinning(BaseModel):
@@ -48,6 +72,18 @@ def get_activity(site: CurrentSite, route: Route | None = None, limit: Limit = 5
         return Activity(events, days, attention.scene(), memory.delivery.status(), troubles)
 
 
+@router.get("/events/{id}")
+def get_event(site: CurrentSite, id: Text) -> ListedEvent:
+    with open_in_project(site) as memory:
+        return memory.attention.explain([id])[0]
+
+
+@router.post("/events/{id}/feedback")
+def set_feedback(site: CurrentSite, id: Text, given: GivenSignal) -> Done[Feedback]:
+    """Give a signal on an event, or take it back."""
+    return run_action(site, lambda m: (m.attention.feedback if given.given else m.attention.undo_feedback)(id, given.signal))
+
+
 @router.post("/outbox/retry")
 def retry_delivery(site: CurrentSite) -> Done[DeliveryStatus]:
     return run_action(site, lambda m: m.delivery.retry())
@@ -60,6 +96,15 @@ def peek_at_digest(site: CurrentSite, limit: Limit = 50) -> list[DigestTopic]:
         return memory.attention.unread(limit=limit)
 
 
+@router.get("/digest/overview")
+def get_digest_overview(site: CurrentSite, limit: Limit = 50) -> DigestOverview:
+    """What `amem digest --peek` lists, with the whole of each of the newest events."""
+    with open_in_project(site) as memory:
+        ids = [event.id for topic in memory.attention.unread(limit=limit) for event in topic.events]
+        waiting = memory.decisions.list(asked=True, all_projects=True, limit=0)
+        return DigestOverview(memory.attention.explain(ids), waiting, memory.decisions.count_new())
+
+
 @router.post("/digest/read")
 def mark_digest_read(site: CurrentSite, given: Ids) -> Done[None]:
     """Mark the digest as read up to the newest of these events."""
@@ -68,9 +113,15 @@ def mark_digest_read(site: CurrentSite, given: Ids) -> Done[None]:
 
 @router.get("/rules")
 def get_rules(site: CurrentSite) -> Rules:
-    """The routing policy, pins and profiles. A routing rule is a note, so the note routes add and forget it."""
+    """The routing policy, pins and profiles. A routing rule is a note, so the note routes forget it."""
     with open_in_project(site) as memory:
-        return Rules(memory.policy.get(), memory.attention.pins(), memory.focus.list())
+        return Rules(memory.policy.get(), memory.attention.pins(), memory.focus.list(), memory.attention.pin_exceptions())
+
+
+@router.post("/rules")
+def set_rule(site: CurrentSite, given: RuleDefinition) -> Done[PolicyChange]:
+    """Add or change a routing rule. It replaces any other for the same topic, project and profile."""
+    return run_action(site, lambda m: m.policy.set_rule(**given.model_dump()))
 
 
 @router.post("/pins")

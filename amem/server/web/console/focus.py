@@ -7,7 +7,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from amem.attention.focus.model import Allowance, DayReport, FocusState, Profile, Rule, Stopped, Stretch
+from amem.attention.focus.model import Allowable, Allowance, DayReport, FocusState, Profile, Rule, Stopped, Stretch
 from amem.attention.focus.templates import TEMPLATES
 from amem.attention.focus.vocabulary import COOLDOWNS, KEEP_DAYS, Effect, Verdict
 from amem.attention.routing.vocabulary import THRESHOLDS
@@ -48,6 +48,9 @@ class FocusOverview:
     stretches: int
     # The whole day, to draw.
     marks: list[Mark]
+    # The app of the state's observation, and the window that "This is fine" is about, which may be another.
+    app_in_front: str | None
+    allowable: Allowable | None
 
 
 class NamedProfile(BaseModel):
@@ -67,10 +70,17 @@ class ProfileDefinition(BaseModel):
     daily: Text | None = None
     cadence: Text | None = None
     template: Text | None = None
+    # Refuse a name that is taken.
+    only_new: bool = False
 
 
 class Remark(BaseModel):
     text: Text = ""
+
+
+class Correction(Remark):
+    # The id of the overview's `allowable`, so that the window that was shown is the one allowed.
+    window: Text | None = None
 
 
 class Pause(BaseModel):
@@ -123,6 +133,8 @@ def get_focus(
             report=replace(report, timeline=listed[:limit]),
             stretches=len(listed),
             marks=_marks(report.timeline),
+            app_in_front=focus.app_in_front(),
+            allowable=focus.allowable(),
         )
 
 
@@ -154,9 +166,9 @@ def stop_profile(site: CurrentSite) -> Done[Stopped]:
 
 
 @router.post("/fine")
-def allow_for_now(site: CurrentSite, given: Remark) -> Done[Allowance]:
+def allow_for_now(site: CurrentSite, given: Correction) -> Done[Allowance]:
     """Briefly allow the window that was last nudged or asked about, or else the last window that was seen."""
-    return run_action(site, lambda m: m.focus.fine(given.text))
+    return run_action(site, lambda m: m.focus.fine(given.text, window=given.window))
 
 
 @router.post("/say")
@@ -179,6 +191,11 @@ def resume_monitor(site: CurrentSite) -> Done[FocusState]:
 def add_focus_rule(site: CurrentSite, given: NewFocusRule) -> Done[Rule]:
     fields = {**given.model_dump(exclude={"effect"}), "always": not given.profile}
     return run_action(site, lambda m: (m.focus.block if given.effect == "block" else m.focus.allow)(**fields))
+
+
+@router.post("/rules/{id}/edit")
+def edit_focus_rule(site: CurrentSite, id: Text, given: NewFocusRule) -> Done[Rule]:
+    return run_action(site, lambda m: m.focus.edit_rule(id, **given.model_dump()))
 
 
 @router.post("/rules/{id}/remove")

@@ -24,11 +24,22 @@ export function projectName(key) {
   return key ? h("span", { title: key }, fullProjectName(key).split("/").at(-1)) : "shared";
 }
 
+/** Time that is left is rounded, not cut: two hours from a moment ago are not "in 1 hour". */
+function timeLeft(seconds) {
+  const minutes = Math.round(seconds / 60);
+  if (minutes >= 24 * 60) {
+    const [unit, size] = UNITS.find(([, size]) => seconds >= size * 0.99);
+    return RELATIVE.format(Math.round(seconds / size), unit);
+  }
+  const parts = Object.entries({ hour: Math.floor(minutes / 60), minute: minutes % 60 }).filter(([, value]) => value);
+  return `in ${parts.map(([unit, value]) => count(value, unit)).join(" ") || "a moment"}`;
+}
+
 export function when(at) {
   const date = new Date(at);
   const seconds = (date - Date.now()) / 1000;
   const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? [];
-  const text = unit ? RELATIVE.format(Math.trunc(seconds / size), unit) : seconds > 0 ? "in a moment" : "just now";
+  const text = seconds > 0 ? timeLeft(seconds) : unit ? RELATIVE.format(Math.trunc(seconds / size), unit) : "just now";
   return h("time", { datetime: at, title: date.toLocaleString() }, text);
 }
 

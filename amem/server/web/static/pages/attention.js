@@ -1,8 +1,9 @@
 import { perform } from "../lib/acting.js";
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, sentence, when, withCode } from "../lib/format.js";
+import { count, projectName, sentence, when, withCode } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
+import { link } from "../lib/route.js";
 import {
   actions,
   badge,
@@ -23,6 +24,7 @@ import { ROUTES, routeBadge, routesChart } from "../parts/routes.js";
 import { rulesView } from "../parts/rules.js";
 
 const VIEWS = { activity: "Events", digest: "Digest", rules: "Rules and pins" };
+const SOURCES = { activity: "/activity", digest: "/digest/overview", rules: "/rules" };
 const viewOf = (params) => (Object.hasOwn(VIEWS, params.view) ? params.view : "activity");
 
 function feedback(event) {
@@ -32,16 +34,20 @@ function feedback(event) {
     ...(didInterrupt ? { should_not_interrupt: "Should not interrupt" } : { should_interrupt: "Should interrupt" }),
     muted: "Mute topic",
   };
-  const said = ({ signal, topic, pinned }) =>
-    signal === "muted"
-      ? `Muted ${topic}. Remove its rule to take that back.`
-      : `Noted.${pinned ? ` ${topic} is pinned.` : ""}`;
   function choice([signal, label]) {
-    const isGiven = event.feedback?.includes(signal);
-    const give = perform(() => post("/feedback", { id: event.id, signal }), said);
-    return button([isGiven && icon("check"), label], give, "chip", { key: signal, "aria-pressed": isGiven });
+    const isGiven = event.feedback.includes(signal) && (signal !== "muted" || event.muted);
+    const send = (given) => () => post(`/events/${event.id}/feedback`, { signal, given });
+    const said = ({ result: { topic, effects, taken_back } }) =>
+      [`${taken_back ? "Took back" : "Noted"} “${label}” for ${topic}.`, ...effects].join(" ");
+    const takeBack = perform(send(false), said);
+    const stands = async () => (await get(`/events/${event.id}`)).feedback.includes(signal);
+    const attributes = { key: signal, "aria-pressed": isGiven, title: isGiven && "Press again to take it back" };
+    const toggle = isGiven ? takeBack : perform(send(true), said, takeBack, stands);
+    return button([isGiven && icon("check"), label], toggle, "chip", attributes);
   }
-  return actions(Object.entries(labels).map(choice));
+  // What was given elsewhere, such as in Telegram, can be taken back here too.
+  const others = event.feedback.filter((signal) => !labels[signal]).map((signal) => [signal, sentence(signal)]);
+  return actions([...Object.entries(labels), ...others].map(choice));
 }
 
 function why(event) {
@@ -70,7 +76,7 @@ function eventCard(event) {
       event.repeats > 0 && `repeated ${count(event.repeats, "time")}`,
     ),
     text(event.question ?? event.summary, "h3"),
-    event.steps && why(event),
+    why(event),
     feedback(event),
   );
 }
@@ -129,18 +135,39 @@ function activityView({ events, days, scene, delivery, troubles }, params) {
   ];
 }
 
-function digestView(topics, params) {
-  if (!topics.length)
-    return empty("check", "The digest is empty", "Events that were worth keeping gather here until you read them.");
-  const total = topics.reduce((sum, { events }) => sum + events.length, 0);
-  const newest = topics.map(({ events }) => events.at(-1).id);
-  const isAll = total < limitOf(params);
-  const markRead = perform(() => post("/digest/read", { ids: newest }), "Marked as read.");
+function waitingCard({ id, question, project, at }) {
+  return card(
+    id,
+    question,
+    meta(badge("Waiting", "amber"), projectName(project), when(at)),
+    text(question, "h3"),
+    actions(h("a.button", { href: link("needs-you") }, "Answer in Needs you")),
+  );
+}
+
+function unreadEvents(events, params) {
+  const isAll = events.length < limitOf(params);
+  const markRead = perform(() => post("/digest/read", { ids: events.map(({ id }) => id) }), "Marked as read.");
   const read = button([icon("check"), isAll ? "Mark as read" : "Mark these and all older as read"], markRead);
-  const about = `${isAll ? "" : "The newest "}${count(total, "event")} since the last digest, by topic.`;
-  const topicSection = ({ topic, events }) =>
-    section(topic, { total: events.length }, h("div.list", events.toReversed().map(eventCard)));
-  return [h("div.card-foot", h("p.muted", about), read), topics.map(topicSection), showMore(total, params)];
+  const about = `${isAll ? "" : "The newest "}${count(events.length, "event")} since the last digest, by topic.`;
+  function topicSection(topic) {
+    const own = events.filter((event) => event.topic === topic);
+    return section(topic, { total: own.length }, h("div.list", own.toReversed().map(eventCard)));
+  }
+  const topics = [...new Set(events.map(({ topic }) => topic))];
+  return [h("div.card-foot", h("p.muted", about), read), topics.map(topicSection), showMore(events.length, params)];
+}
+
+function digestView({ events, questions, new_decisions }, params) {
+  if (!(events.length || questions.length || new_decisions))
+    return empty("check", "The digest is empty", "Events that were worth keeping gather here until you read them.");
+  return [
+    questions.length > 0 &&
+      section("Waiting for you", { total: questions.length }, h("div.list", questions.map(waitingCard))),
+    new_decisions > 0 &&
+      h("p", h("a", { href: link("decisions") }, `${count(new_decisions, "question")} decided since you looked`)),
+    events.length > 0 && unreadEvents(events, params),
+  ];
 }
 
 export default {
@@ -149,7 +176,7 @@ export default {
   about: "What reached you, what did not, and why.",
   icon: "bell",
   key: "a",
-  load: (params) => get(`/${viewOf(params)}`, { route: params.route, limit: limitOf(params) }),
+  load: (params) => get(SOURCES[viewOf(params)], { route: params.route, limit: limitOf(params) }),
   view(data, params) {
     const view = viewOf(params);
     return [tabs(VIEWS, view), { activity: activityView, digest: digestView, rules: rulesView }[view](data, params)];

@@ -17,8 +17,21 @@ function stopped({ result: { profile, minutes, held } }) {
   return `Stopped ${profile} after ${count(minutes, "minute")}. ${count(total, "event")} went to the digest meanwhile.`;
 }
 
-const allowed = ({ result: { app, title, until } }) =>
-  `${title ? `“${title}” in ${app}` : app} is fine until ${timeOfDay(until)}.`;
+const windowName = ({ app, title }) => (title ? `“${title}” in ${app}` : app);
+const allowed = ({ result }) => `${windowName(result)} is fine until ${timeOfDay(result.until)}.`;
+
+/** The window that was nudged stays in view with its button, whatever has come to the front since. */
+function correction(window) {
+  const allow = perform(() => post("/focus/fine", { window: window.id }), allowed);
+  return h(
+    "div.quote.correction",
+    { key: "correction", role: "group", "aria-label": windowName(window) },
+    h("p.small", `${window.nudge ? "Nudged" : "Seen"} at ${timeOfDay(window.at)}`),
+    h("strong", text(windowName(window), "span")),
+    window.nudge && text(window.nudge),
+    actions(button("This is fine", allow, "", { key: "fine", title: `Allow ${windowName(window)} for 15 minutes` })),
+  );
+}
 
 function say({ said }) {
   const placeholder = "reading up on WAL, also on YouTube";
@@ -41,14 +54,14 @@ function pause() {
   );
 }
 
-function monitorLine({ paused_until, observation }) {
+function monitorLine({ paused_until, observation }, app) {
   if (paused_until) return meta(badge("Paused", "amber"), `Nothing is recorded until ${timeOfDay(paused_until)}`);
   if (!observation || observation.gate === "paused")
     return h("p.small", withCode("The monitor sees nothing now. `amem focus watch` runs it."));
-  return meta(verdictBadge(observation.verdict), text(observation.nudge ?? observation.reason, "span"));
+  return meta(verdictBadge(observation.verdict), app && ["In front: ", h("bdi", app)], text(observation.reason, "span"));
 }
 
-function present(state, isActive) {
+function present({ state, isActive, app_in_front, allowable }) {
   const call = (verb, message) => perform(() => post(`/focus/${verb}`), message);
   return h(
     "section.panel.present",
@@ -61,10 +74,10 @@ function present(state, isActive) {
       state.extended && badge("Extended once", "blue"),
       ["Scene: ", h("strong", sentence(state.scene))],
     ),
-    monitorLine(state),
+    monitorLine(state, app_in_front),
+    allowable && correction(allowable),
     state.said && h("div.quote", h("p.small", "You said"), text(state.said)),
     actions(
-      button("This is fine", call("fine", allowed), "", { key: "fine", title: "Allow what was last nudged" }),
       button("Say what you are doing", () => say(state), "", { key: "say" }),
       state.paused_until ? button("Resume", call("resume", "Resumed.")) : button("Pause", pause),
       state.said && button("Take back what you said", call("say", "Taken back."), "quiet", { key: "unsay" }),
@@ -102,12 +115,12 @@ export default {
     return profiles.length > 0 && button("Start a profile", () => startProfile(profiles), "primary");
   },
   view(data, params) {
-    const { state, profiles, rules, marks, isActive } = data;
+    const { state, profiles, rules, marks } = data;
     const view = viewOf(params);
     const isUnused = !(profiles.length || rules.length || marks.length || state.said || state.paused_until);
     const views = { day: dayView, profiles: profilesView, rules: focusRulesView };
     return [
-      !isUnused && present(state, isActive),
+      !isUnused && present(data),
       tabs(VIEWS, view),
       view === "day" && isUnused && !params.day && welcome(data),
       views[view](data, params),

@@ -55,9 +55,10 @@ export function addProfile(choices) {
     profileFields({}, choices, [["", "The default"]]),
   ];
   openForm("Add a profile", content, "Add profile", async (given) => {
-    // A blank must not wipe what a profile of that name already has.
+    // A blank leaves the template's value, or the default.
     const filled = Object.entries(given).filter(([, value]) => value);
-    report("Added.", await post("/focus/profiles", Object.fromEntries(filled)));
+    const done = await post("/focus/profiles", { ...Object.fromEntries(filled), only_new: true });
+    report(`Added ${done.result.name}.`, done);
   });
 }
 
@@ -70,7 +71,7 @@ function editProfile(profile, choices) {
 export function profilesView({ profiles, choices }) {
   function profileCard(profile) {
     const { name, about, scene, daily, cadence, active } = profile;
-    const restore = perform(() => post("/focus/profiles", profile), "Restored.");
+    const restore = perform(() => post("/focus/profiles", { ...profile, only_new: true }), "Restored.");
     const remove = perform(() => post("/focus/profiles/remove", { name }), `Removed ${name}.`, restore);
     return card(
       name,
