@@ -23,7 +23,7 @@ CATALOG = Catalog(
         "task": "amem.work.tasks.tables",
         "dispatch": "amem.work.tasks.tables",
     },
-    layout="fa2b31193a29c51f",
+    layout="a40f15596a9067b5",
     settings=[
         "amem.attention.delivery.settings",
         "amem.attention.executor.settings",

@@ -104,7 +104,7 @@ def test_overridden_pins_and_rules_are_marked(a):
         }
         memory.policy.mute("ci")
         report = memory.policy.get()
-        assert "- ci -> digest <!-- overridden by the rule that sends ci to drop -->" in report.markdown
+        assert "overridden by the rule that sends ci to drop: Route ci to digest" in report.markdown
         assert not memory.policy.import_text(report.markdown).added
 
         assert len(memory.policy.set_rule("CI", "interrupt").removed) == 2

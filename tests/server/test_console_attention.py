@@ -8,12 +8,6 @@ from tests.support.browsers import card, press
 browser, web, page = browsers.browser, browsers.web, browsers.page
 
 
-def shot(page, name):  # SHOT
-    page.screenshot(path=f"/tmp/att_{name}.png", full_page=True)  # SHOT
-    page.set_viewport_size({"width": 360, "height": 740})  # SHOT
-    page.screenshot(path=f"/tmp/att_{name}_phone.png", full_page=True)  # SHOT
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360  # SHOT
-    page.set_viewport_size({"width": 1280, "height": 720})  # SHOT
 
 
 def test_the_digest_is_whole_and_its_feedback_is_told_listed_and_taken_back(a, page):
@@ -28,7 +22,6 @@ def test_the_digest_is_whole_and_its_feedback_is_told_listed_and_taken_back(a, p
         expect(event.get_by_text("p99 is high")).to_be_visible()
         press(event, "Should not interrupt")
         expect(page.get_by_text("prod.cache is now an exception to your pin prod.*.")).to_be_visible()
-        shot(page, "digest")  # SHOT
         press(page, "Undo")
         expect(event.get_by_role("button", pressed=True)).to_have_count(0)
         press(event, "Mute topic")
@@ -44,7 +37,6 @@ def test_the_digest_is_whole_and_its_feedback_is_told_listed_and_taken_back(a, p
             page.get_by_label("Route", exact=True).select_option(route)
             page.get_by_label("Add rule: topic").press_sequentially("ci\n")
             expect(page.locator(".line", has_text="ci.deploy")).to_contain_text(f"sends these events to {route}")
-        shot(page, "rules")  # SHOT
         press(page, "Edit ci")
         page.keyboard.type("ci.lint\n")
         expect(page.get_by_text("Overridden", exact=True)).to_have_count(0)
@@ -66,7 +58,6 @@ def test_focus_names_the_nudged_window_and_keeps_a_profile_whose_name_is_taken(a
         expect(now).to_contain_text("ends in 2 hours")
         expect(now).to_contain_text("In front: Evince")
         expect(now.get_by_role("group", name="Steam")).to_contain_text(nudge)
-        shot(page, "focus")  # SHOT
         shown = memory.focus.allowable().id
         press(now.get_by_role("group", name="Steam"), "This is fine")
         expect(page.get_by_text("Steam is fine until")).to_be_visible()

@@ -37,13 +37,19 @@ def listed(db: sqlite3.Connection, now: float) -> list[Rule]:
     once = {equality_key(rule.payload): rule for rule in reversed(standing(db, now))}
     every = sorted(once.values(), key=lambda rule: rule.clock)
     return [
-        replace(shown(rule), overridden_by=next((each.id[:8] for each in every if _overrides(each.payload, rule.payload)), None))
+        replace(
+            shown(rule),
+            overridden_by=next((each.id[:8] for each in every if _overrides(each.payload, rule.payload)), None),
+        )
         for rule in every
     ]
 
 
 def _overrides(block: RulePayload, allow: RulePayload) -> bool:
-    if (block["effect"], allow["effect"]) != ("block", "allow") or block.get("profile") not in (None, allow.get("profile")):
+    if (block["effect"], allow["effect"]) != ("block", "allow") or block.get("profile") not in (
+        None,
+        allow.get("profile"),
+    ):
         return False
     return _fits(block, Window(allow.get("app", ""), allow.get("title", "")))
 
@@ -56,7 +62,9 @@ def shown(rule: Stored) -> Rule:
     given = rule.payload
     until = times.stamp(given["until"]) if "until" in given else None
     is_literal = _has_wildcard(given) and not (until or given.get("wildcards"))
-    return Rule(rule.id[:8], given["effect"], given.get("app"), given.get("title"), given.get("profile"), until, is_literal)
+    return Rule(
+        rule.id[:8], given["effect"], given.get("app"), given.get("title"), given.get("profile"), until, is_literal
+    )
 
 
 def _fits(rule: RulePayload, window: Window) -> bool:
@@ -64,7 +72,9 @@ def _fits(rule: RulePayload, window: Window) -> bool:
         app, title = window.context
         return rule.get("app") == app and rule.get("title", title) == title
     app, title = app_name(rule.get("app", "")), normalize(rule.get("title", ""))
-    wanted = [(pattern, text) for pattern, text in ((app, app_name(window.app)), (title, normalize(window.title))) if pattern]
+    wanted = [
+        (pattern, text) for pattern, text in ((app, app_name(window.app)), (title, normalize(window.title))) if pattern
+    ]
     if rule.get("wildcards"):
         return bool(wanted) and all(occurs_in(pattern, text) for pattern, text in wanted)
     return bool(wanted) and all(has_phrase(text, phrase) for phrase, text in wanted)

@@ -18,7 +18,7 @@ from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import jobs, times
 from amem.base.actor import require_person
 from amem.base.when import dates, spans
-from amem.errors import InputError, NotFoundError, invalid, one_of
+from amem.errors import NotFoundError, invalid, one_of
 from amem.knowledge.notes.service import Notes
 from amem.knowledge.profiles import EVERYDAY, active, editing, sessions
 from amem.knowledge.profiles.sessions import Definition, FocusSession, key_of
@@ -71,9 +71,7 @@ class Focus(Capability):
         known = sessions.all_profiles(store.db()).get(key_of(name))
         if known and only_new:
             raise invalid(f"There is already a profile named {known.name}.", "Choose another name, or edit that one.")
-        old = known or Definition(
-            name, scene=model.scene if model else sessions.DEFAULT_SCENE
-        )
+        old = known or Definition(name, scene=model.scene if model else sessions.DEFAULT_SCENE)
         payload = ProfilePayload(
             name=name,
             about=old.about if about is None else editing.text("What a profile is about", about, 500),
@@ -253,7 +251,9 @@ class Focus(Capability):
         by_title = window.is_multipurpose or (rule and "title" in rule.payload)
         is_answered = observation.clock < queries.latest_clock(db, rows.FINE, rows.SAY)
         nudge = None if is_answered else seen.get("nudge")
-        return Allowable(observation.id, window.app, window.title if by_title else None, nudge, times.stamp(seen["time"]))
+        return Allowable(
+            observation.id, window.app, window.title if by_title else None, nudge, times.stamp(seen["time"])
+        )
 
     @operation
     def allowable(self) -> Allowable | None:

@@ -6,7 +6,16 @@ from itertools import islice
 from amem.attention.routing import digests, feedback, learning, queries, reports, rows, scene
 from amem.attention.routing.policy import current
 from amem.attention.routing.policy.service import RoutingPolicy
-from amem.attention.routing.reports import DayOfRoutes, Digest, DigestTopic, Feedback, ListedEvent, Pin, PinException, SceneReport
+from amem.attention.routing.reports import (
+    DayOfRoutes,
+    Digest,
+    DigestTopic,
+    Feedback,
+    ListedEvent,
+    Pin,
+    PinException,
+    SceneReport,
+)
 from amem.attention.routing.vocabulary import THRESHOLDS
 from amem.base import times
 from amem.base.actor import PERSON, require_person
@@ -87,7 +96,9 @@ class Attention(Capability):
         rules = {topic: policy.rule_for(topic) for topic in {row["payload"]["topic"] for row in events}}
         muted = {topic for topic, rule in rules.items() if rule and rule.route == "drop"}
         return [
-            ListedEvent(**vars(reports.why(db, row)), question=self._question_of(row), muted=row["payload"]["topic"] in muted)
+            ListedEvent(
+                **vars(reports.why(db, row)), question=self._question_of(row), muted=row["payload"]["topic"] in muted
+            )
             for row in events
         ]
 

@@ -111,7 +111,7 @@ def every_topic(db: sqlite3.Connection, now: float) -> list[Topic]:
 
 
 class PinException(NamedTuple):
-    """A topic that `should_not_interrupt` on these events took out of a pin. If it is the pin's own, the pin is gone."""
+    """A topic that `should_not_interrupt` on these events took out of a pin. If it is the pin's own, that is gone."""
 
     topic: str
     pin: str
@@ -138,9 +138,7 @@ def pin_over(db: sqlite3.Connection, own: Topic, now: float) -> Topic | None:
 
 
 def exceptions_for(db: sqlite3.Connection, own: Topic, now: float) -> list[PinException]:
-    """How feedback keeps the user's pins from a topic. A pin that it removed is mentioned for 30 days."""
-    if pin_over(db, own, now):
-        return []
+    """How feedback keeps the user's pins from a topic that none holds for. A removed pin counts for 30 days."""
     found = [exception for _, exception in _pins_over(db, own.name, now) if exception]
     if own.unpinned_at and now - own.unpinned_at <= PIN_LAPSES_AFTER:
         # Any later `should_not_interrupt` would remove the pin again, so all of them stand in its way.
@@ -154,7 +152,8 @@ def exceptions_for(db: sqlite3.Connection, own: Topic, now: float) -> list[PinEx
 def exceptions(db: sqlite3.Connection, now: float) -> list[PinException]:
     refused = f"SELECT DISTINCT topic FROM {queries.LESSONS} WHERE what = 'should_not_interrupt' AND topic IS NOT NULL"
     names = sorted(name for (name,) in db.execute(refused))
-    return [exception for name in names for exception in exceptions_for(db, topic(db, name, now), now)]
+    unpinned = [own for name in names if not pin_over(db, own := topic(db, name, now), now)]
+    return [exception for own in unpinned for exception in exceptions_for(db, own, now)]
 
 
 def adjustment(db: sqlite3.Connection, now: float) -> float:

@@ -1,4 +1,4 @@
-"""How pins, routing rules and focus rules match: whole parts, in any case, with `*` for any text and `?` for one character."""
+"""How pins, routing rules and focus rules match: whole parts in any case, `*` for any text, `?` for one character."""
 
 import re
 from fnmatch import fnmatchcase

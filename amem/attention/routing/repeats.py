@@ -236,7 +236,7 @@ def _without_job_name(clause: str) -> list[str]:
 
 
 def says_nothing(text: str) -> bool:
-    """Whether some clause says that all is well, and no clause says more. 
+    """Whether some clause says that all is well, and no clause says more.
 
     Any unknown word makes this false, except in the name of a recurring job.
     """

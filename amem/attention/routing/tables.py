@@ -91,7 +91,16 @@ def _expired(db: sqlite3.Connection, now: float, settings: Settings) -> Iterator
 
 
 PROJECTION = Projection(
-    types=(rows.EVENT, rows.SCENE, rows.DIGEST, rows.DIGEST_SENT, rows.SHADOW, rows.FEEDBACK, rows.WITHDRAWAL, rows.PIN),
+    types=(
+        rows.EVENT,
+        rows.SCENE,
+        rows.DIGEST,
+        rows.DIGEST_SENT,
+        rows.SHADOW,
+        rows.FEEDBACK,
+        rows.WITHDRAWAL,
+        rows.PIN,
+    ),
     tables=_TABLES,
     indexes=_INDEXES,
     insert=_insert,

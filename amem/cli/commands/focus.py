@@ -207,7 +207,9 @@ def _rule_options(function: F) -> F:
     for option in (
         click.option("--always", is_flag=True, help="Apply in every profile (the default when none is active)."),
         click.option("--profile", metavar="NAME", help="The profile it applies in; the active one by default."),
-        click.option("--title", default="", help="Words of a window's title (not a URL), in any case. * and ? are wildcards."),
+        click.option(
+            "--title", default="", help="Words of a window's title (not a URL), in any case. * and ? are wildcards."
+        ),
         click.option("--app", default="", help="An app's name, or a word of it."),
     ):
         function = option(function)

@@ -194,24 +194,20 @@ _HINTS = {
 }
 
 
-def _rule(rule: Rule) -> str:
+def _rule(rule: Rule, remarks: Mapping[str, str]) -> str:
     entry = Entry.of(rule)
-    said = clip(one_line(rule.text), _TEXT_BYTES).replace("-->", "--&gt;").replace("<!--", "&lt;!--")
+    marks = ", ".join(filter(None, [rule.id[:SHORT_ID], "disputed" * bool(rule.dispute), remarks.get(rule.id)]))
+    comment = f"{one_line(marks)}: {clip(one_line(rule.text), _TEXT_BYTES)}"
     what = entry.glob + entry.place if rule.route == "drop" else str(entry)
-    return f"{what}  <!-- {rule.id[:SHORT_ID]}{', disputed' * bool(rule.dispute)}: {said} -->"
+    return f"{what}  <!-- {comment.replace('-->', '--&gt;').replace('<!--', '&lt;!--')} -->"
 
 
-def markdown(policy: Policy, learned: Sequence[str], remarks: Mapping[str, str] | None = None) -> str:
-    """`remarks` are by the id of a rule, and follow it as a comment."""
-
-    def line(rule: Rule) -> str:
-        remark = one_line((remarks or {}).get(rule.id, "")).replace("-->", "->")
-        return f"{_rule(rule)} <!-- {remark} -->" if remark else _rule(rule)
-
+def markdown(policy: Policy, learned: Sequence[str], remarks: Mapping[str, str]) -> str:
+    """`remarks` are by the id of a rule, and go in its comment."""
     rules = sorted(policy.rules, key=lambda rule: (rule.project, rule.glob, rule.route, rule.id))
     items = {
-        MUTED: [line(rule) for rule in rules if rule.route == "drop"],
-        RULES: [line(rule) for rule in rules if rule.route != "drop"],
+        MUTED: [_rule(rule, remarks) for rule in rules if rule.route == "drop"],
+        RULES: [_rule(rule, remarks) for rule in rules if rule.route != "drop"],
         QUIET: [*map(one_line, policy.quiet.hours), *(f"except {one_line(glob)}" for glob in policy.quiet.whitelist)],
         SCENE_THRESHOLDS: [f"{scene} = {value:g}" for scene, value in policy.thresholds.items()],
         LEARNED: [one_line(line).removeprefix("- ") for line in learned],

@@ -19,7 +19,9 @@ class Override:
 
     def __str__(self) -> str:
         where = "".join(f" in {name}" for name in (self.project, self.profile) if name)
-        return f"{'' if self.wholly else 'partly '}overridden by the rule that sends {self.topic} to {self.route}{where}"
+        return (
+            f"{'' if self.wholly else 'partly '}overridden by the rule that sends {self.topic} to {self.route}{where}"
+        )
 
 
 @dataclass

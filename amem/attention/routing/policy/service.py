@@ -88,7 +88,7 @@ class RoutingPolicy(Capability):
 
     @operation
     def set_rule(self, topic: str, route: str, *, profile: str = "", id: str | None = None) -> PolicyChange:
-        """Add a shared rule, or change the one with this id. It replaces any rule for the same topic, project and profile."""
+        """Add a shared rule, or change the one with this id. It replaces any with its topic, project and profile."""
         require_person(self._store.actor, "change the routing policy")
         topic, rules = glob(topic), self._whole().rules
         edited = [rule for rule in rules if rule.id == id]

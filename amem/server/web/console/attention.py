@@ -8,7 +8,15 @@ from pydantic import BaseModel
 from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.focus.model import Profile
 from amem.attention.routing.policy.model import PolicyChange, PolicyReport
-from amem.attention.routing.reports import DayOfRoutes, DigestTopic, Feedback, ListedEvent, Pin, PinException, SceneReport
+from amem.attention.routing.reports import (
+    DayOfRoutes,
+    DigestTopic,
+    Feedback,
+    ListedEvent,
+    Pin,
+    PinException,
+    SceneReport,
+)
 from amem.knowledge.notes.vocabulary import Route
 from amem.server.web.console.common import Done, Ids, Limit, Text, open_in_project, run_action
 from amem.server.web.site import CurrentSite
@@ -81,7 +89,9 @@ def get_event(site: CurrentSite, id: Text) -> ListedEvent:
 @router.post("/events/{id}/feedback")
 def set_feedback(site: CurrentSite, id: Text, given: GivenSignal) -> Done[Feedback]:
     """Give a signal on an event, or take it back."""
-    return run_action(site, lambda m: (m.attention.feedback if given.given else m.attention.undo_feedback)(id, given.signal))
+    return run_action(
+        site, lambda m: (m.attention.feedback if given.given else m.attention.undo_feedback)(id, given.signal)
+    )
 
 
 @router.post("/outbox/retry")
@@ -115,7 +125,9 @@ def mark_digest_read(site: CurrentSite, given: Ids) -> Done[None]:
 def get_rules(site: CurrentSite) -> Rules:
     """The routing policy, pins and profiles. A routing rule is a note, so the note routes forget it."""
     with open_in_project(site) as memory:
-        return Rules(memory.policy.get(), memory.attention.pins(), memory.focus.list(), memory.attention.pin_exceptions())
+        return Rules(
+            memory.policy.get(), memory.attention.pins(), memory.focus.list(), memory.attention.pin_exceptions()
+        )
 
 
 @router.post("/rules")
