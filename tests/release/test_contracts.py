@@ -157,6 +157,7 @@ def test_real_output_and_files_match_their_contracts(a, b, remote, shell, tmp_pa
     shell("shadow", "on")
     event = shell("push", "The deploy failed", "--topic", "ci", "--detail", "Exit 1", "--key", "k")["id"]
     shell("feedback", event, "acted")
+    shell("feedback", event, "acted", "--undo")
     shell("why", event)
     shell("show", event)
     shell("pins add", "ci")

@@ -104,9 +104,10 @@ def test_the_frozen_events_and_what_they_taught_stand_as_they_did(a):
     shutil.copytree(FROZEN / "home", a.home)
     with a.open(clock=lambda: READ_AT) as memory:
         pins = [(pin.topic, pin.learned) for pin in memory.attention.pins()]
-        assert pins == [("frozen.ops", True), ("frozen.pager", False)]
-        (group,) = memory.attention.digest(peek=True).topics
-        assert [event.summary for event in group.events] == ["The pager went off"]
+        assert pins == [("frozen.ops", True), ("frozen.pager", False), ("frozen.undone", False)]
+        assert memory.attention.pin_exceptions() == []  # the feedback that made one was taken back
+        unread = [event.summary for group in memory.attention.digest(peek=True).topics for event in group.events]
+        assert sorted(unread) == ["A replica fell behind", "The pager went off"]
 
 
 def test_the_frozen_outbox_and_profiles_stand_as_they_did(a):

@@ -8,8 +8,6 @@ from tests.support.browsers import card, press
 browser, web, page = browsers.browser, browsers.web, browsers.page
 
 
-
-
 def test_the_digest_is_whole_and_its_feedback_is_told_listed_and_taken_back(a, page):
     with a.open() as memory:
         memory.attention.pin("prod.*")
