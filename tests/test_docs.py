@@ -48,7 +48,8 @@ def test_links_and_named_files_exist(page):
 @each_page
 def test_commands_and_their_flags_exist(page):
     typed = re.findall(r"`amem ([^`]+)`", prose(page))
-    typed += re.findall(r"(?:^|[ /])amem ([^\n&|#]+)", "\n".join(blocks(page, "sh")), re.MULTILINE)
+    script = "\n".join(blocks(page, "sh")).replace("\\\n", "").replace("--name amem", "")
+    typed += re.findall(r"(?:^|[ /])amem ([^\n&|#]+)", script, re.MULTILINE)
     for line in typed:
         command, words = root, shlex.split(line)
         while isinstance(command, click.Group) and words and re.fullmatch("[a-z][a-z-]*", words[0]):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import subprocess
 import sys
 import sysconfig
@@ -19,6 +18,7 @@ from amem.errors import AmemError
 from amem.hooks.main import HOOKS
 from tests.support.world import Machine, files_holding
 
+pty = pytest.importorskip("pty")
 SCRIPT = Path(sysconfig.get_path("scripts")) / "amem"
 WITH_PROJECTS = [host for host in HOSTS if host != "openclaw"]
 OTHER = {"hooks": [{"type": "command", "command": "echo other"}]}

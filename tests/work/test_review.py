@@ -1,15 +1,16 @@
 """Candidates and their review."""
 
 import os
-import pty
 import subprocess
 import sys
-import termios
 
 import pytest
 
 import amem
 from tests.support.world import converge, files_holding, texts, wait_until
+
+pty = pytest.importorskip("pty")
+termios = pytest.importorskip("termios")
 
 
 def propose(machine, text, cwd=None, **fields):
