@@ -16,7 +16,7 @@ EMPTY = rows("""
     Nothing needs your attention right now | Checked 40 hosts; no anomalies | Nothing out of the ordinary overnight
     All services are up and running | No unusual activity | Scan completed with no findings | No action required
     Nightly backup check complete, all good. | Daily disk usage scan finished: no issues | API health check passed
-    Scheduled certificate renewal ran successfully, nothing to report | The weekly S3 sync completed with no errors
+    Scheduled certificate check ran successfully, nothing to report | The weekly S3 sync completed with no errors
     Alles in Ordnung | Rien à signaler | Todo bien, sin novedades | Всё в порядке | 一切正常。 | 異常なし | 이상 없음
 """)
 TELLING = rows("""
@@ -32,6 +32,7 @@ TELLING = rows("""
     Nightly backup not complete, no errors | Nightly backup partially complete, no errors | Nightly crash, no alerts
     Nightly backup still running, no errors | Background check complete, all clear | Missing heartbeat, no alerts
     Nightly backup complete | Daily backup skipped run, all good | Nightly backup almost done, all good
+    Routine biopsy results: all clear | Scheduled surgery complete, no problems
     No monitoring | All good, 3 new | No errors and warnings found in db | Only 3 checks passed | No status updates
 """)
 

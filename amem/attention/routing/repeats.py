@@ -158,7 +158,9 @@ one two three four five six seven eight nine ten eleven twelve twice hundred tho
 dev main master primary replica east west north south today tomorrow yesterday except but
 """
 # A job that recurs is expected to go well, whatever it is called. One that was run once, such as a biopsy, is news.
-_SCHEDULE = "hourly|daily|nightly|weekly|monthly|routine|periodic|scheduled|regular|cron"
+_FREQUENCY = "hourly|daily|nightly|weekly|monthly|periodic|cron"
+# Surgery is scheduled too, so these tell of a recurring job only if it is called a check or the like.
+_ROUTINE = r"(?:routine|scheduled|regular|automated) (?:checks?|sweep|run)"
 _MONITOR = "health ?checks?|heartbeats?|watchdog|probes?"
 # Words that qualify an outcome, and so cannot be part of a job's name.
 _HEDGE = r"\w+(?:ly|ed)|almost|half|part|partial|less|maybe|somewhat|seldom|once|soon|yet|only|slow|late|lost|missing"
@@ -228,9 +230,10 @@ def _without_job_name(clause: str) -> list[str]:
     for start, end in ((start, start + length) for start in range(3) for length in (3, 2, 1)):
         before, after = words[:start], words[end:]
         outcome = "".join(_roles_of(after))
-        is_scheduled = before and re.fullmatch(_SCHEDULE, before[-1]) and re.match("[SDG]", outcome)
+        is_frequent = before and re.fullmatch(_FREQUENCY, before[-1]) and re.match("[SDG]", outcome)
+        is_routine = re.fullmatch(_ROUTINE, " ".join([*before[-1:], *after[:1]]))
         is_monitor = re.match(rf"(?:{_MONITOR})\b", " ".join(after)) and re.search("[DG]", outcome)
-        if (is_scheduled or is_monitor) and _is_name(words[start:end]):
+        if (is_frequent or is_routine or is_monitor) and _is_name(words[start:end]):
             return [*before, "check", *after]
     return words
 
