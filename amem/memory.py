@@ -126,7 +126,7 @@ class Memory:
     def notes(self) -> Notes:
         from amem.knowledge.notes.service import Notes
 
-        return Notes(self._store, self.projects)
+        return Notes(self._store, self.projects, lambda: self.sync.machine_names())
 
     @cached_property
     def recall(self) -> Recall:

@@ -16,7 +16,7 @@ from amem.knowledge.notes.vocabulary import KINDS, SCOPES, STATUSES
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def filter_options(limit: int, kind_flag: str = "--kind") -> Callable[[F], F]:
+def filter_options(limit: int, kind_flag: str = "--kind", *, with_before: bool = True) -> Callable[[F], F]:
     options = [
         click.option(kind_flag, multiple=True, type=click.Choice(KINDS), help="Only this kind. Repeatable."),
         click.option("--scope", type=click.Choice(SCOPES), help="Only this scope."),
@@ -24,6 +24,8 @@ def filter_options(limit: int, kind_flag: str = "--kind") -> Callable[[F], F]:
         click.option("--path", "paths", multiple=True, type=ANY_PATH, help="Only about this file or folder."),
         click.option("--status", multiple=True, type=click.Choice([*STATUSES, "all"]), help="Only in this status."),
         click.option("--since", metavar="WHEN", help="A date, yesterday, last week, or a span such as 12h or 7d."),
+        *[click.option("--before", metavar="WHEN", help="Only from before this, written as for --since.")]
+        * with_before,
         click.option("--all-projects", is_flag=True, help="Include the notes of every project."),
         click.option("--space", metavar="NAME", help="Only this space, with all its projects."),
         click.option("--limit", type=click.IntRange(min=0), default=limit, show_default=True, help="0 for all."),

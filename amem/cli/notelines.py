@@ -14,7 +14,7 @@ from amem.knowledge.notes.model import Note
 from amem.knowledge.projects import checkouts
 
 if TYPE_CHECKING:
-    from amem.knowledge.notes.explain import Dispute
+    from amem.knowledge.notes.explain import NoteWithChain, Side
     from amem.knowledge.search.hits import Hit
     from amem.work.decisions.related import Related
 
@@ -44,8 +44,17 @@ def _flags(note: Note, project: str) -> list[str]:
     return [*flags, *([shared] if note.scope == "shared" else [project] * bool(project))]
 
 
-def print_disputes(disputes: Sequence["Dispute"]) -> None:
-    for dispute in disputes:
+def side_line(side: "Side") -> str:
+    if side.forgotten_on:
+        return one_line(f"{side.id[:SHORT_ID]} was forgotten on {side.forgotten_on}.")
+    return one_line(f"{side.id[:SHORT_ID]} was written on {side.machine}.")
+
+
+def print_disputes(note: "NoteWithChain") -> None:
+    if len(note.sides) > 1 or any(side.forgotten_on for side in note.sides):
+        terminal.out("\nThe sides of its dispute:\n" + "\n".join(f"  {side_line(side)}" for side in note.sides))
+        terminal.out("`amem resolve ID` keeps one, and `amem forget ID --chain` forgets the note.")
+    for dispute in note.disputes:
         terminal.out("\n" + one_line(f"Disputed by {dispute.by} on {times.local_date(dispute.at)}: {dispute.reason}"))
 
 

@@ -78,6 +78,7 @@ class Recall(Capability):
 
         now = self._store.now()
         where = filtering.where(filters, self._projects, now, (*LIVE, "unreviewed", "archived"))
+        where = filtering.one_per_forgotten_note(self._store.db(), where, filters)
         wanted = filtering.check_limit(limit)
         similarity = self._semantic.similarity(query, where) if self._uses_meaning() else None
         with Freshness.here(self._store.home, self._projects) as freshness:

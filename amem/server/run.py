@@ -105,8 +105,7 @@ def serve(
     `open_browser` opens that server's console.
     """
     site, record = Site(home, env), home.path("serve.json")
-    with site.open() as memory:
-        memory.prepare()
+    site.start_in(os.curdir)
     lock = Lock(home.lock("serve"), wait=0)
     if not lock.acquire():
         theirs = files.read_cache(record).get("port")

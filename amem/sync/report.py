@@ -53,6 +53,24 @@ def _writers(store: Store, space: Space, state: State) -> list[Writer]:
     return writers
 
 
+def machine_names(store: Store) -> dict[str, str]:
+    """A name that several writers have is followed by the writer's id."""
+    writers: dict[str, Writer] = {}
+    for space in store.home.spaces():
+        url = "" if auto.settings_error(space) else auto.remote_of(space, store.settings)
+        found = _writers(store, space, load(space, url) if url else State())
+        writers |= {writer.id: writer for writer in found if writer.name or writer.id not in writers}
+    names = [writer.name for writer in writers.values()]
+
+    def shown(writer: Writer) -> str:
+        name = writer.name or writer.id
+        if writer.this_machine:
+            return f"{name} (this machine)"
+        return f"{name} ({writer.id})" if writer.name and names.count(name) > 1 else name
+
+    return {writer.id: shown(writer) for writer in writers.values()}
+
+
 def combined(spaces: list[SpaceSync], candidates: int, answers: int) -> SyncStatus:
     """`spaces` ends with `personal`. Counts add up, so that a program which waits for `waiting` to be 0 stays right."""
     status = SyncStatus(**vars(spaces[-1]), candidates=candidates, answers=answers)

@@ -318,6 +318,11 @@ class Sync(Capability):
         candidates = count_by_status(store.db(), store.now())["unreviewed"]
         return report.combined(spaces, candidates, self._count_unsent_answers())
 
+    @operation
+    def machine_names(self) -> dict[str, str]:
+        """Each known writer's machine, as people read it."""
+        return report.machine_names(self._store)
+
 
 def _check_branches(refs: list[str], is_encrypted: bool, *, confirmed: bool) -> None:
     from amem.sync.git_transport import BRANCHES, MARKER_BRANCH, SEALED_BRANCHES

@@ -87,6 +87,7 @@ def test_what_was_learned_is_kept_edited_forgotten_or_seen(a, page):
     expect(page.get_by_role("heading", name="Learned since you looked 3")).to_be_visible()
     for text in ("CI is slow", "Never rebase"):
         act(text, "Edit")
+        expect(page.get_by_role("dialog")).to_be_visible()
         page.keyboard.type(" on Mondays")
         page.keyboard.press("Control+Enter")
         expect(page.get_by_role("article").filter(has_text=f"{text} on Mondays")).to_be_visible()

@@ -1,5 +1,6 @@
 """`memory.attention`: what the user does with routing, such as feedback, the digest, the scene and pins."""
 
+import math
 from collections.abc import Sequence
 from itertools import islice
 
@@ -81,9 +82,17 @@ class Attention(Capability):
     @operation
     def events(self, *, route: str | None = None, limit: int = 50) -> list[ListedEvent]:
         """This machine's events, newest first, each with why it was routed so. A limit of 0 gives all."""
+        return self.events_in((-math.inf, math.inf), route=route, limit=limit)[0]
+
+    @operation
+    def events_in(
+        self, period: tuple[float, float], *, route: str | None = None, oldest_first: bool = False, limit: int = 50
+    ) -> tuple[list[ListedEvent], int]:
+        """As `events`, between two times in Unix seconds, with how many there are before the limit."""
         db = self._store.db()
         routes = [one_of("route", route, ROUTES)] if route else ROUTES
-        return self._listed(queries.newest(db, routes, check_limit(limit)))
+        found, total = queries.in_period(db, routes, period, check_limit(limit), oldest_first=oldest_first)
+        return self._listed(found), total
 
     @operation
     def explain(self, ids: Sequence[str]) -> list[ListedEvent]:

@@ -116,11 +116,15 @@ def kept_after(db: sqlite3.Connection, clock: int, *, newest_first: bool = False
     return _rows(db, query + " DESC" * newest_first, clock)
 
 
-def newest(db: sqlite3.Connection, routes: Sequence[str], limit: int | None) -> list[Row]:
-    query = """SELECT line FROM (
-        SELECT seq, clock FROM events WHERE route IN (SELECT value FROM json_each(?)) ORDER BY clock DESC LIMIT ?
-        ) e CROSS JOIN rows USING (seq) ORDER BY e.clock DESC"""
-    return list(_rows(db, query, json.dumps(routes), limit or -1))
+def in_period(
+    db: sqlite3.Connection, routes: Sequence[str], period: tuple[float, float], limit: int | None, *, oldest_first: bool
+) -> tuple[list[Row], int]:
+    """The first events from the period's start until before its end, and how many it has in all."""
+    events = "FROM events WHERE route IN (SELECT value FROM json_each(?)) AND at >= ? AND at < ?"
+    order, values = "ASC" if oldest_first else "DESC", (json.dumps(routes), *period)
+    query = f"""SELECT line FROM (SELECT seq, clock {events} ORDER BY clock {order} LIMIT ?) e
+        CROSS JOIN rows USING (seq) ORDER BY e.clock {order}"""
+    return list(_rows(db, query, *values, limit or -1)), db.execute(f"SELECT count(*) {events}", values).fetchone()[0]
 
 
 def count_routes(db: sqlite3.Connection, since: float) -> dict[tuple[str, str], int]:

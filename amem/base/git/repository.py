@@ -45,6 +45,12 @@ class Repository:
                 return None
             folder = parent
 
+    @classmethod
+    def at(cls, folder: str) -> Repository | None:
+        """The repository whose root is exactly this folder."""
+        repository = cls.find(folder) if os.path.isdir(folder) else None
+        return repository if repository and repository.root == folder else None
+
     @property
     def uses_reftable(self) -> bool:
         """Whether refs are in git's binary reftable format, in which case only git can tell the branch and commit."""

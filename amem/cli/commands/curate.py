@@ -170,7 +170,7 @@ def _print_explanation(note: Explanation) -> None:
     anchors = "\n".join(map(_anchor_line, evidence.anchors))
     terminal.fields([*((label, one_line(value or "")) for label, value in about), ("anchors", anchors)])
     terminal.out(f"\n{printable(note.text).rstrip()}")
-    print_disputes(note.disputes)
+    print_disputes(note)
     for anchor in evidence.anchors:
         if anchor.state == "changed":
             _print_diff(anchor)

@@ -86,19 +86,20 @@ def add(memory: Memory, text: str | None, **fields: Any) -> AddedNote:
 def edit(memory: Memory, id: str, text: str | None, allow_secret: bool, **given: Any) -> Note:
     """Change a note, as a new version that keeps the rest.
 
-    --path and --tag replace the old ones, and an empty value removes them. With nothing to change, a
-    terminal opens $EDITOR.
+    --path and --tag replace the old ones, and an empty value removes them. A file that stays keeps its lines. With
+    nothing to change, a terminal opens $EDITOR.
     """
     changes = {field: value for field, value in given.items() if value not in (None, ())}
 
-    def save(new_text: str | None) -> Note:
-        return warn_if_over_budget(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **changes))
+    def save(id: str, new_text: str | None, **more: Any) -> Note:
+        return warn_if_over_budget(memory, memory.notes.edit(id, new_text, allow_secret=allow_secret, **more))
 
     if text is not None or changes:
-        return save(piped_text() if text == "-" else text)
+        return save(id, piped_text() if text == "-" else text, **changes)
     if not os.isatty(0):
         raise click.UsageError("Give the new text, - to read it from stdin, or a field to change.")
-    return edit_and_save(memory.notes.get(id).text, save)
+    opened = memory.notes.get(id)
+    return edit_and_save(opened.text, lambda typed: save(opened.id, typed, if_current=True))
 
 
 @command("move", print_id)

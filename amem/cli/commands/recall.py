@@ -10,9 +10,9 @@ import click
 from amem.base.privacy.display import SHORT_ID, one_line
 from amem.base.times import local_date
 from amem.cli import terminal
-from amem.cli.base import command
+from amem.cli.base import command, wants_json
 from amem.cli.filters import filter_options
-from amem.cli.notelines import print_notes
+from amem.cli.notelines import print_notes, side_line
 from amem.knowledge.notes.model import Note
 from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
@@ -20,6 +20,9 @@ from amem.memory import Memory
 if TYPE_CHECKING:
     from amem.knowledge.commits.model import CommitHit
     from amem.knowledge.history.model import Turn
+
+# Where `list` leaves the lines that follow its notes.
+_REMARKS = "amem.list.remarks"
 
 
 def _print_parts(hit: Hit) -> None:
@@ -29,7 +32,7 @@ def _print_parts(hit: Hit) -> None:
 
 def _next_step(given: dict[str, Any]) -> str:
     further = "" if given["all_projects"] or given["space"] else " --all-projects looks further."
-    if any(given[name] for name in ("kind", "scope", "tags", "paths", "status", "since", "space")):
+    if any(given.get(name) for name in ("kind", "scope", "tags", "paths", "status", "since", "before", "space")):
         return f"Try fewer filters.{further}"
     if "query" in given:
         return f"Try other words.{further}"
@@ -41,8 +44,8 @@ def _print_found(notes: Sequence[Note]) -> None:
     print_notes(notes, _print_parts if given.get("explain") else lambda _: None)
     if not notes:
         terminal.say(f"No notes found. {_next_step(given)}")
-    elif len(notes) == given["limit"] and "query" not in given:
-        terminal.say(f"These are the newest {len(notes)}. --limit 0 shows all.")
+    for remark in click.get_current_context().meta.get(_REMARKS, ()):
+        terminal.say(remark)
 
 
 def _print_hits(hits: Sequence[Hit | CheckpointHit | Turn | CommitHit]) -> None:
@@ -98,7 +101,7 @@ def _search_commits(
 @click.option("--history", is_flag=True, help="Search captured conversations in place of notes.")
 @click.option("--commits", is_flag=True, help="Search git's history in place of notes. --path then ranks.")
 @click.option("--explain", is_flag=True, help="Show the parts of each note's score. --json always has them.")
-@filter_options(limit=10)
+@filter_options(limit=10, with_before=False)
 def search(
     memory: Memory, query: tuple[str, ...], history: bool, commits: bool, explain: bool, **filters: Any
 ) -> Sequence[Hit | CheckpointHit | Turn | CommitHit]:
@@ -114,6 +117,17 @@ def search(
 
 @command("list", _print_found)
 @filter_options(limit=50)
-def list_notes(memory: Memory, **filters: Any) -> list[Note]:
+@click.option("--oldest-first", is_flag=True, help="Start with the oldest.")
+def list_notes(memory: Memory, limit: int, oldest_first: bool, **filters: Any) -> list[Note]:
     """List this project's notes and the shared ones, newest first."""
-    return memory.notes.list(**filters)
+    notes = memory.notes.list(limit=limit, oldest_first=oldest_first, **filters)
+    if wants_json():
+        return notes
+    remarks = click.get_current_context().meta[_REMARKS] = []
+    if "disputed" in filters["status"]:
+        remarks += [side_line(side) for note in notes for side in memory.notes.get(note.id).sides if side.id == note.id]
+    if limit and len(notes) == limit and (total := memory.notes.count(**filters)) > limit:
+        remarks.append(
+            f"These are the {'oldest' if oldest_first else 'newest'} {limit} of {total:,}. --limit 0 shows all."
+        )
+    return notes

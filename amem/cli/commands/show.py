@@ -30,7 +30,7 @@ def _print_note(note: NoteWithChain) -> None:
         ("profile", one_line(note.profile or "")),
     ])  # fmt: skip
     terminal.out(f"\n{printable(note.text).rstrip()}")
-    print_disputes(note.disputes)
+    print_disputes(note)
     if note.stale:
         terminal.say(f"\nIt is stale. `amem explain {note.id[:SHORT_ID]}` says what changed.")
     if len(note.chain) > 1:

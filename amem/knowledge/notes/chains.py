@@ -121,6 +121,20 @@ def load(db: sqlite3.Connection, *ids: str) -> Chain:
     return Loader(db).chain(connected(db, ids))
 
 
+def old_forgotten(db: sqlite3.Connection) -> list[int]:
+    """The `seq` of each forgotten version for which another version stands."""
+    query = """SELECT r.id, n.seq FROM notes n CROSS JOIN rows r USING (seq) WHERE n.status = 'forgotten'
+        AND (EXISTS (SELECT 1 FROM note_links WHERE src = r.id)
+            OR EXISTS (SELECT 1 FROM note_links WHERE dst = r.id))"""
+    seqs: dict[str, int] = dict(db.execute(query))
+    return [
+        seqs[version]
+        for chain in Loader(db).each(seqs)
+        for version in chain.versions
+        if version in seqs and not chain.is_last_forgotten(version)
+    ]
+
+
 def seen(db: sqlite3.Connection, targets: list[str], *, local: bool) -> list[str]:
     """Return the `seen` field for a new row about these targets. A synced row never names a local row."""
     loader = Loader(db)

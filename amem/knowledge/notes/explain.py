@@ -4,11 +4,13 @@ These dataclasses are kept out of model.py because each one adds to the start-up
 """
 
 import sqlite3
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from amem.knowledge.notes import chains, queries
+from amem.knowledge.notes.fold import Chain
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.staleness import THOROUGH_SECONDS, Freshness, subject_of
 from amem.knowledge.notes.stored import StoredNote
@@ -16,6 +18,9 @@ from amem.knowledge.notes.vocabulary import STATUSES
 from amem.knowledge.projects.service import Projects
 from amem.storage.log import rows
 from amem.storage.log.rowtypes import TEXT_ORIGIN
+
+# Returns the name of each writer's machine. Only sync knows them.
+MachineNames = Callable[[], Mapping[str, str]]
 
 
 @dataclass
@@ -32,9 +37,18 @@ class Dispute:
 
 
 @dataclass
+class Side(Note):
+    """A disputed version."""
+
+    # The machine that wrote it, and the one that forgot it, if a forget is what is disputed.
+    machine: str
+    forgotten_on: str | None
+
+
+@dataclass
 class Disagreement:
-    # There is a single side if the note was disputed by hand, or edited on one machine and forgotten on another.
-    sides: list[Note]
+    # There is a single side if the note was disputed by hand, or restored on one machine and forgotten on another.
+    sides: list[Side]
     reasons: list[Dispute]
 
 
@@ -44,6 +58,8 @@ class NoteWithChain(Note):
     chain: list[Note]
     # The disputes that no `resolve` has settled.
     disputes: list[Dispute] = field(default_factory=list, kw_only=True)
+    # The versions that are disputed, oldest first.
+    sides: list[Side] = field(default_factory=list, kw_only=True)
 
 
 @dataclass
@@ -109,14 +125,39 @@ class Explanation(NoteWithChain):
     because: str | None
 
 
-def with_chain(db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, now: float) -> NoteWithChain:
+def _row(db: sqlite3.Connection, row_id: str) -> dict[str, Any]:
+    return rows.parse(db.execute("SELECT line FROM rows WHERE id = ?", (row_id,)).fetchone()[0])
+
+
+def _sides(db: sqlite3.Connection, chain: Chain, versions: list[Note], machine_names: MachineNames) -> list[Side]:
+    disputed = [version for version in versions if version.status == "disputed"]
+    names = machine_names() if disputed else {}
+
+    def machine(row_id: str) -> str:
+        writer: str = _row(db, row_id)["writer"]
+        return names.get(writer, writer)
+
+    return [
+        Side(
+            **vars(version),
+            machine=machine(version.id),
+            forgotten_on=next(map(machine, chain.forgets(version.id)), None),
+        )
+        for version in disputed
+    ]
+
+
+def with_chain(
+    db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, now: float, machine_names: MachineNames
+) -> NoteWithChain:
     chain = chains.load(db, stored.id)
     versions = [freshness.mark(v).note() for v in queries.by_ids(db, chain.versions, now) if v.status in STATUSES]
     disputes = []
     for mark_id in chain.disputes(stored.id):
-        row = rows.parse(db.execute("SELECT line FROM rows WHERE id = ?", (mark_id,)).fetchone()[0])
+        row = _row(db, mark_id)
         disputes.append(Dispute(row["payload"]["reason"], row["at"], row["by"]))
-    return NoteWithChain(**vars(freshness.mark(stored).note()), chain=versions, disputes=disputes)
+    sides = _sides(db, chain, versions, machine_names)
+    return NoteWithChain(**vars(freshness.mark(stored).note()), chain=versions, disputes=disputes, sides=sides)
 
 
 def if_changed(stored: StoredNote, freshness: Freshness) -> StaleNote | None:
@@ -159,9 +200,14 @@ def _anchors(stored: StoredNote, freshness: Freshness, projects: Projects) -> li
 
 
 def explain(
-    db: sqlite3.Connection, stored: StoredNote, freshness: Freshness, projects: Projects, now: float
+    db: sqlite3.Connection,
+    stored: StoredNote,
+    freshness: Freshness,
+    projects: Projects,
+    now: float,
+    machine_names: MachineNames,
 ) -> Explanation:
-    note = with_chain(db, stored, freshness, now)
+    note = with_chain(db, stored, freshness, now, machine_names)
     origin, confirmation = stored.payload.get("origin"), stored.confirmation or {}
     evidence = NoteEvidence(
         writer=stored.row["writer"],

@@ -1,5 +1,6 @@
 """The filters that `list` and `search` share."""
 
+import sqlite3
 from collections.abc import Sequence
 from typing import TypedDict
 
@@ -20,6 +21,7 @@ class Filters(TypedDict, total=False):
     paths: str | Sequence[str]
     status: str | Sequence[str]  # or "all"
     since: str | None  # a date, or a span such as "7d"
+    before: str | None
     all_projects: bool
     space: str | None  # its notes, in all of its projects
 
@@ -63,4 +65,16 @@ def where(filters: Filters, projects: Projects, now: float, default_statuses: Se
         condition = condition.anchored([projects.anchor(path) for path in paths])
     if since := filters.get("since"):
         condition = condition.also("n.at >= ?", dates.parse(since, now))
+    if before := filters.get("before"):
+        condition = condition.also("n.at < ?", dates.parse(before, now))
     return condition
+
+
+def one_per_forgotten_note(db: sqlite3.Connection, condition: NoteWhere, filters: Filters) -> NoteWhere:
+    """Leave out the old versions of forgotten notes, unless every status was asked for."""
+    statuses = split_commas(filters.get("status"))
+    if "forgotten" not in statuses or "all" in statuses:
+        return condition
+    from amem.knowledge.notes import chains
+
+    return condition.without(chains.old_forgotten(db))

@@ -106,6 +106,29 @@ class Chain:
     def _settled(self) -> set[str]:
         return reach([mark.id for mark in self.marks.values() if mark.settles], self._saw)
 
+    def forgets(self, version_id: str) -> list[str]:
+        """Return the version's forgets that no restore has seen, oldest first."""
+        marks = self._latest_marks(version_id, "forget", "keep")
+        return sorted((mark for mark in marks if marks[mark] == "forget"), key=lambda m: (self.marks[m].at, m))
+
+    def _is_forgotten_before(self, version_id: str, other: str) -> bool:
+        if not self.status.get(version_id) == self.status.get(other) == "forgotten":
+            return False
+        own = sum(self._bit[mark] for mark in self.forgets(version_id))
+        return any(self._marks_seen[mark] & own == own for mark in self.forgets(other))
+
+    def was_outdated(self, version_id: str) -> bool:
+        """Whether a later version stood in this one's place when it was forgotten, or has done so since."""
+        return not all(
+            version_id in self._parents[child] and self._is_forgotten_before(child, version_id)
+            for child in self._children.get(version_id, ())
+        )
+
+    def is_last_forgotten(self, version_id: str) -> bool:
+        """Whether this forgotten version stands for the note: it is not outdated, nor an edit taken back earlier."""
+        taken_back = any(self._is_forgotten_before(version_id, parent) for parent in self._parents[version_id])
+        return not (taken_back or self.was_outdated(version_id))
+
     def latest(self, among: Callable[[str], bool]) -> list[str]:
         """Return the rows that no other row has seen, which a new row about this chain puts in `seen`."""
         ids = {row_id for row_id in (*self.versions, *self.marks) if among(row_id)}

@@ -184,6 +184,20 @@ def newest(
         yield at_seq(db, seq, now)
 
 
+def oldest(db: sqlite3.Connection, where: Where, now: float) -> Iterator[StoredNote]:
+    query = f"SELECT n.seq FROM notes n WHERE {where.sql} ORDER BY n.at, n.clock, n.key"
+    for (seq,) in db.execute(query, where.values):
+        yield at_seq(db, seq, now)
+
+
+def count(db: sqlite3.Connection, where: NoteWhere, now: float) -> int:
+    """How many notes `without_equals` would leave. Only those that share a key are parsed."""
+    repeated = f"n.key IN (SELECT n.key FROM notes n WHERE {where.sql} GROUP BY n.key HAVING count(*) > 1)"
+    alike = select(db, where.also(repeated, *where.values), now)
+    total: int = db.execute(f"SELECT count(*) FROM notes n WHERE {where.sql}", where.values).fetchone()[0]
+    return total - len(alike) + len([*without_equals(db, alike)])
+
+
 def _recent_cutoff(db: sqlite3.Connection, rank: int) -> int | None:
     """A time since which no large group of notes has many more than `rank`. None in a home without such a group."""
     query = """SELECT max((SELECT at FROM notes n WHERE (n.project, n.status, n.kind) = (c.project, c.status, c.kind)

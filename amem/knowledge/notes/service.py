@@ -20,7 +20,7 @@ from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
-    from amem.knowledge.notes.explain import Disagreement, Explanation, NoteWithChain, StaleNote
+    from amem.knowledge.notes.explain import Disagreement, Explanation, MachineNames, NoteWithChain, StaleNote
     from amem.knowledge.notes.set_status import StatusEditor
     from amem.knowledge.notes.write import NoteEditor
 
@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 class Notes(Capability):
     """The operations on notes. Wherever an id is taken, any unique prefix will do."""
 
-    def __init__(self, store: Store, projects: Projects) -> None:
+    def __init__(self, store: Store, projects: Projects, machine_names: MachineNames = dict) -> None:
         super().__init__(store)
         self._projects = projects
+        self._machine_names = machine_names
 
     def _editor(self) -> NoteEditor:
         from amem.knowledge.notes.write import NoteEditor  # reads need not load the secret screen
@@ -104,23 +105,35 @@ class Notes(Capability):
         profile: str | None = None,
         supersedes: str | Sequence[str] = (),
         allow_secret: bool = False,
+        if_current: bool = False,
     ) -> Note:
         """Supersede a note, and with it any in `supersedes`.
 
         A field given as None is kept; an empty title, paths, tags, topic or profile is removed.
+        The paths that stay keep their spans, and stay stale if they were.
+        With `if_current`, an `id` that has been replaced is refused.
         """
+        from amem.knowledge.notes import path_edits
+
+        editor = self._editor()
         given: dict[str, Any] = {
             "text": text,
             "kind": kind,
             "title": title,
-            **({} if paths is None else self._editor().collector.fields(several(paths))),
+            **(
+                {}
+                if paths is None
+                else path_edits.fields(self._store, self._projects, editor.editable(id), several(paths), text)
+            ),
             "tags": None if tags is None else several(tags),
             "topic": topic,
             "route": "" if topic == "" and route is None else route,
             "profile": self._profile_key(profile),
         }
         changes = {field: value for field, value in given.items() if value is not None}
-        return self._editor().revise(id, changes, allow_secret=allow_secret, supersedes=several(supersedes))
+        return editor.revise(
+            id, changes, allow_secret=allow_secret, supersedes=several(supersedes), if_current=if_current
+        )
 
     @operation
     def move(
@@ -131,6 +144,7 @@ class Notes(Capability):
         project: str | None = None,
         allow_secret: bool = False,
         space: str | None = None,
+        if_current: bool = False,
     ) -> Note:
         """Supersede a note with one in another scope, or in a project named by key, folder or URL.
 
@@ -139,10 +153,12 @@ class Notes(Capability):
         from amem.knowledge.notes.write import destination
 
         known = [*queries.project_keys(self._store.db())]
+        if project and project in self._projects.folders():
+            known.append(project)
         changes = {} if space and not (scope or project) else destination(self._projects, known, scope, project)
         if space:
             require_person(self._store.actor, "move a note to another space")
-        return self._editor().revise(id, changes, allow_secret=allow_secret, space=space or "")
+        return self._editor().revise(id, changes, allow_secret=allow_secret, space=space or "", if_current=if_current)
 
     @operation
     def promote(self, id: str, *, allow_secret: bool = False) -> Note:
@@ -220,7 +236,7 @@ class Notes(Capability):
         for side in self.list(status="disputed", all_projects=True, limit=0):
             note = self.get(side.id)
             together = found.setdefault(note.chain[0].id, Disagreement([], []))
-            together.sides.append(side)
+            together.sides += [each for each in note.sides if each.id == side.id]
             together.reasons += [reason for reason in note.disputes if reason not in together.reasons]
         return [*found.values()]
 
@@ -250,7 +266,9 @@ class Notes(Capability):
 
         stored = versions.current(self._store.db(), id, self._store.now())
         with self._freshness(thorough=True) as freshness:
-            return explain.explain(self._store.db(), stored, freshness, self._projects, self._store.now())
+            return explain.explain(
+                self._store.db(), stored, freshness, self._projects, self._store.now(), self._machine_names
+            )
 
     @operation
     def decay(
@@ -261,17 +279,26 @@ class Notes(Capability):
         return self._status_editor().decay(several(ids), scope, apply=apply)
 
     @operation
-    def list(self, *, limit: int = 50, **filters: Unpack[Filters]) -> builtins.list[Note]:
+    def list(self, *, limit: int = 50, oldest_first: bool = False, **filters: Unpack[Filters]) -> builtins.list[Note]:
         """Live notes of this project and shared ones, newest first. A limit of 0 gives all."""
         now = self._store.now()
-        where = filtering.where(filters, self._projects, now, LIVE)
-        db = self._store.db()
+        db, where = self._store.db(), self._listed(filters, now)
         # With a tag or a path, start from the notes that have it, and not from all of the project's.
         is_narrow = filters.get("tags") or filters.get("paths")
         newest = queries.newest(db, where, now, by_index=False) if is_narrow else queries.newest_first(db, where, now)
-        found = queries.without_equals(db, newest)
+        found = queries.without_equals(db, queries.oldest(db, where, now) if oldest_first else newest)
         with self._freshness() as freshness:
             return [freshness.mark(stored).note() for stored in islice(found, filtering.check_limit(limit))]
+
+    @operation
+    def count(self, **filters: Unpack[Filters]) -> int:
+        """How many notes `list` gives without a limit."""
+        now = self._store.now()
+        return queries.count(self._store.db(), self._listed(filters, now), now)
+
+    def _listed(self, filters: Filters, now: float) -> queries.NoteWhere:
+        where = filtering.where(filters, self._projects, now, LIVE)
+        return filtering.one_per_forgotten_note(self._store.db(), where, filters)
 
     @operation
     def get(self, id: str) -> NoteWithChain:
@@ -280,7 +307,7 @@ class Notes(Capability):
 
         db, now = self._store.db(), self._store.now()
         with self._freshness() as freshness:
-            return explain.with_chain(db, versions.current(db, id, now), freshness, now)
+            return explain.with_chain(db, versions.current(db, id, now), freshness, now, self._machine_names)
 
     @operation
     def open(self, id: str) -> NoteWithChain:

@@ -219,7 +219,13 @@ class StatusEditor(NoteAction):
             for stored in queries.by_ids(db, sorted(ids), self._now):
                 if stored.status in CURRENT:
                     ids.update(equal.id for equal in versions.with_equals(db, stored, self._now))
-            before = queries.by_ids(db, chains.load(db, *ids).versions, self._now)
+            chain = chains.load(db, *ids)
+            before = queries.by_ids(db, chain.versions, self._now)
+            # Forgetting a disputed version takes back no edit, so only what another side rests on may stay.
+            if disputed := [stored.id for stored in before if stored.id in ids and stored.status == "disputed"]:
+                earlier = chain.ancestors(*disputed)
+                others = {stored.id for stored in before if stored.status in CURRENT} - ids - earlier
+                ids |= earlier - chain.ancestors(*others)
             wanted = [stored for stored in before if whole_chain or stored.id in ids]
             targets = [stored for stored in wanted if stored.status not in ("forgotten", "duplicate", *REVIEWED)]
             mark_notes(self._store, rows.FORGET, targets)
@@ -227,10 +233,25 @@ class StatusEditor(NoteAction):
         released = [note for note in self._notes(superseded) if note.status in LIVE]
         return self._notes([stored.id for stored in targets]), released
 
+    def _to_restore(self, typed: Sequence[str]) -> list[StoredNote]:
+        """An old version's id leads to the text that the note had when it was forgotten, unless that is named too."""
+        db = self._store.db()
+        named = {stored.id: stored for stored in (versions.current(db, each, self._now) for each in typed)}
+        forgotten = dict.fromkeys(stored.id for stored in named.values() if stored.status == "forgotten")
+        for chain in chains.Loader(db).each(forgotten):
+            old = [version for version in chain.versions if version in forgotten and chain.was_outdated(version)]
+            descendants = chain.descendants(*old)
+            later = queries.by_ids(db, [version for version in chain.versions if version in descendants], self._now)
+            last = [each for each in later if each.status == "forgotten" and chain.is_last_forgotten(each.id)]
+            if last and not any(each.status in CURRENT or (each.id in named and each in last) for each in later):
+                named.update(dict.fromkeys(old, last[-1]))
+                self._store.notify(f"That is an old version, so the note's latest, {short_id(last[-1])}, is restored.")
+        return _distinct(named.values())
+
     def restore(self, typed: str | Sequence[str]) -> list[Note]:
         self._check_ids(typed := several(typed))
         with self._store.writing():
-            named = _distinct(versions.current(self._store.db(), each, self._now) for each in typed)
+            named = self._to_restore(typed)
             if expired := next((short_id(stored) for stored in named if stored.status == "expired"), None):
                 raise ineligible(f"{expired} has expired.", f"Keep it with `amem promote {expired}`.")
             hidden = [stored for stored in named if stored.status in _HIDDEN]

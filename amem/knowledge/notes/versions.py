@@ -43,6 +43,14 @@ def current(db: sqlite3.Connection, typed: str, now: float) -> StoredNote:
     return (standing or [version for version in later if version.status == "forgotten"] or [stored])[-1]
 
 
+def live_successor(db: sqlite3.Connection, stored: StoredNote, now: float) -> StoredNote | None:
+    """Return the newest later version that still stands. A restored note's old versions stay forgotten."""
+    chain = _chain(db, stored.id)
+    descendants = chain.descendants(stored.id)
+    later = queries.by_ids(db, [version for version in chain.versions if version in descendants], now)
+    return next((version for version in reversed(later) if version.status in CURRENT), None)
+
+
 def project_family(db: sqlite3.Connection, project: str | None) -> list[str]:
     """Return the project's key and the keys linked to it, or the shared key for None."""
     return links.family(links.in_force(db), project) if project else [queries.SHARED]

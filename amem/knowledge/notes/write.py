@@ -332,16 +332,29 @@ class NoteEditor(NoteAction):
         allow_secret: bool = False,
         supersedes: Sequence[str] = (),
         space: str = "",
+        if_current: bool = False,
     ) -> Note:
         """The new version also replaces the notes in `supersedes`."""
-        old = self.editable(typed)
+        find = self._unreplaced if if_current else self.editable
+        old = find(typed)
         self.check_revision(old, changes, allow_secret=allow_secret)
         changes = self._with_evidence(old, changes)
         with self._store.writing():
-            old = self.editable(typed)
+            old = find(typed)
             replaced = [*{each.id: each for each in (old, *map(self.editable, supersedes))}.values()]
             payload = self._replacing(self._revised(old, changes, allow_secret), replaced)
             return self._write_version(payload, replaced, space)
+
+    def _unreplaced(self, typed: str) -> StoredNote:
+        """The version that an edit began from, provided that nothing has replaced it since."""
+        current = self.editable(typed)
+        if current.id != versions.named(self._store.db(), typed, self._now).id:
+            raise RefusedError(
+                "edited_meanwhile",
+                "The note was changed while you were editing it, so nothing was saved.",
+                f"Read `amem show {short_id(current)}`, and edit that version.",
+            )
+        return current
 
     def check_revision(self, old: StoredNote, changes: Mapping[str, Any], *, allow_secret: bool = False) -> None:
         """Validate the changes before any write."""
@@ -392,6 +405,8 @@ class NoteEditor(NoteAction):
         if stored.is_candidate:
             raise ineligible(f"{short_id(stored)} is a candidate, and not yet a note.", "Go through `amem review`.")
         if stored.status == "forgotten":
+            if restored := versions.live_successor(self._store.db(), stored, self._now):
+                return restored
             raise ineligible(f"{short_id(stored)} is forgotten.", f"Run `amem restore {short_id(stored)}` first.")
         if stored.status == "superseded":
             raise ineligible(f"{short_id(stored)} was replaced by a row of a newer amem.", "Upgrade amem to change it.")

@@ -34,6 +34,8 @@ class Checkout:
         self.watched: list[str] = []
         # The keys from before it had a commit or a remote.
         self.earlier: list[str] = []
+        # Where it was when it was recorded.
+        self.folder: str | None = None
 
     def is_current(self, repository: Repository) -> bool:
         return self.stamp == stamp_of(repository, self.key, self.watched)
@@ -78,6 +80,7 @@ def load(home: Home, repository: Repository) -> Checkout | None:
     checkout = Checkout(key, _text(record.get("previous")), str(record.get("stamp")))
     checkout.literal, checkout.upstream = _text(record.get("literal")), _text(record.get("upstream"))
     checkout.watched, checkout.earlier = _texts(record.get("watched")), _texts(record.get("earlier"))
+    checkout.folder = _text(record.get("folder"))
     return checkout
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -76,9 +77,12 @@ class Projects(Capability):
         return bool(self._visited_checkout or self.repository)
 
     @operation
-    def visit(self, key: str | None) -> None:
-        """Switch to this project, or to none. If this machine has no checkout of it, no file is looked at."""
-        folder = self.folders().get(key) if key else None
+    def visit(self, key: str | None, folder: str | None = None) -> None:
+        """Switch to this project, or to none. If this machine has no checkout of it, no file is looked at.
+
+        `folder` chooses among the project's `all_folders`.
+        """
+        folder = (folder or self.folders().get(key)) if key else None
         self.cwd = folder or self.cwd
         self._has_files = folder is not None
         self._visited_checkout = Checkout(key, None, "") if key and not folder else None
@@ -108,9 +112,23 @@ class Projects(Capability):
         """Map each project key, linked ones too, to a checkout on this machine in which amem has been used."""
         found: dict[str, str] = {}
         for folder in checkouts.folders(self._store.home):
-            if (repository := self._repository_at(folder)) and (checkout := self.checkout(repository)):
+            if (repository := Repository.at(folder)) and (checkout := self.checkout(repository)):
                 found = dict.fromkeys(self.describe(checkout.key).keys, folder) | found
         return found
+
+    @operation
+    def all_folders(self) -> dict[str, list[str]]:
+        """As `folders`, with every clone and worktree of each project, and after a look for renamed ones."""
+        from amem.knowledge.projects import locations
+
+        for moved in locations.renamed(self._store.home):
+            self.checkout(moved)
+        found: dict[str, list[str]] = {}
+        for folder in dict.fromkeys(checkouts.folders(self._store.home)):
+            if (repository := Repository.at(folder)) and (checkout := self.checkout(repository)):
+                for key in self.describe(checkout.key).keys:
+                    found.setdefault(key, []).extend(locations.worktrees(repository))
+        return {key: [*dict.fromkeys(folders)] for key, folders in found.items()}
 
     def describe(self, key: str, previous: str | None = None, upstream: str | None = None) -> Project:
         keys = links.family(links.in_force(self._store.db()), key)
@@ -130,6 +148,10 @@ class Projects(Capability):
             return self._visited_checkout
         known = checkouts.load(self._store.home, repository)
         if known and known.is_current(repository):
+            # Worktrees share a record, so another folder in it is wrong only once that has no checkout.
+            if known.folder != repository.root and not (known.folder and Repository.at(known.folder)):
+                with suppress(OSError):  # a read-only home
+                    checkouts.save(self._store.home, repository, known)
             return known
         from amem.knowledge.projects import identity
 
@@ -174,7 +196,7 @@ class Projects(Capability):
         A link names its repository, so it waits until the project has notes, or a space's pattern claims it.
         """
         for folder in checkouts.folders(self._store.home):  # also those that were last used under amem 0.1.0
-            if repository := self._repository_at(folder):
+            if repository := Repository.at(folder):
                 self.checkout(repository)
         if not links.unpublished(self._store.db()):
             return
@@ -184,11 +206,6 @@ class Projects(Capability):
                 spaces = self._spaces_matching(literal, key)
                 if len(spaces) == 1 or (not spaces and (literal in noted or key in noted)):
                     self._write_spelling(literal, key, local=False)
-
-    @staticmethod
-    def _repository_at(folder: str) -> Repository | None:
-        repository = Repository.find(folder) if os.path.isdir(folder) else None
-        return repository if repository and repository.root == folder else None
 
     def required(self) -> Checkout:
         checkout = self.checkout()

@@ -27,6 +27,15 @@ class Site:
             lambda: self.open(actor=route_process.ACTOR), lambda: route_process.RouteProcess(home.root, env)
         )
         self.stopping = threading.Event()
+        # The checkout in which the server was started, if any.
+        self.started_in: str | None = None
+
+    def start_in(self, folder: str) -> None:
+        """Make the home, and record this folder's checkout, so that the console offers its project."""
+        with Memory.open(self.home.root, folder, env=self.env, clock=self.now, actor=PERSON) as memory:
+            memory.prepare()
+            if memory.projects.current() and (repository := memory.projects.repository):
+                self.started_in = repository.root
 
     def open(self, *, actor: str = PERSON, notify: Callable[[str], None] = lambda _: None) -> Memory:
         """Open the home with no current project, even if it lies inside a repository, such as one of dotfiles."""

@@ -47,6 +47,11 @@ def select(db: sqlite3.Connection, where: Where, limit: int | None = None) -> li
     return [state_of(db, identity) for (identity,) in db.execute(query, (*where.values, limit or -1)).fetchall()]
 
 
+def count(db: sqlite3.Connection) -> int:
+    number: int = db.execute("SELECT count(*) FROM checkpoints").fetchone()[0]
+    return number
+
+
 def with_local_rows(db: sqlite3.Connection) -> list[State]:
     """The questions that were asked or answered in a row that does not sync."""
     identities = """SELECT identity FROM checkpoint_asks CROSS JOIN rows USING (seq) WHERE local UNION

@@ -294,6 +294,11 @@ class Decisions(Capability):
         return overview.entry(self._store.db(), self._state(id), self._store.now())
 
     @operation
+    def count(self) -> int:
+        """How many questions there are, in every project."""
+        return queries.count(self._store.db())
+
+    @operation
     def count_new(self) -> int:
         """How many questions were decided since the user last looked, in every project."""
         return summary.counts(self._store.db())[0]

@@ -18,7 +18,7 @@ from amem.attention.routing.reports import (
     SceneReport,
 )
 from amem.knowledge.notes.vocabulary import Route
-from amem.server.web.console.common import Done, Ids, Limit, Text, open_in_project, run_action
+from amem.server.web.console.common import CurrentListing, Done, Ids, Limit, Text, open_in_project, run_action
 from amem.server.web.site import CurrentSite
 from amem.work.decisions.model import Checkpoint
 
@@ -33,6 +33,8 @@ class Activity:
     delivery: DeliveryStatus
     # A line if the judge is down, and one if a source fails.
     troubles: list[str]
+    # How many events match, before the limit.
+    total: int
 
 
 @dataclass
@@ -71,13 +73,16 @@ class Pinning(BaseModel):
 
 
 @router.get("/activity")
-def get_activity(site: CurrentSite, route: Route | None = None, limit: Limit = 50) -> Activity:
+def get_activity(site: CurrentSite, listing: CurrentListing, route: Route | None = None) -> Activity:
     """The newest events with why each was routed, and two weeks of routes by day."""
     with open_in_project(site) as memory:
         attention = memory.attention
-        events, days = attention.events(route=route, limit=limit), attention.routes_by_day()
+        events, total = attention.events_in(
+            listing.period(), route=route, oldest_first=listing.oldest_first, limit=listing.limit
+        )
+        days = attention.routes_by_day()
         troubles = [*filter(None, (memory.routing.trouble(), memory.sources.trouble()))]
-        return Activity(events, days, attention.scene(), memory.delivery.status(), troubles)
+        return Activity(events, days, attention.scene(), memory.delivery.status(), troubles, total)
 
 
 @router.get("/events/{id}")

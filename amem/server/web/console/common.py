@@ -1,15 +1,18 @@
 """What the console's routes share: validated input types, and opening the home in a given project."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
-from fastapi import Query
+from fastapi import Depends, Query
 from pydantic import AfterValidator, BaseModel
 
+from amem.base import times
+from amem.base.when import dates
 from amem.memory import Memory
-from amem.server.web.site import Site
+from amem.server.web.site import CurrentSite, Site
 
 T = TypeVar("T")
 
@@ -22,6 +25,39 @@ def _storable(text: str) -> str:
 
 Text = Annotated[str, AfterValidator(_storable)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
+# A route that returns a bare list gives its length before the limit in this header.
+TOTAL_HEADER = "X-Total-Count"
+
+
+@dataclass
+class Listing:
+    """Which part of a long list is wanted, and in what order."""
+
+    since: str | None
+    before: str | None
+    oldest_first: bool
+    limit: int
+    now: float
+
+    def period(self) -> tuple[float, float]:
+        start = dates.parse(self.since, self.now) if self.since else -math.inf
+        return start, dates.parse(self.before, self.now) if self.before else math.inf
+
+    def arrange(self, items: Iterable[T], at: Callable[[T], str]) -> list[T]:
+        """Of items that come newest first, all those in the period, in the wanted order."""
+        start, end = self.period()
+        found = [item for item in items if start <= times.seconds_of(at(item)) < end]
+        found.sort(key=at, reverse=True)
+        return found[::-1] if self.oldest_first else found
+
+
+def _listing(
+    site: CurrentSite, since: Text = "", before: Text = "", oldest_first: bool = False, limit: Limit = 50
+) -> Listing:
+    return Listing(since or None, before or None, oldest_first, limit, site.now())
+
+
+CurrentListing = Annotated[Listing, Depends(_listing)]
 
 
 class Ids(BaseModel):

@@ -1,9 +1,9 @@
 """Console routes for questions: the timeline, answering, and changing direction."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from amem.server.web.console.common import Done, Ids, Limit, Text, open_in_project, run_action
+from amem.server.web.console.common import TOTAL_HEADER, CurrentListing, Done, Ids, Text, open_in_project, run_action
 from amem.server.web.site import CurrentSite
 from amem.work.decisions.change import Change
 from amem.work.decisions.model import Checkpoint
@@ -31,10 +31,19 @@ class Undo(BaseModel):
 
 
 @router.get("/decisions")
-def list_decisions(site: CurrentSite, new: bool = False, limit: Limit = 50) -> list[TimelineEntry]:
+def list_decisions(
+    site: CurrentSite, response: Response, listing: CurrentListing, new: bool = False
+) -> list[TimelineEntry]:
     """The timeline of questions, newest first. Nothing is marked as seen."""
     with open_in_project(site) as memory:
-        return memory.decisions.timeline(new=new, limit=limit)
+        # Folding every question is slow, so the usual page is read without that.
+        if new or listing.since or listing.before or listing.oldest_first:
+            found = listing.arrange(memory.decisions.timeline(new=new, limit=0), lambda entry: entry.at)
+            total = len(found)
+        else:
+            found, total = memory.decisions.timeline(limit=listing.limit), memory.decisions.count()
+    response.headers[TOTAL_HEADER] = str(total)
+    return found[: listing.limit]
 
 
 @router.get("/decisions/{id}")

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from amem.knowledge.learned.mode import Mode
 from amem.knowledge.notes.model import Note
 from amem.learning.ledger import LearnedNote
-from amem.server.web.console.common import Done, Ids, Limit, Text, open_in_project, run_action
+from amem.server.web.console.common import CurrentListing, Done, Ids, Text, open_in_project, run_action
 from amem.server.web.site import CurrentSite
 
 router = APIRouter()
@@ -19,14 +19,17 @@ class LearnedPage:
     # Up to the limit, the new ones first. `new` is the total of those.
     notes: list[LearnedNote]
     new: int
+    total: int
 
 
 @router.get("/learned")
-def list_learned(site: CurrentSite, limit: Limit = 50) -> LearnedPage:
+def list_learned(site: CurrentSite, listing: CurrentListing) -> LearnedPage:
     """What was learned, in every project. Nothing is marked as seen."""
     with open_in_project(site) as memory:
-        notes = sorted(memory.learning.list(), key=lambda note: not note.new)
-        return LearnedPage(memory.learning.state().mode, notes[:limit], sum(note.new for note in notes))
+        notes = listing.arrange(memory.learning.list(), lambda note: note.learned.stored)
+        notes.sort(key=lambda note: not note.new)
+        new = sum(note.new for note in notes)
+        return LearnedPage(memory.learning.state().mode, notes[: listing.limit], new, len(notes))
 
 
 @router.post("/learned/seen")

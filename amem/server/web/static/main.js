@@ -1,6 +1,6 @@
 // Logging in, then keeping the page in step with the address and with the home.
 
-import { ignoreRepeats } from "./lib/acting.js";
+import { hasTyping, ignoreRepeats } from "./lib/acting.js";
 import { get, isLoggedIn, logIn } from "./lib/api.js";
 import { h, patch } from "./lib/dom.js";
 import { setFolderNames } from "./lib/format.js";
@@ -80,7 +80,7 @@ function navigate(focus) {
     Object.assign(state, { page, loaded: null, failure: null });
     arrival.focus ??= page.focus?.(place().params);
     dismissToast();
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    for (const dialog of document.querySelectorAll("dialog")) if (!hasTyping(dialog)) dialog.close();
     draw();
     for (const scroller of [window, root]) scroller.scrollTo(0, 0);
     document.querySelector("h1").focus({ preventScroll: true });

@@ -81,9 +81,38 @@ export function perform(work, message, undo, applies) {
   };
 }
 
+/** Whether closing the dialog would lose words that the user has typed. */
+export const hasTyping = (dialog) =>
+  [...dialog.querySelectorAll("textarea, input")].some((each) => each.value.trim() && each.value !== each.defaultValue);
+
+/** Escape is easily pressed by mistake, so it only ever asks. Pressed again, it goes back to the form. */
+function closeOrAsk(dialog) {
+  if (!hasTyping(dialog)) return dialog.close();
+  const asked = dialog.querySelector(".discard");
+  if (asked) return asked.querySelector("button").click();
+  const before = document.activeElement;
+  function goBack() {
+    question.remove();
+    before.focus();
+  }
+  const question = h(
+    "div.dialog-foot.discard",
+    { role: "alert" },
+    h("strong", "Discard what you typed?"),
+    button("Keep editing", goBack),
+    button("Discard", () => dialog.close(), "danger"),
+  );
+  dialog.querySelector("form").append(question);
+  question.querySelector("button").focus();
+}
+
+addEventListener("beforeunload", (event) => {
+  if ([...document.querySelectorAll("dialog")].some(hasTyping)) event.preventDefault();
+});
+
 /** A modal dialog. It is outside the page, so live updates never touch it. */
 export function openDialog(title, content, footer, { onsubmit, style = "" } = {}) {
-  const close = button(icon("close"), () => dialog.close(), "quiet.square", { "aria-label": "Close" });
+  const close = button(icon("close"), () => closeOrAsk(dialog), "quiet.square", { "aria-label": "Close" });
   const body = h("div.dialog-body", { tabindex: 0 }, content);
   const form = h(
     "form",
@@ -94,6 +123,13 @@ export function openDialog(title, content, footer, { onsubmit, style = "" } = {}
     h("div.dialog-foot", footer),
   );
   const dialog = h(`dialog${style}`, { "aria-label": title, onclose: () => dialog.remove() }, form);
+  function leave(event) {
+    event.preventDefault();
+    if (!event.repeat) closeOrAsk(dialog);
+  }
+  // The key is taken as well, since a browser does not let a second `cancel` in a row be refused.
+  dialog.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && leave(event));
+  dialog.addEventListener("cancel", leave);
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

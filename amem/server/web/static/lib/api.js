@@ -29,6 +29,8 @@ async function call(path, options, token = recall("token")) {
   if (response.ok) {
     const answer = JSON.parse(body);
     if (answer?.notices) answer.notices = answer.notices.map((notice) => forConsole(notice)).filter(Boolean);
+    // A list that was cut off at its limit says in a header how long it is in all.
+    if (response.headers.has("X-Total-Count")) answer.total = Number(response.headers.get("X-Total-Count"));
     return answer;
   }
   const isExplained = response.headers.get("Content-Type")?.includes("json");

@@ -20,6 +20,7 @@ import {
   tabs,
   text,
 } from "../lib/ui.js";
+import { isDated, listingControls, listingQuery, moreOf, totalLine } from "../parts/listing.js";
 import { ROUTES, routeBadge, routesChart } from "../parts/routes.js";
 import { rulesView } from "../parts/rules.js";
 
@@ -117,16 +118,20 @@ function undelivered({ waiting, outbox }) {
   return waiting > 0 && section("Not delivered yet", { total: waiting, action }, h("div.list", outbox.map(message)));
 }
 
-function activityView({ events, days, scene, delivery, troubles }, params) {
-  const hasAny = events.length > 0 || params.route;
+function activityView({ events, days, scene, delivery, troubles, total }, params) {
+  const hasAny = events.length > 0 || params.route || isDated(params);
   const action = filter("route", "Route", [["", "Any route"], ...ROUTES], params);
-  const listed = events.length ? h("div.list", events.map(eventCard)) : h("p.muted", "No event took that route.");
+  const listed = [
+    h("div.toolbar", listingControls(params)),
+    totalLine(events.length, total, "event"),
+    h("div.list", events.map(eventCard)),
+  ];
   return [
     troubles.map((trouble) => notice("amber", withCode(trouble))),
     sceneLine(scene, delivery),
     undelivered(delivery),
     hasAny
-      ? [routesChart(days), section("Events", { action }, listed, showMore(events.length, params))]
+      ? [routesChart(days), section("Events", { action }, listed, moreOf(events.length, total, params))]
       : empty(
           "bell",
           "No events yet",
@@ -176,7 +181,7 @@ export default {
   about: "What reached you, what did not, and why.",
   icon: "bell",
   key: "a",
-  load: (params) => get(SOURCES[viewOf(params)], { route: params.route, limit: limitOf(params) }),
+  load: (params) => get(SOURCES[viewOf(params)], { route: params.route, ...listingQuery(params) }),
   view(data, params) {
     const view = viewOf(params);
     return [tabs(VIEWS, view), { activity: activityView, digest: digestView, rules: rulesView }[view](data, params)];

@@ -4,8 +4,9 @@ import { h } from "../lib/dom.js";
 import { dayName, projectName, sentence, when, who } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { link } from "../lib/route.js";
-import { actions, badge, button, card, empty, limitOf, meta, section, showMore, text } from "../lib/ui.js";
+import { actions, badge, button, card, empty, meta, section, text } from "../lib/ui.js";
 import { changeDirection, directions, undoChange } from "../parts/change.js";
+import { isDated, listingControls, listingQuery, moreOf, totalLine } from "../parts/listing.js";
 
 const TONES = { decided: "grey", answered: "green", changed: "blue", asked: "amber", disputed: "amber" };
 
@@ -66,19 +67,22 @@ export default {
   icon: "fork",
   key: "d",
   count: "new_decisions",
-  load: (params) => Promise.all([true, false].map((only) => get("/decisions", { new: only, limit: limitOf(params) }))),
+  load: (params) => Promise.all([true, false].map((only) => get("/decisions", { new: only, ...listingQuery(params) }))),
   view([unseen, all], params) {
-    if (!all.length)
+    if (!all.length && !isDated(params))
       return empty("fork", "No decisions yet", "When an agent runs `amem decide` or `amem ask`, it appears here.");
     const seen = perform(() => post("/decisions/seen", { ids: unseen.map(({ id }) => id) }), "Marked as seen.");
     const action = button([icon("check"), "Mark as seen"], seen);
-    const earlier = all.filter((decision) => !decision.new).toSorted((a, b) => b.at.localeCompare(a.at));
+    const direction = params.order === "oldest" ? -1 : 1;
+    const earlier = all.filter((decision) => !decision.new).toSorted((a, b) => direction * b.at.localeCompare(a.at));
     return [
-      unseen.length > 0 && section("Decided since you looked", { total: unseen.length, action }, timeline(unseen)),
+      h("div.toolbar", listingControls(params)),
+      totalLine(all.length, all.total, "question"),
+      unseen.length > 0 && section("Decided since you looked", { total: unseen.total, action }, timeline(unseen)),
       [...Map.groupBy(earlier, ({ at }) => dayName(at))].map(([day, decisions]) =>
         section(day, {}, timeline(decisions)),
       ),
-      showMore(all.length, params),
+      moreOf(all.length, all.total, params),
     ];
   },
 };

@@ -2,7 +2,8 @@ import { perform } from "../lib/acting.js";
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { actions, button, empty, limitOf, section, showMore } from "../lib/ui.js";
+import { actions, button, empty, section } from "../lib/ui.js";
+import { isDated, listingControls, listingQuery, moreOf, totalLine } from "../parts/listing.js";
 import { editCandidate, editNote, learnedSource, noteCard } from "../parts/note.js";
 
 function entry(note) {
@@ -10,7 +11,7 @@ function entry(note) {
   const restore = perform(() => post(`/notes/${note.id}/restore`), "Restored.");
   // Not the whole chain: a note that amem replaced by mistake should come back.
   const forget = perform(
-    () => post(`/notes/${note.id}/forget`, { chain: note.by === "person" }),
+    () => post(`/notes/${note.id}/forget`, { chain: note.by === "person" && note.status !== "disputed" }),
     "Forgotten. It is not learned again.",
     restore,
   );
@@ -34,9 +35,9 @@ export default {
   icon: "bulb",
   key: "l",
   count: "new_learned",
-  load: (params) => get("/learned", { limit: limitOf(params) }),
-  view({ mode, notes, new: total }, params) {
-    if (!notes.length)
+  load: (params) => get("/learned", listingQuery(params)),
+  view({ mode, notes, new: totalNew, total }, params) {
+    if (!notes.length && !isDated(params))
       return mode === "off"
         ? empty("bulb", "Learning is off", "`amem learn on` turns it on.")
         : empty("bulb", "Nothing learned yet", "`amem learn from PATH` starts from your past sessions.");
@@ -45,9 +46,11 @@ export default {
     const seen = perform(() => post("/learned/seen", { ids: unseen.map(({ id }) => id) }), "Marked as seen.");
     const action = button([icon("check"), "Mark as seen"], seen);
     return [
-      unseen.length > 0 && section("Learned since you looked", { total, action }, entries(unseen)),
+      h("div.toolbar", listingControls(params)),
+      totalLine(notes.length, total, "note"),
+      unseen.length > 0 && section("Learned since you looked", { total: totalNew, action }, entries(unseen)),
       earlier.length > 0 && section("Earlier", {}, entries(earlier)),
-      showMore(notes.length, params),
+      moreOf(notes.length, total, params),
     ];
   },
 };

@@ -19,6 +19,7 @@ import {
   showMore,
   text,
 } from "../lib/ui.js";
+import { disputeCard } from "../parts/dispute.js";
 import { editCandidate, noteMeta, noteText, textArea } from "../parts/note.js";
 
 const keyed = (key) => ({ "data-key": key, "aria-keyshortcuts": key });
@@ -144,38 +145,11 @@ function candidateCard(note) {
     related("Would replace", note.supersedes),
     related("Similar to", note.similar),
     actions(
-      button(
-        ["Accept", hint("a")],
-        perform(accept, "Accepted."),
-        "",
-        keyed("a"),
-      ),
+      button(["Accept", hint("a")], perform(accept, "Accepted."), "", keyed("a")),
       button(["Reject", hint("r")], reject, "", keyed("r")),
       button("Edit first", () => editCandidate(note), "quiet"),
     ),
   );
-}
-
-function disputeCard({ sides, reasons }) {
-  const [first] = sides;
-  const isAlone = sides.length === 1;
-  const restore = perform(() => post(`/notes/${first.id}/restore`), "Restored.");
-  const forget = perform(() => post(`/notes/${first.id}/forget`, { chain: true }), "Forgotten.", restore);
-  function side(note) {
-    const keep = perform(() => post(`/notes/${note.id}/resolve`), "Kept.");
-    const choices = actions(
-      button(isAlone ? "Keep it" : "Keep this one", keep),
-      isAlone && button("Forget it", forget, "danger"),
-    );
-    return h("div.side", { key: note.id }, noteMeta(note, { status: false }), noteText(note), choices);
-  }
-  const title = !isAlone
-    ? "Edited differently on two machines"
-    : reasons.length
-      ? "Contradicted"
-      : "Edited on one machine, forgotten on another";
-  const reason = ({ by, at, reason }) => h("div.quote", meta(sentence(who(by)), when(at)), text(reason));
-  return card(first.id, title, h("h3", title), reasons.map(reason), h("div.sides", sides.map(side)));
 }
 
 function approveWithCommand(task) {

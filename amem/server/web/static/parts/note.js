@@ -1,11 +1,12 @@
 // A note: its line in a list, its sheet with evidence and versions, and its forms.
 
 import { complain, openDialog, openForm, perform, report } from "../lib/acting.js";
-import { get, post } from "../lib/api.js";
+import { Failure, get, post, query } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { fullProjectName, projectName, sentence, shortId, when, who } from "../lib/format.js";
-import { link } from "../lib/route.js";
+import { link, refresh } from "../lib/route.js";
 import { badge, button, facts, field, meta, notice, select, text } from "../lib/ui.js";
+import { checkoutPicker, chosenCheckouts } from "./checkouts.js";
 import { profileBadge, profilePicker } from "./profiles.js";
 
 const KIND_TONES = { finding: "grey", decision: "accent", contract: "blue", fail: "red", preference: "green" };
@@ -103,21 +104,71 @@ export function projectOptions(projects) {
   return projects.map(({ key, has_checkout }) => [key, `${name(key)}${has_checkout ? "" : " (no checkout here)"}`]);
 }
 
-export function addNote(projects, chosen) {
+/** A project's notes are in its space, so only a shared note has a choice of one. */
+function placeFields(projects, spaces, { project, space }) {
   const places = [["", "Shared by all projects"], ...projectOptions(projects)];
-  const content = noteFields(
-    { kind: "finding", tags: [], paths: [] },
-    field("Project", select({ name: "project" }, places, chosen)),
-  );
-  openForm("Add a note", content, "Add note", async (given) => report("Added.", await post("/notes", parsed(given))));
+  const names = spaces.map(({ name }) => [name, name]);
+  const spaceField = spaces.length > 1 && field("Space", select({ name: "space" }, names, space));
+  function offerSpace(key) {
+    if (spaceField) spaceField.hidden = spaceField.querySelector("select").disabled = Boolean(key);
+  }
+  offerSpace(project);
+  const onchange = ({ target }) => offerSpace(target.value);
+  return [field("Project", select({ name: "project", onchange }, places, project)), spaceField];
 }
 
-/** Only what changed is sent: files sent again would lose their spans, and be taken as confirmed. */
-export function editNote(note) {
-  const dialog = openForm("Edit note", noteFields(note), "Save", async (given) => {
-    const changes = Object.entries(parsed(given)).filter(([name, value]) => `${value}` !== `${before[name]}`);
-    report("Saved.", await post(`/notes/${note.id}/edit`, Object.fromEntries(changes)));
-  });
+const inChosenCheckout = (path) => `${path}?${query(chosenCheckouts())}`;
+const loadNote = (id) => get(`/notes/${id}`, chosenCheckouts());
+
+export async function addNote(projects, chosen) {
+  const spaces = await get("/spaces").catch(complain);
+  if (!spaces || document.querySelector("dialog")) return;
+  const project = chosen || projects.find((each) => each.started_here)?.key;
+  const content = noteFields(
+    { kind: "finding", tags: [], paths: [] },
+    placeFields(projects, spaces, { project, space: "personal" }),
+  );
+  openForm("Add a note", content, "Add note", async (given) =>
+    report("Added.", await post(inChosenCheckout("/notes"), parsed(given))),
+  );
+}
+
+const anchorsOf = (note) => note.evidence.anchors.map(({ anchor }) => anchor);
+
+function newerVersion(note) {
+  const files = facts([["Files", anchorsOf(note).join(", ")]]);
+  return h("div.quote.newer", h("p.small", "The newer version"), noteMeta(note), noteText(note), files);
+}
+
+/** Only what changed is sent. If the note has changed too, saving first shows how, and must then be repeated. */
+export async function editNote({ id }) {
+  const loaded = await Promise.all([loadNote(id), get("/projects"), get("/spaces")]).catch(complain);
+  if (!loaded || document.querySelector("dialog")) return;
+  const [note, projects, spaces] = loaded;
+  const content = noteFields({ ...note, paths: anchorsOf(note) }, placeFields(projects, spaces, note));
+  const comparable = (value) => `${Array.isArray(value) ? value.toSorted() : value}`;
+  let lastSeen = note.id;
+  async function save(given, form) {
+    const changes = Object.entries(parsed(given)).filter(
+      ([name, value]) => comparable(value) !== comparable(before[name]),
+    );
+    const body = { ...Object.fromEntries(changes), if_current: true };
+    try {
+      report("Saved.", await post(inChosenCheckout(`/notes/${lastSeen}/edit`), body));
+    } catch (failure) {
+      if (failure.code !== "edited_meanwhile") throw failure;
+      const { chain } = await loadNote(lastSeen);
+      const newer = await loadNote(chain.findLast(({ status }) => !["forgotten", "superseded"].includes(status)).id);
+      lastSeen = newer.id;
+      form.querySelector(".newer")?.remove();
+      form.querySelector(".dialog-body").prepend(newerVersion(newer));
+      form.querySelector(".newer").scrollIntoView({ block: "nearest" });
+      form.querySelector("[type=submit]").textContent = "Save over it";
+      const hint = "Work its changes into yours. Saving now replaces the fields that you changed.";
+      throw new Failure({ ...failure, message: failure.message, hint });
+    }
+  }
+  const dialog = openForm("Edit note", content, "Save", save);
   const before = parsed(Object.fromEntries(new FormData(dialog.querySelector("form"))));
 }
 
@@ -144,14 +195,30 @@ export function learnedSource({ how, session, at, quote }) {
 }
 
 const restore = (note) => perform(() => post(`/notes/${note.id}/restore`), "Restored.");
-export const confirmNote = (note) =>
-  perform(() => post(`/notes/${note.id}/confirm`), "Confirmed as the files are now.");
+export const confirmNote = (note, checkout) =>
+  perform(
+    () => post(`/notes/${note.id}/confirm?${query({ checkout: checkout?.id })}`),
+    `Confirmed as the files are now${checkout ? ` in ${checkout.folder}` : ""}.`,
+  );
 
-/** Earlier versions go too, or one would come back in its place. In a dispute, the other side must stay. */
+export const sideOrigin = (side) =>
+  side.forgotten_on ? `Forgotten on ${side.forgotten_on}` : `Written on ${side.machine}`;
+
+const mayHaveRival = ({ id, status, sides = [] }) =>
+  status === "disputed" && !sides.some((side) => side.id === id && side.forgotten_on);
+
+export const isStillForgotten = (note) => async () => (await get(`/notes/${note.id}`)).status === "forgotten";
+
+/** Earlier versions go too, or one would come back in its place. In a dispute, a rival edit must stay. */
 export const forgetNote = (note, message = "Forgotten.") =>
-  perform(() => post(`/notes/${note.id}/forget`, { chain: note.status !== "disputed" }), message, restore(note));
+  perform(
+    () => post(`/notes/${note.id}/forget`, { chain: !mayHaveRival(note) }),
+    message,
+    restore(note),
+    isStillForgotten(note),
+  );
 
-function evidence(note) {
+function evidence(note, reopen) {
   const { evidence } = note;
   const anchor = ({ anchor, state, now, stale }) =>
     h(
@@ -169,6 +236,10 @@ function evidence(note) {
     ["Project", note.project ? fullProjectName(note.project) : "Shared by all projects"],
     ["Space", note.space !== "personal" && note.space],
     ["Files", evidence.anchors.map(anchor)],
+    [
+      "Checkout",
+      note.paths.length > 0 && note.checkouts.length > 0 && h("div.checkouts", checkoutPicker(note.checkouts, reopen)),
+    ],
     [
       "Commit",
       evidence.commit && [h("code", evidence.commit.slice(0, 12)), evidence.branch && ` on ${evidence.branch}`],
@@ -196,7 +267,7 @@ function changes({ anchor, diff, diff_omitted }) {
 }
 
 export async function openNote(id) {
-  const note = await get(`/notes/${id}`).catch(complain);
+  const note = await loadNote(id).catch(complain);
   if (!note || document.querySelector("dialog")) return;
   const version = (each) =>
     h(
@@ -205,6 +276,7 @@ export async function openNote(id) {
         badge(sentence(each.status), each.id === note.id ? "accent" : "grey"),
         `by ${who(each.by)}`,
         when(each.at),
+        ...note.sides.filter((side) => side.id === each.id).map(sideOrigin),
         h("code", shortId(each.id)),
       ),
       noteText(each),
@@ -215,19 +287,28 @@ export async function openNote(id) {
     note.reason && notice("amber", `Stale: ${note.reason}.`),
     note.disputes.map(({ by, reason }) => notice("amber", `Disputed by ${who(by)}: ${reason}`)),
     h("h3", "Evidence"),
-    evidence(note),
+    evidence(note, reopen),
     note.evidence.anchors.map(changes),
     h("h3", "Versions"),
     h("ol.rows", note.chain.toReversed().map(version)),
   ];
   const isLive = ["active", "disputed"].includes(note.status);
-  function edit() {
+  function leave() {
     dialog.close();
+    dialog.remove(); // at once, since no dialog opens over another
+  }
+  function reopen() {
+    leave();
+    refresh();
+    openNote(id);
+  }
+  function edit() {
+    leave();
     editNote(note);
   }
   const footer = [
     isLive && button("Forget", forgetNote(note), "danger"),
-    isLive && note.stale && button("Still true", confirmNote(note)),
+    isLive && note.stale && button("Still true", confirmNote(note, note.checkouts[0])),
     isLive && button("Edit", edit, "primary"),
     ["forgotten", "archived"].includes(note.status) && button("Restore", restore(note), "primary"),
   ];
