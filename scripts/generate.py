@@ -349,7 +349,7 @@ def _tool_argument(name: str, field: Schema, required: list[str]) -> str:
 
 
 def tool_reference() -> str:
-    blocks = ["# MCP tools", "<!-- Written by scripts/generate.py. -->", "[MCP](mcp.md) explains the server."]
+    blocks = ["# MCP tools", "<!-- Written by scripts/generate.py. -->", "[MCP](agents.md#mcp) explains the server."]
     for name, tool in TOOLS.items():
         schema = tool.input_schema()
         rows = [_tool_argument(*field, schema.get("required", [])) for field in schema["properties"].items()]
