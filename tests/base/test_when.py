@@ -1,4 +1,4 @@
-"""Dates, spans and hours: docs/dates.md."""
+"""Dates, spans and hours: docs/search.md."""
 
 import json
 import subprocess

@@ -1,1 +1,1 @@
-"""The one grammar for dates, spans and hours as people write them. docs/dates.md describes it."""
+"""The one grammar for dates, spans and hours as people write them. docs/search.md describes it."""
