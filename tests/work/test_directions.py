@@ -62,7 +62,7 @@ def test_an_export_carries_every_direction(a, b, memory, tmp_path):
     asked = ask(a, for_person=True)
     memory.decisions.answer(asked.id, "arrow", say="Pin it")
     change(a, asked, None, say="Wrap it")
-    (tmp_path / "all.jsonl").write_text(a.run("export").stdout)
+    (tmp_path / "all.jsonl").write_text(a.run("export", "--include", "all").stdout)
     b.run("import", str(tmp_path / "all.jsonl"))
     assert [each["directions"] for each in b.json("decisions", "--all-projects")] == [["Pin it", "Wrap it"]]
 
