@@ -10,6 +10,7 @@ import pytest
 
 from amem.errors import RefusedError
 from amem.server.web import app
+from tests.support.questions import ask, change
 from tests.support.websites import website
 from tests.support.world import DAY, converge
 
@@ -227,3 +228,9 @@ def test_colours_meet_wcag_aa(theme):
     assert [pair for pair in marks if contrast(*map(colours.get, pair)) < 3] == []
     others = "".join(sheet.read_text() for sheet in styles.glob("*.css") if sheet.name != "theme.css")
     assert not re.findall(r"#[0-9a-f]{3,8}\b", others), "a colour outside theme.css is not checked"
+
+
+def test_an_undo_needs_no_body(a, web):
+    decided = ask(a)
+    change(a, decided)
+    assert web.post(f"/v1/decisions/{decided.id}/undo").json()["result"]["choice"] == "dateutil"

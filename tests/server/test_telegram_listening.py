@@ -75,7 +75,7 @@ def event(memory):
 
 @pytest.fixture
 def question(a, memory, telegram, event):
-    asked = memory.decisions.ask("How many replicas?", ["2", "1", "é" * 300], for_person=True)
+    asked = memory.decisions.ask("How many columns?", ["2", "1", "é" * 300], for_person=True)
     return asked.id, deliver(a, telegram, event, question=asked.id, options=tuple(asked.options))
 
 

@@ -14,7 +14,7 @@ from amem.work.decisions.vocabulary import HOLDS, TIER0, UNDO_SECONDS
 
 _HOLDS_ADDRESSED_TO_USER = HOLDS | {
     "tier0": "it is of a kind that only you decide",
-    "to_person": "it was addressed to you",
+    "to_person": "only you can answer it",
     "owner": "you reserved its class",
 }
 

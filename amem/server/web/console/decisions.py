@@ -30,6 +30,10 @@ class Undo(BaseModel):
     change: Text | None = None
 
 
+# For a request without a body.
+_LAST_CHANGE = Undo()
+
+
 @router.get("/decisions")
 def list_decisions(
     site: CurrentSite, response: Response, listing: CurrentListing, new: bool = False
@@ -76,5 +80,5 @@ def change_direction(site: CurrentSite, id: Text, given: Direction) -> Done[Chan
 
 
 @router.post("/decisions/{id}/undo")
-def undo_change(site: CurrentSite, id: Text, given: Undo | None = None) -> Done[Checkpoint]:
-    return run_action(site, lambda m: m.decisions.undo(id, change=given.change if given else None))
+def undo_change(site: CurrentSite, id: Text, given: Undo = _LAST_CHANGE) -> Done[Checkpoint]:
+    return run_action(site, lambda m: m.decisions.undo(id, change=given.change))
