@@ -5,7 +5,6 @@ The data is that of followups.py. See docs/performance.md.
 
 import gzip
 import json
-import os
 import shutil
 import statistics
 import subprocess
@@ -19,9 +18,9 @@ from pathlib import Path
 import amem
 from amem.knowledge.commits import file_warnings
 from amem.knowledge.commits.cache import StoredCommit
-
-from . import repositories
-from .followups import HITS, MEASURED, TARGETS
+from benchlib import repositories
+from benchlib.followups import HITS, MEASURED, TARGETS
+from benchlib.harness import environment
 
 MANY = 40_000
 
@@ -36,7 +35,7 @@ def hits(commits, asked):
         project, now = Path(folder, "project"), 0
         hashes = repositories.build(project, commits)
         refs = {name: commit["ref"] for name, commit in zip(hashes, commits, strict=True)}
-        with amem.Memory.open(Path(folder, "home"), project, clock=lambda: now) as memory:
+        with amem.Memory.open(Path(folder, "home"), project, env=environment(), clock=lambda: now) as memory:
             for place in asked:
                 commit, now = commits[place], _seconds(commits[place])
                 subprocess.run(["git", "-C", project, "update-ref", "HEAD", hashes[place - 1]], check=True)
@@ -64,7 +63,7 @@ def speed(commits):
         subprocess.run(["git", "-C", project, "remote", "add", "origin", "https://example.com/app.git"], check=True)
 
         def timed(*command):
-            start, env = time.perf_counter(), {**os.environ, "AMEM_HOME": str(home)}
+            start, env = time.perf_counter(), environment(AMEM_HOME=home)
             subprocess.run(command, cwd=project, env=env, stdout=subprocess.DEVNULL, check=True)
             return time.perf_counter() - start
 

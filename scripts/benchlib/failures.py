@@ -15,6 +15,7 @@ from amem.learning import reading
 from amem.learning.failures.signature import errors_in
 from amem.learning.session import Command
 from amem.recall import reminders
+from benchlib.harness import environment
 
 CWD = b"/home/dev/app"
 
@@ -45,7 +46,7 @@ def _answer(memory, signatures):
 def replay(data):
     """Each failed command, with what the hook had for it. A session is learned from only after its failures."""
     with tempfile.TemporaryDirectory(prefix="amem-failures-") as name:
-        folder, env = Path(name), {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
+        folder, env = Path(name), environment()
         subprocess.run(["git", "init", "--quiet", project := folder / "app"], check=True)
         subprocess.run(["git", "-C", project, "remote", "add", "origin", "https://example.com/app.git"], check=True)
         paths = sorted(_transcripts(data, folder, project), key=reading.started)

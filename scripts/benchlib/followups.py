@@ -6,13 +6,13 @@ The data is read by path, and is not part of this project: `commits-<project>.js
 
 import gzip
 import json
-import os
 import subprocess
 import tempfile
 from datetime import datetime
 from pathlib import Path
 
 import amem
+from benchlib.harness import environment
 
 TARGETS = {"curl": 0.64, "git": 0.59}
 # Every second of the last 600 follow-ups. The ranking's weights were chosen on the others.
@@ -25,7 +25,7 @@ def hits(commits, asked):
     with tempfile.TemporaryDirectory(prefix="amem-followups-") as folder:
         project, now, imported = Path(folder, "project"), 0.0, 0
         subprocess.run(["git", "init", "--quiet", project], check=True)
-        env = {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
+        env = environment()
         with amem.Memory.open(Path(folder, "home"), project, env=env, clock=lambda: now, actor="person") as memory:
             for place in asked:
                 commit = commits[place]

@@ -31,6 +31,12 @@ class Run(NamedTuple):
     output: bytes
 
 
+def environment(**added):
+    """This process's variables, without those that mark an agent's shell or change what amem or git does."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_AGENT_PREFIXES)}
+    return kept | {"AMEM_NO_AUTO_SYNC": "1"} | {name: str(value) for name, value in added.items()}
+
+
 def install(venv, extras="", source=CHECKOUT):
     """Install a source tree as a user gets it: copied into an environment of its own, and byte-compiled."""
     if not (venv / "bin" / "python").exists():
@@ -50,8 +56,7 @@ class Site:
         self.project = folder / "app"
         is_new = not self.project.exists()
         self.project.mkdir(parents=True, exist_ok=True)
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(_AGENT_PREFIXES)}
-        self.env.update(HOME=str(folder), AMEM_HOME=str(self.home), AMEM_NO_AUTO_SYNC="1", GIT_CONFIG_NOSYSTEM="1")
+        self.env = environment(HOME=folder, AMEM_HOME=self.home, GIT_CONFIG_NOSYSTEM="1")
         if is_new:
             self.run("git", "init", "--quiet")
             self.run("git", "remote", "add", "origin", "https://example.com/you/app.git")

@@ -1,18 +1,18 @@
 """A scratch home that holds given notes, and how the benchmarks of quality print a figure."""
 
-import os
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
 
 import amem
+from benchlib.harness import environment
 
 
 @contextmanager
 def home_of(notes, model=None):
     with tempfile.TemporaryDirectory(prefix="amem-recall-") as folder:
-        env = {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
+        env = environment()
         with amem.Memory.open(Path(folder, "home"), folder, env=env, actor="person") as memory:
             report = memory.exchange.import_notes(notes)
             assert report.imported == len(notes), report

@@ -8,7 +8,6 @@ The model must not have seen the labels. Each session is asked about as if memor
 
 import argparse
 import json
-import os
 import random
 import tarfile
 import tempfile
@@ -54,7 +53,7 @@ def _sessions(data, labels):
 @contextmanager
 def _empty_store():
     with tempfile.TemporaryDirectory() as folder:
-        env = {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
+        env = {"HOME": folder, "AMEM_NO_AUTO_SYNC": "1"}
         with amem.Memory.open(Path(folder, "home"), folder, env=env, actor="person") as memory:
             yield memory._store
 

@@ -12,6 +12,7 @@ import amem
 from amem.knowledge.handoffs.marks import session_mark
 from amem.learning import cue, reading
 from amem.learning.session import Answer, Prompt
+from benchlib.harness import environment
 
 
 def _unpack(data, folder):
@@ -45,7 +46,7 @@ def measure(data, report, show=lambda _: None):
         app, sessions = _unpack(data, folder)
         _cues(data, sessions, report)
         sessions, sizes, now = [each for each in sessions if each.steps], [], [0]
-        env = {**os.environ, "AMEM_NO_AUTO_SYNC": "1"}
+        env = environment()
         with amem.Memory.open(
             folder / "home", app, env=env, actor="person", clock=lambda: now[0]
         ).without_upkeep() as memory:
