@@ -36,7 +36,7 @@ def _serve_sample(port: int, *, open_browser: bool) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), help="With --serve. Any free one by default.")
 @click.option("--no-open", is_flag=True, help="With --serve: only print the link.")
 def demo(serve: bool, port: int | None, no_open: bool) -> None:
-    """Watch a note travel between two machines. Touches no real home."""
+    """Correct one agent, and watch another know it. Touches no real home."""
     if serve:
         return _serve_sample(port or 0, open_browser=not no_open)
     if port is not None or no_open:
@@ -44,7 +44,10 @@ def demo(serve: bool, port: int | None, no_open: bool) -> None:
     steps = play(wants_json())
     if wants_json():
         return terminal.print_json(steps)
-    return terminal.say('That was a temporary folder, now removed. To start your own: amem note add "TEXT"')
+    return terminal.say(
+        "You and the agents were scripted. amem's hooks, learning and git sync were real, in a temporary folder that is "
+        "now removed.\nTo connect your own agents: amem setup"
+    )
 
 
 vars(demo.callback)["returns"] = play  # the contract of --json, as in base.command
