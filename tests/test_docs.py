@@ -72,19 +72,28 @@ def test_the_readme_lists_every_page():
 
 
 def without_ids(text):
-    return re.sub(r"\[[0-9a-f]{8}", "[", text)
+    return re.sub(r"\b[0-9a-f]{8}\b", "ID", text)
 
 
-def test_the_readmes_commands_run_and_print_its_brief(a, remote):
-    (a.user_home / ".codex").mkdir()
-    lines = [line for block in blocks("README.md", "sh") for line in block.replace("URL", str(remote)).splitlines()]
+def run_examples(machine, page, remote):
+    """What each amem command on the page prints. That leaves installing, which scripts/smoke_install does with pip."""
+    (machine.user_home / ".codex").mkdir()
+    lines = [line for block in blocks(page, "sh") for line in block.replace("URL", str(remote)).splitlines()]
     commands = [shlex.split(line, comments=True) for line in lines]
-    # That leaves scripts/check, which runs this, and installing, which scripts/smoke_install does with pip.
-    printed = {words[1]: a.run(*words[1:]).stdout for words in commands if words[0].endswith("amem") and words[1:]}
-    brief = without_ids(blocks("README.md", "text")[0])
-    assert without_ids(printed["brief"]) == brief and brief in without_ids(printed["demo"])
-    assert "hooks" in printed["setup"] and "Use WAL" in printed["search"] and "Sent" in printed["sync"]
-    assert ["amem"] in commands and "2 active" in a.run().stdout
+    return {" ".join(words[1:2]): machine.run(*words[1:]).stdout for words in commands if words[0] == "amem"}
+
+
+def test_the_readmes_commands_run_and_its_excerpt_is_the_demos_output(a, remote):
+    printed = run_examples(a, "README.md", remote)
+    passages = without_ids(blocks("README.md", "text")[0]).split("...\n")
+    assert re.search(".*".join(map(re.escape, passages)), without_ids(printed["demo"]), re.DOTALL), printed["demo"]
+    assert "hooks" in printed["setup"] and str(remote) in printed["sync"]
+
+
+def test_the_first_pages_commands_run_and_print_its_brief(a, remote):
+    printed = run_examples(a, "docs/start.md", remote)
+    assert without_ids(printed["brief"]) == without_ids(blocks("docs/start.md", "text")[1])
+    assert "Use WAL" in printed["search"]
 
 
 def test_the_python_example_runs_and_the_listed_methods_exist(memory):
