@@ -45,8 +45,8 @@ def demo(serve: bool, port: int | None, no_open: bool) -> None:
     if wants_json():
         return terminal.print_json(steps)
     return terminal.say(
-        "You and the agents were scripted. amem's hooks, learning and git sync were real, in a temporary folder that is "
-        "now removed.\nTo connect your own agents: amem setup"
+        "You and the agents were scripted. amem's hooks, learning and git sync were real, in a temporary folder "
+        "that is now removed.\nTo connect your own agents: amem setup"
     )
 
 
