@@ -67,8 +67,8 @@ def test_nothing_installs_amem_by_bare_name():
         )
 
 
-def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in text_of("README.md")] == []
+def test_the_index_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"]({page.name})" not in text_of("docs/README.md")] == ["README.md"]
 
 
 def without_ids(text):
