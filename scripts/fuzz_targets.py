@@ -27,7 +27,7 @@ from amem.knowledge.anchors import claims
 from amem.knowledge.anchors.source import Source
 from amem.knowledge.anchors.terms import Terms
 from amem.knowledge.conflicts import reworded, words
-from amem.knowledge.history import prompts, transcripts
+from amem.knowledge.history import injected, prompts
 from amem.knowledge.workspace.scan import ci, manifests
 from amem.knowledge.workspace.scan.facts import Manifest
 from amem.learning import cue, reading
@@ -218,7 +218,7 @@ def _files(memory: Memory, folder: Path) -> Iterator[Target]:
 
 def _texts(memory: Memory) -> Iterator[Target]:
     yield Target("screen", Screen(["acme corp", "acme"]).redact, [_SECRETS])
-    yield Target("prompt", _each(transcripts.strip_injected, prompts.typed, prompts.to_remember, cue.is_due), _PROMPTS)
+    yield Target("prompt", _each(injected.strip_injected, prompts.typed, prompts.to_remember, cue.is_due), _PROMPTS)
     yield Target(
         "shell",
         _each(lambda line: [shell.written(words, line) for words, _ in shell.commands(line, "/a")], calls.calls_in),

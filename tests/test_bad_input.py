@@ -16,7 +16,7 @@ from amem.base.privacy.screen import Screen
 from amem.base.text import unix_lines
 from amem.errors import InputError
 from amem.knowledge.exchange import importer, jsonl
-from amem.knowledge.history.transcripts import strip_injected
+from amem.knowledge.history.injected import strip_injected
 from amem.knowledge.instructions.document import parse
 from amem.knowledge.instructions.rules import InstructionFile
 from amem.learning import reading

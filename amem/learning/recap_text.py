@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from amem.base import shell
 from amem.base.privacy.display import clip, count, one_line
+from amem.knowledge.history.injected import strip_injected
 from amem.knowledge.history.prompts import to_remember
-from amem.knowledge.history.transcripts import strip_injected
 from amem.learning.session import Command, Plan, Prompt, Reply, Step, Summary
 
 _ASKED_BYTES = 220

@@ -9,8 +9,9 @@ from amem.base.privacy.screen import drop_private
 from amem.knowledge.handoffs import recaps
 from amem.knowledge.handoffs.marks import session_mark
 from amem.knowledge.handoffs.recaps import Recap
+from amem.knowledge.history.injected import strip_injected
 from amem.knowledge.history.prompts import typed
-from amem.knowledge.history.transcripts import origin_of, string, strip_injected
+from amem.knowledge.history.transcripts import origin_of, string
 from amem.knowledge.projects.paths import anchor
 from amem.learning import recap_text
 from amem.learning.session import Edit, Plan, Prompt, Reply, Session, Step, Summary

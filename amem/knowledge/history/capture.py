@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from amem.base.privacy.display import clip, count
 from amem.errors import RefusedError
-from amem.knowledge.history import queries, transcripts
+from amem.knowledge.history import bookmarks, queries, transcripts
 from amem.knowledge.history.model import HistoryReport
 from amem.knowledge.history.settings import CAPTURE_KEEP_DAYS
 from amem.knowledge.history.tables import TURN, TurnPayload, kept_since
@@ -42,13 +42,13 @@ class Capture:
             self._folders[cwd] = _Folder(project.key if project else None, projects.is_off(), projects.off_periods())
         return self._folders[cwd]
 
-    def _bookmark(self, transcript: str) -> transcripts.Bookmark:
+    def _bookmark(self, transcript: str) -> bookmarks.Bookmark:
         store = self._store
         keep_days = store.settings[CAPTURE_KEEP_DAYS]
-        saved = transcripts.load_bookmark(store.home, transcript)
+        saved = bookmarks.load(store.home, transcript)
         if saved and saved.keep_days == keep_days and queries.known_origins(store.db(), [saved.last_origin]):
             return saved
-        return transcripts.Bookmark(keep_days)
+        return bookmarks.Bookmark(keep_days)
 
     def _draft(self, message: Message, origin: str, at: float) -> Draft | None:
         text = clip(self._store.screen.redact(message.text).strip(), _TURN_BYTES)
@@ -62,7 +62,7 @@ class Capture:
 
     def file(self, transcript: str) -> None:
         store, now = self._store, self._store.now()
-        found = transcripts.read_from(transcript, self._bookmark(transcript))
+        found = bookmarks.read_from(transcript, self._bookmark(transcript))
         if damaged := found.damaged_lines:
             self.report.problems.append(
                 f"{transcript}: skipped {count(len(damaged), 'line')} of broken JSON, from line {damaged[0]}."
@@ -83,7 +83,7 @@ class Capture:
         self.report.turns += written
         self.report.skipped += len(found.messages) - written
         if not self._dry_run and found.bookmark.last_origin and len(allowed) == len(found.messages):
-            transcripts.save_bookmark(store.home, transcript, found.bookmark)
+            bookmarks.save(store.home, transcript, found.bookmark)
 
     def _write(self, drafts: dict[str, Draft]) -> int:
         if not drafts:

@@ -1,8 +1,4 @@
-"""Reading what the user and the agent said from a transcript of Claude Code, Codex or Gemini CLI.
-
-Text that the host or amem injected into a message is left out. A bookmark lets the next read resume where the last one
-stopped.
-"""
+"""Reading what the user and the agent said from a transcript of Claude Code, Codex or Gemini CLI."""
 
 import json
 import os
@@ -11,74 +7,26 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from datetime import UTC
 from hashlib import sha256
 from itertools import islice
 from typing import IO, Any, NamedTuple, cast
 
-from pydantic import TypeAdapter, ValidationError
-
-from amem.base import files, streams, text
+from amem.base import streams, text
 from amem.base.actor import PERSON
-from amem.base.home import Home
-from amem.base.privacy import agent_frame
 from amem.base.when import dates
 from amem.errors import AmemError, InputError
 from amem.knowledge.history import gemini, prompts
+from amem.knowledge.history.injected import strip_injected
 
-_INJECTED_TAGS = (
-    "system-reminder", "local-command-stdout", "local-command-stderr", "local-command-caveat", "command-message",
-    "bash-input", "bash-stdout", "bash-stderr", "task-notification", "teammate-message", "persisted-output",
-    "user-prompt-submit-hook", "session-start-hook", "ide_opened_file", "ide_selection", "ide_diagnostics",
-    "environment_context", "user_instructions", "user_shell_command", "turn_aborted", "subagent_notification",
-    "hook_prompt", "oai-mem-citation", "hook_context",
-)  # fmt: skip
-_TAG = "|".join(_INJECTED_TAGS)
-_INJECTED = re.compile(
-    r"\A<task-notification>.*</task-notification>\n(?:Read the output file|Full transcript available)[^\n]*"
-    rf"|<({_TAG})(?:\s[^<>]*)?>"
-    rf"|{re.escape(agent_frame.OPEN.strip())}.*?(?:{re.escape(agent_frame.CLOSE)}|\Z)"
-    r"|^\[Request interrupted by user[^\]\n]*\]"
-    r"|\A# Context from my IDE setup:.*?^## My request for Codex:",
-    re.DOTALL | re.MULTILINE,
-)
+Record = dict[str, Any]
 
-
-def _typed_command(text: str) -> str:
-    """Return a slash command as it was typed, or nothing for one without arguments, such as /clear."""
-    name, arguments = _inside("command-name", text), _inside("command-args", text)
-    return f"{name} {arguments}" if name is not None and arguments and arguments.strip() else ""
-
-
-def _inside(tag: str, text: str) -> str | None:
-    content, closed, _ = text.partition(f"<{tag}>")[2].partition(f"</{tag}>")
-    return content if closed else None
-
-
-def _not_injected(text: str) -> Iterator[str]:
-    position, unclosed = 0, set()
-    while found := _INJECTED.search(text, position):
-        start, end = found.span()
-        if tag := found[1]:
-            if tag not in unclosed and (closing := text.find(f"</{tag}>", end)) >= 0:
-                end = closing + len(f"</{tag}>")
-            elif start == 0 or text[start - 1] == "\n":  # it was cut off
-                end = len(text)
-            else:  # in mid-line, an unclosed tag is someone talking about it
-                unclosed.add(tag)
-                start = end
-        yield text[position:start]
-        position = end
-    yield text[position:]
-
-
-def strip_injected(text: str) -> str:
-    text = "".join(_not_injected(text)).strip()
-    return _typed_command(text) if text.startswith("<command-name>") else text
-
-
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_LINES_TO_RECOGNISE = 200
+_CLAUDE_SPEAKERS = {"user": PERSON, "assistant": "claude"}
+_CLAUDE_NOT_SPEECH = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage", "toolUseResult")
+_CODEX_SPEAKERS = {"user_message": PERSON, "agent_message": "codex", "UserMessage": PERSON, "AgentMessage": "codex"}
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 # Longer lines are images and tool output.
 _LONGEST_LINE = 32 << 20
@@ -127,15 +75,6 @@ def lines(stream: IO[bytes]) -> Iterator[bytes]:
                 line = stream.readline(_LONGEST_LINE)
             line = line[-1:]
         yield line
-
-
-Record = dict[str, Any]
-
-_SUFFIXES = (".jsonl", ".jsonl.zst")
-_LINES_TO_RECOGNISE = 200
-_CLAUDE_SPEAKERS = {"user": PERSON, "assistant": "claude"}
-_CLAUDE_NOT_SPEECH = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage", "toolUseResult")
-_CODEX_SPEAKERS = {"user_message": PERSON, "agent_message": "codex", "UserMessage": PERSON, "AgentMessage": "codex"}
 
 
 class Message(NamedTuple):
@@ -327,78 +266,3 @@ def is_transcript(path: str | os.PathLike[str]) -> bool:
         except AmemError:
             continue
     return False
-
-
-_CHECKED_BYTES = 4096
-
-
-@dataclass
-class Bookmark:
-    """Where the last read stopped.
-
-    It only saves time: without it the file is read again, and stored turns are recognised by their origins.
-    """
-
-    keep_days: int
-    offset: int = 0
-    line: int = 0
-    crc: int = 0  # of the bytes just before the offset, to notice a file that was rewritten
-    # The origin of the last turn kept. If the home has lost that turn, the bookmark is void.
-    last_origin: str = ""
-    reader: Reader = field(default_factory=Reader)
-
-
-_BOOKMARK = TypeAdapter(Bookmark)
-
-
-def _bookmark_path(home: Home, transcript: str) -> str:
-    # Among the sessions' files, which the sweep removes once they lie idle.
-    return os.path.join(home.sessions, f"transcript-{sha256(os.fsencode(transcript)).hexdigest()[:32]}.json")
-
-
-def load_bookmark(home: Home, transcript: str) -> Bookmark | None:
-    try:
-        bookmark = _BOOKMARK.validate_python(files.read_cache(_bookmark_path(home, transcript)))
-    except ValidationError:
-        return None
-    return bookmark if 0 <= bookmark.offset < 1 << 48 else None
-
-
-def save_bookmark(home: Home, transcript: str, bookmark: Bookmark) -> None:
-    files.write_json(_bookmark_path(home, transcript), asdict(bookmark))
-
-
-@dataclass
-class ReadResult:
-    messages: list[Message]
-    damaged_lines: list[int]
-    bookmark: Bookmark
-
-
-def _crc_before(stream: IO[bytes], offset: int) -> int:
-    start = max(offset - _CHECKED_BYTES, 0)
-    stream.seek(start)
-    return zlib.crc32(stream.read(offset - start))
-
-
-def read_from(transcript: str, bookmark: Bookmark) -> ReadResult:
-    with opened(transcript) as stream:
-        if _crc_before(stream, bookmark.offset) != bookmark.crc:
-            bookmark = Bookmark(bookmark.keep_days)
-            stream.seek(0)
-        if not bookmark.offset:
-            bookmark.reader = Reader.of(transcript)
-        reading = ReadResult([], [], bookmark)
-        for line in lines(stream):
-            # The host may still be writing a line that has no end, so the bookmark stays before it.
-            is_whole = line.endswith(b"\n")
-            if is_whole:
-                bookmark.offset, bookmark.line = stream.tell(), bookmark.line + 1
-            if (record := parse_record(line)) is not None:
-                reading.messages += (bookmark.reader if is_whole else deepcopy(bookmark.reader)).read(record)
-            elif is_whole and text.decode(line, transcript, "replace").strip():
-                reading.damaged_lines.append(bookmark.line)
-            if not is_whole:
-                break
-        bookmark.crc = _crc_before(stream, bookmark.offset)
-    return reading
