@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from amem.base.arguments import several
 from amem.base.core_settings import BRIEF_BYTES, RECALL_SEMANTIC
-from amem.base.privacy.display import SHORT_ID, some_named
+from amem.base.privacy.display import SHORT_ID, count, some_named
 from amem.base.when import dates
 from amem.errors import invalid
 from amem.knowledge.notes import filters as filtering
@@ -169,7 +169,7 @@ class Recall(Capability):
         from amem.recall.brief.model import Brief
 
         if bytes is not None and not BRIEF_BYTES.accepts(bytes):
-            raise invalid(f"A brief cannot be {bytes} bytes.", f"Give {BRIEF_BYTES.expects}.")
+            raise invalid(f"A brief cannot be {count(bytes, 'byte')}.", f"Give {BRIEF_BYTES.expects}.")
         filtering.check_labels(*several(paths))
         self._refresh_sources()
         project = self._projects.current()

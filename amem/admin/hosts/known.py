@@ -193,7 +193,7 @@ _ALL = (
         ),
         hooks_file="hooks.json",
         servers_file="mcp.json",
-        steps=("Restart Cursor. If it also loads Claude Code's hooks, the brief may come twice.",),
+        steps=("Restart Cursor.",),
         project_steps=("Trust the workspace, or its hooks do not run.",),
         flat=True,
         run_by_cursor=True,
