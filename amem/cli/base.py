@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -14,9 +14,6 @@ from amem.base.when import spans
 from amem.cli import terminal
 from amem.cli.running import open_memory
 from amem.errors import AmemError, RefusedError
-
-if TYPE_CHECKING:
-    pass
 
 R = TypeVar("R")
 JSON_WANTED = "amem.json"

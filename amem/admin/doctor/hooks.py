@@ -18,7 +18,7 @@ from amem.knowledge.projects.service import Projects
 from amem.storage.store import Store
 
 
-def _reason_not_to_run(store: Store, host: Host, place: Place, entry: Entry, *, in_project: bool) -> str:
+def _reason_not_to_run(store: Store, place: Place, entry: Entry, *, in_project: bool) -> str:
     expected = plan.launcher_for(place, launcher_of(store)).hook(entry.call.name)
     # A cloned repository could call any program "amem".
     if in_project and commands.unguarded(entry.command) != commands.unguarded(expected):
@@ -54,7 +54,7 @@ def _in_file(store: Store, host: Host, place: Place, cwd: str, *, in_project: bo
         if entry.command in commands_run:  # a subagent's start has the session's command
             continue
         commands_run.add(entry.command)
-        if reason := _reason_not_to_run(store, host, place, entry, in_project=in_project):
+        if reason := _reason_not_to_run(store, place, entry, in_project=in_project):
             yield Symptom(f"The hooks in {place.path} {reason}, so they were not run.", remedy, severity="warning")
         elif failure := test_run.failure(host, entry, store.home, store.env, cwd):
             yield Symptom(f"{host.title}'s {entry.event} hook in {place.path} {failure.rstrip('.')}.", remedy)

@@ -75,7 +75,6 @@ class _Clause:
         self._said = ""
         # Whether the next word of substance is the verb.
         self._verb_is_due = len(words) > 1 and not any(word.plain in g.COPULAS for word in words[1:4])
-        self._is_list_open = False
         self._words = words
         for at, word in enumerate(words):
             if word.plain in g.REASONS and (word.plain != "like" or self._claim.phrases):

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-_EVERY_FILE = frozenset({".", "*", "**", "**/*"})
+from amem.knowledge.notes.vocabulary import EVERY_FILE
 
 
 def reach_of(rule: Mapping[str, Any]) -> tuple[frozenset[str], str | None]:
     """A rule's files, if it is for certain ones, and its profile."""
     paths = frozenset(rule.get("paths", ()))
-    return paths if paths.isdisjoint(_EVERY_FILE) else frozenset(), rule.get("profile")
+    return paths if paths.isdisjoint(EVERY_FILE) else frozenset(), rule.get("profile")
 
 
 def _covers(wide: str, path: str) -> bool:

@@ -17,7 +17,7 @@ from amem.base import times
 from amem.errors import AmemError
 from amem.knowledge.exchange import jsonl
 from amem.knowledge.exchange.formats.source import Former, Item
-from amem.knowledge.exchange.importer import Importer, PreparedNote
+from amem.knowledge.exchange.importer import SECRET_HINT, Importer, PreparedNote
 from amem.knowledge.exchange.model import BadLine
 from amem.knowledge.notes import chains, origins, queries, rows, versions
 from amem.knowledge.notes.stored import StoredNote
@@ -152,9 +152,6 @@ class _FormerNotes:
         return bool(words) and len(words & self._turned_down) >= _MIN_OVERLAP * len(words)
 
 
-_SECRET_HINT = "Take it out or wrap it in <private>...</private>."
-
-
 class SourceImporter(Importer):
     # A document's "yesterday" counts from when it was written, which is not known.
     _takes_relative_dates = False
@@ -239,7 +236,7 @@ class SourceImporter(Importer):
             return self._prepare(line, rows.CANDIDATE if line.get("kind") == "preference" else rows.NOTE)
         except AmemError as error:
             number, hint = (
-                (self._line_of_secret(item), _SECRET_HINT) if error.code == "secret" else (item.line, error.hint)
+                (self._line_of_secret(item), SECRET_HINT) if error.code == "secret" else (item.line, error.hint)
             )
             self._report.errors.append(BadLine(number, error.code, error.message, hint, item.source.name))
             return None

@@ -35,7 +35,7 @@ EXPORT_ORIGIN = "amem:"
 _BATCH = 10_000
 _BATCH_BYTES = 8 << 20
 _MOST_ERRORS_LISTED = 100_000
-_SECRET_HINT = "Take it out or wrap it in <private>...</private>."
+SECRET_HINT = "Take it out or wrap it in <private>...</private>."
 _FALSE_ALARM_HINT = ' For a false alarm, add "allow_secret": true to the line.'
 
 
@@ -135,7 +135,7 @@ class Importer:
     def _reject(self, number: int, error: AmemError, *, is_note: bool = True) -> None:
         errors = self._report.errors
         if len(errors) < _MOST_ERRORS_LISTED:
-            hint = _SECRET_HINT + _FALSE_ALARM_HINT * is_note if error.code == "secret" else error.hint
+            hint = SECRET_HINT + _FALSE_ALARM_HINT * is_note if error.code == "secret" else error.hint
             errors.append(BadLine(number, error.code, error.message, hint))
         elif len(errors) == _MOST_ERRORS_LISTED:
             message = f"Only the first {_MOST_ERRORS_LISTED:,} bad lines are listed."

@@ -14,7 +14,7 @@ from amem.base import streams
 from amem.errors import AmemError, InputError
 from amem.knowledge.exchange import inputs
 from amem.knowledge.exchange.work import WORK_KINDS, WorkKind
-from amem.knowledge.notes.vocabulary import Kind, Scope, Tier
+from amem.knowledge.notes.vocabulary import DIGESTED_FIELDS, Kind, Scope, Tier
 from amem.storage.log import rows
 
 
@@ -60,7 +60,6 @@ Numbered = tuple[int, Line | AmemError]
 _MAX_KEPT_BYTES = 32 << 20
 _MAX_KEPT_LINES = 200_000
 _ADAPTER = TypeAdapter(Line)
-_CONTENT = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")
 _ENUMS = ("kind", "scope", "tier", "status")
 _TEXTS = ("title", "origin", "session", "ref", "project", "id", "profile", "space")
 
@@ -70,7 +69,7 @@ def digest_of(fields: Mapping[str, Any], *more: str) -> str:
         more = (*more, "topic", "route")
     if "profile" in fields:
         more = (*more, "profile")
-    return sha256(orjson.dumps([fields.get(name) for name in (*_CONTENT, *more)])).hexdigest()[:32]
+    return sha256(orjson.dumps([fields.get(name) for name in (*DIGESTED_FIELDS, *more)])).hexdigest()[:32]
 
 
 def checksum_of(fields: Mapping[str, Any]) -> str:

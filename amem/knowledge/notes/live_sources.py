@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from amem.base.hashing import sha256_hex
 from amem.knowledge.instructions.keys import source_in, text_hash
-from amem.knowledge.notes.vocabulary import KINDS
+from amem.knowledge.notes.vocabulary import DIGESTED_FIELDS, KINDS
 from amem.storage.log.rowtypes import TEXT_ORIGIN
 
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from amem.knowledge.notes.staleness import Locate
     from amem.knowledge.notes.stored import StoredNote
 
-_DIGESTED = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")
-
 
 def was_reworded_in_review(payload: Mapping[str, Any]) -> bool:
     """A candidate keeps its origin when it is accepted with other words, so only the hashes tell."""
@@ -30,7 +28,7 @@ def was_reworded_in_review(payload: Mapping[str, Any]) -> bool:
         return False
     if payload["origin"].startswith(TEXT_ORIGIN):
         return not payload["origin"].endswith(text_hash(payload["text"]))
-    contents = ([kind if name == "kind" else payload.get(name) for name in _DIGESTED] for kind in KINDS)
+    contents = ([kind if name == "kind" else payload.get(name) for name in DIGESTED_FIELDS] for kind in KINDS)
     lines = (json.dumps(content, ensure_ascii=False, separators=(",", ":")) for content in contents)
     return not any(sha256_hex(line.encode())[:32] == payload.get("digest", "")[:32] for line in lines)
 

@@ -25,3 +25,8 @@ ROUTES: tuple[Route, ...] = get_args(Route)
 CANDIDATE_OP = "note.candidate"
 PREFERENCES_SINCE = "0.1.0"
 SHORT_TIER_DAYS = 14
+
+# A rule with one of these paths applies everywhere.
+EVERY_FILE = frozenset({".", "*", "**", "**/*"})
+# What an imported note's `digest` is a hash of. Stored digests depend on this order.
+DIGESTED_FIELDS = ("text", "kind", "title", "tier", "session", "ref", "paths", "tags")

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from amem.base.privacy.display import clip
 from amem.knowledge.notes.stored import StoredNote
+from amem.knowledge.notes.vocabulary import EVERY_FILE
 from amem.recall.brief.lines import mode_name, paths_of, quoted, rule_line, size
 
-_EVERY_FILE = frozenset({".", "*", "**", "**/*"})
 # A rule for certain files has no slot to share, so its reason comes too, within limits.
 _WHOLE_RULE_BYTES = 600
 _SCOPES_BYTES = 120
@@ -14,7 +14,7 @@ _SHORTEST_SCOPE = 20
 
 
 def holds_everywhere(rule: StoredNote) -> bool:
-    return not (paths := rule.payload.get("paths")) or not _EVERY_FILE.isdisjoint(paths)
+    return not (paths := rule.payload.get("paths")) or not EVERY_FILE.isdisjoint(paths)
 
 
 def _is_imported(rule: StoredNote) -> bool:

@@ -11,6 +11,7 @@ from amem.base import files, times
 from amem.base.home import PERSONAL, SPACES, Home
 from amem.storage import floors
 from amem.storage.index import connection, progress
+from amem.storage.index.connection import segments_held
 from amem.storage.index.projection import Catalog, Projection
 from amem.storage.log import listing, payload_check, rows
 from amem.storage.log.rowtypes import RowType, project_of
@@ -99,7 +100,7 @@ class _IndexingRun:
         return files.read(self._home.path(name), start) if self._excerpt is None else self._excerpt[name]
 
     def run(self) -> None:
-        done, listed = progress.signatures(self._db), self._listed()
+        done, listed = segments_held(self._db), self._listed()
         if done.keys() - listed.keys():
             raise _RewrittenError
         if _has_added_spaces(listed):

@@ -4,6 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from amem.base import files
+from amem.storage.index.connection import segments_held
 from amem.version import VERSION
 
 
@@ -16,10 +17,6 @@ class Progress(NamedTuple):
 
 
 NOT_STARTED = Progress("", 0, 0, 0, 0)
-
-
-def signatures(db: sqlite3.Connection) -> dict[str, str]:
-    return dict(db.execute("SELECT name, signature FROM segments"))
 
 
 def of_segment(db: sqlite3.Connection, name: str) -> Progress:
@@ -42,7 +39,7 @@ def backlog(db: sqlite3.Connection, layout: str, listed: dict[str, str]) -> int 
     """About how many bytes of the log the index lacks, or None if it is current."""
     if not is_usable(db, layout):
         return sum(map(files.size_from_signature, listed.values()))
-    if (done := signatures(db)) == listed:
+    if (done := segments_held(db)) == listed:
         return None
     changed = (name for name, signature in listed.items() if done.get(name) != signature)
     return sum(max(files.size_from_signature(listed[name]) - of_segment(db, name).offset, 0) for name in changed)
