@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from amem.admin.week import Week, past_week
 from amem.admin.hosts.service import Hosts
 from amem.admin.spaces.model import SpaceInfo
 from amem.admin.spaces.service import Spaces
@@ -57,6 +58,7 @@ class Status:
     learned_new: int
     # Empty in a home that has only `personal`.
     spaces: list[SpaceInfo]
+    week: Week
 
 
 class StatusProviders(NamedTuple):
@@ -97,4 +99,5 @@ def gather(store: Store, projects: Projects, providers: StatusProviders) -> Stat
         tasks_waiting=sum(task.needs_person for task in tasks.list(all_projects=True)),
         profile=session.profile.name if (session := active.session(store.db(), store.now())) else None,
         spaces=spaces.all() if store.home.added_spaces() else [],
+        week=past_week(store),
     )

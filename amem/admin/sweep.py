@@ -22,6 +22,7 @@ from amem.storage.store import Store
 _UNUSED_INDEX_DAYS = 90
 _SESSION_DAYS = 30
 _COMMITS_DAYS = 30
+_USAGE_DAYS = 8
 # Up to this size, rewriting the index file takes a fraction of a second.
 _QUICKLY_VACUUMED_BYTES = 32 << 20
 _ROW_ID = re.compile(rb'{"id":"([0-9a-f]{32})')
@@ -116,6 +117,7 @@ def _remove_idle_files(home: Home, doubted_days: float) -> Iterator[str]:
         (home.sessions, _SESSION_DAYS),
         (home.sightings, SIGHTING_DAYS),
         (home.commits, _COMMITS_DAYS),
+        (home.usage, _USAGE_DAYS),
     ):
         for name in files.names_in(folder):
             if _idle_days(path := os.path.join(folder, name)) > days + doubted_days:

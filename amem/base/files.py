@@ -154,6 +154,16 @@ def write_json(path: str, value: object, *, durable: bool = False) -> None:
     replace(path, json.dumps(value, indent=2 if durable else None).encode() + b"\n", durable=durable)
 
 
+def append(path: str, data: bytes) -> None:
+    """One write to the end of a file, so that processes which run side by side need no lock. It is not flushed."""
+    make_folder(os.path.dirname(path))
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0), 0o600)
+    try:
+        os.write(descriptor, data)
+    finally:
+        os.close(descriptor)
+
+
 def touch(path: str) -> None:
     os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
 

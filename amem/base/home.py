@@ -7,15 +7,19 @@ import sys
 import time
 import zlib
 
+from amem.base import files
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable, Mapping
 
 PERSONAL = "personal"
 SPACES = "spaces"
 RECAPS_PREFIX = "recaps-"
 INDEX_NUMBER = 3
 SIGHTING_DAYS = 90
+# Ends the name of the file in `sessions/` to which every hook of one session appends.
+FIRED_SUFFIX = ".fired"
 _SWEEP_SECONDS = 24 * 3600
 
 
@@ -73,6 +77,7 @@ class Home:
         self.models = self.path("models.json")
         self.verdicts = self.path("verdicts")
         self.sessions = self.path("sessions")
+        self.usage = self.path("usage")
         self.holders = self.path("holders")
         self.sightings = self.path("sightings")
         # The folders that hold words from the log, and that a purge deletes.
@@ -122,6 +127,20 @@ class Home:
     def recaps(self, project_key: str) -> str:
         """Among the sessions' files, which the sweep removes once they lie idle."""
         return os.path.join(self.sessions, f"{RECAPS_PREFIX}{zlib.crc32(ascii(project_key).encode()):08x}.json")
+
+    def record_usage(self, source: str, size: int, short_ids: Iterable[str] = ()) -> None:
+        """Add a line to the day's file, for `admin/week.py`: an agent got `size` bytes, which held these notes.
+
+        `source` is hook, failure or mcp. This is here because a module of its own would cost each hook an import.
+        """
+        now = int(time.time())
+        path = os.path.join(self.usage, time.strftime("%Y-%m-%d", time.gmtime(now)))
+        try:
+            if self.started:
+                # The line break comes first, so that a line which a full disk cut short spoils no other.
+                files.append(path, " ".join([f"\n{now}", source, str(size), *short_ids]).encode())
+        except OSError:
+            pass  # the agent has its answer, which matters more than the count
 
     def lock(self, name: str) -> str:
         return self.path("locks", name)

@@ -21,7 +21,9 @@ class _Root(Group):
     def invoke(self, ctx: click.Context) -> Any:
         result = super().invoke(ctx)
         if ctx.invoked_subcommand is None:
-            result = self.main(["status", *["--json"] * (JSON_WANTED in ctx.meta)], "amem", standalone_mode=False)
+            from amem.cli.commands.status import first_screen
+
+            result = first_screen.main(["--json"] * (JSON_WANTED in ctx.meta), "amem", standalone_mode=False)
             if JSON_WANTED not in ctx.meta:
                 terminal.say("`amem --help` lists the commands.")
         return result

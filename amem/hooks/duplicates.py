@@ -13,6 +13,7 @@ import time
 import zlib
 
 from amem.base import files
+from amem.base.home import FIRED_SUFFIX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Firing:
     def __init__(self, home: Home, event: Event, name: str, arguments: list[str]) -> None:
         session = event.text("session_id") or event.text("sessionId") or event.text("conversation_id")
         readable = "".join(c for c in session if c.isascii() and c.isalnum())[:80]
-        self._path = session and os.path.join(home.sessions, f"{readable}-{_checksum(session)}.fired")
+        self._path = session and os.path.join(home.sessions, f"{readable}-{_checksum(session)}{FIRED_SUFFIX}")
         self._may_follow = name in ("session-start", "prompt") and event.host in _BORROWING_HOSTS
         about: object = event.fields
         if self._may_follow:  # each settings file gets the event in its own spelling

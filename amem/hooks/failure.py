@@ -32,7 +32,8 @@ def _answer(home: Home, event: Event, signatures: list[str]) -> str:
     def audience(start: SessionStart) -> reminders.Audience:
         return reminders.Audience(start.keys, answered, now)
 
-    _, reminder = lookup.remind(home, event.cwd, Repository.find(event.cwd), now, find, audience)
+    start, reminder = lookup.remind(home, event.cwd, Repository.find(event.cwd), now, find, audience)
+    event.is_failure = not start.off
     session.remember([*reminder.shown, *(_ANSWERED + short_id for short_id in reminder.shown)])
     for short_id in reminder.shown:
         used.record(home, short_id)

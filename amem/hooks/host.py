@@ -108,6 +108,8 @@ class Event:
         roots = fields.get("workspace_roots")
         root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
         self.cwd = files.from_url_path(self.text("cwd") or root or ".").replace("\0", "")
+        # Set by the failure hook, once it has found an error in the command's output.
+        self.is_failure = False
 
     @classmethod
     def read(cls) -> Event:
@@ -155,14 +157,19 @@ class Event:
         return not (self.name == "UserPromptSubmit" and self.is_vs_code)
 
     @property
+    def is_rehearsal(self) -> bool:
+        """Whether `amem doctor` sent it."""
+        return "amem_rehearsal" in self.fields
+
+    @property
     def reaches_person(self) -> bool:
         """Whether the host shows a message. `amem doctor` does not."""
-        if "amem_rehearsal" in self.fields:
+        if self.is_rehearsal:
             return False
         return self.is_vs_code or self.host not in ("cursor", "copilot", "opencode", "openclaw")
 
-    def answer(self, default_name: str, context: str = "", for_person: str = "") -> None:
-        """`context` goes to the model. With nothing to say, nothing is printed."""
+    def answer(self, default_name: str, context: str = "", for_person: str = "") -> str:
+        """`context` goes to the model, and is returned as it was sent. With nothing to say, nothing is printed."""
         output: dict[str, Any] = {}
         if ("<" in context or ">" in context) and self.host == "gemini":
             from amem.base.privacy import agent_frame
@@ -184,3 +191,4 @@ class Event:
             data = memoryview(json.dumps(output).encode() + b"\n")
             while data:
                 data = data[os.write(1, data) :]
+        return context

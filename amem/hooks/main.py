@@ -23,6 +23,14 @@ def _warn(message: str) -> None:
     os.write(2, f"amem: {message}\n".encode(errors="replace"))
 
 
+def _count(home: Home, event: Event, context: str) -> None:
+    if (context or event.is_failure) and event.reaches_model and not event.is_rehearsal:
+        from amem.hooks import unheard  # which every hook that has something to say has loaded
+
+        short_ids = filter(unheard.is_id, unheard.checksums(context))
+        home.record_usage("failure" if event.is_failure else "hook", len(context.encode(errors="replace")), short_ids)
+
+
 def run(arguments: list[str]) -> None:
     try:
         name = next((argument for argument in arguments if argument in HOOKS), None)
@@ -40,7 +48,7 @@ def run(arguments: list[str]) -> None:
             return
         try:
             respond = getattr(__import__(f"amem.hooks.{module}", fromlist=[function]), function)
-            event.answer(event_name, *respond(home, event))
+            _count(home, event, event.answer(event_name, *respond(home, event)))
         except AmemError as error:
             if name == "session-start":  # once a session is enough to hear of it
                 event.answer(event_name, for_person=f"amem: {error}")

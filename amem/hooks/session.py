@@ -116,13 +116,7 @@ class Session:
         if not (self._path and short_ids):
             return
         try:
-            files.make_folder(os.path.dirname(self._path))
-            # Appended, because hosts run hooks side by side.
-            descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-            try:
-                os.write(descriptor, " ".join([*short_ids, ""]).encode())
-            finally:
-                os.close(descriptor)
+            files.append(self._path, " ".join([*short_ids, ""]).encode())
         except OSError:
             pass
 

@@ -3,16 +3,18 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import orjson
 from pydantic import ValidationError
 
 from amem.base import actor
-from amem.base.privacy.display import clip, one_line
+from amem.base.home import Home
+from amem.base.privacy.display import SHORT_ID, clip, one_line
 from amem.errors import AmemError, InputError, invalid
 from amem.mcp.arguments import Arguments
+from amem.mcp.results import SearchResult, ShowResult
 from amem.mcp.session import Session
 from amem.mcp.tools import Tool
 from amem.memory import Memory
@@ -69,6 +71,20 @@ def _folder(cwd: str) -> str | None:
     return folder
 
 
+def _notes_in(result: object) -> list[str]:
+    """The ids of the notes that a result serves."""
+    if isinstance(result, Brief):
+        return [*result.preferences, *result.notes]
+    if isinstance(result, SearchResult):
+        return [note.id for note in result.notes]
+    return [result.note.id] if isinstance(result, ShowResult) and result.note else []
+
+
+def count(size: int, note_ids: Iterable[str] = ()) -> None:
+    """Record a result or an error, for the week that `amem` alone shows."""
+    Home.locate(os.environ).record_usage("mcp", size, (note_id[:SHORT_ID] for note_id in note_ids))
+
+
 def call(tool: Tool, arguments: dict[str, Any], client: str, session: Session) -> bytes:
     """Run a tool and return its result as JSON. Each call opens its own Memory, so calls can run concurrently."""
     given = _parsed(tool, arguments)
@@ -76,6 +92,8 @@ def call(tool: Tool, arguments: dict[str, Any], client: str, session: Session) -
         with Memory.open(cwd=_folder(given.cwd), actor=agent_name(client, os.environ)) as memory:
             result = tool.run(memory, given)
             news = session.news(memory, result.text if isinstance(result, Brief) else "")
-            return orjson.dumps({"news": news, **vars(result)} if news else result)
+            data = orjson.dumps({"news": news, **vars(result)} if news else result)
     except AmemError as error:
         raise AmemError(error.code, error.message, _HINTS.get(error.code, error.hint)) from error
+    count(len(data), _notes_in(result))
+    return data

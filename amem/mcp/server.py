@@ -47,6 +47,7 @@ async def _list_tools(_: Context, __: types.PaginatedRequestParams | None) -> ty
 
 def _failure(error: AmemError) -> types.CallToolResult:
     text = json.dumps({"error": {"code": error.code, "message": error.message, "hint": error.hint}})
+    calls.count(len(text))
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
 
 

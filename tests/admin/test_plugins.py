@@ -94,12 +94,16 @@ def test_the_error_in_codex_names_the_step(monkeypatch):
     assert "`amem setup codex`" in storage_error(OSError(errno.EROFS, "Read-only file system"), "/home").hint
 
 
-def test_doctor_names_a_missing_root(a):
+def test_doctor_names_a_missing_root_unless_it_was_declined(a):
     a.add("Use pnpm")
     a.run("setup", "codex", "--apply", "--keep-sandbox")
-    assert "Codex's sandbox" in said(a)
+    assert "Codex's sandbox" not in said(a)
+    config = a.user_home / ".codex/config.toml"
+    without_root = config.read_text()
     setup(a, "codex")
     assert "Codex's sandbox" not in said(a)
+    config.write_text(without_root)
+    assert "Codex's sandbox" in said(a)
 
 
 def test_an_earlier_server_entry_gains_the_key_and_keeps_its_own_variables(a):

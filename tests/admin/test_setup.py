@@ -272,22 +272,6 @@ def test_files_that_may_be_committed_hold_nothing_of_this_machine(a):
         memory.hosts.setup("codex", project=True)
 
 
-@pytest.mark.parametrize("answer", ["y", "n"])
-def test_at_a_terminal_it_shows_the_diff_and_asks_before_writing_and_importing(a, answer):
-    put(a.cwd / "AGENTS.md", "# Build\n\nThe release bundle is built by make dist, in about ten minutes.\n")
-    ours, theirs = pty.openpty()
-    os.write(ours, f"{answer}\ny\non\n".encode())
-    argv = [sys.executable, "-m", "amem", "setup", "codex"]
-    done = subprocess.run(argv, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, env=a.env, cwd=a.cwd, timeout=60)
-    os.close(ours)
-    os.close(theirs)
-    assert b"+[mcp_servers.amem]" in done.stdout and b"/hooks" in done.stdout
-    assert (a.user_home / ".codex").exists() == (answer == "y")
-    assert f"amem import {a.cwd / 'AGENTS.md'} --from instructions".encode() in done.stdout
-    assert len(a.notes()) == (answer == "y")
-    assert a.json("learn")["mode"] == ("on" if answer == "y" else "off")
-
-
 def test_doctor_runs_each_hook_without_a_trace(a, remote):
     a.sync(remote)
     with a.open(actor="claude") as memory:
@@ -301,6 +285,7 @@ def test_doctor_runs_each_hook_without_a_trace(a, remote):
     assert findings(a) == []
     assert calls.read_text().split() == ["session-start", "prompt", "file", "failure", "stop", "session-end"]
     assert not [*a.home.glob("sessions/*"), *a.home.glob("locks/sync.w*"), *a.home.glob("told.json")]
+    assert not (a.home / "usage").exists()
     assert "Korean" in a.hook(env={"AMEM_NO_AUTO_SYNC": "1"})["systemMessage"]
 
 

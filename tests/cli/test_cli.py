@@ -114,7 +114,7 @@ def test_amem_alone_says_where_things_stand_and_only_of_what_is_used(a):
     assert all(step in first for step in ("amem note add", "amem setup", "amem sync init")) and not a.home.exists()
     a.add("Use WAL")
     a.run("setup", "codex", "--apply")
-    labels = [line.split()[0] for line in a.run().stdout.splitlines()]
+    labels = [line.split()[0] for line in a.run().stdout.partition("\n\n")[2].splitlines()]
     assert labels == ["home", "project", "notes", "agents", "sync"]
     assert a.json() == a.json("status") and a.json()["agents"] == ["codex"]
 

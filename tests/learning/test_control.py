@@ -42,7 +42,7 @@ def test_the_choice_syncs_and_setup_tells_of_it_until_it_is_made(pair):
 def test_a_no_to_setup_on_a_new_machine_does_not_turn_the_others_off(pair):
     a, b = pair
     turn_on(a)
-    assert "Learning is off" in at_terminal(b, "setup", "claude", "--apply", typed="\n")[1]
+    assert "Learning is off" in at_terminal(b, "setup", "claude", "--apply", typed="n\n")[1]
     assert "It reads:" not in b.run("setup", "claude").stdout
     converge(a, b)
     assert a.json("learn")["mode"] == b.json("learn")["mode"] == "auto"

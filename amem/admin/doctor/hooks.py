@@ -133,6 +133,6 @@ def outdated_setup(store: Store, projects: Projects) -> Iterator[Symptom]:
             message = f"{host.title} has amem both from setup and as a plugin. Hooks speak once, but each starts twice."
             remedy = f"Keep one: run `amem setup {host.name} --undo` or `{plugins.UNINSTALL[host.name]}`."
             yield Symptom(message, remedy, severity="warning")
-    if sandbox.HOST in hosts.connected():
+    if sandbox.HOST in hosts.connected() and not sandbox.is_declined(store.home):
         with suppress(AmemError):
             yield from _sandbox(store)

@@ -9,11 +9,15 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import tomlkit
 
+from amem.base import files
+from amem.base.home import Home
+
 HOST = "codex"
+_CHOICE = "sandbox.json"
 _TABLE = "sandbox_workspace_write"
 _KEY = "writable_roots"
 _MARK = "# added by `amem setup`"
@@ -84,3 +88,19 @@ def remove(text: str) -> str:
         if _parses_as(shorter := re.sub(pattern, "", text, count=1), roots, rest):
             text = shorter
     return text
+
+
+def choice(home: Home) -> str:
+    """The user's last word on the entry: yes or no to setup's question, flag for --keep-sandbox, or nothing."""
+    return str(files.read_cache(home.path(_CHOICE)).get("choice", ""))
+
+
+def is_declined(home: Home) -> bool:
+    return choice(home) in ("no", "flag")
+
+
+def record_choice(home: Home, chosen: Literal["yes", "no", "flag", ""]) -> None:
+    if chosen:
+        files.write_json(home.path(_CHOICE), {"choice": chosen}, durable=True)
+    else:
+        files.remove(home.path(_CHOICE))

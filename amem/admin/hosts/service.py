@@ -64,6 +64,21 @@ class Hosts(Capability):
                 return any(hook in ("", entry.call.name) for entry in entries)
         return False
 
+    def is_sandbox_closed(self) -> bool:
+        """Whether Codex's sandbox keeps commands from writing the home, and setup could change that."""
+        with suppress(AmemError, OSError, ValueError):  # setup names a file that cannot be used
+            file = SettingsFile(HOSTS[sandbox.HOST].places(self._store.env, None).servers.path)
+            return sandbox.lacks(self._store.home.root, file.text or "")
+        return False
+
+    def is_sandbox_declined(self) -> bool:
+        return sandbox.is_declined(self._store.home)
+
+    @operation
+    def answer_sandbox(self, *, widen: bool) -> None:
+        """Record the user's answer on Codex's sandbox. A no holds for every later setup, until a yes or an undo."""
+        sandbox.record_choice(self._store.home, "yes" if widen else "no")
+
     @operation
     def setup(
         self,
@@ -79,7 +94,7 @@ class Hosts(Capability):
 
         `program` is how hosts start amem, by default as this one was. `mcp` says whether to register the server,
         by default if its extra is installed. A host whose files cannot be used has an `error`, and is left alone.
-        `keep_sandbox` does not add the home to the folders that Codex's sandbox may write.
+        `keep_sandbox` does not add the home to the folders that Codex's sandbox may write, and `doctor` accepts that.
         """
         names = [host] if host else _usable(self.installed(), project=project)
         if not names:
@@ -126,8 +141,9 @@ class Hosts(Capability):
         places = self._places(host, project)
         parts = plan.parts(host, places, launcher, with_server=with_server)
         has_sandbox = host.name == sandbox.HOST
+        chosen = sandbox.choice(self._store.home)
         if has_sandbox and not project:  # a project's file may be committed, and so cannot name the home
-            add_root = str if keep_sandbox else partial(sandbox.add, self._store.home.root)
+            add_root = str if keep_sandbox or chosen == "no" else partial(sandbox.add, self._store.home.root)
             parts[places.servers].append(plan.Part(add_root, sandbox.remove))
         result = HostSetup(host.name, host.title)
         try:
@@ -138,10 +154,12 @@ class Hosts(Capability):
                     edits = plan.edits(parts, undo_record, undo=undo)  # they may have changed during the wait
                     plan.apply_edits(edits, undo_record, undo=undo)
                 result.written = True
+            if write and has_sandbox and not project and (undo or chosen != "no"):
+                sandbox.record_choice(self._store.home, "flag" if keep_sandbox and self.is_sandbox_closed() else "")
             result.changes = [edit.describe() for edit in edits]
             if not undo:
                 result.steps = [*host.steps, *(host.project_steps if project else ())]
-                if has_sandbox:
+                if has_sandbox and chosen not in ("yes", "no"):
                     result.steps += self._sandbox_steps(host, edits)
                 result.steps += self._manual_steps(host, places, launcher, with_server=with_server)
             if self._has_plugin(host):

@@ -6,7 +6,6 @@ from amem.base.privacy.display import SHORT_ID, count
 from amem.cli import terminal
 from amem.cli.base import command, wants_json
 from amem.cli.notelines import print_notes
-from amem.cli.running import open_memory
 from amem.errors import AmemError
 from amem.learning.ledger import LearnedNote
 from amem.learning.model.backlog import ModelState
@@ -16,12 +15,13 @@ from amem.learning.undoing import UndoReport
 from amem.memory import Memory
 
 _ACCEPT_WAITING = "amem learn on --auto --accept-waiting"
-_WHAT_IS_READ = """amem can learn from your agents' sessions, with no model and no daemon.
-  It reads:  each session's transcript, on this machine, after each turn.
-  It keeps:  failures that recur and their fixes, your answers to an agent's questions, and where work stopped.
-             Each has a short quote, with credentials removed. The transcript itself is not stored or sent.
-  With "on" that stays on this machine until you review it. With "auto" it syncs, and you only veto.
-  A preference always waits for you. The choice holds on all your machines."""
+_WHAT_IS_READ = """amem can learn from your agents' sessions.
+  It reads: each session's transcript, on this machine, after each turn.
+  It keeps: failures that recur and their fixes, your answers to an agent, and
+            where work stopped, with short quotes and without credentials.
+  It goes:  to your agents, and to your own git remote if you set up sync.
+            {}
+  A learned preference waits for you. Your choice holds on all your machines."""
 _MODES = {
     "off": "Learning is off. `amem learn on` turns it on.",
     "on": "Learning is on. What is learned is served on this machine, marked unreviewed, until you accept it.",
@@ -71,17 +71,10 @@ def _print_report(report: LearnReport) -> None:
     _print_model(report.model)
 
 
-def offer(memory: Memory, *, ask: bool) -> None:
-    """For `setup`: ask until the user has chosen, on any machine."""
-    if memory.learning.state().chosen:
-        return
-    terminal.out(f"\n{_WHAT_IS_READ}")
-    if not ask:
-        terminal.out("It is off. To turn it on: amem learn on [--auto]")
-        return
-    wanted = click.prompt("Learn from sessions?", type=click.Choice(["on", "auto", "off"]), default="off", err=True)
-    with open_memory(as_person=True) as own:
-        _print_state(own.learning.decline() if wanted == "off" else own.learning.on(auto=wanted == "auto"))
+def what_is_read(state: LearningState) -> str:
+    if state.model:
+        return _WHAT_IS_READ.format(f"Sessions' turns are also sent to {state.model.name}, your learn.model.")
+    return _WHAT_IS_READ.format("The transcript itself is neither stored nor sent.")
 
 
 def _warn_of_missing_hooks(memory: Memory, state: LearningState) -> LearningState:

@@ -1,6 +1,5 @@
 """`amem setup`"""
 
-import shlex
 from collections.abc import Callable
 from functools import partial
 
@@ -14,19 +13,11 @@ from amem.base.home import PERSONAL
 from amem.base.privacy.display import count, one_line, printable
 from amem.cli import keys, terminal
 from amem.cli.base import command, fail_afterwards, wants_json
-from amem.cli.commands import learn
+from amem.cli.commands import setup_dialog
 from amem.errors import AmemError, InputError, NotFoundError
 from amem.memory import Memory
 
-_COLORS = {"+": "green", "-": "red", "@": "cyan"}
 _DONE = {"create": "created", "edit": "edited", "remove": "removed"}
-
-
-def _print_diffs(results: list[HostSetup]) -> None:
-    for change in (change for result in results for change in result.changes):
-        for line in printable(change.diff).splitlines():
-            terminal.out(terminal.styled(line, _COLORS.get(line[:1])))
-        terminal.out()
 
 
 def _print_outcome(results: list[HostSetup], *, undo: bool, to_write: str = "Add --apply") -> None:
@@ -46,40 +37,6 @@ def _print_outcome(results: list[HostSetup], *, undo: bool, to_write: str = "Add
             terminal.out(f"{title}: {'nothing to undo' if undo else 'already connected'}.")
         for step in result.steps:
             terminal.out(f"  To do: {printable(step)}")
-
-
-def _is_pending(result: HostSetup) -> bool:
-    return bool(result.changes) and not result.written
-
-
-def _may_ask() -> bool:
-    return terminal.is_interactive() and not wants_json()
-
-
-def _import(memory: Memory, path: str, format: str) -> None:
-    try:
-        report = memory.exchange.import_path(path, format=format)
-    except AmemError as error:
-        terminal.say(f"{path}: {error}")
-        return
-    for failure in report.errors:
-        terminal.say(f"{failure.place}: {failure.message}")
-    from amem.cli.commands.exchange import summary
-
-    terminal.out(f"{printable(path)}: {summary(report)}")
-
-
-def _offer_imports(memory: Memory, *, ask: bool) -> None:
-    sources = [source for source in memory.exchange.discover() if source.notes]
-    if not sources:
-        return
-    terminal.out("\nYour tools already remember these, which you can bring along:")
-    for source in sources:
-        line = shlex.join(["amem", "import", source.path, "--from", source.format])
-        terminal.out(f"  {printable(line)}  # {count(source.notes, 'note')}")
-    if ask and click.confirm("Import them now?", err=True):
-        for source in sources:
-            _import(memory, source.path, source.format)
 
 
 def _fail_for_hosts(results: list[HostSetup]) -> None:
@@ -139,7 +96,7 @@ def _set_up_and_join(
         fail_afterwards(error)
     _fail_for_hosts(results)
     if results and not wants_json():
-        _print_diffs(results if dry_run else [])
+        setup_dialog.print_diffs(results if dry_run else [])
         _print_outcome(results, undo=False, to_write="Leave out --dry-run")
     if dry_run:
         for url in urls:
@@ -153,7 +110,7 @@ def _set_up_and_join(
     return results
 
 
-# This command prints for itself, because its prompts come between the diff and the outcome.
+# This command prints for itself, because its questions come between the plan and the outcome.
 @command("setup", lambda _: None, user_only=True)
 @click.argument("host", required=False, type=click.Choice(list(HOSTS), case_sensitive=False))
 @click.option("--project", is_flag=True, help="Use this project's settings instead of your own.")
@@ -178,7 +135,8 @@ def setup(
 ) -> list[HostSetup]:
     """Connect an agent: hooks, the MCP server and a skill.
 
-    With no host it finds those installed. It shows the diff, and writes on --apply or when you agree.
+    With no host it finds those installed. At a terminal it asks up to three questions: whether to connect them, to
+    import what they remember, and to learn from their sessions. Elsewhere it shows the diff, and writes on --apply.
     With --sync it readies a new machine or container in one step.
     """
     for is_clash, flags in (
@@ -195,16 +153,17 @@ def setup(
     set_up = partial(memory.hosts.setup, host, project=project, keep_sandbox=keep_sandbox)
     if urls:
         return _set_up_and_join(memory, set_up, urls, dry_run=dry_run, yes=yes)
+    may_ask = terminal.is_interactive() and not (wants_json() or dry_run or undo)
+    if may_ask and not apply:
+        results = setup_dialog.run(memory, host, project=project, keep_sandbox=keep_sandbox)
+        _fail_for_hosts(results)
+        return results
     results = memory.hosts.undo(host, project=project, apply=not dry_run) if undo else set_up(apply=apply)
     if not wants_json():
-        _print_diffs(results)
-        may_ask = _may_ask() and not (dry_run or undo)
-        if any(map(_is_pending, results)) and may_ask and click.confirm("Write these changes?", err=True):
-            results = set_up(apply=True)
+        setup_dialog.print_diffs(results)
         _print_outcome(results, undo=undo, to_write="Replace --dry-run with --apply" if dry_run else "Add --apply")
         if not undo:
-            may_ask = may_ask and not any(map(_is_pending, results))
-            _offer_imports(memory, ask=may_ask)
-            learn.offer(memory, ask=may_ask)
+            setup_dialog.offer_imports(memory, ask=may_ask)
+            setup_dialog.offer_learning(memory, ask=may_ask)
     _fail_for_hosts(results)
     return results

@@ -1,6 +1,7 @@
-"""`amem status`, which is also what `amem` alone shows. A feature that is not in use gets no line."""
+"""`amem status`, and `amem` alone, which puts the past week before it. A feature that is not in use gets no line."""
 
 from amem.admin.status import Status
+from amem.admin.week import Week
 from amem.base.privacy.display import count
 from amem.cli import terminal
 from amem.cli.base import command
@@ -65,4 +66,59 @@ def _print_status(status: Status) -> None:
 @command("status", _print_status)
 def status(memory: Memory) -> Status:
     """Show where things stand, and what to do next."""
+    return memory.upkeep.status()
+
+
+def _size(size: int) -> str:
+    if size < 1000:
+        return count(size, "byte")
+    return f"{size / 1e3:.1f} kB" if size < 999_950 else f"{size / 1e6:,.1f} MB"
+
+
+def _learned_line(week: Week) -> str:
+    if not week.learned:
+        return "nothing new" if week.learning else "nothing, since learning is off: amem learn on --auto"
+    elsewhere = f", {week.learned_elsewhere:,} of them on other machines" * bool(week.learned_elsewhere)
+    return f"{count(week.learned, 'note')}{elsewhere}: amem learn list --since 7d"
+
+
+def _usage_fields(week: Week) -> list[tuple[str, object]]:
+    served = count(week.notes_served, "note") + f", {week.servings:,} times in all" * (week.servings > week.notes_served)
+    failures = f"{week.failures:,} met, {week.failures_answered:,} answered with a note"
+    cost = f"{_size(week.hook_bytes)} from hooks in {count(week.sessions, 'session')}"
+    cost += f", {_size(week.mcp_bytes)} from {count(week.mcp_calls, 'MCP call')}" * bool(week.mcp_calls)
+    return [
+        ("served", served if week.servings else "no notes"),
+        ("failures", failures if week.failures else "none met"),
+        ("cost", cost),
+    ]
+
+
+def _print_week(status: Status) -> None:
+    week = status.week
+    has_hooks_run = bool(week.sessions or week.hook_bytes or week.failures)
+    is_used = has_hooks_run or bool(week.mcp_calls)
+    if is_used or week.learned:
+        terminal.out(terminal.styled("The last 7 days", bold=True))
+        terminal.fields([("learned", _learned_line(week)), *(_usage_fields(week) if is_used else [])])
+    if has_hooks_run:
+        return
+    if not status.agents:
+        if not is_used:
+            terminal.out("Start with `amem setup`. This screen then shows what memory did each week.")
+    elif not status.rows:  # hooks leave no trace in such a home, so they may well have run
+        terminal.out("Memory is empty. To let it learn from your agents: amem learn on --auto")
+    else:
+        terminal.out("amem has seen no hook run in the last 7 days. Start a new session in your agent.")
+        terminal.out("If you have, `amem setup` lists what is left to do, and `amem doctor` checks it.")
+
+
+def _print_first_screen(status: Status) -> None:
+    _print_week(status)
+    terminal.out()
+    _print_status(status)
+
+
+@command("amem", _print_first_screen)
+def first_screen(memory: Memory) -> Status:
     return memory.upkeep.status()
