@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from amem.admin.week import Week, past_week
 from amem.admin.hosts.service import Hosts
 from amem.admin.spaces.model import SpaceInfo
 from amem.admin.spaces.service import Spaces
+from amem.admin.week import Week, past_week
 from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.delivery.service import Delivery
 from amem.attention.routing.service import Routing

@@ -37,7 +37,7 @@ def test_it_counts_what_the_hooks_gave_and_keeps_no_words(a):
 def test_it_counts_mcp_results_and_errors(a):
     a.add("Use pnpm"), a.add("Invoices have no gaps")
     with connected(a) as agent:
-        results = [agent.raw("amem_search", query="pnpm"), agent.raw("amem_show", id="ffffffff")]
+        results = [agent.raw("search", query="pnpm"), agent.raw("show", id="ffffffff")]
     counted = week(a)
     assert (counted["mcp_calls"], counted["notes_served"], counted["hook_bytes"]) == (2, 1, 0)
     assert counted["mcp_bytes"] == sum(len(result.content[0].text.encode()) for result in results)

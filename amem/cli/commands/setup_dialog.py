@@ -46,7 +46,9 @@ def _short(path: str) -> str:
 def _print_item(label: str, text: str) -> None:
     """Paths are never broken, so that they can be copied."""
     line = f"  {label}: {printable(text)}"
-    terminal.out(textwrap.fill(line, _COLUMNS, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False))
+    terminal.out(
+        textwrap.fill(line, _COLUMNS, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+    )
 
 
 def _choose(question: str, choices: Mapping[str, str], aliases: Mapping[str, str] | None = None) -> str:

@@ -83,7 +83,9 @@ def _learned_line(week: Week) -> str:
 
 
 def _usage_fields(week: Week) -> list[tuple[str, object]]:
-    served = count(week.notes_served, "note") + f", {week.servings:,} times in all" * (week.servings > week.notes_served)
+    served = count(week.notes_served, "note") + f", {week.servings:,} times in all" * (
+        week.servings > week.notes_served
+    )
     failures = f"{week.failures:,} met, {week.failures_answered:,} answered with a note"
     cost = f"{_size(week.hook_bytes)} from hooks in {count(week.sessions, 'session')}"
     cost += f", {_size(week.mcp_bytes)} from {count(week.mcp_calls, 'MCP call')}" * bool(week.mcp_calls)
