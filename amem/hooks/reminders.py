@@ -19,10 +19,11 @@ from amem.recall.reminders import Audience, Finder, Reminder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from amem.base.home import Home
     from amem.hooks.host import Event
+    from amem.knowledge.notes.stored import StoredNote
     from amem.recall.brief.cache import SessionStart
 
 _NOTHING = "", ""
@@ -55,6 +56,23 @@ def _with_commit_warning(
     return Reminder(agent_frame.body_of(reminder.text) + warning.text, [*reminder.shown, *warning.shown])
 
 
+def _in_context(event: Event) -> Callable[[StoredNote], bool]:
+    """Tells the notes that the agent has written or fetched itself. The transcript is read only once there is a note."""
+    # A subagent's hooks name its parent's transcript.
+    if event.host not in ("claude", "codex") or event.text("agent_id"):
+        return lambda _: False
+    lines: list[bytes] = []
+
+    def has(note: StoredNote) -> bool:
+        from amem.hooks import transcript
+
+        if not lines:
+            lines.append(transcript.recent(event.text("transcript_path")))
+        return transcript.has_note(lines[0], note.id, note.payload["text"])
+
+    return has
+
+
 def _remind(
     home: Home, event: Event, cwd: str, find: Finder, *, paths: Sequence[str] = (), at_prompt: bool = False
 ) -> tuple[str, bool]:
@@ -70,6 +88,7 @@ def _remind(
         keys[:] = start.keys
         shown = seen.union(start.mode_shown if at_prompt else ())
         to = Audience(start.keys, shown, now, freshness, start.profile, folders=folders, withdrawn=withdrawn)
+        to = to._replace(is_in_context=_in_context(event))
         if not start.by_host:
             return to
         from amem.knowledge.notes.live_sources import LiveSources

@@ -9,8 +9,12 @@ from amem.base import files
 from amem.base.privacy import agent_frame
 
 _MOST_BYTES = 32 << 20
+# Hosts drop old tool results from a long context, so only the latest are relied on.
+_RECENT_BYTES = 256 << 10
+_CLOSING_WORDS = 4
 # Quotes inside a message are escaped, so no prompt or tool output can hold these.
 _CODEX_COMPACTED = b'"type":"compacted"'
+_CLAUDE_COMPACTED = b'"subtype":"compact_boundary"'
 _GEMINI_DELEGATES = b'"name":"invoke_agent"'
 # Gemini CLI records its summary as the user's message, and follows it with a reply of its own.
 _GEMINI_SUMMARY_END = "</state_snapshot>"
@@ -49,6 +53,23 @@ def said_by_amem(data: bytes) -> str:
 def in_codex_context(path: str) -> str:
     """What amem said since the last compaction. A forked thread's transcript starts with a copy of its parent's."""
     return said_by_amem(read(path)[0].rpartition(_CODEX_COMPACTED)[2])
+
+
+def recent(path: str) -> bytes:
+    """The last lines of Claude Code's or Codex's transcript, back to the last compaction at most."""
+    data = read(path, max(size(path) - _RECENT_BYTES, 0))[0]
+    return data.rpartition(_CODEX_COMPACTED)[2].rpartition(_CLAUDE_COMPACTED)[2]
+
+
+def has_note(data: bytes, note_id: str, text: str) -> bool:
+    """Whether the agent wrote or fetched the note in these lines.
+
+    Hooks give only short ids. The closing words tell a whole note from a listing or an excerpt.
+    """
+    if note_id.encode() not in data:
+        return False
+    closing = " ".join(text.rstrip().rpartition("\n")[2].split()[-_CLOSING_WORDS:])
+    return json.dumps(closing, ensure_ascii=False)[1:-1].encode(errors="replace") in data
 
 
 def _is_gemini_summary(message: object) -> bool:

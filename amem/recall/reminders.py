@@ -38,6 +38,8 @@ class Audience(NamedTuple):
     folders: Sequence[str] = ()
     # The short ids among `shown` that it has since been told no longer apply.
     withdrawn: Collection[str] = ()
+    # Whether the agent has written or fetched a note itself.
+    is_in_context: Callable[[StoredNote], bool] = lambda _: False
 
     @property
     def visible(self) -> queries.NoteWhere:
@@ -46,9 +48,10 @@ class Audience(NamedTuple):
 
     def is_new(self, note: StoredNote) -> bool:
         """False if the session has seen it, or its host loads it from an instruction file, or it has left that file."""
-        if note.is_workflow_dump:
+        short_id = note.id[:SHORT_ID]
+        if note.is_workflow_dump or short_id in self.shown or self.is_withheld(note):
             return False
-        return note.id[:SHORT_ID] not in self.shown and not self.is_withheld(note)
+        return short_id in self.withdrawn or not self.is_in_context(note)
 
     def after(self, earlier: "Reminder") -> "Audience":
         return self._replace(shown={*self.shown, *earlier.shown})

@@ -155,3 +155,26 @@ def test_the_warm_paths_load_little_beyond_sqlite(home, name):
 
 def test_a_brief_that_gemini_puts_before_the_prompt_is_not_part_of_it(home):
     assert BEARING in on_prompt(home, f"<hook_context>{'unrelated words ' * 400}</hook_context>\n\n{PROMPT}")
+
+
+@pytest.mark.parametrize(
+    ("host", "compaction"),
+    [("claude", {"type": "system", "subtype": "compact_boundary"}), ("codex", {"type": "compacted"})],
+)
+def test_an_agent_is_not_told_the_note_that_it_has_just_written(a, tmp_path, host, compaction):
+    note_id = a.run("note", "add", "--path", "src/db.py", BEARING).stdout.strip()
+    path = tmp_path / "session.jsonl"
+    fields = {"transcript_path": str(path), "amem_host": host}
+
+    def record(*rows):
+        path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
+
+    written = [{"command": f"amem note add '{BEARING}'"}, {"output": note_id}]
+    record(*written)
+    assert on_prompt(a, **fields) == on_file(a, **fields) == ""
+    assert BEARING in on_file(a, agent_id="sub-1", **fields)
+
+    record(*written, compaction)
+    assert BEARING in on_prompt(a, **fields)
+    record({"output": f"{note_id} {BEARING[:30]}…"})
+    assert BEARING in on_prompt(a, session="s2", **fields)
