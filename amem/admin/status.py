@@ -15,6 +15,7 @@ from amem.knowledge.notes.queries import count_by_status
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.service import Project, Projects
+from amem.knowledge.learned import mode
 from amem.learning.ledger import Ledger
 from amem.storage import writer_id
 from amem.storage.floors import Floor
@@ -50,6 +51,8 @@ class Status:
     source_trouble: str | None
     # The hosts whose settings, the user's or this project's, have amem's hooks.
     agents: list[str]
+    # Those of them whose hooks setup would bring up to date.
+    agents_outdated: list[str]
     # Over all projects, the tasks that need the user.
     tasks_waiting: int
     # The active focus profile, if there is one.
@@ -95,6 +98,7 @@ def gather(store: Store, projects: Projects, providers: StatusProviders) -> Stat
         delivery=delivery.status(),
         source_trouble=sources.trouble(),
         agents=hosts.connected(),
+        agents_outdated=hosts.outdated(learns=mode.current(store.db()) != "off"),
         learned_new=sum(note.new for note in Ledger(store.db(), store.now()).distinct(LIVE)),
         tasks_waiting=sum(task.needs_person for task in tasks.list(all_projects=True)),
         profile=session.profile.name if (session := active.session(store.db(), store.now())) else None,

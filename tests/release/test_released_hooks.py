@@ -275,3 +275,12 @@ def test_the_deliver_job(a, old, hook):
     assert hook.taken == []
     run_job(a, "deliver")
     assert [message["summary"] for message in hook.taken] == ["The deploy failed"]
+
+
+def test_status_says_to_run_setup_again_until_the_hooks_of_a_release_are_updated(a, old):
+    a.run("setup", "claude", "--apply", **old)
+    a.run("learn", "on")
+    assert "out of date in claude. To update them: amem setup" in a.run("status").stdout
+    assert "there is no PostToolUseFailure, Stop or SubagentStart hook." in a.run("doctor", code=None).stdout
+    a.run("setup", "claude", "--apply")
+    assert "out of date" not in a.run("status").stdout

@@ -121,9 +121,9 @@ def outdated_setup(store: Store, projects: Projects) -> Iterator[Symptom]:
     learns = mode.current(store.db()) != "off"
     for host, place, in_project in _places(store, projects):
         with suppress(AmemError):  # the check of the hooks names a file that cannot be read
-            lacks = " and ".join(hook_entries.outdated(host, _document(host, place), learns=learns))
+            lacks = "; ".join(hook_entries.outdated(host, _document(host, place), learns=learns))
             if host.has_js_plugin:
-                lacks = " and ".join(_plugin_faults(store, host, place))
+                lacks = "; ".join(_plugin_faults(store, host, place))
             if lacks:
                 message = f"{host.title} needs setting up again: in {place.path}, {lacks}."
                 yield Symptom(message, _remedy(host, in_project=in_project), severity="warning")

@@ -58,12 +58,16 @@ def outdated(host: Host, document: Document, *, learns: bool) -> Iterator[str]:
     names = {entry.call.name for entry in installed(host, document)}
     if any(can_fail(entry.command) for entry in installed(host, document)):
         yield "a hook may block the agent if amem is missing or broken"
+    missing: dict[str, None] = {}
     for hook in host.hooks:
         is_for_learning = learns and names and hook.name in ("stop", "failure")
         if ((hook.is_new and hook.name in names) or is_for_learning) and not _entries_of(hook, host, document):
-            yield f"there is no {hook.event} hook"
+            missing[hook.event] = None
         if any(_former_matchers(hook, host, document)):
             yield f"the {hook.event} hook does not match all of {hook.matcher}"
+    if missing:
+        *others, last = missing
+        yield f"there is no {', '.join(others)}{' or ' * bool(others)}{last} hook"
 
 
 def add(host: Host, launcher: Launcher, text: str) -> str:

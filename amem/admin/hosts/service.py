@@ -49,6 +49,18 @@ class Hosts(Capability):
         """Whether a host's settings have amem's hooks, or the one that is named. A plugin does not count."""
         return any(self._has_hooks(HOSTS[host], root, hook) for root in (None, self._root()))
 
+    def outdated(self, *, learns: bool) -> list[str]:
+        """The hosts whose own hooks lack something that setup would now write. `amem doctor` says what."""
+        names = []
+        for name, host in HOSTS.items():
+            with suppress(AmemError, OSError):
+                file = SettingsFile(host.places(self._store.env, None).hooks.path)
+                with file.parsing():
+                    document = hook_entries.document_of(host, file.text or "")
+                    if not host.has_js_plugin and any(hook_entries.outdated(host, document, learns=learns)):
+                        names.append(name)
+        return names
+
     def _root(self) -> str:
         repository = self._projects.repository
         return repository.root if repository else self._projects.cwd

@@ -41,12 +41,14 @@ def _print_status(status: Status) -> None:
     waiting, learned = status.notes["unreviewed"], status.learned_new
     is_synced = status.sync.remote or any(each.remote for each in status.spaces)
     review = staying_line(waiting) if is_synced else "Candidates are waiting: amem review" * bool(waiting)
+    outdated = ", ".join(status.agents_outdated)
     terminal.fields([
         ("home", status.home),
         *project_fields(status.project),
         ("space", _space_here(status)),
         ("notes", notes or 'none yet. To add one: amem note add "TEXT"'),
         ("agents", ", ".join(status.agents) or _NO_AGENTS),
+        ("hooks", outdated and f"out of date in {outdated}. To update them: amem setup"),
         *_sync_fields(status),
         ("focus", status.profile and f"{status.profile}. To end it: amem focus stop"),
         ("disputes", "See `amem list --status disputed --all-projects`, then `amem resolve ID`." if disputed else ""),
