@@ -11,11 +11,11 @@ from amem.attention.delivery.reports import DeliveryStatus
 from amem.attention.delivery.service import Delivery
 from amem.attention.routing.service import Routing
 from amem.attention.sources.service import Sources
+from amem.knowledge.learned import mode
 from amem.knowledge.notes.queries import count_by_status
 from amem.knowledge.notes.vocabulary import LIVE
 from amem.knowledge.profiles import active
 from amem.knowledge.projects.service import Project, Projects
-from amem.knowledge.learned import mode
 from amem.learning.ledger import Ledger
 from amem.storage import writer_id
 from amem.storage.floors import Floor
