@@ -57,7 +57,7 @@ def _with_commit_warning(
 
 
 def _in_context(event: Event) -> Callable[[StoredNote], bool]:
-    """Tells the notes that the agent has written or fetched itself. The transcript is read only once there is a note."""
+    """Tells the notes that the agent has written or fetched itself. The transcript is read only if needed."""
     # A subagent's hooks name its parent's transcript.
     if event.host not in ("claude", "codex") or event.text("agent_id"):
         return lambda _: False
