@@ -1,5 +1,4 @@
 import json
-from http.server import BaseHTTPRequestHandler
 from itertools import groupby
 
 import pytest
@@ -7,8 +6,8 @@ import pytest
 from amem.attention.focus.judge.model import Ruling
 from amem.base.times import DAY
 from tests.support.desks import EDITOR, NETFLIX, UNKNOWN
+from tests.support.model_server import judge_model
 from tests.support.origins import ics
-from tests.support.servers import HOST, serving
 from tests.support.world import files_holding
 
 
@@ -235,20 +234,13 @@ def test_no_whole_app_is_learned_beside_a_block_by_title(desk):
 
 @pytest.fixture
 def model(desk):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            state["asked"].append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            self.send_response(state["status"])
-            self.end_headers()
-            self.wfile.write(json.dumps({"message": {"content": json.dumps(state["answer"])}}).encode())
-
-        def log_message(self, *_):
-            pass
-
     state = {"asked": [], "status": 200, "answer": {"verdict": "distracted", "confidence": 0.9, "reason": "A game."}}
-    with serving(Handler) as port:
-        for key, value in {"kind": "ollama", "model": "m", "url": f"http://{HOST}:{port}"}.items():
-            desk.memory.config.set(f"judge.{key}", value)
+
+    def answer(_, request):
+        state["asked"].append(json.dumps(request, ensure_ascii=False))
+        return state["answer"] if state["status"] == 200 else state["status"]
+
+    with judge_model(desk.memory, answer):
         desk.begin()
         yield state
 

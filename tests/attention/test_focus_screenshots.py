@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from PIL import Image
@@ -19,8 +18,9 @@ from amem.attention.focus.windows.watcher import Watcher
 from amem.base.settings import Settings
 from amem.errors import AmemError
 from tests.support.desks import UNKNOWN
+from tests.support.model_server import judge_model
 from tests.support.screens import running
-from tests.support.servers import HOST, program, serving
+from tests.support.servers import program
 from tests.support.world import files_holding, wait_until
 
 GREEN, RED, BLACK = (0, 200, 50), (255, 0, 0), (0, 0, 0)
@@ -173,31 +173,16 @@ class Judge:
 def judge(desk, screen):
     made = Judge(desk, screen)
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if picture := picture_in(self.path, request):
-                made.pictures.append(base64.b64decode(picture, validate=True))
-            made.meanwhile()
-            if not (verdict := made.by_sight if picture else made.by_title):
-                made.ended.wait(30)
-                return
-            text = json.dumps({"verdict": verdict, "confidence": 0.9, "reason": "So it seems."})
-            reply = {
-                "/api/chat": {"message": {"content": text}},
-                "/v1/messages": {"content": [{"type": "text", "text": text}]},
-                "/v1/chat/completions": {"choices": [{"message": {"content": text}}]},
-            }
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps(reply[self.path]).encode())
+    def answer(path, request):
+        if picture := picture_in(path, request):
+            made.pictures.append(base64.b64decode(picture, validate=True))
+        made.meanwhile()
+        if not (verdict := made.by_sight if picture else made.by_title):
+            made.ended.wait(30)
+            return None
+        return {"verdict": verdict, "confidence": 0.9, "reason": "So it seems."}
 
-        def log_message(self, *_):
-            pass
-
-    with serving(Handler) as port:
-        for key, value in {"url": f"http://{HOST}:{port}", "model": "m", "kind": "ollama"}.items():
-            desk.memory.config.set(f"judge.{key}", value)
+    with judge_model(desk.memory, answer):
         desk.memory.config.set("focus.send_screenshots", True)
         desk.begin()
         made.window = screen.focus(painted(screen, GREEN, *UNKNOWN))

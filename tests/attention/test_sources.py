@@ -12,8 +12,8 @@ import pytest
 from amem.attention.routing.service import Routing
 from amem.attention.sources import addresses, fetching, polling
 from amem.base import times
-from amem.errors import AmemError
 from tests.support.origins import events, ics, item, origin, rss
+from tests.support.refusals import refusal
 from tests.support.world import DAY, files_holding
 
 SECRET = "k3y4a8f0c2e6b1d7a9x5"
@@ -38,12 +38,6 @@ def changes(a, memory, site):
         return [event["summary"] for event in events(a)]
 
     return follow
-
-
-def refusal(call, *arguments, **options):
-    with pytest.raises(AmemError) as raised:
-        call(*arguments, **options)
-    return raised.value
 
 
 def posts(numbers, guid="id", link="https://example.com/"):

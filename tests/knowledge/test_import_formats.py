@@ -8,16 +8,11 @@ import pytest
 from amem.errors import RefusedError
 from amem.knowledge.instructions.places import slug_of
 from tests.support.import_samples import ENGRAM, SAMPLES
+from tests.support.instruction_files import save
 from tests.support.world import converge, files_holding, texts
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 APP = "example.com/you/app"
-
-
-def save(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-    return path
 
 
 def bring(machine, path, text=None, **options):

@@ -8,8 +8,9 @@ import pytest
 
 from amem.errors import InputError
 from amem.knowledge.instructions.places import slug_of
-from tests.knowledge.test_import_formats import APP, bring, save, waiting
+from tests.knowledge.test_import_formats import APP, bring, waiting
 from tests.support.import_samples import ASCIIDOC_ADR, REST_ADR, SAMPLES
+from tests.support.instruction_files import save
 from tests.support.world import texts
 
 

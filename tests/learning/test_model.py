@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import time
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -12,7 +11,7 @@ from amem.base.locks import Lock
 from amem.errors import RefusedError
 from amem.learning.model import request
 from tests.support import transcripts
-from tests.support.servers import serving
+from tests.support.model_server import judge_model
 from tests.support.transcripts import claude
 from tests.support.world import DAY, Machine
 
@@ -323,17 +322,12 @@ def test_hooks_ask_for_an_ended_session_and_later_for_a_killed_one(model):
 def test_the_judges_endpoint_is_asked_without_tools(model):
     bodies = []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"message": {"content": json.dumps({"lessons": [LESSON]})}}).encode())
+    def answer(_, request):
+        bodies.append(request)
+        return {"lessons": [LESSON]}
 
     model.set(model="judge")
-    with serving(Handler) as port, model.machine.open() as memory:
-        for key, value in {"url": f"http://127.0.0.1:{port}", "model": "m", "kind": "ollama"}.items():
-            memory.config.set(f"judge.{key}", value)
+    with model.machine.open() as memory, judge_model(memory, answer):
         assert _texts(memory.learning.learn_from(model.session(SAID))) == [LESSON["text"]]
     (body,) = bodies
     assert SAID in body["messages"][1]["content"] and "tools" not in body

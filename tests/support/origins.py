@@ -2,9 +2,8 @@
 
 import json
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler
 
-from tests.support.servers import HOST, serving
+from tests.support.servers import HOST, QuietHandler, serving
 
 
 class Origin:
@@ -24,7 +23,7 @@ class Origin:
 def origin():
     site = Origin()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             site.requests.append(self.headers)
             status, headers, body = site.pages.get(self.path, (404, {}, b""))
@@ -37,9 +36,6 @@ def origin():
                     self.send_header(name, value)
                 self.end_headers()
                 body(self) if callable(body) else self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
 
     with serving(Handler) as port:
         site.url = f"http://{HOST}:{port}"

@@ -3,10 +3,9 @@
 import json
 import time
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 
-from tests.support.servers import HOST, serving
+from tests.support.servers import HOST, QuietHandler, serving
 
 
 @contextmanager
@@ -14,7 +13,7 @@ def receiver():
     """Answers with `status`. `seen` has each request's headers and body, and `taken` the messages that it accepted."""
     state = SimpleNamespace(status=200, hangs=False, retry_after="", seen=[], taken=[])
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_POST(self):
             body, status = self.rfile.read(int(self.headers["Content-Length"])), state.status
             state.seen.append((self.headers, body))
@@ -26,9 +25,6 @@ def receiver():
             self.send_header("Retry-After", state.retry_after)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
-
-        def log_message(self, *_):
-            pass
 
     with serving(Handler) as port:
         state.url = f"http://{HOST}:{port}/hook"

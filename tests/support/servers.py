@@ -1,4 +1,4 @@
-"""Real git servers on the loopback address, for the length of one test."""
+"""Servers on the loopback address, real git ones among them, for the length of one test."""
 
 import base64
 import getpass
@@ -25,6 +25,11 @@ def unavailable(reason):
 def program(name, *folders):
     path = os.pathsep.join([os.environ["PATH"], *folders])
     return shutil.which(name, path=path) or unavailable(f"{name} is not installed")
+
+
+class QuietHandler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
 
 
 @contextmanager
@@ -88,7 +93,7 @@ def smart_http(root, env, login):
     program("git-remote-http", helpers)
     backend = program("git-http-backend", helpers)
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if self.headers["Authorization"] != f"Basic {base64.b64encode(login.encode()).decode()}":
@@ -114,8 +119,5 @@ def smart_http(root, env, login):
 
         def do_POST(self):
             self.do_GET()
-
-        def log_message(self, *_):
-            pass
 
     return Handler

@@ -2,11 +2,8 @@
 
 import os
 
-import pytest
-
 from amem.base import jobs as detach
 from amem.base.home import Home
-from amem.errors import AmemError
 from tests.support.world import wait_until
 
 
@@ -18,12 +15,6 @@ def branches(machine, remote):
 
 def on_remote(machine, remote):
     return machine.git("log", "--all", "--patch", cwd=remote)
-
-
-def refusal(call, *arguments, **options):
-    with pytest.raises(AmemError) as raised:
-        call(*arguments, **options)
-    return raised.value
 
 
 def status(machine):

@@ -4,9 +4,8 @@ import itertools
 import json
 import threading
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler
 
-from tests.support.servers import HOST, serving
+from tests.support.servers import HOST, QuietHandler, serving
 
 TOKEN = "4242:test-token_of-the-fake"
 CHAT = 7_000_000_001
@@ -148,7 +147,7 @@ class Telegram:
 def telegram_server(token=TOKEN):
     telegram = Telegram(token)
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_POST(self):
             arguments = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if reply := telegram.reply(self.path, arguments):
@@ -157,9 +156,6 @@ def telegram_server(token=TOKEN):
                     self.send_header("Content-Length", str(len(reply[1])))
                     self.end_headers()
                     self.wfile.write(reply[1])
-
-        def log_message(self, *_):
-            pass
 
     with serving(Handler) as port:
         telegram.url = f"http://{HOST}:{port}"

@@ -11,7 +11,8 @@ import pytest
 from amem import background
 from amem.base import jobs
 from amem.base.home import Home
-from tests.support.syncing import configure, finish, idle, on_remote, refusal, script, status
+from tests.support.refusals import refusal
+from tests.support.syncing import configure, finish, idle, on_remote, script, status
 from tests.support.world import DAY, texts, wait_until
 
 

@@ -21,7 +21,8 @@ from amem.sync import marker
 from amem.sync.cipher import Cipher
 from amem.sync.git_transport import _LONGEST_SEALED_LINE
 from amem.sync.keys import Key
-from tests.support.syncing import branches, configure, edit_remote, finish, refusal, script, status
+from tests.support.refusals import refusal
+from tests.support.syncing import branches, configure, edit_remote, finish, script, status
 from tests.support.world import Machine, bare_remote, converge, files_holding, texts
 
 NOTES = ["Bluebird costs 40 a seat", "Deploy on Tuesdays", "Use pnpm"]

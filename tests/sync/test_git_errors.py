@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support.syncing import on_remote, refusal, script, status
+from tests.support.refusals import refusal
+from tests.support.syncing import on_remote, script, status
 
 LINK = "https://github.com/you/memory/security/secret-scanning/unblock-secret/2gakJrAududURpxlhIZdNlX14ZZ"
 PUSH_PROTECTION = f"""

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from tests.support.syncing import branches, configure, on_remote, refusal, status
+from tests.support.refusals import refusal
+from tests.support.syncing import branches, configure, on_remote, status
 from tests.support.world import DAY, bare_remote, converge, files_holding, texts
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from amem.storage.log import segments
 from amem.sync.git_transport import Mirror
-from tests.support.syncing import branches, configure, refusal, script, status
+from tests.support.refusals import refusal
+from tests.support.syncing import branches, configure, script, status
 from tests.support.world import Machine, bare_remote, converge, texts
 
 

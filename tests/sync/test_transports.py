@@ -5,8 +5,9 @@ import threading
 
 import pytest
 
+from tests.support.refusals import refusal
 from tests.support.servers import HOST, Ssh, serving, smart_http
-from tests.support.syncing import configure, finish, on_remote, refusal, script, status
+from tests.support.syncing import configure, finish, on_remote, script, status
 from tests.support.world import converge, files_holding, texts
 
 PASSWORD = "s3cr3tpw"

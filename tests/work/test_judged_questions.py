@@ -2,11 +2,10 @@
 
 import json
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from tests.support.servers import HOST, serving
+from tests.support.model_server import judge_model
 
 ORDINARY = "Which library parses dates?"
 UNRECOGNISED = "Is this good?"
@@ -22,21 +21,12 @@ def ask(machine, question, **inputs):
 def judge(machine, kind):
     sent = []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if '"recommended"' in (message := request["messages"][-1]["content"]):  # and not the routed event
-                sent.append(json.loads(message))
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": json.dumps({"kind": kind})}}]}).encode())
+    def answer(_, request):
+        if '"recommended"' in (message := request["messages"][-1]["content"]):  # and not the routed event
+            sent.append(json.loads(message))
+        return {"kind": kind}
 
-        def log_message(self, *_):
-            pass
-
-    with serving(Handler) as port:
-        for key, value in (("url", f"http://{HOST}:{port}"), ("model", "m"), ("kind", "openai")):
-            machine.run("config", "set", f"judge.{key}", value)
+    with machine.open() as memory, judge_model(memory, answer, "openai"):
         yield sent
 
 
