@@ -44,6 +44,11 @@ def wants_json() -> bool:
     return JSON_WANTED in click.get_current_context().meta
 
 
+def may_ask() -> bool:
+    """Whether the command may put a question to the user."""
+    return terminal.is_interactive() and not wants_json()
+
+
 def fail_afterwards(error: AmemError) -> None:
     """Make the command fail with `error` after its partial result has been printed."""
     click.get_current_context().meta[_FAILURE] = error
@@ -176,7 +181,7 @@ def confirm(refusal: RefusedError) -> None:
 
     Any other refusal is raised again, as is this one when there is no terminal to ask at.
     """
-    if refusal.code != "confirmation_required" or wants_json() or not terminal.is_interactive():
+    if refusal.code != "confirmation_required" or not may_ask():
         raise refusal
     terminal.say(refusal.message)
     if not click.confirm("Go on?", err=True):

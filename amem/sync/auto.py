@@ -16,7 +16,7 @@ def remotes(home: Home, settings: Settings) -> list[tuple[Space, str]]:
 
     A space whose own settings cannot be read is left out, so that it stops no other. Report its `settings_error`.
     """
-    found = [(space, remote_of(space, settings)) for space in home.spaces() if not settings_error(space)]
+    found = [(space, readable_remote_of(space, settings)) for space in home.spaces()]
     return [(space, url) for space, url in found if url]
 
 
@@ -45,6 +45,11 @@ def remote_of(space: Space, settings: Settings) -> str:
     from amem.base.settings import Settings
 
     return (settings if space.is_personal else Settings.load(space.config))[SYNC_REMOTE]
+
+
+def readable_remote_of(space: Space, settings: Settings) -> str:
+    """As `remote_of`, but empty for a space whose own settings cannot be read."""
+    return "" if settings_error(space) else remote_of(space, settings)
 
 
 def is_on(home: Home, settings: Settings) -> bool:

@@ -57,7 +57,7 @@ def machine_names(store: Store) -> dict[str, str]:
     """A name that several writers have is followed by the writer's id."""
     writers: dict[str, Writer] = {}
     for space in store.home.spaces():
-        url = "" if auto.settings_error(space) else auto.remote_of(space, store.settings)
+        url = auto.readable_remote_of(space, store.settings)
         found = _writers(store, space, load(space, url) if url else State())
         writers |= {writer.id: writer for writer in found if writer.name or writer.id not in writers}
     names = [writer.name for writer in writers.values()]

@@ -167,9 +167,9 @@ class Sync(Capability):
         else:
             from amem.storage.setting_notices import announce
 
-            old = "" if auto.settings_error(space) else auto.remote_of(space, self._store.settings)
+            old = auto.readable_remote_of(space, self._store.settings)
             settings.save(space.config, SYNC_REMOTE.key, url, [SYNC_REMOTE.key])
-            announce(self._store, space, SYNC_REMOTE, old or "", url or "")
+            announce(self._store, space, SYNC_REMOTE, old, url or "")
             self._store.changed()
 
     @operation

@@ -112,7 +112,7 @@ def checkout(store: Store, projects: Projects) -> Iterator[Symptom]:
 
 
 def remote(store: Store, sync: Sync, space: Space) -> Iterator[Symptom]:
-    if auto.settings_error(space) or not auto.remote_of(space, store.settings):
+    if not auto.readable_remote_of(space, store.settings):
         return
     of_space = f" of the space {space.name}" * bool(store.home.added_spaces())
 

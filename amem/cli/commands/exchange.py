@@ -11,7 +11,7 @@ import orjson
 from amem.base.privacy.display import count, one_line
 from amem.base.times import local_clock
 from amem.cli import terminal
-from amem.cli.base import ANY_PATH, command, fail_afterwards, wants_json
+from amem.cli.base import ANY_PATH, command, fail_afterwards, may_ask
 from amem.cli.notelines import print_notes, shown_project, space_names
 from amem.errors import InputError
 from amem.knowledge.exchange.jsonl import Line
@@ -121,7 +121,7 @@ def _print_import(report: ImportReport) -> None:
 def _undo(memory: Memory, path: str | None, format: str | None, dry_run: bool, yes: bool) -> UndoReport:
     if path == "-" or format in _TRANSCRIPTS:
         raise click.UsageError("--undo takes back notes and rules: those of the last import, or of a file or folder.")
-    if terminal.is_interactive() and not (dry_run or yes or wants_json()):
+    if may_ask() and not (dry_run or yes):
         _print_undo(memory.exchange.undo_import(path, format=format, dry_run=True))
         click.confirm("Go on?", err=True, abort=True)
     return memory.exchange.undo_import(path, format=format, dry_run=dry_run)

@@ -4,7 +4,7 @@ import click
 
 from amem.base.privacy.display import SHORT_ID, count
 from amem.cli import terminal
-from amem.cli.base import command, wants_json
+from amem.cli.base import command, may_ask
 from amem.cli.notelines import print_notes
 from amem.errors import AmemError
 from amem.learning.ledger import LearnedNote
@@ -106,7 +106,7 @@ def on(memory: Memory, auto: bool, accept_waiting: bool) -> LearningState:
     waiting = state.acceptable if auto else []
     numbers = {"waiting candidate": len(waiting), "earlier answer": state.unsent_answers * auto}
     what = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
-    if what and not accept_waiting and terminal.is_interactive() and not wants_json():
+    if what and not accept_waiting and may_ask():
         print_notes([memory.review.get(id) for id in waiting])
         accept_waiting = click.confirm(f"Store {what} too?", err=True)
     if accept_waiting:

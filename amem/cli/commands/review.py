@@ -8,7 +8,7 @@ import click
 
 from amem.base.privacy.display import SHORT_ID, count, named, one_line, printable, some_named
 from amem.cli import terminal
-from amem.cli.base import command, fail_afterwards, wants_json
+from amem.cli.base import command, fail_afterwards, may_ask
 from amem.cli.editing import edit_and_save, warn_if_over_budget
 from amem.cli.filters import filter_options, is_confirmed, is_filtered, preview_options, say_way_back
 from amem.cli.notelines import print_notes, shown_project
@@ -69,12 +69,8 @@ def _prompt_for_action(memory: Memory, candidate: Candidate) -> bool:
         return key not in ("q", "")
 
 
-def _is_live_review() -> bool:
-    return terminal.is_interactive() and not wants_json()
-
-
 def _print_remaining(waiting: list[Candidate]) -> None:
-    if waiting and _is_live_review():
+    if waiting and may_ask():
         terminal.say(f"{count(len(waiting), 'candidate')} still waiting.")
     else:
         _print_waiting(waiting)
@@ -87,7 +83,7 @@ def review(memory: Memory) -> list[Candidate]:
     Without a terminal it lists them.
     """
     memory.exchange.refresh_sources()
-    if _is_live_review():
+    if may_ask():
         waiting = memory.review.list()
         with open_memory(as_person=True) as own:
             for number, listed in enumerate(waiting, 1):

@@ -11,7 +11,7 @@ from amem.base.home import PERSONAL
 from amem.base.privacy.display import SHORT_ID, count, one_line
 from amem.base.times import local_clock
 from amem.cli import keys, terminal
-from amem.cli.base import command, confirm, wants_json
+from amem.cli.base import command, confirm, may_ask, wants_json
 from amem.cli.notelines import shown_project
 from amem.errors import RefusedError
 from amem.memory import Memory
@@ -86,7 +86,7 @@ def space(memory: Memory) -> list[SpaceInfo]:
 
 def _offer_move(memory: Memory, added: SpaceInfo) -> SpaceInfo:
     """Moving rewrites the old remote, so --yes, which is about the new one, does not stand for it."""
-    if not added.to_move or wants_json() or not terminal.is_interactive():
+    if not added.to_move or not may_ask():
         return added
     terminal.say(f"The space {added.name} is ready, and some of its rows were written before it.")
     _print_move(memory.spaces.preview_move(added.name))

@@ -6,6 +6,7 @@ import sqlite3
 from amem.knowledge.notes import queries
 from amem.knowledge.notes.queries import NoteWhere
 from amem.knowledge.notes.stored import StoredNote
+from amem.knowledge.profiles import active
 from amem.knowledge.search import query_terms
 from amem.knowledge.search.matching import Matches
 from amem.knowledge.search.words import FOREIGN_STOP_WORDS, LIGHT_WORDS
@@ -34,21 +35,12 @@ def _weights(matches: Matches) -> dict[str, float]:
     }
 
 
-def clear_matches(
-    db: sqlite3.Connection, prompt: str, where: NoteWhere, now: float, most: int, profile: str | None = None
-) -> list[int]:
-    """Return the `seq` of each clearly relevant note, best first, without preferences of an inactive profile.
-
-    A hook that knows the active profile passes it as `profile`, which saves looking it up.
-    """
+def clear_matches(db: sqlite3.Connection, prompt: str, where: NoteWhere, now: float, most: int) -> list[int]:
+    """Return the `seq` of each clearly relevant note, best first, without preferences of an inactive profile."""
     parsed = query_terms.parse(prompt)
     if all(term.word in LIGHT_WORDS for term in parsed.terms):
         return []
-    if profile is None:
-        from amem.knowledge.profiles import active
-
-        profile = active.key(db, now)
-    matches = Matches(db, where.without_other_profiles(profile), _TOP_MATCHES).find(parsed, guess=False)
+    matches = Matches(db, where.without_other_profiles(active.key(db, now)), _TOP_MATCHES).find(parsed, guess=False)
     weights = _weights(matches)
     whole = sum(weights.values())
     clear = []

@@ -58,7 +58,7 @@ class Review(Capability):
         super().__init__(store)
         self._projects = projects
 
-    def _changes(self) -> NoteEditor:
+    def _editor(self) -> NoteEditor:
         return NoteEditor(self._store, self._projects)
 
     @operation
@@ -75,26 +75,26 @@ class Review(Capability):
         because: str | None = None,
     ) -> Proposal:
         """Queue a note for review. It must pass the secret screen, but needs no minimum amem version."""
-        store, changes = self._store, self._changes()
+        store, editor = self._store, self._editor()
         fields: dict[str, Any] = {
             "text": text, "kind": kind, "scope": scope, "tier": "long", "title": title,
-            **changes.collector.fields(several(paths)), "tags": several(tags),
+            **editor.collector.fields(several(paths)), "tags": several(tags),
             "because": because and question_queries.by_prefix(store.db(), because).id,
         }  # fmt: skip
-        targets = changes.fill_in(fields, several(supersedes))
+        targets = editor.fill_in(fields, several(supersedes))
         payload = cast(
             rows.CandidatePayload, write.build_payload({**fields, "would_supersede": [t.id for t in targets]})
         )
         store.draft(rows.CANDIDATE, payload)
         kinds = {payload["kind"], *(target.payload["kind"] for target in targets)}
-        with changes.writing_in_project(payload):
+        with editor.writing_in_project(payload):
             if known := versions.already_known(store.db(), payload, store.now()):
                 return Proposal("rejected" if known.status == "rejected" else "known", known.note())
             if kinds.issubset(store.settings[REVIEW_AUTO_ACCEPT]):
-                return Proposal("stored", changes.add(fields, [target.id for target in targets]))
+                return Proposal("stored", editor.add(fields, [target.id for target in targets]))
             if mode.current(store.db()) == "auto" and "preference" not in kinds and not self._projects.is_off():
                 return self._let_through(fields, payload, targets)
-            changes.collector.add_claims(payload)
+            editor.collector.add_claims(payload)
             ids = store.append(store.draft(rows.CANDIDATE, payload))
         return Proposal("queued", queries.by_ids(store.db(), ids, store.now())[0].note())
 
@@ -106,7 +106,7 @@ class Review(Capability):
         if vetoed := rewording.turned_down(store.db(), payload, store.now()):
             return Proposal("rejected", vetoed[0].note())
         source = rows.Learned(how="agent", session="", at=times.stamp(store.now()), quote="")
-        return Proposal("stored", self._changes().add({**fields, "learned": source}, [each.id for each in targets]))
+        return Proposal("stored", self._editor().add({**fields, "learned": source}, [each.id for each in targets]))
 
     @operation
     def list(self) -> builtins.list[Candidate]:
@@ -127,7 +127,7 @@ class Review(Capability):
 
     @operation
     def get(self, id: str) -> Candidate:
-        return self._described(self._changes().candidate(id))
+        return self._described(self._editor().candidate(id))
 
     def _described(self, stored: StoredNote) -> Candidate:
         db, now = self._store.db(), self._store.now()
@@ -154,7 +154,7 @@ class Review(Capability):
         require_person(self._store.actor, "accept a candidate")
         given = {"text": text, "kind": kind, "title": title}
         edits: dict[str, Any] = {field: value for field, value in given.items() if value is not None}
-        editor = self._changes()
+        editor = self._editor()
         if not edits:
             return editor.accept(id, {"allow_secret": True} if allow_secret else {})
         editor.candidate(id)  # so that a wrong id makes no home
@@ -164,7 +164,7 @@ class Review(Capability):
             return editor.accept(id, edits | ({"allow_secret": True} if allow_secret else {}))
 
     def _edit_accepted(self, candidate: StoredNote, edits: dict[str, Any], allow_secret: bool) -> Note:
-        editor = self._changes()
+        editor = self._editor()
         note = editor.editable(candidate.id)
         proposed, current = (cast(Mapping[str, Any], each.payload) for each in (candidate, note))
         edits = {field: value for field, value in edits.items() if value.strip() != current.get(field, "").strip()}
@@ -210,10 +210,10 @@ class Review(Capability):
     @operation
     def reject(self, id: str) -> Note:
         """Reject a candidate, so that the same words are not queued again. `notes.restore` undoes this."""
-        changes = self._changes()
-        candidate = changes.candidate(id)
+        editor = self._editor()
+        candidate = editor.candidate(id)
         if candidate.status == "accepted":
             short = candidate.id[:SHORT_ID]
             raise RefusedError("ineligible", f"{short} was already accepted.", f"Run `amem forget {short}`.")
         StatusEditor(self._store, self._projects).forget(candidate.id, whole_chain=False)
-        return changes.candidate(candidate.id).note()
+        return editor.candidate(candidate.id).note()
