@@ -1,5 +1,7 @@
 """Spaces through the Python API: where rows go, what they can reach, moving them, and removing a space."""
 
+import shutil
+
 import pytest
 
 from amem import AmemError, Memory
@@ -345,3 +347,15 @@ def test_removal_names_what_is_nowhere_else_and_leaves_no_trace(a, b, tmp_path):
     assert not files_holding(a.home, "Prices")
     add_space(b, match=(), remote=work)
     assert texts(b.notes()) == ["Prices were sent"]
+
+
+def test_doctor_accepts_an_index_that_read_an_edit_before_its_note(a, b):
+    add_space(b, match="example.com/other/*")
+    note = a.add("Deploy on Fridays")
+    [first] = (a.home / "log").iterdir()
+    shutil.copytree(first, b.home / "log" / first.name)
+    b.run("note", "edit", note.id, "Deploy on Mondays")
+    shutil.rmtree(b.home / "log" / first.name)
+    b.run("reindex")
+    shutil.copytree(first, b.home / "log" / first.name)
+    assert "differs from a rebuild" not in b.run("doctor", code=None).stdout

@@ -13,7 +13,7 @@ from amem.storage.index.catchup import catch_up
 from amem.storage.store import Store
 
 # These tables depend on the order in which rows arrived, which a rebuild need not share.
-_BY_ARRIVAL = ("meta", "segments", "note_links")
+_BY_ARRIVAL = ("meta", "segments", "note_links", "awaited")
 # So do the numbers in these columns, which are compared by the id of the row that they stand for.
 _SEQS = ("seq", "confirmation")
 
