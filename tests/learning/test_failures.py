@@ -164,6 +164,7 @@ NO_LESSONS = {
     "refused": [("rm -r db", "The user doesn't want to proceed. It was rejected."), ("rm -ri db", None)],
     "half-written code": [("go vet", "a.go:3:1: undefined: errors"), EXPLAINED, ["a.go"], ("go vet", None)],
     "nothing said": [("make lint", UNCHECKED), "Let me fix the lint errors.", ["db/open.go"], ("make lint", None)],
+    "other code": [("make lint", UNCHECKED), EXPLAINED, ["api/get.go"], ("make lint", None)],
     "other work": [("git push", "fatal: Authentication failed"), ("git status", None), ("git commit", None)],
     "never overcome": [("pytest", NO_YAML), ("uv run pytest", NO_YAML)],
 }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from os.path import splitext
 
 from amem.learning.failures import calls
 from amem.learning.failures.calls import Call
@@ -48,6 +49,12 @@ class Failure:
 
 def _is_in(error: Error, edit: Edit) -> bool:
     return bool(error.file) and edit.path.replace("\\", "/").endswith(error.file.replace("\\", "/").lstrip("./"))
+
+
+def _may_mend(error: Error, edit: Edit) -> bool:
+    """A linter's finding goes with an edit to its file or to settings. Other code that was edited is other work."""
+    is_finding = error.rule and error.file
+    return not is_finding or _is_in(error, edit) or splitext(edit.path)[1] != splitext(error.file)[1]
 
 
 def _report(steps: Sequence[Step]) -> list[Reply]:
@@ -136,7 +143,7 @@ class _Attempt:
 
     def _by_edits(self, passed: Command) -> Fix | None:
         error, explanation, remedies = self._error, self._explanation(), self._remedies()
-        if self._is_test or _UNFINISHED.search(error.line):
+        if self._is_test or _UNFINISHED.search(error.line) or not any(_may_mend(error, edit) for edit in self._edits):
             return None
         # That an error in the code went when the code was edited is no news. Only the agent's words can be.
         if not explanation and (error.file or len({edit.path for edit in self._edits}) > _MOST_REMEDIES):
