@@ -10,10 +10,10 @@ from __future__ import annotations
 import os
 import sys
 import time
-import zlib
 
 from amem.base import files
 from amem.base.home import FIRED_SUFFIX
+from amem.hooks.host import checksum, session_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +26,6 @@ _SAME_EVENT_SECONDS = 15.0
 _BORROWING_HOSTS = ("copilot", "cursor")
 _NEXT_HOOK_SECONDS = 0.5
 _TAIL_BYTES = 8192
-
-
-def _checksum(value: object) -> str:
-    return f"{zlib.crc32(ascii(value).encode()):08x}"
 
 
 def _process_age() -> float:
@@ -48,16 +44,15 @@ class Firing:
     """One run of a hook. If the session's file cannot be written, it answers."""
 
     def __init__(self, home: Home, event: Event, name: str, arguments: list[str]) -> None:
-        session = event.text("session_id") or event.text("sessionId") or event.text("conversation_id")
-        readable = "".join(c for c in session if c.isascii() and c.isalnum())[:80]
-        self._path = session and os.path.join(home.sessions, f"{readable}-{_checksum(session)}{FIRED_SUFFIX}")
+        session = event.session or event.text("sessionId")  # the start of Copilot's subagent may name only its parent
+        self._path = session and session_file(home, session) + FIRED_SUFFIX
         self._may_follow = name in ("session-start", "prompt") and event.host in _BORROWING_HOSTS
         about: object = event.fields
         if self._may_follow:  # each settings file gets the event in its own spelling
             source = event.text("source").replace("new", "startup")
             about = (event.name.lower().startswith("subagent"), event.text("agent_id"), source, event.text("prompt"))
-        self._event = _checksum((name, about))
-        self._installation = _checksum((arguments, os.environ.get("CLAUDE_PLUGIN_ROOT")))
+        self._event = checksum((name, about))
+        self._installation = checksum((arguments, os.environ.get("CLAUDE_PLUGIN_ROOT")))
 
     def _append(self) -> bytes:
         """Record this run, and return the end of what was recorded before it."""

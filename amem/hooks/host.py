@@ -6,12 +6,15 @@ import json
 import os
 import sys
 import time
+import zlib
 
 from amem.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from amem.base.home import Home
 
 _INPUT_SECONDS = 0.4
 _MAX_INPUT_BYTES = 1 << 20
@@ -93,6 +96,16 @@ def _host_of_transcript(path: str) -> str:
     return next(named, "claude" if folders[-2] == "projects" else "")
 
 
+def checksum(value: object) -> str:
+    return f"{zlib.crc32(ascii(value).encode()):08x}"
+
+
+def session_file(home: Home, name: str) -> str:
+    """A safe path for a session's file, whatever the host put in its id."""
+    readable = "".join(c for c in name if c.isascii() and c.isalnum())[:80]
+    return os.path.join(home.sessions, f"{readable}-{checksum(name)}")
+
+
 class Event:
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
@@ -118,6 +131,11 @@ class Event:
     def text(self, field: str) -> str:
         value = self.fields.get(field)
         return value if isinstance(value, str) else ""
+
+    @property
+    def session(self) -> str:
+        """The session's id, which Cursor calls a conversation's. Empty if the host sent none."""
+        return self.text("session_id") or self.text("conversation_id")
 
     @property
     def host(self) -> str:

@@ -28,9 +28,7 @@ def respond(home: Home, event: Event, words: str) -> tuple[str, str]:
     """What to tell the model, and what to tell the user."""
 
     def store(memory: Memory) -> tuple[str, str, str]:
-        note, is_new = memory.learning.remember(
-            words, session=event.text("session_id") or event.text("conversation_id")
-        )
+        note, is_new = memory.learning.remember(words, session=event.session)
         short_id, kind = note.id[:SHORT_ID], "preference" if note.kind == "preference" else "note"
         place = memory.projects.shown_name(note.project) if note.project else "all projects"
         told = f"{'Remembered' if is_new else 'Already remembered'} as {kind} {short_id}"

@@ -178,7 +178,7 @@ def _held_path_warnings(home: Home, event: Event, call: touched.ToolCall, cwd_ro
     for file in edited:
         for root in _checkouts_of(file, cwd_root):
             by_root.setdefault(root or cwd_root, {})[file.replace(os.sep, "/")] = anchor(file, event.cwd, root)
-    session = event.text("session_id") or event.text("conversation_id")
+    session = event.session
     is_anothers = partial(is_another_session, home, host=event.host, session=session, env=os.environ)
     find = partial(held_paths.at_edit, home=home, tokens=tokens, is_anothers=is_anothers)
     projects = [*by_root.items()][:_MOST_PROJECTS]

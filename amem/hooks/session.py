@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-import zlib
-
 from amem.base import files
 from amem.hooks import unheard
+from amem.hooks.host import checksum, session_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,19 +21,12 @@ _OWED = "owed:"
 _PARTIAL = "partial:"
 
 
-def _checksum(name: str) -> str:
-    return f"{zlib.crc32(ascii(name).encode()):08x}"
-
-
 class Session:
     """One session's record. If its file cannot be read or written, a note may be shown twice."""
 
     def __init__(self, home: Home, event: Event) -> None:
-        session = event.text("session_id") or event.text("conversation_id")
         # A subagent has a context of its own.
-        name = f"{session} {event.text('agent_id')}"
-        readable = "".join(c for c in name if c.isascii() and c.isalnum())[:80]
-        self._path = session and os.path.join(home.sessions, f"{readable}-{_checksum(name)}")
+        self._path = event.session and session_file(home, f"{event.session} {event.text('agent_id')}")
 
     def _words(self) -> list[str]:
         try:
@@ -72,10 +63,10 @@ class Session:
         name, _, offset = self._last(_READ).partition(":")
         if not offset.isdecimal():
             return 0
-        return int(offset) if name == _checksum(transcript) else None
+        return int(offset) if name == checksum(transcript) else None
 
     def remember_read(self, transcript: str, offset: int) -> None:
-        self.remember([f"{_READ}{_checksum(transcript)}:{offset}"])
+        self.remember([f"{_READ}{checksum(transcript)}:{offset}"])
 
     def inherit(self, parent: Session) -> None:
         self.remember(parent._words())
