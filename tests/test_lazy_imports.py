@@ -136,3 +136,9 @@ def test_bytecode_is_used_only_while_it_is_whole_and_current(tmp_path):
     assert value() == "newer"
     cached.write_bytes(b"")
     assert value() == "newer"
+
+
+@pytest.mark.parametrize("command", [("note", "add", "Use uv"), ("search", "uv"), ("ask", "Which?"), ("push", "Done")])
+def test_everyday_commands_do_not_load_the_editing_of_notes(a, command):
+    a.add("Use pnpm")
+    assert "amem.knowledge.notes.edit" not in imported(a, *command)

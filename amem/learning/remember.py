@@ -19,12 +19,12 @@ def store_words(store: Store, projects: Projects, words: str, session: str) -> t
         raise RefusedError("ineligible", "amem is off in this project.", "Run `amem project on`, and send it again.")
     if not (text := drop_private(words, unclosed_runs_to_end=True).strip()):
         raise InputError("empty_text", 'Nothing follows "remember:".', "Put the words after it, in the same message.")
-    editor = write.NoteEditor(store, projects)
+    writer = write.NoteWriter(store, projects)
     fields = {
         "text": text, "kind": "preference" if reads_as_rule(text.partition("\n\n")[0]) else "finding",
-        "scope": None, "tier": None, **editor.collector.fields(()),
+        "scope": None, "tier": None, **writer.collector.fields(()),
     }  # fmt: skip
-    editor.fill_in(fields, ())
+    writer.fill_in(fields, ())
     payload = write.build_payload(fields)
     payload["learned"] = rows.Learned(
         how="remember",
@@ -33,7 +33,7 @@ def store_words(store: Store, projects: Projects, words: str, session: str) -> t
         quote=clip(text, rows.QUOTE_BYTES),
     )
     store.draft(rows.NOTE, payload)  # validate before the home is created
-    with editor.writing_in_project(payload):
+    with writer.writing_in_project(payload):
         db, now = store.db(), store.now()
         family = versions.project_family(db, payload.get("project"))
         if equals := queries.equals(db, rows.equality_key(payload), family, now):

@@ -18,9 +18,9 @@ from amem.knowledge.learned import marks, mode, used
 from amem.knowledge.learned.mode import Mode
 from amem.knowledge.learned.tables import LEARNING, LOOKED, LearningPayload
 from amem.knowledge.notes import queries, versions
+from amem.knowledge.notes.edit import NoteEditor
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.vocabulary import SERVED
-from amem.knowledge.notes.write import NoteEditor
 from amem.knowledge.projects.service import Projects
 from amem.learning import fading, run, undoing, waiting
 from amem.learning.ledger import LearnedNote, Ledger

@@ -20,9 +20,9 @@ from amem.knowledge.projects.service import Projects
 from amem.storage.store import Capability, Store, operation
 
 if TYPE_CHECKING:
+    from amem.knowledge.notes.edit import NoteEditor
     from amem.knowledge.notes.explain import Disagreement, Explanation, MachineNames, NoteWithChain, StaleNote
     from amem.knowledge.notes.set_status import StatusEditor
-    from amem.knowledge.notes.write import NoteEditor
 
 
 class Notes(Capability):
@@ -34,7 +34,7 @@ class Notes(Capability):
         self._machine_names = machine_names
 
     def _editor(self) -> NoteEditor:
-        from amem.knowledge.notes.write import NoteEditor  # reads need not load the secret screen
+        from amem.knowledge.notes.edit import NoteEditor  # reads need not load the secret screen
 
         return NoteEditor(self._store, self._projects)
 
@@ -81,14 +81,16 @@ class Notes(Capability):
         A preference with a `profile` applies only while that focus profile is active.
         `space` is for a shared note. A project's notes go to the project's space.
         """
-        editor = self._editor()
+        from amem.knowledge.notes.write import NoteWriter
+
+        writer = NoteWriter(self._store, self._projects)
         fields = {
             "text": text, "kind": kind, "scope": scope, "tier": tier, "title": title, "ref": ref,
-            **editor.collector.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
+            **writer.collector.fields(several(paths)), "tags": several(tags), "allow_secret": allow_secret,
             "because": because and queries.question_id(self._store.db(), because), "topic": topic, "route": route,
             "profile": self._profile_key(profile),
         }  # fmt: skip
-        return editor.add(fields, several(supersedes), space or "")
+        return writer.add(fields, several(supersedes), space or "")
 
     @operation
     def edit(
@@ -150,7 +152,7 @@ class Notes(Capability):
 
         `space` is for a shared note. Its earlier versions stay in their space, forgotten.
         """
-        from amem.knowledge.notes.write import destination
+        from amem.knowledge.notes.edit import destination
 
         known = [*queries.project_keys(self._store.db())]
         if project and project in self._projects.folders():

@@ -17,13 +17,14 @@ from amem.knowledge.anchors.content import Content
 from amem.knowledge.learned import marks
 from amem.knowledge.learned.tables import VETO
 from amem.knowledge.notes import chains, queries, rows, versions, write
+from amem.knowledge.notes.edit import NoteEditor
 from amem.knowledge.notes.model import Note
 from amem.knowledge.notes.rows import ConfirmPayload, MarkPayload, ResolvePayload
 from amem.knowledge.notes.staleness import THOROUGH_SECONDS, Freshness, subject_of, wording
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.versions import CURRENT
 from amem.knowledge.notes.vocabulary import LIVE, REVIEWED
-from amem.knowledge.notes.write import EvidenceCollector, NoteAction, NoteEditor, ineligible, short_id
+from amem.knowledge.notes.write import EvidenceCollector, NoteAction, ineligible, short_id
 from amem.knowledge.projects.service import Projects
 from amem.storage.index.query import Where
 from amem.storage.log.rowtypes import RowType

@@ -13,6 +13,7 @@ from amem.errors import AmemError, RefusedError
 from amem.knowledge.learned import mode
 from amem.knowledge.notes import filters as filtering
 from amem.knowledge.notes import queries, rows, versions, write
+from amem.knowledge.notes.edit import NoteEditor
 from amem.knowledge.notes.filters import Filters
 from amem.knowledge.notes.live_sources import LiveSources
 from amem.knowledge.notes.model import Note
@@ -20,7 +21,6 @@ from amem.knowledge.notes.set_status import StatusEditor
 from amem.knowledge.notes.staleness import Freshness
 from amem.knowledge.notes.stored import StoredNote
 from amem.knowledge.notes.vocabulary import LIVE
-from amem.knowledge.notes.write import NoteEditor
 from amem.knowledge.projects.service import Projects
 from amem.knowledge.search import relevance, rewording
 from amem.storage.store import Capability, Store, operation
