@@ -12,7 +12,7 @@ from amem.base.git.remote_urls import without_credentials
 from amem.base.home import PERSONAL
 from amem.base.privacy.display import count, one_line, printable
 from amem.cli import keys, terminal
-from amem.cli.base import command, fail_afterwards, wants_json
+from amem.cli.base import command, fail_afterwards, may_ask, wants_json
 from amem.cli.commands import setup_dialog
 from amem.errors import AmemError, InputError, NotFoundError
 from amem.memory import Memory
@@ -153,8 +153,8 @@ def setup(
     set_up = partial(memory.hosts.setup, host, project=project, keep_sandbox=keep_sandbox)
     if urls:
         return _set_up_and_join(memory, set_up, urls, dry_run=dry_run, yes=yes)
-    may_ask = terminal.is_interactive() and not (wants_json() or dry_run or undo)
-    if may_ask and not apply:
+    ask = may_ask() and not (dry_run or undo)
+    if ask and not apply:
         results = setup_dialog.run(memory, host, project=project, keep_sandbox=keep_sandbox)
         _fail_for_hosts(results)
         return results
@@ -163,7 +163,7 @@ def setup(
         setup_dialog.print_diffs(results)
         _print_outcome(results, undo=undo, to_write="Replace --dry-run with --apply" if dry_run else "Add --apply")
         if not undo:
-            setup_dialog.offer_imports(memory, ask=may_ask)
-            setup_dialog.offer_learning(memory, ask=may_ask)
+            setup_dialog.offer_imports(memory, ask=ask)
+            setup_dialog.offer_learning(memory, ask=ask)
     _fail_for_hosts(results)
     return results
