@@ -230,7 +230,7 @@ class Sync(Capability):
         return self.status()
 
     def _run_space(self, space: Space, mirror: Mirror, state: State, *, paced: bool) -> None:
-        from amem.sync import pattern_notices, round
+        from amem.sync import pattern_notices, round, stray_notices
 
         store = self._store
         state.last_attempt = float(store.now())
@@ -239,7 +239,10 @@ class Sync(Capability):
             try:
                 # The patterns that a first sync brings are what the user joined for.
                 is_watched = state.last_success and store.home.added_spaces()
-                with pattern_notices.watching(store, space, self._cwd) if is_watched else nullcontext():
+                with (
+                    pattern_notices.watching(store, space, self._cwd) if is_watched else nullcontext(),
+                    stray_notices.watching(store) if is_watched and space.is_personal else nullcontext(),
+                ):
                     round.run(store, space, mirror, state)
             except OSError as error:
                 raise files.storage_error(error, store.home.root) from error

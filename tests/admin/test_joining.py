@@ -112,6 +112,23 @@ def test_patterns_that_take_a_project_elsewhere_are_told(a, b, work):
     assert b.add("Invoices are monthly").space == "work"
 
 
+def test_work_notes_from_a_machine_that_has_not_joined_are_told(a, b, remote, work):
+    a.sync(remote), b.sync(remote)
+    b.add("Sign commits", kind="preference", scope="shared")
+    b.sync(), a.sync()
+    assert not told(a)
+    b.add("Invoices are monthly")
+    b.sync(), a.sync()
+    message = told(a)
+    assert "1 row about projects of the space work" in message
+    a.sync()
+    assert not told(a)
+    a.run(*shlex.split(message.split("`")[-2])[1:], "--yes")
+    a.sync()
+    assert not told(a)
+    assert {note.space for note in a.notes() if note.kind != "preference"} == {"work"}
+
+
 def test_work_notes_cannot_reach_the_personal_remote_when_the_work_one_fails(b, remote, tmp_path):
     assert b.run("setup", "claude", "--sync", remote, "--sync", tmp_path / "gone.git", code=None).returncode
     assert b.json("sync", "status")["remote"] is None

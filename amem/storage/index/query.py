@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from amem.base.privacy.display import SHORT_ID
@@ -76,3 +76,13 @@ def ids_held_in(db: sqlite3.Connection, space: str, ids: Iterable[str]) -> set[s
     query = """SELECT value FROM json_each(?1) CROSS JOIN rows r ON r.id = value
         WHERE r.space IN ('', ?2) OR EXISTS (SELECT 1 FROM also_held h WHERE h.id = value AND h.space = ?2)"""
     return {row_id for (row_id,) in db.execute(query, (json.dumps([*ids]), space))}
+
+
+def last_seq(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM rows").fetchone()[0])
+
+
+def synced_lines_after(db: sqlite3.Connection, seq: int, space: str) -> Iterator[bytes]:
+    """The readable rows of a space that were indexed after `seq`."""
+    query = "SELECT line FROM rows WHERE seq > ? AND space = ? AND NOT local AND NOT inert"
+    return (line for (line,) in db.execute(query, (seq, space)))
