@@ -338,7 +338,7 @@ def test_purging_an_event_erases_what_the_executor_kept_of_it(a, memory, monkeyp
     memory.config.set("delivery.channels", ["terminal"])
     with a.open(a.user_home) as outside:
         task = approved(outside, None, detail="zebrafinch")
-    [event] = events.newest(memory._store.db(), ["dispatch"], None)
+    [event], _ = events.in_period(memory._store.db(), ["dispatch"], (0, float("inf")), None, oldest_first=False)
 
     def purge():
         assert files_holding(a.home / "scratch", "zebrafinch")
