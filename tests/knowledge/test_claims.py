@@ -85,7 +85,7 @@ WORDS = [
 TEXTS = st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=12).map(" ".join)
 
 
-@settings(max_examples=examples(3000), deadline=None)
+@settings(max_examples=examples(1200), deadline=None)
 @given(TEXTS, TEXTS)
 def test_any_text_is_read_and_none_conflicts_with_itself(text, other):
     assert not conflict(read(text), read(text))

@@ -12,6 +12,7 @@ import pytest
 from scripts.breaking_changes import breaking_changes
 from scripts.previous_release import RELEASES, ROOT, install
 from scripts.public_surface import describe, resolved, schemas
+from tests.support.world import only_in_long_run
 
 GONE = object()
 TEXT, WHOLE, NUMBER, NULL = ({"type": name} for name in ("string", "integer", "number", "null"))
@@ -152,6 +153,7 @@ SOURCE_EDITS = [
 ]
 
 
+@only_in_long_run
 def test_each_break_in_the_source_is_named_and_no_addition_is(released, tmp_path):
     folder, surface = released(RELEASES[0])
     for part in ("amem", "contracts"):
@@ -203,6 +205,7 @@ def test_each_break_in_the_source_is_named_and_no_addition_is(released, tmp_path
         ("response GET /v1/status 401 application/json", "gives|properties|error", GONE, " output.error: gone"),
     ],
 )  # fmt: skip
+@only_in_long_run
 def test_a_break_in_a_surface_is_named(released, name, path, value, complaint):
     old = {name: released(RELEASES[0])[1][name]}
     holder = new = copy.deepcopy(old)

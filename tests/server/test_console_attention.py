@@ -4,8 +4,10 @@ from playwright.sync_api import expect
 
 from tests.support import browsers
 from tests.support.browsers import card, press
+from tests.support.world import only_in_long_run
 
 browser, web, page = browsers.browser, browsers.web, browsers.page
+pytestmark = only_in_long_run
 
 
 def test_the_digest_is_whole_and_its_feedback_is_told_listed_and_taken_back(a, page):

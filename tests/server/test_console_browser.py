@@ -8,14 +8,13 @@ import sys
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support import browsers
 from tests.support.browsers import MARKUP, card, press, settled, watched_page
 from tests.support.lessons import QUOTE, teach
 from tests.support.servers import HOST, serving
-from tests.support.world import LONG, converge, texts, wait_until
+from tests.support.world import converge, only_in_long_run, texts, wait_until
 
 VIEWS = (
     "needs-you", "memory", "memory?view=stale", "memory?view=brief", "learned", "decisions",
@@ -320,7 +319,7 @@ def test_loading_failure_and_recovery(page):
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
 
 
-@pytest.mark.skipif(not LONG, reason="AMEM_TEST_LONG=1 runs it")
+@only_in_long_run
 def test_the_demo_fills_every_page_and_leaves_nothing_behind(a, browser, tmp_path):
     temporary = tmp_path / "temporary"
     temporary.mkdir()

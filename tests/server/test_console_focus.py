@@ -10,8 +10,10 @@ from amem.base import times
 from amem.server.web.console import focus
 from tests.support import browsers
 from tests.support.browsers import MARKUP, card, press
+from tests.support.world import only_in_long_run
 
 browser, web, page = browsers.browser, browsers.web, browsers.page
+pytestmark = only_in_long_run
 
 
 def test_a_newcomer_adds_starts_pauses_and_stops_by_keyboard(a, page):

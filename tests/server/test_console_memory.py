@@ -8,9 +8,10 @@ from playwright.sync_api import expect
 
 from tests.support import browsers
 from tests.support.browsers import card, press
-from tests.support.world import converge, texts
+from tests.support.world import converge, only_in_long_run, texts
 
 browser, web, page = browsers.browser, browsers.web, browsers.page
+pytestmark = only_in_long_run
 DAY = 86_400
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from scripts import generate
 from tests.support.websites import website
-from tests.support.world import LONG, wait_until
+from tests.support.world import only_in_long_run, wait_until
 
 EVENT = {"source": "ci", "summary": "Mail about lunch"}
 
@@ -165,7 +165,7 @@ def test_waiting_for_changes_ends_with_a_row(a, web):
     writer.join()
 
 
-@pytest.mark.skipif(not LONG, reason="AMEM_TEST_LONG=1 runs it")
+@only_in_long_run
 def test_schemathesis_finds_no_fault(a, web, tmp_path):
     a.add("Use WAL")
     checks = (

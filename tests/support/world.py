@@ -9,6 +9,8 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
+
 import amem
 from amem.base.actor import MARKERS
 from amem.storage.log import rows
@@ -16,6 +18,7 @@ from tests.support import forks
 
 # Read before the tests' own environment hides it.
 LONG = os.environ.get("AMEM_TEST_LONG") == "1"
+only_in_long_run = pytest.mark.skipif(not LONG, reason="AMEM_TEST_LONG=1 runs it")
 DAY = 86_400
 ORIGIN = "git@example.com:you/app.git"
 _INHERITED_PREFIXES = (
