@@ -78,10 +78,10 @@ def spread_over_spaces(site, corpus, notes):
         site.amem("space", "add", name, "--match", pattern, "--remote", remote, *options)
     site.amem("space", "move", "work", "--yes")
     for origin in ("https://example.org/client/app.git", "https://example.net/me/app.git"):
-        site.run("git", "remote", "set-url", "origin", origin)
+        site.run("git", "init", "--quiet", checkout := site.home.parent / origin.split("/")[-2])
+        site.run("git", "-C", checkout, "remote", "add", "origin", origin)
         corpus.write(more := site.home.parent / "more.jsonl", notes // 2)
-        site.amem("import", more)
-    site.run("git", "remote", "set-url", "origin", "https://example.com/you/app.git")
+        site.run("env", "--chdir", checkout, site.programs / "amem", "import", more)
     site.amem("sync")
     assert all(space["projects"] for space in json.loads(site.amem("space", "--json").output))
 

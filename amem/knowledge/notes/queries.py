@@ -377,6 +377,11 @@ def anchored_to(db: sqlite3.Connection, where: NoteWhere, paths: Sequence[str], 
     return [*map(Summary._make, db.execute(query, (*where.values, limit)))]
 
 
+def has_live_notes(db: sqlite3.Connection, project_key: str) -> bool:
+    query = f"SELECT 1 FROM note_counts WHERE project = ? AND status IN ({placeholders(LIVE)}) AND number"
+    return db.execute(query, (project_key, *LIVE)).fetchone() is not None
+
+
 def count_served(db: sqlite3.Connection, project_keys: Sequence[str], kinds: Sequence[str], now: float) -> int:
     """Count the live and unreviewed notes of these kinds, corrected ones included."""
     where = visible_from(project_keys).stored_as(SERVED).of_kinds(kinds)

@@ -58,8 +58,7 @@ def origin_changed(store: "Store", project: "Project | None") -> list[str]:
         return []
     if warning := project.space_warning(store):
         return [warning]
-    there = queries.NoteWhere().in_projects([project.previous]).stored_as(LIVE)
-    if not any(queries.newest(store.db(), there, store.now(), limit=1)):
+    if not queries.has_live_notes(store.db(), project.previous):
         return []
     return [f"This checkout's origin changed. `amem project link` brings along the notes of {project.previous}."]
 
