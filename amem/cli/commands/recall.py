@@ -14,6 +14,7 @@ from amem.cli.base import command, wants_json
 from amem.cli.filters import filter_options
 from amem.cli.notelines import print_notes, side_line
 from amem.knowledge.notes.model import Note
+from amem.knowledge.notes.queries import MOST_COUNTED_EXACTLY
 from amem.knowledge.search.hits import CheckpointHit, Hit
 from amem.memory import Memory
 
@@ -126,8 +127,8 @@ def list_notes(memory: Memory, limit: int, oldest_first: bool, **filters: Any) -
     remarks = click.get_current_context().meta[_REMARKS] = []
     if "disputed" in filters["status"]:
         remarks += [side_line(side) for note in notes for side in memory.notes.get(note.id).sides if side.id == note.id]
-    if limit and len(notes) == limit and (total := memory.notes.count(**filters)) > limit:
-        remarks.append(
-            f"These are the {'oldest' if oldest_first else 'newest'} {limit} of {total:,}. --limit 0 shows all."
-        )
+    most = max(limit, MOST_COUNTED_EXACTLY)
+    if limit and len(notes) == limit and (total := memory.notes.count(up_to=most + 1, **filters)) > limit:
+        which, among = "oldest" if oldest_first else "newest", f"over {most:,}" if total > most else f"{total:,}"
+        remarks.append(f"These are the {which} {limit} of {among}. --limit 0 shows all.")
     return notes

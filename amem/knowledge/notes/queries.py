@@ -17,6 +17,7 @@ from amem.storage.index.query import Where, id_range, placeholders, rows_by_pref
 SHARED = ""  # the `project` of a shared note in the index
 _RANKS_SORTED = (100, 2000)
 _WORTH_A_CUTOFF = 10
+MOST_COUNTED_EXACTLY = 10_000
 _SELECT = f"SELECT {StoredNote.COLUMNS} FROM notes n CROSS JOIN rows r USING (seq)"
 _SELECT_BY_ID = f"SELECT {StoredNote.COLUMNS} FROM rows r CROSS JOIN notes n USING (seq)"
 
@@ -190,11 +191,14 @@ def oldest(db: sqlite3.Connection, where: Where, now: float) -> Iterator[StoredN
         yield at_seq(db, seq, now)
 
 
-def count(db: sqlite3.Connection, where: NoteWhere, now: float) -> int:
-    """How many notes `without_equals` would leave. Only those that share a key are parsed."""
+def count(db: sqlite3.Connection, where: NoteWhere, now: float, up_to: int | None = None) -> int:
+    """How many notes `without_equals` would leave. Among very many, finding the few equals is not worth its time."""
+    query = f"SELECT count(*) FROM (SELECT 1 FROM notes n WHERE {where.sql} LIMIT ?)"
+    total: int = db.execute(query, (*where.values, up_to or -1)).fetchone()[0]
+    if total == up_to or total > MOST_COUNTED_EXACTLY:
+        return total
     repeated = f"n.key IN (SELECT n.key FROM notes n WHERE {where.sql} GROUP BY n.key HAVING count(*) > 1)"
     alike = select(db, where.also(repeated, *where.values), now)
-    total: int = db.execute(f"SELECT count(*) FROM notes n WHERE {where.sql}", where.values).fetchone()[0]
     return total - len(alike) + len([*without_equals(db, alike)])
 
 

@@ -293,10 +293,10 @@ class Notes(Capability):
             return [freshness.mark(stored).note() for stored in islice(found, filtering.check_limit(limit))]
 
     @operation
-    def count(self, **filters: Unpack[Filters]) -> int:
-        """How many notes `list` gives without a limit."""
+    def count(self, *, up_to: int | None = None, **filters: Unpack[Filters]) -> int:
+        """How many notes `list` gives without a limit. It stops at `up_to`, and over 10,000 equal notes each count."""
         now = self._store.now()
-        return queries.count(self._store.db(), self._listed(filters, now), now)
+        return queries.count(self._store.db(), self._listed(filters, now), now, up_to)
 
     def _listed(self, filters: Filters, now: float) -> queries.NoteWhere:
         where = filtering.where(filters, self._projects, now, LIVE)
