@@ -37,11 +37,16 @@ def _cleandoc(text: str) -> object:
     return text if is_tidy else _when_called("inspect", "cleandoc")(text)  # type: ignore[operator]
 
 
+def _own_annotations(cls: type) -> dict[str, object]:
+    """All that dataclasses asks of `inspect.get_annotations`, in Python 3.12 and 3.13."""
+    return dict(vars(cls).get("__annotations__", {}))
+
+
 def import_lightly(*names: str) -> None:
     """Only what is imported here gets a stand-in. Any later `import inspect` loads the real module."""
     stand_ins = [
         _Deferred("copy"),
-        _Deferred("inspect", cleandoc=_cleandoc),
+        _Deferred("inspect", cleandoc=_cleandoc, get_annotations=_own_annotations),
         _Deferred("gettext", gettext=_when_called("gettext", "gettext"), ngettext=_when_called("gettext", "ngettext")),
     ]
     if sys.platform == "linux":  # where `uuid` asks which system it is on
