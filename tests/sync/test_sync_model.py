@@ -207,8 +207,12 @@ class World(RuleBasedStateMachine):
         if version := self.choose(home, pick, *LIVE):
             with self.machines[home].open() as memory:
                 memory.notes.forget(version.id, chain=whole_chain)
-            chain = self.unforgotten(home, version.note)
-            self.record(home, "mark", version.note, forgets=chain if whole_chain else (version,))
+            chain, status = self.unforgotten(home, version.note), statuses(self.knows[home])
+            forgets = chain if whole_chain else (version,)
+            if status[version] == "disputed" and not whole_chain:  # with the older text that no other side rests on
+                sides = [v for v in chain if status[v] in LIVE and v not in (version, *version.lineage)]
+                forgets += tuple(v for v in chain if v in version.lineage and not any(v in s.lineage for s in sides))
+            self.record(home, "mark", version.note, forgets=forgets)
 
     def unforgotten(self, home, note):
         return tuple(v for v, status in statuses(self.knows[home]).items() if v.note == note and status != "forgotten")
@@ -216,6 +220,11 @@ class World(RuleBasedStateMachine):
     @rule(home=homes, pick=picks)
     def restore(self, home, pick):
         if version := self.choose(home, pick, "forgotten"):
+            # An old version's id may stand for a later one, which tests/knowledge/test_note_changes.py covers.
+            status = statuses(self.knows[home])
+            version = next(
+                v for v in reversed(self.written) if status.get(v) == "forgotten" and version in (v, *v.lineage)
+            )
             with self.machines[home].open() as memory:
                 memory.notes.restore(version.id)
             self.record(home, "mark", version.note, keeps=(version,))
