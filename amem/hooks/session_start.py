@@ -20,6 +20,7 @@ from amem.storage.log import listing
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from amem.recall.brief.cache import SessionStart
+    from amem.recall.brief.prebuild import Pace
 
 _TOLD_REMEMBERED = 500
 _MOST_TOLD = 3
@@ -51,6 +52,15 @@ def _prebuilt(home: Home, event: Event) -> SessionStart | None:
     repository = Repository.find(event.cwd)
     start = cache.current(home, repository, listing.current_stamp(home), time.time(), event.host)
     return start if start and start.holds_in(repository) and not start.has_unread_sources else None
+
+
+def _built_in_time(home: Home, event: Event, pace: Pace) -> SessionStart | None:
+    from amem.hooks.cold import build_brief
+
+    try:
+        return build_brief(home, event.cwd, event.host, pace)
+    except BacklogError:
+        return None
 
 
 def _brief(home: Home, event: Event) -> SessionStart:
@@ -105,12 +115,7 @@ def rest_of_brief(home: Home, event: Event, session: Session) -> str:
     """What a partial brief lacked, unframed. A tool call takes it only if it is ready, and a prompt works on it."""
     start = _prebuilt(home, event)
     if "prompt" in event.fields and not (start and not start.is_partial):
-        from amem.hooks.cold import build_brief
-
-        try:
-            start = build_brief(home, event.cwd, event.host, "usual")
-        except BacklogError:
-            return ""
+        start = _built_in_time(home, event, "usual")
     if not start or start.off:
         return ""
     text = unheard.of(_without_own_recap(start, event), session.lines(), session.shown())
@@ -123,14 +128,7 @@ def rest_of_brief(home: Home, event: Event, session: Session) -> str:
 
 def for_host(home: Home, event: Event) -> SessionStart | None:
     """The brief without what this host loads itself, if it can be had in time."""
-    if start := _prebuilt(home, event):
-        return start
-    from amem.hooks.cold import build_brief
-
-    try:
-        return build_brief(home, event.cwd, event.host, "hurried")
-    except BacklogError:
-        return None
+    return _prebuilt(home, event) or _built_in_time(home, event, "hurried")
 
 
 def _changes(home: Home, event: Event, session: Session, start: SessionStart) -> str:
